@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.16)
+
+file(STRINGS include/ebbpool/base.h version REGEX "^#define EBB_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version "." version)
+project(ebbpool VERSION ${version} LANGUAGES C DESCRIPTION "Scoped array pools for CPUs and GPUs")
+
+# Changes whenever a layout or a constant in include/ebbpool/internal/inline.h does.
+set(abi_version 0)
+
+set(top_level OFF)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    set(top_level ON)
+    option(BUILD_TESTING "Build the tests and the examples" ON)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+    endif()
+endif()
+
+include(GNUInstallDirs)
+include(cmake/warnings.cmake)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+add_library(ebbpool_objects OBJECT ${sources})
+target_include_directories(ebbpool_objects PRIVATE include src)
+target_compile_definitions(ebbpool_objects PRIVATE _GNU_SOURCE _DARWIN_C_SOURCE)
+target_compile_options(ebbpool_objects PRIVATE ${ebb_warnings} -Wconversion -Wmissing-prototypes)
+set_target_properties(ebbpool_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(ebbpool_objects PRIVATE -fno-semantic-interposition)
+endif()
+
+add_library(ebbpool SHARED $<TARGET_OBJECTS:ebbpool_objects>)
+add_library(ebbpool_static STATIC $<TARGET_OBJECTS:ebbpool_objects>)
+set_target_properties(ebbpool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${abi_version})
+set_target_properties(ebbpool_static PROPERTIES OUTPUT_NAME ebbpool EXPORT_NAME static)
+add_library(ebbpool::ebbpool ALIAS ebbpool)
+add_library(ebbpool::static ALIAS ebbpool_static)
+foreach(library ebbpool ebbpool_static)
+    target_include_directories(${library} INTERFACE
+        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+endforeach()
+if(NOT APPLE)
+    target_link_options(ebbpool PRIVATE LINKER:-Bsymbolic-functions)
+endif()
+
+include(cmake/install.cmake)
+
+if(top_level AND BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(examples)
+    add_subdirectory(tests)
+endif()

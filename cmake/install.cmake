@@ -1,0 +1,16 @@
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ebbpool)
+install(TARGETS ebbpool ebbpool_static EXPORT ebbpool-targets)
+install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ebbpool)
+install(EXPORT ebbpool-targets NAMESPACE ebbpool:: DESTINATION ${package_dir})
+
+write_basic_package_version_file(ebbpool-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/ebbpool-config.cmake ${PROJECT_BINARY_DIR}/ebbpool-config-version.cmake
+    DESTINATION ${package_dir})
+
+# Paths relative to the .pc file, so that the prefix can be chosen at install time, or moved.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/ebbpool.pc.in ebbpool.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/ebbpool.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

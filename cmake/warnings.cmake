@@ -1,0 +1,5 @@
+option(EBB_WERROR "Treat warnings as errors" OFF)
+set(ebb_warnings -Wall -Wextra -Wpedantic -Wshadow)
+if(EBB_WERROR)
+    list(APPEND ebb_warnings -Werror)
+endif()

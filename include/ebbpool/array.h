@@ -1,0 +1,184 @@
+/* Arrays on any device: views, fills, copies, and arrays that outlive scopes.
+ *
+ * Work is queued on the array's stream, and a call waits only where it says so. Every call refuses
+ * an array that has died. A failed fill or copy also sticks to the stream, and the next wait
+ * returns it. Each macro that takes dims as arguments has a twin, ending in _nd, that takes a rank
+ * and a pointer. */
+#ifndef EBBPOOL_ARRAY_H
+#define EBBPOOL_ARRAY_H
+
+#include <ebbpool/device.h>
+#include <ebbpool/dtype.h>
+
+#define EBB_MAX_RANK 6
+
+/** A plain value: copy it freely, and read its fields, but change none. All zeros is the null
+ *  array, which is what a failed call returns. New arrays are row-major. */
+typedef struct ebb_array {
+    void *data; /**< The first element, or NULL if the host cannot address it. */
+    ebb_dtype dtype;
+    int64_t dims[EBB_MAX_RANK];
+    int64_t strides[EBB_MAX_RANK]; /**< In elements. */
+    int rank;
+    ebb_block *internal_block;
+    size_t internal_offset;
+    ebb_internal_lifetime *internal_lifetime;
+    uint64_t internal_generation;
+} ebb_array;
+
+/** False for the null array, and for one whose scope has closed or that was destroyed. */
+EBB_INTERNAL_API bool ebb_is_alive(ebb_array array);
+
+/** The number of elements. 1 at rank 0. */
+EBB_INTERNAL_API int64_t ebb_length(ebb_array array);
+
+/** Whether the elements lie in row-major order without gaps. */
+EBB_INTERNAL_API bool ebb_is_contiguous(ebb_array array);
+
+EBB_INTERNAL_API ebb_stream *ebb_array_stream(ebb_array array);
+
+/* Views share the memory and the lifetime of their array. Bit arrays can only be reshaped. */
+
+/** ebb_reshape(array, dims...): a contiguous array under other dims of the same product. */
+#define ebb_reshape(...)                                     \
+    ebb_internal_reshape(EBB_INTERNAL_FIRST(__VA_ARGS__, 0), \
+                         EBB_INTERNAL_LIST(EBB_INTERNAL_REST(__VA_ARGS__, 0)))
+EBB_INTERNAL_API ebb_array ebb_reshape_nd(ebb_array array, int rank, const int64_t *dims);
+
+/** Indices from start up to, but not including, stop along one axis. */
+EBB_INTERNAL_API ebb_array ebb_slice(ebb_array array, int axis, int64_t start, int64_t stop);
+
+/** Every step-th index along one axis, from the first. The step must be positive. */
+EBB_INTERNAL_API ebb_array ebb_every(ebb_array array, int axis, int64_t step);
+
+/** One index along an axis, which the view no longer has: a row, a column, an element. */
+EBB_INTERNAL_API ebb_array ebb_select(ebb_array array, int axis, int64_t index);
+
+/** Reverses the order of the axes. */
+EBB_INTERNAL_API ebb_array ebb_transpose(ebb_array array);
+
+EBB_INTERNAL_API ebb_array ebb_swap_axes(ebb_array array, int first, int second);
+
+/** The same bytes as another type. If the sizes differ, the last axis must be contiguous, and its
+ *  dim changes. Refuses elements that would be misaligned. */
+EBB_INTERNAL_API ebb_array ebb_reinterpret(ebb_array array, ebb_dtype dtype);
+
+/** Floats round to nearest. Refuses a value that an integer, bool or bit cannot hold exactly. */
+EBB_INTERNAL_API ebb_status ebb_fill(ebb_array array, double value);
+
+/** Fills with one element of the array's type (for bits, a bool), which is read before return. */
+EBB_INTERNAL_API ebb_status ebb_fill_exact(ebb_array array, const void *element);
+
+/** Copies between arrays of one type and shape, on any two devices. They may overlap. A copy from
+ *  the CPU to a device is an upload, and one to the CPU is a download. A copy between two back ends
+ *  or two OpenCL contexts is both. */
+EBB_INTERNAL_API ebb_status ebb_copy(ebb_array to, ebb_array from);
+
+/** Copies row-major elements from host memory, which is free for reuse on return. Up to 64 KiB do
+ *  not wait, unless the device has fallen about 1 MiB of uploads behind. */
+EBB_INTERNAL_API ebb_status ebb_upload(ebb_array to, const void *from);
+
+/** Copies the elements to host memory, in row-major order. Waits. */
+EBB_INTERNAL_API ebb_status ebb_download(void *to, ebb_array from);
+
+/** The value of an array of one element. Waits. Refuses what a double cannot hold exactly. */
+EBB_INTERNAL_API double ebb_item(ebb_array scalar);
+
+/** Waits, then returns array.data, which the host may use until more work is queued on the array.
+ *  This is the way into pinned and managed memory. Refuses memory that the host cannot address. */
+EBB_INTERNAL_API void *ebb_host_pointer(ebb_array array);
+
+/** The first element's address on its device, for kernels and libraries on the array's stream.
+ *  Refused on OpenCL, where memory has no address. */
+EBB_INTERNAL_API void *ebb_device_pointer(ebb_array array);
+
+/** The cl_mem that holds the array (on the CPU and CUDA, an address), with the first element's
+ *  byte offset in it. The offset of a new array suits clCreateSubBuffer. */
+EBB_INTERNAL_API void *ebb_device_buffer(ebb_array array, size_t *offset);
+
+/** ebb_array_create(device, dtype, dims...): an uninitialised array on this thread's stream, which
+ *  lives until it is destroyed. The null array on failure. */
+#define ebb_array_create(device, ...) ebb_internal_create(device, EBB_INTERNAL_LIST(__VA_ARGS__))
+EBB_INTERNAL_API ebb_array ebb_array_create_nd(const char *device, ebb_dtype dtype, int rank,
+                                               const int64_t *dims);
+
+/** ebb_array_create_on(stream, memory, dtype, dims...): the same, on a given stream. */
+#define ebb_array_create_on(stream, memory, ...) \
+    ebb_internal_create_on(stream, memory, EBB_INTERNAL_LIST(__VA_ARGS__))
+EBB_INTERNAL_API ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory memory,
+                                                  ebb_dtype dtype, int rank, const int64_t *dims);
+
+/** Ends a created array, given it or any view of it, from any thread. On CUDA it waits for the
+ *  stream. The null array is ignored. */
+EBB_INTERNAL_API ebb_status ebb_array_destroy(ebb_array array);
+
+/* Internals. */
+
+/* Expands to two arguments: how many values there are, and a pointer to them as int64_t. The
+ * element type travels as the first value, so that the list is never empty, even at rank 0. */
+#ifdef __cplusplus
+extern "C++" {
+template <size_t N> struct ebb_internal_list { int64_t values[N]; };
+template <class... T> ebb_internal_list<sizeof...(T)> ebb_internal_list_of(T... values) {
+    return {{static_cast<int64_t>(values)...}};
+}
+}
+#define EBB_INTERNAL_VALUES(...) ebb_internal_list_of(__VA_ARGS__).values
+#else
+#define EBB_INTERNAL_VALUES(...) ((const int64_t[]){__VA_ARGS__})
+#endif
+#define EBB_INTERNAL_LIST(...)                                                          \
+    EBB_INTERNAL_CAST(int, sizeof(EBB_INTERNAL_VALUES(__VA_ARGS__)) / sizeof(int64_t)), \
+        EBB_INTERNAL_VALUES(__VA_ARGS__)
+#define EBB_INTERNAL_FIRST(first, ...) first
+#define EBB_INTERNAL_REST(first, ...) __VA_ARGS__
+
+/* The list ends in a value that only keeps it from being empty. */
+EBB_INTERNAL_INLINE ebb_array ebb_internal_reshape(ebb_array array, int count,
+                                                   const int64_t *list) {
+    return ebb_reshape_nd(array, count - 1, list);
+}
+
+EBB_INTERNAL_INLINE ebb_array ebb_internal_create(const char *device, int count,
+                                                  const int64_t *list) {
+    return ebb_array_create_nd(device, EBB_INTERNAL_CAST(ebb_dtype, list[0]), count - 1, list + 1);
+}
+
+EBB_INTERNAL_INLINE ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_memory memory,
+                                                     int count, const int64_t *list) {
+    return ebb_array_create_on_nd(stream, memory, EBB_INTERNAL_CAST(ebb_dtype, list[0]), count - 1,
+                                  list + 1);
+}
+
+/* No array is this large, so sums of a few sizes cannot overflow. */
+#define EBB_INTERNAL_MAX_BYTES (UINT64_C(1) << 60)
+
+/* Sets the type, rank, dims and row-major strides, and gives the size. False if there can be no
+ * such array. */
+EBB_INTERNAL_INLINE bool ebb_internal_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype,
+                                              int rank, const int64_t *dims) {
+    size_t size = ebb_internal_size(dtype);
+    if (size == 0 || rank < 0 || rank > EBB_MAX_RANK)
+        return false;
+    int64_t span = 1;
+    bool empty = false;
+    for (int axis = rank - 1; axis >= 0; axis--) {
+        array->dims[axis] = dims[axis];
+        array->strides[axis] = span;
+        if (dims[axis] == 0)
+            empty = true;
+        else if (dims[axis] < 0 || __builtin_mul_overflow(span, dims[axis], &span))
+            return false;
+    }
+    size_t units = EBB_INTERNAL_CAST(size_t, span);
+    if (dtype == EBB_BIT)
+        units = (units + 63) / 64;
+    if (units >= EBB_INTERNAL_MAX_BYTES / size)
+        return false;
+    array->dtype = dtype;
+    array->rank = rank;
+    *bytes = empty ? 0 : units * size;
+    return true;
+}
+
+#endif

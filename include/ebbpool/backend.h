@@ -1,0 +1,115 @@
+/* The contract between the library and a back end. Programs do not need this header.
+ *
+ * A back end knows nothing of scopes or arrays. Any thread may call it, and each call leaves the
+ * thread's current device as it found it. A call that fails has changed nothing, and has said why
+ * with ebb_fail. The library never passes a size of 0, and makes no call in a forked child or once
+ * the process has begun to exit, except to a back end with EBB_TRAIT_HOST. */
+#ifndef EBBPOOL_BACKEND_H
+#define EBBPOOL_BACKEND_H
+
+#include <ebbpool/device.h>
+
+enum {
+    /** The device is the host. Its calls finish before they return, so it has no events. */
+    EBB_TRAIT_HOST = 1 << 0,
+    /** A block's handle is its address on the device. */
+    EBB_TRAIT_ADDRESSES = 1 << 1,
+    /** A block may be released while queued work still uses it. */
+    EBB_TRAIT_DEFERS_RELEASE = 1 << 2,
+    /** A transfer within one block needs the same pitch on both sides. */
+    EBB_TRAIT_ONE_PITCH_PER_BLOCK = 1 << 3
+};
+
+#define EBB_MAX_PATTERN 16
+
+typedef struct ebb_device_facts {
+    char model[128];
+    size_t memory_bytes;
+    size_t largest_block; /**< Of EBB_MEMORY_DEVICE. */
+    size_t alignment;     /**< Of every block, and so of every array. A power of two. */
+    unsigned memories;    /**< Bit m is set if the device offers the ebb_memory m. */
+    bool is_gpu;
+} ebb_device_facts;
+
+/** The back end's view of a stream. */
+typedef struct ebb_queue {
+    int device;
+    bool borrowed;
+    void *native;
+    /** Queues of one back end and one domain can use each other's blocks and events. */
+    void *domain;
+} ebb_queue;
+
+struct ebb_block {
+    ebb_stream *stream;
+    ebb_memory memory;
+    void *handle;
+    char *host;      /**< NULL if the host cannot address the block. */
+    size_t size;     /**< Usable bytes. */
+    size_t reserved; /**< The size that it can reach in place, or 0 if it cannot be resized. */
+};
+
+/** One side of a transfer: a place in a block, or plain host memory if the block is NULL. */
+typedef struct ebb_endpoint {
+    const ebb_block *block;
+    char *host;
+    size_t offset;
+    size_t pitch; /**< From one row to the next; at least the width. */
+} ebb_endpoint;
+
+/** Rows of bytes. The two sides do not overlap, and at most one is plain host memory, unless the
+ *  device is the host. Host memory stays untouched until the queue has done the transfer. */
+typedef struct ebb_transfer {
+    ebb_endpoint to;
+    ebb_endpoint from;
+    size_t width;
+    size_t rows;
+} ebb_transfer;
+
+typedef struct ebb_backend {
+    size_t size; /**< sizeof(ebb_backend), so that the table can grow. */
+    const char *name;
+    unsigned traits;
+
+    /** Loads the driver, and finds at least one device, GPUs first. Called again only after a
+     * failure. */
+    ebb_status (*open)(int *device_count);
+    ebb_status (*describe)(int device, ebb_device_facts *facts);
+
+    /** Sets the domain. Sets the native handle too, or checks it if it is borrowed. */
+    ebb_status (*open_queue)(ebb_queue *queue);
+    void (*close_queue)(const ebb_queue *queue);
+    /** Waits for all queued work. */
+    ebb_status (*finish)(const ebb_queue *queue);
+    /** Optional. Whether work is being recorded, so that waits and allocations are forbidden. */
+    ebb_status (*is_capturing)(const ebb_queue *queue, bool *capturing);
+
+    /** Given the memory and the size, sets the handle and the host address. */
+    ebb_status (*allocate)(const ebb_queue *queue, ebb_block *block);
+    /** Optional. As allocate, for a size in whole pages, but also sets `reserved`. */
+    ebb_status (*reserve)(const ebb_queue *queue, ebb_block *block);
+    /** With reserve. Makes that many bytes, in whole pages, usable without moving the block. */
+    ebb_status (*resize)(const ebb_block *block, size_t size);
+    ebb_status (*release)(const ebb_queue *queue, const ebb_block *block);
+
+    /** May answer EBB_ERROR_UNSUPPORTED to several rows, and then gets them one by one. */
+    ebb_status (*copy)(const ebb_queue *queue, const ebb_transfer *transfer);
+    /** The pattern is read before return. Its size is a power of two up to EBB_MAX_PATTERN, and
+     *  divides the offset and the bytes. */
+    ebb_status (*fill)(const ebb_queue *queue, const ebb_block *block, size_t offset, size_t bytes,
+                       const void *pattern, size_t pattern_size);
+
+    /** Marks the work queued so far. Reuses or replaces *event, which starts as NULL. */
+    ebb_status (*record)(const ebb_queue *queue, void **event);
+    /** Makes later work on the queue wait for the event. The host does not wait. */
+    ebb_status (*await)(const ebb_queue *queue, void *event);
+    ebb_status (*query)(const ebb_queue *queue, void *event, bool *done);
+    void (*drop_event)(const ebb_queue *queue, void *event);
+} ebb_backend;
+
+#define EBB_MAX_BACKENDS 8
+
+/** The CPU first, then in order of preference, then NULL. Not exported. */
+extern const ebb_backend *const ebb_backends[EBB_MAX_BACKENDS + 1];
+
+#endif

@@ -1,0 +1,65 @@
+/* The version, and how calls fail.
+ *
+ * A call that returns ebb_status, or has `try`, `create`, `borrow` or `local` in its name, never
+ * aborts: it returns a status, NULL or a null array, and ebb_last_error says why. Any other call
+ * passes its failure to the error handler, which by default prints it and aborts. */
+#ifndef EBBPOOL_BASE_H
+#define EBBPOOL_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define EBB_VERSION_MAJOR 0
+#define EBB_VERSION_MINOR 1
+#define EBB_VERSION_PATCH 0
+
+#if SIZE_MAX != UINT64_MAX
+#error "ebbpool needs a 64-bit target"
+#endif
+
+#ifdef __cplusplus
+#define EBB_INTERNAL_API extern "C" __attribute__((visibility("default")))
+#define EBB_INTERNAL_CAST(type, value) static_cast<type>(value)
+#define EBB_INTERNAL_NULL nullptr
+#else
+#define EBB_INTERNAL_API extern __attribute__((visibility("default")))
+#define EBB_INTERNAL_CAST(type, value) ((type)(value))
+#define EBB_INTERNAL_NULL NULL
+#endif
+
+#define EBB_INTERNAL_INLINE static inline __attribute__((always_inline, unused))
+#define EBB_INTERNAL_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define EBB_INTERNAL_QUOTE(text) #text
+#define EBB_INTERNAL_LINE(line) EBB_INTERNAL_QUOTE(line)
+#define EBB_INTERNAL_SITE __FILE__ ":" EBB_INTERNAL_LINE(__LINE__)
+
+/** Later versions may add values. */
+typedef enum ebb_status {
+    EBB_OK = 0,
+    EBB_ERROR_ARGUMENT = 1,    /**< An argument or a setting makes no sense. */
+    EBB_ERROR_MEMORY = 2,      /**< The device or the host is out of memory. */
+    EBB_ERROR_LIMIT = 3,       /**< The pool's limit is in the way. */
+    EBB_ERROR_STATE = 4,       /**< Not now: a frozen pool, an open scope, a graph capture. */
+    EBB_ERROR_LIFETIME = 5,    /**< The array, scope or pool has ended. */
+    EBB_ERROR_UNAVAILABLE = 6, /**< The device is absent, or this process may not use it. */
+    EBB_ERROR_UNSUPPORTED = 7, /**< The device or the element type cannot do this. */
+    EBB_ERROR_DEVICE = 8,      /**< The driver refused a call. */
+    EBB_ERROR_DEVICE_LOST = 9  /**< The device has faulted, and stays unusable. */
+} ebb_status;
+
+/** Describes this thread's latest failure: what was asked, what stood in the way, and what to do.
+ *  Read it right after the call that failed: the next call may overwrite it. Never NULL. */
+EBB_INTERNAL_API const char *ebb_last_error(void);
+
+/** The status that goes with ebb_last_error, for calls that return a pointer or an array. */
+EBB_INTERNAL_API ebb_status ebb_last_status(void);
+
+/** May return, longjmp or throw. If it returns, the call that failed gives NULL, NaN, a null array
+ *  or a null scope, which later calls refuse. */
+typedef void ebb_error_handler(ebb_status status, const char *message, void *context);
+
+/** Sets the handler for all threads. NULL restores the default. */
+EBB_INTERNAL_API void ebb_set_error_handler(ebb_error_handler *handler, void *context);
+
+#endif

@@ -1,0 +1,86 @@
+/* Devices, and the streams that order work on them.
+ *
+ * A device is named by its back end and an optional number: "cpu", "cuda", "opencl:1". "gpu"
+ * counts the GPUs of the first back end that has any. Where memory is obtained, the name may end
+ * in its kind: "cuda:pinned", "cuda:1:managed". Case and spaces around the parts do not matter,
+ * and NULL or "" is the CPU. */
+#ifndef EBBPOOL_DEVICE_H
+#define EBBPOOL_DEVICE_H
+
+#include <ebbpool/base.h>
+
+#include <stdio.h>
+
+/** An in-order queue on one device. Any thread may use it. */
+typedef struct ebb_stream ebb_stream;
+
+typedef enum ebb_memory {
+    EBB_MEMORY_DEVICE = 0, /**< The device's own memory. */
+    EBB_MEMORY_PINNED = 1, /**< Page-locked host memory that the device can reach (CUDA). */
+    EBB_MEMORY_MANAGED = 2 /**< Moves on demand between host and GPUs; never prefetched (CUDA). */
+} ebb_memory;
+
+typedef enum ebb_stat {
+    EBB_STAT_USED = 0,        /**< Bytes that live arrays take, with their padding. */
+    EBB_STAT_PEAK = 1,        /**< The most that were ever used. */
+    EBB_STAT_HELD = 2,        /**< Bytes obtained from the device, in use or idle. */
+    EBB_STAT_ALLOCATIONS = 3, /**< Times that memory was obtained or committed. */
+    EBB_STAT_WAITS = 4        /**< Times that the host waited for the device. */
+} ebb_stat;
+
+/** Loads every driver that is installed. The CPU always counts, and is device 0. */
+EBB_INTERNAL_API int ebb_device_count(void);
+
+/** A name such as "cuda:0" that lasts for ever, or NULL if there is no such index. */
+EBB_INTERNAL_API const char *ebb_device_name(int index);
+
+/** Prints a line for each device, and for each absent back end the reason. */
+EBB_INTERNAL_API ebb_status ebb_print_devices(FILE *file);
+
+/** This thread's stream on a device, which its local pools use. NULL on failure. */
+EBB_INTERNAL_API ebb_stream *ebb_local_stream(const char *device);
+
+/** NULL on failure. */
+EBB_INTERNAL_API ebb_stream *ebb_stream_create(const char *device);
+
+/** Wraps a CUstream or cudaStream_t of the device's primary context (NULL is the default stream),
+ *  or an in-order cl_command_queue. It must outlive what is made on it. NULL on failure. */
+EBB_INTERNAL_API ebb_stream *ebb_stream_borrow(const char *device, void *native);
+
+/** Gives up a created or borrowed stream. It ends with the last pool or array that uses it. */
+EBB_INTERNAL_API ebb_status ebb_stream_destroy(ebb_stream *stream);
+
+/** Waits for all queued work. Returns, and clears, the first failure since the last wait. */
+EBB_INTERNAL_API ebb_status ebb_stream_wait(ebb_stream *stream);
+
+/** Forgets a failure that the caller has handled, so that the next wait does not repeat it. */
+EBB_INTERNAL_API void ebb_stream_clear_error(ebb_stream *stream);
+
+/** Makes each of the stream and a foreign one (as for ebb_stream_borrow) wait for what the other
+ *  has queued so far. The host does not wait. Call it before foreign work on our memory, and again
+ *  before that memory's scope closes. */
+EBB_INTERNAL_API ebb_status ebb_stream_join(ebb_stream *stream, void *native);
+
+/** The CUstream or cl_command_queue. NULL on the CPU. */
+EBB_INTERNAL_API void *ebb_stream_native(const ebb_stream *stream);
+
+/** The device's name, as ebb_device_name gives it. */
+EBB_INTERNAL_API const char *ebb_stream_device(const ebb_stream *stream);
+
+/** Held bytes, allocations or waits, over all pools, owned arrays and buffers on the stream. */
+EBB_INTERNAL_API uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat);
+
+/* Internals. */
+
+typedef struct ebb_block ebb_block;
+
+/* Says whether arrays still live: each keeps the generation that it was born in. A record is
+ * reused but never freed or moved, so a dead array can always read it. */
+typedef struct ebb_internal_lifetime {
+    uint64_t generation;
+} ebb_internal_lifetime;
+
+/* Generations advance in steps. The bits below are flags of the record's keeper. */
+#define EBB_INTERNAL_GENERATION_STEP UINT64_C(8)
+
+#endif

@@ -1,0 +1,207 @@
+/* The inline path of <ebbpool/scope.h>. Nothing here is for programs to use, and its layouts and
+ * constants are tied to the library's soname.
+ *
+ * The inline path only serves a warm CPU pool in mode fast. Everything else (growth, the peak,
+ * devices, the other modes, misuse) fails a test that it makes anyway, and goes to the library. */
+#ifndef EBBPOOL_INTERNAL_INLINE_H
+#define EBBPOOL_INTERNAL_INLINE_H
+
+#ifndef EBBPOOL_SCOPE_H
+#error "include <ebbpool.h>"
+#endif
+
+/* One for each depth. A frame keeps its own cursor, so a rewind has none to restore. Generations
+ * are unique within a pool, so one comparison shows that a scope is both open and innermost. */
+typedef struct ebb_internal_frame {
+    ebb_internal_lifetime lifetime;
+    size_t cursor; /* Bytes in use, by this scope and those around it. */
+} ebb_internal_frame;
+
+/* The first member of every pool. */
+typedef struct ebb_internal_stack {
+    ebb_internal_frame *top;
+    size_t ceiling;   /* Inline acquires must end below this. 0 turns them all away. */
+    uintptr_t origin; /* Added to a cursor, it gives an address in the block. */
+    ebb_block *block;
+    size_t block_start; /* The cursor at the block's first byte. */
+} ebb_internal_stack;
+
+/* The library hands each frame a batch of generations. These bits are 0 in a frame that has used
+ * up its batch or never had one, which is also when the pool looks for idle memory. */
+#define EBB_INTERNAL_BATCH_MASK (255 * EBB_INTERNAL_GENERATION_STEP)
+#define EBB_INTERNAL_CPU_ALIGNMENT UINT64_C(64)
+
+typedef enum ebb_internal_intent {
+    EBB_INTERNAL_MUST,
+    EBB_INTERNAL_TRY,
+    EBB_INTERNAL_ZEROS,
+    EBB_INTERNAL_ONES
+} ebb_internal_intent;
+
+#define EBB_INTERNAL_SLOW EBB_INTERNAL_API __attribute__((cold))
+
+EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool
+    __attribute__((tls_model("initial-exec")));
+EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
+EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site);
+EBB_INTERNAL_SLOW void ebb_internal_close_slowly(ebb_scope scope);
+EBB_INTERNAL_SLOW void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
+                                                ebb_internal_intent intent, const char *site);
+EBB_INTERNAL_API ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
+                                                       const int64_t *dims,
+                                                       ebb_internal_intent intent,
+                                                       const char *site);
+EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model, const char *site);
+
+#ifdef EBB_NO_POOLING
+#define EBB_INTERNAL_POOLED false
+#else
+#define EBB_INTERNAL_POOLED true
+#endif
+
+#ifdef __cplusplus
+#define EBB_INTERNAL_POINTER(type, value) reinterpret_cast<type>(value)
+#define EBB_INTERNAL_ZEROED \
+    {}
+#else
+#define EBB_INTERNAL_POINTER(type, value) ((type)(value))
+#define EBB_INTERNAL_ZEROED \
+    { 0 }
+#endif
+
+EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
+    return EBB_INTERNAL_POINTER(ebb_internal_stack *, pool);
+}
+
+EBB_INTERNAL_INLINE bool ebb_internal_can_push(ebb_pool *pool) {
+    return EBB_INTERNAL_POOLED && pool &&
+           ebb_internal_stack_of(pool)->top[1].lifetime.generation & EBB_INTERNAL_BATCH_MASK;
+}
+
+EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
+    ebb_internal_frame *frame = ++ebb_internal_stack_of(pool)->top;
+    frame->cursor = frame[-1].cursor;
+    ebb_scope scope = {pool, frame->lifetime.generation};
+    return scope;
+}
+
+EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site) {
+    if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
+        return ebb_internal_push(pool);
+    return ebb_internal_open_slowly(pool, EBB_INTERNAL_POOLED, site);
+}
+
+EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
+    ebb_pool *pool = ebb_internal_cpu_pool;
+    if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
+        return ebb_internal_push(pool);
+    return ebb_internal_open_cpu_slowly(EBB_INTERNAL_POOLED, site);
+}
+
+/* Also false once the library has set a flag in the generation, to be called at the rewind. */
+EBB_INTERNAL_INLINE bool ebb_internal_is_top(ebb_scope scope) {
+    return scope.pool &&
+           ebb_internal_stack_of(scope.pool)->top->lifetime.generation == scope.internal_generation;
+}
+
+EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
+    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope))) {
+        ebb_internal_frame *frame = ebb_internal_stack_of(scope.pool)->top--;
+        /* Atomic, as any thread may be asking whether an old array still lives. */
+        __atomic_store_n(&frame->lifetime.generation,
+                         scope.internal_generation + EBB_INTERNAL_GENERATION_STEP,
+                         __ATOMIC_RELAXED);
+    } else {
+        ebb_internal_close_slowly(scope);
+    }
+}
+
+EBB_INTERNAL_INLINE void ebb_internal_leave(const ebb_scope *scope) {
+    ebb_internal_close(*scope);
+}
+
+/* The bytes that a CPU array takes. From 4 KiB on, that is an odd number of cache lines with two or
+ * three to spare, so that arrays of one size start in different cache sets. */
+EBB_INTERNAL_INLINE size_t ebb_internal_footprint(size_t bytes) {
+    const size_t line = EBB_INTERNAL_CPU_ALIGNMENT;
+    size_t lines = (bytes + line - 1) & ~(line - 1);
+    return bytes < 4096 ? lines : (lines + 2 * line) | line;
+}
+
+/* Moves the cursor past an array, and gives the cursor at its start. */
+EBB_INTERNAL_INLINE bool ebb_internal_bump(ebb_scope scope, ebb_dtype dtype, size_t bytes,
+                                           size_t *start) {
+    if (ebb_internal_alignment(dtype) > EBB_INTERNAL_CPU_ALIGNMENT || !ebb_internal_is_top(scope))
+        return false;
+    ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
+    size_t end = stack->top->cursor + ebb_internal_footprint(bytes);
+    if (end >= stack->ceiling)
+        return false;
+    *start = stack->top->cursor;
+    stack->top->cursor = end;
+    return true;
+}
+
+EBB_INTERNAL_INLINE void *ebb_internal_address(ebb_scope scope, size_t cursor) {
+    return EBB_INTERNAL_POINTER(void *, ebb_internal_stack_of(scope.pool)->origin + cursor);
+}
+
+EBB_INTERNAL_INLINE void *ebb_internal_new(ebb_scope scope, ebb_dtype dtype, size_t count,
+                                           ebb_internal_intent intent, const char *site) {
+    size_t size = ebb_internal_size(dtype);
+    size_t start;
+    if (EBB_INTERNAL_LIKELY(size && dtype != EBB_BIT && count < EBB_INTERNAL_MAX_BYTES / size &&
+                            ebb_internal_bump(scope, dtype, count * size, &start)))
+        return ebb_internal_address(scope, start);
+    return ebb_internal_new_slowly(scope, dtype, count, intent, site);
+}
+
+EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dtype, int rank,
+                                                   const int64_t *dims, ebb_internal_intent intent,
+                                                   const char *site) {
+    ebb_array array = EBB_INTERNAL_ZEROED;
+    size_t bytes;
+    size_t start;
+    if (!EBB_INTERNAL_LIKELY(intent <= EBB_INTERNAL_TRY && (dims || !rank) &&
+                             ebb_internal_lay_out(&array, &bytes, dtype, rank, dims) &&
+                             ebb_internal_bump(scope, dtype, bytes, &start)))
+        return ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent, site);
+    ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
+    array.data = ebb_internal_address(scope, start);
+    array.internal_block = stack->block;
+    array.internal_offset = start - stack->block_start;
+    array.internal_lifetime = &stack->top->lifetime;
+    array.internal_generation = scope.internal_generation;
+    return array;
+}
+
+EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire_list(ebb_scope scope, int count,
+                                                        const int64_t *list,
+                                                        ebb_internal_intent intent,
+                                                        const char *site) {
+    return ebb_internal_acquire(scope, EBB_INTERNAL_CAST(ebb_dtype, list[0]), count - 1, list + 1,
+                                intent, site);
+}
+
+#define EBB_INTERNAL_GUARD(name) \
+    const ebb_scope name __attribute__((cleanup(ebb_internal_leave), unused))
+#define EBB_INTERNAL_NEW(scope, type, count, intent)                                         \
+    EBB_INTERNAL_CAST(__typeof__(type) *, ebb_internal_new(scope, EBB_DTYPE_OF(type),        \
+                                                           EBB_INTERNAL_CAST(size_t, count), \
+                                                           intent, EBB_INTERNAL_SITE))
+#define EBB_INTERNAL_ACQUIRE(scope, intent, ...) \
+    ebb_internal_acquire_list(scope, EBB_INTERNAL_LIST(__VA_ARGS__), intent, EBB_INTERNAL_SITE)
+
+/* Variadic, so that a compound literal's commas pass through as they would to the function. */
+#define ebb_checkpoint(...) ebb_internal_open(__VA_ARGS__, EBB_INTERNAL_SITE)
+#define ebb_rewind(...) ebb_internal_close(__VA_ARGS__)
+#define ebb_new_of(...) ebb_internal_new(__VA_ARGS__, EBB_INTERNAL_MUST, EBB_INTERNAL_SITE)
+#define ebb_try_new_of(...) ebb_internal_new(__VA_ARGS__, EBB_INTERNAL_TRY, EBB_INTERNAL_SITE)
+#define ebb_acquire_nd(...) ebb_internal_acquire(__VA_ARGS__, EBB_INTERNAL_MUST, EBB_INTERNAL_SITE)
+#define ebb_try_acquire_nd(...) \
+    ebb_internal_acquire(__VA_ARGS__, EBB_INTERNAL_TRY, EBB_INTERNAL_SITE)
+#define ebb_zeros_nd(...) ebb_internal_acquire(__VA_ARGS__, EBB_INTERNAL_ZEROS, EBB_INTERNAL_SITE)
+#define ebb_ones_nd(...) ebb_internal_acquire(__VA_ARGS__, EBB_INTERNAL_ONES, EBB_INTERNAL_SITE)
+#define ebb_similar(...) ebb_internal_similar(__VA_ARGS__, EBB_INTERNAL_SITE)
+
+#endif

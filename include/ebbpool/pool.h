@@ -1,0 +1,82 @@
+/* Pools: where scopes get their memory.
+ *
+ * A pool is a stack of bytes on one stream, shared by all element types, and used by one thread at
+ * a time. Its twin is a second stack that shares its stream, settings and statistics: the calls
+ * here act on both, whichever they are given. */
+#ifndef EBBPOOL_POOL_H
+#define EBBPOOL_POOL_H
+
+#include <ebbpool/device.h>
+
+typedef struct ebb_pool ebb_pool;
+
+/** New pools take theirs from the environment variable EBB_MODE. */
+typedef enum ebb_mode {
+    EBB_MODE_FAST = 0,
+    EBB_MODE_TRACK = 1, /**< Also records element types and call sites, for the report. */
+    EBB_MODE_CHECK = 2, /**< Also poisons arrays when they are acquired and when they die. */
+    EBB_MODE_OFF = 3    /**< Records as track does, but makes one allocation per array. */
+} ebb_mode;
+
+typedef enum ebb_format {
+    EBB_FORMAT_TEXT = 0,
+    EBB_FORMAT_JSON = 1
+} ebb_format;
+
+#define EBB_NO_LIMIT SIZE_MAX
+#define EBB_NEVER __builtin_inf()
+
+/** This thread's pool on a device, made on first use and freed when the thread exits. NULL on
+ *  failure. */
+EBB_INTERNAL_API ebb_pool *ebb_local_pool(const char *device);
+
+/** A pool with a stream of its own, which may move between threads. NULL on failure. */
+EBB_INTERNAL_API ebb_pool *ebb_pool_create(const char *device);
+
+/** The same, on a given stream. */
+EBB_INTERNAL_API ebb_pool *ebb_pool_create_on(ebb_stream *stream, ebb_memory memory);
+
+/** Frees a created pool, after waiting for work that uses its memory. Fails, and frees nothing, if
+ *  a scope is open. NULL is ignored. */
+EBB_INTERNAL_API ebb_status ebb_pool_destroy(ebb_pool *pool);
+
+/** The pool's other stack, made on first use. The twin of the twin is the pool. */
+EBB_INTERNAL_API ebb_pool *ebb_pool_twin(ebb_pool *pool);
+
+EBB_INTERNAL_API ebb_stream *ebb_pool_stream(const ebb_pool *pool);
+
+/** Obtains memory now, so that this stack can grow by that many bytes without allocating. Padding
+ *  counts, so the exact figure is EBB_STAT_PEAK of an earlier run. */
+EBB_INTERNAL_API ebb_status ebb_pool_reserve(ebb_pool *pool, size_t bytes);
+
+/** Gives idle memory back to the device. Live arrays stay where they are.
+ *  Waits for queued work that still uses that memory. Fails on a frozen pool. */
+EBB_INTERNAL_API ebb_status ebb_pool_trim(ebb_pool *pool);
+
+/** Caps the bytes held, and trims if more are. Fails if that is not enough. */
+EBB_INTERNAL_API ebb_status ebb_pool_set_limit(ebb_pool *pool, size_t bytes);
+
+/** Memory unused for this long is given back at a later checkpoint. The default is 60, or the
+ *  environment variable EBB_IDLE_SECONDS. EBB_NEVER keeps it. */
+EBB_INTERNAL_API ebb_status ebb_pool_set_idle_seconds(ebb_pool *pool, double seconds);
+
+/** Until it is thawed, the pool neither obtains nor gives back memory, so addresses stay valid. */
+EBB_INTERNAL_API ebb_status ebb_pool_freeze(ebb_pool *pool);
+EBB_INTERNAL_API ebb_status ebb_pool_thaw(ebb_pool *pool);
+
+/** Closes every open scope, and starts the peak and the tracked figures afresh. Keeps the memory,
+ *  the settings, and the counts of allocations and waits. */
+EBB_INTERNAL_API ebb_status ebb_pool_reset(ebb_pool *pool);
+
+/** Fails while a scope is open. */
+EBB_INTERNAL_API ebb_status ebb_pool_set_mode(ebb_pool *pool, ebb_mode mode);
+EBB_INTERNAL_API ebb_mode ebb_pool_mode(const ebb_pool *pool);
+
+/** The peak is the sum of the two stacks' peaks. The waits are those of the pool's stream. */
+EBB_INTERNAL_API uint64_t ebb_pool_stat(const ebb_pool *pool, ebb_stat stat);
+
+/** Prints the statistics, and what was tracked. With the environment variable EBB_REPORT set to 1
+ *  or json, every pool's report goes to stderr at exit. */
+EBB_INTERNAL_API ebb_status ebb_pool_report(const ebb_pool *pool, ebb_format format, FILE *file);
+
+#endif

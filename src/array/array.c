@@ -1,0 +1,132 @@
+#include "array/array.h"
+
+#include "base/error.h"
+#include "device/lifetime.h"
+
+#include <inttypes.h>
+
+static ebb_status explain_shape(ebb_dtype dtype, int rank, const int64_t *dims) {
+    if (ebb_dtype_size(dtype) == 0)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "%" PRId64
+                        " is not an element type. Pass EBB_F64 or the like, or ebb_dtype_opaque of "
+                        "a size that is a multiple of a power-of-two alignment",
+                        (int64_t)dtype);
+    if (rank < 0 || rank > EBB_MAX_RANK)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the rank is %d, and must be from 0 to %d", rank,
+                        EBB_MAX_RANK);
+    if (rank > 0 && !dims)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the dims are NULL");
+    for (int axis = 0; axis < rank; axis++)
+        if (dims[axis] < 0)
+            return ebb_fail(EBB_ERROR_ARGUMENT, "the dim of axis %d is negative", axis);
+    return ebb_fail(EBB_ERROR_ARGUMENT, "the dims multiply to more than any memory can hold");
+}
+
+ebb_status ebb_array_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype, int rank,
+                             const int64_t *dims) {
+    *array = (ebb_array){0};
+    if ((dims || rank == 0) && ebb_internal_lay_out(array, bytes, dtype, rank, dims))
+        return EBB_OK;
+    return explain_shape(dtype, rank, dims);
+}
+
+ebb_array ebb_array_packed_like(const ebb_array *model, void *data, size_t *bytes) {
+    ebb_array array = {.data = data};
+    *bytes = 0;
+    ebb_internal_lay_out(&array, bytes, model->dtype, model->rank, model->dims);
+    return array;
+}
+
+void ebb_array_place(ebb_array *array, ebb_block *block, size_t offset) {
+    array->internal_block = block;
+    array->internal_offset = offset;
+    array->data = block->host ? block->host + offset : NULL;
+}
+
+void ebb_array_advance(ebb_array *array, size_t bytes) {
+    ebb_array_place(array, array->internal_block, array->internal_offset + bytes);
+}
+
+ebb_array ebb_array_storage(const ebb_array *array) {
+    ebb_array storage = *array;
+    if (array->dtype == EBB_BIT) {
+        storage.dtype = EBB_U64;
+        storage.rank = 1;
+        storage.dims[0] = (int64_t)(((uint64_t)ebb_length(*array) + 63) / 64);
+        storage.strides[0] = 1;
+    }
+    return storage;
+}
+
+bool ebb_is_alive(ebb_array array) {
+    return array.internal_lifetime &&
+           ebb_lifetime_is(array.internal_lifetime, array.internal_generation);
+}
+
+ebb_status ebb_array_check(const ebb_array *array) {
+    if (ebb_is_alive(*array))
+        return EBB_OK;
+    if (!array->internal_lifetime)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "the call that should have made it failed, or was never made");
+    if (array->internal_generation & EBB_LIFETIME_OWNED)
+        return ebb_fail(EBB_ERROR_LIFETIME, "the array was destroyed");
+    return ebb_fail(EBB_ERROR_LIFETIME, "the array's scope has closed. Acquire it from a scope "
+                                        "that lasts long enough, or use ebb_array_create");
+}
+
+int64_t ebb_length(ebb_array array) {
+    int64_t length = array.dtype != 0;
+    for (int axis = 0; axis < array.rank; axis++)
+        length *= array.dims[axis];
+    return length;
+}
+
+bool ebb_is_contiguous(ebb_array array) {
+    int64_t span = 1;
+    bool in_order = true;
+    for (int axis = array.rank - 1; axis >= 0; axis--) {
+        in_order &= array.dims[axis] == 1 || array.strides[axis] == span;
+        span *= array.dims[axis];
+    }
+    return in_order || span == 0;
+}
+
+ebb_text ebb_shape_text(ebb_dtype dtype, int rank, const int64_t *dims) {
+    ebb_text text = ebb_dtype_text(dtype);
+    /* A rank that is far too high is more likely garbage than the length of the dims. */
+    for (int axis = 0; dims && rank <= EBB_MAX_RANK + 2 && axis < rank; axis++)
+        ebb_text_append(&text, "[%" PRId64 "]", dims[axis]);
+    return text;
+}
+
+ebb_text ebb_array_text(const ebb_array *array) {
+    if (!array->internal_lifetime)
+        return (ebb_text){"a null array"};
+    ebb_text text = ebb_shape_text(array->dtype, array->rank, array->dims);
+    if (ebb_is_alive(*array))
+        ebb_text_append(&text, " on %s",
+                        ebb_place_text(ebb_block_place(array->internal_block)).chars);
+    return text;
+}
+
+bool ebb_array_stick(const ebb_array *array) {
+    if (!ebb_is_alive(*array))
+        return false;
+    ebb_stream_stick(ebb_array_stream_of(array));
+    return true;
+}
+
+ebb_status ebb_array_conclude(ebb_status status, const char *verb, const ebb_array *array) {
+    if (status != EBB_OK) {
+        ebb_prefix_error(NULL, "cannot %s %s", verb, ebb_array_text(array).chars);
+        ebb_array_stick(array);
+    }
+    return status;
+}
+
+void ebb_array_raise(const char *verb, const ebb_array *array) {
+    ebb_prefix_error(NULL, "cannot %s %s", verb, ebb_array_text(array).chars);
+    ebb_raise();
+}

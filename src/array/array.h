@@ -1,0 +1,47 @@
+/* The descriptor: making, checking and describing one.
+ *
+ * Inside the library, an array without a block stands for plain host memory at `data`. */
+#ifndef EBB_ARRAY_ARRAY_H
+#define EBB_ARRAY_ARRAY_H
+
+#include "array/dtype.h"
+#include "device/block.h"
+
+#include <ebbpool/array.h>
+
+/* Starts a row-major array that has no memory yet, and gives its size. */
+ebb_status ebb_array_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype, int rank,
+                             const int64_t *dims);
+
+/* A row-major array in plain host memory, with the type and dims of another. */
+ebb_array ebb_array_packed_like(const ebb_array *model, void *data, size_t *bytes);
+
+void ebb_array_place(ebb_array *array, ebb_block *block, size_t offset);
+void ebb_array_advance(ebb_array *array, size_t bytes);
+
+/* Bits as a vector of their words. Any other array as it is. */
+ebb_array ebb_array_storage(const ebb_array *array);
+
+/* Fails for an array that is null or has died. Only then may its block be read. */
+ebb_status ebb_array_check(const ebb_array *array);
+
+static inline ebb_stream *ebb_array_stream_of(const ebb_array *array) {
+    return array->internal_block->stream;
+}
+
+/* "f32[4096][4096]", whether or not there can be such an array. */
+ebb_text ebb_shape_text(ebb_dtype dtype, int rank, const int64_t *dims);
+
+/* The shape, with " on cuda:0" if the array lives. */
+ebb_text ebb_array_text(const ebb_array *array);
+
+/* Sticks the latest failure to the array's stream. False if the array does not live. */
+bool ebb_array_stick(const ebb_array *array);
+
+/* Returns the status. A failure gets "cannot <verb> <array>" before it, and sticks. */
+ebb_status ebb_array_conclude(ebb_status status, const char *verb, const ebb_array *array);
+
+/* Says "cannot <verb> <array>" before the latest failure, and calls the error handler. */
+void ebb_array_raise(const char *verb, const ebb_array *array);
+
+#endif

@@ -1,0 +1,108 @@
+#include "array/fill.h"
+
+#include "array/move.h"
+#include "array/walk.h"
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <string.h>
+
+/* The shortest piece that repeats to make the element. Zeros come down to one byte. */
+static size_t period_of(const void *element, size_t size) {
+    for (size_t period = 1; period <= EBB_MAX_PATTERN && period < size; period *= 2)
+        if (size % period == 0 &&
+            memcmp(element, (const char *)element + period, size - period) == 0)
+            return period;
+    return size;
+}
+
+/* Spreads the first of some evenly spaced pieces over the rest, doubling at each step. */
+static ebb_status spread(ebb_stream *stream, ebb_endpoint first, size_t width, size_t count) {
+    for (size_t done = 1; done < count; done *= 2) {
+        ebb_transfer step = {first, first, width, ebb_min(done, count - done)};
+        step.to.offset += done * first.pitch;
+        if (first.pitch == width)
+            step = (ebb_transfer){step.to, step.from, width * step.rows, 1};
+        EBB_TRY(ebb_queue_transfer(stream->device->backend, &stream->queue, &step));
+    }
+    return EBB_OK;
+}
+
+static ebb_status fill_row(ebb_block *block, size_t offset, size_t width, const void *pattern,
+                           size_t period) {
+    ebb_stream *stream = block->stream;
+    if (period <= EBB_MAX_PATTERN && (period & (period - 1)) == 0 && offset % period == 0)
+        return stream->device->backend->fill(&stream->queue, block, offset, width, pattern, period);
+    ebb_array source = {.data = (void *)pattern, .dtype = ebb_dtype_opaque(period, 1)};
+    ebb_array first = source;
+    ebb_array_place(&first, block, offset);
+    EBB_TRY(ebb_move(&first, &source));
+    return spread(stream, (ebb_endpoint){.block = block, .offset = offset, .pitch = period}, period,
+                  width / period);
+}
+
+static ebb_status fill_pattern(const ebb_array *array, const void *pattern, size_t period) {
+    ebb_stream *stream = ebb_array_stream_of(array);
+    if (ebb_length(*array) == 0)
+        return EBB_OK;
+    EBB_TRY(ebb_device_check_reachable(stream->device));
+    ebb_walk walk;
+    ebb_walk_start(&walk, array, array, ebb_stream_is_host(stream));
+    do {
+        const ebb_transfer *rows = &walk.transfer;
+        EBB_TRY(fill_row(array->internal_block, rows->to.offset, rows->width, pattern, period));
+        EBB_TRY(spread(stream, rows->to, rows->width, rows->rows));
+    } while (ebb_walk_next(&walk));
+    return EBB_OK;
+}
+
+ebb_status ebb_array_set_last_word(const ebb_array *bits, uint64_t word) {
+    int64_t used = ebb_length(*bits) % 64;
+    if (used == 0)
+        return EBB_OK;
+    ebb_array words = ebb_array_storage(bits);
+    ebb_array_advance(&words, (size_t)(words.dims[0] - 1) * sizeof word);
+    words.dims[0] = 1;
+    word &= UINT64_MAX >> (64 - used);
+    return fill_pattern(&words, &word, sizeof word);
+}
+
+static ebb_status fill_bytes(const ebb_array *array, unsigned char byte) {
+    ebb_array storage = ebb_array_storage(array);
+    EBB_TRY(fill_pattern(&storage, &byte, 1));
+    return array->dtype == EBB_BIT && byte ? ebb_array_set_last_word(array, UINT64_MAX) : EBB_OK;
+}
+
+static ebb_status fill_element(const ebb_array *array, const void *element) {
+    if (array->dtype == EBB_BIT)
+        return fill_bytes(array, *(const unsigned char *)element ? 0xff : 0);
+    return fill_pattern(array, element, period_of(element, ebb_dtype_size(array->dtype)));
+}
+
+ebb_status ebb_array_fill_number(const ebb_array *array, double value) {
+    if (value == 0 && ebb_dtype_kind(array->dtype) == EBB_INTERNAL_OPAQUE)
+        return fill_bytes(array, 0);
+    ebb_element element;
+    EBB_TRY(ebb_element_from_double(array->dtype, value, &element));
+    return fill_element(array, &element);
+}
+
+ebb_status ebb_array_poison(const ebb_array *array) {
+    ebb_element poison = ebb_element_poison(array->dtype);
+    if (ebb_dtype_kind(array->dtype) == EBB_INTERNAL_OPAQUE)
+        return fill_bytes(array, poison.bytes[0]);
+    return fill_element(array, &poison);
+}
+
+ebb_status ebb_fill(ebb_array array, double value) {
+    ebb_status status = ebb_array_check(&array);
+    return ebb_array_conclude(status == EBB_OK ? ebb_array_fill_number(&array, value) : status,
+                              "fill", &array);
+}
+
+ebb_status ebb_fill_exact(ebb_array array, const void *element) {
+    ebb_status status =
+        element ? ebb_array_check(&array) : ebb_fail(EBB_ERROR_ARGUMENT, "the element is NULL");
+    return ebb_array_conclude(status == EBB_OK ? fill_element(&array, element) : status, "fill",
+                              &array);
+}

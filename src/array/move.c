@@ -1,0 +1,143 @@
+#include "array/move.h"
+
+#include "array/walk.h"
+#include "base/error.h"
+#include "device/staging.h"
+#include "device/workspace.h"
+
+bool ebb_array_is_on_host(const ebb_array *array) {
+    return !array->internal_block || ebb_stream_is_host(ebb_array_stream_of(array));
+}
+
+static ebb_status queue_all(const ebb_backend *backend, const ebb_queue *queue, const ebb_array *to,
+                            const ebb_array *from) {
+    ebb_walk walk;
+    ebb_walk_start(&walk, to, from, backend->traits & EBB_TRAIT_HOST);
+    do
+        EBB_TRY(ebb_queue_transfer(backend, queue, &walk.transfer));
+    while (ebb_walk_next(&walk));
+    return EBB_OK;
+}
+
+static ebb_status queue_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
+    return queue_all(stream->device->backend, &stream->queue, to, from);
+}
+
+/* A device's back end must not take a CPU block for one of its own. */
+static ebb_array as_plain_memory(const ebb_array *array) {
+    ebb_array plain = *array;
+    plain.internal_block = NULL;
+    return plain;
+}
+
+/* Even after a failure, part of the work may be queued, and must not outlive the host's memory. */
+static ebb_status queue_and_finish(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
+    ebb_status queued = queue_on(stream, to, from);
+    ebb_status finished = ebb_stream_finish(stream);
+    return finished != EBB_OK ? finished : queued;
+}
+
+/* The caller holds the stream's lock. */
+static ebb_status stage(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
+                        ebb_array *staged, size_t bytes) {
+    ebb_slot slot;
+    EBB_TRY(ebb_staging_take(stream, bytes, &slot));
+    staged->data = slot.host;
+    staged->internal_block = slot.block;
+    staged->internal_offset = slot.offset;
+    EBB_TRY(queue_all(ebb_backends[0], NULL, staged, from));
+    return queue_on(stream, to, staged);
+}
+
+static ebb_status upload(const ebb_array *to, const ebb_array *from) {
+    ebb_stream *stream = ebb_array_stream_of(to);
+    ebb_array source = as_plain_memory(from);
+    EBB_TRY(ebb_stream_check_live(stream));
+    size_t bytes;
+    ebb_array staged = ebb_array_packed_like(to, NULL, &bytes);
+    if (bytes > EBB_MAX_STAGED)
+        return queue_and_finish(stream, to, &source);
+    pthread_mutex_lock(&stream->lock);
+    ebb_status status = stage(stream, to, &source, &staged, bytes);
+    pthread_mutex_unlock(&stream->lock);
+    return status;
+}
+
+static ebb_status download(const ebb_array *to, const ebb_array *from) {
+    ebb_stream *stream = ebb_array_stream_of(from);
+    ebb_array target = as_plain_memory(to);
+    EBB_TRY(ebb_stream_check_live(stream));
+    return queue_and_finish(stream, &target, from);
+}
+
+typedef ebb_status mover(ebb_stream *stream, const ebb_array *to, const ebb_array *from);
+
+/* Moves in two legs, by way of a stream's workspace. */
+static ebb_status detour(ebb_stream *stream, mover *leg, const ebb_array *to,
+                         const ebb_array *from) {
+    size_t bytes;
+    ebb_array stop = ebb_array_packed_like(to, NULL, &bytes);
+    ebb_workspace *workspace;
+    EBB_TRY(ebb_workspace_take(stream, bytes, &workspace));
+    ebb_array_place(&stop, &workspace->block, 0);
+    ebb_status status = leg(stream, &stop, from);
+    if (status == EBB_OK)
+        status = leg(stream, to, &stop);
+    ebb_workspace_put_back(workspace);
+    return status;
+}
+
+/* From the first element's first byte to the last element's last. */
+static size_t extent(const ebb_array *array) {
+    int64_t elements = 1;
+    for (int axis = 0; axis < array->rank; axis++)
+        elements += (array->dims[axis] - 1) * array->strides[axis];
+    return (size_t)elements * ebb_internal_size(array->dtype);
+}
+
+static bool needs_detour(const ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
+    uintptr_t to_start = (uintptr_t)to->data;
+    uintptr_t from_start = (uintptr_t)from->data;
+    if (!ebb_stream_is_host(stream)) {
+        if (to->internal_block != from->internal_block)
+            return false;
+        if (ebb_device_has(stream->device, EBB_TRAIT_ONE_PITCH_PER_BLOCK) &&
+            !(ebb_is_contiguous(*to) && ebb_is_contiguous(*from)))
+            return true;
+        to_start = to->internal_offset;
+        from_start = from->internal_offset;
+    }
+    return to_start < from_start + extent(from) && from_start < to_start + extent(to);
+}
+
+static ebb_status move_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
+    return needs_detour(stream, to, from) ? detour(stream, queue_on, to, from)
+                                          : queue_on(stream, to, from);
+}
+
+/* The source's stream waits for the copy in turn, as it may reuse that memory next. */
+static ebb_status move_within_domain(const ebb_array *to, const ebb_array *from) {
+    ebb_stream *stream = ebb_array_stream_of(to);
+    ebb_stream *source = ebb_array_stream_of(from);
+    EBB_TRY(ebb_device_check_reachable(stream->device));
+    EBB_TRY(ebb_stream_follow(stream, source));
+    ebb_status moved = move_on(stream, to, from);
+    ebb_status ordered = ebb_stream_follow(source, stream);
+    return ordered != EBB_OK ? ordered : moved;
+}
+
+static ebb_status cross_the_bus(ebb_stream *host, const ebb_array *to, const ebb_array *from) {
+    (void)host;
+    return ebb_array_is_on_host(to) ? download(to, from) : upload(to, from);
+}
+
+ebb_status ebb_move(const ebb_array *to, const ebb_array *from) {
+    if (ebb_array_is_on_host(to) && ebb_array_is_on_host(from))
+        return move_on(ebb_array_stream_of(to->internal_block ? to : from), to, from);
+    if (ebb_array_is_on_host(to) || ebb_array_is_on_host(from))
+        return cross_the_bus(NULL, to, from);
+    if (ebb_streams_share_domain(ebb_array_stream_of(to), ebb_array_stream_of(from)))
+        return move_within_domain(to, from);
+    ebb_stream *host = ebb_local_stream("cpu");
+    return host ? detour(host, cross_the_bus, to, from) : ebb_last_status();
+}

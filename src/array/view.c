@@ -1,0 +1,178 @@
+/* Views. Each changes a copy of the descriptor, and touches no memory. */
+#include "array/array.h"
+#include "base/error.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static ebb_array deliver(ebb_status status, const char *verb, const ebb_array *view) {
+    if (status == EBB_OK)
+        return *view;
+    ebb_array_raise(verb, view);
+    return (ebb_array){0};
+}
+
+static ebb_status check_strided(const ebb_array *array) {
+    EBB_TRY(ebb_array_check(array));
+    if (array->dtype == EBB_BIT)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED,
+                        "bits are packed, and can only be reshaped. Use EBB_BOOL");
+    return EBB_OK;
+}
+
+static ebb_status check_axis(const ebb_array *array, int axis) {
+    EBB_TRY(check_strided(array));
+    if (axis < 0 || axis >= array->rank)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "it has no axis %d. Axes count from 0", axis);
+    return EBB_OK;
+}
+
+static ebb_status reshape(ebb_array *array, int rank, const int64_t *dims) {
+    EBB_TRY(ebb_array_check(array));
+    ebb_array shape;
+    size_t bytes;
+    ebb_status status = ebb_array_lay_out(&shape, &bytes, array->dtype, rank, dims);
+    if (status == EBB_OK && ebb_length(shape) != ebb_length(*array))
+        status = ebb_fail(EBB_ERROR_ARGUMENT, "that is %" PRId64 " elements, not %" PRId64,
+                          ebb_length(shape), ebb_length(*array));
+    if (status != EBB_OK)
+        return ebb_explain(status, "as %s", ebb_shape_text(array->dtype, rank, dims).chars);
+    if (!ebb_is_contiguous(*array))
+        return ebb_fail(EBB_ERROR_ARGUMENT, "it is not contiguous. Copy it to ebb_similar first");
+    array->rank = rank;
+    memcpy(array->dims, shape.dims, sizeof shape.dims);
+    memcpy(array->strides, shape.strides, sizeof shape.strides);
+    return EBB_OK;
+}
+
+ebb_array ebb_reshape_nd(ebb_array array, int rank, const int64_t *dims) {
+    return deliver(reshape(&array, rank, dims), "reshape", &array);
+}
+
+/* An empty view stays where it is, since its start could lie outside the block. */
+static void narrow(ebb_array *array, int axis, int64_t start, int64_t count) {
+    array->dims[axis] = count;
+    if (ebb_length(*array) > 0)
+        ebb_array_advance(array,
+                          (size_t)(start * array->strides[axis]) * ebb_dtype_size(array->dtype));
+}
+
+static ebb_status slice(ebb_array *array, int axis, int64_t start, int64_t stop) {
+    EBB_TRY(check_axis(array, axis));
+    if (start < 0 || stop < start || stop > array->dims[axis])
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "%" PRId64 " up to %" PRId64 " is not a range within axis %d", start, stop,
+                        axis);
+    narrow(array, axis, start, stop - start);
+    return EBB_OK;
+}
+
+ebb_array ebb_slice(ebb_array array, int axis, int64_t start, int64_t stop) {
+    return deliver(slice(&array, axis, start, stop), "slice", &array);
+}
+
+static ebb_status thin_out(ebb_array *array, int axis, int64_t step) {
+    EBB_TRY(check_axis(array, axis));
+    if (step < 1)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the step is %" PRId64 ", and must be positive", step);
+    if (array->dims[axis] > 0)
+        array->dims[axis] = (array->dims[axis] - 1) / step + 1;
+    if (array->dims[axis] > 1)
+        array->strides[axis] *= step;
+    return EBB_OK;
+}
+
+ebb_array ebb_every(ebb_array array, int axis, int64_t step) {
+    return deliver(thin_out(&array, axis, step), "step through", &array);
+}
+
+static ebb_status drop_axis(ebb_array *array, int axis, int64_t index) {
+    EBB_TRY(check_axis(array, axis));
+    if (index < 0 || index >= array->dims[axis])
+        return ebb_fail(EBB_ERROR_ARGUMENT, "axis %d has no index %" PRId64, axis, index);
+    narrow(array, axis, index, 1);
+    array->rank--;
+    for (; axis < array->rank; axis++) {
+        array->dims[axis] = array->dims[axis + 1];
+        array->strides[axis] = array->strides[axis + 1];
+    }
+    array->dims[axis] = array->strides[axis] = 0;
+    return EBB_OK;
+}
+
+ebb_array ebb_select(ebb_array array, int axis, int64_t index) {
+    return deliver(drop_axis(&array, axis, index), "select from", &array);
+}
+
+static void exchange(int64_t *values, int first, int second) {
+    int64_t kept = values[first];
+    values[first] = values[second];
+    values[second] = kept;
+}
+
+static ebb_status swap_axes(ebb_array *array, int first, int second) {
+    EBB_TRY(check_axis(array, first));
+    EBB_TRY(check_axis(array, second));
+    exchange(array->dims, first, second);
+    exchange(array->strides, first, second);
+    return EBB_OK;
+}
+
+ebb_array ebb_swap_axes(ebb_array array, int first, int second) {
+    return deliver(swap_axes(&array, first, second), "swap axes of", &array);
+}
+
+static ebb_status transpose(ebb_array *array) {
+    EBB_TRY(check_strided(array));
+    for (int axis = 0; axis < array->rank / 2; axis++)
+        EBB_TRY(swap_axes(array, axis, array->rank - 1 - axis));
+    return EBB_OK;
+}
+
+ebb_array ebb_transpose(ebb_array array) {
+    return deliver(transpose(&array), "transpose", &array);
+}
+
+/* Counts the last dim and the other strides in elements of the new size. */
+static ebb_status rescale(ebb_array *view, int64_t old_size, int64_t new_size) {
+    int last = view->rank - 1;
+    if (last < 0 || (view->dims[last] > 1 && view->strides[last] != 1))
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "the element size differs, which needs a contiguous last axis");
+    view->strides[last] = 1;
+    for (int axis = 0; axis <= last; axis++) {
+        int64_t *count = axis == last ? &view->dims[axis] : &view->strides[axis];
+        bool matters = axis == last || (view->dims[axis] > 1 && ebb_length(*view) > 0);
+        if (matters && *count * old_size % new_size != 0)
+            return ebb_fail(EBB_ERROR_ARGUMENT,
+                            "axis %d spans %" PRId64
+                            " bytes, which is not a whole number of the new elements",
+                            axis, *count * old_size);
+        *count = *count * old_size / new_size;
+    }
+    return EBB_OK;
+}
+
+static ebb_status reinterpret(ebb_array *array, ebb_dtype dtype) {
+    EBB_TRY(check_strided(array));
+    ebb_array view;
+    size_t size;
+    EBB_TRY(ebb_array_lay_out(&view, &size, dtype, 0, NULL));
+    view = *array;
+    view.dtype = dtype;
+    EBB_TRY(check_strided(&view));
+    size_t alignment = ebb_internal_alignment(dtype);
+    if (ebb_block_align(view.internal_block, view.internal_offset, alignment) !=
+        view.internal_offset)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "it is misaligned for %s, which must start at a multiple of %zu bytes",
+                        ebb_dtype_text(dtype).chars, alignment);
+    if (size != ebb_dtype_size(array->dtype))
+        EBB_TRY(rescale(&view, (int64_t)ebb_dtype_size(array->dtype), (int64_t)size));
+    *array = view;
+    return EBB_OK;
+}
+
+ebb_array ebb_reinterpret(ebb_array array, ebb_dtype dtype) {
+    return deliver(reinterpret(&array, dtype), "reinterpret", &array);
+}

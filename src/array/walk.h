@@ -1,0 +1,29 @@
+/* Cuts two arrays of one shape into as few transfers as their strides allow. */
+#ifndef EBB_ARRAY_WALK_H
+#define EBB_ARRAY_WALK_H
+
+#include "array/array.h"
+
+typedef struct {
+    size_t count;
+    size_t to_pitch;
+    size_t from_pitch;
+    size_t index;
+} ebb_walk_axis;
+
+typedef struct {
+    ebb_transfer transfer; /* The current one. */
+    int rank;
+    ebb_walk_axis axes[EBB_MAX_RANK]; /* Those that a transfer does not cover, innermost first. */
+} ebb_walk;
+
+/* The arrays are neither empty nor bits. The host wants rows that are close together, and a
+ * device wants few calls. */
+void ebb_walk_start(ebb_walk *walk, const ebb_array *to, const ebb_array *from, bool on_host);
+bool ebb_walk_next(ebb_walk *walk);
+
+/* Queues one transfer, row by row if the back end asks for that. */
+ebb_status ebb_queue_transfer(const ebb_backend *backend, const ebb_queue *queue,
+                              const ebb_transfer *transfer);
+
+#endif

@@ -1,0 +1,303 @@
+/* NVIDIA GPUs, through the driver API alone. Everything lives in each device's primary context, so
+ * pointers and streams can be shared with code that uses the runtime API. */
+#include "backends/cuda/driver.h"
+#include "base/error.h"
+#include "base/library.h"
+#include "base/sizes.h"
+
+#include <ebbpool/backend.h>
+
+#include <stdatomic.h>
+#include <string.h>
+
+#define MAX_DEVICES 64
+
+static ebb_cuda_driver cu;
+
+/* Retained for ever: the last release would reset the device under other users. */
+static _Atomic(cu_context) contexts[MAX_DEVICES];
+
+static ebb_status status_of(cu_result result) {
+    switch (result) {
+    case EBB_CUDA_ERROR_OUT_OF_MEMORY:
+        return EBB_ERROR_MEMORY;
+    case EBB_CUDA_ERROR_DEINITIALIZED:
+    case EBB_CUDA_ERROR_ECC_UNCORRECTABLE:
+    case EBB_CUDA_ERROR_ILLEGAL_ADDRESS:
+    case EBB_CUDA_ERROR_LAUNCH_TIMEOUT:
+    case EBB_CUDA_ERROR_CONTEXT_IS_DESTROYED:
+    case EBB_CUDA_ERROR_ASSERT:
+        return EBB_ERROR_DEVICE_LOST;
+    default: {
+        bool is_fault =
+            result >= EBB_CUDA_ERROR_HARDWARE_STACK_ERROR && result <= EBB_CUDA_ERROR_LAUNCH_FAILED;
+        return is_fault ? EBB_ERROR_DEVICE_LOST : EBB_ERROR_DEVICE;
+    }
+    }
+}
+
+static ebb_status check(cu_result result, const char *call) {
+    if (result == EBB_CUDA_SUCCESS)
+        return EBB_OK;
+    const char *text = NULL;
+    cu.cuGetErrorString(result, &text);
+    return ebb_fail(status_of(result), "%s failed: %s (CUDA error %u)", call,
+                    text ? text : "no description", result);
+}
+
+#define CALL(function, ...) check(cu.function(__VA_ARGS__), #function)
+
+/* Makes the queue's context current. Also lets this thread allocate and wait while some other
+ * stream is being captured, which would otherwise ruin that capture. */
+static ebb_status enter(const ebb_queue *queue, unsigned *capture_mode) {
+    *capture_mode = EBB_CU_STREAM_CAPTURE_MODE_RELAXED;
+    EBB_TRY(CALL(cuThreadExchangeStreamCaptureMode, capture_mode));
+    ebb_status status = CALL(cuCtxPushCurrent_v2, contexts[queue->device]);
+    if (status != EBB_OK)
+        cu.cuThreadExchangeStreamCaptureMode(capture_mode);
+    return status;
+}
+
+static ebb_status leave(unsigned capture_mode, ebb_status status) {
+    cu_context ours;
+    cu.cuCtxPopCurrent_v2(&ours);
+    cu.cuThreadExchangeStreamCaptureMode(&capture_mode);
+    return status;
+}
+
+/* Evaluates a status with the queue's context current, and returns it. */
+#define RETURN_INSIDE(queue, status)          \
+    do {                                      \
+        unsigned capture_mode;                \
+        EBB_TRY(enter(queue, &capture_mode)); \
+        return leave(capture_mode, status);   \
+    } while (0)
+
+static ebb_status cuda_open(int *device_count) {
+#define SYMBOL(name, ...) {#name, &cu.name},
+    static const ebb_symbol symbols[] = {EBB_CUDA_FUNCTIONS(SYMBOL){NULL, NULL}};
+    static const char *const files[] = {"libcuda.so.1", "libcuda.so", NULL};
+    EBB_TRY(ebb_load_library(files, symbols, "Install NVIDIA's driver"));
+    cu_result result = cu.cuInit(0);
+    if (result == EBB_CUDA_ERROR_STUB_LIBRARY)
+        return ebb_fail(EBB_ERROR_UNAVAILABLE,
+                        "only the toolkit's stub driver was found. Install NVIDIA's driver, and "
+                        "keep the stubs folder off the library path");
+    *device_count = 0;
+    if (result != EBB_CUDA_ERROR_NO_DEVICE &&
+        (check(result, "cuInit") != EBB_OK || CALL(cuDeviceGetCount, device_count) != EBB_OK))
+        return ebb_fail(EBB_ERROR_UNAVAILABLE, "%s", ebb_last_error());
+    if (*device_count == 0)
+        return ebb_fail(EBB_ERROR_UNAVAILABLE,
+                        "the driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES");
+    *device_count = (int)ebb_min((size_t)*device_count, MAX_DEVICES);
+    return EBB_OK;
+}
+
+static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
+    int device;
+    int has_managed;
+    EBB_TRY(CALL(cuDeviceGet, &device, number));
+    EBB_TRY(CALL(cuDeviceGetName, facts->model, sizeof facts->model, device));
+    EBB_TRY(CALL(cuDeviceTotalMem_v2, &facts->memory_bytes, device));
+    EBB_TRY(
+        CALL(cuDeviceGetAttribute, &has_managed, EBB_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, device));
+    facts->largest_block = facts->memory_bytes;
+    facts->alignment = 256;
+    facts->memories = 1 << EBB_MEMORY_DEVICE | 1 << EBB_MEMORY_PINNED;
+    facts->memories |= has_managed ? 1 << EBB_MEMORY_MANAGED : 0;
+    facts->is_gpu = true;
+    return EBB_OK;
+}
+
+static ebb_status retain_context(int number) {
+    if (contexts[number])
+        return EBB_OK;
+    int device;
+    cu_context context;
+    EBB_TRY(CALL(cuDeviceGet, &device, number));
+    EBB_TRY(CALL(cuDevicePrimaryCtxRetain, &context, device));
+    contexts[number] = context;
+    return EBB_OK;
+}
+
+/* A blocking stream, so that code on the legacy default stream is ordered against ours. */
+static ebb_status create_stream(ebb_queue *queue) {
+    cu_stream stream;
+    EBB_TRY(CALL(cuStreamCreate, &stream, EBB_CU_STREAM_DEFAULT));
+    queue->native = stream;
+    return EBB_OK;
+}
+
+static ebb_status check_borrowed(const ebb_queue *queue) {
+    cu_context context;
+    EBB_TRY(CALL(cuStreamGetCtx, queue->native, &context));
+    if (context != contexts[queue->device])
+        return ebb_fail(
+            EBB_ERROR_ARGUMENT,
+            "the stream belongs to another device, or to a context that is not the primary one");
+    return EBB_OK;
+}
+
+/* Addresses and events are valid across all devices, so there is one domain. */
+static ebb_status cuda_open_queue(ebb_queue *queue) {
+    EBB_TRY(retain_context(queue->device));
+    RETURN_INSIDE(queue, queue->borrowed ? check_borrowed(queue) : create_stream(queue));
+}
+
+/* Streams and events know their context, so destroying one needs none to be current. */
+static void cuda_close_queue(const ebb_queue *queue) {
+    if (!queue->borrowed)
+        cu.cuStreamDestroy_v2(queue->native);
+}
+
+static ebb_status cuda_finish(const ebb_queue *queue) {
+    RETURN_INSIDE(queue, CALL(cuStreamSynchronize, queue->native));
+}
+
+static ebb_status is_capturing(const ebb_queue *queue, bool *capturing) {
+    unsigned state;
+    EBB_TRY(CALL(cuStreamIsCapturing, queue->native, &state));
+    *capturing = state != EBB_CU_STREAM_CAPTURE_STATUS_NONE;
+    return EBB_OK;
+}
+
+static ebb_status cuda_is_capturing(const ebb_queue *queue, bool *capturing) {
+    RETURN_INSIDE(queue, is_capturing(queue, capturing));
+}
+
+static ebb_status allocate(ebb_block *block) {
+    cu_address address = 0;
+    if (block->memory == EBB_MEMORY_PINNED) {
+        EBB_TRY(CALL(cuMemHostAlloc, &block->handle, block->size, EBB_CU_MEMHOSTALLOC_PORTABLE));
+    } else {
+        EBB_TRY(block->memory == EBB_MEMORY_MANAGED
+                    ? CALL(cuMemAllocManaged, &address, block->size, EBB_CU_MEM_ATTACH_GLOBAL)
+                    : CALL(cuMemAlloc_v2, &address, block->size));
+        block->handle = (void *)(uintptr_t)address;
+    }
+    block->host = block->memory == EBB_MEMORY_DEVICE ? NULL : block->handle;
+    return EBB_OK;
+}
+
+static ebb_status cuda_allocate(const ebb_queue *queue, ebb_block *block) {
+    RETURN_INSIDE(queue, allocate(block));
+}
+
+static ebb_status cuda_release(const ebb_queue *queue, const ebb_block *block) {
+    RETURN_INSIDE(queue, block->memory == EBB_MEMORY_PINNED
+                             ? CALL(cuMemFreeHost, block->handle)
+                             : CALL(cuMemFree_v2, (uintptr_t)block->handle));
+}
+
+static cu_address address_of(const ebb_endpoint *endpoint) {
+    return (uintptr_t)(endpoint->block ? endpoint->block->handle : endpoint->host) +
+           endpoint->offset;
+}
+
+static cu_copy_side side_of(const ebb_endpoint *endpoint) {
+    if (!endpoint->block)
+        return (cu_copy_side){.memory_type = EBB_CU_MEMORYTYPE_HOST,
+                              .host = endpoint->host + endpoint->offset,
+                              .pitch = endpoint->pitch};
+    return (cu_copy_side){.memory_type = EBB_CU_MEMORYTYPE_UNIFIED,
+                          .device = address_of(endpoint),
+                          .pitch = endpoint->pitch};
+}
+
+static ebb_status copy(const ebb_transfer *transfer, cu_stream stream) {
+    if (transfer->rows == 1)
+        return CALL(cuMemcpyAsync, address_of(&transfer->to), address_of(&transfer->from),
+                    transfer->width, stream);
+    cu_copy_2d rows = {side_of(&transfer->from), side_of(&transfer->to), transfer->width,
+                       transfer->rows};
+    cu_result result = cu.cuMemcpy2DAsync_v2((const struct CUDA_MEMCPY2D_st *)&rows, stream);
+    /* The driver may refuse any pitch that did not come from cuMemAllocPitch. */
+    if (result == EBB_CUDA_ERROR_INVALID_VALUE)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED, "cuMemcpy2DAsync refused the pitch");
+    return check(result, "cuMemcpy2DAsync");
+}
+
+static ebb_status cuda_copy(const ebb_queue *queue, const ebb_transfer *transfer) {
+    RETURN_INSIDE(queue, copy(transfer, queue->native));
+}
+
+static ebb_status fill(cu_address start, size_t bytes, const void *pattern, size_t pattern_size,
+                       cu_stream stream) {
+    union {
+        unsigned char byte;
+        unsigned short half;
+        unsigned words[EBB_MAX_PATTERN / 4];
+    } value;
+    memcpy(&value, pattern, pattern_size);
+    size_t count = bytes / pattern_size;
+    if (pattern_size == 1)
+        return CALL(cuMemsetD8Async, start, value.byte, count, stream);
+    if (pattern_size == 2)
+        return CALL(cuMemsetD16Async, start, value.half, count, stream);
+    if (pattern_size == 4)
+        return CALL(cuMemsetD32Async, start, value.words[0], count, stream);
+    /* Memsets stop at 32 bits, so each word of a longer pattern is set as a column. */
+    for (size_t word = 0; word < pattern_size / 4; word++)
+        EBB_TRY(CALL(cuMemsetD2D32Async, start + 4 * word, pattern_size, value.words[word], 1,
+                     count, stream));
+    return EBB_OK;
+}
+
+static ebb_status cuda_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
+                            size_t bytes, const void *pattern, size_t pattern_size) {
+    RETURN_INSIDE(queue, fill((uintptr_t)block->handle + offset, bytes, pattern, pattern_size,
+                              queue->native));
+}
+
+static ebb_status record(cu_stream stream, void **event) {
+    if (!*event) {
+        cu_event created;
+        EBB_TRY(CALL(cuEventCreate, &created, EBB_CU_EVENT_DISABLE_TIMING));
+        *event = created;
+    }
+    return CALL(cuEventRecord, *event, stream);
+}
+
+static ebb_status cuda_record(const ebb_queue *queue, void **event) {
+    RETURN_INSIDE(queue, record(queue->native, event));
+}
+
+static ebb_status cuda_await(const ebb_queue *queue, void *event) {
+    RETURN_INSIDE(queue, CALL(cuStreamWaitEvent, queue->native, event, 0));
+}
+
+static ebb_status query(cu_event event, bool *done) {
+    cu_result result = cu.cuEventQuery(event);
+    *done = result == EBB_CUDA_SUCCESS;
+    return result == EBB_CUDA_ERROR_NOT_READY ? EBB_OK : check(result, "cuEventQuery");
+}
+
+static ebb_status cuda_query(const ebb_queue *queue, void *event, bool *done) {
+    RETURN_INSIDE(queue, query(event, done));
+}
+
+static void cuda_drop_event(const ebb_queue *queue, void *event) {
+    (void)queue;
+    cu.cuEventDestroy_v2(event);
+}
+
+const ebb_backend ebb_cuda_backend = {
+    .size = sizeof(ebb_backend),
+    .name = "cuda",
+    .traits = EBB_TRAIT_ADDRESSES,
+    .open = cuda_open,
+    .describe = cuda_describe,
+    .open_queue = cuda_open_queue,
+    .close_queue = cuda_close_queue,
+    .finish = cuda_finish,
+    .is_capturing = cuda_is_capturing,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+    .copy = cuda_copy,
+    .fill = cuda_fill,
+    .record = cuda_record,
+    .await = cuda_await,
+    .query = cuda_query,
+    .drop_event = cuda_drop_event,
+};

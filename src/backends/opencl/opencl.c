@@ -1,0 +1,267 @@
+/* OpenCL 1.2 devices. Each has one context of ours; a borrowed queue brings its own. A queue's
+ * context is its domain. */
+#include "backends/opencl/api.h"
+#include "base/error.h"
+#include "base/library.h"
+#include "base/sizes.h"
+#include "base/text.h"
+
+#include <ebbpool/backend.h>
+
+#include <stdatomic.h>
+
+#define MAX_PLATFORMS 16
+#define MAX_DEVICES 64
+#define NO_EVENTS 0, NULL, NULL
+
+typedef struct {
+    ocl_platform platform;
+    ocl_device id;
+    bool is_gpu;
+    size_t memory_bytes;
+    _Atomic(ocl_context) context;
+    /* Drivers grant buffers that do not fit, and fail later. So we keep count. */
+    atomic_size_t held_bytes;
+} device_state;
+
+static ebb_opencl_api cl;
+static device_state devices[MAX_DEVICES];
+
+static ebb_status check(int result, const char *call) {
+    if (result == EBB_CL_SUCCESS)
+        return EBB_OK;
+    if (result <= EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE && result >= EBB_CL_OUT_OF_HOST_MEMORY)
+        return ebb_fail(EBB_ERROR_MEMORY, "%s failed: out of memory or resources (OpenCL error %d)",
+                        call, result);
+    return ebb_fail(EBB_ERROR_DEVICE, "%s failed with OpenCL error %d", call, result);
+}
+
+#define CALL(function, ...) check(cl.function(__VA_ARGS__), #function)
+#define ASK(function, object, what, answer) \
+    CALL(function, object, what, sizeof(answer), &(answer), NULL)
+
+static ebb_status add_devices(ocl_platform platform, uint64_t type, int *count) {
+    ocl_device ids[MAX_DEVICES];
+    uint32_t found;
+    int result = cl.clGetDeviceIDs(platform, type, MAX_DEVICES, ids, &found);
+    if (result == EBB_CL_DEVICE_NOT_FOUND)
+        return EBB_OK;
+    EBB_TRY(check(result, "clGetDeviceIDs"));
+    for (uint32_t i = 0; i < found && *count < MAX_DEVICES; i++) {
+        device_state *device = &devices[(*count)++];
+        device->platform = platform;
+        device->id = ids[i];
+        device->is_gpu = type == EBB_CL_DEVICE_TYPE_GPU;
+    }
+    return EBB_OK;
+}
+
+static ebb_status opencl_open(int *device_count) {
+#define SYMBOL(type, name, ...) {#name, &cl.name},
+    static const ebb_symbol symbols[] = {EBB_OPENCL_FUNCTIONS(SYMBOL){NULL, NULL}};
+    static const char *const files[] = {"libOpenCL.so.1", "libOpenCL.so",
+                                        "/System/Library/Frameworks/OpenCL.framework/OpenCL", NULL};
+    EBB_TRY(ebb_load_library(files, symbols, "Install an OpenCL driver (Debian: pocl-opencl-icd)"));
+
+    ocl_platform platforms[MAX_PLATFORMS];
+    uint32_t platform_count = 0;
+    int result = cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
+    if (result != EBB_CL_PLATFORM_NOT_FOUND_KHR)
+        EBB_TRY(check(result, "clGetPlatformIDs"));
+    if (platform_count == 0)
+        return ebb_fail(
+            EBB_ERROR_UNAVAILABLE,
+            "the loader found no OpenCL platform. Install a driver (Debian: pocl-opencl-icd)");
+
+    /* One broken platform must not hide the devices of the others. */
+    const uint64_t types[] = {EBB_CL_DEVICE_TYPE_GPU,
+                              EBB_CL_DEVICE_TYPE_ACCELERATOR | EBB_CL_DEVICE_TYPE_CPU};
+    bool some_failed = false;
+    *device_count = 0;
+    for (size_t type = 0; type < EBB_COUNT_OF(types); type++)
+        for (size_t i = 0; i < ebb_min(platform_count, MAX_PLATFORMS); i++)
+            some_failed |= add_devices(platforms[i], types[type], device_count) != EBB_OK;
+    if (*device_count == 0)
+        return ebb_fail(EBB_ERROR_UNAVAILABLE, "%s",
+                        some_failed ? ebb_last_error() : "no OpenCL platform has a device");
+    return EBB_OK;
+}
+
+static ebb_status opencl_describe(int number, ebb_device_facts *facts) {
+    device_state *device = &devices[number];
+    char name[1024];
+    uint32_t alignment_bits;
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_NAME, name));
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes));
+    EBB_TRY(
+        ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_MEM_ALLOC_SIZE, facts->largest_block));
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits));
+    snprintf(facts->model, sizeof facts->model, "%.*s", (int)sizeof facts->model - 1, name);
+    facts->memory_bytes = device->memory_bytes;
+    facts->alignment = ebb_max(256, alignment_bits / 8);
+    facts->memories = 1 << EBB_MEMORY_DEVICE;
+    facts->is_gpu = device->is_gpu;
+    return EBB_OK;
+}
+
+static ebb_status create_context(device_state *device) {
+    const intptr_t properties[] = {EBB_CL_CONTEXT_PLATFORM, (intptr_t)device->platform, 0};
+    int result;
+    ocl_context context = cl.clCreateContext(properties, 1, &device->id, NULL, NULL, &result);
+    EBB_TRY(check(result, "clCreateContext"));
+    ocl_context none = NULL;
+    if (!atomic_compare_exchange_strong(&device->context, &none, context))
+        cl.clReleaseContext(context);
+    return EBB_OK;
+}
+
+static ebb_status adopt_queue(ebb_queue *queue) {
+    if (!queue->native)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue is NULL");
+    void *device;
+    uint64_t properties;
+    EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_DEVICE, device));
+    EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_PROPERTIES, properties));
+    EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_CONTEXT, queue->domain));
+    if (device != devices[queue->device].id)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue belongs to another device");
+    if (properties & EBB_CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue runs out of order, and memory is "
+                                            "reused in queue order. Use an in-order queue");
+    return CALL(clRetainCommandQueue, queue->native);
+}
+
+static ebb_status opencl_open_queue(ebb_queue *queue) {
+    if (queue->borrowed)
+        return adopt_queue(queue);
+    device_state *device = &devices[queue->device];
+    if (!device->context)
+        EBB_TRY(create_context(device));
+    int result;
+    queue->domain = device->context;
+    queue->native = cl.clCreateCommandQueue(queue->domain, device->id, 0, &result);
+    return check(result, "clCreateCommandQueue");
+}
+
+static void opencl_close_queue(const ebb_queue *queue) {
+    cl.clReleaseCommandQueue(queue->native);
+}
+
+static ebb_status opencl_finish(const ebb_queue *queue) {
+    return CALL(clFinish, queue->native);
+}
+
+static ebb_status create_buffer(const ebb_queue *queue, ebb_block *block) {
+    int result;
+    ocl_buffer buffer =
+        cl.clCreateBuffer(queue->domain, EBB_CL_MEM_READ_WRITE, block->size, NULL, &result);
+    EBB_TRY(check(result, "clCreateBuffer"));
+    /* Memory is found at a buffer's first use. Make that now, while a failure can be handled. */
+    ebb_status status = CALL(clEnqueueMigrateMemObjects, queue->native, 1, &buffer,
+                             EBB_CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS);
+    if (status != EBB_OK)
+        cl.clReleaseMemObject(buffer);
+    block->handle = buffer;
+    return status;
+}
+
+static ebb_status opencl_allocate(const ebb_queue *queue, ebb_block *block) {
+    device_state *device = &devices[queue->device];
+    size_t held = atomic_fetch_add(&device->held_bytes, block->size);
+    ebb_status status =
+        held + block->size <= device->memory_bytes
+            ? create_buffer(queue, block)
+            : ebb_fail(EBB_ERROR_MEMORY, "the device is out of memory: it has %s, and %s is held",
+                       ebb_bytes_text(device->memory_bytes).chars, ebb_bytes_text(held).chars);
+    if (status != EBB_OK)
+        device->held_bytes -= block->size;
+    return status;
+}
+
+static ebb_status opencl_release(const ebb_queue *queue, const ebb_block *block) {
+    EBB_TRY(CALL(clReleaseMemObject, block->handle));
+    devices[queue->device].held_bytes -= block->size;
+    return EBB_OK;
+}
+
+static ebb_status copy_row(ocl_queue queue, ebb_endpoint to, ebb_endpoint from, size_t width) {
+    if (!from.block)
+        return CALL(clEnqueueWriteBuffer, queue, to.block->handle, false, to.offset, width,
+                    from.host + from.offset, NO_EVENTS);
+    if (!to.block)
+        return CALL(clEnqueueReadBuffer, queue, from.block->handle, false, from.offset, width,
+                    to.host + to.offset, NO_EVENTS);
+    return CALL(clEnqueueCopyBuffer, queue, from.block->handle, to.block->handle, from.offset,
+                to.offset, width, NO_EVENTS);
+}
+
+static ebb_status opencl_copy(const ebb_queue *queue, const ebb_transfer *transfer) {
+    ebb_endpoint to = transfer->to;
+    ebb_endpoint from = transfer->from;
+    if (transfer->rows == 1)
+        return copy_row(queue->native, to, from, transfer->width);
+    const size_t region[] = {transfer->width, transfer->rows, 1};
+    const size_t to_origin[] = {to.offset % to.pitch, to.offset / to.pitch, 0};
+    const size_t from_origin[] = {from.offset % from.pitch, from.offset / from.pitch, 0};
+    if (!from.block)
+        return CALL(clEnqueueWriteBufferRect, queue->native, to.block->handle, false, to_origin,
+                    from_origin, region, to.pitch, 0, from.pitch, 0, from.host, NO_EVENTS);
+    if (!to.block)
+        return CALL(clEnqueueReadBufferRect, queue->native, from.block->handle, false, from_origin,
+                    to_origin, region, from.pitch, 0, to.pitch, 0, to.host, NO_EVENTS);
+    return CALL(clEnqueueCopyBufferRect, queue->native, from.block->handle, to.block->handle,
+                from_origin, to_origin, region, from.pitch, 0, to.pitch, 0, NO_EVENTS);
+}
+
+static ebb_status opencl_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
+                              size_t bytes, const void *pattern, size_t pattern_size) {
+    return CALL(clEnqueueFillBuffer, queue->native, block->handle, pattern, pattern_size, offset,
+                bytes, NO_EVENTS);
+}
+
+static void opencl_drop_event(const ebb_queue *queue, void *event) {
+    (void)queue;
+    cl.clReleaseEvent(event);
+}
+
+static ebb_status opencl_record(const ebb_queue *queue, void **event) {
+    ocl_event marker;
+    EBB_TRY(CALL(clEnqueueMarkerWithWaitList, queue->native, 0, NULL, &marker));
+    if (*event)
+        opencl_drop_event(queue, *event);
+    *event = marker;
+    /* Whoever waits for the marker would wait for ever if it were never submitted. */
+    return CALL(clFlush, queue->native);
+}
+
+static ebb_status opencl_await(const ebb_queue *queue, void *event) {
+    ocl_event marker = event;
+    return CALL(clEnqueueBarrierWithWaitList, queue->native, 1, &marker, NULL);
+}
+
+static ebb_status opencl_query(const ebb_queue *queue, void *event, bool *done) {
+    (void)queue;
+    int state;
+    EBB_TRY(ASK(clGetEventInfo, event, EBB_CL_EVENT_COMMAND_EXECUTION_STATUS, state));
+    *done = state == EBB_CL_COMPLETE;
+    return state < 0 ? check(state, "a queued command") : EBB_OK;
+}
+
+const ebb_backend ebb_opencl_backend = {
+    .size = sizeof(ebb_backend),
+    .name = "opencl",
+    .traits = EBB_TRAIT_DEFERS_RELEASE | EBB_TRAIT_ONE_PITCH_PER_BLOCK,
+    .open = opencl_open,
+    .describe = opencl_describe,
+    .open_queue = opencl_open_queue,
+    .close_queue = opencl_close_queue,
+    .finish = opencl_finish,
+    .allocate = opencl_allocate,
+    .release = opencl_release,
+    .copy = opencl_copy,
+    .fill = opencl_fill,
+    .record = opencl_record,
+    .await = opencl_await,
+    .query = opencl_query,
+    .drop_event = opencl_drop_event,
+};

@@ -1,0 +1,102 @@
+#include "base/error.h"
+
+#include "base/thread.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* On the heap, because a library with large initial-exec TLS cannot be loaded by dlopen. */
+typedef struct {
+    ebb_thread_hook hook;
+    char text[EBB_MESSAGE_SIZE];
+} message_buffer;
+
+static EBB_THREAD_LOCAL message_buffer *message;
+static EBB_THREAD_LOCAL ebb_status last_status;
+
+static ebb_error_handler *user_handler;
+static void *user_context;
+
+static void free_message(ebb_thread_hook *hook) {
+    message = NULL;
+    last_status = EBB_OK;
+    free(hook);
+}
+
+static message_buffer *thread_message(void) {
+    if (message)
+        return message;
+    message_buffer *buffer = malloc(sizeof *buffer);
+    if (buffer && ebb_at_thread_exit(&buffer->hook, free_message))
+        message = buffer;
+    else
+        free(buffer);
+    return message;
+}
+
+void ebb_set_error(ebb_status status, const char *format, ...) {
+    char text[EBB_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    last_status = status;
+    if (thread_message())
+        memcpy(message->text, text, strlen(text) + 1);
+}
+
+void ebb_prefix_error(const char *site, const char *format, ...) {
+    char text[EBB_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    ebb_set_error(last_status, "%s%s%s: %s", site ? site : "", site ? ": " : "", text,
+                  ebb_last_error());
+}
+
+void ebb_set_null_error(const char *what) {
+    static const char joint[] = " is NULL, after this failure: ";
+    const char *cause = ebb_last_error();
+    const char *repeated = strstr(cause, joint);
+    if (repeated)
+        cause = repeated + strlen(joint);
+    ebb_set_error(EBB_ERROR_ARGUMENT, "%s%s%s", what, *cause ? joint : " is NULL", cause);
+}
+
+const char *ebb_last_error(void) {
+    if (message)
+        return message->text;
+    return last_status == EBB_OK ? "" : "the host is out of memory, even for this message";
+}
+
+ebb_status ebb_last_status(void) {
+    return last_status;
+}
+
+void ebb_set_error_handler(ebb_error_handler *handler, void *context) {
+    ebb_lock(EBB_LOCK_LISTS);
+    user_handler = handler;
+    user_context = context;
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
+void ebb_raise(void) {
+    ebb_lock(EBB_LOCK_LISTS);
+    ebb_error_handler *handler = user_handler;
+    void *context = user_context;
+    ebb_unlock(EBB_LOCK_LISTS);
+    if (!handler) {
+        fprintf(stderr, "ebbpool: %s\n", ebb_last_error());
+        abort();
+    }
+    handler(last_status, ebb_last_error(), context);
+}
+
+ebb_status ebb_check_written(FILE *file) {
+    if (fflush(file) == 0 && !ferror(file))
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_ARGUMENT,
+                    "cannot write to the file: it is full, or not open for writing");
+}

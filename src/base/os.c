@@ -1,0 +1,76 @@
+#include "base/os.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+size_t ebb_os_page_size(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+size_t ebb_os_physical_memory(void) {
+    long pages = sysconf(_SC_PHYS_PAGES);
+    return pages > 0 ? (size_t)pages * ebb_os_page_size() : 0;
+}
+
+bool ebb_os_limits_address_space(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+static char *map_nothing(char *start, size_t size, int flags) {
+    void *mapped = mmap(start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    if (mapped == MAP_FAILED)
+        return NULL;
+#ifdef MADV_HUGEPAGE
+    /* Only advice. It takes effect where a whole aligned huge page has been committed. */
+    madvise(mapped, size, MADV_HUGEPAGE);
+#endif
+    return mapped;
+}
+
+char *ebb_os_reserve(size_t size) {
+    size_t extra = size >= EBB_HUGE_PAGE ? EBB_HUGE_PAGE : 0;
+    char *start = map_nothing(NULL, size + extra, 0);
+    if (!start || !extra)
+        return start;
+    size_t lead = -(uintptr_t)start % EBB_HUGE_PAGE;
+    if (lead)
+        munmap(start, lead);
+    munmap(start + lead + size, extra - lead);
+    return start + lead;
+}
+
+bool ebb_os_commit(char *start, size_t size) {
+    return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+bool ebb_os_decommit(char *start, size_t size) {
+    /* A fresh mapping drops the pages and their commit charge at once, on Linux and macOS alike. */
+    return map_nothing(start, size, MAP_FIXED) != NULL;
+}
+
+bool ebb_os_unreserve(char *start, size_t size) {
+    return munmap(start, size) == 0;
+}
+
+void *ebb_calloc_unshared(size_t size) {
+    const size_t line = 128; /* Apple's cache line, and the pair that x86 prefetches together. */
+    void *memory;
+    size = ebb_round_up(size, line);
+    return posix_memalign(&memory, line, size) == 0 ? memset(memory, 0, size) : NULL;
+}
+
+double ebb_os_seconds(void) {
+    struct timespec now;
+#ifdef CLOCK_MONOTONIC_COARSE
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+#else
+    clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

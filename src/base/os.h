@@ -1,0 +1,30 @@
+/* Virtual memory and the clock. Addresses and sizes are in whole pages. A call that fails has
+ * changed nothing, and sets no message. */
+#ifndef EBB_BASE_OS_H
+#define EBB_BASE_OS_H
+
+#include "base/sizes.h"
+
+#include <stdbool.h>
+
+#define EBB_HUGE_PAGE (2 * EBB_MIB)
+
+size_t ebb_os_page_size(void);
+size_t ebb_os_physical_memory(void);
+
+/* Whether address space is rationed, as by `ulimit -v`. */
+bool ebb_os_limits_address_space(void);
+
+/* Address space that cannot be touched until it is committed, or NULL. */
+char *ebb_os_reserve(size_t size);
+bool ebb_os_commit(char *start, size_t size);
+bool ebb_os_decommit(char *start, size_t size);
+bool ebb_os_unreserve(char *start, size_t size);
+
+/* Like calloc, for any size, but no other allocation shares its cache lines. */
+void *ebb_calloc_unshared(size_t size);
+
+/* Monotonic and cheap, but only good to a few milliseconds. */
+double ebb_os_seconds(void);
+
+#endif

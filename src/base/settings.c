@@ -1,0 +1,40 @@
+#include "base/settings.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static ebb_word read_variable(const char *variable) {
+    const char *value = getenv(variable);
+    return value ? ebb_trim(value, strlen(value)) : (ebb_word){"", 0};
+}
+
+static ebb_status refuse(const char *variable, ebb_word value, const char *choices) {
+    return ebb_fail(EBB_ERROR_ARGUMENT, "%s is \"%.*s\". Set it to %s", variable, value.length,
+                    value.start, choices);
+}
+
+ebb_status ebb_setting_choice(const char *variable, const char *const *choices, int *index) {
+    ebb_word value = read_variable(variable);
+    if (value.length == 0)
+        return EBB_OK;
+    int found = ebb_word_index(value, choices);
+    if (found < 0)
+        return refuse(variable, value, ebb_choices_text(choices).chars);
+    *index = found;
+    return EBB_OK;
+}
+
+ebb_status ebb_setting_seconds(const char *variable, double *seconds) {
+    ebb_word value = read_variable(variable);
+    if (value.length == 0)
+        return EBB_OK;
+    double number = INFINITY;
+    if (!ebb_word_is(value, "never") && !ebb_word_number(value, &number))
+        return refuse(variable, value, "a number of seconds, such as 60 or 0.5, or never");
+    *seconds = number;
+    return EBB_OK;
+}

@@ -1,0 +1,29 @@
+/* Arithmetic on sizes. They are checked against EBB_INTERNAL_MAX_BYTES where they enter the
+ * library, so these cannot overflow. */
+#ifndef EBB_BASE_SIZES_H
+#define EBB_BASE_SIZES_H
+
+#include <stddef.h>
+
+#define EBB_KIB ((size_t)1 << 10)
+#define EBB_MIB ((size_t)1 << 20)
+#define EBB_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline size_t ebb_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t ebb_max(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+/* Units are powers of two. */
+static inline size_t ebb_round_down(size_t size, size_t unit) {
+    return size & ~(unit - 1);
+}
+
+static inline size_t ebb_round_up(size_t size, size_t unit) {
+    return ebb_round_down(size + unit - 1, unit);
+}
+
+#endif

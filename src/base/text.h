@@ -1,0 +1,39 @@
+/* Short texts for messages, and words as people type them. Nothing here depends on the locale. */
+#ifndef EBB_BASE_TEXT_H
+#define EBB_BASE_TEXT_H
+
+#include <ebbpool/base.h>
+
+/* Returned by value, so that a call can stand among printf's arguments. */
+typedef struct {
+    char chars[200];
+} ebb_text;
+
+/* Cuts off what does not fit. */
+__attribute__((format(printf, 2, 3))) void ebb_text_append(ebb_text *text, const char *format, ...);
+
+/* "100 B", "234.375 KiB", "64 MiB". */
+ebb_text ebb_bytes_text(uint64_t bytes);
+
+/* "a, b or c", from a list that ends in NULL. */
+ebb_text ebb_choices_text(const char *const *choices);
+
+/* A piece of someone else's string. */
+typedef struct {
+    const char *start;
+    int length;
+} ebb_word;
+
+/* The first `length` characters without the white space around them. */
+ebb_word ebb_trim(const char *start, size_t length);
+
+/* Ignores case. The other word is in lower case. */
+bool ebb_word_is(ebb_word word, const char *other);
+
+/* The word's index in a list that ends in NULL, or -1. */
+int ebb_word_index(ebb_word word, const char *const *choices);
+
+/* Reads digits with an optional decimal point. */
+bool ebb_word_number(ebb_word word, double *number);
+
+#endif

@@ -1,0 +1,67 @@
+#include "base/thread.h"
+
+#include "base/library.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t locks[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+static unsigned fork_depth;
+
+static pthread_once_t key_once = PTHREAD_ONCE_INIT;
+static pthread_key_t exit_key;
+static bool has_key;
+static EBB_THREAD_LOCAL ebb_thread_hook *hooks;
+
+void ebb_lock(ebb_lock_id lock) {
+    pthread_mutex_lock(&locks[lock]);
+}
+
+void ebb_unlock(ebb_lock_id lock) {
+    pthread_mutex_unlock(&locks[lock]);
+}
+
+unsigned ebb_fork_depth(void) {
+    return fork_depth;
+}
+
+/* The drivers' lock is not taken, because a driver may itself fork while it loads. */
+static void before_fork(void) {
+    ebb_lock(EBB_LOCK_LISTS);
+}
+
+static void in_parent(void) {
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
+static void in_child(void) {
+    fork_depth++;
+    pthread_mutex_init(&locks[EBB_LOCK_DRIVERS], NULL);
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(before_fork, in_parent, in_child);
+}
+
+static void run_hooks(void *unused) {
+    (void)unused;
+    while (hooks) {
+        ebb_thread_hook *hook = hooks;
+        hooks = hook->next;
+        hook->run(hook);
+    }
+}
+
+static void create_key(void) {
+    has_key = pthread_key_create(&exit_key, run_hooks) == 0;
+}
+
+bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *)) {
+    ebb_stay_loaded();
+    pthread_once(&key_once, create_key);
+    if (!has_key || pthread_setspecific(exit_key, hook) != 0)
+        return false;
+    *hook = (ebb_thread_hook){.run = run, .next = hooks};
+    hooks = hook;
+    return true;
+}

@@ -1,0 +1,31 @@
+/* The library's global locks, and what happens when a thread exits or the process forks. */
+#ifndef EBB_BASE_THREAD_H
+#define EBB_BASE_THREAD_H
+
+#include <stdbool.h>
+
+/* Keep the total under 128 bytes: dlopen has little room for initial-exec variables. */
+#define EBB_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* Both are free in a forked child. Take them in this order. */
+typedef enum {
+    EBB_LOCK_DRIVERS, /* Held while a driver loads, which can take seconds. */
+    EBB_LOCK_LISTS    /* Held briefly. What it guards is whole in a forked child. */
+} ebb_lock_id;
+
+void ebb_lock(ebb_lock_id lock);
+void ebb_unlock(ebb_lock_id lock);
+
+/* How many forks lie between the first process and this one. */
+unsigned ebb_fork_depth(void);
+
+typedef struct ebb_thread_hook {
+    void (*run)(struct ebb_thread_hook *);
+    struct ebb_thread_hook *next;
+} ebb_thread_hook;
+
+/* Hooks run when this thread exits, newest first, but not when the process does. False if the
+ * host is out of memory. */
+bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *));
+
+#endif

@@ -1,0 +1,114 @@
+#include "device/block.h"
+
+#include "base/error.h"
+
+/* Aligned for any type, and never dereferenced. */
+#define NOWHERE ((char *)((uintptr_t)1 << 40))
+
+static _Atomic(ebb_reclaimer *) reclaimers;
+
+ebb_block ebb_block_empty(ebb_stream *stream, ebb_memory memory) {
+    bool on_host = ebb_stream_is_host(stream) || memory != EBB_MEMORY_DEVICE;
+    return (ebb_block){
+        .stream = stream,
+        .memory = memory,
+        .handle = ebb_device_has(stream->device, EBB_TRAIT_ADDRESSES) ? NOWHERE : NULL,
+        .host = on_host ? NOWHERE : NULL,
+    };
+}
+
+size_t ebb_block_max_size(const ebb_block *block) {
+    bool own_memory = block->memory == EBB_MEMORY_DEVICE;
+    return own_memory ? block->stream->device->facts.largest_block : SIZE_MAX;
+}
+
+ebb_status ebb_block_check_size(const ebb_block *block, size_t size) {
+    if (size <= ebb_block_max_size(block))
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_MEMORY, "the device allows at most %s in one piece. Split the array",
+                    ebb_bytes_text(ebb_block_max_size(block)).chars);
+}
+
+static void count_change(ebb_stream *stream, size_t old_size, size_t new_size) {
+    stream->held_bytes += new_size - old_size;
+    if (new_size > old_size)
+        stream->allocations++;
+}
+
+static ebb_status obtain(ebb_block *block, size_t size,
+                         ebb_status (*from)(const ebb_queue *, ebb_block *)) {
+    EBB_TRY(ebb_stream_check_live(block->stream));
+    ebb_block obtained = *block;
+    obtained.size = size;
+    EBB_TRY(from(&block->stream->queue, &obtained));
+    *block = obtained;
+    count_change(block->stream, 0, size);
+    return EBB_OK;
+}
+
+ebb_status ebb_block_allocate(ebb_block *block, size_t size) {
+    const ebb_device *device = block->stream->device;
+    if (size == 0)
+        return EBB_OK;
+    EBB_TRY(ebb_block_check_size(block, size));
+    ebb_status status = obtain(block, size, device->backend->allocate);
+    if (status != EBB_ERROR_MEMORY)
+        return status;
+    ebb_reclaim(device);
+    return obtain(block, size, device->backend->allocate);
+}
+
+ebb_status ebb_block_resize(ebb_block *block, size_t size) {
+    const ebb_backend *backend = block->stream->device->backend;
+    if (block->size == 0)
+        return obtain(block, size, backend->reserve ? backend->reserve : backend->allocate);
+    EBB_TRY(backend->resize(block, size));
+    count_change(block->stream, block->size, size);
+    block->size = size;
+    return EBB_OK;
+}
+
+/* A lost device runs nothing more, and has nothing more to give back. */
+static ebb_status unless_lost(ebb_status status) {
+    return status == EBB_ERROR_DEVICE_LOST ? EBB_OK : status;
+}
+
+ebb_status ebb_block_prepare_release(ebb_stream *stream) {
+    const ebb_device *device = stream->device;
+    if (!ebb_device_is_reachable(device) || ebb_device_has(device, EBB_TRAIT_DEFERS_RELEASE))
+        return EBB_OK;
+    return unless_lost(ebb_stream_finish(stream));
+}
+
+ebb_status ebb_block_release(ebb_block *block) {
+    ebb_stream *stream = block->stream;
+    if (block->size > 0 && ebb_device_is_reachable(stream->device))
+        EBB_TRY(unless_lost(stream->device->backend->release(&stream->queue, block)));
+    count_change(stream, block->size, 0);
+    *block = ebb_block_empty(stream, block->memory);
+    return EBB_OK;
+}
+
+ebb_status ebb_block_free(ebb_block *block) {
+    if (block->size == 0)
+        return EBB_OK;
+    EBB_TRY(ebb_block_prepare_release(block->stream));
+    return ebb_block_release(block);
+}
+
+void ebb_add_reclaimer(ebb_reclaimer *reclaimer) {
+    ebb_lock(EBB_LOCK_LISTS);
+    const ebb_reclaimer *known = reclaimers;
+    while (known && known != reclaimer)
+        known = known->next;
+    if (!known) {
+        reclaimer->next = reclaimers;
+        reclaimers = reclaimer;
+    }
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
+void ebb_reclaim(const ebb_device *device) {
+    for (const ebb_reclaimer *reclaimer = reclaimers; reclaimer; reclaimer = reclaimer->next)
+        reclaimer->reclaim(device);
+}

@@ -1,0 +1,153 @@
+#include "device/device.h"
+
+#include "base/error.h"
+#include "base/library.h"
+#include "base/text.h"
+#include "base/thread.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+typedef struct {
+    _Atomic(const ebb_device *) devices; /* Set last, once the rest is ready. */
+    int count;
+    bool loaded;
+    bool touched; /* The driver has been entered, so a forked child must stay out of it. */
+    unsigned fork_depth;
+} driver_state;
+
+static driver_state drivers[EBB_MAX_BACKENDS];
+static atomic_bool exiting;
+
+static void note_exit(void) {
+    exiting = true;
+}
+
+static ebb_status refuse_child(const ebb_backend *backend) {
+    return ebb_fail(EBB_ERROR_UNAVAILABLE,
+                    "this process was forked after %s was opened, and the driver does not survive "
+                    "a fork. Fork before the first use, or start a new process",
+                    backend->name);
+}
+
+static ebb_status list_devices(const ebb_backend *backend, driver_state *driver) {
+    ebb_device *devices = calloc((size_t)driver->count, sizeof *devices);
+    if (!devices)
+        return ebb_fail_host_memory();
+    for (int i = 0; i < driver->count; i++) {
+        ebb_device *device = &devices[i];
+        *device = (ebb_device){.backend = backend, .number = i, .fork_depth = driver->fork_depth};
+        if (ebb_device_has(device, EBB_TRAIT_HOST))
+            snprintf(device->name, sizeof device->name, "%s", backend->name);
+        else
+            snprintf(device->name, sizeof device->name, "%s:%d", backend->name, i);
+        ebb_status status = backend->describe(i, &device->facts);
+        if (status != EBB_OK) {
+            free(devices);
+            return status;
+        }
+    }
+    driver->devices = devices;
+    return EBB_OK;
+}
+
+static ebb_status load_driver(const ebb_backend *backend, driver_state *driver) {
+    bool is_host = backend->traits & EBB_TRAIT_HOST;
+    if (driver->touched && driver->fork_depth != ebb_fork_depth())
+        return refuse_child(backend);
+    if (driver->loaded)
+        return EBB_OK;
+    driver->fork_depth = ebb_fork_depth();
+    driver->touched = !is_host;
+    ebb_status status = backend->open(&driver->count);
+    driver->loaded = status == EBB_OK;
+    driver->touched = driver->loaded && !is_host;
+    /* Registered after the driver's own exit handlers, so that it runs before them. */
+    if (driver->touched)
+        atexit(note_exit);
+    return status;
+}
+
+ebb_status ebb_open_backend(int index, ebb_device_list *devices) {
+    driver_state *driver = &drivers[index];
+    ebb_status status = EBB_OK;
+    if (!driver->devices) {
+        ebb_stay_loaded();
+        ebb_lock(EBB_LOCK_DRIVERS);
+        status = load_driver(ebb_backends[index], driver);
+        if (status == EBB_OK && !driver->devices)
+            status = list_devices(ebb_backends[index], driver);
+        ebb_unlock(EBB_LOCK_DRIVERS);
+    }
+    *devices = status == EBB_OK ? (ebb_device_list){driver->devices, driver->count}
+                                : (ebb_device_list){NULL, 0};
+    return status;
+}
+
+ebb_status ebb_device_check_addresses(const ebb_device *device) {
+    if (ebb_device_has(device, EBB_TRAIT_ADDRESSES))
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_UNSUPPORTED,
+                    "%s memory has no address. Use ebb_acquire, and ebb_device_buffer for its "
+                    "buffer and offset",
+                    device->backend->name);
+}
+
+static bool is_inherited(const ebb_device *device) {
+    return !ebb_device_has(device, EBB_TRAIT_HOST) && device->fork_depth != ebb_fork_depth();
+}
+
+ebb_status ebb_device_check_process(const ebb_device *device) {
+    return is_inherited(device) ? refuse_child(device->backend) : EBB_OK;
+}
+
+bool ebb_device_is_reachable(const ebb_device *device) {
+    return ebb_device_has(device, EBB_TRAIT_HOST) || (!exiting && !is_inherited(device));
+}
+
+ebb_status ebb_device_check_reachable(const ebb_device *device) {
+    if (ebb_device_is_reachable(device))
+        return EBB_OK;
+    EBB_TRY(ebb_device_check_process(device));
+    return ebb_fail(
+        EBB_ERROR_UNAVAILABLE,
+        "the process is exiting, and the driver may be gone. Finish with %s before main returns",
+        device->name);
+}
+
+int ebb_device_count(void) {
+    int count = 0;
+    for (int i = 0; ebb_backends[i]; i++) {
+        ebb_device_list devices;
+        ebb_open_backend(i, &devices);
+        count += devices.count;
+    }
+    return count;
+}
+
+const char *ebb_device_name(int index) {
+    for (int i = 0; index >= 0 && ebb_backends[i]; i++) {
+        ebb_device_list devices;
+        ebb_open_backend(i, &devices);
+        if (index < devices.count)
+            return devices.first[index].name;
+        index -= devices.count;
+    }
+    return NULL;
+}
+
+ebb_status ebb_print_devices(FILE *file) {
+    if (!file)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "cannot list the devices: the file is NULL");
+    for (int i = 0; ebb_backends[i]; i++) {
+        ebb_device_list devices;
+        if (ebb_open_backend(i, &devices) != EBB_OK)
+            fprintf(file, "%-9s absent: %s\n", ebb_backends[i]->name, ebb_last_error());
+        for (int number = 0; number < devices.count; number++) {
+            const ebb_device *device = &devices.first[number];
+            fprintf(file, "%-9s %s, %s\n", device->name, device->facts.model,
+                    ebb_bytes_text(device->facts.memory_bytes).chars);
+        }
+    }
+    return ebb_check_written(file);
+}

@@ -1,0 +1,37 @@
+/* The devices of this process. Each lasts for ever once its back end has opened. */
+#ifndef EBB_DEVICE_DEVICE_H
+#define EBB_DEVICE_DEVICE_H
+
+#include <ebbpool/backend.h>
+
+typedef struct {
+    const ebb_backend *backend;
+    int number;
+    unsigned fork_depth; /* Of the process that opened the driver. */
+    char name[24];
+    ebb_device_facts facts;
+} ebb_device;
+
+typedef struct {
+    const ebb_device *first;
+    int count;
+} ebb_device_list;
+
+/* Opens a back end, by its index in ebb_backends, unless it is open already. */
+ebb_status ebb_open_backend(int index, ebb_device_list *devices);
+
+static inline bool ebb_device_has(const ebb_device *device, unsigned trait) {
+    return (device->backend->traits & trait) != 0;
+}
+
+/* Fails if the device's memory cannot be reached by a pointer. */
+ebb_status ebb_device_check_addresses(const ebb_device *device);
+
+/* Fails in a child that was forked after the driver had opened. */
+ebb_status ebb_device_check_process(const ebb_device *device);
+
+/* Whether the driver may be called: not in such a child, and not once the process is exiting. */
+bool ebb_device_is_reachable(const ebb_device *device);
+ebb_status ebb_device_check_reachable(const ebb_device *device);
+
+#endif

@@ -1,0 +1,36 @@
+/* Reading and ending lifetime records. Any thread may read one at any time. */
+#ifndef EBB_DEVICE_LIFETIME_H
+#define EBB_DEVICE_LIFETIME_H
+
+#include <ebbpool/device.h>
+
+/* The flags below the generation's step. */
+enum {
+    EBB_LIFETIME_OWNED = 1 << 0,    /* The record is an owned array's. */
+    EBB_LIFETIME_WATCHED = 1 << 1,  /* The scope's rewind has work to do. */
+    EBB_LIFETIME_UNPOOLED = 1 << 2, /* The scope is in mode off, whatever its pool's mode. */
+};
+
+static inline uint64_t ebb_lifetime_read(const ebb_internal_lifetime *lifetime) {
+    return __atomic_load_n(&lifetime->generation, __ATOMIC_RELAXED);
+}
+
+static inline void ebb_lifetime_write(ebb_internal_lifetime *lifetime, uint64_t generation) {
+    __atomic_store_n(&lifetime->generation, generation, __ATOMIC_RELAXED);
+}
+
+static inline bool ebb_lifetime_is(const ebb_internal_lifetime *lifetime, uint64_t generation) {
+    return (ebb_lifetime_read(lifetime) ^ generation) < EBB_INTERNAL_GENERATION_STEP;
+}
+
+static inline void ebb_lifetime_flag(ebb_internal_lifetime *lifetime, uint64_t flags) {
+    ebb_lifetime_write(lifetime, ebb_lifetime_read(lifetime) | flags);
+}
+
+/* Moves on to the next generation, with no flags. */
+static inline void ebb_lifetime_end(ebb_internal_lifetime *lifetime) {
+    ebb_lifetime_write(lifetime,
+                       (ebb_lifetime_read(lifetime) | (EBB_INTERNAL_GENERATION_STEP - 1)) + 1);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* What a name such as "cuda:1:pinned" stands for. */
+#ifndef EBB_DEVICE_PLACE_H
+#define EBB_DEVICE_PLACE_H
+
+#include "base/text.h"
+#include "device/device.h"
+
+typedef struct {
+    const ebb_device *device;
+    ebb_memory memory;
+} ebb_place;
+
+/* Opens only the back ends that the name needs. */
+ebb_status ebb_find_place(const char *name, ebb_place *place);
+
+/* Fails if the device has no such memory. */
+ebb_status ebb_place_check(ebb_place place);
+
+/* The name that would find it again. */
+ebb_text ebb_place_text(ebb_place place);
+
+#endif

@@ -1,0 +1,76 @@
+#include "device/staging.h"
+
+#include "base/error.h"
+#include "device/block.h"
+
+#include <stdlib.h>
+
+#define SEGMENTS 4
+#define SEGMENT_SIZE (4 * EBB_MAX_STAGED)
+
+struct ebb_staging {
+    ebb_block pinned;          /* Empty on a device that reads plain host memory without waiting. */
+    void *last_read[SEGMENTS]; /* Events, recorded on leaving each segment. */
+    size_t segment;
+    size_t filled;
+    _Alignas(16) char plain[];
+};
+
+static ebb_status create(ebb_stream *stream) {
+    bool can_pin = stream->device->facts.memories >> EBB_MEMORY_PINNED & 1;
+    size_t size = SEGMENTS * SEGMENT_SIZE;
+    struct ebb_staging *staging = malloc(sizeof *staging + (can_pin ? 0 : size));
+    if (!staging)
+        return ebb_fail_host_memory();
+    *staging = (struct ebb_staging){.pinned = ebb_block_empty(stream, EBB_MEMORY_PINNED)};
+    ebb_status status = ebb_block_allocate(&staging->pinned, can_pin ? size : 0);
+    if (status == EBB_OK)
+        stream->staging = staging;
+    else
+        free(staging);
+    return status;
+}
+
+static ebb_status enter_next_segment(ebb_stream *stream, struct ebb_staging *staging) {
+    const ebb_backend *backend = stream->device->backend;
+    size_t next = (staging->segment + 1) % SEGMENTS;
+    bool is_free = true;
+    EBB_TRY(backend->record(&stream->queue, &staging->last_read[staging->segment]));
+    if (staging->last_read[next])
+        EBB_TRY(backend->query(&stream->queue, staging->last_read[next], &is_free));
+    if (!is_free)
+        EBB_TRY(ebb_stream_finish(stream));
+    staging->segment = next;
+    staging->filled = 0;
+    return EBB_OK;
+}
+
+ebb_status ebb_staging_take(ebb_stream *stream, size_t bytes, ebb_slot *slot) {
+    if (!stream->staging)
+        EBB_TRY(create(stream));
+    struct ebb_staging *staging = stream->staging;
+    if (staging->filled + bytes > SEGMENT_SIZE)
+        EBB_TRY(enter_next_segment(stream, staging));
+    slot->block = staging->pinned.size > 0 ? &staging->pinned : NULL;
+    slot->offset = staging->segment * SEGMENT_SIZE + staging->filled;
+    slot->host = (slot->block ? slot->block->host : staging->plain) + slot->offset;
+    staging->filled += ebb_round_up(bytes, 16);
+    return EBB_OK;
+}
+
+void ebb_staging_destroy(ebb_stream *stream) {
+    struct ebb_staging *staging = stream->staging;
+    if (!staging)
+        return;
+    if (ebb_device_is_reachable(stream->device)) {
+        /* If the device may still be reading the ring, a leak is the lesser harm. */
+        ebb_status status = ebb_stream_finish(stream);
+        if (status != EBB_OK && status != EBB_ERROR_DEVICE_LOST)
+            return;
+        for (size_t i = 0; i < SEGMENTS; i++)
+            if (staging->last_read[i])
+                stream->device->backend->drop_event(&stream->queue, staging->last_read[i]);
+    }
+    ebb_block_release(&staging->pinned);
+    free(staging);
+}

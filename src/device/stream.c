@@ -1,0 +1,225 @@
+#include "device/stream.h"
+
+#include "base/error.h"
+#include "device/staging.h"
+#include "device/workspace.h"
+
+#include <stdlib.h>
+
+static EBB_THREAD_LOCAL ebb_stream *local_streams;
+
+static ebb_status open_queue(const ebb_device *device, ebb_queue *queue) {
+    EBB_TRY(ebb_device_check_reachable(device));
+    queue->device = device->number;
+    return device->backend->open_queue(queue);
+}
+
+static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_stream **out) {
+    ebb_stream *stream = calloc(1, sizeof *stream);
+    ebb_status status = stream ? open_queue(device, &queue) : ebb_fail_host_memory();
+    if (status != EBB_OK) {
+        free(stream);
+        return ebb_explain(status, "cannot %s a stream on %s", queue.borrowed ? "borrow" : "create",
+                           device->name);
+    }
+    stream->device = device;
+    stream->queue = queue;
+    stream->references = 1;
+    pthread_mutex_init(&stream->lock, NULL);
+    *out = stream;
+    return EBB_OK;
+}
+
+ebb_status ebb_stream_open(const ebb_device *device, ebb_stream **stream) {
+    return open_stream(device, (ebb_queue){0}, stream);
+}
+
+void ebb_stream_retain(ebb_stream *stream) {
+    stream->references++;
+}
+
+void ebb_stream_release(ebb_stream *stream) {
+    if (--stream->references > 0)
+        return;
+    const ebb_backend *backend = stream->device->backend;
+    ebb_workspace_destroy(stream);
+    ebb_staging_destroy(stream);
+    if (ebb_device_is_reachable(stream->device)) {
+        if (stream->event)
+            backend->drop_event(&stream->queue, stream->event);
+        backend->close_queue(&stream->queue);
+    }
+    ebb_stream_clear_error(stream);
+    pthread_mutex_destroy(&stream->lock);
+    free(stream);
+}
+
+static void release_local(ebb_thread_hook *hook) {
+    ebb_stream *stream = (ebb_stream *)hook;
+    local_streams = stream->next_local; /* Hooks run newest first, so it is the head. */
+    ebb_stream_release(stream);
+}
+
+ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream) {
+    for (*stream = local_streams; *stream; *stream = (*stream)->next_local)
+        if ((*stream)->device == device)
+            return EBB_OK;
+    EBB_TRY(ebb_stream_open(device, stream));
+    if (!ebb_at_thread_exit(&(*stream)->hook, release_local)) {
+        ebb_stream_release(*stream);
+        return ebb_fail_host_memory();
+    }
+    (*stream)->next_local = local_streams;
+    local_streams = *stream;
+    return EBB_OK;
+}
+
+ebb_stream *ebb_local_stream(const char *device) {
+    ebb_place place;
+    ebb_stream *stream;
+    if (ebb_find_place(device, &place) != EBB_OK ||
+        ebb_stream_of_thread(place.device, &stream) != EBB_OK)
+        return NULL;
+    return stream;
+}
+
+static ebb_stream *open_for_user(const char *device, ebb_queue queue) {
+    ebb_place place;
+    ebb_stream *stream;
+    if (ebb_find_place(device, &place) != EBB_OK ||
+        open_stream(place.device, queue, &stream) != EBB_OK)
+        return NULL;
+    stream->user_owned = true;
+    return stream;
+}
+
+ebb_stream *ebb_stream_create(const char *device) {
+    return open_for_user(device, (ebb_queue){0});
+}
+
+ebb_stream *ebb_stream_borrow(const char *device, void *native) {
+    return open_for_user(device, (ebb_queue){.borrowed = true, .native = native});
+}
+
+ebb_status ebb_stream_destroy(ebb_stream *stream) {
+    if (!stream)
+        return EBB_OK;
+    if (!atomic_exchange(&stream->user_owned, false))
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "cannot destroy a stream on %s: it belongs to a thread or a pool, or was "
+                        "destroyed before",
+                        stream->device->name);
+    ebb_stream_release(stream);
+    return EBB_OK;
+}
+
+bool ebb_streams_share_domain(const ebb_stream *a, const ebb_stream *b) {
+    return a->device->backend == b->device->backend && a->queue.domain == b->queue.domain;
+}
+
+ebb_status ebb_stream_check_live(ebb_stream *stream) {
+    EBB_TRY(ebb_device_check_reachable(stream->device));
+    bool capturing = false;
+    if (stream->device->backend->is_capturing)
+        EBB_TRY(stream->device->backend->is_capturing(&stream->queue, &capturing));
+    if (capturing)
+        return ebb_fail(EBB_ERROR_STATE,
+                        "the stream is capturing a graph, which cannot allocate, wait or upload. "
+                        "Warm the pool up, and move data, before the capture");
+    return EBB_OK;
+}
+
+ebb_status ebb_stream_finish(ebb_stream *stream) {
+    if (ebb_stream_is_host(stream))
+        return EBB_OK;
+    EBB_TRY(ebb_stream_check_live(stream));
+    stream->waits++;
+    return stream->device->backend->finish(&stream->queue);
+}
+
+static ebb_status check_stream(const ebb_stream *stream, const char *verb) {
+    return stream ? EBB_OK : ebb_fail(EBB_ERROR_ARGUMENT, "cannot %s a stream that is NULL", verb);
+}
+
+ebb_status ebb_stream_wait(ebb_stream *stream) {
+    EBB_TRY(check_stream(stream, "wait for"));
+    ebb_status status = ebb_stream_finish(stream);
+    if (status != EBB_OK)
+        return ebb_explain(status, "cannot wait for %s", stream->device->name);
+    return ebb_stream_surface(stream);
+}
+
+/* Uses the event of a stream that is on the leader's device. */
+static ebb_status order(ebb_stream *lender, const ebb_queue *follower, const ebb_queue *leader) {
+    const ebb_backend *backend = lender->device->backend;
+    pthread_mutex_lock(&lender->lock);
+    ebb_status status = backend->record(leader, &lender->event);
+    if (status == EBB_OK)
+        status = backend->await(follower, lender->event);
+    pthread_mutex_unlock(&lender->lock);
+    return status;
+}
+
+ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader) {
+    if (follower == leader || ebb_stream_is_host(leader))
+        return EBB_OK;
+    return order(leader, &follower->queue, &leader->queue);
+}
+
+static ebb_status join_queue(ebb_stream *stream, const ebb_queue *foreign) {
+    if (foreign->domain != stream->queue.domain)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "it belongs to another context. Make it in the context of "
+                        "ebb_stream_native, or put the pool on a borrowed stream");
+    EBB_TRY(order(stream, foreign, &stream->queue));
+    return order(stream, &stream->queue, foreign);
+}
+
+ebb_status ebb_stream_join(ebb_stream *stream, void *native) {
+    EBB_TRY(check_stream(stream, "join"));
+    ebb_queue foreign = {.borrowed = true, .native = native};
+    ebb_status status = open_queue(stream->device, &foreign);
+    if (status == EBB_OK) {
+        status = join_queue(stream, &foreign);
+        stream->device->backend->close_queue(&foreign);
+    }
+    if (status == EBB_OK)
+        return EBB_OK;
+    ebb_prefix_error(NULL, "cannot join a foreign stream on %s", stream->device->name);
+    ebb_stream_stick(stream);
+    return status;
+}
+
+static bool require_stream(const ebb_stream *stream) {
+    if (check_stream(stream, "ask about") != EBB_OK)
+        ebb_raise();
+    return stream != NULL;
+}
+
+void *ebb_stream_native(const ebb_stream *stream) {
+    return require_stream(stream) ? stream->queue.native : NULL;
+}
+
+const char *ebb_stream_device(const ebb_stream *stream) {
+    return require_stream(stream) ? stream->device->name : NULL;
+}
+
+uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat) {
+    if (!require_stream(stream))
+        return 0;
+    switch (stat) {
+    case EBB_STAT_HELD:
+        return stream->held_bytes;
+    case EBB_STAT_ALLOCATIONS:
+        return stream->allocations;
+    case EBB_STAT_WAITS:
+        return stream->waits;
+    default:
+        ebb_set_error(EBB_ERROR_ARGUMENT,
+                      "a stream has no statistic %d. Ask for EBB_STAT_HELD, EBB_STAT_ALLOCATIONS "
+                      "or EBB_STAT_WAITS",
+                      (int)stat);
+        ebb_raise();
+        return 0;
+    }
+}

@@ -1,0 +1,66 @@
+/* Streams: ownership, waiting, ordering, and the failure that sticks until the next wait. */
+#ifndef EBB_DEVICE_STREAM_H
+#define EBB_DEVICE_STREAM_H
+
+#include "base/thread.h"
+#include "device/place.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct ebb_stream {
+    ebb_thread_hook hook; /* Of a local stream. */
+    ebb_stream *next_local;
+
+    const ebb_device *device;
+    ebb_queue queue;
+    atomic_size_t references;
+    atomic_bool user_owned;
+    atomic_uint frozen_pools;
+    _Atomic uint64_t held_bytes;
+    _Atomic uint64_t allocations;
+    _Atomic uint64_t waits;
+    _Atomic(struct ebb_failure *) failure;
+    _Atomic(struct ebb_workspace *) workspace;
+
+    /* Never taken on the CPU, whose streams must work in a forked child. */
+    pthread_mutex_t lock;
+    void *event;
+    struct ebb_staging *staging;
+};
+
+/* Gives a stream with one reference. */
+ebb_status ebb_stream_open(const ebb_device *device, ebb_stream **stream);
+void ebb_stream_retain(ebb_stream *stream);
+void ebb_stream_release(ebb_stream *stream);
+
+/* This thread's, which keeps the reference. */
+ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream);
+
+static inline bool ebb_stream_is_host(const ebb_stream *stream) {
+    return ebb_device_has(stream->device, EBB_TRAIT_HOST);
+}
+
+/* Whether each can use the other's blocks and events. */
+bool ebb_streams_share_domain(const ebb_stream *a, const ebb_stream *b);
+
+/* Fails if the driver is out of reach, or a graph is being captured: what follows would wait or
+ * allocate, or could not be replayed. */
+ebb_status ebb_stream_check_live(ebb_stream *stream);
+
+/* Waits for queued work, and leaves a stuck failure where it is. */
+ebb_status ebb_stream_finish(ebb_stream *stream);
+
+/* Makes later work on one stream wait for what is queued on another in its domain. */
+ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader);
+
+/* Keeps this thread's latest failure for the next wait, unless an earlier one is there. */
+void ebb_stream_stick(ebb_stream *stream);
+
+/* Data that is copied between streams takes the source's stuck failure along. */
+void ebb_stream_inherit_failure(ebb_stream *to, ebb_stream *from);
+
+/* Returns and clears the stuck failure. */
+ebb_status ebb_stream_surface(ebb_stream *stream);
+
+#endif

@@ -1,0 +1,22 @@
+/* A stream's scratch block, which is kept between operations and reused in stream order. */
+#ifndef EBB_DEVICE_WORKSPACE_H
+#define EBB_DEVICE_WORKSPACE_H
+
+#include "device/block.h"
+
+typedef struct ebb_workspace {
+    ebb_block block;
+    double last_used;
+} ebb_workspace;
+
+/* Takes the workspace, grown to that size. Another thread that comes meanwhile gets a new one. */
+ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **workspace);
+void ebb_workspace_put_back(ebb_workspace *workspace);
+
+/* Frees it if it has gone unused for that long, unless a pool on the stream is frozen. */
+ebb_status ebb_workspace_trim(ebb_stream *stream, double unused_seconds);
+
+/* For a stream that is ending. */
+void ebb_workspace_destroy(ebb_stream *stream);
+
+#endif

@@ -1,0 +1,153 @@
+/* Acquiring, where the inline path cannot. */
+#include "array/fill.h"
+#include "base/error.h"
+#include "device/lifetime.h"
+#include "pool/chain.h"
+#include "pool/idle.h"
+#include "pool/ledger.h"
+#include "pool/scope.h"
+
+typedef struct {
+    ebb_dtype dtype;
+    int rank;
+    const int64_t *dims;
+    ebb_internal_intent intent;
+    const char *site;
+    size_t bytes; /* Known once the dims have been checked. */
+} request;
+
+static ebb_status take_pooled(ebb_pool *pool, size_t room, ebb_block **block, size_t *offset) {
+    const ebb_stream *stream = ebb_pool_stream_of(pool);
+    size_t least = ebb_round_up(room, stream->device->facts.alignment);
+    size_t size = ebb_stream_is_host(stream) ? ebb_internal_footprint(room) : least;
+    EBB_TRY(ebb_make_room(pool, &size, least));
+    *block = ebb_chain_take(pool, size, offset);
+    return EBB_OK;
+}
+
+static ebb_status initialise(const ebb_array *array, ebb_internal_intent intent, ebb_mode mode) {
+    if (intent == EBB_INTERNAL_ZEROS || intent == EBB_INTERNAL_ONES)
+        return ebb_array_fill_number(array, intent == EBB_INTERNAL_ONES);
+    return mode == EBB_MODE_CHECK ? ebb_array_poison(array) : EBB_OK;
+}
+
+static ebb_status provide(ebb_pool *pool, const request *asked, ebb_mode mode, ebb_entry *entry,
+                          ebb_array *array) {
+    ebb_block *block = &pool->shared->nothing;
+    size_t offset = 0;
+    size_t alignment = ebb_internal_alignment(asked->dtype);
+    size_t room = ebb_block_room_for(block, asked->bytes, alignment);
+    if (room > 0)
+        EBB_TRY(mode == EBB_MODE_OFF ? ebb_ledger_allocate(pool, entry, room, &block)
+                                     : take_pooled(pool, room, &block, &offset));
+    ebb_array_place(array, block, ebb_block_align(block, offset, alignment));
+    return initialise(array, asked->intent, mode);
+}
+
+static ebb_status acquire(ebb_scope scope, request *asked, ebb_array *array) {
+    EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
+    EBB_TRY(ebb_scope_check(scope));
+    ebb_pool *pool = scope.pool;
+    ebb_internal_frame *top = pool->stack.top;
+    array->internal_lifetime = &top->lifetime;
+    array->internal_generation = scope.internal_generation;
+
+    ebb_mode mode =
+        top->lifetime.generation & EBB_LIFETIME_UNPOOLED ? EBB_MODE_OFF : pool->shared->mode;
+    ebb_entry *entry = NULL;
+    if (mode != EBB_MODE_FAST)
+        EBB_TRY(ebb_ledger_draft(pool, asked->dtype, asked->site, &entry));
+    size_t cursor = top->cursor;
+    size_t peak = pool->peak;
+    ebb_status status = provide(pool, asked, mode, entry, array);
+    if (status == EBB_OK) {
+        if (entry)
+            ebb_ledger_add(pool, entry, array, asked->bytes);
+        return EBB_OK;
+    }
+    if (entry)
+        ebb_ledger_discard(pool, entry);
+    top->cursor = cursor;
+    pool->peak = peak;
+    ebb_chain_rewind(pool);
+    return status;
+}
+
+static void give_up(ebb_scope scope, const request *asked) {
+    ebb_text what = ebb_shape_text(asked->dtype, asked->rank, asked->dims);
+    if (asked->bytes > 0)
+        ebb_text_append(&what, " (%s)", ebb_bytes_text(asked->bytes).chars);
+    if (scope.pool && scope.pool->shared)
+        ebb_text_append(&what, " on %s",
+                        ebb_place_text(ebb_block_place(&scope.pool->shared->nothing)).chars);
+    ebb_prefix_error(asked->site, "cannot acquire %s", what.chars);
+    if (asked->intent != EBB_INTERNAL_TRY)
+        ebb_raise();
+}
+
+ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
+                                      const int64_t *dims, ebb_internal_intent intent,
+                                      const char *site) {
+    request asked = {dtype, rank, dims, intent, site, 0};
+    ebb_array array;
+    if (acquire(scope, &asked, &array) == EBB_OK)
+        return array;
+    give_up(scope, &asked);
+    return (ebb_array){0};
+}
+
+static ebb_status acquire_addressed(ebb_scope scope, request *asked, ebb_array *array) {
+    if (scope.pool && scope.pool->shared)
+        EBB_TRY(ebb_device_check_addresses(ebb_pool_stream_of(scope.pool)->device));
+    return acquire(scope, asked, array);
+}
+
+void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
+                              ebb_internal_intent intent, const char *site) {
+    int64_t dim = (int64_t)count; /* A huge count was most likely negative before it was cast. */
+    request asked = {dtype, 1, &dim, intent, site, 0};
+    ebb_array array;
+    if (acquire_addressed(scope, &asked, &array) == EBB_OK)
+        return ebb_block_address(array.internal_block, array.internal_offset);
+    give_up(scope, &asked);
+    return NULL;
+}
+
+ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model, const char *site) {
+    if (ebb_array_check(&model) == EBB_OK)
+        return ebb_internal_acquire(scope, model.dtype, model.rank, model.dims, EBB_INTERNAL_MUST,
+                                    site);
+    ebb_prefix_error(site, "cannot acquire an array similar to %s", ebb_array_text(&model).chars);
+    ebb_raise();
+    return (ebb_array){0};
+}
+
+/* The parentheses keep the macros of the same names away. */
+
+void *(ebb_new_of)(ebb_scope scope, ebb_dtype dtype, size_t count) {
+    return ebb_internal_new(scope, dtype, count, EBB_INTERNAL_MUST, NULL);
+}
+
+void *(ebb_try_new_of)(ebb_scope scope, ebb_dtype dtype, size_t count) {
+    return ebb_internal_new(scope, dtype, count, EBB_INTERNAL_TRY, NULL);
+}
+
+ebb_array(ebb_acquire_nd)(ebb_scope scope, ebb_dtype dtype, int rank, const int64_t *dims) {
+    return ebb_internal_acquire(scope, dtype, rank, dims, EBB_INTERNAL_MUST, NULL);
+}
+
+ebb_array(ebb_try_acquire_nd)(ebb_scope scope, ebb_dtype dtype, int rank, const int64_t *dims) {
+    return ebb_internal_acquire(scope, dtype, rank, dims, EBB_INTERNAL_TRY, NULL);
+}
+
+ebb_array(ebb_zeros_nd)(ebb_scope scope, ebb_dtype dtype, int rank, const int64_t *dims) {
+    return ebb_internal_acquire(scope, dtype, rank, dims, EBB_INTERNAL_ZEROS, NULL);
+}
+
+ebb_array(ebb_ones_nd)(ebb_scope scope, ebb_dtype dtype, int rank, const int64_t *dims) {
+    return ebb_internal_acquire(scope, dtype, rank, dims, EBB_INTERNAL_ONES, NULL);
+}
+
+ebb_array(ebb_similar)(ebb_scope scope, ebb_array model) {
+    return ebb_internal_similar(scope, model, NULL);
+}

@@ -1,0 +1,247 @@
+#include "pool/chain.h"
+
+#include "base/error.h"
+#include "base/os.h"
+#include "device/lifetime.h"
+#include "pool/budget.h"
+
+#include <stdlib.h>
+
+#define SMALLEST_BLOCK (64 * EBB_KIB)
+
+struct ebb_link {
+    ebb_block block;
+    ebb_link *below;
+    ebb_link *above;
+    size_t start; /* The cursor at the block's first byte, while the block is entered. */
+    size_t reach; /* The highest cursor since it was entered. */
+    size_t load;  /* The most bytes, in this window, that lay in it and the blocks above. */
+    bool oversized;
+};
+
+static size_t capacity(const ebb_link *link) {
+    return ebb_max(link->block.size, link->block.reserved);
+}
+
+/* The first block stays entered even when it is empty, so that the inline path can use it. */
+static ebb_link *first_idle(const ebb_pool *pool) {
+    ebb_link *link = pool->link;
+    return link && ebb_pool_cursor(pool) > link->start ? link->above : link;
+}
+
+static void reach(ebb_link *link, size_t cursor) {
+    link->reach = ebb_max(link->reach, cursor);
+    link->load = ebb_max(link->load, link->reach - link->start);
+}
+
+void ebb_chain_publish(ebb_pool *pool) {
+    ebb_link *link = pool->link;
+    pool->stack.ceiling = 0;
+    if (!link || pool->shared->mode != EBB_MODE_FAST || pool->unpooled_bytes > 0 ||
+        !ebb_stream_is_host(link->block.stream))
+        return;
+    /* Stopping at the heights reached so far brings each new one here, where it is recorded. */
+    size_t recorded = ebb_min(link->reach, pool->peak);
+    pool->stack.ceiling = ebb_min(recorded, link->start + link->block.size) + 1;
+    pool->stack.origin = (uintptr_t)link->block.host - link->start;
+    pool->stack.block = &link->block;
+    pool->stack.block_start = link->start;
+}
+
+/* Rounds a size up to what the back end deals in. */
+static size_t whole_units(const ebb_pool *pool, size_t size, ebb_growth growth) {
+    const ebb_device *device = ebb_pool_stream_of(pool)->device;
+    if (!device->backend->reserve)
+        return ebb_round_up(size, device->facts.alignment);
+    bool huge = growth == EBB_GROW_AHEAD && size > EBB_HUGE_PAGE;
+    return ebb_round_up(size, huge ? EBB_HUGE_PAGE : ebb_os_page_size());
+}
+
+static size_t size_in_place(const ebb_pool *pool, size_t need) {
+    return whole_units(pool, ebb_max(need + need / 32, SMALLEST_BLOCK), EBB_GROW_AHEAD);
+}
+
+/* A block that is added has room for a few small arrays more, and grows with the pool. One that
+ * replaces others has room for the demand to go on rising. */
+static size_t size_of_block(const ebb_pool *pool, size_t need, const ebb_link *replaced) {
+    const ebb_device *device = ebb_pool_stream_of(pool)->device;
+    if (device->backend->reserve && !ebb_os_limits_address_space())
+        return size_in_place(pool, need);
+    size_t size = need + ebb_min(need / 16, EBB_MIB);
+    size = ebb_max(size, ebb_min(ebb_pool_cursor(pool) / 8, 64 * EBB_MIB));
+    if (replaced)
+        size = ebb_max(need + need / 4, replaced->load);
+    return whole_units(pool, ebb_max(size, SMALLEST_BLOCK), EBB_GROW_EXACTLY);
+}
+
+/* Makes a block as large as is wanted, or as the limit allows, but at least as large as needed. */
+static ebb_status grow(ebb_pool *pool, ebb_block *block, size_t need, size_t wanted) {
+    need = whole_units(pool, need, EBB_GROW_EXACTLY);
+    size_t old_size = block->size;
+    EBB_TRY(ebb_budget_check(pool->shared, need - old_size));
+    size_t most = block->reserved ? block->reserved : ebb_block_max_size(block);
+    most = ebb_min(most, old_size + ebb_budget_room(pool->shared));
+    most = ebb_round_down(most, whole_units(pool, 1, EBB_GROW_EXACTLY));
+    EBB_TRY(ebb_block_resize(block, ebb_max(need, ebb_min(wanted, most))));
+    ebb_budget_count(pool->shared, old_size, block->size);
+    return EBB_OK;
+}
+
+static void unlink_last(ebb_pool *pool, ebb_link *last) {
+    if (last->below)
+        last->below->above = NULL;
+    if (pool->link == last)
+        pool->link = NULL;
+    free(last);
+    ebb_chain_publish(pool);
+}
+
+static ebb_link *last_link(ebb_link *link) {
+    while (link && link->above)
+        link = link->above;
+    return link;
+}
+
+/* Releases an idle block and all above it. */
+static ebb_status release_from(ebb_pool *pool, ebb_link *first) {
+    if (!first)
+        return EBB_OK;
+    EBB_TRY(ebb_block_prepare_release(first->block.stream));
+    const ebb_link *kept = first->below;
+    for (ebb_link *last = last_link(first), *below; last != kept; last = below) {
+        size_t size = last->block.size;
+        below = last->below;
+        EBB_TRY(ebb_block_release(&last->block));
+        ebb_budget_count(pool->shared, size, 0);
+        unlink_last(pool, last);
+    }
+    return EBB_OK;
+}
+
+static ebb_status replace_idle(ebb_pool *pool, size_t need, ebb_growth growth) {
+    ebb_link *idle = first_idle(pool);
+    size_t wanted = growth == EBB_GROW_AHEAD ? size_of_block(pool, need, idle) : need;
+    size_t load = idle ? idle->load : 0;
+    EBB_TRY(ebb_budget_check_thawed(pool->shared));
+    EBB_TRY(release_from(pool, idle));
+    ebb_link *link = malloc(sizeof *link);
+    if (!link)
+        return ebb_fail_host_memory();
+    *link = (ebb_link){.block = pool->shared->nothing, .below = pool->link, .load = load};
+    ebb_status status = grow(pool, &link->block, need, wanted);
+    if (status != EBB_OK)
+        free(link);
+    else if (pool->link)
+        pool->link->above = link;
+    else
+        pool->link = link;
+    return status;
+}
+
+/* The link that the next bytes would go to, and their offset in it. */
+static ebb_link *destination(const ebb_pool *pool, size_t size, size_t *offset) {
+    ebb_link *link = pool->link;
+    *offset = link ? ebb_pool_cursor(pool) - link->start : 0;
+    if (link && *offset + size <= capacity(link))
+        return link;
+    *offset = 0;
+    return first_idle(pool);
+}
+
+ebb_status ebb_chain_prepare(ebb_pool *pool, size_t size, ebb_growth growth) {
+    size_t offset;
+    ebb_link *link = destination(pool, size, &offset);
+    size_t need = offset + size;
+    if (!link || need > capacity(link))
+        return replace_idle(pool, size, growth);
+    if (need <= link->block.size)
+        return EBB_OK;
+    return grow(pool, &link->block, need,
+                growth == EBB_GROW_AHEAD ? size_in_place(pool, need) : need);
+}
+
+ebb_block *ebb_chain_take(ebb_pool *pool, size_t size, size_t *offset) {
+    ebb_internal_frame *top = pool->stack.top;
+    ebb_link *link = destination(pool, size, offset);
+    if (link != pool->link) {
+        link->start = link->reach = top->cursor;
+        pool->link = link;
+        ebb_lifetime_flag(&top->lifetime, EBB_LIFETIME_WATCHED);
+    }
+    top->cursor += size;
+    reach(link, top->cursor);
+    ebb_pool_note_peak(pool);
+    ebb_chain_publish(pool);
+    return &link->block;
+}
+
+void ebb_chain_rewind(ebb_pool *pool) {
+    ebb_link *link = pool->link;
+    for (; link && link->below && ebb_pool_cursor(pool) <= link->start; link = link->below)
+        reach(link->below, link->reach);
+    pool->link = link;
+    ebb_chain_publish(pool);
+}
+
+static ebb_status shrink(ebb_pool *pool, ebb_link *link, size_t size) {
+    size_t old_size = link->block.size;
+    if (!link->block.reserved || size >= old_size)
+        return EBB_OK;
+    EBB_TRY(ebb_block_resize(&link->block, size));
+    ebb_budget_count(pool->shared, old_size, size);
+    ebb_chain_publish(pool);
+    return EBB_OK;
+}
+
+static ebb_link *first_link(const ebb_pool *pool) {
+    ebb_link *link = pool->link;
+    while (link && link->below)
+        link = link->below;
+    return link;
+}
+
+void ebb_chain_forget(ebb_pool *pool) {
+    bool entered = true;
+    for (ebb_link *link = first_link(pool); link; link = link->above) {
+        link->reach = link->load = 0;
+        if (entered)
+            reach(link, ebb_pool_cursor(pool));
+        entered &= link != pool->link;
+    }
+    ebb_chain_publish(pool);
+}
+
+ebb_status ebb_chain_trim(ebb_pool *pool) {
+    EBB_TRY(release_from(pool, first_idle(pool)));
+    size_t end = ebb_pool_cursor(pool);
+    for (ebb_link *link = pool->link; link; end = link->start, link = link->below)
+        EBB_TRY(shrink(pool, link, whole_units(pool, end - link->start, EBB_GROW_EXACTLY)));
+    ebb_chain_forget(pool);
+    return EBB_OK;
+}
+
+static bool is_oversized(const ebb_link *link) {
+    return link->load == 0 || link->block.size / 2 > ebb_max(link->load, SMALLEST_BLOCK);
+}
+
+void ebb_chain_end_window(ebb_pool *pool) {
+    for (ebb_link *link = pool->link; link && link->below; link = link->below)
+        reach(link->below, link->reach);
+    for (ebb_link *link = first_link(pool); link; link = link->above) {
+        shrink(pool, link, size_in_place(pool, link->load));
+        link->oversized = is_oversized(link);
+    }
+    ebb_chain_forget(pool);
+}
+
+ebb_status ebb_chain_shed(ebb_pool *pool) {
+    ebb_link *link = first_idle(pool);
+    while (link && !(link->oversized && is_oversized(link)))
+        link = link->above;
+    return release_from(pool, link);
+}
+
+void ebb_chain_abandon(ebb_pool *pool) {
+    while (pool->link)
+        unlink_last(pool, last_link(pool->link));
+}

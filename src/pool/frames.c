@@ -1,0 +1,94 @@
+#include "pool/frames.h"
+
+#include "base/error.h"
+#include "base/os.h"
+#include "device/lifetime.h"
+
+#define FIRST_CAPACITY 64
+
+/* One more frame follows the last. It never gets a batch, so the inline path stops at it. */
+typedef struct ebb_chunk {
+    struct ebb_chunk *outer;
+    struct ebb_chunk *inner;
+    size_t capacity;
+    ebb_internal_frame frames[];
+} chunk;
+
+static ebb_internal_frame *last_frame(chunk *of) {
+    return &of->frames[of->capacity - 1];
+}
+
+static chunk *new_chunk(chunk *outer) {
+    size_t capacity = outer ? 2 * outer->capacity : FIRST_CAPACITY;
+    chunk *made = ebb_calloc_unshared(sizeof *made + (capacity + 1) * sizeof *made->frames);
+    if (made) {
+        made->outer = outer;
+        made->capacity = capacity;
+    }
+    return made;
+}
+
+bool ebb_frames_create(ebb_pool *pool) {
+    pool->chunk = new_chunk(NULL);
+    if (pool->chunk)
+        pool->stack.top = pool->chunk->frames;
+    return pool->chunk != NULL;
+}
+
+/* A batch ends where the bits of the mask come round to 0. No scope gets that generation. */
+static uint64_t new_batch(ebb_pool *pool, unsigned batch) {
+    pool->last_batch += (EBB_MAX_BATCH + 1) * EBB_INTERNAL_GENERATION_STEP;
+    return pool->last_batch - batch * EBB_INTERNAL_GENERATION_STEP;
+}
+
+ebb_status ebb_frames_push(ebb_pool *pool, unsigned batch) {
+    ebb_internal_frame *outer = pool->stack.top;
+    ebb_internal_frame *frame = outer + 1;
+    uint64_t flags = 0;
+    if (outer == last_frame(pool->chunk)) {
+        if (!pool->chunk->inner)
+            pool->chunk->inner = new_chunk(pool->chunk);
+        if (!pool->chunk->inner)
+            return ebb_fail_host_memory();
+        pool->chunk = pool->chunk->inner;
+        frame = pool->chunk->frames;
+        flags = EBB_LIFETIME_WATCHED; /* The inline path cannot find the way back. */
+    }
+    ebb_lifetime_write(&frame->lifetime, new_batch(pool, batch) | flags);
+    frame->cursor = outer->cursor;
+    pool->stack.top = frame;
+    return EBB_OK;
+}
+
+static ebb_internal_frame *step_out(chunk **in, ebb_internal_frame *frame) {
+    if (frame != (*in)->frames)
+        return frame - 1;
+    *in = (*in)->outer;
+    return last_frame(*in);
+}
+
+static bool is_root(const chunk *in, const ebb_internal_frame *frame) {
+    return !in->outer && frame == in->frames;
+}
+
+void ebb_frames_pop(ebb_pool *pool) {
+    ebb_lifetime_end(&pool->stack.top->lifetime);
+    pool->stack.top = step_out(&pool->chunk, pool->stack.top);
+}
+
+void ebb_frames_end_batch(ebb_pool *pool) {
+    ebb_lifetime_write(&pool->stack.top[1].lifetime, 0);
+}
+
+bool ebb_frames_any_open(const ebb_pool *pool) {
+    return !is_root(pool->chunk, pool->stack.top);
+}
+
+bool ebb_frames_is_open(const ebb_pool *pool, uint64_t generation) {
+    chunk *in = pool->chunk;
+    for (ebb_internal_frame *frame = pool->stack.top; !is_root(in, frame);
+         frame = step_out(&in, frame))
+        if (ebb_lifetime_is(&frame->lifetime, generation))
+            return true;
+    return false;
+}

@@ -1,0 +1,23 @@
+/* A stack's frames. They lie in chunks that double in size, and never move. */
+#ifndef EBB_POOL_FRAMES_H
+#define EBB_POOL_FRAMES_H
+
+#include "pool/pool.h"
+
+/* The most checkpoints that one batch of generations serves. */
+#define EBB_MAX_BATCH (EBB_INTERNAL_BATCH_MASK / EBB_INTERNAL_GENERATION_STEP)
+
+/* Makes the root frame, which is the top when no scope is open. False if out of memory. */
+bool ebb_frames_create(ebb_pool *pool);
+
+/* Pushes a frame whose next `batch` checkpoints, with this one, need no call to the library. */
+ebb_status ebb_frames_push(ebb_pool *pool, unsigned batch);
+void ebb_frames_pop(ebb_pool *pool);
+
+/* Sends the next checkpoint to the library. */
+void ebb_frames_end_batch(ebb_pool *pool);
+
+bool ebb_frames_any_open(const ebb_pool *pool);
+bool ebb_frames_is_open(const ebb_pool *pool, uint64_t generation);
+
+#endif

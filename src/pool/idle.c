@@ -1,0 +1,59 @@
+#include "pool/idle.h"
+
+#include "base/error.h"
+#include "base/os.h"
+#include "device/workspace.h"
+#include "pool/budget.h"
+#include "pool/chain.h"
+#include "pool/frames.h"
+#include "pool/ledger.h"
+
+ebb_status ebb_idle_trim(ebb_shared *shared) {
+    EBB_TRY(ebb_budget_check_thawed(shared));
+    EBB_FOR_STACKS (stack, shared) {
+        EBB_TRY(ebb_ledger_release_dead(stack));
+        EBB_TRY(ebb_chain_trim(stack));
+    }
+    return ebb_workspace_trim(shared->nothing.stream, 0);
+}
+
+unsigned ebb_idle_look(ebb_shared *shared) {
+    /* Looks are rare while checkpoints come fast, and each one is a look while they come slowly. */
+    double now = ebb_os_seconds();
+    bool came_soon = now - shared->last_look < 0.02;
+    shared->look_interval =
+        came_soon ? (unsigned)ebb_min(2 * shared->look_interval + 1, EBB_MAX_BATCH) : 1;
+    shared->last_look = now;
+    if (shared->frozen)
+        return shared->look_interval;
+
+    /* What cannot be released now, as during a graph capture, is tried again later. */
+    bool window_is_over = now - shared->window_start >= shared->idle_seconds;
+    EBB_FOR_STACKS (stack, shared) {
+        if (window_is_over)
+            ebb_chain_end_window(stack);
+        ebb_chain_shed(stack);
+    }
+    if (window_is_over) {
+        ebb_workspace_trim(shared->nothing.stream, shared->idle_seconds);
+        shared->window_start = now;
+    }
+    return shared->look_interval;
+}
+
+ebb_status ebb_make_room(ebb_pool *pool, size_t *size, size_t least) {
+    ebb_shared *shared = pool->shared;
+    EBB_TRY(ebb_budget_check_feasible(shared, least));
+    ebb_status status = ebb_chain_prepare(pool, *size, EBB_GROW_AHEAD);
+    if (status == EBB_OK)
+        return EBB_OK;
+    if (!shared->frozen) {
+        if (status != EBB_ERROR_MEMORY && status != EBB_ERROR_LIMIT)
+            return status;
+        EBB_TRY(ebb_idle_trim(shared));
+        if (status == EBB_ERROR_MEMORY)
+            ebb_reclaim(ebb_pool_stream_of(pool)->device);
+    }
+    *size = least;
+    return ebb_chain_prepare(pool, least, EBB_GROW_EXACTLY);
+}

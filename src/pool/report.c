@@ -1,0 +1,121 @@
+#include "pool/report.h"
+
+#include "array/dtype.h"
+#include "base/error.h"
+#include "pool/tracker.h"
+
+#include <inttypes.h>
+
+const char *const ebb_mode_names[] = {"fast", "track", "check", "off", NULL};
+
+ebb_summary ebb_summarise(const ebb_pool *pool) {
+    const ebb_shared *shared = pool->shared;
+    ebb_summary summary = {.place = ebb_block_place(&shared->nothing),
+                           .mode = shared->mode,
+                           .tracker = shared->tracker};
+    for (size_t stat = 0; stat < EBB_COUNT_OF(summary.stats); stat++)
+        summary.stats[stat] = ebb_pool_stat(pool, (ebb_stat)stat);
+    return summary;
+}
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void print_text(const ebb_summary *summary, const ebb_tally *type, const ebb_tally *site,
+                       FILE *file) {
+    const uint64_t *stats = summary->stats;
+    fprintf(file, "ebbpool on %s, mode %s", ebb_place_text(summary->place).chars,
+            ebb_mode_names[summary->mode]);
+    if (summary->ended_pools > 0)
+        fprintf(file, ", %" PRIu64 " ended pool%s", summary->ended_pools,
+                plural(summary->ended_pools));
+    fprintf(file, "\n  %s used, %s peak, %s held, %" PRIu64 " allocation%s, %" PRIu64 " wait%s\n",
+            ebb_bytes_text(stats[EBB_STAT_USED]).chars, ebb_bytes_text(stats[EBB_STAT_PEAK]).chars,
+            ebb_bytes_text(stats[EBB_STAT_HELD]).chars, stats[EBB_STAT_ALLOCATIONS],
+            plural(stats[EBB_STAT_ALLOCATIONS]), stats[EBB_STAT_WAITS],
+            plural(stats[EBB_STAT_WAITS]));
+    for (; type; type = type->next)
+        if (type->peak.arrays > 0)
+            fprintf(file,
+                    "  %s: %" PRIu64 " array%s, %" PRIu64 " active, %" PRIu64 " element%s, %s\n",
+                    ebb_dtype_text(type->dtype).chars, type->peak.arrays, plural(type->peak.arrays),
+                    type->live.arrays, type->peak.elements, plural(type->peak.elements),
+                    ebb_bytes_text(type->peak.bytes).chars);
+    if (site && site->peak.bytes > 0)
+        fputs("  at the peak:\n", file);
+    for (; site && site->peak.bytes > 0; site = site->next)
+        fprintf(file, "    %s: %" PRIu64 " array%s, %s\n", site->site, site->peak.arrays,
+                plural(site->peak.arrays), ebb_bytes_text(site->peak.bytes).chars);
+}
+
+static void print_json_string(const char *text, FILE *file) {
+    fputc('"', file);
+    for (; *text; text++) {
+        if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ')
+            fprintf(file, "\\u%04x", (unsigned)*text);
+        else
+            fputc(*text, file);
+    }
+    fputc('"', file);
+}
+
+static void print_json(const ebb_summary *summary, const ebb_tally *type, const ebb_tally *site,
+                       FILE *file) {
+    static const char *const keys[] = {"used_bytes", "peak_bytes", "held_bytes", "allocations",
+                                       "waits"};
+    fprintf(file, "{\"device\": \"%s\", \"mode\": \"%s\", \"ended_pools\": %" PRIu64,
+            ebb_place_text(summary->place).chars, ebb_mode_names[summary->mode],
+            summary->ended_pools);
+    for (size_t stat = 0; stat < EBB_COUNT_OF(keys); stat++)
+        fprintf(file, ", \"%s\": %" PRIu64, keys[stat], summary->stats[stat]);
+    fputs(", \"types\": [", file);
+    for (const char *comma = ""; type; type = type->next) {
+        if (type->peak.arrays == 0)
+            continue;
+        fprintf(file,
+                "%s{\"type\": \"%s\", \"arrays\": %" PRIu64 ", \"active\": %" PRIu64
+                ", \"elements\": %" PRIu64 ", \"bytes\": %" PRIu64 "}",
+                comma, ebb_dtype_text(type->dtype).chars, type->peak.arrays, type->live.arrays,
+                type->peak.elements, type->peak.bytes);
+        comma = ", ";
+    }
+    fputs("], \"peak_sites\": [", file);
+    for (const char *comma = ""; site && site->peak.bytes > 0; site = site->next, comma = ", ") {
+        fprintf(file, "%s{\"site\": ", comma);
+        print_json_string(site->site, file);
+        fprintf(file, ", \"arrays\": %" PRIu64 ", \"bytes\": %" PRIu64 "}", site->peak.arrays,
+                site->peak.bytes);
+    }
+    fputs("]}\n", file);
+}
+
+void ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file) {
+    void (*print)(const ebb_summary *, const ebb_tally *, const ebb_tally *, FILE *) =
+        format == EBB_FORMAT_JSON ? print_json : print_text;
+    ebb_tracker *tracker = summary->tracker;
+    if (!tracker) {
+        print(summary, NULL, NULL, file);
+        return;
+    }
+    pthread_mutex_lock(&tracker->lock);
+    ebb_tracker_rank_sites(tracker);
+    print(summary, tracker->types, tracker->sites, file);
+    pthread_mutex_unlock(&tracker->lock);
+}
+
+static ebb_status report(const ebb_pool *pool, ebb_format format, FILE *file) {
+    EBB_TRY(ebb_pool_check(pool));
+    if (!file)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the file is NULL");
+    if (format != EBB_FORMAT_TEXT && format != EBB_FORMAT_JSON)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "%d is not a format. Pass EBB_FORMAT_TEXT or EBB_FORMAT_JSON", (int)format);
+    ebb_summary summary = ebb_summarise(pool);
+    ebb_print_summary(&summary, format, file);
+    return ebb_check_written(file);
+}
+
+ebb_status ebb_pool_report(const ebb_pool *pool, ebb_format format, FILE *file) {
+    return ebb_pool_conclude(report(pool, format, file), "report on", pool);
+}

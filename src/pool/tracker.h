@@ -1,0 +1,54 @@
+/* Tallies of a pool's arrays by element type and by call site. */
+#ifndef EBB_POOL_TRACKER_H
+#define EBB_POOL_TRACKER_H
+
+#include "pool/pool.h"
+
+#define EBB_TALLY_BUCKETS 127
+
+typedef struct {
+    uint64_t arrays;
+    uint64_t elements;
+    uint64_t bytes;
+} ebb_amount;
+
+typedef struct ebb_tally {
+    struct ebb_tally *next;
+    struct ebb_tally *next_in_bucket;
+    ebb_amount live;
+    /* Of a type, the most of each that lived at once. Of a site, its share of the latest peak. */
+    ebb_amount peak;
+    ebb_dtype dtype; /* 0 for a site. */
+    char site[];     /* A copy, since the code that named it may be unloaded before the report. */
+} ebb_tally;
+
+struct ebb_tracker {
+    pthread_mutex_t lock; /* The report at exit reads the pools of threads that still run. */
+    ebb_tally *types;     /* In order of first use. */
+    ebb_tally *sites;
+    ebb_tally *buckets[EBB_TALLY_BUCKETS];
+    uint64_t live_bytes;
+    uint64_t peak_bytes;
+    bool at_peak; /* The sites' shares are their live amounts, and are yet to be saved. */
+};
+
+/* One array's part in the tallies. */
+typedef struct {
+    ebb_tally *type;
+    ebb_tally *site;
+    uint64_t elements;
+    uint64_t bytes;
+} ebb_tracked;
+
+/* Finds the two tallies. Makes them, and the tracker, if they are new. The site may be NULL. */
+ebb_status ebb_tracker_find(ebb_tracker **tracker, ebb_dtype dtype, const char *site,
+                            ebb_tracked *tracked);
+void ebb_tracker_add(ebb_tracker *tracker, const ebb_tracked *tracked);
+void ebb_tracker_remove(ebb_tracker *tracker, const ebb_tracked *tracked);
+
+/* Brings the sites' shares up to date, and sorts them, largest first. Hold the lock. */
+void ebb_tracker_rank_sites(ebb_tracker *tracker);
+
+void ebb_tracker_destroy(ebb_tracker *tracker);
+
+#endif
