@@ -47,6 +47,8 @@ static ebb_status provide(ebb_pool *pool, const request *asked, ebb_mode mode, e
 static ebb_status acquire(ebb_scope scope, request *asked, ebb_array *array) {
     EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
     EBB_TRY(ebb_scope_check(scope));
+    if (asked->intent == EBB_INTERNAL_ONES) /* Refused for some types, so ask before growing. */
+        EBB_TRY(ebb_element_from_double(asked->dtype, 1, &(ebb_element){{0}}));
     ebb_pool *pool = scope.pool;
     ebb_internal_frame *top = pool->stack.top;
     array->internal_lifetime = &top->lifetime;

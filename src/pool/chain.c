@@ -57,12 +57,14 @@ static size_t whole_units(const ebb_pool *pool, size_t size, ebb_growth growth) 
     return ebb_round_up(size, huge ? EBB_HUGE_PAGE : ebb_os_page_size());
 }
 
+/* Committing is cheap, so the steps are small: doubling up to one huge page, and 3% from there. */
 static size_t size_in_place(const ebb_pool *pool, size_t need) {
-    return whole_units(pool, ebb_max(need + need / 32, SMALLEST_BLOCK), EBB_GROW_AHEAD);
+    size_t size = ebb_max(need + need / 32, ebb_min(2 * need, EBB_HUGE_PAGE));
+    return whole_units(pool, ebb_max(size, SMALLEST_BLOCK), EBB_GROW_AHEAD);
 }
 
-/* A block that is added has room for a few small arrays more, and grows with the pool. One that
- * replaces others has room for the demand to go on rising. */
+/* A new block has room for a few small arrays more, and grows with the pool. If it replaces one
+ * that was only a little too small, demand is creeping up, and it has room for that to go on. */
 static size_t size_of_block(const ebb_pool *pool, size_t need, const ebb_link *replaced) {
     const ebb_device *device = ebb_pool_stream_of(pool)->device;
     if (device->backend->reserve && !ebb_os_limits_address_space())
@@ -70,7 +72,9 @@ static size_t size_of_block(const ebb_pool *pool, size_t need, const ebb_link *r
     size_t size = need + ebb_min(need / 16, EBB_MIB);
     size = ebb_max(size, ebb_min(ebb_pool_cursor(pool) / 8, 64 * EBB_MIB));
     if (replaced)
-        size = ebb_max(need + need / 4, replaced->load);
+        size = ebb_max(size, replaced->load);
+    if (replaced && need / 2 < replaced->block.size)
+        size = ebb_max(size, need + need / 4);
     return whole_units(pool, ebb_max(size, SMALLEST_BLOCK), EBB_GROW_EXACTLY);
 }
 

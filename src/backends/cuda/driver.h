@@ -1,6 +1,7 @@
 /* The part of the CUDA driver API that we call, declared here so that no toolkit is needed to
- * build. tests/declarations.c holds it against cuda.h, which is why the struct tags are NVIDIA's.
- * Names carry their version suffix: the unsuffixed symbols are older, 32-bit interfaces. */
+ * build. tests/packaging/declarations.c holds it against cuda.h, which is why the struct tags are
+ * NVIDIA's. Names carry their version suffix: the unsuffixed symbols are older, 32-bit interfaces.
+ */
 #ifndef EBB_BACKENDS_CUDA_DRIVER_H
 #define EBB_BACKENDS_CUDA_DRIVER_H
 

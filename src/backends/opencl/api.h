@@ -1,5 +1,6 @@
 /* The part of OpenCL 1.2 that we call, declared here so that no headers are needed to build.
- * tests/declarations.c holds it against CL/cl.h, which is why the struct tags are Khronos's. */
+ * tests/packaging/declarations.c holds it against CL/cl.h, which is why the struct tags are
+ * Khronos's. */
 #ifndef EBB_BACKENDS_OPENCL_API_H
 #define EBB_BACKENDS_OPENCL_API_H
 

@@ -1,0 +1,48 @@
+# The short way in. CMake does the work: see docs/development.md for its options.
+BUILD ?= build/default
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all configure demo test bench bench-program gpu-check lint format install clean
+
+all: configure
+	@cmake --build $(BUILD) --parallel $(JOBS)
+
+configure:
+	@cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
+		-DCMAKE_TARGET_MESSAGES=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_FLAGS)
+
+demo: configure
+	@cmake --build $(BUILD) --parallel $(JOBS) --target demo
+	@$(BUILD)/examples/demo
+
+test: all
+	@NO_SKIP=$(NO_SKIP) scripts/test.sh $(BUILD) --parallel $(JOBS)
+
+install: configure
+	@cmake --build $(BUILD) --parallel $(JOBS) --target ebbpool ebbpool_static
+	@cmake --install $(BUILD) --prefix $(PREFIX)
+
+# The benchmarks use the library as its users do: installed, and shared.
+bench-program:
+	@$(MAKE) install PREFIX=$(abspath $(BUILD))/bench/prefix >/dev/null
+	@cmake -S bench -B $(BUILD)/bench --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+		-DCMAKE_PREFIX_PATH=$(abspath $(BUILD))/bench/prefix $(CMAKE_FLAGS) >/dev/null
+	@cmake --build $(BUILD)/bench --parallel $(JOBS) >/dev/null
+
+bench: bench-program
+	@$(BUILD)/bench/bench $(ONLY)
+
+gpu-check: all bench-program
+	@scripts/gpu-check.sh $(BUILD)
+
+lint: configure bench-program
+	@scripts/lint.sh $(BUILD)
+
+format:
+	@git ls-files -z '*.c' '*.h' '*.cpp' '*.cu' | xargs -0 clang-format -i
+
+clean:
+	rm -rf build

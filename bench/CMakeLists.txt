@@ -1,0 +1,24 @@
+# A project of its own, so that it finds ebbpool where it was installed.
+cmake_minimum_required(VERSION 3.16)
+project(ebbpool_bench C)
+
+set(CMAKE_BUILD_TYPE Release)
+set(CMAKE_C_STANDARD 11)
+find_package(ebbpool REQUIRED)
+include(../cmake/warnings.cmake)
+include(../cmake/find_vendors.cmake)
+
+add_executable(bench
+    main.c race.c scope.c scaling.c loops.c holding.c cuda.c ../tests/support/programs.c)
+target_include_directories(bench PRIVATE ../tests)
+target_compile_definitions(bench PRIVATE _GNU_SOURCE)
+# At a few nanoseconds a call, where a function happens to start would decide the race.
+target_compile_options(bench PRIVATE ${ebb_warnings} -falign-functions=64)
+target_link_libraries(bench PRIVATE ebbpool::ebbpool Threads::Threads m ${CMAKE_DL_LIBS})
+
+if(EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
+    target_sources(bench PRIVATE opencl.c)
+    target_compile_definitions(bench PRIVATE HAVE_OPENCL)
+    target_include_directories(bench SYSTEM PRIVATE ${EBB_OPENCL_INCLUDE_DIR})
+    target_link_libraries(bench PRIVATE ${EBB_OPENCL_LIBRARY})
+endif()

@@ -1,0 +1,75 @@
+/* A race runs its contenders in turn, round after round, and takes each one's median. On the CPU
+ * every sample has a new process, in which a rival allocator really is malloc. */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <ebbpool.h>
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define NOINLINE __attribute__((noinline))
+
+/* The compiler must take the memory to be read and written here. */
+#define USE(a, b, c) __asm__ volatile("" : : "r"(a), "r"(b), "r"(c) : "memory")
+
+typedef struct {
+    double nanoseconds; /* Per pass. NaN for a rival that is not installed. */
+    double page_faults; /* Per pass. */
+} result;
+
+/* Warms a pass up, then repeats it for some milliseconds. */
+result time_pass(void (*pass)(size_t), size_t size);
+
+typedef struct {
+    const char *name;
+    void (*pass)(size_t size);
+    const char *preload;            /* A library that takes over malloc. */
+    const char *setting;            /* "NAME=value" for the environment. */
+    result (*measure)(size_t size); /* In place of timing the pass. */
+} contender;
+
+#define TCMALLOC "libtcmalloc_minimal.so.4"
+#define MIMALLOC "libmimalloc.so.2"
+#define JEMALLOC "libjemalloc.so.2"
+#define GLIBC_KEEPS "GLIBC_TUNABLES=glibc.malloc.trim_threshold=4294967296:glibc.malloc.mmap_max=0"
+
+typedef struct {
+    const char *title;
+    const contender *contenders;
+    size_t count;
+    int rounds;
+    bool in_process; /* For devices, whose drivers take long to start. */
+} race;
+
+/* Prints a line for each contender, and gives their medians. */
+void run_race(const race *event, size_t size, const char *size_label, result *medians);
+
+/* The least time of some contenders, of those that ran. */
+double best_time(const result *medians, size_t first, size_t last);
+
+/* Takes one sample, if this process was started to. */
+bool serve_sample(int argc, char **argv);
+
+/* Adds a line to the closing table. */
+enum {
+    AT_LEAST,
+    AT_MOST
+};
+__attribute__((format(printf, 4, 5))) void judge(double measured, int side, double target,
+                                                 const char *what, ...);
+
+/* Ends the run if a call failed. */
+void require(bool succeeded, const char *what);
+
+bool has_device(const char *name);
+
+void bench_scope(void);
+void bench_scaling(void);
+void bench_loops(void);
+void bench_holding(void);
+void bench_holding_on(const char *device);
+void bench_opencl(void);
+void bench_cuda(void);
+
+#endif

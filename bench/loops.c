@@ -1,0 +1,139 @@
+/* Numerical loops over temporaries, where page faults and placement are the cost. */
+#include "bench.h"
+
+#include <stdlib.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+NOINLINE static void fill_add_sum(size_t n, double *restrict a, double *restrict b,
+                                  double *restrict c) {
+    for (size_t i = 0; i < n; i++)
+        a[i] = 1;
+    for (size_t i = 0; i < n; i++)
+        b[i] = 2;
+    USE(a, b, c);
+    for (size_t i = 0; i < n; i++)
+        c[i] = a[i] + b[i];
+    USE(a, b, c);
+    double sums[8] = {0};
+    for (size_t i = 0; i < n; i += 8)
+        for (size_t lane = 0; lane < 8; lane++)
+            sums[lane] += c[i + lane];
+    double sum = 0;
+    for (size_t lane = 0; lane < 8; lane++)
+        sum += sums[lane];
+    require(sum == 3 * (double)n, "the sum");
+}
+
+static void large_with_scope(size_t bytes) {
+    size_t n = bytes / sizeof(double);
+    EBB_SCOPE(s);
+    double *a = ebb_new(s, double, n);
+    double *b = ebb_new(s, double, n);
+    fill_add_sum(n, a, b, ebb_new(s, double, n));
+}
+
+static result measure_small_pages(size_t bytes) {
+#ifdef __linux__
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+#endif
+    return time_pass(large_with_scope, bytes);
+}
+
+static void large_with_malloc(size_t bytes) {
+    double *a = malloc(bytes);
+    double *b = malloc(bytes);
+    double *c = malloc(bytes);
+    fill_add_sum(bytes / sizeof(double), a, b, c);
+    free(c);
+    free(b);
+    free(a);
+}
+
+static void compare_large(size_t bytes, const char *label) {
+    enum {
+        FIRST_RIVAL = 2
+    };
+    static const contender contenders[] = {
+        {"ebb_new", .pass = large_with_scope},
+        {"ebb_new, huge pages disabled", .measure = measure_small_pages},
+        [FIRST_RIVAL] = {"tcmalloc, never releasing", large_with_malloc, TCMALLOC,
+                         .setting = "TCMALLOC_RELEASE_RATE=0"},
+        {"mimalloc, never decommitting", large_with_malloc, MIMALLOC,
+         .setting = "MIMALLOC_ALLOW_DECOMMIT=0"},
+        {"jemalloc, never purging, huge pages", large_with_malloc, JEMALLOC,
+         .setting = "MALLOC_CONF=dirty_decay_ms:-1,oversize_threshold:0,thp:always"},
+        {"glibc malloc, trimming off", large_with_malloc, .setting = GLIBC_KEEPS},
+        {"glibc malloc, trimming off, huge pages", large_with_malloc,
+         .setting = GLIBC_KEEPS ":glibc.malloc.hugetlb=1"},
+        {"system malloc", .pass = large_with_malloc},
+    };
+    race event = {"Fill, add and sum over three temporaries", contenders, COUNT_OF(contenders),
+                  .rounds = bytes > 64 * MIB ? 5 : 11};
+    result medians[COUNT_OF(contenders)];
+    run_race(&event, bytes, label, medians);
+    judge(medians[0].nanoseconds / best_time(medians, FIRST_RIVAL, COUNT_OF(contenders) - 1),
+          AT_MOST, 1.05, "temporaries of %s: ours / best allocator", label);
+    judge(medians[0].page_faults, AT_MOST, 0, "temporaries of %s: page faults once warm", label);
+}
+
+enum {
+    ARRAYS = 16
+};
+
+NOINLINE static void sum_arrays(size_t n, double *const x[ARRAYS]) {
+    double *restrict sum = x[0];
+    for (size_t i = 0; i < n; i++) {
+        double total = 0;
+#pragma GCC unroll 16
+        for (int k = 1; k < ARRAYS; k++)
+            total += x[k][i];
+        sum[i] = total;
+    }
+}
+
+static double *arrays[ARRAYS];
+
+static void sum_all(size_t n) {
+    sum_arrays(n, arrays);
+}
+
+static result measure_placed(size_t n, bool end_to_end) {
+    EBB_SCOPE(s);
+    double *slab = ebb_new(s, double, (ARRAYS * n));
+    for (size_t k = 0; k < ARRAYS; k++) {
+        arrays[k] = end_to_end ? slab + k * n : ebb_new(s, double, n);
+        for (size_t i = 0; i < n; i++)
+            arrays[k][i] = 1;
+    }
+    result taken = time_pass(sum_all, n);
+    require(arrays[0][n - 1] == ARRAYS - 1, "the sum");
+    return taken;
+}
+
+static result measure_staggered(size_t n) {
+    return measure_placed(n, false);
+}
+
+static result measure_end_to_end(size_t n) {
+    return measure_placed(n, true);
+}
+
+static void compare_placement(void) {
+    static const contender contenders[] = {{"from a scope", .measure = measure_staggered},
+                                           {"laid end to end", .measure = measure_end_to_end}};
+    static const race event = {"A loop over 16 arrays", contenders, 2, .rounds = 21};
+    result medians[2];
+    run_race(&event, 16 * KIB / sizeof(double), "16 KiB each", medians);
+    judge(medians[1].nanoseconds / medians[0].nanoseconds, AT_LEAST, 1.5,
+          "16 arrays of 16 KiB: end to end / ours");
+}
+
+void bench_loops(void) {
+    compare_placement();
+    compare_large(MIB, "1 MiB");
+    compare_large(16 * MIB, "16 MiB");
+    compare_large(256 * MIB, "256 MiB");
+}

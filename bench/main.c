@@ -1,0 +1,80 @@
+/* Runs the benchmarks that are named, or all of them, and closes with each target's verdict. */
+#include "bench.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+static FILE *verdicts;
+
+void require(bool succeeded, const char *what) {
+    if (succeeded)
+        return;
+    fprintf(stderr, "bench: %s failed. %s\n", what, ebb_last_error());
+    exit(1);
+}
+
+bool has_device(const char *name) {
+    if (ebb_local_pool(name))
+        return true;
+    printf("\nNot run: %s\n", ebb_last_error());
+    return false;
+}
+
+void judge(double measured, int side, double target, const char *what, ...) {
+    bool met = side == AT_LEAST ? measured >= target : measured <= target;
+    fprintf(verdicts, "  %-7s %8.2f  %s %-5g  ",
+            isnan(measured) ? "not run"
+            : met           ? "met"
+                            : "MISSED",
+            measured, side == AT_LEAST ? ">=" : "<=", target);
+    va_list arguments;
+    va_start(arguments, what);
+    vfprintf(verdicts, what, arguments);
+    va_end(arguments);
+    fputc('\n', verdicts);
+}
+
+#ifndef HAVE_OPENCL
+void bench_opencl(void) {
+    puts("\nNot run: OpenCL, which needs its headers (scripts/install-deps.sh test)");
+}
+#endif
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} groups[] = {{"scope", bench_scope},     {"scaling", bench_scaling}, {"loops", bench_loops},
+              {"holding", bench_holding}, {"opencl", bench_opencl},   {"cuda", bench_cuda}};
+
+static void run_group(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        if (strcmp(groups[i].name, name) == 0) {
+            groups[i].run();
+            return;
+        }
+    }
+    fprintf(stderr, "bench: there is no group \"%s\". Choose from:", name);
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        fprintf(stderr, " %s", groups[i].name);
+    fputc('\n', stderr);
+    exit(2);
+}
+
+int main(int argc, char **argv) {
+    if (serve_sample(argc, argv))
+        return 0;
+    char *table;
+    size_t length;
+    verdicts = open_memstream(&table, &length);
+    require(verdicts, "open_memstream");
+    for (int i = 1; i < argc; i++)
+        run_group(argv[i]);
+    for (size_t i = 0; argc == 1 && i < COUNT_OF(groups); i++)
+        groups[i].run();
+    fclose(verdicts);
+    printf("\nTargets\n%s", table);
+    free(table);
+    return 0;
+}

@@ -1,0 +1,90 @@
+/* Whether the cost stays flat with more threads, more depth and more arrays. */
+#include "bench.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#define MAX_DEPTH 100000
+
+NOINLINE static void take(size_t count) {
+    EBB_SCOPE(s);
+    for (size_t i = 0; i < count; i++) {
+        double *a = ebb_new(s, double, 8);
+        USE(a, a, a);
+    }
+}
+
+/* A loop, since recursion this deep would measure the processor's return stack. */
+NOINLINE static void nest(size_t depth) {
+    static ebb_scope scopes[MAX_DEPTH];
+    ebb_pool *pool = ebb_local_pool("cpu");
+    for (size_t i = 0; i < depth; i++) {
+        scopes[i] = ebb_checkpoint(pool);
+        double *a = ebb_new(scopes[i], double, 8);
+        USE(a, a, a);
+    }
+    for (size_t i = depth; i-- > 0;)
+        ebb_rewind(scopes[i]);
+}
+
+static result per_item(void (*pass)(size_t), size_t count) {
+    result whole = time_pass(pass, count);
+    whole.nanoseconds /= (double)count;
+    return whole;
+}
+
+static result per_array(size_t count) {
+    return per_item(take, count);
+}
+
+static result per_array_of_ten_times(size_t count) {
+    return per_item(take, 10 * count);
+}
+
+static result per_level(size_t depth) {
+    return per_item(nest, depth);
+}
+
+static result per_level_of_ten_times(size_t depth) {
+    return per_item(nest, 10 * depth);
+}
+
+static atomic_int neighbour_state;
+
+static void *keep_busy(void *count) {
+    for (neighbour_state = 1; neighbour_state == 1;)
+        take(*(size_t *)count);
+    return NULL;
+}
+
+static result beside_a_busy_thread(size_t count) {
+    pthread_t neighbour;
+    require(pthread_create(&neighbour, NULL, keep_busy, &count) == 0, "pthread_create");
+    while (neighbour_state == 0)
+        take(count);
+    result taken = time_pass(take, count);
+    neighbour_state = 2;
+    pthread_join(neighbour, NULL);
+    return taken;
+}
+
+static void compare(const char *title, const contender pair[2], size_t size, const char *label) {
+    race event = {title, pair, 2, .rounds = 21};
+    result medians[2];
+    run_race(&event, size, label, medians);
+    judge(medians[1].nanoseconds / medians[0].nanoseconds, AT_MOST, 1.15, "flat: %s / %s (%s)",
+          pair[1].name, pair[0].name, label);
+}
+
+void bench_scaling(void) {
+    static const contender threads[] = {{"one thread", .pass = take},
+                                        {"two threads", .measure = beside_a_busy_thread}};
+    static const contender depths[] = {{"that depth", .measure = per_level},
+                                       {"ten times the depth", .measure = per_level_of_ten_times}};
+    static const contender arrays[] = {{"that many", .measure = per_array},
+                                       {"ten times the arrays", .measure = per_array_of_ten_times}};
+    compare("Cost per scope", threads, 3, "three arrays");
+    compare("Cost per nested scope", depths, 100, "100 deep");
+    compare("Cost per nested scope", depths, MAX_DEPTH / 10, "10,000 deep");
+    compare("Cost per array", arrays, 1000, "1,000 in one scope");
+}

@@ -1,0 +1,12 @@
+# What the tests and the benchmarks use of the vendors' files. The library itself needs none.
+
+file(GLOB fetched_cuda ${CMAKE_CURRENT_LIST_DIR}/../.deps/nvidia/*/include)
+find_path(EBB_CUDA_INCLUDE_DIR cuda.h
+    HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda ${fetched_cuda} PATH_SUFFIXES include)
+find_path(EBB_OPENCL_INCLUDE_DIR CL/cl.h)
+find_library(EBB_OPENCL_LIBRARY OpenCL)
+
+file(GLOB opencl_drivers /etc/OpenCL/vendors/*.icd)
+if(opencl_drivers)
+    set(ebb_has_opencl_device ON)
+endif()

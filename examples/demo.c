@@ -1,0 +1,116 @@
+/* Runs real work with pooled temporaries and with plain allocation, and checks the answers. */
+#include "heat.h"
+
+#include <ebbpool.h>
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+typedef struct {
+    double seconds;
+    long page_faults;
+} cost;
+
+static cost spent_so_far(void) {
+    struct timespec now;
+    struct rusage usage;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    getrusage(RUSAGE_SELF, &usage);
+    return (cost){(double)now.tv_sec + 1e-9 * (double)now.tv_nsec, usage.ru_minflt};
+}
+
+static void print_heading(void) {
+    printf("  %-8s %10s %12s %12s  %s\n", "", "time", "allocations", "page faults", "answer");
+}
+
+static void print_row(const char *label, cost start, uint64_t allocations, bool right) {
+    cost end = spent_so_far();
+    printf("  %-8s %7.1f ms %12" PRIu64 " %12ld  %s", label, 1e3 * (end.seconds - start.seconds),
+           allocations, end.page_faults - start.page_faults, right ? "right" : "WRONG");
+}
+
+static bool solve_heat(const char *label, heat_stepper *step, size_t n, int steps) {
+    ebb_pool *pool = ebb_local_pool("cpu");
+    uint64_t before = ebb_pool_stat(pool, EBB_STAT_ALLOCATIONS);
+    cost start = spent_so_far();
+    double error = heat_solve(step, n, steps);
+    /* Central differences get the decay rate wrong by (pi h)^2 / 12, which is 0.82 h^2. */
+    bool right = error < 1 / (double)((n - 1) * (n - 1));
+    uint64_t pooled = ebb_pool_stat(pool, EBB_STAT_ALLOCATIONS) - before;
+    print_row(label, start, step == heat_step_malloc ? 5 * (uint64_t)steps : pooled, right);
+    printf(" (relative error %.1e)\n", error);
+    return right;
+}
+
+static bool show_heat(size_t n, int steps) {
+    printf("\nThe heat equation on %zu x %zu points, %d RK4 steps, against its exact solution\n", n,
+           n, steps);
+    print_heading();
+    bool right = solve_heat("malloc", heat_step_malloc, n, steps);
+    right &= solve_heat("pooled", heat_step_pooled, n, steps);
+    return ebb_pool_report(ebb_local_pool("cpu"), EBB_FORMAT_TEXT, stdout) == EBB_OK && right;
+}
+
+/* Frames a field of that value with zeros, and keeps one element from each side of the frame. */
+static void pad_field(ebb_pool *pool, int64_t rows, int64_t columns, double value, ebb_array kept) {
+    EBB_SCOPE_ON(s, pool);
+    ebb_array field = ebb_acquire(s, EBB_F32, rows, columns);
+    ebb_array padded = ebb_zeros(s, EBB_F32, rows + 2, columns);
+    ebb_fill(field, value);
+    ebb_copy(ebb_slice(padded, 0, 1, rows + 1), field);
+    ebb_copy(kept, ebb_slice(ebb_reshape(padded, ebb_length(padded)), 0, columns - 1, columns + 1));
+}
+
+enum {
+    MAX_ROUNDS = 100
+};
+
+static bool change_shapes(const char *label, ebb_pool *pool, int rounds) {
+    float results[MAX_ROUNDS][2];
+    cost start = spent_so_far();
+    EBB_SCOPE_ON(s, pool);
+    ebb_array kept = ebb_acquire(s, EBB_F32, rounds, 2);
+    for (int i = 0; i < rounds; i++)
+        pad_field(pool, 500 + i * 371 % 1500, 500 + i * 977 % 1500, i + 1, ebb_select(kept, 0, i));
+
+    /* The only wait. A failure in any call above would surface here. */
+    bool right = ebb_download(results, kept) == EBB_OK;
+    for (int i = 0; right && i < rounds; i++)
+        right = results[i][0] == 0 && results[i][1] == (float)(i + 1);
+    print_row(label, start, ebb_pool_stat(pool, EBB_STAT_ALLOCATIONS), right);
+    printf("\n");
+    return right;
+}
+
+static bool show_shapes(const char *device, int rounds) {
+    printf("\n%d rounds of fills and copies over arrays of changing shape, on %s\n", rounds,
+           device);
+    ebb_pool *plain = ebb_pool_create(device);
+    ebb_pool *pooled = ebb_pool_create(device);
+    if (ebb_pool_set_mode(plain, EBB_MODE_OFF) != EBB_OK ||
+        ebb_pool_set_mode(pooled, EBB_MODE_TRACK) != EBB_OK) {
+        printf("  %s\n", ebb_last_error());
+        return false;
+    }
+    print_heading();
+    bool right = change_shapes("plain", plain, rounds);
+    right &= change_shapes("pooled", pooled, rounds);
+    right &= ebb_pool_report(pooled, EBB_FORMAT_TEXT, stdout) == EBB_OK;
+    return ebb_pool_destroy(plain) == EBB_OK && ebb_pool_destroy(pooled) == EBB_OK && right;
+}
+
+int main(int argc, char **argv) {
+    bool quick = argc == 2 && strcmp(argv[1], "--quick") == 0;
+    if (argc > 1 && !quick) {
+        fprintf(stderr, "usage: %s [--quick]\n", argv[0]);
+        return 2;
+    }
+    puts("Devices");
+    ebb_print_devices(stdout);
+    bool right = quick ? show_heat(64, 50) : show_heat(512, 500);
+    for (int i = 0; i < ebb_device_count(); i++)
+        right &= show_shapes(ebb_device_name(i), quick ? 5 : MAX_ROUNDS);
+    return !right;
+}

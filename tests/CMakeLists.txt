@@ -1,0 +1,80 @@
+include(${PROJECT_SOURCE_DIR}/cmake/find_vendors.cmake)
+
+string(REGEX MATCH "-fsanitize" sanitized "${CMAKE_C_FLAGS}")
+
+include_directories(.)
+add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
+add_compile_options(${ebb_warnings})
+
+add_library(harness OBJECT support/test.c support/helpers.c support/programs.c)
+target_include_directories(harness PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+# Builds the sources in a folder into one test program.
+function(add_test_program name library)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+    add_executable(test_${name} ${sources})
+    target_link_libraries(test_${name} PRIVATE harness ${library} Threads::Threads m ${ARGN})
+endfunction()
+
+# add_suite(name ENVIRONMENT variables... COMMAND words...)
+function(add_suite name)
+    cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "ENVIRONMENT;COMMAND")
+    add_test(NAME ${name} COMMAND ${suite_COMMAND})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+        "EBB_MODE=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${suite_ENVIRONMENT}")
+endfunction()
+
+# scripts/test.sh prints this file. It forbids the lines that start with "skipped" on request.
+set(skips ${PROJECT_BINARY_DIR}/skipped.txt)
+file(WRITE ${skips} "not run: the suites on a real NVIDIA GPU. On a machine with one: make gpu-check\n")
+function(skip suites)
+    file(APPEND ${skips} "skipped: ${suites}. To enable: scripts/install-deps.sh test\n")
+endfunction()
+
+add_test_program(conformance ebbpool::ebbpool)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_test_program(spied ebbpool::static)
+    target_sources(test_spied PRIVATE support/spy.c)
+    target_include_directories(test_spied PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    foreach(function malloc calloc posix_memalign free mmap munmap mprotect dlsym)
+        target_link_options(test_spied PRIVATE LINKER:--wrap=${function})
+    endforeach()
+else()
+    file(APPEND ${skips} "not run: the suites that count and fail calls. They need Linux's ld.\n")
+endif()
+
+# Runs the suites that every device must pass. The arguments are environment variables.
+function(add_device label device)
+    foreach(mode fast track check off)
+        add_suite(conformance/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
+            COMMAND test_conformance ${device})
+    endforeach()
+    if(TARGET test_spied)
+        add_suite(spied/${label} ENVIRONMENT ${ARGN} COMMAND test_spied ${device})
+    endif()
+endfunction()
+
+add_test_program(host ebbpool::ebbpool)
+add_test_program(process ebbpool::ebbpool)
+add_device(cpu cpu)
+add_suite(host COMMAND test_host)
+add_suite(demo COMMAND demo --quick)
+
+if(ebb_has_opencl_device AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
+    add_device(opencl opencl)
+    add_test_program(opencl ebbpool::ebbpool ${EBB_OPENCL_LIBRARY})
+    target_include_directories(test_opencl SYSTEM PRIVATE ${EBB_OPENCL_INCLUDE_DIR})
+    add_suite(native/opencl COMMAND test_opencl opencl)
+    add_suite(process/opencl COMMAND test_process opencl)
+else()
+    skip("the OpenCL back end, which needs a driver such as PoCL, and CL/cl.h")
+endif()
+
+if(EBB_CUDA_INCLUDE_DIR AND NOT APPLE)
+    include(cuda.cmake)
+else()
+    skip("the CUDA back end on the simulated GPU, which needs cuda.h")
+endif()
+
+include(packaging.cmake)

@@ -1,0 +1,109 @@
+#include "support/test.h"
+
+#include <math.h>
+
+TEST(mode_changes_only_between_scopes) {
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    take_and_rewind(pool, MIB);
+    {
+        EBB_SCOPE_ON(s, pool);
+        CHECK_FAILS(ebb_pool_set_mode(pool, EBB_MODE_OFF), EBB_ERROR_STATE, "a scope is open");
+    }
+    CHECK_FAILS(ebb_pool_set_mode(pool, (ebb_mode)9), EBB_ERROR_ARGUMENT, "EBB_MODE_TRACK");
+    CHECK_OK(ebb_pool_set_mode(pool, EBB_MODE_OFF));
+    take_and_rewind(pool, 100);
+    CHECK_EQUAL(allocations(pool), 2);
+    CHECK_OK(ebb_pool_set_mode(pool, EBB_MODE_FAST));
+    take_and_rewind(pool, 100);
+    CHECK_EQUAL(allocations(pool), 2);
+}
+
+TEST(mode_off_allocates_each_array_and_frees_it_at_the_rewind) {
+    ebb_pool *pool = pool_in(EBB_MODE_OFF);
+    for (int pass = 0; pass < 5; pass++) {
+        EBB_SCOPE_ON(s, pool);
+        ebb_ones(s, EBB_F64, 100);
+        ebb_ones(s, EBB_F32, 25);
+        CHECK(used(pool) == 900 && held(pool) == 900);
+    }
+    CHECK(allocations(pool) == 10 && held(pool) == 0 && peak(pool) == 900);
+}
+
+TEST(mode_check_poisons_fresh_and_dead_arrays) {
+    ebb_pool *pool = pool_in(EBB_MODE_CHECK);
+    {
+        EBB_SCOPE_ON(s, pool);
+        ebb_ones(s, EBB_F64);
+        CHECK(isnan(ebb_item(ebb_acquire(s, EBB_F32))));
+        CHECK_EQUAL(ebb_item(ebb_acquire(s, EBB_I16)), 32767);
+        CHECK_EQUAL(ebb_item(ebb_acquire(s, EBB_U8)), 255);
+        CHECK_EQUAL(ebb_item(ebb_acquire(s, EBB_BOOL)), 1);
+    }
+    CHECK_OK(ebb_pool_set_mode(pool, EBB_MODE_FAST));
+    EBB_SCOPE_ON(s, pool);
+    CHECK(isnan(ebb_item(ebb_acquire(s, EBB_F64))));
+}
+
+TEST(report_counts_the_arrays_of_each_type) {
+    ebb_pool *pool = pool_in(EBB_MODE_TRACK);
+    for (int pass = 0; pass < 10; pass++) {
+        EBB_SCOPE_ON(s, pool);
+        for (int i = 0; i < 3; i++)
+            ebb_acquire(s, EBB_F64, 100, 100);
+    }
+    EBB_SCOPE_ON(s, pool);
+    ebb_acquire(s, EBB_BIT, 65);
+    const char *text = report_of(pool, EBB_FORMAT_TEXT);
+    CHECK_CONTAINS(text, "mode track");
+    CHECK_CONTAINS(text, "f64: 3 arrays, 0 active, 30000 elements, 234.375 KiB\n");
+    CHECK_CONTAINS(text, "bit: 1 array, 1 active, 65 elements, 16 B\n");
+    CHECK_CONTAINS(report_of(pool, EBB_FORMAT_JSON),
+                   "{\"type\": \"f64\", \"arrays\": 3, \"active\": 0, \"elements\": 30000, "
+                   "\"bytes\": 240000}");
+}
+
+TEST(report_gives_the_counters) {
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    take_and_rewind(pool, 2048);
+    EBB_SCOPE_ON(s, pool);
+    ebb_item(ebb_select(ebb_ones(s, EBB_U8, 512), 0, 0));
+    const char *text = report_of(pool, EBB_FORMAT_TEXT);
+    CHECK_CONTAINS(text, "512 B used, 2 KiB peak, 64 KiB held, 1 allocation, ");
+    CHECK_CONTAINS(text, device_is("cpu") ? "0 waits\n" : "1 wait\n");
+    CHECK_CONTAINS(
+        report_of(pool, EBB_FORMAT_JSON),
+        "\"used_bytes\": 512, \"peak_bytes\": 2048, \"held_bytes\": 65536, \"allocations\": 1");
+    CHECK_FAILS(ebb_pool_report(pool, EBB_FORMAT_TEXT, stdin), EBB_ERROR_ARGUMENT, "cannot write");
+    CHECK_RAISES(ebb_pool_stat(pool, (ebb_stat)99), EBB_ERROR_ARGUMENT, "99");
+}
+
+static void rise_and_fall(ebb_pool *pool);
+
+TEST(report_names_the_sites_of_the_peak_and_no_others) {
+    ebb_pool *pool = pool_in(EBB_MODE_TRACK);
+    rise_and_fall(pool);
+    const char *text = report_of(pool, EBB_FORMAT_TEXT);
+    CHECK_CONTAINS(
+        text, "at the peak:\n    a\\\"b.c:11: 2 arrays, 8 KiB\n    a\\\"b.c:3: 1 array, 1 KiB\n");
+    CHECK(!strstr(text, ".c:6") && !strstr(text, ".c:13"));
+    CHECK_CONTAINS(report_of(pool, EBB_FORMAT_JSON),
+                   "[{\"site\": \"a\\u005c\\u0022b.c:11\", \"arrays\": 2, \"bytes\": 8192}, ");
+    CHECK_OK(ebb_pool_reset(pool));
+    CHECK(!strstr(report_of(pool, EBB_FORMAT_TEXT), "array"));
+}
+
+#line 1 "a\\\"b.c"
+static void rise_and_fall(ebb_pool *pool) {
+    EBB_SCOPE_ON(s, pool);
+    ebb_acquire(s, EBB_U8, KIB);
+    {
+        EBB_SCOPE_ON(before, pool);
+        ebb_acquire(before, EBB_U8, 6 * KIB);
+    }
+    {
+        EBB_SCRATCH(top, s);
+        for (int i = 0; i < 2; i++)
+            ebb_acquire(top, EBB_F32, KIB);
+    }
+    ebb_acquire(s, EBB_U8, 7 * KIB);
+}

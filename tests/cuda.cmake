@@ -1,0 +1,31 @@
+# The CUDA back end on the simulated GPU, and the programs that scripts/gpu-check.sh runs on a card.
+
+add_library(simulated_cuda SHARED sim/gpu.c sim/cuda.c)
+target_include_directories(simulated_cuda SYSTEM PUBLIC ${EBB_CUDA_INCLUDE_DIR})
+target_link_libraries(simulated_cuda PRIVATE Threads::Threads)
+set_target_properties(simulated_cuda PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
+set(simulated LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/sim)
+
+# With no run path of its own, test_cuda gets the real driver unless it is pointed at ours.
+add_test_program(cuda ebbpool::static simulated_cuda)
+set_target_properties(test_cuda PROPERTIES SKIP_BUILD_RPATH ON)
+add_test_program(simulated ebbpool::ebbpool simulated_cuda)
+
+add_device(simulated-cuda cuda ${simulated})
+foreach(memory pinned managed)
+    add_suite(conformance/simulated-cuda/${memory} ENVIRONMENT ${simulated}
+        COMMAND test_conformance cuda:1:${memory})
+endforeach()
+add_suite(native/simulated-cuda ENVIRONMENT ${simulated} COMMAND test_cuda cuda)
+add_suite(process/simulated-cuda ENVIRONMENT ${simulated} COMMAND test_process cuda)
+add_suite(simulated ENVIRONMENT ${simulated} COMMAND test_simulated cuda)
+
+find_program(EBB_NVCC nvcc HINTS ${EBB_CUDA_INCLUDE_DIR}/../bin)
+if(EBB_NVCC AND NOT sanitized)
+    add_custom_command(OUTPUT gpu_interop
+        COMMAND ${EBB_NVCC} -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/gpu/interop.cu
+            $<TARGET_FILE:ebbpool_static> -lcublas -ldl -o gpu_interop
+        DEPENDS gpu/interop.cu ebbpool_static)
+    add_custom_target(build_gpu_interop ALL DEPENDS gpu_interop)
+endif()

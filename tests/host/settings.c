@@ -1,0 +1,106 @@
+/* Device names and environment variables, as people type them. */
+#include "support/test.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+
+TEST(device_names_ignore_case_and_spaces) {
+    const char *const names[] = {"CPU",     " cpu ", "Cpu:0", "cpu : 0", "cpu:device",
+                                 "cpu\r\n", "",      "  ",    NULL};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        CHECK(ebb_local_pool(names[i]) && ebb_local_pool(names[i]) == ebb_local_pool("cpu"));
+    EBB_SCOPE(s);
+    CHECK(s.pool == ebb_local_pool("cpu"));
+}
+
+TEST(bad_device_names_list_the_choices) {
+    CHECK_REFUSED(ebb_local_pool("cuad"), EBB_ERROR_ARGUMENT, "gpu, cpu, cuda or opencl");
+    CHECK_REFUSED(ebb_pool_create("cpu:1"), EBB_ERROR_UNAVAILABLE, "The last one is cpu");
+    CHECK_REFUSED(ebb_stream_create("cpu:pinned"), EBB_ERROR_UNSUPPORTED, "no pinned memory");
+    const char *const names[] = {"cpu:",  "cpu:-1",          "cpu:0.5",     "cpu:0:0",
+                                 "cpu:x", "cpu:99999999999", "cpu:device:0"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        CHECK_REFUSED(ebb_local_pool(names[i]), EBB_ERROR_ARGUMENT, "device, pinned or managed");
+}
+
+static int mode_from(const char *value) {
+    setenv("EBB_MODE", value, 1);
+    ebb_pool *pool = ebb_pool_create("cpu");
+    int mode = pool ? (int)ebb_pool_mode(pool) : -1;
+    ebb_pool_destroy(pool);
+    unsetenv("EBB_MODE");
+    return mode;
+}
+
+TEST(mode_is_read_as_typed) {
+    CHECK_EQUAL(mode_from(" Check "), EBB_MODE_CHECK);
+    CHECK_EQUAL(mode_from("TRACK\r"), EBB_MODE_TRACK);
+    CHECK_EQUAL(mode_from("off"), EBB_MODE_OFF);
+    CHECK_EQUAL(mode_from(""), EBB_MODE_FAST);
+    CHECK_EQUAL(mode_from("tracks"), -1);
+    CHECK_CONTAINS(ebb_last_error(), "EBB_MODE is \"tracks\". Set it to fast, track, check or off");
+}
+
+static bool gives_memory_back(const char *idle_seconds) {
+    setenv("EBB_IDLE_SECONDS", idle_seconds, 1);
+    ebb_pool *pool = any_pool();
+    take_and_rewind(pool, 8 * MIB);
+    for (int i = 0; i < 1000; i++)
+        take_and_rewind(pool, 1);
+    return held(pool) < MIB;
+}
+
+TEST(idle_time_is_read_as_typed) {
+    CHECK(gives_memory_back(" 0.0 ") && !gives_memory_back("86400") && !gives_memory_back("Never"));
+    const char *const refused[] = {"-1", "1,5", "soon", ".", "1.2.3"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        setenv("EBB_IDLE_SECONDS", refused[i], 1);
+        CHECK_REFUSED(ebb_pool_create("cpu"), EBB_ERROR_ARGUMENT, "60 or 0.5, or never");
+    }
+    setenv("EBB_IDLE_SECONDS", "never", 1);
+}
+
+static void *take_doubles(void *count) {
+    EBB_SCOPE(s);
+    ebb_new(s, double, *(int *)count);
+    return NULL;
+}
+
+static const char *report_setting;
+
+static void work_on_three_threads(void) {
+    setenv("EBB_MODE", "track", 1);
+    setenv("EBB_REPORT", report_setting, 1);
+    take_doubles(&(int){8});
+    run_on_thread(take_doubles, &(int){128});
+    run_on_thread(take_doubles, &(int){16});
+}
+
+TEST(report_at_exit_covers_live_and_ended_pools) {
+    report_setting = "1";
+    CHECK_CHILD(work_on_three_threads);
+    CHECK_CONTAINS(child_output, "ebbpool on cpu, mode track\n  0 B used, 64 B peak");
+    CHECK_CONTAINS(child_output,
+                   "2 ended pools\n  0 B used, 1 KiB peak, 64 KiB held, 2 allocations");
+    CHECK_CONTAINS(child_output, "f64: 1 array, 0 active, 128 elements, 1 KiB");
+    report_setting = " JSON";
+    CHECK_CHILD(work_on_three_threads);
+    CHECK_CONTAINS(child_output, "{\"device\": \"cpu\", \"mode\": \"track\", \"ended_pools\": 2, ");
+    report_setting = "0";
+    CHECK_CHILD(work_on_three_threads);
+    CHECK(child_output[0] == '\0');
+}
+
+static void open_scope_with_bad_setting(void) {
+    ebb_set_error_handler(NULL, NULL);
+    setenv("EBB_REPORT", "xml", 1);
+    EBB_SCOPE(s);
+}
+
+TEST(default_handler_prints_and_aborts) {
+    int status = run_in_child(open_scope_with_bad_setting);
+    CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    CHECK_CONTAINS(child_output, "settings.c:");
+    CHECK_CONTAINS(child_output, "cannot open a scope: the pool is NULL");
+    CHECK_CONTAINS(child_output, "text or json");
+}

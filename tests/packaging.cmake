@@ -1,0 +1,49 @@
+# How the library builds, links, loads and installs.
+
+add_executable(unload packaging/unload.c)
+target_link_libraries(unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+add_library(plugin MODULE packaging/plugin.c)
+target_link_libraries(plugin PRIVATE ebbpool::static)
+add_suite(unload/shared COMMAND unload $<TARGET_FILE:ebbpool>)
+add_suite(unload/static-in-plugin COMMAND unload $<TARGET_FILE:plugin>)
+
+if(EBB_CUDA_INCLUDE_DIR AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
+    add_library(declarations OBJECT packaging/declarations.c)
+    target_include_directories(declarations PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(declarations SYSTEM PRIVATE
+        ${EBB_CUDA_INCLUDE_DIR} ${EBB_OPENCL_INCLUDE_DIR})
+
+    set(nowhere ${CMAKE_CURRENT_BINARY_DIR}/stub)
+    add_library(stub_driver SHARED packaging/stub_driver.c)
+    target_include_directories(stub_driver PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    set_target_properties(stub_driver PROPERTIES
+        OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${nowhere})
+    add_executable(test_absent packaging/absent.c)
+    target_link_libraries(test_absent PRIVATE harness ebbpool::ebbpool Threads::Threads)
+    add_suite(absent-drivers COMMAND test_absent
+        ENVIRONMENT LD_LIBRARY_PATH=${nowhere} OCL_ICD_VENDORS=${nowhere} OCL_ICD_FILENAMES=)
+else()
+    skip("vendor declarations and absent drivers, which need cuda.h and OpenCL's loader and headers")
+endif()
+
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    add_executable(from_cpp packaging/from_cpp.cpp)
+    target_compile_features(from_cpp PRIVATE cxx_std_11)
+    target_compile_options(from_cpp PRIVATE -Wold-style-cast -Wconversion)
+    target_link_libraries(from_cpp PRIVATE ebbpool::ebbpool)
+    add_suite(from-cpp COMMAND from_cpp)
+else()
+    skip("the headers from C++, which needs a C++ compiler")
+endif()
+
+# A sanitized library links more, and cannot be used by plain programs.
+find_program(EBB_PKG_CONFIG pkg-config)
+if(NOT EBB_PKG_CONFIG)
+    skip("installing, which needs pkg-config")
+elseif(NOT sanitized AND NOT APPLE)
+    add_suite(install ENVIRONMENT CC=${CMAKE_C_COMPILER}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/install.sh ${PROJECT_BINARY_DIR})
+endif()

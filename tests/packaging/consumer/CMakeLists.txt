@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.16)
+project(consumer C)
+find_package(ebbpool 0.1 REQUIRED)
+foreach(library ebbpool static)
+    add_executable(with_${library} main.c)
+    target_link_libraries(with_${library} ebbpool::${library})
+endforeach()

@@ -1,0 +1,55 @@
+/* Forking and exiting with a device open. Each test's child opens the driver for itself, so this
+ * program's own process never does. */
+#include "support/test.h"
+
+static ebb_pool *pool;
+static ebb_array array;
+
+static void open_device(void) {
+    pool = ebb_pool_create(test_device);
+    take_and_rewind(pool, MIB);
+    array = ebb_array_create(test_device, EBB_F64, 100);
+    CHECK(ebb_fill(array, 1) == EBB_OK && all_equal(array, 1));
+}
+
+static void try_inherited_device(void) {
+    CHECK_REFUSED(ebb_local_pool(test_device), EBB_ERROR_UNAVAILABLE, "forked");
+    CHECK_REFUSED(ebb_pool_create(test_device), EBB_ERROR_UNAVAILABLE, "forked");
+    CHECK_RAISES(take_and_rewind(pool, 1), EBB_ERROR_UNAVAILABLE, "forked");
+    CHECK_FAILS(ebb_fill(array, 2), EBB_ERROR_UNAVAILABLE, "forked");
+    CHECK_FAILS(ebb_upload(array, (double[100]){0}), EBB_ERROR_UNAVAILABLE, "forked");
+    CHECK_FAILS(ebb_stream_wait(ebb_pool_stream(pool)), EBB_ERROR_UNAVAILABLE, "forked");
+    CHECK(ebb_pool_destroy(pool) == EBB_OK && ebb_array_destroy(array) == EBB_OK);
+    EBB_SCOPE(s);
+    CHECK(all_equal(ebb_ones(s, EBB_F64, 10), 1));
+    _Exit(0);
+}
+
+static void open_and_fork(void) {
+    open_device();
+    CHECK(ebb_local_pool(test_device));
+    CHECK_CHILD(try_inherited_device);
+    CHECK(all_equal(array, 1));
+}
+
+TEST(forked_child_is_refused_the_device_but_not_the_cpu) {
+    CHECK_CHILD(open_and_fork);
+}
+
+/* Registered before the driver opens, so it runs after the driver has shut down. */
+static void clean_up_late(void) {
+    CHECK_FAILS(ebb_fill(array, 2), EBB_ERROR_UNAVAILABLE, "exiting");
+    CHECK(ebb_pool_destroy(pool) == EBB_OK && ebb_array_destroy(array) == EBB_OK);
+}
+
+static void exit_with_live_pools(void) {
+    setenv("EBB_REPORT", "1", 1);
+    atexit(clean_up_late);
+    open_device();
+    ebb_acquire(ebb_checkpoint(ebb_local_pool(test_device)), EBB_F64, 128);
+}
+
+TEST(exit_with_live_pools_calls_no_driver) {
+    CHECK_CHILD(exit_with_live_pools);
+    CHECK_CONTAINS(child_output, "1 KiB used");
+}

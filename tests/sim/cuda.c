@@ -1,0 +1,426 @@
+/* The simulated GPU as libcuda.so.1, built against NVIDIA's cuda.h. */
+#include "sim/gpu.h"
+
+#include <cuda.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define GRAPH (-1) /* The device of a stream that only holds a graph's work. */
+
+struct CUctx_st {
+    int device;
+    gpu_stream *legacy;
+};
+
+struct CUevent_st {
+    int device;
+    gpu_mark mark;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct CUctx_st contexts[SIM_DEVICES];
+static pid_t owner;
+static bool has_shut_down;
+static int captures;
+
+static _Thread_local CUcontext context_stack[8];
+static _Thread_local int context_depth;
+static _Thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+
+static int enter(const char *call) {
+    if (!owner || owner != getpid())
+        gpu_forbid("%s was called %s", call, owner ? "in a forked child" : "before cuInit");
+    pthread_mutex_lock(&lock);
+    if (has_shut_down)
+        gpu_forbid("%s was called after the driver had shut down", call);
+    return 0;
+}
+
+static void leave(const int *unused) {
+    (void)unused;
+    pthread_mutex_unlock(&lock);
+}
+
+#define ENTER const int entered __attribute__((cleanup(leave), unused)) = enter(__func__)
+
+/* For calls that need a current context, and a device that still works. */
+#define ENTER_CONTEXT                                                  \
+    ENTER;                                                             \
+    if (context_depth == 0)                                            \
+        gpu_forbid("%s was called with no current context", __func__); \
+    if (sim_control.lost)                                              \
+    return CUDA_ERROR_ILLEGAL_ADDRESS
+
+static CUcontext current(void) {
+    return context_stack[context_depth - 1];
+}
+
+static gpu_stream *stream_of(CUstream handle) {
+    gpu_stream *stream =
+        handle == NULL || handle == CU_STREAM_LEGACY ? current()->legacy : (gpu_stream *)handle;
+    if (stream->destroyed)
+        gpu_forbid("a destroyed stream was used");
+    return stream;
+}
+
+static void check_no_capture(const char *what) {
+    if (captures > 0 && capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED)
+        gpu_forbid("%s ruins a graph capture", what);
+}
+
+static void shut_down(void) {
+    pthread_mutex_lock(&lock);
+    has_shut_down = true;
+    pthread_mutex_unlock(&lock);
+}
+
+CUresult cuInit(unsigned flags) {
+    pthread_mutex_lock(&lock);
+    if (!owner) {
+        owner = getpid();
+        for (int i = 0; i < SIM_DEVICES; i++)
+            contexts[i] = (struct CUctx_st){i, gpu_new_stream(i)};
+        atexit(shut_down);
+    }
+    pthread_mutex_unlock(&lock);
+    return flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **text) {
+    *text = error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : "simulated error";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+    ENTER;
+    *count = SIM_DEVICES;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+    ENTER;
+    *device = ordinal;
+    return ordinal >= 0 && ordinal < SIM_DEVICES ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
+    ENTER;
+    snprintf(name, (size_t)length, "simulated GPU %d", device);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
+    ENTER;
+    if (attribute != CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)
+        gpu_forbid("attribute %d of device %d is not simulated", attribute, device);
+    *value = 1;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
+    ENTER;
+    (void)device;
+    *bytes = SIM_MEMORY;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    ENTER;
+    *context = &contexts[device];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext context) {
+    ENTER;
+    if (!context || context_depth == 8)
+        gpu_forbid("a context is NULL, or is pushed and never popped");
+    context_stack[context_depth++] = context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *context) {
+    ENTER;
+    if (context_depth == 0)
+        gpu_forbid("there is no context to pop");
+    *context = context_stack[--context_depth];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context) {
+    ENTER;
+    *context = context_depth > 0 ? current() : NULL;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
+    ENTER;
+    CUstreamCaptureMode old = capture_mode;
+    capture_mode = *mode;
+    *mode = old;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamCreate(CUstream *handle, unsigned flags) {
+    ENTER_CONTEXT;
+    gpu_stream *stream = gpu_new_stream(current()->device);
+    stream->blocking = !(flags & CU_STREAM_NON_BLOCKING);
+    sim_count.live_objects++;
+    *handle = (CUstream)stream;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamDestroy(CUstream handle) {
+    ENTER;
+    stream_of(handle)->destroyed = true;
+    sim_count.live_objects--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetCtx(CUstream handle, CUcontext *context) {
+    ENTER_CONTEXT;
+    *context = &contexts[stream_of(handle)->device];
+    return CUDA_SUCCESS;
+}
+
+/* The legacy stream and the blocking streams of its device wait for each other. */
+static void order_against_legacy(gpu_stream *stream) {
+    const gpu_stream *legacy = contexts[stream->device].legacy;
+    for (gpu_stream *other = gpu_streams; other; other = other->next) {
+        bool linked = stream == legacy ? other->blocking : stream->blocking && other == legacy;
+        if (linked && other->device == stream->device && other->capture)
+            gpu_forbid("the legacy stream was used during a blocking stream's capture");
+        if (linked && other->device == stream->device && other->first)
+            gpu_enqueue(stream, (gpu_work){.awaited = gpu_mark_now(other)});
+    }
+}
+
+static CUresult submit(CUstream handle, gpu_work work) {
+    gpu_stream *stream = stream_of(handle);
+    if (stream->device != current()->device)
+        gpu_forbid("a stream of device %d was used on device %d", stream->device,
+                   current()->device);
+    if (!work.awaited.stream && (work.width == 0 || work.rows == 0))
+        gpu_forbid("empty work reached the driver");
+    if (!stream->capture)
+        order_against_legacy(stream);
+    gpu_enqueue(stream->capture ? stream->capture : stream, work);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamSynchronize(CUstream handle) {
+    ENTER_CONTEXT;
+    gpu_stream *stream = stream_of(handle);
+    check_no_capture("a wait");
+    if (stream->capture)
+        gpu_forbid("a capturing stream was waited for");
+    sim_count.waits++;
+    order_against_legacy(stream);
+    gpu_run_to(gpu_mark_now(stream));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status) {
+    ENTER_CONTEXT;
+    *status = stream_of(handle)->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                         : CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
+    ENTER_CONTEXT;
+    if (mode != CU_STREAM_CAPTURE_MODE_GLOBAL || stream_of(handle) == current()->legacy)
+        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
+    stream_of(handle)->capture = gpu_new_stream(GRAPH);
+    captures++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
+    ENTER_CONTEXT;
+    *graph = (CUgraph)stream_of(handle)->capture;
+    stream_of(handle)->capture = NULL;
+    captures--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsigned long long flags) {
+    ENTER_CONTEXT;
+    *executable = (CUgraphExec)graph;
+    return flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream handle) {
+    ENTER_CONTEXT;
+    for (const gpu_work *work = ((gpu_stream *)executable)->first; work; work = work->next)
+        submit(handle, *work);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+    ENTER_CONTEXT;
+    (void)flags;
+    *event = calloc(1, sizeof **event);
+    if (!*event)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    (*event)->device = current()->device;
+    sim_count.live_objects++;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventDestroy(CUevent event) {
+    ENTER;
+    free(event);
+    sim_count.live_objects--;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream handle) {
+    ENTER_CONTEXT;
+    gpu_stream *stream = stream_of(handle);
+    if (event->device != stream->device || stream->capture)
+        gpu_forbid("an event was recorded on another device, or in a capture (not simulated)");
+    order_against_legacy(stream);
+    event->mark = gpu_mark_now(stream);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventQuery(CUevent event) {
+    ENTER_CONTEXT;
+    check_no_capture("an event query");
+    return gpu_has_reached(event->mark) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+
+CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
+    ENTER_CONTEXT;
+    (void)flags;
+    return event->mark.stream ? submit(handle, (gpu_work){.awaited = event->mark}) : CUDA_SUCCESS;
+}
+
+static CUresult allocate(CUdeviceptr *address, size_t size, gpu_memory memory) {
+    check_no_capture("an allocation");
+    if (size == 0)
+        gpu_forbid("0 bytes were asked for");
+    *address = gpu_allocate(current()->device, memory, size);
+    return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
+    ENTER_CONTEXT;
+    return allocate(address, size, GPU_DEVICE_MEMORY);
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
+    ENTER_CONTEXT;
+    return flags == CU_MEM_ATTACH_GLOBAL ? allocate(address, size, GPU_MANAGED_MEMORY)
+                                         : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
+    ENTER_CONTEXT;
+    (void)flags;
+    CUdeviceptr address;
+    CUresult result = allocate(&address, size, GPU_PINNED_MEMORY);
+    *pointer = (void *)address;
+    return result;
+}
+
+CUresult cuMemFree(CUdeviceptr address) {
+    ENTER_CONTEXT;
+    check_no_capture("a free");
+    gpu_free(current()->device, false, address);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemFreeHost(void *pointer) {
+    ENTER_CONTEXT;
+    check_no_capture("a free");
+    gpu_free(current()->device, true, (uintptr_t)pointer);
+    return CUDA_SUCCESS;
+}
+
+/* The stream-ordered allocator, which only the benchmarks use, and without its pool. */
+
+CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device) {
+    ENTER;
+    *pool = (CUmemoryPool)&contexts[device];
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) {
+    ENTER;
+    bool known = pool && value && attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+    return known ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream handle) {
+    (void)handle;
+    return cuMemAlloc(address, size);
+}
+
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
+    CUresult result = cuStreamSynchronize(handle);
+    return result == CUDA_SUCCESS ? cuMemFree(address) : result;
+}
+
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream handle) {
+    ENTER_CONTEXT;
+    return submit(handle, (gpu_work){.to = to, .from = from, .width = bytes, .rows = 1});
+}
+
+static uintptr_t side(CUmemorytype type, const void *host, CUdeviceptr device) {
+    if (type != CU_MEMORYTYPE_HOST && !gpu_knows(device))
+        gpu_forbid("pageable memory was passed as the device's");
+    return type == CU_MEMORYTYPE_HOST ? (uintptr_t)host : device;
+}
+
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream handle) {
+    ENTER_CONTEXT;
+    if (copy->srcPitch < copy->WidthInBytes || copy->dstPitch < copy->WidthInBytes)
+        gpu_forbid("a pitch is less than the width");
+    if (sim_control.refuse_pitches)
+        return CUDA_ERROR_INVALID_VALUE;
+    gpu_work work = {.to_pitch = copy->dstPitch,
+                     .from_pitch = copy->srcPitch,
+                     .width = copy->WidthInBytes,
+                     .rows = copy->Height};
+    work.to = side(copy->dstMemoryType, copy->dstHost, copy->dstDevice) +
+              copy->dstY * copy->dstPitch + copy->dstXInBytes;
+    work.from = side(copy->srcMemoryType, copy->srcHost, copy->srcDevice) +
+                copy->srcY * copy->srcPitch + copy->srcXInBytes;
+    return submit(handle, work);
+}
+
+static CUresult set(CUdeviceptr to, size_t pitch, uint32_t value, size_t size, size_t count,
+                    size_t rows, CUstream handle) {
+    if (!gpu_knows(to) || to % size != 0 || pitch % size != 0)
+        gpu_forbid("a memset is misaligned, or outside the driver's memory");
+    return submit(handle, (gpu_work){.to = to,
+                                     .to_pitch = pitch,
+                                     .width = count * size,
+                                     .rows = rows,
+                                     .pattern = value,
+                                     .pattern_size = size});
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream handle) {
+    ENTER_CONTEXT;
+    return set(to, 0, value, 1, count, 1, handle);
+}
+
+CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream handle) {
+    ENTER_CONTEXT;
+    return set(to, 0, value, 2, count, 1, handle);
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream handle) {
+    ENTER_CONTEXT;
+    return set(to, 0, value, 4, count, 1, handle);
+}
+
+CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t width,
+                            size_t height, CUstream handle) {
+    ENTER_CONTEXT;
+    return set(to, pitch, value, 4, width, height, handle);
+}

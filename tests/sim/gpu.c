@@ -1,0 +1,193 @@
+#include "sim/gpu.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* No host can map this. */
+#define DEVICE_ADDRESSES ((uintptr_t)0x00d0 << 48)
+
+/* Every allocation is aligned to this, and to nothing more. */
+#define ALIGNMENT 256
+
+typedef struct allocation {
+    struct allocation *next;
+    uintptr_t address;
+    char *bytes;
+    size_t size;
+    int device;
+    gpu_memory memory;
+} allocation;
+
+sim_controls sim_control = {.capacity = {SIM_MEMORY, SIM_MEMORY}};
+sim_counts sim_count;
+gpu_stream *gpu_streams;
+
+static allocation *allocations;
+static uintptr_t next_address = DEVICE_ADDRESSES;
+
+void sim_restore_controls(void) {
+    sim_control = (sim_controls){.capacity = {SIM_MEMORY, SIM_MEMORY}};
+}
+
+void gpu_forbid(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("simulated GPU: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    _exit(99);
+}
+
+static void *zeroed(size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        gpu_forbid("the host is out of memory");
+    return memory;
+}
+
+uintptr_t gpu_allocate(int device, gpu_memory memory, size_t size) {
+    bool on_device = memory == GPU_DEVICE_MEMORY;
+    if (size + (on_device ? sim_count.held_bytes[device] : 0) > sim_control.capacity[device])
+        return 0;
+    char *pages = mmap(NULL, ALIGNMENT + size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED)
+        return 0;
+    allocation *made = zeroed(sizeof *made);
+    *made = (allocation){allocations, (uintptr_t)pages + ALIGNMENT, pages + ALIGNMENT, size, device,
+                         memory};
+    allocations = made;
+    if (on_device) {
+        made->address = next_address + ALIGNMENT;
+        next_address += (size / 4096 + 2) * 4096;
+        sim_count.held_bytes[device] += size;
+    }
+    sim_count.allocations++;
+    sim_count.live_objects++;
+    sim_count.last_allocation = size;
+    return made->address;
+}
+
+static allocation **find(uintptr_t address) {
+    allocation **slot = &allocations;
+    while (*slot && address - (*slot)->address >= (*slot)->size)
+        slot = &(*slot)->next;
+    return slot;
+}
+
+bool gpu_knows(uintptr_t address) {
+    return *find(address) != NULL;
+}
+
+static void check_unused(const allocation *freed) {
+    for (const gpu_stream *stream = gpu_streams; stream; stream = stream->next)
+        for (const gpu_work *work = stream->first; work && stream->device >= 0; work = work->next)
+            if (work->to - freed->address < freed->size ||
+                work->from - freed->address < freed->size)
+                gpu_forbid("memory was freed while queued work uses it");
+}
+
+void gpu_free(int device, bool pinned, uintptr_t address) {
+    allocation **slot = find(address);
+    allocation *freed = *slot;
+    if (!freed || freed->address != address || pinned != (freed->memory == GPU_PINNED_MEMORY))
+        gpu_forbid("this call did not allocate the memory that it frees");
+    if (freed->device != device)
+        gpu_forbid("memory of device %d was freed on device %d", freed->device, device);
+    check_unused(freed);
+    *slot = freed->next;
+    if (freed->memory == GPU_DEVICE_MEMORY)
+        sim_count.held_bytes[device] -= freed->size;
+    sim_count.live_objects--;
+    munmap(freed->bytes - ALIGNMENT, ALIGNMENT + freed->size);
+    free(freed);
+}
+
+/* Where the host keeps those rows. */
+static char *resolve(uintptr_t address, size_t pitch, const gpu_work *work) {
+    const allocation *found = *find(address);
+    if (!found && address >= DEVICE_ADDRESSES)
+        gpu_forbid("work uses device memory that is not allocated");
+    if (!found)
+        return (char *)address;
+    size_t offset = address - found->address;
+    if (offset + (work->rows - 1) * pitch + work->width > found->size)
+        gpu_forbid("work runs past the end of an allocation");
+    return found->bytes + offset;
+}
+
+gpu_stream *gpu_new_stream(int device) {
+    gpu_stream *stream = zeroed(sizeof *stream);
+    stream->device = device;
+    stream->next = gpu_streams;
+    gpu_streams = stream;
+    return stream;
+}
+
+void gpu_enqueue(gpu_stream *stream, gpu_work work) {
+    if (!work.awaited.stream) {
+        resolve(work.to, work.to_pitch, &work);
+        if (!work.pattern_size)
+            resolve(work.from, work.from_pitch, &work);
+        sim_count.bytes_written += work.width * work.rows;
+    }
+    if (sim_control.skip_work)
+        return;
+    gpu_work *copy = zeroed(sizeof *copy);
+    *copy = work;
+    copy->next = NULL;
+    *(stream->first ? &stream->last->next : &stream->first) = copy;
+    stream->last = copy;
+    stream->queued++;
+}
+
+gpu_mark gpu_mark_now(gpu_stream *stream) {
+    return (gpu_mark){stream, stream->queued};
+}
+
+bool gpu_has_reached(gpu_mark mark) {
+    return !mark.stream || mark.stream->done >= mark.position;
+}
+
+static void fill_rows(const gpu_work *work) {
+    char *row = resolve(work->to, work->to_pitch, work);
+    for (size_t i = 0; i < work->rows; i++, row += work->to_pitch) {
+        memcpy(row, &work->pattern, work->pattern_size);
+        for (size_t done = work->pattern_size; done < work->width; done *= 2)
+            memcpy(row + done, row, done < work->width - done ? done : work->width - done);
+    }
+}
+
+static void copy_rows(const gpu_work *work) {
+    char *to = resolve(work->to, work->to_pitch, work);
+    const char *from = resolve(work->from, work->from_pitch, work);
+    /* Backwards, because a GPU promises no order. */
+    for (size_t i = work->rows; i-- > 0;) {
+        char *to_row = to + i * work->to_pitch;
+        const char *from_row = from + i * work->from_pitch;
+        if (to_row < from_row + work->width && from_row < to_row + work->width)
+            gpu_forbid("the two sides of a copy overlap");
+        memcpy(to_row, from_row, work->width);
+    }
+}
+
+void gpu_run_to(gpu_mark mark) {
+    gpu_stream *stream = mark.stream;
+    while (!gpu_has_reached(mark) && stream->first) {
+        gpu_work *work = stream->first;
+        if (work->awaited.stream)
+            gpu_run_to(work->awaited);
+        else if (work->pattern_size)
+            fill_rows(work);
+        else
+            copy_rows(work);
+        stream->first = work->next;
+        stream->done++;
+        free(work);
+    }
+}

@@ -1,0 +1,38 @@
+/* The controls of the simulated GPU.
+ *
+ * It has two devices, whose memory the host cannot touch. It does no work until something waits,
+ * and then only the work that is waited for, so a missing wait or event shows as a wrong value.
+ * What a vendor forbids ends the process with a message. */
+#ifndef SIM_H
+#define SIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SIM_DEVICES 2
+#define SIM_MEMORY ((size_t)64 << 30)
+
+typedef struct {
+    size_t capacity[SIM_DEVICES]; /* The memory that a device has to give. */
+    bool skip_work;               /* Check and count work, but never run it. */
+    bool refuse_pitches;          /* As a driver may for pitches that it did not choose. */
+    bool lost;                    /* A kernel has faulted. */
+} sim_controls;
+
+typedef struct {
+    size_t held_bytes[SIM_DEVICES];
+    size_t last_allocation;
+    uint64_t allocations;
+    uint64_t waits;
+    uint64_t bytes_written;
+    int64_t live_objects;
+} sim_counts;
+
+/* Use these while no other thread is in the driver. */
+extern sim_controls sim_control;
+extern sim_counts sim_count;
+
+void sim_restore_controls(void);
+
+#endif

@@ -1,0 +1,64 @@
+#include "support/test.h"
+
+uint64_t used(const ebb_pool *pool) {
+    return ebb_pool_stat(pool, EBB_STAT_USED);
+}
+
+uint64_t peak(const ebb_pool *pool) {
+    return ebb_pool_stat(pool, EBB_STAT_PEAK);
+}
+
+uint64_t held(const ebb_pool *pool) {
+    return ebb_pool_stat(pool, EBB_STAT_HELD);
+}
+
+uint64_t allocations(const ebb_pool *pool) {
+    return ebb_pool_stat(pool, EBB_STAT_ALLOCATIONS);
+}
+
+uint64_t waits(const ebb_pool *pool) {
+    return ebb_pool_stat(pool, EBB_STAT_WAITS);
+}
+
+void take_and_rewind(ebb_pool *pool, int64_t bytes) {
+    EBB_SCOPE_ON(s, pool);
+    ebb_acquire(s, EBB_U8, bytes);
+}
+
+bool all_equal(ebb_array array, double value) {
+    int64_t length = ebb_length(array);
+    double *values = malloc((size_t)(length + 1) * sizeof *values);
+    bool equal = values && array.dtype == EBB_F64 && ebb_download(values, array) == EBB_OK;
+    for (int64_t i = 0; equal && i < length; i++)
+        equal = values[i] == value;
+    free(values);
+    return equal;
+}
+
+uintptr_t position_of(ebb_array array) {
+    size_t offset;
+    void *buffer = ebb_device_buffer(array, &offset);
+    return device_is("opencl") ? offset : (uintptr_t)buffer + offset;
+}
+
+static char printed[8192];
+
+static FILE *open_printed(void) {
+    FILE *file = fmemopen(printed, sizeof printed, "w");
+    CHECK(file);
+    return file;
+}
+
+const char *report_of(const ebb_pool *pool, ebb_format format) {
+    FILE *file = open_printed();
+    CHECK_OK(ebb_pool_report(pool, format, file));
+    fclose(file);
+    return printed;
+}
+
+const char *device_listing(void) {
+    FILE *file = open_printed();
+    CHECK_OK(ebb_print_devices(file));
+    fclose(file);
+    return printed;
+}

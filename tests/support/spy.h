@@ -1,0 +1,26 @@
+/* Watches the library from outside. The linker routes its calls to the C library through here,
+ * and with them its look-ups of driver functions. One thread at a time. */
+#ifndef SPY_H
+#define SPY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    int64_t host_calls; /* malloc, free, mmap, mprotect and their like. */
+    int64_t driver_calls;
+    int64_t driver_allocations;
+    int64_t driver_waits;
+    int64_t live_objects; /* Heap blocks, and the driver's buffers, streams and events. */
+    int64_t mapped_bytes;
+} spy_counts;
+
+extern spy_counts spy;
+
+/* Fails one call, after that many have gone through. Calls that cannot fail are not counted. */
+void spy_fail_after(int64_t calls);
+
+/* Stops that, and says whether the call came. */
+bool spy_disarm(void);
+
+#endif

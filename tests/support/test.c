@@ -1,0 +1,141 @@
+#include "support/test.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const char *test_device = "cpu";
+char child_output[16384];
+
+static test_case *tests;
+static pthread_t test_thread;
+static bool in_child;
+static bool failed;
+
+static ebb_pool *pools[8];
+static size_t pool_count;
+
+static _Thread_local bool expecting_raise;
+static _Thread_local ebb_status raised;
+
+void test_add(test_case *test) {
+    test_case **end = &tests;
+    while (*end)
+        end = &(*end)->next;
+    *end = test;
+}
+
+void test_fail(const char *site, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s: failed: ", site);
+    vfprintf(stderr, format, arguments);
+    fprintf(stderr, "\n  last error: %s\n", ebb_last_error());
+    va_end(arguments);
+    failed = true;
+    if (in_child || !pthread_equal(pthread_self(), test_thread))
+        _exit(1);
+    pthread_exit(NULL);
+}
+
+void test_compare(const char *site, const char *text, long double actual, long double least,
+                  long double most) {
+    if (!(actual >= least && actual <= most))
+        test_fail(site, "%s is %.20Lg, not from %.20Lg to %.20Lg", text, actual, least, most);
+}
+
+void test_contains(const char *site, const char *text, const char *part) {
+    if (!strstr(text, part))
+        test_fail(site, "\"%s\" is not in:\n%s", part, text);
+}
+
+static void on_error(ebb_status status, const char *message, void *context) {
+    (void)context;
+    if (!expecting_raise)
+        test_fail("the error handler", "%s", message);
+    expecting_raise = false;
+    raised = status;
+}
+
+void test_expect_raise(void) {
+    expecting_raise = true;
+    raised = EBB_OK;
+}
+
+void test_check_raised(const char *site, ebb_status status, const char *part) {
+    test_equal(site, "the status raised", raised, status);
+    test_contains(site, ebb_last_error(), part);
+}
+
+bool device_is(const char *backend) {
+    return strncmp(test_device, backend, strlen(backend)) == 0;
+}
+
+ebb_pool *any_pool(void) {
+    ebb_pool *pool = ebb_pool_create(test_device);
+    CHECK(pool && pool_count < COUNT_OF(pools));
+    pools[pool_count++] = pool;
+    return pool;
+}
+
+ebb_pool *pool_in(ebb_mode mode) {
+    ebb_pool *pool = any_pool();
+    CHECK_OK(ebb_pool_set_mode(pool, mode));
+    return pool;
+}
+
+int run_in_child(void (*body)(void)) {
+    FILE *output = tmpfile();
+    CHECK(output);
+    fflush(NULL);
+    pid_t child = fork();
+    CHECK(child >= 0);
+    if (child == 0) {
+        in_child = true;
+        dup2(fileno(output), STDERR_FILENO);
+        alarm(120); /* Ends a child that hangs. */
+        body();
+        exit(0);
+    }
+    int status;
+    CHECK(waitpid(child, &status, 0) == child);
+    rewind(output);
+    child_output[fread(child_output, 1, sizeof child_output - 1, output)] = '\0';
+    fclose(output);
+    return status;
+}
+
+void run_on_thread(void *(*body)(void *), void *argument) {
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, body, argument) == 0);
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
+static void *run_test(void *test) {
+    test_thread = pthread_self();
+    pool_count = 0;
+    ebb_set_error_handler(on_error, NULL);
+    ((test_case *)test)->run();
+    while (pool_count > 0)
+        CHECK_OK(ebb_pool_destroy(pools[--pool_count]));
+    return NULL;
+}
+
+int main(int argc, char **argv) {
+    test_device = argc > 1 ? argv[1] : test_device;
+    int passes = 0;
+    int failures = 0;
+    for (test_case *test = tests; test; test = test->next) {
+        if (argc > 2 && !strstr(test->name, argv[2]))
+            continue;
+        failed = false;
+        run_on_thread(run_test, test);
+        printf("%s %s\n", failed ? "FAIL" : "ok  ", test->name);
+        fflush(stdout);
+        failures += failed;
+        passes += !failed;
+    }
+    printf("%d passed, %d failed\n", passes, failures);
+    return failures > 0 || passes == 0;
+}

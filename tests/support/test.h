@@ -1,0 +1,100 @@
+/* A small test harness. A test program takes a device name, and optionally part of a test's name.
+ * Each test runs on a thread of its own, so it starts with fresh local pools. */
+#ifndef TEST_H
+#define TEST_H
+
+#include "support/programs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define KIB ((int64_t)1 << 10)
+#define MIB ((int64_t)1 << 20)
+#define GIB ((int64_t)1 << 30)
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct test_case {
+    const char *name;
+    void (*run)(void);
+    struct test_case *next;
+} test_case;
+
+void test_add(test_case *test);
+
+#define TEST(name)                                              \
+    static void name(void);                                     \
+    __attribute__((constructor)) static void add_##name(void) { \
+        static test_case test = {#name, name, NULL};            \
+        test_add(&test);                                        \
+    }                                                           \
+    static void name(void)
+
+__attribute__((noreturn, format(printf, 2, 3))) void test_fail(const char *site, const char *format,
+                                                               ...);
+void test_compare(const char *site, const char *text, long double actual, long double least,
+                  long double most);
+void test_contains(const char *site, const char *text, const char *part);
+void test_expect_raise(void);
+void test_check_raised(const char *site, ebb_status status, const char *part);
+
+#define HERE EBB_INTERNAL_SITE
+#define CHECK(condition) ((condition) ? (void)0 : test_fail(HERE, "%s", #condition))
+#define CHECK_BETWEEN(actual, least, most) test_compare(HERE, #actual, actual, least, most)
+#define CHECK_EQUAL(actual, expected) test_equal(HERE, #actual, actual, expected)
+#define CHECK_CONTAINS(text, part) test_contains(HERE, text, part)
+#define CHECK_OK(call) CHECK((call) == EBB_OK)
+
+static inline void test_equal(const char *site, const char *text, long double actual,
+                              long double expected) {
+    test_compare(site, text, actual, expected, expected);
+}
+
+/* The call returns that status, and the message contains that text. */
+#define CHECK_FAILS(call, status, part) \
+    (CHECK_EQUAL(call, status), CHECK_CONTAINS(ebb_last_error(), part))
+
+/* The call returns NULL or false, with that status and text. */
+#define CHECK_REFUSED(call, status, part) \
+    (CHECK(!(call)), CHECK_FAILS(ebb_last_status(), status, part))
+
+/* The call reaches the error handler. Any other call that does so fails its test. */
+#define CHECK_RAISES(call, status, part) \
+    (test_expect_raise(), (void)(call), test_check_raised(HERE, status, part))
+
+extern const char *test_device;
+bool device_is(const char *backend);
+
+/* Pools on the device that are destroyed after the test: in the mode of EBB_MODE, or a given one.
+ */
+ebb_pool *any_pool(void);
+ebb_pool *pool_in(ebb_mode mode);
+
+uint64_t used(const ebb_pool *pool);
+uint64_t peak(const ebb_pool *pool);
+uint64_t held(const ebb_pool *pool);
+uint64_t allocations(const ebb_pool *pool);
+uint64_t waits(const ebb_pool *pool);
+
+/* Takes one array in a scope of its own. */
+void take_and_rewind(ebb_pool *pool, int64_t bytes);
+
+/* Whether every element of an f64 array has that value. */
+bool all_equal(ebb_array array, double value);
+
+/* The first element's address, or on OpenCL its offset. */
+uintptr_t position_of(ebb_array array);
+
+/* Valid until the next call. */
+const char *report_of(const ebb_pool *pool, ebb_format format);
+const char *device_listing(void);
+
+/* Runs a function in a forked child, and gives its wait status. Its stderr is in child_output. */
+int run_in_child(void (*body)(void));
+extern char child_output[16384];
+#define CHECK_CHILD(body) \
+    (run_in_child(body) == 0 ? (void)0 : test_fail(HERE, "the child said:\n%s", child_output))
+
+/* Runs a function on a new thread, and waits for that to exit. */
+void run_on_thread(void *(*body)(void *), void *argument);
+
+#endif
