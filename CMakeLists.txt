@@ -27,7 +27,7 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(ebbpool_objects OBJECT ${sources})
 target_include_directories(ebbpool_objects PRIVATE include src)
-target_compile_definitions(ebbpool_objects PRIVATE _GNU_SOURCE _DARWIN_C_SOURCE)
+target_compile_definitions(ebbpool_objects PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE)
 target_compile_options(ebbpool_objects PRIVATE ${ebb_warnings} -Wconversion -Wmissing-prototypes)
 set_target_properties(ebbpool_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON

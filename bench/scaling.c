@@ -2,7 +2,10 @@
 #include "bench.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define MAX_DEPTH 100000
 
@@ -68,6 +71,20 @@ static result beside_a_busy_thread(size_t count) {
     return taken;
 }
 
+/* Two cores may be two threads of one, and then any neighbour slows us. This one shares nothing. */
+static result beside_a_busy_process(size_t count) {
+    pid_t neighbour = fork();
+    require(neighbour >= 0, "fork");
+    if (neighbour == 0) {
+        alarm(10);
+        keep_busy(&count);
+    }
+    result taken = time_pass(take, count);
+    kill(neighbour, SIGKILL);
+    waitpid(neighbour, NULL, 0);
+    return taken;
+}
+
 static void compare(const char *title, const contender pair[2], size_t size, const char *label) {
     race event = {title, pair, 2, .rounds = 21};
     result medians[2];
@@ -79,11 +96,14 @@ static void compare(const char *title, const contender pair[2], size_t size, con
 void bench_scaling(void) {
     static const contender threads[] = {{"one thread", .pass = take},
                                         {"two threads", .measure = beside_a_busy_thread}};
+    static const contender neighbours[] = {{"two processes", .measure = beside_a_busy_process},
+                                           {"two threads", .measure = beside_a_busy_thread}};
     static const contender depths[] = {{"that depth", .measure = per_level},
                                        {"ten times the depth", .measure = per_level_of_ten_times}};
     static const contender arrays[] = {{"that many", .measure = per_array},
                                        {"ten times the arrays", .measure = per_array_of_ten_times}};
     compare("Cost per scope", threads, 3, "three arrays");
+    compare("Cost per scope", neighbours, 3, "three arrays");
     compare("Cost per nested scope", depths, 100, "100 deep");
     compare("Cost per nested scope", depths, MAX_DEPTH / 10, "10,000 deep");
     compare("Cost per array", arrays, 1000, "1,000 in one scope");

@@ -9,12 +9,19 @@
 #include <obstack.h>
 #endif
 
+/* Stands for the work that the arrays are for, which the compiler cannot see into. */
+static void do_nothing(void *a, void *b, void *c) {
+    USE(a, b, c);
+}
+
+static void (*volatile const use)(void *, void *, void *) = do_nothing;
+
 NOINLINE static void with_scope(size_t n) {
     EBB_SCOPE(s);
     double *a = ebb_new(s, double, n);
     double *b = ebb_new(s, double, n);
     double *c = ebb_new(s, double, n);
-    USE(a, b, c);
+    use(a, b, c);
 }
 
 NOINLINE static void with_descriptors(size_t n) {
@@ -22,7 +29,7 @@ NOINLINE static void with_descriptors(size_t n) {
     ebb_array a = ebb_acquire(s, EBB_F64, (int64_t)n);
     ebb_array b = ebb_acquire(s, EBB_F64, (int64_t)n);
     ebb_array c = ebb_acquire(s, EBB_F64, (int64_t)n);
-    USE(&a, &b, &c);
+    use(&a, &b, &c);
 }
 
 NOINLINE static void with_exported_calls(size_t n) {
@@ -30,7 +37,7 @@ NOINLINE static void with_exported_calls(size_t n) {
     double *a = (ebb_new_of)(s, EBB_F64, n);
     double *b = (ebb_new_of)(s, EBB_F64, n);
     double *c = (ebb_new_of)(s, EBB_F64, n);
-    USE(a, b, c);
+    use(a, b, c);
     (ebb_rewind)(s);
 }
 
@@ -38,7 +45,7 @@ NOINLINE static void with_malloc(size_t n) {
     double *a = malloc(n * sizeof *a);
     double *b = malloc(n * sizeof *b);
     double *c = malloc(n * sizeof *c);
-    USE(a, b, c);
+    use(a, b, c);
     free(c);
     free(b);
     free(a);
@@ -65,7 +72,7 @@ NOINLINE static void with_bump(size_t n) {
     double *a = bump(n);
     double *b = bump(n);
     double *c = bump(n);
-    USE(a, b, c);
+    use(a, b, c);
     arena.cursor = mark;
 }
 
@@ -90,7 +97,7 @@ NOINLINE static void with_scope_in_callees(size_t n) {
     double *a = new_in_callee(s, n);
     double *b = new_in_callee(s, n);
     double *c = new_in_callee(s, n);
-    USE(a, b, c);
+    use(a, b, c);
 }
 
 NOINLINE static double *bump_in_callee(size_t n) {
@@ -102,13 +109,37 @@ NOINLINE static void with_bump_in_callees(size_t n) {
     double *a = bump_in_callee(n);
     double *b = bump_in_callee(n);
     double *c = bump_in_callee(n);
-    USE(a, b, c);
+    use(a, b, c);
     arena.cursor = mark;
 }
 
 static result measure_bump_in_callees(size_t n) {
     fill_arena();
     return time_pass(with_bump_in_callees, n);
+}
+
+/* And with no call at all. The bump pointer then saves no register, as it has no way to grow. */
+
+NOINLINE static void with_scope_in_leaf(size_t n) {
+    EBB_SCOPE(s);
+    double *a = ebb_new(s, double, n);
+    double *b = ebb_new(s, double, n);
+    double *c = ebb_new(s, double, n);
+    USE(a, b, c);
+}
+
+NOINLINE static void with_bump_in_leaf(size_t n) {
+    char *mark = arena.cursor;
+    double *a = bump(n);
+    double *b = bump(n);
+    double *c = bump(n);
+    USE(a, b, c);
+    arena.cursor = mark;
+}
+
+static result measure_bump_in_leaf(size_t n) {
+    fill_arena();
+    return time_pass(with_bump_in_leaf, n);
 }
 
 #ifdef __GLIBC__
@@ -118,7 +149,7 @@ NOINLINE static void with_obstack(size_t n) {
     double *a = obstack_alloc(&stack, (int)(n * sizeof *a));
     double *b = obstack_alloc(&stack, (int)(n * sizeof *b));
     double *c = obstack_alloc(&stack, (int)(n * sizeof *c));
-    USE(a, b, c);
+    use(a, b, c);
     obstack_free(&stack, a);
 }
 
@@ -135,6 +166,8 @@ enum {
     BUMP,
     SCOPE_IN_CALLEES,
     BUMP_IN_CALLEES,
+    SCOPE_IN_LEAF,
+    BUMP_IN_LEAF,
     FIRST_RIVAL,
     LAST_RIVAL = FIRST_RIVAL + 2,
     LAST_MALLOC = LAST_RIVAL + 2
@@ -146,6 +179,8 @@ static const contender contenders[] = {
     [BUMP] = {"bare bump pointer", .measure = measure_bump},
     [SCOPE_IN_CALLEES] = {"ebb_new, each in a callee", .pass = with_scope_in_callees},
     [BUMP_IN_CALLEES] = {"bare bump pointer, each in a callee", .measure = measure_bump_in_callees},
+    [SCOPE_IN_LEAF] = {"ebb_new, in a leaf function", .pass = with_scope_in_leaf},
+    [BUMP_IN_LEAF] = {"bare bump pointer, in a leaf function", .measure = measure_bump_in_leaf},
     [FIRST_RIVAL] = {"tcmalloc", with_malloc, .preload = TCMALLOC},
     {"mimalloc", with_malloc, .preload = MIMALLOC},
     {"jemalloc", with_malloc, .preload = JEMALLOC},
@@ -169,6 +204,8 @@ static void compare(size_t n, const char *label) {
     judge(ours / medians[BUMP].nanoseconds, AT_MOST, 1.5, "scope, %s: ours / bump pointer", label);
     judge(medians[SCOPE_IN_CALLEES].nanoseconds / medians[BUMP_IN_CALLEES].nanoseconds, AT_MOST,
           1.5, "scope, %s: ours / bump pointer, acquiring in callees", label);
+    judge(medians[SCOPE_IN_LEAF].nanoseconds / medians[BUMP_IN_LEAF].nanoseconds, AT_MOST, 1.5,
+          "scope, %s: ours / bump pointer, in a leaf function", label);
     judge(best_time(medians, FIRST_RIVAL, LAST_MALLOC) / medians[DESCRIPTORS].nanoseconds, AT_LEAST,
           1, "scope, %s: best malloc / ebb_acquire", label);
 }

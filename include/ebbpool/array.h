@@ -150,30 +150,46 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_mem
                                   list + 1);
 }
 
+#ifdef __CUDACC__
+#define EBB_INTERNAL_UNROLL
+#else
+#define EBB_INTERNAL_UNROLL _Pragma("GCC unroll 6")
+#endif
+
 /* No array is this large, so sums of a few sizes cannot overflow. */
 #define EBB_INTERNAL_MAX_BYTES (UINT64_C(1) << 60)
+
+/* Within a factor of two of the most that fit, without a division. */
+EBB_INTERNAL_INLINE size_t ebb_internal_max_count(size_t size) {
+    return EBB_INTERNAL_MAX_BYTES >> (64 - __builtin_clzll(size));
+}
 
 /* Sets the type, rank, dims and row-major strides, and gives the size. False if there can be no
  * such array. */
 EBB_INTERNAL_INLINE bool ebb_internal_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype,
                                               int rank, const int64_t *dims) {
     size_t size = ebb_internal_size(dtype);
-    if (size == 0 || rank < 0 || rank > EBB_MAX_RANK)
+    if (size == 0 || rank < 0 || rank > EBB_MAX_RANK || (rank > 0 && !dims))
         return false;
     int64_t span = 1;
     bool empty = false;
-    for (int axis = rank - 1; axis >= 0; axis--) {
-        array->dims[axis] = dims[axis];
-        array->strides[axis] = span;
-        if (dims[axis] == 0)
+    EBB_INTERNAL_UNROLL
+    for (int axis = EBB_MAX_RANK - 1; axis >= 0; axis--) {
+        int64_t dim = axis < rank ? dims[axis] : 1;
+        array->dims[axis] = axis < rank ? dim : 0;
+        array->strides[axis] = axis < rank ? span : 0;
+        if (!EBB_INTERNAL_LIKELY(dim > 0)) {
             empty = true;
-        else if (dims[axis] < 0 || __builtin_mul_overflow(span, dims[axis], &span))
+            if (dim < 0)
+                return false;
+        } else if (__builtin_mul_overflow(span, dim, &span)) {
             return false;
+        }
     }
     size_t units = EBB_INTERNAL_CAST(size_t, span);
     if (dtype == EBB_BIT)
         units = (units + 63) / 64;
-    if (units >= EBB_INTERNAL_MAX_BYTES / size)
+    if (units >= ebb_internal_max_count(size))
         return false;
     array->dtype = dtype;
     array->rank = rank;

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static ebb_status explain_shape(ebb_dtype dtype, int rank, const int64_t *dims) {
+ebb_status ebb_refuse_shape(ebb_dtype dtype, int rank, const int64_t *dims) {
     if (ebb_dtype_size(dtype) == 0)
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "%" PRId64
@@ -23,25 +23,11 @@ static ebb_status explain_shape(ebb_dtype dtype, int rank, const int64_t *dims) 
     return ebb_fail(EBB_ERROR_ARGUMENT, "the dims multiply to more than any memory can hold");
 }
 
-ebb_status ebb_array_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype, int rank,
-                             const int64_t *dims) {
-    *array = (ebb_array){0};
-    if ((dims || rank == 0) && ebb_internal_lay_out(array, bytes, dtype, rank, dims))
-        return EBB_OK;
-    return explain_shape(dtype, rank, dims);
-}
-
 ebb_array ebb_array_packed_like(const ebb_array *model, void *data, size_t *bytes) {
-    ebb_array array = {.data = data};
-    *bytes = 0;
-    ebb_internal_lay_out(&array, bytes, model->dtype, model->rank, model->dims);
+    ebb_array array;
+    ebb_array_lay_out(&array, bytes, model->dtype, model->rank, model->dims);
+    array.data = data;
     return array;
-}
-
-void ebb_array_place(ebb_array *array, ebb_block *block, size_t offset) {
-    array->internal_block = block;
-    array->internal_offset = offset;
-    array->data = block->host ? block->host + offset : NULL;
 }
 
 void ebb_array_advance(ebb_array *array, size_t bytes) {

@@ -9,14 +9,33 @@
 
 #include <ebbpool/array.h>
 
+/* Says why there can be no such array. */
+ebb_status ebb_refuse_shape(ebb_dtype dtype, int rank, const int64_t *dims);
+
 /* Starts a row-major array that has no memory yet, and gives its size. */
-ebb_status ebb_array_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype, int rank,
-                             const int64_t *dims);
+static inline ebb_status ebb_array_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype,
+                                           int rank, const int64_t *dims) {
+    array->data = NULL;
+    array->internal_block = NULL;
+    array->internal_offset = 0;
+    array->internal_lifetime = NULL;
+    array->internal_generation = 0;
+    if (ebb_internal_lay_out(array, bytes, dtype, rank, dims))
+        return EBB_OK;
+    *bytes = 0;
+    ebb_refuse_shape(dtype, rank, dims);
+    return EBB_ERROR_ARGUMENT;
+}
 
 /* A row-major array in plain host memory, with the type and dims of another. */
 ebb_array ebb_array_packed_like(const ebb_array *model, void *data, size_t *bytes);
 
-void ebb_array_place(ebb_array *array, ebb_block *block, size_t offset);
+static inline void ebb_array_place(ebb_array *array, ebb_block *block, size_t offset) {
+    array->internal_block = block;
+    array->internal_offset = offset;
+    array->data = block->host ? block->host + offset : NULL;
+}
+
 void ebb_array_advance(ebb_array *array, size_t bytes);
 
 /* Bits as a vector of their words. Any other array as it is. */

@@ -16,10 +16,29 @@ typedef struct {
     size_t bytes; /* Known once the dims have been checked. */
 } request;
 
+/* What the inline path does for a warm CPU pool, with the device's alignment for its footprint. */
+static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes, size_t *offset) {
+    ebb_pool *pool = scope.pool;
+    if (!ebb_internal_is_top(scope) || !pool->device_ceiling)
+        return false;
+    const ebb_device *device = pool->stack.block->stream->device;
+    uintptr_t start = pool->stack.top->cursor;
+    uintptr_t end = start + ebb_round_up(bytes, device->facts.alignment);
+    if (end >= pool->device_ceiling || ebb_internal_alignment(dtype) > device->facts.alignment ||
+        device->fork_depth != ebb_fork_depth())
+        return false;
+    pool->stack.top->cursor = end;
+    *offset = start - pool->stack.block_start;
+    return true;
+}
+
 static ebb_status take_pooled(ebb_pool *pool, size_t room, ebb_block **block, size_t *offset) {
     const ebb_stream *stream = ebb_pool_stream_of(pool);
     size_t least = ebb_round_up(room, stream->device->facts.alignment);
     size_t size = ebb_stream_is_host(stream) ? ebb_internal_footprint(room) : least;
+    *block = ebb_chain_take(pool, size, offset);
+    if (*block)
+        return EBB_OK;
     EBB_TRY(ebb_make_room(pool, &size, least));
     *block = ebb_chain_take(pool, size, offset);
     return EBB_OK;
@@ -44,22 +63,25 @@ static ebb_status provide(ebb_pool *pool, const request *asked, ebb_mode mode, e
     return initialise(array, asked->intent, mode);
 }
 
-static ebb_status acquire(ebb_scope scope, request *asked, ebb_array *array) {
-    EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
+static void tie(ebb_array *array, ebb_scope scope) {
+    array->internal_lifetime = &scope.pool->stack.top->lifetime;
+    array->internal_generation = scope.internal_generation;
+}
+
+static ebb_status acquire_carefully(ebb_scope scope, const request *asked, ebb_array *array) {
     EBB_TRY(ebb_scope_check(scope));
     if (asked->intent == EBB_INTERNAL_ONES) /* Refused for some types, so ask before growing. */
         EBB_TRY(ebb_element_from_double(asked->dtype, 1, &(ebb_element){{0}}));
     ebb_pool *pool = scope.pool;
     ebb_internal_frame *top = pool->stack.top;
-    array->internal_lifetime = &top->lifetime;
-    array->internal_generation = scope.internal_generation;
+    tie(array, scope);
 
     ebb_mode mode =
         top->lifetime.generation & EBB_LIFETIME_UNPOOLED ? EBB_MODE_OFF : pool->shared->mode;
     ebb_entry *entry = NULL;
     if (mode != EBB_MODE_FAST)
         EBB_TRY(ebb_ledger_draft(pool, asked->dtype, asked->site, &entry));
-    size_t cursor = top->cursor;
+    size_t height = ebb_pool_height(pool);
     size_t peak = pool->peak;
     ebb_status status = provide(pool, asked, mode, entry, array);
     if (status == EBB_OK) {
@@ -69,10 +91,22 @@ static ebb_status acquire(ebb_scope scope, request *asked, ebb_array *array) {
     }
     if (entry)
         ebb_ledger_discard(pool, entry);
-    top->cursor = cursor;
+
     pool->peak = peak;
-    ebb_chain_rewind(pool);
+    ebb_chain_give_back(pool, height);
     return status;
+}
+
+/* Inlined, so that the layout of ebb_new's one dim folds away. */
+EBB_INTERNAL_INLINE ebb_status acquire(ebb_scope scope, request *asked, ebb_array *array) {
+    size_t offset;
+    EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
+    if (asked->intent > EBB_INTERNAL_TRY ||
+        !bump_on_device(scope, asked->dtype, asked->bytes, &offset))
+        return acquire_carefully(scope, asked, array);
+    ebb_array_place(array, scope.pool->stack.block, offset);
+    tie(array, scope);
+    return EBB_OK;
 }
 
 static void give_up(ebb_scope scope, const request *asked) {
@@ -98,18 +132,18 @@ ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank
     return (ebb_array){0};
 }
 
-static ebb_status acquire_addressed(ebb_scope scope, request *asked, ebb_array *array) {
-    if (scope.pool && scope.pool->shared)
-        EBB_TRY(ebb_device_check_addresses(ebb_pool_stream_of(scope.pool)->device));
-    return acquire(scope, asked, array);
+static bool has_addresses(ebb_scope scope) {
+    return !scope.pool || !scope.pool->shared ||
+           ebb_device_check_addresses(ebb_pool_stream_of(scope.pool)->device) == EBB_OK;
 }
 
 void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
                               ebb_internal_intent intent, const char *site) {
     int64_t dim = (int64_t)count; /* A huge count was most likely negative before it was cast. */
+    bool addressable = has_addresses(scope);
     request asked = {dtype, 1, &dim, intent, site, 0};
     ebb_array array;
-    if (acquire_addressed(scope, &asked, &array) == EBB_OK)
+    if (addressable && acquire(scope, &asked, &array) == EBB_OK)
         return ebb_block_address(array.internal_block, array.internal_offset);
     give_up(scope, &asked);
     return NULL;

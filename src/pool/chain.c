@@ -4,6 +4,7 @@
 #include "base/os.h"
 #include "device/lifetime.h"
 #include "pool/budget.h"
+#include "pool/frames.h"
 
 #include <stdlib.h>
 
@@ -13,8 +14,9 @@ struct ebb_link {
     ebb_block block;
     ebb_link *below;
     ebb_link *above;
-    size_t start; /* The cursor at the block's first byte, while the block is entered. */
-    size_t reach; /* The highest cursor since it was entered. */
+    const ebb_internal_frame *entered_by; /* It is left when that scope closes. */
+    size_t start; /* The height of the block's first byte, while the block is entered. */
+    size_t reach; /* The greatest height since it was entered. */
     size_t load;  /* The most bytes, in this window, that lay in it and the blocks above. */
     bool oversized;
 };
@@ -26,26 +28,39 @@ static size_t capacity(const ebb_link *link) {
 /* The first block stays entered even when it is empty, so that the inline path can use it. */
 static ebb_link *first_idle(const ebb_pool *pool) {
     ebb_link *link = pool->link;
-    return link && ebb_pool_cursor(pool) > link->start ? link->above : link;
+    return link && ebb_pool_height(pool) > link->start ? link->above : link;
 }
 
-static void reach(ebb_link *link, size_t cursor) {
-    link->reach = ebb_max(link->reach, cursor);
+static void reach(ebb_link *link, size_t height) {
+    link->reach = ebb_max(link->reach, height);
     link->load = ebb_max(link->load, link->reach - link->start);
 }
 
 void ebb_chain_publish(ebb_pool *pool) {
     ebb_link *link = pool->link;
-    pool->stack.ceiling = 0;
-    if (!link || pool->shared->mode != EBB_MODE_FAST || pool->unpooled_bytes > 0 ||
-        !ebb_stream_is_host(link->block.stream))
+    pool->stack.ceiling = pool->device_ceiling = 0;
+    if (!link || pool->shared->mode != EBB_MODE_FAST || pool->unpooled_bytes > 0)
         return;
     /* Stopping at the heights reached so far brings each new one here, where it is recorded. */
     size_t recorded = ebb_min(link->reach, pool->peak);
-    pool->stack.ceiling = ebb_min(recorded, link->start + link->block.size) + 1;
-    pool->stack.origin = (uintptr_t)link->block.host - link->start;
+    uintptr_t *ceiling =
+        ebb_stream_is_host(link->block.stream) ? &pool->stack.ceiling : &pool->device_ceiling;
+    *ceiling = pool->origin + ebb_min(recorded, link->start + link->block.size) + 1;
     pool->stack.block = &link->block;
-    pool->stack.block_start = link->start;
+    pool->stack.block_start = pool->origin + link->start;
+}
+
+/* Cursors are addresses in a link's block, where the host has any. Each frame's cursor is as seen
+ * from the link that was current when it was last the top. */
+static void set_link(ebb_pool *pool, ebb_link *link) {
+    pool->link = link;
+    pool->origin = link ? (uintptr_t)link->block.host - link->start : 0;
+}
+
+/* Only while the stack is empty, which is when all cursors are the same. */
+static void set_first_link(ebb_pool *pool, ebb_link *link) {
+    set_link(pool, link);
+    ebb_frames_set_cursors(pool, pool->origin);
 }
 
 /* Rounds a size up to what the back end deals in. */
@@ -70,7 +85,7 @@ static size_t size_of_block(const ebb_pool *pool, size_t need, const ebb_link *r
     if (device->backend->reserve && !ebb_os_limits_address_space())
         return size_in_place(pool, need);
     size_t size = need + ebb_min(need / 16, EBB_MIB);
-    size = ebb_max(size, ebb_min(ebb_pool_cursor(pool) / 8, 64 * EBB_MIB));
+    size = ebb_max(size, ebb_min(ebb_pool_height(pool) / 8, 64 * EBB_MIB));
     if (replaced)
         size = ebb_max(size, replaced->load);
     if (replaced && need / 2 < replaced->block.size)
@@ -95,7 +110,7 @@ static void unlink_last(ebb_pool *pool, ebb_link *last) {
     if (last->below)
         last->below->above = NULL;
     if (pool->link == last)
-        pool->link = NULL;
+        set_first_link(pool, NULL);
     free(last);
     ebb_chain_publish(pool);
 }
@@ -138,14 +153,14 @@ static ebb_status replace_idle(ebb_pool *pool, size_t need, ebb_growth growth) {
     else if (pool->link)
         pool->link->above = link;
     else
-        pool->link = link;
+        set_first_link(pool, link);
     return status;
 }
 
 /* The link that the next bytes would go to, and their offset in it. */
 static ebb_link *destination(const ebb_pool *pool, size_t size, size_t *offset) {
     ebb_link *link = pool->link;
-    *offset = link ? ebb_pool_cursor(pool) - link->start : 0;
+    *offset = link ? ebb_pool_height(pool) - link->start : 0;
     if (link && *offset + size <= capacity(link))
         return link;
     *offset = 0;
@@ -167,24 +182,37 @@ ebb_status ebb_chain_prepare(ebb_pool *pool, size_t size, ebb_growth growth) {
 ebb_block *ebb_chain_take(ebb_pool *pool, size_t size, size_t *offset) {
     ebb_internal_frame *top = pool->stack.top;
     ebb_link *link = destination(pool, size, offset);
+    if (!link || *offset + size > link->block.size)
+        return NULL;
     if (link != pool->link) {
-        link->start = link->reach = top->cursor;
-        pool->link = link;
+        link->start = link->reach = ebb_pool_height(pool);
+        link->entered_by = top;
+        set_link(pool, link);
+        top->cursor = pool->origin + link->start;
         ebb_lifetime_flag(&top->lifetime, EBB_LIFETIME_WATCHED);
     }
     top->cursor += size;
-    reach(link, top->cursor);
+    reach(link, ebb_pool_height(pool));
     ebb_pool_note_peak(pool);
     ebb_chain_publish(pool);
     return &link->block;
 }
 
-void ebb_chain_rewind(ebb_pool *pool) {
-    ebb_link *link = pool->link;
-    for (; link && link->below && ebb_pool_cursor(pool) <= link->start; link = link->below)
-        reach(link->below, link->reach);
-    pool->link = link;
+static void leave_link(ebb_pool *pool) {
+    reach(pool->link->below, pool->link->reach);
+    set_link(pool, pool->link->below);
+}
+
+void ebb_chain_give_back(ebb_pool *pool, size_t height) {
+    if (pool->link && pool->link->below && pool->link->start == height)
+        leave_link(pool);
+    pool->stack.top->cursor = pool->origin + height;
     ebb_chain_publish(pool);
+}
+
+void ebb_chain_close_scope(ebb_pool *pool) {
+    while (pool->link && pool->link->entered_by == pool->stack.top)
+        leave_link(pool);
 }
 
 static ebb_status shrink(ebb_pool *pool, ebb_link *link, size_t size) {
@@ -209,7 +237,7 @@ void ebb_chain_forget(ebb_pool *pool) {
     for (ebb_link *link = first_link(pool); link; link = link->above) {
         link->reach = link->load = 0;
         if (entered)
-            reach(link, ebb_pool_cursor(pool));
+            reach(link, ebb_pool_height(pool));
         entered &= link != pool->link;
     }
     ebb_chain_publish(pool);
@@ -217,7 +245,7 @@ void ebb_chain_forget(ebb_pool *pool) {
 
 ebb_status ebb_chain_trim(ebb_pool *pool) {
     EBB_TRY(release_from(pool, first_idle(pool)));
-    size_t end = ebb_pool_cursor(pool);
+    size_t end = ebb_pool_height(pool);
     for (ebb_link *link = pool->link; link; end = link->start, link = link->below)
         EBB_TRY(shrink(pool, link, whole_units(pool, end - link->start, EBB_GROW_EXACTLY)));
     ebb_chain_forget(pool);

@@ -17,11 +17,15 @@ typedef enum {
 /* Sees that `size` more bytes need no allocation. A failure may have cost idle blocks. */
 ebb_status ebb_chain_prepare(ebb_pool *pool, size_t size, ebb_growth growth);
 
-/* Moves the cursor past bytes that were prepared, and tells where they are. */
+/* Moves the cursor past that many bytes, and tells where they are. NULL unless they are prepared.
+ */
 ebb_block *ebb_chain_take(ebb_pool *pool, size_t size, size_t *offset);
 
-/* Follows the cursor back after a rewind. */
-void ebb_chain_rewind(ebb_pool *pool);
+/* Undoes the latest take, given the height before it. */
+void ebb_chain_give_back(ebb_pool *pool, size_t height);
+
+/* Leaves the blocks that the innermost scope entered, as it is about to close. Publish after. */
+void ebb_chain_close_scope(ebb_pool *pool);
 
 /* Tells the inline path what it may do. It depends on the mode, the peak and the unpooled bytes. */
 void ebb_chain_publish(ebb_pool *pool);

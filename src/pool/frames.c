@@ -76,6 +76,14 @@ void ebb_frames_pop(ebb_pool *pool) {
     pool->stack.top = step_out(&pool->chunk, pool->stack.top);
 }
 
+void ebb_frames_set_cursors(ebb_pool *pool, uintptr_t cursor) {
+    chunk *in = pool->chunk;
+    ebb_internal_frame *frame = pool->stack.top;
+    for (; !is_root(in, frame); frame = step_out(&in, frame))
+        frame->cursor = cursor;
+    frame->cursor = cursor;
+}
+
 void ebb_frames_end_batch(ebb_pool *pool) {
     ebb_lifetime_write(&pool->stack.top[1].lifetime, 0);
 }

@@ -14,6 +14,9 @@ bool ebb_frames_create(ebb_pool *pool);
 ebb_status ebb_frames_push(ebb_pool *pool, unsigned batch);
 void ebb_frames_pop(ebb_pool *pool);
 
+/* Of the root, and of every open scope. */
+void ebb_frames_set_cursors(ebb_pool *pool, uintptr_t cursor);
+
 /* Sends the next checkpoint to the library. */
 void ebb_frames_end_batch(ebb_pool *pool);
 

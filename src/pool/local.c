@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-EBB_THREAD_LOCAL ebb_pool *ebb_internal_cpu_pool;
+static ebb_internal_frame no_frames[2];
+static ebb_pool no_pool = {.stack.top = no_frames};
+
+EBB_THREAD_LOCAL ebb_pool *ebb_internal_cpu_pool = &no_pool;
 static EBB_THREAD_LOCAL ebb_pool *local_pools;
 
 static void end_local(ebb_thread_hook *hook) {
@@ -13,7 +16,7 @@ static void end_local(ebb_thread_hook *hook) {
     ebb_pool *pool = shared->stacks[0];
     local_pools = shared->next_local; /* Hooks run newest first, so it is the head. */
     if (ebb_internal_cpu_pool == pool)
-        ebb_internal_cpu_pool = NULL;
+        ebb_internal_cpu_pool = &no_pool;
     ebb_pool_end(pool);
 }
 

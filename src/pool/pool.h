@@ -1,8 +1,8 @@
 /* The inside of a pool.
  *
- * A stack's bytes are numbered from 0 by cursors, whichever blocks they lie in. Frames say where
- * each scope's bytes end, the chain maps cursors to blocks, and the ledger lists the arrays that
- * need work when they die. */
+ * A stack's bytes are numbered from 0 by their height, whichever blocks they lie in. Frames say
+ * where each scope's bytes end, the chain maps heights to blocks, and the ledger lists the arrays
+ * that need work when they die. */
 #ifndef EBB_POOL_POOL_H
 #define EBB_POOL_POOL_H
 
@@ -43,7 +43,9 @@ struct ebb_pool {
     struct ebb_chunk *chunk; /* The one that holds the top frame. */
     uint64_t last_batch;
 
-    ebb_link *link; /* The one that holds the cursor, or NULL if there is no block. */
+    ebb_link *link;           /* The one that holds the cursor, or NULL if there is no block. */
+    uintptr_t origin;         /* The cursor at height 0, as seen from that link. */
+    uintptr_t device_ceiling; /* As the stack's ceiling, which stays 0 on a device. */
     size_t peak;
 
     ebb_entry *entries; /* The ledger: newest first. */
@@ -59,12 +61,12 @@ static inline ebb_stream *ebb_pool_stream_of(const ebb_pool *pool) {
     return pool->shared->nothing.stream;
 }
 
-static inline size_t ebb_pool_cursor(const ebb_pool *pool) {
-    return pool->stack.top->cursor;
+static inline size_t ebb_pool_height(const ebb_pool *pool) {
+    return pool->stack.top->cursor - pool->origin;
 }
 
 static inline size_t ebb_pool_used(const ebb_pool *pool) {
-    return ebb_pool_cursor(pool) + pool->unpooled_bytes;
+    return ebb_pool_height(pool) + pool->unpooled_bytes;
 }
 
 static inline void ebb_pool_note_peak(ebb_pool *pool) {

@@ -28,7 +28,7 @@ ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site
 }
 
 ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site) {
-    ebb_pool *pool = ebb_internal_cpu_pool ? ebb_internal_cpu_pool : ebb_local_pool("cpu");
+    ebb_pool *pool = ebb_internal_cpu_pool->shared ? ebb_internal_cpu_pool : ebb_local_pool("cpu");
     return ebb_internal_open_slowly(pool, pooled, site);
 }
 
@@ -58,13 +58,14 @@ ebb_status ebb_scope_check(ebb_scope scope) {
 
 static void close_top(ebb_pool *pool) {
     ebb_ledger_close_scope(pool);
+    ebb_chain_close_scope(pool);
     ebb_frames_pop(pool);
 }
 
 /* A rewind cannot fail: blocks that cannot be released now go at a later rewind or trim. */
 static void settle(ebb_pool *pool) {
     ebb_ledger_release_dead(pool);
-    ebb_chain_rewind(pool);
+    ebb_chain_publish(pool);
 }
 
 void ebb_internal_close_slowly(ebb_scope scope) {

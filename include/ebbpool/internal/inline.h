@@ -14,16 +14,15 @@
  * are unique within a pool, so one comparison shows that a scope is both open and innermost. */
 typedef struct ebb_internal_frame {
     ebb_internal_lifetime lifetime;
-    size_t cursor; /* Bytes in use, by this scope and those around it. */
+    uintptr_t cursor; /* Where the next array goes. On the CPU it is an address. */
 } ebb_internal_frame;
 
 /* The first member of every pool. */
 typedef struct ebb_internal_stack {
     ebb_internal_frame *top;
-    size_t ceiling;   /* Inline acquires must end below this. 0 turns them all away. */
-    uintptr_t origin; /* Added to a cursor, it gives an address in the block. */
+    uintptr_t ceiling; /* Inline acquires must end below this. 0 turns them all away. */
     ebb_block *block;
-    size_t block_start; /* The cursor at the block's first byte. */
+    uintptr_t block_start; /* The cursor at the block's first byte. */
 } ebb_internal_stack;
 
 /* The library hands each frame a batch of generations. These bits are 0 in a frame that has used
@@ -38,8 +37,15 @@ typedef enum ebb_internal_intent {
     EBB_INTERNAL_ONES
 } ebb_internal_intent;
 
+/* Cold to callers, to keep the calls out of their hot code. Not to the library, where gcc would
+ * optimise them for size, and where they are the usual path for devices. */
+#ifdef EBB_INTERNAL_LIBRARY
+#define EBB_INTERNAL_SLOW EBB_INTERNAL_API
+#else
 #define EBB_INTERNAL_SLOW EBB_INTERNAL_API __attribute__((cold))
+#endif
 
+/* Never NULL: until the thread has a pool, a stand-in that turns every checkpoint away. */
 EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool
     __attribute__((tls_model("initial-exec")));
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
@@ -47,10 +53,10 @@ EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char
 EBB_INTERNAL_SLOW void ebb_internal_close_slowly(ebb_scope scope);
 EBB_INTERNAL_SLOW void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
                                                 ebb_internal_intent intent, const char *site);
-EBB_INTERNAL_API ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
-                                                       const int64_t *dims,
-                                                       ebb_internal_intent intent,
-                                                       const char *site);
+EBB_INTERNAL_SLOW ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
+                                                        const int64_t *dims,
+                                                        ebb_internal_intent intent,
+                                                        const char *site);
 EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model, const char *site);
 
 #ifdef EBB_NO_POOLING
@@ -61,12 +67,10 @@ EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model
 
 #ifdef __cplusplus
 #define EBB_INTERNAL_POINTER(type, value) reinterpret_cast<type>(value)
-#define EBB_INTERNAL_ZEROED \
-    {}
+#define EBB_INTERNAL_LITERAL(type) type
 #else
 #define EBB_INTERNAL_POINTER(type, value) ((type)(value))
-#define EBB_INTERNAL_ZEROED \
-    { 0 }
+#define EBB_INTERNAL_LITERAL(type) (type)
 #endif
 
 EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
@@ -74,19 +78,20 @@ EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
 }
 
 EBB_INTERNAL_INLINE bool ebb_internal_can_push(ebb_pool *pool) {
-    return EBB_INTERNAL_POOLED && pool &&
+    return EBB_INTERNAL_POOLED &&
            ebb_internal_stack_of(pool)->top[1].lifetime.generation & EBB_INTERNAL_BATCH_MASK;
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
-    ebb_internal_frame *frame = ++ebb_internal_stack_of(pool)->top;
-    frame->cursor = frame[-1].cursor;
-    ebb_scope scope = {pool, frame->lifetime.generation};
+    ebb_internal_frame *outer = ebb_internal_stack_of(pool)->top;
+    ebb_scope scope = {pool, outer[1].lifetime.generation};
+    outer[1].cursor = outer->cursor;
+    ebb_internal_stack_of(pool)->top = outer + 1;
     return scope;
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site) {
-    if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
+    if (EBB_INTERNAL_LIKELY(pool && ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
     return ebb_internal_open_slowly(pool, EBB_INTERNAL_POOLED, site);
 }
@@ -125,54 +130,67 @@ EBB_INTERNAL_INLINE void ebb_internal_leave(const ebb_scope *scope) {
 EBB_INTERNAL_INLINE size_t ebb_internal_footprint(size_t bytes) {
     const size_t line = EBB_INTERNAL_CPU_ALIGNMENT;
     size_t lines = (bytes + line - 1) & ~(line - 1);
-    return bytes < 4096 ? lines : (lines + 2 * line) | line;
+    return lines < 4096 ? lines : (lines + 2 * line) | line;
 }
 
-/* Moves the cursor past an array, and gives the cursor at its start. */
+/* Moves the cursor past an array, and gives the array's address. */
 EBB_INTERNAL_INLINE bool ebb_internal_bump(ebb_scope scope, ebb_dtype dtype, size_t bytes,
-                                           size_t *start) {
-    if (ebb_internal_alignment(dtype) > EBB_INTERNAL_CPU_ALIGNMENT || !ebb_internal_is_top(scope))
+                                           uintptr_t *start) {
+    size_t footprint =
+        ebb_internal_footprint(bytes); /* Before any branch, so that arrays of one size share it. */
+    if (!EBB_INTERNAL_LIKELY(ebb_internal_alignment(dtype) <= EBB_INTERNAL_CPU_ALIGNMENT &&
+                             ebb_internal_is_top(scope)))
         return false;
     ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
-    size_t end = stack->top->cursor + ebb_internal_footprint(bytes);
-    if (end >= stack->ceiling)
-        return false;
     *start = stack->top->cursor;
-    stack->top->cursor = end;
+    if (!EBB_INTERNAL_LIKELY(*start + footprint < stack->ceiling))
+        return false;
+    stack->top->cursor = *start + footprint;
     return true;
 }
 
-EBB_INTERNAL_INLINE void *ebb_internal_address(ebb_scope scope, size_t cursor) {
-    return EBB_INTERNAL_POINTER(void *, ebb_internal_stack_of(scope.pool)->origin + cursor);
+/* A count that is too high is clamped, which needs no branch, and then fails at the ceiling. */
+EBB_INTERNAL_INLINE size_t ebb_internal_clamped_bytes(size_t count, size_t size) {
+    size_t most = ebb_internal_max_count(size);
+    return (count < most ? count : most) * size;
 }
 
 EBB_INTERNAL_INLINE void *ebb_internal_new(ebb_scope scope, ebb_dtype dtype, size_t count,
                                            ebb_internal_intent intent, const char *site) {
     size_t size = ebb_internal_size(dtype);
-    size_t start;
-    if (EBB_INTERNAL_LIKELY(size && dtype != EBB_BIT && count < EBB_INTERNAL_MAX_BYTES / size &&
-                            ebb_internal_bump(scope, dtype, count * size, &start)))
-        return ebb_internal_address(scope, start);
+    uintptr_t start;
+    if (size && dtype != EBB_BIT &&
+        ebb_internal_bump(scope, dtype, ebb_internal_clamped_bytes(count, size), &start))
+        return EBB_INTERNAL_POINTER(void *, start);
     return ebb_internal_new_slowly(scope, dtype, count, intent, site);
 }
 
 EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dtype, int rank,
                                                    const int64_t *dims, ebb_internal_intent intent,
                                                    const char *site) {
-    ebb_array array = EBB_INTERNAL_ZEROED;
+    ebb_array shape;
     size_t bytes;
-    size_t start;
-    if (!EBB_INTERNAL_LIKELY(intent <= EBB_INTERNAL_TRY && (dims || !rank) &&
-                             ebb_internal_lay_out(&array, &bytes, dtype, rank, dims) &&
-                             ebb_internal_bump(scope, dtype, bytes, &start)))
+    uintptr_t start;
+    if (intent > EBB_INTERNAL_TRY ||
+        !EBB_INTERNAL_LIKELY(ebb_internal_lay_out(&shape, &bytes, dtype, rank, dims)) ||
+        !ebb_internal_bump(scope, dtype, bytes, &start))
         return ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent, site);
+    /* Field by field, so that each is stored once, in the caller's variable. Returning `shape`
+     * makes gcc build it on the stack and copy it, at four times the cost. */
+    const int64_t *n = shape.dims;
+    const int64_t *step = shape.strides;
     ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
-    array.data = ebb_internal_address(scope, start);
-    array.internal_block = stack->block;
-    array.internal_offset = start - stack->block_start;
-    array.internal_lifetime = &stack->top->lifetime;
-    array.internal_generation = scope.internal_generation;
-    return array;
+    return EBB_INTERNAL_LITERAL(ebb_array){
+        EBB_INTERNAL_POINTER(void *, start),
+        dtype,
+        {n[0], n[1], n[2], n[3], n[4], n[5]},
+        {step[0], step[1], step[2], step[3], step[4], step[5]},
+        rank,
+        stack->block,
+        start - stack->block_start,
+        &stack->top->lifetime,
+        scope.internal_generation,
+    };
 }
 
 EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire_list(ebb_scope scope, int count,
