@@ -71,7 +71,7 @@ static void compare_large(size_t bytes, const char *label) {
         {"system malloc", .pass = large_with_malloc},
     };
     race event = {"Fill, add and sum over three temporaries", contenders, COUNT_OF(contenders),
-                  .rounds = bytes > 64 * MIB ? 5 : 11};
+                  .rounds = bytes > 64 * MIB ? 5 : 21};
     result medians[COUNT_OF(contenders)];
     run_race(&event, bytes, label, medians);
     judge(medians[0].nanoseconds / best_time(medians, FIRST_RIVAL, COUNT_OF(contenders) - 1),

@@ -11,7 +11,7 @@
 
 #define MAX_CONTENDERS 16
 #define MAX_ROUNDS 31
-#define SAMPLE_NANOSECONDS 2e7
+#define SAMPLE_NANOSECONDS 4e7
 
 static const char *program;
 
@@ -33,7 +33,7 @@ NOINLINE static result repeat(void (*pass)(size_t), size_t size, long passes) {
 }
 
 result time_pass(void (*pass)(size_t), size_t size) {
-    long passes = 1;
+    long passes = 2;
     repeat(pass, size, 2);
     while (repeat(pass, size, passes).nanoseconds * (double)passes < SAMPLE_NANOSECONDS / 4)
         passes *= 2;

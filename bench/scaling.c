@@ -2,8 +2,8 @@
 #include "bench.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -52,36 +52,62 @@ static result per_level_of_ten_times(size_t depth) {
     return per_item(nest, 10 * depth);
 }
 
-static atomic_int neighbour_state;
+enum {
+    STARTING,
+    BUSY,
+    DONE
+};
 
-static void *keep_busy(void *count) {
-    for (neighbour_state = 1; neighbour_state == 1;)
-        take(*(size_t *)count);
+typedef struct {
+    atomic_int state;
+    size_t count;
+} neighbour;
+
+static neighbour *new_neighbour(size_t count) {
+    neighbour *made =
+        mmap(NULL, sizeof *made, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(made != MAP_FAILED, "mmap");
+    made->count = count;
+    return made;
+}
+
+static void *keep_busy(void *self) {
+    neighbour *me = self;
+    for (me->state = BUSY; me->state == BUSY;)
+        take(me->count);
     return NULL;
 }
 
+static result time_beside(neighbour *other) {
+    while (other->state == STARTING)
+        take(other->count);
+    time_pass(take, other->count); /* Gives the scheduler time to part the two. */
+    result taken = time_pass(take, other->count);
+    other->state = DONE;
+    return taken;
+}
+
 static result beside_a_busy_thread(size_t count) {
-    pthread_t neighbour;
-    require(pthread_create(&neighbour, NULL, keep_busy, &count) == 0, "pthread_create");
-    while (neighbour_state == 0)
-        take(count);
-    result taken = time_pass(take, count);
-    neighbour_state = 2;
-    pthread_join(neighbour, NULL);
+    neighbour *other = new_neighbour(count);
+    pthread_t thread;
+    require(pthread_create(&thread, NULL, keep_busy, other) == 0, "pthread_create");
+    result taken = time_beside(other);
+    pthread_join(thread, NULL);
     return taken;
 }
 
 /* Two cores may be two threads of one, and then any neighbour slows us. This one shares nothing. */
 static result beside_a_busy_process(size_t count) {
-    pid_t neighbour = fork();
-    require(neighbour >= 0, "fork");
-    if (neighbour == 0) {
+    neighbour *other = new_neighbour(count);
+    pid_t process = fork();
+    require(process >= 0, "fork");
+    if (process == 0) {
         alarm(10);
-        keep_busy(&count);
+        keep_busy(other);
+        _exit(0);
     }
-    result taken = time_pass(take, count);
-    kill(neighbour, SIGKILL);
-    waitpid(neighbour, NULL, 0);
+    result taken = time_beside(other);
+    waitpid(process, NULL, 0);
     return taken;
 }
 

@@ -20,7 +20,7 @@ typedef struct ebb_array {
     int64_t dims[EBB_MAX_RANK];
     int64_t strides[EBB_MAX_RANK]; /**< In elements. */
     int rank;
-    ebb_block *internal_block;
+    struct ebb_internal_block *internal_block;
     size_t internal_offset;
     ebb_internal_lifetime *internal_lifetime;
     uint64_t internal_generation;

@@ -1,4 +1,5 @@
-/* The contract between the library and a back end. Programs do not need this header.
+/* The contract between the library and a back end. Back ends are built into the library, so this
+ * header is not installed, and may change.
  *
  * A back end knows nothing of scopes or arrays. Any thread may call it, and each call leaves the
  * thread's current device as it found it. A call that fails has changed nothing, and has said why
@@ -40,14 +41,14 @@ typedef struct ebb_queue {
     void *domain;
 } ebb_queue;
 
-struct ebb_block {
+typedef struct ebb_internal_block {
     ebb_stream *stream;
     ebb_memory memory;
     void *handle;
     char *host;      /**< NULL if the host cannot address the block. */
     size_t size;     /**< Usable bytes. */
     size_t reserved; /**< The size that it can reach in place, or 0 if it cannot be resized. */
-};
+} ebb_block;
 
 /** One side of a transfer: a place in a block, or plain host memory if the block is NULL. */
 typedef struct ebb_endpoint {
@@ -109,7 +110,7 @@ typedef struct ebb_backend {
 
 #define EBB_MAX_BACKENDS 8
 
-/** The CPU first, then in order of preference, then NULL. Not exported. */
+/** The CPU first, then in order of preference, then NULL. */
 extern const ebb_backend *const ebb_backends[EBB_MAX_BACKENDS + 1];
 
 #endif

@@ -72,7 +72,7 @@ EBB_INTERNAL_API uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat sta
 
 /* Internals. */
 
-typedef struct ebb_block ebb_block;
+struct ebb_internal_block;
 
 /* Says whether arrays still live: each keeps the generation that it was born in. A record is
  * reused but never freed or moved, so a dead array can always read it. */

@@ -4,6 +4,8 @@
 
 #include <ebbpool/base.h>
 
+#include <limits.h>
+
 /** Encodes a kind, a size and an alignment. Compare with ==. The named types are constants. */
 typedef uint64_t ebb_dtype;
 
@@ -25,7 +27,8 @@ typedef uint64_t ebb_dtype;
 /** Packed bits: element i is bit i % 64 of uint64_t word i / 64. Its size is that of a word. */
 #define EBB_BIT EBB_INTERNAL_DTYPE(EBB_INTERNAL_BIT, 8, 3)
 
-/** The element type of any C type: a named one where there is one, else an opaque one. */
+/** The element type of any type. It is a named one for bool, the standard integers, float, double
+ *  and C's complex forms of those two. Any other is opaque. */
 #define EBB_DTYPE_OF(type) \
     ebb_internal_dtype(EBB_INTERNAL_KIND(type), sizeof(type), __alignof__(type))
 
@@ -48,7 +51,8 @@ enum {
     EBB_INTERNAL_UNSIGNED,
     EBB_INTERNAL_COMPLEX,
     EBB_INTERNAL_BOOL,
-    EBB_INTERNAL_BIT
+    EBB_INTERNAL_BIT,
+    EBB_INTERNAL_CHAR = CHAR_MIN < 0 ? EBB_INTERNAL_SIGNED : EBB_INTERNAL_UNSIGNED
 };
 
 /* The tag in the top byte tells a type from a dim that was passed in its place. */
@@ -73,7 +77,7 @@ EBB_INTERNAL_INLINE size_t ebb_internal_alignment(ebb_dtype dtype) {
 
 /* clang-format off */
 #define EBB_INTERNAL_C_TYPES(X)                                                           \
-    X(double, FLOAT) X(float, FLOAT) X(bool, BOOL)                                        \
+    X(double, FLOAT) X(float, FLOAT) X(bool, BOOL) X(char, CHAR)                                        \
     X(signed char, SIGNED) X(short, SIGNED) X(int, SIGNED) X(long, SIGNED)                \
     X(long long, SIGNED) X(unsigned char, UNSIGNED) X(unsigned short, UNSIGNED)           \
     X(unsigned, UNSIGNED) X(unsigned long, UNSIGNED) X(unsigned long long, UNSIGNED)
@@ -85,19 +89,19 @@ template <class T> struct ebb_internal_kind {
     static constexpr unsigned value = EBB_INTERNAL_OPAQUE;
 };
 #define EBB_INTERNAL_KIND_CASE(type, kind)                                                \
-    template <> struct ebb_internal_kind<type> {                                          \
+    template <> struct ebb_internal_kind<const type> {                                          \
         static constexpr unsigned value = EBB_INTERNAL_##kind;                            \
     };
 EBB_INTERNAL_C_TYPES(EBB_INTERNAL_KIND_CASE)
 }
-#define EBB_INTERNAL_KIND(type) ebb_internal_kind<type>::value
+#define EBB_INTERNAL_KIND(type) ebb_internal_kind<__typeof__(type) const>::value
 #else
-#define EBB_INTERNAL_KIND_CASE(type, kind) type *: EBB_INTERNAL_##kind,
+#define EBB_INTERNAL_KIND_CASE(type, kind) const type *: EBB_INTERNAL_##kind,
 #define EBB_INTERNAL_KIND(type)                                                           \
-    _Generic((__typeof__(type) *)0,                                                       \
+    _Generic((const __typeof__(type) *)0,                                                       \
              EBB_INTERNAL_C_TYPES(EBB_INTERNAL_KIND_CASE)                                 \
-             double _Complex *: EBB_INTERNAL_COMPLEX,                                     \
-             float _Complex *: EBB_INTERNAL_COMPLEX,                                      \
+             const double _Complex *: EBB_INTERNAL_COMPLEX,                                     \
+             const float _Complex *: EBB_INTERNAL_COMPLEX,                                      \
              default: EBB_INTERNAL_OPAQUE)
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -21,7 +21,11 @@ static ebb_status copy(const ebb_array *to, const ebb_array *from) {
     if (to->rank != from->rank ||
         memcmp(to->dims, from->dims, (size_t)to->rank * sizeof *to->dims) != 0)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the dims differ. Reshape or slice one side");
-    EBB_TRY(move_storage(to, from));
+    return move_storage(to, from);
+}
+
+/* A download is a wait, and returns the source's stuck failure. Other copies pass it on. */
+static ebb_status forward_failure(const ebb_array *to, const ebb_array *from) {
     if (ebb_array_is_on_host(to) && !ebb_array_is_on_host(from))
         return ebb_stream_surface(ebb_array_stream_of(from));
     ebb_stream_inherit_failure(ebb_array_stream_of(to), ebb_array_stream_of(from));
@@ -31,7 +35,7 @@ static ebb_status copy(const ebb_array *to, const ebb_array *from) {
 ebb_status ebb_copy(ebb_array to, ebb_array from) {
     ebb_status status = copy(&to, &from);
     if (status == EBB_OK)
-        return EBB_OK;
+        return forward_failure(&to, &from);
     ebb_prefix_error(NULL, "cannot copy %s to %s", ebb_array_text(&from).chars,
                      ebb_array_text(&to).chars);
     if (!ebb_array_stick(&to))

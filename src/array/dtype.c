@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -83,7 +84,7 @@ static void store_float(unsigned char *to, size_t size, double value) {
 }
 
 static double load_float(const unsigned char *from, size_t size) {
-    any_float number;
+    any_float number = {.f64 = 0};
     memcpy(&number, from, size);
     if (size == 2)
         return half_to_double(number.f16);
@@ -94,7 +95,9 @@ static double load_float(const unsigned char *from, size_t size) {
 static int value_bits(ebb_dtype dtype) {
     if (dtype == EBB_BOOL || dtype == EBB_BIT)
         return 1;
-    return 8 * (int)ebb_dtype_size(dtype) - (ebb_dtype_kind(dtype) == EBB_INTERNAL_SIGNED);
+    int bits = 8 * (int)ebb_dtype_size(dtype) - (ebb_dtype_kind(dtype) == EBB_INTERNAL_SIGNED);
+    assert(bits >= 7 && bits <= 64);
+    return bits;
 }
 
 static ebb_status store_integer(ebb_dtype dtype, double value, ebb_element *element) {

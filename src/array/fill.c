@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* The shortest piece that repeats to make the element. Zeros come down to one byte. */
@@ -31,6 +32,7 @@ static ebb_status spread(ebb_stream *stream, ebb_endpoint first, size_t width, s
 static ebb_status fill_row(ebb_block *block, size_t offset, size_t width, const void *pattern,
                            size_t period) {
     ebb_stream *stream = block->stream;
+    assert(period > 0 && width % period == 0);
     if (period <= EBB_MAX_PATTERN && (period & (period - 1)) == 0 && offset % period == 0)
         return stream->device->backend->fill(&stream->queue, block, offset, width, pattern, period);
     ebb_array source = {.data = (void *)pattern, .dtype = ebb_dtype_opaque(period, 1)};

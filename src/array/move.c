@@ -5,6 +5,8 @@
 #include "device/staging.h"
 #include "device/workspace.h"
 
+#include <stdlib.h>
+
 bool ebb_array_is_on_host(const ebb_array *array) {
     return !array->internal_block || ebb_stream_is_host(ebb_array_stream_of(array));
 }
@@ -70,20 +72,31 @@ static ebb_status download(const ebb_array *to, const ebb_array *from) {
     return queue_and_finish(stream, &target, from);
 }
 
-typedef ebb_status mover(ebb_stream *stream, const ebb_array *to, const ebb_array *from);
-
-/* Moves in two legs, by way of a stream's workspace. */
-static ebb_status detour(ebb_stream *stream, mover *leg, const ebb_array *to,
-                         const ebb_array *from) {
+static ebb_status move_through_workspace(ebb_stream *stream, const ebb_array *to,
+                                         const ebb_array *from) {
     size_t bytes;
     ebb_array stop = ebb_array_packed_like(to, NULL, &bytes);
     ebb_workspace *workspace;
     EBB_TRY(ebb_workspace_take(stream, bytes, &workspace));
     ebb_array_place(&stop, &workspace->block, 0);
-    ebb_status status = leg(stream, &stop, from);
+    ebb_status status = queue_on(stream, &stop, from);
     if (status == EBB_OK)
-        status = leg(stream, to, &stop);
+        status = queue_on(stream, to, &stop);
     ebb_workspace_put_back(workspace);
+    return status;
+}
+
+/* This waits anyway, so the buffer is not worth keeping. */
+static ebb_status move_through_host(const ebb_array *to, const ebb_array *from) {
+    size_t bytes;
+    ebb_array stop = ebb_array_packed_like(to, NULL, &bytes);
+    stop.data = malloc(bytes);
+    if (!stop.data)
+        return ebb_fail_host_memory();
+    ebb_status status = download(&stop, from);
+    if (status == EBB_OK)
+        status = upload(to, &stop);
+    free(stop.data);
     return status;
 }
 
@@ -95,24 +108,27 @@ static size_t extent(const ebb_array *array) {
     return (size_t)elements * ebb_internal_size(array->dtype);
 }
 
-static bool needs_detour(const ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
-    uintptr_t to_start = (uintptr_t)to->data;
-    uintptr_t from_start = (uintptr_t)from->data;
-    if (!ebb_stream_is_host(stream)) {
-        if (to->internal_block != from->internal_block)
+static bool have_same_strides(const ebb_array *to, const ebb_array *from) {
+    for (int axis = 0; axis < to->rank; axis++)
+        if (to->dims[axis] > 1 && to->strides[axis] != from->strides[axis])
             return false;
-        if (ebb_device_has(stream->device, EBB_TRAIT_ONE_PITCH_PER_BLOCK) &&
-            !(ebb_is_contiguous(*to) && ebb_is_contiguous(*from)))
-            return true;
-        to_start = to->internal_offset;
-        from_start = from->internal_offset;
-    }
-    return to_start < from_start + extent(from) && from_start < to_start + extent(to);
+    return true;
 }
 
 static ebb_status move_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
-    return needs_detour(stream, to, from) ? detour(stream, queue_on, to, from)
-                                          : queue_on(stream, to, from);
+    bool on_host = ebb_stream_is_host(stream);
+    if (!on_host && to->internal_block != from->internal_block)
+        return queue_on(stream, to, from);
+    uintptr_t to_start = on_host ? (uintptr_t)to->data : to->internal_offset;
+    uintptr_t from_start = on_host ? (uintptr_t)from->data : from->internal_offset;
+    bool same_strides = have_same_strides(to, from);
+    if (same_strides && to_start == from_start)
+        return EBB_OK;
+    bool may_overlap = to_start < from_start + extent(from) && from_start < to_start + extent(to);
+    if (may_overlap ||
+        (!same_strides && ebb_device_has(stream->device, EBB_TRAIT_ONE_PITCH_PER_BLOCK)))
+        return move_through_workspace(stream, to, from);
+    return queue_on(stream, to, from);
 }
 
 /* The source's stream waits for the copy in turn, as it may reuse that memory next. */
@@ -120,24 +136,24 @@ static ebb_status move_within_domain(const ebb_array *to, const ebb_array *from)
     ebb_stream *stream = ebb_array_stream_of(to);
     ebb_stream *source = ebb_array_stream_of(from);
     EBB_TRY(ebb_device_check_reachable(stream->device));
+    if (stream == source)
+        return move_on(stream, to, from);
+    EBB_TRY(ebb_stream_check_live(stream));
+    EBB_TRY(ebb_stream_check_live(source));
     EBB_TRY(ebb_stream_follow(stream, source));
     ebb_status moved = move_on(stream, to, from);
     ebb_status ordered = ebb_stream_follow(source, stream);
     return ordered != EBB_OK ? ordered : moved;
 }
 
-static ebb_status cross_the_bus(ebb_stream *host, const ebb_array *to, const ebb_array *from) {
-    (void)host;
-    return ebb_array_is_on_host(to) ? download(to, from) : upload(to, from);
-}
-
 ebb_status ebb_move(const ebb_array *to, const ebb_array *from) {
     if (ebb_array_is_on_host(to) && ebb_array_is_on_host(from))
         return move_on(ebb_array_stream_of(to->internal_block ? to : from), to, from);
-    if (ebb_array_is_on_host(to) || ebb_array_is_on_host(from))
-        return cross_the_bus(NULL, to, from);
+    if (ebb_array_is_on_host(to))
+        return download(to, from);
+    if (ebb_array_is_on_host(from))
+        return upload(to, from);
     if (ebb_streams_share_domain(ebb_array_stream_of(to), ebb_array_stream_of(from)))
         return move_within_domain(to, from);
-    ebb_stream *host = ebb_local_stream("cpu");
-    return host ? detour(host, cross_the_bus, to, from) : ebb_last_status();
+    return move_through_host(to, from);
 }

@@ -57,7 +57,7 @@ void ebb_prefix_error(const char *site, const char *format, ...) {
 }
 
 void ebb_set_null_error(const char *what) {
-    static const char joint[] = " is NULL, after this failure: ";
+    static const char joint[] = " is NULL. The last failure on this thread was: ";
     const char *cause = ebb_last_error();
     const char *repeated = strstr(cause, joint);
     if (repeated)

@@ -1,6 +1,7 @@
 #include "device/block.h"
 
 #include "base/error.h"
+#include "device/workspace.h"
 
 /* Aligned for any type, and never dereferenced. */
 #define NOWHERE ((char *)((uintptr_t)1 << 40))
@@ -54,7 +55,7 @@ ebb_status ebb_block_allocate(ebb_block *block, size_t size) {
     ebb_status status = obtain(block, size, device->backend->allocate);
     if (status != EBB_ERROR_MEMORY)
         return status;
-    ebb_reclaim(device);
+    ebb_reclaim(block->stream);
     return obtain(block, size, device->backend->allocate);
 }
 
@@ -108,7 +109,10 @@ void ebb_add_reclaimer(ebb_reclaimer *reclaimer) {
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
-void ebb_reclaim(const ebb_device *device) {
+void ebb_reclaim(ebb_stream *stream) {
+    ebb_workspace_trim(stream, 0);
     for (const ebb_reclaimer *reclaimer = reclaimers; reclaimer; reclaimer = reclaimer->next)
-        reclaimer->reclaim(device);
+        reclaimer->reclaim(stream->device);
+    if (ebb_device_has(stream->device, EBB_TRAIT_DEFERS_RELEASE))
+        ebb_stream_finish(stream); /* Only now is released memory really free. */
 }

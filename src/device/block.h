@@ -60,6 +60,8 @@ typedef struct ebb_reclaimer {
 
 /* For ever. Adding one again does nothing. */
 void ebb_add_reclaimer(ebb_reclaimer *reclaimer);
-void ebb_reclaim(const ebb_device *device);
+
+/* Frees the stream's workspace, and what the reclaimers can on its device. */
+void ebb_reclaim(ebb_stream *stream);
 
 #endif

@@ -4,43 +4,44 @@
 
 #include <stdlib.h>
 
-struct ebb_failure {
+/* Shared by every stream that its data was copied to. Clearing it on one clears it on all, or it
+ * would go back and forth between two streams for ever. */
+typedef struct ebb_failure {
+    size_t streams;
+    bool cleared;
     ebb_status status;
     char message[EBB_MESSAGE_SIZE];
-};
+} failure;
 
 /* A failure must stick even when there is no memory to describe it. */
-static struct ebb_failure undescribed = {EBB_ERROR_MEMORY, "the host was out of memory"};
+static failure undescribed = {.status = EBB_ERROR_MEMORY, .message = "the host was out of memory"};
 
-static void discard(struct ebb_failure *failure) {
-    if (failure != &undescribed)
-        free(failure);
+/* The callers of these two hold the lock. */
+
+static void set_failure(ebb_stream *stream, failure *fresh) {
+    failure *old = stream->failure;
+    if (fresh)
+        fresh->streams++;
+    stream->failure = fresh;
+    if (old && --old->streams == 0 && old != &undescribed)
+        free(old);
 }
 
-/* The caller holds the lock. */
-static void stick(ebb_stream *stream, ebb_status status, const char *message) {
-    if (stream->failure)
-        return;
-    struct ebb_failure *failure = malloc(sizeof *failure);
-    if (failure) {
-        failure->status = status;
-        snprintf(failure->message, sizeof failure->message, "%s", message);
-    }
-    stream->failure = failure ? failure : &undescribed;
-}
-
-static struct ebb_failure *take(ebb_stream *stream) {
-    if (!stream->failure)
-        return NULL;
-    ebb_lock(EBB_LOCK_LISTS);
-    struct ebb_failure *failure = atomic_exchange(&stream->failure, NULL);
-    ebb_unlock(EBB_LOCK_LISTS);
-    return failure;
+static failure *pending(ebb_stream *stream) {
+    failure *stuck = stream->failure;
+    return stuck && !stuck->cleared ? stuck : NULL;
 }
 
 void ebb_stream_stick(ebb_stream *stream) {
     ebb_lock(EBB_LOCK_LISTS);
-    stick(stream, ebb_last_status(), ebb_last_error());
+    if (!pending(stream)) {
+        failure *fresh = calloc(1, sizeof *fresh);
+        if (fresh) {
+            fresh->status = ebb_last_status();
+            snprintf(fresh->message, sizeof fresh->message, "%s", ebb_last_error());
+        }
+        set_failure(stream, fresh ? fresh : &undescribed);
+    }
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
@@ -48,26 +49,41 @@ void ebb_stream_inherit_failure(ebb_stream *to, ebb_stream *from) {
     if (!from->failure)
         return;
     ebb_lock(EBB_LOCK_LISTS);
-    const struct ebb_failure *failure = from->failure;
-    if (failure)
-        stick(to, failure->status, failure->message);
+    if (!pending(to))
+        set_failure(to, pending(from));
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
+/* Takes the failure off the stream. Gives a copy of it if one is wanted, which clears it. */
+static void take(ebb_stream *stream, failure *copy) {
+    ebb_lock(EBB_LOCK_LISTS);
+    failure *stuck = pending(stream);
+    if (stuck && copy) {
+        *copy = *stuck;
+        stuck->cleared = stuck != &undescribed;
+    }
+    set_failure(stream, NULL);
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
 ebb_status ebb_stream_surface(ebb_stream *stream) {
-    struct ebb_failure *failure = take(stream);
-    if (!failure)
+    if (!stream->failure)
         return EBB_OK;
-    ebb_status status = failure->status;
-    ebb_set_error(status,
-                  "an earlier operation on %s failed (ebb_stream_clear_error forgets one that was "
-                  "handled): %s",
-                  stream->device->name, failure->message);
-    discard(failure);
-    return status;
+    failure taken = {.status = EBB_OK};
+    take(stream, &taken);
+    if (taken.status == EBB_OK)
+        return EBB_OK;
+    return ebb_fail(
+        taken.status,
+        "an earlier operation failed (ebb_stream_clear_error forgets one that was handled): %s",
+        taken.message);
 }
 
 void ebb_stream_clear_error(ebb_stream *stream) {
-    if (stream)
-        discard(take(stream));
+    if (stream && stream->failure)
+        take(stream, &(failure){.status = EBB_OK});
+}
+
+void ebb_stream_drop_failure(ebb_stream *stream) {
+    take(stream, NULL);
 }

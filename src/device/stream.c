@@ -49,7 +49,7 @@ void ebb_stream_release(ebb_stream *stream) {
             backend->drop_event(&stream->queue, stream->event);
         backend->close_queue(&stream->queue);
     }
-    ebb_stream_clear_error(stream);
+    ebb_stream_drop_failure(stream);
     pthread_mutex_destroy(&stream->lock);
     free(stream);
 }
@@ -106,8 +106,7 @@ ebb_status ebb_stream_destroy(ebb_stream *stream) {
         return EBB_OK;
     if (!atomic_exchange(&stream->user_owned, false))
         return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "cannot destroy a stream on %s: it belongs to a thread or a pool, or was "
-                        "destroyed before",
+                        "cannot destroy a stream on %s: it belongs to a thread or a pool",
                         stream->device->name);
     ebb_stream_release(stream);
     return EBB_OK;
@@ -123,9 +122,10 @@ ebb_status ebb_stream_check_live(ebb_stream *stream) {
     if (stream->device->backend->is_capturing)
         EBB_TRY(stream->device->backend->is_capturing(&stream->queue, &capturing));
     if (capturing)
-        return ebb_fail(EBB_ERROR_STATE,
-                        "the stream is capturing a graph, which cannot allocate, wait or upload. "
-                        "Warm the pool up, and move data, before the capture");
+        return ebb_fail(
+            EBB_ERROR_STATE,
+            "the stream is capturing a graph, which cannot allocate, wait, or copy from the host "
+            "or another stream. Warm the pool up, and move data, before the capture");
     return EBB_OK;
 }
 
@@ -161,8 +161,7 @@ static ebb_status order(ebb_stream *lender, const ebb_queue *follower, const ebb
 }
 
 ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader) {
-    if (follower == leader || ebb_stream_is_host(leader))
-        return EBB_OK;
+
     return order(leader, &follower->queue, &leader->queue);
 }
 

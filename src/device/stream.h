@@ -51,7 +51,8 @@ ebb_status ebb_stream_check_live(ebb_stream *stream);
 /* Waits for queued work, and leaves a stuck failure where it is. */
 ebb_status ebb_stream_finish(ebb_stream *stream);
 
-/* Makes later work on one stream wait for what is queued on another in its domain. */
+/* Makes later work on one stream wait for what is queued on another in its domain. Not for the CPU.
+ */
 ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader);
 
 /* Keeps this thread's latest failure for the next wait, unless an earlier one is there. */
@@ -62,5 +63,8 @@ void ebb_stream_inherit_failure(ebb_stream *to, ebb_stream *from);
 
 /* Returns and clears the stuck failure. */
 ebb_status ebb_stream_surface(ebb_stream *stream);
+
+/* For a stream that is ending. Streams that inherited the failure keep it. */
+void ebb_stream_drop_failure(ebb_stream *stream);
 
 #endif

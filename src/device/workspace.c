@@ -16,8 +16,8 @@ static void shelve(ebb_workspace *workspace) {
 }
 
 static ebb_status grow(ebb_block *block, size_t size) {
-    if (block->size > 0 && block->stream->frozen_pools > 0)
-        return ebb_fail(EBB_ERROR_STATE, "the stream's workspace would have to move, and a pool on "
+    if (block->stream->frozen_pools > 0)
+        return ebb_fail(EBB_ERROR_STATE, "the stream's workspace would have to grow, and a pool on "
                                          "the stream is frozen. Run this once before freezing it");
     size_t with_headroom = ebb_min(block->size + block->size / 4, ebb_block_max_size(block));
     EBB_TRY(ebb_block_free(block));

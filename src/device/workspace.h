@@ -10,7 +10,7 @@ typedef struct ebb_workspace {
 } ebb_workspace;
 
 /* Takes the workspace, grown to that size. Another thread that comes meanwhile gets a new one. */
-ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **workspace);
+ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **out);
 void ebb_workspace_put_back(ebb_workspace *workspace);
 
 /* Frees it if it has gone unused for that long, unless a pool on the stream is frozen. */

@@ -19,7 +19,7 @@ typedef struct {
 /* What the inline path does for a warm CPU pool, with the device's alignment for its footprint. */
 static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes, size_t *offset) {
     ebb_pool *pool = scope.pool;
-    if (!ebb_internal_is_top(scope) || !pool->device_ceiling)
+    if (bytes == 0 || !ebb_internal_is_top(scope) || !pool->device_ceiling)
         return false;
     const ebb_device *device = pool->stack.block->stream->device;
     uintptr_t start = pool->stack.top->cursor;

@@ -6,12 +6,12 @@ static size_t used_bytes(const ebb_shared *shared) {
     return ebb_pool_stat(shared->stacks[0], EBB_STAT_USED);
 }
 
-static ebb_status over_limit(const ebb_shared *shared) {
-    return ebb_fail(
-        EBB_ERROR_LIMIT,
-        "the pool's limit is %s, and %s is in use (%s held). Raise it with ebb_pool_set_limit",
-        ebb_bytes_text(shared->limit).chars, ebb_bytes_text(used_bytes(shared)).chars,
-        ebb_bytes_text(shared->held_bytes).chars);
+static ebb_status over_limit(const ebb_shared *shared, size_t more) {
+    return ebb_fail(EBB_ERROR_LIMIT,
+                    "the pool's limit is %s, and %s is in use. It holds %s, and with rounding "
+                    "would need %s more. Raise it with ebb_pool_set_limit",
+                    ebb_bytes_text(shared->limit).chars, ebb_bytes_text(used_bytes(shared)).chars,
+                    ebb_bytes_text(shared->held_bytes).chars, ebb_bytes_text(more).chars);
 }
 
 ebb_status ebb_budget_check_thawed(const ebb_shared *shared) {
@@ -26,12 +26,12 @@ ebb_status ebb_budget_check_thawed(const ebb_shared *shared) {
 
 ebb_status ebb_budget_check(const ebb_shared *shared, size_t more) {
     EBB_TRY(ebb_budget_check_thawed(shared));
-    return more <= ebb_budget_room(shared) ? EBB_OK : over_limit(shared);
+    return more <= ebb_budget_room(shared) ? EBB_OK : over_limit(shared, more);
 }
 
 ebb_status ebb_budget_check_feasible(const ebb_shared *shared, size_t more) {
     if (shared->limit != EBB_NO_LIMIT && used_bytes(shared) + more > shared->limit)
-        return over_limit(shared);
+        return over_limit(shared, more);
     return ebb_block_check_size(&shared->nothing, more);
 }
 

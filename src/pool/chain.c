@@ -6,6 +6,7 @@
 #include "pool/budget.h"
 #include "pool/frames.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #define SMALLEST_BLOCK (64 * EBB_KIB)
@@ -19,10 +20,17 @@ struct ebb_link {
     size_t reach; /* The greatest height since it was entered. */
     size_t load;  /* The most bytes, in this window, that lay in it and the blocks above. */
     bool oversized;
+    bool condemned;
 };
 
 static size_t capacity(const ebb_link *link) {
     return ebb_max(link->block.size, link->block.reserved);
+}
+
+static bool fits(const ebb_pool *pool, const ebb_link *link, size_t offset, size_t size) {
+    if (!link || (link->condemned && offset == 0 && !pool->shared->frozen))
+        return false;
+    return offset + size <= capacity(link);
 }
 
 /* The first block stays entered even when it is empty, so that the inline path can use it. */
@@ -39,7 +47,7 @@ static void reach(ebb_link *link, size_t height) {
 void ebb_chain_publish(ebb_pool *pool) {
     ebb_link *link = pool->link;
     pool->stack.ceiling = pool->device_ceiling = 0;
-    if (!link || pool->shared->mode != EBB_MODE_FAST || pool->unpooled_bytes > 0)
+    if (!link || link->condemned || pool->shared->mode != EBB_MODE_FAST || pool->unpooled_bytes > 0)
         return;
     /* Stopping at the heights reached so far brings each new one here, where it is recorded. */
     size_t recorded = ebb_min(link->reach, pool->peak);
@@ -64,18 +72,21 @@ static void set_first_link(ebb_pool *pool, ebb_link *link) {
 }
 
 /* Rounds a size up to what the back end deals in. */
-static size_t whole_units(const ebb_pool *pool, size_t size, ebb_growth growth) {
+static size_t whole_units(const ebb_pool *pool, size_t size) {
     const ebb_device *device = ebb_pool_stream_of(pool)->device;
-    if (!device->backend->reserve)
-        return ebb_round_up(size, device->facts.alignment);
-    bool huge = growth == EBB_GROW_AHEAD && size > EBB_HUGE_PAGE;
-    return ebb_round_up(size, huge ? EBB_HUGE_PAGE : ebb_os_page_size());
+    return ebb_round_up(size,
+                        device->backend->reserve ? ebb_os_page_size() : device->facts.alignment);
 }
 
-/* Committing is cheap, so the steps are small: doubling up to one huge page, and 3% from there. */
+/* Committing is cheap, so the steps are small: doubling up to one huge page, and 3% from there.
+ * The slack of one huge page is spent on the first stack, so a twin has none until it is large. */
 static size_t size_in_place(const ebb_pool *pool, size_t need) {
-    size_t size = ebb_max(need + need / 32, ebb_min(2 * need, EBB_HUGE_PAGE));
-    return whole_units(pool, ebb_max(size, SMALLEST_BLOCK), EBB_GROW_AHEAD);
+    size_t size = ebb_max(need + need / 32, SMALLEST_BLOCK);
+    if (pool == pool->shared->stacks[1] && need < 64 * EBB_HUGE_PAGE)
+        return whole_units(pool, size);
+    return size > EBB_HUGE_PAGE
+               ? ebb_round_up(size, EBB_HUGE_PAGE)
+               : whole_units(pool, ebb_max(size, ebb_min(2 * need, EBB_HUGE_PAGE)));
 }
 
 /* A new block has room for a few small arrays more, and grows with the pool. If it replaces one
@@ -86,21 +97,23 @@ static size_t size_of_block(const ebb_pool *pool, size_t need, const ebb_link *r
         return size_in_place(pool, need);
     size_t size = need + ebb_min(need / 16, EBB_MIB);
     size = ebb_max(size, ebb_min(ebb_pool_height(pool) / 8, 64 * EBB_MIB));
+    if (pool->shared->limit != EBB_NO_LIMIT && need >= EBB_MIB)
+        size = need; /* Slack beside a live array cannot be given back when the limit is near. */
     if (replaced)
         size = ebb_max(size, replaced->load);
     if (replaced && need / 2 < replaced->block.size)
         size = ebb_max(size, need + need / 4);
-    return whole_units(pool, ebb_max(size, SMALLEST_BLOCK), EBB_GROW_EXACTLY);
+    return whole_units(pool, ebb_max(size, SMALLEST_BLOCK));
 }
 
 /* Makes a block as large as is wanted, or as the limit allows, but at least as large as needed. */
 static ebb_status grow(ebb_pool *pool, ebb_block *block, size_t need, size_t wanted) {
-    need = whole_units(pool, need, EBB_GROW_EXACTLY);
+    need = whole_units(pool, need);
     size_t old_size = block->size;
     EBB_TRY(ebb_budget_check(pool->shared, need - old_size));
     size_t most = block->reserved ? block->reserved : ebb_block_max_size(block);
     most = ebb_min(most, old_size + ebb_budget_room(pool->shared));
-    most = ebb_round_down(most, whole_units(pool, 1, EBB_GROW_EXACTLY));
+    most = ebb_round_down(most, whole_units(pool, 1));
     EBB_TRY(ebb_block_resize(block, ebb_max(need, ebb_min(wanted, most))));
     ebb_budget_count(pool->shared, old_size, block->size);
     return EBB_OK;
@@ -157,22 +170,28 @@ static ebb_status replace_idle(ebb_pool *pool, size_t need, ebb_growth growth) {
     return status;
 }
 
-/* The link that the next bytes would go to, and their offset in it. */
+/* The link that the next bytes would go to, and their offset in it. NULL if it needs a new one. */
 static ebb_link *destination(const ebb_pool *pool, size_t size, size_t *offset) {
     ebb_link *link = pool->link;
+    assert(link ? ebb_pool_height(pool) - link->start <= link->block.size
+                : ebb_pool_height(pool) == 0);
     *offset = link ? ebb_pool_height(pool) - link->start : 0;
-    if (link && *offset + size <= capacity(link))
+    if (fits(pool, link, *offset, size))
         return link;
     *offset = 0;
-    return first_idle(pool);
+    link = first_idle(pool);
+    return fits(pool, link, 0, size) ? link : NULL;
 }
 
 ebb_status ebb_chain_prepare(ebb_pool *pool, size_t size, ebb_growth growth) {
     size_t offset;
     ebb_link *link = destination(pool, size, &offset);
     size_t need = offset + size;
-    if (!link || need > capacity(link))
-        return replace_idle(pool, size, growth);
+    if (!link) {
+        EBB_TRY(replace_idle(pool, size, growth));
+        link = first_idle(pool);
+    }
+    link->load = ebb_max(link->load, need); /* So that reserved memory does not pass for idle. */
     if (need <= link->block.size)
         return EBB_OK;
     return grow(pool, &link->block, need,
@@ -247,7 +266,7 @@ ebb_status ebb_chain_trim(ebb_pool *pool) {
     EBB_TRY(release_from(pool, first_idle(pool)));
     size_t end = ebb_pool_height(pool);
     for (ebb_link *link = pool->link; link; end = link->start, link = link->below)
-        EBB_TRY(shrink(pool, link, whole_units(pool, end - link->start, EBB_GROW_EXACTLY)));
+        EBB_TRY(shrink(pool, link, whole_units(pool, end - link->start)));
     ebb_chain_forget(pool);
     return EBB_OK;
 }
@@ -271,6 +290,12 @@ ebb_status ebb_chain_shed(ebb_pool *pool) {
     while (link && !(link->oversized && is_oversized(link)))
         link = link->above;
     return release_from(pool, link);
+}
+
+void ebb_chain_condemn(ebb_pool *pool) {
+    for (ebb_link *link = pool->link; link; link = link->below)
+        link->condemned = is_oversized(link);
+    ebb_chain_publish(pool);
 }
 
 void ebb_chain_abandon(ebb_pool *pool) {

@@ -40,6 +40,10 @@ void ebb_chain_forget(ebb_pool *pool);
 void ebb_chain_end_window(ebb_pool *pool);
 ebb_status ebb_chain_shed(ebb_pool *pool);
 
+/* After a trim that was not enough: marks the blocks that a few bytes keep from being released.
+ * Each is replaced when it is next idle, so that the failed request can succeed on another try. */
+void ebb_chain_condemn(ebb_pool *pool);
+
 /* Drops the blocks that the driver would not take back. */
 void ebb_chain_abandon(ebb_pool *pool);
 

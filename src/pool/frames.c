@@ -4,6 +4,8 @@
 #include "base/os.h"
 #include "device/lifetime.h"
 
+#include <assert.h>
+
 #define FIRST_CAPACITY 64
 
 /* One more frame follows the last. It never gets a batch, so the inline path stops at it. */
@@ -64,6 +66,7 @@ static ebb_internal_frame *step_out(chunk **in, ebb_internal_frame *frame) {
     if (frame != (*in)->frames)
         return frame - 1;
     *in = (*in)->outer;
+    assert(*in); /* Nothing lies outside the root. */
     return last_frame(*in);
 }
 

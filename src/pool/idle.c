@@ -52,8 +52,20 @@ ebb_status ebb_make_room(ebb_pool *pool, size_t *size, size_t least) {
             return status;
         EBB_TRY(ebb_idle_trim(shared));
         if (status == EBB_ERROR_MEMORY)
-            ebb_reclaim(ebb_pool_stream_of(pool)->device);
+            ebb_reclaim(ebb_pool_stream_of(pool));
     }
     *size = least;
-    return ebb_chain_prepare(pool, least, EBB_GROW_EXACTLY);
+    status = ebb_chain_prepare(pool, least, EBB_GROW_EXACTLY);
+    if (status == EBB_ERROR_MEMORY || status == EBB_ERROR_LIMIT) {
+        EBB_FOR_STACKS (stack, shared) {
+            ebb_chain_condemn(stack);
+        }
+    }
+    if (status == EBB_ERROR_MEMORY)
+        ebb_set_error(status,
+                      "%s. The pool holds %s, of which %s is in use. Close scopes, or trim the "
+                      "other pools on the device",
+                      ebb_last_error(), ebb_bytes_text(shared->held_bytes).chars,
+                      ebb_bytes_text(ebb_pool_stat(pool, EBB_STAT_USED)).chars);
+    return status;
 }

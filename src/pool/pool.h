@@ -74,10 +74,9 @@ static inline void ebb_pool_note_peak(ebb_pool *pool) {
 }
 
 /* Runs a statement with `stack` as the pool, and as its twin if it has one. */
-#define EBB_FOR_STACKS(stack, shared)                  \
-    for (ebb_pool *stack = (shared)->stacks[0]; stack; \
-         stack = stack == (shared)->stacks[1] ? NULL   \
-                                              : (shared)->stacks[1]) /* NOLINT(*-parentheses) */
+#define EBB_FOR_STACKS(stack, shared)                       \
+    for (ebb_pool * (stack) = (shared)->stacks[0]; (stack); \
+         (stack) = (stack) == (shared)->stacks[1] ? NULL : (shared)->stacks[1])
 
 /* Fails for NULL, repeating why there is no pool, and for one that has ended. */
 ebb_status ebb_pool_check(const ebb_pool *pool);

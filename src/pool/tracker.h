@@ -40,8 +40,9 @@ typedef struct {
     uint64_t bytes;
 } ebb_tracked;
 
-/* Finds the two tallies. Makes them, and the tracker, if they are new. The site may be NULL. */
-ebb_status ebb_tracker_find(ebb_tracker **tracker, ebb_dtype dtype, const char *site,
+/* Finds the two tallies. Makes them, and the tracker in the slot, if they are new. The site may be
+ * NULL. */
+ebb_status ebb_tracker_find(ebb_tracker **slot, ebb_dtype dtype, const char *site,
                             ebb_tracked *tracked);
 void ebb_tracker_add(ebb_tracker *tracker, const ebb_tracked *tracked);
 void ebb_tracker_remove(ebb_tracker *tracker, const ebb_tracked *tracked);

@@ -59,6 +59,8 @@ TEST(c_types_map_to_element_types) {
     CHECK(EBB_DTYPE_OF(double) == EBB_F64 && EBB_DTYPE_OF(float _Complex) == EBB_C64);
     CHECK(EBB_DTYPE_OF(long long) == EBB_I64 && EBB_DTYPE_OF(uint16_t) == EBB_U16);
     CHECK(EBB_DTYPE_OF(bool) == EBB_BOOL && EBB_DTYPE_OF(double _Complex) == EBB_C128);
+    CHECK(EBB_DTYPE_OF(const float) == EBB_F32 &&
+          EBB_DTYPE_OF(char) == (CHAR_MIN ? EBB_I8 : EBB_U8));
     CHECK(EBB_DTYPE_OF(float[3]) == ebb_dtype_opaque(12, 4));
 }
 

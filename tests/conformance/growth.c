@@ -34,6 +34,16 @@ TEST(slow_growth_holds_little_and_allocates_seldom) {
     }
 }
 
+static void fill_both_stacks(ebb_pool *pool, int kibibytes) {
+    take_and_rewind(pool, kibibytes * KIB);
+    take_and_rewind(ebb_pool_twin(pool), kibibytes * KIB);
+}
+
+TEST(twin_stays_within_the_bound) {
+    settle(fill_both_stacks, 1024);
+    settle(fill_both_stacks, 2048);
+}
+
 static void take_many(ebb_pool *pool, int count) {
     EBB_SCOPE_ON(s, pool);
     for (int i = 0; i < count; i++)

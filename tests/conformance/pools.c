@@ -15,6 +15,21 @@ TEST(reserved_memory_needs_no_more_allocation) {
     CHECK_FAILS(ebb_pool_reserve(pool, SIZE_MAX), EBB_ERROR_ARGUMENT, "more than any");
 }
 
+TEST(reserved_memory_is_not_taken_for_idle) {
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    CHECK_OK(ebb_pool_set_idle_seconds(pool, 0));
+    CHECK_OK(ebb_pool_reserve(pool, 10 * MIB));
+    take_and_rewind(pool, 10 * MIB);
+    CHECK_EQUAL(allocations(pool), 1);
+}
+
+TEST(limit_is_not_spent_on_slack) {
+    EBB_SCOPE_ON(s, any_pool());
+    CHECK_OK(ebb_pool_set_limit(s.pool, 100 * MIB));
+    for (int i = 0; i < 4; i++)
+        CHECK(ebb_is_alive(ebb_acquire(s, EBB_U8, 25 * MIB - 256)));
+}
+
 TEST(trim_gives_back_idle_memory_and_keeps_live_arrays) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     {

@@ -106,8 +106,41 @@ TEST(ignored_failure_follows_the_data_to_other_streams) {
     ebb_array c = ebb_similar(host, a);
     ebb_fill(a, 0.5);
     ebb_copy(b, a);
-    ebb_copy(c, b);
-    CHECK_RAISES(ebb_item(c), EBB_ERROR_ARGUMENT, "cannot hold 0.5");
+    CHECK_RAISES(ebb_item(b), EBB_ERROR_ARGUMENT, "cannot hold 0.5");
+
+    /* It is reported once, and does not come back with the next round trip. */
+    ebb_fill(a, 0.25);
+    int reports = 0;
+    for (int trip = 0; trip < 3; trip++) {
+        reports += ebb_copy(c, a) != EBB_OK;
+        reports += ebb_stream_wait(ebb_array_stream(c)) != EBB_OK;
+        CHECK_OK(ebb_copy(b, c));
+        CHECK_OK(ebb_copy(a, b));
+    }
+    CHECK_EQUAL(reports, 1);
+}
+
+TEST(empty_array_outlives_the_block_that_was_idle_beside_it) {
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    take_and_rewind(pool, KIB);
+    EBB_SCOPE_ON(s, pool);
+    ebb_array empty = ebb_acquire(s, EBB_F64, 0, 100);
+    CHECK_OK(ebb_pool_trim(pool));
+    CHECK(ebb_array_stream(empty) == ebb_pool_stream(pool));
+    CHECK_OK(ebb_fill(empty, 1));
+}
+
+TEST(only_overlap_needs_the_workspace_and_a_frozen_pool_gets_none) {
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    EBB_SCOPE_ON(s, pool);
+    ebb_array a = ebb_ones(s, EBB_F64, 10, 10);
+    ebb_array b = ebb_zeros(s, EBB_F64, 10, 10);
+    CHECK_OK(ebb_pool_freeze(pool));
+    CHECK_OK(ebb_copy(a, a));
+    CHECK_OK(ebb_copy(ebb_select(b, 1, 2), ebb_select(a, 1, 7)));
+    CHECK(all_equal(ebb_select(b, 1, 2), 1));
+    CHECK_FAILS(ebb_copy(b, ebb_transpose(b)), EBB_ERROR_STATE, "frozen");
+    CHECK_EQUAL(ebb_stream_stat(ebb_pool_stream(pool), EBB_STAT_HELD), held(pool));
 }
 
 TEST(host_pointer_waits_or_refuses) {

@@ -132,7 +132,8 @@ TEST(capture_survives_whatever_would_allocate_or_wait) {
     CHECK_FAILS(ebb_pool_trim(pool), EBB_ERROR_STATE, "capturing");
     CHECK_FAILS(ebb_upload(state, values), EBB_ERROR_STATE, "capturing");
     CHECK_FAILS(ebb_download(values, state), EBB_ERROR_STATE, "capturing");
-    take_and_rewind(bystander, MIB);
+    EBB_SCOPE_ON(beside, bystander);
+    CHECK_FAILS(ebb_copy(state, ebb_ones(beside, EBB_F64, 5)), EBB_ERROR_STATE, "another stream");
     step(pool, state);
     CHECK_EQUAL(held(pool), warm);
     CHECK_CUDA(cuGraphLaunch(end_capture(stream), stream));

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): cuda.h has its own style. */
+
 #define GRAPH (-1) /* The device of a stream that only holds a graph's work. */
 
 struct CUctx_st {
@@ -424,3 +426,5 @@ CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t
     ENTER_CONTEXT;
     return set(to, pitch, value, 4, width, height, handle);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

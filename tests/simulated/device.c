@@ -25,6 +25,27 @@ TEST(slack_is_dropped_before_giving_up) {
     CHECK_RAISES(ebb_acquire(s, EBB_U8, MIB), EBB_ERROR_MEMORY, "out of memory");
 }
 
+TEST(block_that_a_scalar_kept_from_release_is_gone_at_the_next_try) {
+    set_free_memory(GIB);
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    take_and_rewind(pool, 512 * MIB);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        EBB_SCOPE_ON(s, pool);
+        ebb_acquire(s, EBB_F64);
+        CHECK(ebb_is_alive(ebb_try_acquire(s, EBB_U8, 768 * MIB)) == (attempt == 1));
+        CHECK_CONTAINS(ebb_last_error(), attempt ? "" : "holds 513 MiB, of which 256 B is in use");
+    }
+}
+
+TEST(idle_workspace_gives_way) {
+    set_free_memory(100 * MIB);
+    ebb_array a = ebb_array_create("cuda", EBB_U8, 2, 20 * MIB);
+    CHECK_OK(ebb_copy(ebb_slice(a, 1, 1, 20 * MIB), ebb_slice(a, 1, 0, 20 * MIB - 1)));
+    CHECK_OK(ebb_array_destroy(a));
+    a = ebb_array_create("cuda", EBB_U8, 90 * MIB);
+    CHECK(ebb_is_alive(a) && ebb_array_destroy(a) == EBB_OK);
+}
+
 TEST(local_pool_gives_way_to_other_pools_and_owned_arrays) {
     set_free_memory(GIB);
     take_and_rewind(ebb_local_pool("cuda"), 800 * MIB);

@@ -21,7 +21,7 @@ typedef struct ebb_internal_frame {
 typedef struct ebb_internal_stack {
     ebb_internal_frame *top;
     uintptr_t ceiling; /* Inline acquires must end below this. 0 turns them all away. */
-    ebb_block *block;
+    struct ebb_internal_block *block;
     uintptr_t block_start; /* The cursor at the block's first byte. */
 } ebb_internal_stack;
 
@@ -171,8 +171,10 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dt
     ebb_array shape;
     size_t bytes;
     uintptr_t start;
+    /* An empty array must not point at the block, which it would not keep from being released. */
     if (intent > EBB_INTERNAL_TRY ||
-        !EBB_INTERNAL_LIKELY(ebb_internal_lay_out(&shape, &bytes, dtype, rank, dims)) ||
+        !EBB_INTERNAL_LIKELY(ebb_internal_lay_out(&shape, &bytes, dtype, rank, dims) &&
+                             bytes > 0) ||
         !ebb_internal_bump(scope, dtype, bytes, &start))
         return ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent, site);
     /* Field by field, so that each is stored once, in the caller's variable. Returning `shape`

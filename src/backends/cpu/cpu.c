@@ -40,8 +40,7 @@ static void cpu_close_queue(const ebb_queue *queue) {
 }
 
 static ebb_status refused(size_t size) {
-    return ebb_fail(EBB_ERROR_MEMORY,
-                    "the system refused %s of memory. Free some, or raise the process's limits",
+    return ebb_fail(EBB_ERROR_MEMORY, "the system refused %s of memory",
                     ebb_bytes_text(size).chars);
 }
 

@@ -30,10 +30,15 @@ static device_state devices[MAX_DEVICES];
 static ebb_status check(int result, const char *call) {
     if (result == EBB_CL_SUCCESS)
         return EBB_OK;
-    if (result <= EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE && result >= EBB_CL_OUT_OF_HOST_MEMORY)
-        return ebb_fail(EBB_ERROR_MEMORY, "%s failed: out of memory or resources (OpenCL error %d)",
-                        call, result);
+    if (result == EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE || result == EBB_CL_OUT_OF_HOST_MEMORY)
+        return ebb_fail(EBB_ERROR_MEMORY, "%s failed: out of memory", call);
     return ebb_fail(EBB_ERROR_DEVICE, "%s failed with OpenCL error %d", call, result);
+}
+
+/* Elsewhere, "out of resources" may stand for any fault. */
+static ebb_status check_allocation(int result, const char *call) {
+    return check(result == EBB_CL_OUT_OF_RESOURCES ? EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE : result,
+                 call);
 }
 
 #define CALL(function, ...) check(cl.function(__VA_ARGS__), #function)
@@ -155,10 +160,11 @@ static ebb_status create_buffer(const ebb_queue *queue, ebb_block *block) {
     int result;
     ocl_buffer buffer =
         cl.clCreateBuffer(queue->domain, EBB_CL_MEM_READ_WRITE, block->size, NULL, &result);
-    EBB_TRY(check(result, "clCreateBuffer"));
+    EBB_TRY(check_allocation(result, "clCreateBuffer"));
     /* Memory is found at a buffer's first use. Make that now, while a failure can be handled. */
-    ebb_status status = CALL(clEnqueueMigrateMemObjects, queue->native, 1, &buffer,
-                             EBB_CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS);
+    result = cl.clEnqueueMigrateMemObjects(queue->native, 1, &buffer,
+                                           EBB_CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS);
+    ebb_status status = check_allocation(result, "clEnqueueMigrateMemObjects");
     if (status != EBB_OK)
         cl.clReleaseMemObject(buffer);
     block->handle = buffer;

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Fails if a file includes a header of a layer that it may not use. See docs/architecture.md.
+set -eu
+cd "$(dirname "$0")/.."
+
+# The private folders, then the public headers, that code in a folder may include.
+allowed() {
+    case $1 in
+    src/base) echo 'base ebbpool/base.h' ;;
+    src/device) echo "$(allowed src/base) device ebbpool/device.h ebbpool/backend.h" ;;
+    src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h" ;;
+    src/pool) echo "$(allowed src/array) pool ebbpool/pool.h ebbpool/scope.h" ;;
+    src/backends) echo 'ebbpool/backend.h' ;;
+    src/backends/*) echo "$(allowed src/base) ${1#src/} ebbpool/backend.h" ;;
+    include/*) echo 'ebbpool ebbpool/internal' ;;
+    include | examples) echo 'ebbpool ebbpool.h heat.h' ;;
+    esac
+}
+
+faults=$(grep -rE '^ *# *include *("|<ebbpool)' src include examples | while IFS= read -r line; do
+    file=${line%%:*}
+    header=$(echo "$line" | sed -E 's/.*include *["<]([^">]*).*/\1/')
+    case " $(allowed "$(dirname "$file")") " in
+    *" $header "* | *" $(dirname "$header") "*) ;;
+    *) echo "$file may not include $header" ;;
+    esac
+done)
+[ -z "$faults" ] || { echo "$faults" >&2 && exit 1; }

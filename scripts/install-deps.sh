@@ -1,0 +1,35 @@
+#!/bin/sh
+# Installs, on Debian or Ubuntu, what the named groups need: test, lint or bench. With no name, all.
+# The library itself needs only a C compiler, make and CMake.
+set -eu
+cd "$(dirname "$0")/.."
+[ $# -gt 0 ] || set -- test lint bench
+
+packages="gcc make cmake"
+needs_cuda_header=false
+for group in "$@"; do
+    case $group in
+    test)
+        packages="$packages g++ clang libclang-rt-dev pkg-config binutils python3-pip"
+        packages="$packages pocl-opencl-icd ocl-icd-opencl-dev"
+        needs_cuda_header=true
+        ;;
+    lint) packages="$packages git clang-format clang-tidy shellcheck" ;;
+    bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2" ;;
+    *)
+        echo "There is no group \"$group\". Choose from: test lint bench" >&2
+        exit 2
+        ;;
+    esac
+done
+
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq
+# shellcheck disable=SC2086 # The packages are separate words.
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages
+
+# The simulated GPU is built against NVIDIA's cuda.h. Without a toolkit, it comes from their wheel.
+if $needs_cuda_header && [ ! -f "${CUDA_HOME:-/usr/local/cuda}/include/cuda.h" ] && [ ! -d .deps/nvidia ]; then
+    python3 -m pip install --quiet --no-deps --target .deps 'nvidia-cuda-runtime==13.0.*'
+fi
