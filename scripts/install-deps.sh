@@ -10,7 +10,7 @@ needs_cuda_header=false
 for group in "$@"; do
     case $group in
     test)
-        packages="$packages g++ clang libclang-rt-dev pkg-config binutils python3-pip"
+        packages="$packages g++ clang pkg-config binutils python3-pip"
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev"
         needs_cuda_header=true
         ;;

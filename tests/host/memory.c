@@ -89,6 +89,6 @@ static void work_with_little_address_space(void) {
 }
 
 TEST(pool_works_under_a_limit_on_address_space) {
-    CHECK_CHILD(work_with_little_address_space);
+    CHECK_IN_NEW_PROCESS(work_with_little_address_space);
 }
 #endif

@@ -66,28 +66,26 @@ static void *take_doubles(void *count) {
     return NULL;
 }
 
-static const char *report_setting;
-
 static void work_on_three_threads(void) {
     setenv("EBB_MODE", "track", 1);
-    setenv("EBB_REPORT", report_setting, 1);
+
     take_doubles(&(int){8});
     run_on_thread(take_doubles, &(int){128});
     run_on_thread(take_doubles, &(int){16});
 }
 
 TEST(report_at_exit_covers_live_and_ended_pools) {
-    report_setting = "1";
-    CHECK_CHILD(work_on_three_threads);
+    setenv("EBB_REPORT", "1", 1);
+    CHECK_IN_NEW_PROCESS(work_on_three_threads);
     CHECK_CONTAINS(child_output, "ebbpool on cpu, mode track\n  0 B used, 64 B peak");
     CHECK_CONTAINS(child_output,
                    "2 ended pools\n  0 B used, 1 KiB peak, 64 KiB held, 2 allocations");
     CHECK_CONTAINS(child_output, "f64: 1 array, 0 active, 128 elements, 1 KiB");
-    report_setting = " JSON";
-    CHECK_CHILD(work_on_three_threads);
+    setenv("EBB_REPORT", " JSON", 1);
+    CHECK_IN_NEW_PROCESS(work_on_three_threads);
     CHECK_CONTAINS(child_output, "{\"device\": \"cpu\", \"mode\": \"track\", \"ended_pools\": 2, ");
-    report_setting = "0";
-    CHECK_CHILD(work_on_three_threads);
+    setenv("EBB_REPORT", "0", 1);
+    CHECK_IN_NEW_PROCESS(work_on_three_threads);
     CHECK(child_output[0] == '\0');
 }
 
@@ -98,7 +96,7 @@ static void open_scope_with_bad_setting(void) {
 }
 
 TEST(default_handler_prints_and_aborts) {
-    int status = run_in_child(open_scope_with_bad_setting);
+    int status = run_in_child(open_scope_with_bad_setting, false);
     CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
     CHECK_CONTAINS(child_output, "settings.c:");
     CHECK_CONTAINS(child_output, "cannot open a scope: the pool is NULL");

@@ -58,7 +58,6 @@ static void work_in_child(void) {
     CHECK_OK(ebb_pool_destroy(pool));
     EBB_SCOPE(s);
     CHECK_OK(ebb_copy(inherited, ebb_zeros(s, EBB_F64, 100)));
-    _Exit(0); /* A leak checker would miss the threads that the fork left behind. */
 }
 
 TEST(process_forks_while_threads_come_and_go) {
@@ -68,7 +67,7 @@ TEST(process_forks_while_threads_come_and_go) {
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         CHECK(pthread_create(&threads[i], NULL, come_and_go, NULL) == 0);
     for (int i = 0; i < 100; i++)
-        CHECK_CHILD(work_in_child);
+        CHECK_IN_FORK(work_in_child);
     stop = true;
     for (size_t i = 0; i < COUNT_OF(threads); i++)
         pthread_join(threads[i], NULL);

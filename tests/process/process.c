@@ -1,5 +1,4 @@
-/* Forking and exiting with a device open. Each test's child opens the driver for itself, so this
- * program's own process never does. */
+/* Forking and exiting with a device open. */
 #include "support/test.h"
 
 static ebb_pool *pool;
@@ -22,18 +21,17 @@ static void try_inherited_device(void) {
     CHECK(ebb_pool_destroy(pool) == EBB_OK && ebb_array_destroy(array) == EBB_OK);
     EBB_SCOPE(s);
     CHECK(all_equal(ebb_ones(s, EBB_F64, 10), 1));
-    _Exit(0);
 }
 
 static void open_and_fork(void) {
     open_device();
     CHECK(ebb_local_pool(test_device));
-    CHECK_CHILD(try_inherited_device);
+    CHECK_IN_FORK(try_inherited_device);
     CHECK(all_equal(array, 1));
 }
 
 TEST(forked_child_is_refused_the_device_but_not_the_cpu) {
-    CHECK_CHILD(open_and_fork);
+    CHECK_IN_NEW_PROCESS(open_and_fork);
 }
 
 /* Registered before the driver opens, so it runs after the driver has shut down. */
@@ -50,6 +48,8 @@ static void exit_with_live_pools(void) {
 }
 
 TEST(exit_with_live_pools_calls_no_driver) {
-    CHECK_CHILD(exit_with_live_pools);
+    /* What the driver holds by then is left to it, and a leak checker would object. */
+    setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
+    CHECK_IN_NEW_PROCESS(exit_with_live_pools);
     CHECK_CONTAINS(child_output, "1 KiB used");
 }

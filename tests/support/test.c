@@ -8,6 +8,7 @@
 const char *test_device = "cpu";
 char child_output[16384];
 
+static const char *program;
 static test_case *tests;
 static pthread_t test_thread;
 static bool in_child;
@@ -85,7 +86,15 @@ ebb_pool *pool_in(ebb_mode mode) {
     return pool;
 }
 
-int run_in_child(void (*body)(void)) {
+/* The new process finds the function by its distance from one of ours. */
+static void restart_in(void (*body)(void)) {
+    char distance[32];
+    snprintf(distance, sizeof distance, "%zu", (size_t)((uintptr_t)body - (uintptr_t)test_add));
+    execlp(program, program, test_device, "--child", distance, (char *)NULL);
+    _exit(127);
+}
+
+int run_in_child(void (*body)(void), bool forked) {
     FILE *output = tmpfile();
     CHECK(output);
     fflush(NULL);
@@ -95,8 +104,10 @@ int run_in_child(void (*body)(void)) {
         in_child = true;
         dup2(fileno(output), STDERR_FILENO);
         alarm(120); /* Ends a child that hangs. */
+        if (!forked)
+            restart_in(body);
         body();
-        exit(0);
+        _exit(0); /* A leak checker would miss the threads that the fork left behind. */
     }
     int status;
     CHECK(waitpid(child, &status, 0) == child);
@@ -124,6 +135,13 @@ static void *run_test(void *test) {
 
 int main(int argc, char **argv) {
     test_device = argc > 1 ? argv[1] : test_device;
+    program = argv[0];
+    ebb_set_error_handler(on_error, NULL);
+    if (argc == 4 && strcmp(argv[2], "--child") == 0) {
+        in_child = true;
+        ((void (*)(void))((uintptr_t)test_add + strtoull(argv[3], NULL, 10)))();
+        return 0;
+    }
     int passes = 0;
     int failures = 0;
     for (test_case *test = tests; test; test = test->next) {

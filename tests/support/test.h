@@ -88,11 +88,15 @@ uintptr_t position_of(ebb_array array);
 const char *report_of(const ebb_pool *pool, ebb_format format);
 const char *device_listing(void);
 
-/* Runs a function in a forked child, and gives its wait status. Its stderr is in child_output. */
-int run_in_child(void (*body)(void));
+/* Runs a function in a new process, or in a fork of this one, and gives its wait status. Its stderr
+ * is in child_output. */
+int run_in_child(void (*body)(void), bool forked);
 extern char child_output[16384];
-#define CHECK_CHILD(body) \
-    (run_in_child(body) == 0 ? (void)0 : test_fail(HERE, "the child said:\n%s", child_output))
+#define CHECK_CHILD(body, forked)              \
+    (run_in_child(body, forked) == 0 ? (void)0 \
+                                     : test_fail(HERE, "the child said:\n%s", child_output))
+#define CHECK_IN_NEW_PROCESS(body) CHECK_CHILD(body, false)
+#define CHECK_IN_FORK(body) CHECK_CHILD(body, true)
 
 /* Runs a function on a new thread, and waits for that to exit. */
 void run_on_thread(void *(*body)(void *), void *argument);

@@ -169,7 +169,7 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dt
                                                    const int64_t *dims, ebb_internal_intent intent,
                                                    const char *site) {
     ebb_array shape;
-    size_t bytes;
+    size_t bytes = 0;
     uintptr_t start;
     /* An empty array must not point at the block, which it would not keep from being released. */
     if (intent > EBB_INTERNAL_TRY ||
