@@ -18,7 +18,7 @@ NOINLINE static void fill_add_sum(size_t n, double *restrict a, double *restrict
         c[i] = a[i] + b[i];
     USE(a, b, c);
     double sums[8] = {0};
-    for (size_t i = 0; i < n; i += 8)
+    for (size_t i = 0; i + 8 <= n; i += 8)
         for (size_t lane = 0; lane < 8; lane++)
             sums[lane] += c[i + lane];
     double sum = 0;
