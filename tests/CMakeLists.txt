@@ -20,8 +20,9 @@ endfunction()
 function(add_suite name)
     cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "ENVIRONMENT;COMMAND")
     add_test(NAME ${name} COMMAND ${suite_COMMAND})
+    set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-        "EBB_MODE=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${suite_ENVIRONMENT}")
+        "EBB_MODE=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
 endfunction()
 
 # scripts/test.sh prints this file. It forbids the lines that start with "skipped" on request.
