@@ -5,7 +5,7 @@ string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version "." version)
 project(ebbpool VERSION ${version} LANGUAGES C DESCRIPTION "Scoped array pools for CPUs and GPUs")
 
-# Changes whenever a layout or a constant in include/ebbpool/internal/inline.h does.
+# Changes whenever a layout or a constant under include/ebbpool/internal does.
 set(abi_version 0)
 
 set(top_level OFF)
@@ -27,7 +27,12 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(ebbpool_objects OBJECT ${sources})
 target_include_directories(ebbpool_objects PRIVATE include src)
-target_compile_definitions(ebbpool_objects PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE)
+target_compile_definitions(ebbpool_objects PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE
+    EBB_ROOT="${PROJECT_SOURCE_DIR}/")
+# Text that these files embed for the devices' compilers, and do not include.
+file(GLOB embedded src/kernel/prelude.h src/backends/*/dialect.h include/ebbpool/internal/*.h)
+file(GLOB embedders src/kernel/source.c src/backends/*/compiler.c)
+set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}")
 target_compile_options(ebbpool_objects PRIVATE ${ebb_warnings} -Wconversion -Wmissing-prototypes)
 set_target_properties(ebbpool_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON
@@ -46,7 +51,7 @@ foreach(library ebbpool ebbpool_static)
     target_include_directories(${library} INTERFACE
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-    target_link_libraries(${library} PRIVATE Threads::Threads m ${CMAKE_DL_LIBS})
+    target_link_libraries(${library} PUBLIC m PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 if(NOT APPLE)
     target_link_options(ebbpool PRIVATE LINKER:-Bsymbolic-functions)

@@ -9,15 +9,19 @@ include(../cmake/warnings.cmake)
 include(../cmake/find_vendors.cmake)
 
 add_executable(bench
-    main.c race.c scope.c scaling.c loops.c holding.c cuda.c ../tests/support/programs.c)
-target_include_directories(bench PRIVATE ../tests)
+    main.c race.c scope.c scaling.c loops.c holding.c kernels.c launches.c
+    cuda.c cuda_driver.c cuda_kernels.c ../tests/support/programs.c)
+target_include_directories(bench PRIVATE . ../tests)
 target_compile_definitions(bench PRIVATE _GNU_SOURCE)
 # At a few nanoseconds a call, where a function happens to start would decide the race.
 target_compile_options(bench PRIVATE ${ebb_warnings} -falign-functions=64)
 target_link_libraries(bench PRIVATE ebbpool::ebbpool Threads::Threads m ${CMAKE_DL_LIBS})
 
+find_package(OpenMP REQUIRED)
+target_link_libraries(bench PRIVATE OpenMP::OpenMP_C)
+
 if(EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
-    target_sources(bench PRIVATE opencl.c)
+    target_sources(bench PRIVATE opencl.c opencl_kernels.c)
     target_compile_definitions(bench PRIVATE HAVE_OPENCL)
     target_include_directories(bench SYSTEM PRIVATE ${EBB_OPENCL_INCLUDE_DIR})
     target_link_libraries(bench PRIVATE ${EBB_OPENCL_LIBRARY})

@@ -64,6 +64,15 @@ void require(bool succeeded, const char *what);
 
 bool has_device(const char *name);
 
+/* Kernels in a device's own language, on the three arrays that were last given to `use`. */
+typedef struct {
+    void (*use)(ebb_stream *stream, ebb_array a, ebb_array b, ebb_array c);
+    void (*triad)(size_t n);
+    void (*stencil)(size_t n);
+} native_kernels;
+
+void bench_launches_on(const char *device, const native_kernels *by_hand, bool is_gpu);
+
 void bench_scope(void);
 void bench_scaling(void);
 void bench_loops(void);
@@ -71,5 +80,8 @@ void bench_holding(void);
 void bench_holding_on(const char *device);
 void bench_opencl(void);
 void bench_cuda(void);
+void bench_kernels(void);
+void bench_opencl_kernels(void);
+void bench_cuda_kernels(void);
 
 #endif

@@ -1,14 +1,9 @@
 /* A scope beside the CUDA driver's own allocators. Needs the driver, and no toolkit. */
-#include "bench.h"
-
-#include <dlfcn.h>
-#include <string.h>
+#include "cuda_driver.h"
 
 #define RELEASE_THRESHOLD 4 /* CU_MEMPOOL_ATTR_RELEASE_THRESHOLD */
 
 static struct {
-    int (*cuDevicePrimaryCtxRetain)(void **, int);
-    int (*cuCtxPushCurrent_v2)(void *);
     int (*cuDeviceGetDefaultMemPool)(void **, int);
     int (*cuMemPoolSetAttribute)(void *, int, void *);
     int (*cuMemAllocAsync)(uint64_t *, size_t, void *);
@@ -17,32 +12,19 @@ static struct {
     int (*cuMemFree_v2)(uint64_t);
 } cu;
 
-#define LOAD(function) load(&cu.function, #function)
-#define CALL(function, ...) require(cu.function(__VA_ARGS__) == 0, #function)
-
 static ebb_pool *pool;
 static void *stream;
 
-static void load(void *function_pointer, const char *name) {
-    void *address = dlsym(dlopen("libcuda.so.1", RTLD_NOW), name);
-    require(address, name);
-    memcpy(function_pointer, &address, sizeof address);
-}
-
 static void open_driver(void) {
-    LOAD(cuDevicePrimaryCtxRetain);
-    LOAD(cuCtxPushCurrent_v2);
+    enter_cuda();
     LOAD(cuDeviceGetDefaultMemPool);
     LOAD(cuMemPoolSetAttribute);
     LOAD(cuMemAllocAsync);
     LOAD(cuMemFreeAsync);
     LOAD(cuMemAlloc_v2);
     LOAD(cuMemFree_v2);
-    void *context;
     void *driver_pool;
     uint64_t keep_all = UINT64_MAX;
-    CALL(cuDevicePrimaryCtxRetain, &context, 0);
-    CALL(cuCtxPushCurrent_v2, context);
     CALL(cuDeviceGetDefaultMemPool, &driver_pool, 0);
     CALL(cuMemPoolSetAttribute, driver_pool, RELEASE_THRESHOLD, &keep_all);
 }

@@ -40,13 +40,26 @@ void judge(double measured, int side, double target, const char *what, ...) {
 void bench_opencl(void) {
     puts("\nNot run: OpenCL, which needs its headers (scripts/install-deps.sh test)");
 }
+
+void bench_opencl_kernels(void) {
+    bench_opencl();
+}
 #endif
 
 static const struct {
     const char *name;
     void (*run)(void);
-} groups[] = {{"scope", bench_scope},     {"scaling", bench_scaling}, {"loops", bench_loops},
-              {"holding", bench_holding}, {"opencl", bench_opencl},   {"cuda", bench_cuda}};
+} groups[] = {
+    {"scope", bench_scope},
+    {"scaling", bench_scaling},
+    {"loops", bench_loops},
+    {"holding", bench_holding},
+    {"opencl", bench_opencl},
+    {"cuda", bench_cuda},
+    {"kernels", bench_kernels},
+    {"opencl-kernels", bench_opencl_kernels},
+    {"cuda-kernels", bench_cuda_kernels},
+};
 
 static void run_group(const char *name) {
     for (size_t i = 0; i < COUNT_OF(groups); i++) {

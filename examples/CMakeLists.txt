@@ -4,3 +4,8 @@ link_libraries(ebbpool::ebbpool m)
 
 add_executable(demo demo.c heat.c)
 add_executable(devices devices.c)
+
+# The assembler finds a kernel file on the include path.
+include_directories(.)
+add_executable(adapt adapt.c)
+add_executable(stencil stencil.c)

@@ -10,10 +10,12 @@ allowed() {
     src/device) echo "$(allowed src/base) device ebbpool/device.h ebbpool/backend.h" ;;
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h" ;;
     src/pool) echo "$(allowed src/array) pool ebbpool/pool.h ebbpool/scope.h" ;;
+    src/kernel) echo "$(allowed src/array) kernel ebbpool/kernel.h ebbpool/internal" ;;
     src/backends) echo 'ebbpool/backend.h' ;;
-    src/backends/*) echo "$(allowed src/base) ${1#src/} ebbpool/backend.h" ;;
-    include/*) echo 'ebbpool ebbpool/internal' ;;
-    include | examples) echo 'ebbpool ebbpool.h heat.h' ;;
+    src/backends/*) echo "$(allowed src/base) ${1#src/} ebbpool/backend.h ebbpool/internal/embed.h" ;;
+    include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
+    include) echo 'ebbpool' ;;
+    examples) echo 'ebbpool .' ;;
     esac
 }
 

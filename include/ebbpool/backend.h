@@ -30,6 +30,13 @@ typedef struct ebb_device_facts {
     size_t alignment;     /**< Of every block, and so of every array. A power of two. */
     unsigned memories;    /**< Bit m is set if the device offers the ebb_memory m. */
     bool is_gpu;
+    bool has_f64;
+
+    /* For kernels, on devices other than the host. Triples are x, y and z. */
+    size_t argument_bytes; /**< The most, over the block and 8 for each buffer. */
+    size_t group_items;    /**< The size of group that it does best with. A power of two. */
+    size_t max_group[3];   /**< In items. */
+    size_t max_groups[3];  /**< In one launch. */
 } ebb_device_facts;
 
 /** The back end's view of a stream. */
@@ -66,6 +73,43 @@ typedef struct ebb_transfer {
     size_t width;
     size_t rows;
 } ebb_transfer;
+
+/** How a device's compiler spells the kernel language. */
+typedef struct ebb_dialect {
+    /** Text that defines EBB_CONSTANT, the maths, and these, each after EBB_INTERNAL_:
+     *    GLOBAL                  qualifies a pointer to device memory
+     *    TYPEOF(pointer)
+     *    CLAIM(flag)             atomically sets an int, and is true if it was 0
+     *    BLOCK(type, name)       an entry's first parameter
+     *    BUFFER(name, number)    each of its others: a block of memory, as a pointer to char
+     *    POSITION(axis, number)  the item's place in the launch, for (x, 0), (y, 1) or (z, 2) */
+    const char *(*text)(void);
+    const char *entry;    /**< Stands before an entry's name. */
+    const char *reserved; /**< Words, each followed by a space, that C leaves to the user. */
+} ebb_dialect;
+
+/** A kernel has an entry for arrays whose last strides are all 1, and one for any. */
+#define EBB_ENTRIES 2
+
+/** A compiled entry. It lasts for ever, and any thread may launch it on any queue of its domain. */
+typedef struct ebb_function {
+    void *handle;
+    size_t max_group_items;
+} ebb_function;
+
+#define EBB_MAX_ARGUMENT_BYTES 4096
+#define EBB_MAX_BUFFERS (EBB_MAX_ARGUMENT_BYTES / 32)
+
+/** Whole groups of items, along x, y and z. The arguments are read before the call returns. */
+typedef struct ebb_grid {
+    const ebb_function *function;
+    size_t groups[3];
+    size_t group[3];
+    const void *block;
+    size_t block_size;
+    void *const *buffers; /**< Handles of blocks. */
+    size_t buffer_count;
+} ebb_grid;
 
 typedef struct ebb_backend {
     size_t size; /**< sizeof(ebb_backend), so that the table can grow. */
@@ -106,6 +150,13 @@ typedef struct ebb_backend {
     ebb_status (*await)(const ebb_queue *queue, void *event);
     ebb_status (*query)(const ebb_queue *queue, void *event, bool *done);
     void (*drop_event)(const ebb_queue *queue, void *event);
+
+    /** The host has none of these. A fault in the source is reported with ebb_fail_compile. */
+    ebb_dialect dialect;
+    ebb_status (*compile)(const ebb_queue *queue, const char *source,
+                          const char *const entries[EBB_ENTRIES],
+                          ebb_function functions[EBB_ENTRIES]);
+    ebb_status (*launch)(const ebb_queue *queue, const ebb_grid *grid);
 } ebb_backend;
 
 #define EBB_MAX_BACKENDS 8

@@ -45,7 +45,9 @@ typedef enum ebb_status {
     EBB_ERROR_UNAVAILABLE = 6, /**< The device is absent, or this process may not use it. */
     EBB_ERROR_UNSUPPORTED = 7, /**< The device or the element type cannot do this. */
     EBB_ERROR_DEVICE = 8,      /**< The driver refused a call. */
-    EBB_ERROR_DEVICE_LOST = 9  /**< The device has faulted, and stays unusable. */
+    EBB_ERROR_DEVICE_LOST = 9, /**< The device has faulted, and stays unusable. */
+    EBB_ERROR_COMPILE = 10,    /**< A kernel does not compile for the device. */
+    EBB_ERROR_BOUNDS = 11      /**< A kernel used an index that was out of bounds. */
 } ebb_status;
 
 /** Describes this thread's latest failure: what was asked, what stood in the way, and what to do.

@@ -25,7 +25,9 @@ typedef enum ebb_stat {
     EBB_STAT_PEAK = 1,        /**< The most that were ever used. */
     EBB_STAT_HELD = 2,        /**< Bytes obtained from the device, in use or idle. */
     EBB_STAT_ALLOCATIONS = 3, /**< Times that memory was obtained or committed. */
-    EBB_STAT_WAITS = 4        /**< Times that the host waited for the device. */
+    EBB_STAT_WAITS = 4,       /**< Times that the host waited for the device. */
+    EBB_STAT_LAUNCHES = 5,    /**< Kernels that were run or queued. */
+    EBB_STAT_COPIES = 6       /**< Copies, uploads and downloads that read or wrote its arrays. */
 } ebb_stat;
 
 /** Loads every driver that is installed. The CPU always counts, and is device 0. */
@@ -67,7 +69,7 @@ EBB_INTERNAL_API void *ebb_stream_native(const ebb_stream *stream);
 /** The device's name, as ebb_device_name gives it. */
 EBB_INTERNAL_API const char *ebb_stream_device(const ebb_stream *stream);
 
-/** Held bytes, allocations or waits, over all pools, owned arrays and buffers on the stream. */
+/** Any but the used and peak bytes, over all pools, owned arrays and buffers on the stream. */
 EBB_INTERNAL_API uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat);
 
 /* Internals. */

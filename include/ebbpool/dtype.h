@@ -3,6 +3,7 @@
 #define EBBPOOL_DTYPE_H
 
 #include <ebbpool/base.h>
+#include <ebbpool/internal/numbers.h>
 
 #include <limits.h>
 
@@ -27,8 +28,9 @@ typedef uint64_t ebb_dtype;
 /** Packed bits: element i is bit i % 64 of uint64_t word i / 64. Its size is that of a word. */
 #define EBB_BIT EBB_INTERNAL_DTYPE(EBB_INTERNAL_BIT, 8, 3)
 
-/** The element type of any type. It is a named one for bool, the standard integers, float, double
- *  and C's complex forms of those two. Any other is opaque. */
+/** The element type of any type. It is a named one for bool, the standard integers, float, double,
+ *  C's complex forms of those two, and the structs ebb_f16 {bits}, ebb_c64 and ebb_c128 {re, im}.
+ *  Any other is opaque. */
 #define EBB_DTYPE_OF(type) \
     ebb_internal_dtype(EBB_INTERNAL_KIND(type), sizeof(type), __alignof__(type))
 
@@ -77,7 +79,8 @@ EBB_INTERNAL_INLINE size_t ebb_internal_alignment(ebb_dtype dtype) {
 
 /* clang-format off */
 #define EBB_INTERNAL_C_TYPES(X)                                                           \
-    X(double, FLOAT) X(float, FLOAT) X(bool, BOOL) X(char, CHAR)                                        \
+    X(double, FLOAT) X(float, FLOAT) X(bool, BOOL) X(char, CHAR)                          \
+    X(ebb_f16, FLOAT) X(ebb_c64, COMPLEX) X(ebb_c128, COMPLEX)                            \
     X(signed char, SIGNED) X(short, SIGNED) X(int, SIGNED) X(long, SIGNED)                \
     X(long long, SIGNED) X(unsigned char, UNSIGNED) X(unsigned short, UNSIGNED)           \
     X(unsigned, UNSIGNED) X(unsigned long, UNSIGNED) X(unsigned long long, UNSIGNED)
@@ -89,7 +92,7 @@ template <class T> struct ebb_internal_kind {
     static constexpr unsigned value = EBB_INTERNAL_OPAQUE;
 };
 #define EBB_INTERNAL_KIND_CASE(type, kind)                                                \
-    template <> struct ebb_internal_kind<const type> {                                          \
+    template <> struct ebb_internal_kind<const type> {                                    \
         static constexpr unsigned value = EBB_INTERNAL_##kind;                            \
     };
 EBB_INTERNAL_C_TYPES(EBB_INTERNAL_KIND_CASE)
@@ -98,10 +101,10 @@ EBB_INTERNAL_C_TYPES(EBB_INTERNAL_KIND_CASE)
 #else
 #define EBB_INTERNAL_KIND_CASE(type, kind) const type *: EBB_INTERNAL_##kind,
 #define EBB_INTERNAL_KIND(type)                                                           \
-    _Generic((const __typeof__(type) *)0,                                                       \
+    _Generic((const __typeof__(type) *)0,                                                 \
              EBB_INTERNAL_C_TYPES(EBB_INTERNAL_KIND_CASE)                                 \
-             const double _Complex *: EBB_INTERNAL_COMPLEX,                                     \
-             const float _Complex *: EBB_INTERNAL_COMPLEX,                                      \
+             const double _Complex *: EBB_INTERNAL_COMPLEX,                               \
+             const float _Complex *: EBB_INTERNAL_COMPLEX,                                \
              default: EBB_INTERNAL_OPAQUE)
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -72,7 +72,7 @@ EBB_INTERNAL_API ebb_status ebb_pool_reset(ebb_pool *pool);
 EBB_INTERNAL_API ebb_status ebb_pool_set_mode(ebb_pool *pool, ebb_mode mode);
 EBB_INTERNAL_API ebb_mode ebb_pool_mode(const ebb_pool *pool);
 
-/** The peak is the sum of the two stacks' peaks. The waits are those of the pool's stream. */
+/** The peak is the sum of the two stacks' peaks. Waits, launches and copies are the stream's. */
 EBB_INTERNAL_API uint64_t ebb_pool_stat(const ebb_pool *pool, ebb_stat stat);
 
 /** Prints the statistics, and what was tracked. With the environment variable EBB_REPORT set to 1

@@ -44,6 +44,9 @@ ebb_array ebb_array_storage(const ebb_array *array);
 /* Fails for an array that is null or has died. Only then may its block be read. */
 ebb_status ebb_array_check(const ebb_array *array);
 
+/* Fails also for an array that belongs to a scope. */
+ebb_status ebb_array_check_owned(const ebb_array *array);
+
 static inline ebb_stream *ebb_array_stream_of(const ebb_array *array) {
     return array->internal_block->stream;
 }

@@ -136,17 +136,23 @@ static ebb_status move_within_domain(const ebb_array *to, const ebb_array *from)
     ebb_stream *stream = ebb_array_stream_of(to);
     ebb_stream *source = ebb_array_stream_of(from);
     EBB_TRY(ebb_device_check_reachable(stream->device));
-    if (stream == source)
-        return move_on(stream, to, from);
-    EBB_TRY(ebb_stream_check_live(stream));
-    EBB_TRY(ebb_stream_check_live(source));
     EBB_TRY(ebb_stream_follow(stream, source));
     ebb_status moved = move_on(stream, to, from);
     ebb_status ordered = ebb_stream_follow(source, stream);
     return ordered != EBB_OK ? ordered : moved;
 }
 
+static void count_copy(const ebb_array *to, const ebb_array *from) {
+    ebb_stream *target = to->internal_block ? ebb_array_stream_of(to) : NULL;
+    ebb_stream *source = from->internal_block ? ebb_array_stream_of(from) : NULL;
+    if (target)
+        target->copies++;
+    if (source && source != target)
+        source->copies++;
+}
+
 ebb_status ebb_move(const ebb_array *to, const ebb_array *from) {
+    count_copy(to, from);
     if (ebb_array_is_on_host(to) && ebb_array_is_on_host(from))
         return move_on(ebb_array_stream_of(to->internal_block ? to : from), to, from);
     if (ebb_array_is_on_host(to))

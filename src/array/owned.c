@@ -75,10 +75,15 @@ ebb_array ebb_array_create_nd(const char *device, ebb_dtype dtype, int rank, con
     return ebb_array_create_on_nd(stream, place.memory, dtype, rank, dims);
 }
 
-static ebb_status destroy(const ebb_array *array) {
+ebb_status ebb_array_check_owned(const ebb_array *array) {
     EBB_TRY(ebb_array_check(array));
     if (!(array->internal_generation & EBB_LIFETIME_OWNED))
         return ebb_fail(EBB_ERROR_ARGUMENT, "it belongs to a scope, and ends with it");
+    return EBB_OK;
+}
+
+static ebb_status destroy(const ebb_array *array) {
+    EBB_TRY(ebb_array_check_owned(array));
     ebb_stream *stream = ebb_array_stream_of(array);
     EBB_TRY(ebb_block_free(array->internal_block));
     retire_owner((owner *)array->internal_lifetime);

@@ -100,3 +100,10 @@ ebb_status ebb_check_written(FILE *file) {
     return ebb_fail(EBB_ERROR_ARGUMENT,
                     "cannot write to the file: it is full, or not open for writing");
 }
+
+ebb_status ebb_fail_compile(const char *log) {
+    const char *start = strstr(log, "error");
+    while (start && start > log && start[-1] != '\n')
+        start--;
+    return ebb_fail(EBB_ERROR_COMPILE, "the device's compiler said:\n%s", start ? start : log);
+}

@@ -26,6 +26,9 @@ __attribute__((cold)) void ebb_raise(void);
 /* Flushes a file that was printed to, and fails if anything was lost. */
 ebb_status ebb_check_written(FILE *file);
 
+/* Fails with a compiler's log, from the line of its first error on. */
+ebb_status ebb_fail_compile(const char *log);
+
 /* Macros, so that analysers see which status comes back. */
 #define ebb_fail(status, ...) (ebb_set_error(status, __VA_ARGS__), (ebb_status)(status))
 #define ebb_explain(status, ...) (ebb_prefix_error(NULL, __VA_ARGS__), (status))

@@ -85,3 +85,12 @@ bool ebb_word_number(ebb_word word, double *number) {
     *number = digits / scale;
     return word.length > after_point;
 }
+
+void ebb_write(ebb_writer *writer, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *end = writer->text ? writer->text + writer->length : NULL;
+    size_t room = writer->text ? writer->size - writer->length : 0;
+    writer->length += (size_t)vsnprintf(end, room, format, arguments);
+    va_end(arguments);
+}

@@ -18,6 +18,15 @@ ebb_text ebb_bytes_text(uint64_t bytes);
 /* "a, b or c", from a list that ends in NULL. */
 ebb_text ebb_choices_text(const char *const *choices);
 
+/* For a long text, which is written twice: with no room, to learn its length, then into that. */
+typedef struct {
+    char *text;
+    size_t size;
+    size_t length;
+} ebb_writer;
+
+__attribute__((format(printf, 2, 3))) void ebb_write(ebb_writer *writer, const char *format, ...);
+
 /* A piece of someone else's string. */
 typedef struct {
     const char *start;

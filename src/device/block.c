@@ -1,6 +1,7 @@
 #include "device/block.h"
 
 #include "base/error.h"
+#include "base/profiler.h"
 #include "device/workspace.h"
 
 /* Aligned for any type, and never dereferenced. */
@@ -41,7 +42,7 @@ static ebb_status obtain(ebb_block *block, size_t size,
     EBB_TRY(ebb_stream_check_live(block->stream));
     ebb_block obtained = *block;
     obtained.size = size;
-    EBB_TRY(from(&block->stream->queue, &obtained));
+    EBB_TRY(EBB_PROFILED("ebbpool: allocate", from(&block->stream->queue, &obtained)));
     *block = obtained;
     count_change(block->stream, 0, size);
     return EBB_OK;
@@ -63,7 +64,7 @@ ebb_status ebb_block_resize(ebb_block *block, size_t size) {
     const ebb_backend *backend = block->stream->device->backend;
     if (block->size == 0)
         return obtain(block, size, backend->reserve ? backend->reserve : backend->allocate);
-    EBB_TRY(backend->resize(block, size));
+    EBB_TRY(EBB_PROFILED("ebbpool: resize", backend->resize(block, size)));
     count_change(block->stream, block->size, size);
     block->size = size;
     return EBB_OK;

@@ -1,6 +1,7 @@
 #include "device/stream.h"
 
 #include "base/error.h"
+#include "base/profiler.h"
 #include "device/staging.h"
 #include "device/workspace.h"
 
@@ -22,6 +23,7 @@ static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_str
         return ebb_explain(status, "cannot %s a stream on %s", queue.borrowed ? "borrow" : "create",
                            device->name);
     }
+    ebb_profiler_look();
     stream->device = device;
     stream->queue = queue;
     stream->references = 1;
@@ -161,7 +163,10 @@ static ebb_status order(ebb_stream *lender, const ebb_queue *follower, const ebb
 }
 
 ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader) {
-
+    if (follower == leader || ebb_stream_is_host(leader))
+        return EBB_OK;
+    EBB_TRY(ebb_stream_check_live(follower));
+    EBB_TRY(ebb_stream_check_live(leader));
     return order(leader, &follower->queue, &leader->queue);
 }
 
@@ -213,11 +218,15 @@ uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat) {
         return stream->allocations;
     case EBB_STAT_WAITS:
         return stream->waits;
+    case EBB_STAT_LAUNCHES:
+        return stream->launches;
+    case EBB_STAT_COPIES:
+        return stream->copies;
     default:
-        ebb_set_error(EBB_ERROR_ARGUMENT,
-                      "a stream has no statistic %d. Ask for EBB_STAT_HELD, EBB_STAT_ALLOCATIONS "
-                      "or EBB_STAT_WAITS",
-                      (int)stat);
+        ebb_set_error(
+            EBB_ERROR_ARGUMENT,
+            "a stream has no statistic %d. Only pools have EBB_STAT_USED and EBB_STAT_PEAK",
+            (int)stat);
         ebb_raise();
         return 0;
     }

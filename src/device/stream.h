@@ -20,6 +20,8 @@ struct ebb_stream {
     _Atomic uint64_t held_bytes;
     _Atomic uint64_t allocations;
     _Atomic uint64_t waits;
+    _Atomic uint64_t launches;
+    _Atomic uint64_t copies;
     _Atomic(struct ebb_failure *) failure;
     _Atomic(struct ebb_workspace *) workspace;
 
@@ -51,8 +53,7 @@ ebb_status ebb_stream_check_live(ebb_stream *stream);
 /* Waits for queued work, and leaves a stuck failure where it is. */
 ebb_status ebb_stream_finish(ebb_stream *stream);
 
-/* Makes later work on one stream wait for what is queued on another in its domain. Not for the CPU.
- */
+/* Makes later work on one stream wait for what is queued on another in its domain. */
 ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader);
 
 /* Keeps this thread's latest failure for the next wait, unless an earlier one is there. */

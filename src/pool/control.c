@@ -139,7 +139,9 @@ uint64_t ebb_pool_stat(const ebb_pool *pool, ebb_stat stat) {
     case EBB_STAT_ALLOCATIONS:
         return shared->allocations;
     case EBB_STAT_WAITS:
-        return ebb_pool_stream_of(pool)->waits;
+    case EBB_STAT_LAUNCHES:
+    case EBB_STAT_COPIES:
+        return ebb_stream_stat(ebb_pool_stream_of(pool), stat);
     }
     ebb_pool_require(ebb_fail(EBB_ERROR_ARGUMENT, "%d is not an ebb_stat", (int)stat), "ask about",
                      pool);

@@ -1,5 +1,6 @@
 /* NVIDIA GPUs, through the driver API alone. Everything lives in each device's primary context, so
  * pointers and streams can be shared with code that uses the runtime API. */
+#include "backends/cuda/compiler.h"
 #include "backends/cuda/driver.h"
 #include "base/error.h"
 #include "base/library.h"
@@ -8,9 +9,13 @@
 #include <ebbpool/backend.h>
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_DEVICES 64
+
+/* A group of this many can launch even if each item takes the most registers that it may. */
+#define GROUP_ITEMS 256
 
 static ebb_cuda_driver cu;
 
@@ -107,6 +112,11 @@ static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     facts->memories = 1 << EBB_MEMORY_DEVICE | 1 << EBB_MEMORY_PINNED;
     facts->memories |= has_managed ? 1 << EBB_MEMORY_MANAGED : 0;
     facts->is_gpu = true;
+    facts->has_f64 = true;
+    facts->argument_bytes = 4096;
+    facts->group_items = GROUP_ITEMS;
+    memcpy(facts->max_group, (size_t[]){1024, 1024, 64}, sizeof facts->max_group);
+    memcpy(facts->max_groups, (size_t[]){INT32_MAX, 65535, 65535}, sizeof facts->max_groups);
     return EBB_OK;
 }
 
@@ -282,6 +292,67 @@ static void cuda_drop_event(const ebb_queue *queue, void *event) {
     cu.cuEventDestroy_v2(event);
 }
 
+static ebb_status find_architecture(int number, int *architecture) {
+    int device;
+    int major;
+    int minor;
+    EBB_TRY(CALL(cuDeviceGet, &device, number));
+    EBB_TRY(CALL(cuDeviceGetAttribute, &major, EBB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                 device));
+    EBB_TRY(CALL(cuDeviceGetAttribute, &minor, EBB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                 device));
+    *architecture = 10 * major + minor;
+    return EBB_OK;
+}
+
+static ebb_status load_module(const char *image, const char *const entries[EBB_ENTRIES],
+                              ebb_function functions[EBB_ENTRIES]) {
+    cu_module module;
+    EBB_TRY(CALL(cuModuleLoadData, &module, image));
+    for (int i = 0; i < EBB_ENTRIES; i++) {
+        cu_function function;
+        ebb_status status = CALL(cuModuleGetFunction, &function, module, entries[i]);
+        if (status != EBB_OK) {
+            cu.cuModuleUnload(module);
+            return status;
+        }
+        functions[i] = (ebb_function){function, GROUP_ITEMS};
+    }
+    return EBB_OK;
+}
+
+static ebb_status compile(int number, const char *source, const char *const entries[EBB_ENTRIES],
+                          ebb_function functions[EBB_ENTRIES]) {
+    int architecture;
+    int driver_version;
+    char *image;
+    EBB_TRY(find_architecture(number, &architecture));
+    EBB_TRY(CALL(cuDriverGetVersion, &driver_version));
+    EBB_TRY(ebb_cuda_compile(source, architecture, driver_version, &image));
+    ebb_status status = load_module(image, entries, functions);
+    free(image);
+    return status;
+}
+
+static ebb_status cuda_compile(const ebb_queue *queue, const char *source,
+                               const char *const entries[EBB_ENTRIES],
+                               ebb_function functions[EBB_ENTRIES]) {
+    RETURN_INSIDE(queue, compile(queue->device, source, entries, functions));
+}
+
+static ebb_status cuda_launch(const ebb_queue *queue, const ebb_grid *grid) {
+    void *arguments[1 + EBB_MAX_BUFFERS];
+    arguments[0] = (void *)grid->block;
+    for (size_t i = 0; i < grid->buffer_count; i++)
+        arguments[1 + i] = (void *)&grid->buffers[i];
+    const size_t *groups = grid->groups;
+    const size_t *group = grid->group;
+    RETURN_INSIDE(queue,
+                  CALL(cuLaunchKernel, grid->function->handle, (unsigned)groups[0],
+                       (unsigned)groups[1], (unsigned)groups[2], (unsigned)group[0],
+                       (unsigned)group[1], (unsigned)group[2], 0, queue->native, arguments, NULL));
+}
+
 const ebb_backend ebb_cuda_backend = {
     .size = sizeof(ebb_backend),
     .name = "cuda",
@@ -300,4 +371,7 @@ const ebb_backend ebb_cuda_backend = {
     .await = cuda_await,
     .query = cuda_query,
     .drop_event = cuda_drop_event,
+    .dialect = {ebb_cuda_dialect, "extern \"C\" __global__ void", "min max norm saturate "},
+    .compile = cuda_compile,
+    .launch = cuda_launch,
 };

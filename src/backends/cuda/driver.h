@@ -12,6 +12,8 @@ typedef unsigned long long cu_address;
 typedef struct CUctx_st *cu_context;
 typedef struct CUstream_st *cu_stream;
 typedef struct CUevent_st *cu_event;
+typedef struct CUmod_st *cu_module;
+typedef struct CUfunc_st *cu_function;
 struct CUDA_MEMCPY2D_st;
 
 /* One side of a struct CUDA_MEMCPY2D_st. */
@@ -48,6 +50,8 @@ typedef struct {
     X(CUDA_ERROR_ASSERT, 710)                                                                      \
     X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                                        \
     X(CUDA_ERROR_LAUNCH_FAILED, 719)                                                               \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
     X(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 83)                                                      \
     X(CU_EVENT_DISABLE_TIMING, 2)                                                                  \
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
@@ -61,6 +65,7 @@ typedef struct {
 #define EBB_CUDA_FUNCTIONS(X)                                                                      \
     X(cuInit, unsigned)                                                                            \
     X(cuGetErrorString, cu_result, const char **)                                                  \
+    X(cuDriverGetVersion, int *)                                                                   \
     X(cuDeviceGetCount, int *)                                                                     \
     X(cuDeviceGet, int *, int)                                                                     \
     X(cuDeviceGetName, char *, int, int)                                                           \
@@ -80,6 +85,11 @@ typedef struct {
     X(cuEventRecord, cu_event, cu_stream)                                                          \
     X(cuEventQuery, cu_event)                                                                      \
     X(cuEventDestroy_v2, cu_event)                                                                 \
+    X(cuModuleLoadData, cu_module *, const void *)                                                 \
+    X(cuModuleGetFunction, cu_function *, cu_module, const char *)                                 \
+    X(cuModuleUnload, cu_module)                                                                   \
+    X(cuLaunchKernel, cu_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,     \
+      unsigned, cu_stream, void **, void **)                                                       \
     X(cuMemAlloc_v2, cu_address *, size_t)                                                         \
     X(cuMemAllocManaged, cu_address *, size_t, unsigned)                                           \
     X(cuMemHostAlloc, void **, size_t, unsigned)                                                   \

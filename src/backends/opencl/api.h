@@ -14,6 +14,8 @@ typedef struct _cl_context *ocl_context;
 typedef struct _cl_command_queue *ocl_queue;
 typedef struct _cl_mem *ocl_buffer;
 typedef struct _cl_event *ocl_event;
+typedef struct _cl_program *ocl_program;
+typedef struct _cl_kernel *ocl_kernel;
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* clang-format off */
@@ -24,19 +26,27 @@ typedef struct _cl_event *ocl_event;
     X(CL_MEM_OBJECT_ALLOCATION_FAILURE, -4)                                                        \
     X(CL_OUT_OF_RESOURCES, -5)                                                                     \
     X(CL_OUT_OF_HOST_MEMORY, -6)                                                                   \
+    X(CL_BUILD_PROGRAM_FAILURE, -11)                                                               \
     X(CL_PLATFORM_NOT_FOUND_KHR, -1001)                                                            \
     X(CL_DEVICE_TYPE_CPU, 2)                                                                       \
     X(CL_DEVICE_TYPE_GPU, 4)                                                                       \
     X(CL_DEVICE_TYPE_ACCELERATOR, 8)                                                               \
+    X(CL_DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                                                       \
     X(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)                                                        \
+    X(CL_DEVICE_MAX_PARAMETER_SIZE, 0x1017)                                                        \
     X(CL_DEVICE_MEM_BASE_ADDR_ALIGN, 0x1019)                                                       \
+    X(CL_DEVICE_SINGLE_FP_CONFIG, 0x101B)                                                          \
     X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                                           \
     X(CL_DEVICE_NAME, 0x102B)                                                                      \
+    X(CL_DEVICE_DOUBLE_FP_CONFIG, 0x1032)                                                          \
+    X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128)                                                    \
     X(CL_CONTEXT_PLATFORM, 0x1084)                                                                 \
     X(CL_QUEUE_CONTEXT, 0x1090)                                                                    \
     X(CL_QUEUE_DEVICE, 0x1091)                                                                     \
     X(CL_QUEUE_PROPERTIES, 0x1093)                                                                 \
     X(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1)                                                   \
+    X(CL_PROGRAM_BUILD_LOG, 0x1183)                                                                \
+    X(CL_KERNEL_WORK_GROUP_SIZE, 0x11B0)                                                           \
     X(CL_EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                                   \
     X(CL_MEM_READ_WRITE, 1)                                                                        \
     X(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 2)
@@ -74,6 +84,18 @@ typedef struct _cl_event *ocl_event;
     X(int, clEnqueueReadBufferRect, ocl_queue, ocl_buffer, uint32_t, OCL_RECT, void *, OCL_EVENTS) \
     X(int, clEnqueueWriteBufferRect, ocl_queue, ocl_buffer, uint32_t, OCL_RECT, const void *,      \
       OCL_EVENTS)                                                                                  \
+    X(ocl_program, clCreateProgramWithSource, ocl_context, uint32_t, const char **,                \
+      const size_t *, int *)                                                                       \
+    X(int, clBuildProgram, ocl_program, uint32_t, const ocl_device *, const char *,                \
+      void (*)(ocl_program, void *), void *)                                                       \
+    X(int, clGetProgramBuildInfo, ocl_program, ocl_device, OCL_INFO)                               \
+    X(int, clReleaseProgram, ocl_program)                                                          \
+    X(ocl_kernel, clCreateKernel, ocl_program, const char *, int *)                                \
+    X(int, clGetKernelWorkGroupInfo, ocl_kernel, ocl_device, OCL_INFO)                             \
+    X(int, clSetKernelArg, ocl_kernel, uint32_t, size_t, const void *)                             \
+    X(int, clReleaseKernel, ocl_kernel)                                                            \
+    X(int, clEnqueueNDRangeKernel, ocl_queue, ocl_kernel, uint32_t, const size_t *,                \
+      const size_t *, const size_t *, OCL_EVENTS)                                                  \
     X(int, clEnqueueMarkerWithWaitList, ocl_queue, OCL_EVENTS)                                     \
     X(int, clEnqueueBarrierWithWaitList, ocl_queue, OCL_EVENTS)                                    \
     X(int, clGetEventInfo, ocl_event, OCL_INFO)                                                    \

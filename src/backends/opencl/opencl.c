@@ -1,6 +1,6 @@
 /* OpenCL 1.2 devices. Each has one context of ours; a borrowed queue brings its own. A queue's
  * context is its domain. */
-#include "backends/opencl/api.h"
+#include "backends/opencl/calls.h"
 #include "base/error.h"
 #include "base/library.h"
 #include "base/sizes.h"
@@ -12,7 +12,6 @@
 
 #define MAX_PLATFORMS 16
 #define MAX_DEVICES 64
-#define NO_EVENTS 0, NULL, NULL
 
 typedef struct {
     ocl_platform platform;
@@ -24,10 +23,10 @@ typedef struct {
     atomic_size_t held_bytes;
 } device_state;
 
-static ebb_opencl_api cl;
+ebb_opencl_api ebb_cl;
 static device_state devices[MAX_DEVICES];
 
-static ebb_status check(int result, const char *call) {
+ebb_status ebb_opencl_check(int result, const char *call) {
     if (result == EBB_CL_SUCCESS)
         return EBB_OK;
     if (result == EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE || result == EBB_CL_OUT_OF_HOST_MEMORY)
@@ -37,21 +36,17 @@ static ebb_status check(int result, const char *call) {
 
 /* Elsewhere, "out of resources" may stand for any fault. */
 static ebb_status check_allocation(int result, const char *call) {
-    return check(result == EBB_CL_OUT_OF_RESOURCES ? EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE : result,
-                 call);
+    return ebb_opencl_check(
+        result == EBB_CL_OUT_OF_RESOURCES ? EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE : result, call);
 }
-
-#define CALL(function, ...) check(cl.function(__VA_ARGS__), #function)
-#define ASK(function, object, what, answer) \
-    CALL(function, object, what, sizeof(answer), &(answer), NULL)
 
 static ebb_status add_devices(ocl_platform platform, uint64_t type, int *count) {
     ocl_device ids[MAX_DEVICES];
     uint32_t found;
-    int result = cl.clGetDeviceIDs(platform, type, MAX_DEVICES, ids, &found);
+    int result = ebb_cl.clGetDeviceIDs(platform, type, MAX_DEVICES, ids, &found);
     if (result == EBB_CL_DEVICE_NOT_FOUND)
         return EBB_OK;
-    EBB_TRY(check(result, "clGetDeviceIDs"));
+    EBB_TRY(ebb_opencl_check(result, "clGetDeviceIDs"));
     for (uint32_t i = 0; i < found && *count < MAX_DEVICES; i++) {
         device_state *device = &devices[(*count)++];
         device->platform = platform;
@@ -62,7 +57,7 @@ static ebb_status add_devices(ocl_platform platform, uint64_t type, int *count) 
 }
 
 static ebb_status opencl_open(int *device_count) {
-#define SYMBOL(type, name, ...) {#name, &cl.name},
+#define SYMBOL(type, name, ...) {#name, &ebb_cl.name},
     static const ebb_symbol symbols[] = {EBB_OPENCL_FUNCTIONS(SYMBOL){NULL, NULL}};
     static const char *const files[] = {"libOpenCL.so.1", "libOpenCL.so",
                                         "/System/Library/Frameworks/OpenCL.framework/OpenCL", NULL};
@@ -70,9 +65,9 @@ static ebb_status opencl_open(int *device_count) {
 
     ocl_platform platforms[MAX_PLATFORMS];
     uint32_t platform_count = 0;
-    int result = cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
+    int result = ebb_cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
     if (result != EBB_CL_PLATFORM_NOT_FOUND_KHR)
-        EBB_TRY(check(result, "clGetPlatformIDs"));
+        EBB_TRY(ebb_opencl_check(result, "clGetPlatformIDs"));
     if (platform_count == 0)
         return ebb_fail(
             EBB_ERROR_UNAVAILABLE,
@@ -92,6 +87,23 @@ static ebb_status opencl_open(int *device_count) {
     return EBB_OK;
 }
 
+static ebb_status describe_kernels(const device_state *device, ebb_device_facts *facts) {
+    size_t max_group[16];
+    uint64_t f64_abilities;
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_WORK_ITEM_SIZES, max_group));
+    EBB_TRY(
+        ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_PARAMETER_SIZE, facts->argument_bytes));
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_DOUBLE_FP_CONFIG, f64_abilities));
+    facts->has_f64 = f64_abilities != 0;
+    facts->group_items = device->is_gpu ? 256 : 1024;
+    for (int side = 0; side < 3; side++) {
+        facts->max_group[side] = max_group[side];
+        /* Drivers count items in 32 bits, and those over CUDA have its limits on y and z. */
+        facts->max_groups[side] = side == 0 ? INT32_MAX / facts->group_items : 65535;
+    }
+    return EBB_OK;
+}
+
 static ebb_status opencl_describe(int number, ebb_device_facts *facts) {
     device_state *device = &devices[number];
     char name[1024];
@@ -106,17 +118,17 @@ static ebb_status opencl_describe(int number, ebb_device_facts *facts) {
     facts->alignment = ebb_max(256, alignment_bits / 8);
     facts->memories = 1 << EBB_MEMORY_DEVICE;
     facts->is_gpu = device->is_gpu;
-    return EBB_OK;
+    return describe_kernels(device, facts);
 }
 
 static ebb_status create_context(device_state *device) {
     const intptr_t properties[] = {EBB_CL_CONTEXT_PLATFORM, (intptr_t)device->platform, 0};
     int result;
-    ocl_context context = cl.clCreateContext(properties, 1, &device->id, NULL, NULL, &result);
-    EBB_TRY(check(result, "clCreateContext"));
+    ocl_context context = ebb_cl.clCreateContext(properties, 1, &device->id, NULL, NULL, &result);
+    EBB_TRY(ebb_opencl_check(result, "clCreateContext"));
     ocl_context none = NULL;
     if (!atomic_compare_exchange_strong(&device->context, &none, context))
-        cl.clReleaseContext(context);
+        ebb_cl.clReleaseContext(context);
     return EBB_OK;
 }
 
@@ -144,12 +156,12 @@ static ebb_status opencl_open_queue(ebb_queue *queue) {
         EBB_TRY(create_context(device));
     int result;
     queue->domain = device->context;
-    queue->native = cl.clCreateCommandQueue(queue->domain, device->id, 0, &result);
-    return check(result, "clCreateCommandQueue");
+    queue->native = ebb_cl.clCreateCommandQueue(queue->domain, device->id, 0, &result);
+    return ebb_opencl_check(result, "clCreateCommandQueue");
 }
 
 static void opencl_close_queue(const ebb_queue *queue) {
-    cl.clReleaseCommandQueue(queue->native);
+    ebb_cl.clReleaseCommandQueue(queue->native);
 }
 
 static ebb_status opencl_finish(const ebb_queue *queue) {
@@ -159,14 +171,14 @@ static ebb_status opencl_finish(const ebb_queue *queue) {
 static ebb_status create_buffer(const ebb_queue *queue, ebb_block *block) {
     int result;
     ocl_buffer buffer =
-        cl.clCreateBuffer(queue->domain, EBB_CL_MEM_READ_WRITE, block->size, NULL, &result);
+        ebb_cl.clCreateBuffer(queue->domain, EBB_CL_MEM_READ_WRITE, block->size, NULL, &result);
     EBB_TRY(check_allocation(result, "clCreateBuffer"));
     /* Memory is found at a buffer's first use. Make that now, while a failure can be handled. */
-    result = cl.clEnqueueMigrateMemObjects(queue->native, 1, &buffer,
-                                           EBB_CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS);
+    result = ebb_cl.clEnqueueMigrateMemObjects(
+        queue->native, 1, &buffer, EBB_CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS);
     ebb_status status = check_allocation(result, "clEnqueueMigrateMemObjects");
     if (status != EBB_OK)
-        cl.clReleaseMemObject(buffer);
+        ebb_cl.clReleaseMemObject(buffer);
     block->handle = buffer;
     return status;
 }
@@ -227,7 +239,7 @@ static ebb_status opencl_fill(const ebb_queue *queue, const ebb_block *block, si
 
 static void opencl_drop_event(const ebb_queue *queue, void *event) {
     (void)queue;
-    cl.clReleaseEvent(event);
+    ebb_cl.clReleaseEvent(event);
 }
 
 static ebb_status opencl_record(const ebb_queue *queue, void **event) {
@@ -250,7 +262,7 @@ static ebb_status opencl_query(const ebb_queue *queue, void *event, bool *done) 
     int state;
     EBB_TRY(ASK(clGetEventInfo, event, EBB_CL_EVENT_COMMAND_EXECUTION_STATUS, state));
     *done = state == EBB_CL_COMPLETE;
-    return state < 0 ? check(state, "a queued command") : EBB_OK;
+    return state < 0 ? ebb_opencl_check(state, "a queued command") : EBB_OK;
 }
 
 const ebb_backend ebb_opencl_backend = {
@@ -270,4 +282,11 @@ const ebb_backend ebb_opencl_backend = {
     .await = opencl_await,
     .query = opencl_query,
     .drop_event = opencl_drop_event,
+    .dialect =
+        {ebb_opencl_dialect, "__kernel void",
+         "constant generic global half kernel local pipe private read_only write_only all any "
+         "clamp cross degrees distance dot length mad max min mix normalize radians rotate "
+         "rsqrt select sign smoothstep step "},
+    .compile = ebb_opencl_compile,
+    .launch = ebb_opencl_launch,
 };

@@ -1,0 +1,18 @@
+/* The CUDA calls that the rivals make. They are found at run time, so that no toolkit is needed to
+ * build the benchmarks. */
+#ifndef BENCH_CUDA_DRIVER_H
+#define BENCH_CUDA_DRIVER_H
+
+#include "bench.h"
+
+/* Finds a function, or ends the run. */
+void load_function(void *function_pointer, const char *library, const char *name);
+
+/* Makes device 0's primary context current. */
+void enter_cuda(void);
+
+/* For a file's own table `cu` of the functions that it calls. */
+#define LOAD(function) load_function(&cu.function, "libcuda.so.1", #function)
+#define CALL(function, ...) require(cu.function(__VA_ARGS__) == 0, #function)
+
+#endif

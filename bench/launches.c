@@ -1,0 +1,97 @@
+/* Kernels on a device, beside the same ones written in its own language and launched by hand. */
+#include "bench.h"
+#include "kernels.h"
+
+/* A pass queues this many launches, and then waits. */
+#define BATCH 10
+#define LONG_BATCH 500
+
+static const native_kernels *rival;
+static ebb_stream *stream;
+static trio arrays;
+static int batch;
+
+static void finish(void) {
+    require(ebb_stream_wait(stream) == EBB_OK, "a launch");
+}
+
+static void triad_by_kernel(size_t n) {
+    for (int i = 0; i < batch; i++)
+        ebb_launch(triad, ((int64_t)n), arrays.a, arrays.b, arrays.c, 3);
+    finish();
+}
+
+static void triad_by_hand(size_t n) {
+    for (int i = 0; i < batch; i++)
+        rival->triad(n);
+    finish();
+}
+
+static void stencil_by_kernel(size_t n) {
+    for (int i = 0; i < batch; i++)
+        ebb_launch(stencil, ((int64_t)n - 2, (int64_t)n - 2), arrays.a, arrays.b);
+    finish();
+}
+
+static void stencil_by_hand(size_t n) {
+    for (int i = 0; i < batch; i++)
+        rival->stencil(n);
+    finish();
+}
+
+static void copy(size_t n) {
+    (void)n;
+    for (int i = 0; i < batch; i++)
+        ebb_copy(arrays.a, arrays.b);
+    finish();
+}
+
+static ebb_array create(int rank, size_t n) {
+    ebb_array array = ebb_array_create_on_nd(stream, EBB_MEMORY_DEVICE, EBB_F64, rank,
+                                             (int64_t[]){(int64_t)n, (int64_t)n});
+    require(ebb_fill(array, 1) == EBB_OK, "making an array");
+    return array;
+}
+
+/* Gives the time of the second contender over that of the first. */
+static double compare(const char *title, const contender pair[2], int rank, size_t n,
+                      const char *label) {
+    arrays = (trio){create(rank, n), create(rank, n), create(rank, n)};
+    rival->use(stream, arrays.a, arrays.b, arrays.c);
+    batch = n == 1 ? LONG_BATCH : BATCH;
+    for (int i = 0; i < 2; i++) {
+        ebb_fill(arrays.a, -1);
+        pair[i].pass(n);
+        double last = ebb_item(ebb_select(ebb_reshape(arrays.a, ebb_length(arrays.a)), 0,
+                                          (int64_t)(rank == 1 ? n - 1 : n * n - n - 2)));
+        require(last == (pair[i].pass == copy ? 1 : rank == 1 ? 4 : 0), pair[i].name);
+    }
+    char heading[100];
+    snprintf(heading, sizeof heading, "%d %s on %s", batch, title, ebb_stream_device(stream));
+    result medians[2];
+    run_race(&(race){heading, pair, 2, .rounds = 21, .in_process = true}, n, label, medians);
+    ebb_struct_destroy(trio, &arrays);
+    return medians[1].nanoseconds / medians[0].nanoseconds;
+}
+
+void bench_launches_on(const char *device, const native_kernels *by_hand, bool is_gpu) {
+    static const contender triads[] = {{"ebb_launch", .pass = triad_by_kernel},
+                                       {"by hand", .pass = triad_by_hand}};
+    static const contender stencils[] = {{"ebb_launch", .pass = stencil_by_kernel},
+                                         {"by hand", .pass = stencil_by_hand}};
+    static const contender copies[] = {{"ebb_launch", .pass = triad_by_kernel},
+                                       {"a copy of one array", .pass = copy}};
+    rival = by_hand;
+    stream = ebb_local_stream(device);
+    judge(1 / compare("launches", triads, 1, 1, "one element"), AT_MOST, 1.2,
+          "%s, launch overhead: ours / raw calls", device);
+    judge(compare("triads", triads, 1, 1 << 16, "64 Ki elements"), AT_LEAST, 0.9,
+          "%s, triad, 64 Ki elements: by hand / ours", device);
+    judge(compare("triads", triads, 1, 1 << 23, "8 Mi elements"), AT_LEAST, 0.9,
+          "%s, triad, 8 Mi elements: by hand / ours", device);
+    judge(compare("stencils", stencils, 2, 2050, "2050 x 2050"), AT_LEAST, 0.9,
+          "%s, stencil, 2050 x 2050: by hand / ours", device);
+    if (is_gpu) /* A triad moves three arrays, and a copy two. */
+        judge(1.5 * compare("triads", copies, 1, 1 << 26, "64 Mi elements"), AT_LEAST, 0.9,
+              "%s: triad bandwidth / copy bandwidth", device);
+}

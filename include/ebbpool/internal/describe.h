@@ -1,0 +1,137 @@
+/* How the host turns declarations into tables. The layouts are tied to the library's soname.
+ *
+ * Each array and struct has a *form*, its type inside kernels. Beside a form F stand F_host, its
+ * type outside them; F_type, its table; and F_unit, which promises the compiler that the last
+ * stride of each array is 1. */
+#ifndef EBBPOOL_INTERNAL_DESCRIBE_H
+#define EBBPOOL_INTERNAL_DESCRIBE_H
+
+#include <ebbpool/internal/each.h>
+#include <ebbpool/scope.h>
+
+typedef struct ebb_internal_field {
+    const struct ebb_internal_type *type; /* NULL for a plain value. */
+    uint32_t host_offset;
+    uint32_t form_offset;
+    ebb_dtype value_dtype;
+    const char *value_type;
+    const char *name;
+    bool read_only;
+} ebb_internal_field;
+
+typedef struct ebb_internal_type {
+    ebb_dtype dtype; /* 0 for a struct. */
+    int rank;
+    int field_count;
+    const ebb_internal_field *fields;
+    const char *name; /* Of the struct, or of the array's element. */
+    size_t host_size;
+} ebb_internal_type;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
+
+#define EBB_INTERNAL_TABLE static const __attribute__((unused))
+#define EBB_INTERNAL_CONSTANT_DTYPE(type)                     \
+    EBB_INTERNAL_DTYPE(EBB_INTERNAL_KIND(type), sizeof(type), \
+                       EBB_INTERNAL_CAST(unsigned, __builtin_ctz(__alignof__(type))))
+
+/* This member takes no room. It is const where the array is, and ebb_at casts to its type. Its
+ * name makes the wrong number of indices a readable error. */
+#define EBB_INTERNAL_MARK_ARRAY(element, rank) __extension__ element internal_is_of_rank_##rank[0];
+#define EBB_INTERNAL_ELEMENT(a, rank, offset)                           \
+    (*EBB_INTERNAL_CAST(__typeof__(&(a).internal_is_of_rank_##rank[0]), \
+                        EBB_INTERNAL_ADDRESS(a, offset)))
+
+#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                      \
+    typedef ebb_array form##_host;                                                            \
+    EBB_INTERNAL_TABLE ebb_internal_type form##_type = {EBB_INTERNAL_CONSTANT_DTYPE(element), \
+                                                        rank,                                 \
+                                                        0,                                    \
+                                                        EBB_INTERNAL_NULL,                    \
+                                                        #element,                             \
+                                                        sizeof(ebb_array)};                   \
+    EBB_INTERNAL_INLINE form form##_unit(form array) {                                        \
+        array.strides[rank - !!rank] = 1;                                                     \
+        return array;                                                                         \
+    }
+
+/* The preprocessor takes a declaration apart by pasting its first word onto a prefix. That word is
+ * `const`, a number type, or one of two spellings of typeof: EBB_ARRAY and EBB_STRUCT expand to
+ * one, and EBB_VALUE to the other. */
+/* clang-format off */
+#define EBB_INTERNAL_QUALIFIER_const       , true,
+#define EBB_INTERNAL_WORD___typeof__(form) , FORM, form,
+#define EBB_INTERNAL_WORD___typeof(type)   , VALUE, type,
+#define EBB_INTERNAL_WORD_double           , VALUE, double,
+#define EBB_INTERNAL_WORD_float            , VALUE, float,
+#define EBB_INTERNAL_WORD_int              , VALUE, int,
+#define EBB_INTERNAL_WORD_bool             , VALUE, bool,
+#define EBB_INTERNAL_WORD__Bool            , VALUE, bool,
+#define EBB_INTERNAL_WORD_int8_t           , VALUE, int8_t,
+#define EBB_INTERNAL_WORD_int16_t          , VALUE, int16_t,
+#define EBB_INTERNAL_WORD_int32_t          , VALUE, int32_t,
+#define EBB_INTERNAL_WORD_int64_t          , VALUE, int64_t,
+#define EBB_INTERNAL_WORD_uint8_t          , VALUE, uint8_t,
+#define EBB_INTERNAL_WORD_uint16_t         , VALUE, uint16_t,
+#define EBB_INTERNAL_WORD_uint32_t         , VALUE, uint32_t,
+#define EBB_INTERNAL_WORD_uint64_t         , VALUE, uint64_t,
+#define EBB_INTERNAL_WORD_ebb_f16          , VALUE, ebb_f16,
+#define EBB_INTERNAL_WORD_ebb_c64          , VALUE, ebb_c64,
+#define EBB_INTERNAL_WORD_ebb_c128         , VALUE, ebb_c128,
+/* clang-format on */
+
+/* Calls use_FORM or use_VALUE with (owner, read_only, type, name) for each declaration. A word that
+ * is known pushes the defaults that follow it out of the way. */
+#define EBB_INTERNAL_FIELDS(use, owner, ...) \
+    EBB_INTERNAL_EACH(EBB_INTERNAL_READ, (use, owner), __VA_ARGS__)
+#define EBB_INTERNAL_READ(job, text) \
+    EBB_INTERNAL_READ_1(job, EBB_INTERNAL_QUALIFIER_##text, false, text, )
+#define EBB_INTERNAL_READ_1(...) EBB_INTERNAL_READ_2(__VA_ARGS__)
+#define EBB_INTERNAL_READ_2(job, unknown, read_only, text, ...)                              \
+    EBB_INTERNAL_READ_3(EBB_INTERNAL_UNWRAP job, read_only, EBB_INTERNAL_WORD_##text, VALUE, \
+                        wrap_this_type_in_EBB_VALUE_or_EBB_STRUCT, ebb_internal_unknown, )
+#define EBB_INTERNAL_READ_3(...) EBB_INTERNAL_READ_4(__VA_ARGS__)
+#define EBB_INTERNAL_READ_4(use, owner, read_only, unknown, kind, type, name, ...) \
+    use##_##kind(owner, read_only, type, name)
+
+#define EBB_INTERNAL_HOST_MEMBER_FORM(owner, read_only, form, name) form##_host name;
+#define EBB_INTERNAL_HOST_MEMBER_VALUE(owner, read_only, type, name) type name;
+#define EBB_INTERNAL_UNIT_FORM(owner, read_only, form, name) form##_unit(owner.name),
+#define EBB_INTERNAL_UNIT_VALUE(owner, read_only, type, name) owner.name,
+#define EBB_INTERNAL_ROW_FORM(owner, read_only, form, name) \
+    {                                                       \
+        &form##_type,                                       \
+        offsetof(owner##_host, name),                       \
+        offsetof(owner, name),                              \
+        0,                                                  \
+        EBB_INTERNAL_NULL,                                  \
+        #name,                                              \
+        read_only},
+#define EBB_INTERNAL_ROW_VALUE(owner, read_only, type, name) \
+    {EBB_INTERNAL_NULL,                                      \
+     offsetof(owner##_host, name),                           \
+     offsetof(owner, name),                                  \
+     EBB_INTERNAL_CONSTANT_DTYPE(type),                      \
+     #type,                                                  \
+     #name,                                                  \
+     read_only},
+
+/* Defines a form, and all that stands beside it. */
+#define EBB_INTERNAL_DESCRIBE_STRUCT(form, tag, ...)                                      \
+    typedef struct tag {                                                                  \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_HOST_MEMBER, , __VA_ARGS__)                      \
+    } form##_host;                                                                        \
+    EBB_INTERNAL_DEFINE_FORM(form, __VA_ARGS__);                                          \
+    EBB_INTERNAL_TABLE ebb_internal_field form##_fields[] = {                             \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_ROW, form, __VA_ARGS__)};                        \
+    EBB_INTERNAL_TABLE ebb_internal_type form##_type = {                                  \
+        0, 0, EBB_INTERNAL_COUNT(__VA_ARGS__), form##_fields, #tag, sizeof(form##_host)}; \
+    EBB_INTERNAL_INLINE form form##_unit(form ebb_internal_any) {                         \
+        form ebb_internal_unit = {                                                        \
+            EBB_INTERNAL_FIELDS(EBB_INTERNAL_UNIT, ebb_internal_any, __VA_ARGS__)};       \
+        return ebb_internal_unit;                                                         \
+    }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,187 @@
+/* What the kernel language is on the host and on devices alike. Device compilers read this file
+ * too, after their back end's dialect. */
+#ifndef EBBPOOL_INTERNAL_LANGUAGE_H
+#define EBBPOOL_INTERNAL_LANGUAGE_H
+
+#include <ebbpool/internal/each.h>
+#include <ebbpool/internal/numbers.h>
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
+
+/* Lets a macro that defines things be followed by a semicolon. */
+#define EBB_INTERNAL_END struct ebb_internal_end
+
+/* The first index that was out of bounds. A spare element follows at EBB_INTERNAL_SPARE, and
+ * stands in for each that is. */
+typedef struct ebb_internal_fault {
+    int claimed;
+    int axis;
+    int line;
+    int path_size; /* Tells the files apart, since a device cannot hand back a string. */
+    int64_t array;
+    int64_t index;
+} ebb_internal_fault;
+
+#define EBB_INTERNAL_SPARE 256
+
+#ifdef EBB_BOUNDS_CHECK
+
+#define EBB_INTERNAL_GUARD_FIELDS                           \
+    EBB_INTERNAL_GLOBAL ebb_internal_fault *internal_fault; \
+    int64_t internal_number;
+
+/* An offset of -1 means that an index was out of bounds. */
+static inline int64_t ebb_internal_step(int64_t offset, int64_t dim, int64_t stride,
+                                        ebb_internal_fault at,
+                                        EBB_INTERNAL_GLOBAL ebb_internal_fault *fault) {
+    if (at.index >= 0 && at.index < dim)
+        return offset < 0 ? offset : offset + at.index * stride;
+    if (EBB_INTERNAL_CLAIM(&fault->claimed)) {
+        fault->axis = at.axis;
+        fault->line = at.line;
+        fault->path_size = at.path_size;
+        fault->array = at.array;
+        fault->index = at.index;
+    }
+    return -1;
+}
+
+static inline ebb_internal_fault ebb_internal_access(int64_t array, int axis, int64_t index,
+                                                     int line, int path_size) {
+    ebb_internal_fault at = {1, axis, line, path_size, array, index};
+    return at;
+}
+
+static inline EBB_INTERNAL_GLOBAL void *ebb_internal_locate(EBB_INTERNAL_GLOBAL void *data,
+                                                            int64_t offset, int64_t size,
+                                                            EBB_INTERNAL_GLOBAL void *fault) {
+    return EBB_INTERNAL_CAST(EBB_INTERNAL_GLOBAL char *, offset < 0 ? fault : data) +
+           (offset < 0 ? EBB_INTERNAL_SPARE : offset * size);
+}
+
+#define EBB_INTERNAL_STEP(a, offset, axis, index)                                         \
+    ebb_internal_step(                                                                    \
+        offset, (a).dims[axis], (a).strides[axis],                                        \
+        ebb_internal_access((a).internal_number, axis, index, __LINE__, sizeof __FILE__), \
+        (a).internal_fault)
+#define EBB_INTERNAL_ADDRESS(a, offset)                                                         \
+    EBB_INTERNAL_CAST(EBB_INTERNAL_TYPEOF((a).internal_data),                                   \
+                      ebb_internal_locate((a).internal_data, offset, sizeof *(a).internal_data, \
+                                          (a).internal_fault))
+
+#else
+
+#define EBB_INTERNAL_GUARD_FIELDS
+#define EBB_INTERNAL_STEP(a, offset, axis, index) ((offset) + (index) * (a).strides[axis])
+#define EBB_INTERNAL_ADDRESS(a, offset) ((a).internal_data + (offset))
+
+#endif
+
+/* clang-format off */
+#define EBB_INTERNAL_OFFSET_1(a, i)                EBB_INTERNAL_STEP(a, 0, 0, i)
+#define EBB_INTERNAL_OFFSET_2(a, i, j)             EBB_INTERNAL_STEP(a, EBB_INTERNAL_OFFSET_1(a, i), 1, j)
+#define EBB_INTERNAL_OFFSET_3(a, i, j, k)          EBB_INTERNAL_STEP(a, EBB_INTERNAL_OFFSET_2(a, i, j), 2, k)
+#define EBB_INTERNAL_OFFSET_4(a, i, j, k, l)       EBB_INTERNAL_STEP(a, EBB_INTERNAL_OFFSET_3(a, i, j, k), 3, l)
+#define EBB_INTERNAL_OFFSET_5(a, i, j, k, l, m)    EBB_INTERNAL_STEP(a, EBB_INTERNAL_OFFSET_4(a, i, j, k, l), 4, m)
+#define EBB_INTERNAL_OFFSET_6(a, i, j, k, l, m, n) EBB_INTERNAL_STEP(a, EBB_INTERNAL_OFFSET_5(a, i, j, k, l, m), 5, n)
+
+/* By the number of arguments, which is one more than the rank. */
+#define EBB_INTERNAL_AT_1(a)      EBB_INTERNAL_ELEMENT(a, 0, 0)
+#define EBB_INTERNAL_AT_2(a, ...) EBB_INTERNAL_ELEMENT(a, 1, EBB_INTERNAL_OFFSET_1(a, __VA_ARGS__))
+#define EBB_INTERNAL_AT_3(a, ...) EBB_INTERNAL_ELEMENT(a, 2, EBB_INTERNAL_OFFSET_2(a, __VA_ARGS__))
+#define EBB_INTERNAL_AT_4(a, ...) EBB_INTERNAL_ELEMENT(a, 3, EBB_INTERNAL_OFFSET_3(a, __VA_ARGS__))
+#define EBB_INTERNAL_AT_5(a, ...) EBB_INTERNAL_ELEMENT(a, 4, EBB_INTERNAL_OFFSET_4(a, __VA_ARGS__))
+#define EBB_INTERNAL_AT_6(a, ...) EBB_INTERNAL_ELEMENT(a, 5, EBB_INTERNAL_OFFSET_5(a, __VA_ARGS__))
+#define EBB_INTERNAL_AT_7(a, ...) EBB_INTERNAL_ELEMENT(a, 6, EBB_INTERNAL_OFFSET_6(a, __VA_ARGS__))
+
+#define EBB_INTERNAL_INDICES_1(i)       const int64_t i
+#define EBB_INTERNAL_INDICES_2(i, j)    const int64_t i, const int64_t j
+#define EBB_INTERNAL_INDICES_3(i, j, k) const int64_t i, const int64_t j, const int64_t k
+/* clang-format on */
+
+#define EBB_INTERNAL_INDICES(...) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_INDICES_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
+#define EBB_INTERNAL_BODY(name, indices, ...) \
+    static inline void ebb_internal_body_##name(EBB_INTERNAL_INDICES indices, __VA_ARGS__)
+
+/* The kernel's form of an array. The library fills it in as a row of 64-bit words. */
+#define EBB_INTERNAL_ARRAY(element, rank) ebb_internal_array_##element##_##rank
+#define EBB_INTERNAL_DEFINE_ARRAY(element, rank)    \
+    typedef struct {                                \
+        EBB_INTERNAL_MARK_ARRAY(element, rank)      \
+        EBB_INTERNAL_GLOBAL element *internal_data; \
+        int64_t dims[rank + !rank];                 \
+        int64_t strides[rank + !rank];              \
+        EBB_INTERNAL_GUARD_FIELDS                   \
+    } ebb_internal_array_##element##_##rank;        \
+    EBB_INTERNAL_DESCRIBE_ARRAY(ebb_internal_array_##element##_##rank, element, rank)
+
+/* clang-format off */
+#define EBB_INTERNAL_DEFINE_ARRAYS(element)                                     \
+    EBB_INTERNAL_DEFINE_ARRAY(element, 0) EBB_INTERNAL_DEFINE_ARRAY(element, 1) \
+    EBB_INTERNAL_DEFINE_ARRAY(element, 2) EBB_INTERNAL_DEFINE_ARRAY(element, 3) \
+    EBB_INTERNAL_DEFINE_ARRAY(element, 4) EBB_INTERNAL_DEFINE_ARRAY(element, 5) \
+    EBB_INTERNAL_DEFINE_ARRAY(element, 6) EBB_INTERNAL_END
+/* clang-format on */
+
+/* The kernel's form of a struct is its fields just as they were written. */
+#define EBB_INTERNAL_MEMBER(unused, declaration) declaration;
+#define EBB_INTERNAL_DEFINE_FORM(form, ...)                   \
+    typedef struct {                                          \
+        EBB_INTERNAL_EACH(EBB_INTERNAL_MEMBER, , __VA_ARGS__) \
+    } form
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+EBB_INTERNAL_DEFINE_ARRAYS(float);
+EBB_INTERNAL_DEFINE_ARRAYS(int);
+EBB_INTERNAL_DEFINE_ARRAYS(bool);
+EBB_INTERNAL_DEFINE_ARRAYS(int8_t);
+EBB_INTERNAL_DEFINE_ARRAYS(int16_t);
+EBB_INTERNAL_DEFINE_ARRAYS(int32_t);
+EBB_INTERNAL_DEFINE_ARRAYS(int64_t);
+EBB_INTERNAL_DEFINE_ARRAYS(uint8_t);
+EBB_INTERNAL_DEFINE_ARRAYS(uint16_t);
+EBB_INTERNAL_DEFINE_ARRAYS(uint32_t);
+EBB_INTERNAL_DEFINE_ARRAYS(uint64_t);
+EBB_INTERNAL_DEFINE_ARRAYS(ebb_f16);
+EBB_INTERNAL_DEFINE_ARRAYS(ebb_c64);
+#if EBB_HAS_F64
+EBB_INTERNAL_DEFINE_ARRAYS(double);
+EBB_INTERNAL_DEFINE_ARRAYS(ebb_c128);
+#endif
+
+typedef union {
+    float value;
+    uint32_t bits;
+} ebb_internal_f32;
+
+static inline float ebb_f16_to_float(ebb_f16 x) {
+    uint32_t magnitude = x.bits & 0x7fffU;
+    ebb_internal_f32 wide;
+    if (magnitude < 0x400)
+        wide.value = EBB_INTERNAL_CAST(float, magnitude) / (1 << 24);
+    else
+        wide.bits = (magnitude << 13) + ((magnitude < 0x7c00 ? 127U - 15 : 255U - 31) << 23);
+    wide.bits |= (x.bits & 0x8000U) << 16;
+    return wide.value;
+}
+
+static inline ebb_f16 ebb_f16_from_float(float x) {
+    ebb_internal_f32 wide = {x};
+    uint32_t bits = wide.bits >> 16 & 0x8000;
+    wide.bits &= 0x7fffffff;
+    if (wide.bits >= (127 + 16) << 23) {
+        bits |= wide.bits > 0x7f800000 ? 0x7e00U : 0x7c00U;
+    } else if (wide.bits < (127 - 14) << 23) {
+        wide.value += 0.5F; /* Whose last place is that of a subnormal, so the sum rounds for us. */
+        bits |= wide.bits & 0x7ff;
+    } else {
+        uint32_t to_even = 0xfff + (wide.bits >> 13 & 1);
+        bits |= (wide.bits - ((127 - 15) << 23) + to_even) >> 13;
+    }
+    ebb_f16 narrow = {EBB_INTERNAL_CAST(uint16_t, bits)};
+    return narrow;
+}
+
+#endif

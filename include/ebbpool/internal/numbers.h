@@ -1,0 +1,27 @@
+/* The element types that C and the devices do not all have. Device compilers read this file too. */
+#ifndef EBBPOOL_INTERNAL_NUMBERS_H
+#define EBBPOOL_INTERNAL_NUMBERS_H
+
+#include <stdint.h>
+
+#ifndef EBB_ON_DEVICE
+#define EBB_HAS_F64 1
+#endif
+
+typedef struct ebb_f16 {
+    uint16_t bits;
+} ebb_f16;
+
+typedef struct ebb_c64 {
+    float re;
+    float im;
+} ebb_c64;
+
+#if EBB_HAS_F64
+typedef struct ebb_c128 {
+    double re;
+    double im;
+} ebb_c128;
+#endif
+
+#endif

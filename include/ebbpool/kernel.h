@@ -1,0 +1,130 @@
+/* Kernels that are written once, in C, and run on every device.
+ *
+ *     // saxpy.h
+ *     #include <ebbpool/kernel.h>
+ *     EBB_KERNEL_FILE("saxpy.h");
+ *
+ *     EBB_KERNEL(saxpy, (i), EBB_ARRAY(float, 1) y, float a, const EBB_ARRAY(float, 1) x) {
+ *         ebb_at(y, i) += a * ebb_at(x, i);
+ *     }
+ *
+ *     // main.c, which includes it
+ *     ebb_launch(saxpy, (n), y, 2, x);
+ *
+ * As <tgmath.h> does, this header makes sqrt, pow and the rest compute in float when they are given
+ * floats, for the rest of the translation unit. So <ebbpool.h> does not include it. */
+#ifndef EBBPOOL_KERNEL_H
+#define EBBPOOL_KERNEL_H
+
+#include <ebbpool.h>
+#include <ebbpool/internal/launch.h>
+#include <ebbpool/internal/maths.h>
+#include <ebbpool/internal/structs.h>
+
+#include <float.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+/** Embeds this file's text for the devices. Put it before the file's kernels and its own includes,
+ *  and in each header that it includes. The name is looked up in the working directory, then on the
+ *  include path. */
+#define EBB_KERNEL_FILE(name) \
+    EBB_INTERNAL_KERNEL_FILE(name, EBB_INTERNAL_JOIN(ebb_internal_embed_, __COUNTER__))
+
+/** EBB_KERNEL(name, (indices), parameters...) { body }: the body runs once for each point of a
+ * range of one to three int64_t indices, in any order and at once. There are up to 32 parameters,
+ * each a number type or one of the three below. Through a const one, no array can be written. */
+#define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_KERNEL(name, indices, __VA_ARGS__)
+
+/** The type of an array in a kernel or a helper. It has `dims` and `strides`, as ebb_array does.
+ * The element is float, double, int, bool, a fixed-width integer, ebb_f16, ebb_c64, ebb_c128, or a
+ * type given to EBB_DEFINE_ELEMENT. Rank 0 is a device scalar. */
+#define EBB_ARRAY(element, rank) __typeof__(EBB_INTERNAL_ARRAY(element, rank))
+
+/** The type, in a kernel or a helper, of a struct from EBB_DEFINE_STRUCT. */
+#define EBB_STRUCT(name) __typeof__(EBB_INTERNAL_JOIN(ebb_internal_struct_, name))
+
+/** An enum, a typedef or a struct without pointers, as a parameter or a field. */
+#define EBB_VALUE(type) __typeof(type)
+
+/** ebb_at(array, indices...): an element, to read or to write. It takes as many indices as the
+ * rank, and evaluates each once. With EBB_BOUNDS_CHECK defined before this header, an index out of
+ * bounds touches nothing and fails the launch, which then waits. */
+#define ebb_at(...) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_AT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
+
+/** Lets a typedef be the element of an EBB_ARRAY. Its arrays have the type EBB_DTYPE_OF(type). */
+#define EBB_DEFINE_ELEMENT(type) EBB_INTERNAL_DEFINE_ARRAYS(type)
+
+/** In place of `static const`, for a table outside any function. */
+#define EBB_CONSTANT static const
+
+/** EBB_DEFINE_STRUCT(name, fields...): fields are declared as parameters are. On the host, `name`
+ * is a plain struct in which each array is an ebb_array. */
+#define EBB_DEFINE_STRUCT(name, ...) EBB_INTERNAL_DEFINE_STRUCT(name, __VA_ARGS__)
+
+/** ebb_launch(kernel, (dims of the range), arguments...): gives an ebb_status. Queues the kernel on
+ *  the stream of its first array, in order with the streams of the others. Once the kernel is
+ *  compiled, it neither allocates nor waits. A failure runs nothing, and sticks to the stream. */
+#define ebb_launch(kernel, range, ...)              \
+    EBB_INTERNAL_JOIN(ebb_internal_launch_, kernel) \
+    (EBB_INTERNAL_SITE, EBB_INTERNAL_JOIN(ebb_internal_range_of_, kernel) range, __VA_ARGS__)
+
+/** Compiles a kernel for a stream's device now, instead of at its first launch. Gives a status. */
+#define ebb_compile(kernel, stream) \
+    ebb_internal_compile(EBB_INTERNAL_JOIN(ebb_internal_kernel_, kernel)(), stream)
+
+/** Under OpenMP, a CPU launch of at least this many points uses all threads. It is read where each
+ *  kernel is defined. */
+#ifndef EBB_PARALLEL_ITEMS
+#define EBB_PARALLEL_ITEMS 1024
+#endif
+
+/* Adapting a struct copies its values, and gives each array a row-major copy on another device.
+ * Below, `type` is the struct's name, and `to`, `from` and `value` point at such structs. A call
+ * that fails leaves *to as it was. */
+
+/** Returns a copy whose arrays belong to the scope. */
+#define ebb_adapt(scope, type, from)             \
+    EBB_INTERNAL_JOIN(ebb_internal_adapt_, type) \
+    (scope, EBB_INTERNAL_FROM(type, from), EBB_INTERNAL_SITE)
+
+/** The same, with a status. After a failure, the arrays that it did acquire end with the scope. */
+#define ebb_try_adapt(scope, type, to, from)                                         \
+    ebb_internal_adapt(scope, EBB_INTERNAL_TYPE_OF(type), EBB_INTERNAL_TO(type, to), \
+                       EBB_INTERNAL_FROM(type, from), EBB_INTERNAL_TRY, EBB_INTERNAL_SITE)
+
+/** The same, with arrays as from ebb_array_create and ebb_array_create_on. */
+#define ebb_struct_create(device, type, to, from)                                             \
+    ebb_internal_struct_create(device, EBB_INTERNAL_TYPE_OF(type), EBB_INTERNAL_TO(type, to), \
+                               EBB_INTERNAL_FROM(type, from))
+#define ebb_struct_create_on(stream, memory, type, to, from)                  \
+    ebb_internal_struct_create_on(stream, memory, EBB_INTERNAL_TYPE_OF(type), \
+                                  EBB_INTERNAL_TO(type, to), EBB_INTERNAL_FROM(type, from))
+
+/** Destroys a created struct's arrays, and makes them null. Gives a status. */
+#define ebb_struct_destroy(type, value) \
+    ebb_internal_struct_destroy(EBB_INTERNAL_TYPE_OF(type), EBB_INTERNAL_TO(type, value))
+
+/** Copies values and elements into a struct that has its arrays, as ebb_copy does. Unless all
+ * shapes match, nothing is copied. Gives a status. */
+#define ebb_struct_copy(type, to, from)                                             \
+    ebb_internal_struct_copy(EBB_INTERNAL_TYPE_OF(type), EBB_INTERNAL_TO(type, to), \
+                             EBB_INTERNAL_FROM(type, from))
+
+/* Kernels may also use:
+ *
+ *     float ebb_f16_to_float(ebb_f16 x);
+ *     ebb_f16 ebb_f16_from_float(float x);     rounds to nearest
+ *     EBB_ON_DEVICE                            defined for a device's compiler only
+ *     EBB_HAS_F64                              0 on a device without double, else 1 */
+
+/* Internals: the host's dialect. */
+
+#define EBB_INTERNAL_GLOBAL
+#define EBB_INTERNAL_TYPEOF(value) __typeof__((value) + 0)
+#define EBB_INTERNAL_CLAIM(flag) (__atomic_exchange_n(flag, 1, __ATOMIC_RELAXED) == 0)
+
+#include <ebbpool/internal/language.h>
+
+#endif

@@ -1,0 +1,116 @@
+#include "backends/cuda/compiler.h"
+
+#include "base/error.h"
+#include "base/library.h"
+#include "base/sizes.h"
+#include "base/thread.h"
+
+#include <ebbpool/internal/embed.h>
+
+#include <stdlib.h>
+
+#define MAX_ARCHITECTURES 128
+
+static ebb_nvrtc_api nvrtc;
+
+const char *ebb_cuda_dialect(void) {
+    const char *text;
+    EBB_INTERNAL_EMBED(text, EBB_ROOT "src/backends/cuda/dialect.h");
+    return text;
+}
+
+static ebb_status check(unsigned result, const char *call) {
+    if (result == EBB_NVRTC_SUCCESS)
+        return EBB_OK;
+    return ebb_fail(result == EBB_NVRTC_ERROR_OUT_OF_MEMORY ? EBB_ERROR_MEMORY : EBB_ERROR_DEVICE,
+                    "%s failed with NVRTC error %u", call, result);
+}
+
+#define CALL(function, ...) check(nvrtc.function(__VA_ARGS__), #function)
+
+/* A driver cannot load what a newer major version of NVRTC makes. */
+static ebb_status load(int driver_version) {
+#define SYMBOL(name, ...) {#name, &nvrtc.name},
+    static const ebb_symbol symbols[] = {EBB_NVRTC_FUNCTIONS(SYMBOL){NULL, NULL}};
+    static const char *const files[] = {"libnvrtc.so.13",
+                                        "libnvrtc.so.12",
+                                        "libnvrtc.so.11.2",
+                                        "libnvrtc.so",
+                                        "/usr/local/cuda/lib64/libnvrtc.so",
+                                        NULL};
+    static bool loaded;
+    ebb_status status = EBB_OK;
+    ebb_lock(EBB_LOCK_DRIVERS);
+    if (!loaded)
+        status = ebb_load_library(
+            files + (driver_version < 13000) + (driver_version < 12000), symbols,
+            "Kernels need NVRTC: put the CUDA toolkit's libraries on the library path");
+    loaded = status == EBB_OK;
+    ebb_unlock(EBB_LOCK_DRIVERS);
+    return status;
+}
+
+/* The newest that NVRTC knows and the device can run. */
+static ebb_status choose_target(int architecture, int *target) {
+    int known[MAX_ARCHITECTURES];
+    int count;
+    EBB_TRY(CALL(nvrtcGetNumSupportedArchs, &count));
+    if (count > MAX_ARCHITECTURES)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED, "NVRTC lists %d architectures, which is too many",
+                        count);
+    EBB_TRY(CALL(nvrtcGetSupportedArchs, known));
+    *target = 0;
+    for (int i = 0; i < count; i++)
+        if (known[i] <= architecture && known[i] > *target)
+            *target = known[i];
+    if (*target == 0)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED,
+                        "this NVRTC has dropped sm_%d. Put an older toolkit on the library path",
+                        architecture);
+    return EBB_OK;
+}
+
+static ebb_status fetch(nvrtc_program program, unsigned (*get_size)(nvrtc_program, size_t *),
+                        unsigned (*get)(nvrtc_program, char *), char **output) {
+    size_t size;
+    EBB_TRY(check(get_size(program, &size), "asking for an output's size"));
+    char *bytes = calloc(1, size + 1);
+    if (!bytes)
+        return ebb_fail_host_memory();
+    ebb_status status = check(get(program, bytes), "reading an output");
+    if (status == EBB_OK)
+        *output = bytes;
+    else
+        free(bytes);
+    return status;
+}
+
+/* Machine code where NVRTC knows the device, since an older driver refuses newer PTX. */
+static ebb_status build(nvrtc_program program, int target, bool as_ptx, char **image) {
+    char architecture[48];
+    snprintf(architecture, sizeof architecture, "--gpu-architecture=%s_%d",
+             as_ptx ? "compute" : "sm", target);
+    const char *const options[] = {architecture, "--std=c++17",
+                                   "--device-as-default-execution-space", "--generate-line-info",
+                                   "--disable-warnings"};
+    if (CALL(nvrtcCompileProgram, program, EBB_COUNT_OF(options), options) == EBB_OK)
+        return as_ptx ? fetch(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX, image)
+                      : fetch(program, nvrtc.nvrtcGetCUBINSize, nvrtc.nvrtcGetCUBIN, image);
+    char *log;
+    EBB_TRY(fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog, &log));
+    ebb_status status = *log ? ebb_fail_compile(log) : ebb_last_status();
+    free(log);
+    return status;
+}
+
+ebb_status ebb_cuda_compile(const char *source, int architecture, int driver_version,
+                            char **image) {
+    int target;
+    nvrtc_program program;
+    EBB_TRY(load(driver_version));
+    EBB_TRY(choose_target(architecture, &target));
+    EBB_TRY(CALL(nvrtcCreateProgram, &program, source, "ebbpool.cu", 0, NULL, NULL));
+    ebb_status status = build(program, target, target != architecture, image);
+    nvrtc.nvrtcDestroyProgram(&program);
+    return status;
+}

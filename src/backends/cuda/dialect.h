@@ -1,0 +1,23 @@
+/* The kernel language in NVRTC's C++. See ebb_dialect in backend.h. */
+#define EBB_CONSTANT static __device__ const
+#define EBB_INTERNAL_GLOBAL
+#define EBB_INTERNAL_TYPEOF(value) decltype(+(value))
+#define EBB_INTERNAL_CLAIM(flag) (atomicExch(flag, 1) == 0)
+#define EBB_INTERNAL_BLOCK(type, name) const type name
+#define EBB_INTERNAL_BUFFER(name, number) char *name
+#define EBB_INTERNAL_POSITION(axis, number) \
+    ((int64_t)blockIdx.axis * blockDim.axis + threadIdx.axis)
+
+#define restrict __restrict__
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
+
+/* Gives both arguments the type of their sum, so that a float with an integer stays a float. */
+#define EBB_INTERNAL_ALIKE(x, y) true ? (x) : (y), false ? (x) : (y)
+#define atan2(x, y) atan2(EBB_INTERNAL_ALIKE(x, y))
+#define copysign(x, y) copysign(EBB_INTERNAL_ALIKE(x, y))
+#define fmax(x, y) fmax(EBB_INTERNAL_ALIKE(x, y))
+#define fmin(x, y) fmin(EBB_INTERNAL_ALIKE(x, y))
+#define fmod(x, y) fmod(EBB_INTERNAL_ALIKE(x, y))
+#define hypot(x, y) hypot(EBB_INTERNAL_ALIKE(x, y))
+#define pow(x, y) pow(EBB_INTERNAL_ALIKE(x, y))

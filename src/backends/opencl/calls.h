@@ -1,0 +1,24 @@
+/* What the files of this back end share. */
+#ifndef EBB_BACKENDS_OPENCL_CALLS_H
+#define EBB_BACKENDS_OPENCL_CALLS_H
+
+#include "backends/opencl/api.h"
+
+#include <ebbpool/backend.h>
+
+extern ebb_opencl_api ebb_cl;
+
+ebb_status ebb_opencl_check(int result, const char *call);
+
+#define CALL(function, ...) ebb_opencl_check(ebb_cl.function(__VA_ARGS__), #function)
+#define ASK(function, object, what, answer) \
+    CALL(function, object, what, sizeof(answer), &(answer), NULL)
+#define NO_EVENTS 0, NULL, NULL
+
+const char *ebb_opencl_dialect(void);
+ebb_status ebb_opencl_compile(const ebb_queue *queue, const char *source,
+                              const char *const entries[EBB_ENTRIES],
+                              ebb_function functions[EBB_ENTRIES]);
+ebb_status ebb_opencl_launch(const ebb_queue *queue, const ebb_grid *grid);
+
+#endif

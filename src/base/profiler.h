@@ -1,0 +1,26 @@
+/* Ranges for a profiler that attaches by NVTX, as Nsight Systems does. */
+#ifndef EBB_BASE_PROFILER_H
+#define EBB_BASE_PROFILER_H
+
+#include <ebbpool/base.h>
+
+/* Both are NULL unless one is attached. */
+extern int (*ebb_profiler_push)(const char *name);
+extern int (*ebb_profiler_pop)(void);
+
+/* Attaches the profiler that the environment names, on the first call. Every stream is opened after
+ * one, so whoever has a stream may read the two above. */
+void ebb_profiler_look(void);
+
+static inline ebb_status ebb_profiler_leave(ebb_status status) {
+    ebb_profiler_pop();
+    return status;
+}
+
+/* Evaluates a status inside a range. */
+#define EBB_PROFILED(name, status)           \
+    (EBB_INTERNAL_LIKELY(!ebb_profiler_push) \
+         ? (status)                          \
+         : (ebb_profiler_push(name), ebb_profiler_leave(status)))
+
+#endif

@@ -1,0 +1,139 @@
+#include "kernel/compiled.h"
+
+#include "base/error.h"
+#include "base/profiler.h"
+#include "kernel/entry.h"
+#include "kernel/fields.h"
+#include "kernel/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Known by its source, since each translation unit that includes a kernel has its own copy. */
+typedef struct program {
+    struct program *next;
+    const ebb_device *device;
+    const void *domain;
+    char *source;
+    pthread_mutex_t lock; /* Held while it compiles. */
+    bool is_compiled;
+    ebb_function functions[EBB_ENTRIES];
+} program;
+
+/* A kernel's list of its compiled programs. */
+typedef struct ebb_internal_compiled {
+    struct ebb_internal_compiled *next;
+    const program *program;
+} link;
+
+static program *programs;
+
+static bool serves(const program *known, const ebb_stream *stream) {
+    return known->device == stream->device && known->domain == stream->queue.domain;
+}
+
+static ebb_status check_f64(const ebb_leaf *leaf, void *unused) {
+    (void)unused;
+    ebb_dtype dtype = leaf->field->type ? leaf->field->type->dtype : leaf->field->value_dtype;
+    if (dtype != EBB_F64 && dtype != EBB_C128)
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_UNSUPPORTED, "%s is %s, and the device has no f64. Use float",
+                    ebb_leaf_path(leaf).chars, ebb_dtype_name(dtype));
+}
+
+static ebb_status check_parameters(const ebb_internal_kernel *kernel, const ebb_device *device) {
+    if (!device->facts.has_f64)
+        EBB_TRY(ebb_each_leaf(kernel->parameters, check_f64, NULL));
+    size_t bytes = ebb_argument_block_size(kernel) + sizeof(uint64_t) * ebb_buffer_count(kernel);
+    size_t limit = ebb_min(device->facts.argument_bytes, EBB_MAX_ARGUMENT_BYTES);
+    if (bytes > limit)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED,
+                        "its arguments take %zu bytes, and the device's limit is %zu. Pass fewer "
+                        "arrays, or put large values in an array",
+                        bytes, limit);
+    return EBB_OK;
+}
+
+/* Takes the source over. NULL if the host is out of memory. */
+static program *find_program(const ebb_stream *stream, char *source) {
+    ebb_lock(EBB_LOCK_LISTS);
+    program *known = programs;
+    while (known && !(serves(known, stream) && strcmp(known->source, source) == 0))
+        known = known->next;
+    program *made = known ? NULL : malloc(sizeof *made);
+    if (made) {
+        *made = (program){.next = programs, stream->device, stream->queue.domain, source};
+        pthread_mutex_init(&made->lock, NULL);
+        programs = made;
+    }
+    ebb_unlock(EBB_LOCK_LISTS);
+    if (!made)
+        free(source);
+    return made ? made : known;
+}
+
+static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
+                          const ebb_stream *stream) {
+    const ebb_text names[EBB_ENTRIES] = {ebb_entry_name(kernel, false),
+                                         ebb_entry_name(kernel, true)};
+    const char *const entries[EBB_ENTRIES] = {names[0].chars, names[1].chars};
+    ebb_status status = EBB_OK;
+    pthread_mutex_lock(&wanted->lock);
+    if (!wanted->is_compiled)
+        status = EBB_PROFILED("ebbpool: compile",
+                              stream->device->backend->compile(&stream->queue, wanted->source,
+                                                               entries, wanted->functions));
+    wanted->is_compiled = status == EBB_OK;
+    pthread_mutex_unlock(&wanted->lock);
+    if (status == EBB_ERROR_COMPILE && !stream->device->facts.has_f64)
+        ebb_prefix_error(NULL,
+                         "the device has no f64, so code that uses double needs #if EBB_HAS_F64");
+    return status;
+}
+
+static ebb_status add_program(ebb_internal_kernel *kernel, ebb_stream *stream,
+                              const ebb_function **functions) {
+    char *source;
+    EBB_TRY(check_parameters(kernel, stream->device));
+    EBB_TRY(ebb_stream_check_live(stream));
+    EBB_TRY(ebb_kernel_source(kernel, stream->device, &source));
+    program *wanted = find_program(stream, source);
+    if (!wanted)
+        return ebb_fail_host_memory();
+    EBB_TRY(compile(wanted, kernel, stream));
+    link *added = malloc(sizeof *added);
+    if (!added)
+        return ebb_fail_host_memory();
+    ebb_lock(EBB_LOCK_LISTS);
+    *added = (link){kernel->compiled, wanted};
+    __atomic_store_n(&kernel->compiled, added, __ATOMIC_RELEASE);
+    ebb_unlock(EBB_LOCK_LISTS);
+    *functions = wanted->functions;
+    return EBB_OK;
+}
+
+ebb_status ebb_find_functions(ebb_internal_kernel *kernel, ebb_stream *stream,
+                              const ebb_function **functions) {
+    for (const link *known = __atomic_load_n(&kernel->compiled, __ATOMIC_ACQUIRE); known;
+         known = known->next) {
+        if (serves(known->program, stream)) {
+            *functions = known->program->functions;
+            return EBB_OK;
+        }
+    }
+    ebb_status status = add_program(kernel, stream, functions);
+    return status == EBB_OK ? EBB_OK : ebb_explain(status, "on %s", stream->device->name);
+}
+
+static ebb_status compile_ahead(ebb_internal_kernel *kernel, ebb_stream *stream) {
+    const ebb_function *functions;
+    if (!stream)
+        return ebb_fail_null("the stream");
+    EBB_TRY(ebb_device_check_reachable(stream->device));
+    return ebb_stream_is_host(stream) ? EBB_OK : ebb_find_functions(kernel, stream, &functions);
+}
+
+ebb_status ebb_internal_compile(ebb_internal_kernel *kernel, ebb_stream *stream) {
+    ebb_status status = compile_ahead(kernel, stream);
+    return status == EBB_OK ? EBB_OK : ebb_explain(status, "cannot compile %s", kernel->name);
+}

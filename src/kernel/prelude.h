@@ -1,0 +1,64 @@
+/* What <ebbpool/kernel.h> and the standard headers are to a device's compiler. This text follows
+ * the back end's dialect, and the library embeds it. */
+
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned long uint64_t;
+
+#define INT8_MAX 127
+#define INT16_MAX 32767
+#define INT32_MAX 2147483647
+#define INT64_MAX 9223372036854775807L
+#define INT8_MIN (-INT8_MAX - 1)
+#define INT16_MIN (-INT16_MAX - 1)
+#define INT32_MIN (-INT32_MAX - 1)
+#define INT64_MIN (-INT64_MAX - 1)
+#define UINT8_MAX 255
+#define UINT16_MAX 65535
+#define UINT32_MAX 4294967295U
+#define UINT64_MAX 18446744073709551615UL
+#define INT64_C(value) value##L
+#define UINT64_C(value) value##UL
+#define PRId64 "ld"
+#define PRIu64 "lu"
+
+#ifndef INT_MAX
+#define INT_MAX INT32_MAX
+#define INT_MIN INT32_MIN
+#endif
+#ifndef FLT_MAX
+#define FLT_MAX 3.40282347e+38F
+#define FLT_MIN 1.17549435e-38F
+#define FLT_EPSILON 1.19209290e-7F
+#endif
+#ifndef DBL_MAX
+#define DBL_MAX 1.7976931348623157e+308
+#define DBL_MIN 2.2250738585072014e-308
+#define DBL_EPSILON 2.2204460492503131e-16
+#endif
+#ifndef M_PI
+#define M_PI 3.14159265358979323846
+#endif
+
+#define EBB_KERNEL_FILE(name) EBB_INTERNAL_END
+#define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_BODY(name, indices, __VA_ARGS__)
+#define EBB_ARRAY(element, rank) EBB_INTERNAL_ARRAY(element, rank)
+#define EBB_STRUCT(name) EBB_INTERNAL_JOIN(ebb_internal_struct_, name)
+#define EBB_VALUE(type) type
+#define EBB_DEFINE_ELEMENT(type) EBB_INTERNAL_DEFINE_ARRAYS(type)
+#define EBB_DEFINE_STRUCT(name, ...) EBB_INTERNAL_DEFINE_FORM(EBB_STRUCT(name), __VA_ARGS__)
+#define ebb_at(...) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_AT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
+
+/* The host's compiler has checked the ranks and the consts already. */
+#define EBB_INTERNAL_MARK_ARRAY(element, rank)
+#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)
+#define EBB_INTERNAL_ELEMENT(a, rank, offset) (*EBB_INTERNAL_ADDRESS(a, offset))
+#define EBB_INTERNAL_CAST(type, value) ((type)(value))
+
+#include <ebbpool/internal/language.h>
