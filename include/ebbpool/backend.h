@@ -49,7 +49,7 @@ typedef struct ebb_queue {
 } ebb_queue;
 
 typedef struct ebb_internal_block {
-    ebb_stream *stream;
+    ebb_stream *stream; /**< First, where the inline path looks for it. */
     ebb_memory memory;
     void *handle;
     char *host;      /**< NULL if the host cannot address the block. */
@@ -82,7 +82,8 @@ typedef struct ebb_dialect {
      *    CLAIM(flag)             atomically sets an int, and is true if it was 0
      *    BLOCK(type, name)       an entry's first parameter
      *    BUFFER(name, number)    each of its others: a block of memory, as a pointer to char
-     *    POSITION(axis, number)  the item's place in the launch, for (x, 0), (y, 1) or (z, 2) */
+     *    POSITION(axis, number)  the item's place in the launch, for (x, 0), (y, 1) or (z, 2)
+     *    IS_WHOLE(number, end)   true only if the item's whole group lies before that place */
     const char *(*text)(void);
     const char *entry;    /**< Stands before an entry's name. */
     const char *reserved; /**< Words, each followed by a space, that C leaves to the user. */

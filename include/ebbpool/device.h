@@ -26,8 +26,8 @@ typedef enum ebb_stat {
     EBB_STAT_HELD = 2,        /**< Bytes obtained from the device, in use or idle. */
     EBB_STAT_ALLOCATIONS = 3, /**< Times that memory was obtained or committed. */
     EBB_STAT_WAITS = 4,       /**< Times that the host waited for the device. */
-    EBB_STAT_LAUNCHES = 5,    /**< Kernels that were run or queued. */
-    EBB_STAT_COPIES = 6       /**< Copies, uploads and downloads that read or wrote its arrays. */
+    EBB_STAT_LAUNCHES = 5, /**< Kernels started. Threads that launch at once may be undercounted. */
+    EBB_STAT_COPIES = 6    /**< Copies, uploads and downloads that read or wrote its arrays. */
 } ebb_stat;
 
 /** Loads every driver that is installed. The CPU always counts, and is device 0. */
@@ -76,6 +76,18 @@ EBB_INTERNAL_API uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat sta
 
 struct ebb_internal_block;
 
+/* The first member of every stream. */
+typedef struct ebb_internal_launches {
+    uint64_t count;
+    bool can_be_inline; /* The device is the CPU, and no profiler is attached. */
+} ebb_internal_launches;
+
+/* A locked add would be a third of a launch on the CPU. */
+EBB_INTERNAL_INLINE void ebb_internal_count_launch(ebb_internal_launches *launches) {
+    __atomic_store_n(&launches->count, __atomic_load_n(&launches->count, __ATOMIC_RELAXED) + 1,
+                     __ATOMIC_RELAXED);
+}
+
 /* Says whether arrays still live: each keeps the generation that it was born in. A record is
  * reused but never freed or moved, so a dead array can always read it. */
 typedef struct ebb_internal_lifetime {
@@ -84,5 +96,11 @@ typedef struct ebb_internal_lifetime {
 
 /* Generations advance in steps. The bits below are flags of the record's keeper. */
 #define EBB_INTERNAL_GENERATION_STEP UINT64_C(8)
+
+EBB_INTERNAL_INLINE bool ebb_internal_lives(const ebb_internal_lifetime *lifetime,
+                                            uint64_t generation) {
+    return (__atomic_load_n(&lifetime->generation, __ATOMIC_RELAXED) ^ generation) <
+           EBB_INTERNAL_GENERATION_STEP;
+}
 
 #endif

@@ -47,7 +47,7 @@ ebb_array ebb_array_storage(const ebb_array *array) {
 
 bool ebb_is_alive(ebb_array array) {
     return array.internal_lifetime &&
-           ebb_lifetime_is(array.internal_lifetime, array.internal_generation);
+           ebb_internal_lives(array.internal_lifetime, array.internal_generation);
 }
 
 ebb_status ebb_array_check(const ebb_array *array) {

@@ -19,10 +19,6 @@ static inline void ebb_lifetime_write(ebb_internal_lifetime *lifetime, uint64_t 
     __atomic_store_n(&lifetime->generation, generation, __ATOMIC_RELAXED);
 }
 
-static inline bool ebb_lifetime_is(const ebb_internal_lifetime *lifetime, uint64_t generation) {
-    return (ebb_lifetime_read(lifetime) ^ generation) < EBB_INTERNAL_GENERATION_STEP;
-}
-
 static inline void ebb_lifetime_flag(ebb_internal_lifetime *lifetime, uint64_t flags) {
     ebb_lifetime_write(lifetime, ebb_lifetime_read(lifetime) | flags);
 }

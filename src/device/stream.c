@@ -25,6 +25,7 @@ static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_str
     }
     ebb_profiler_look();
     stream->device = device;
+    stream->launches.can_be_inline = ebb_stream_is_host(stream) && !ebb_profiler_push;
     stream->queue = queue;
     stream->references = 1;
     pthread_mutex_init(&stream->lock, NULL);
@@ -57,7 +58,7 @@ void ebb_stream_release(ebb_stream *stream) {
 }
 
 static void release_local(ebb_thread_hook *hook) {
-    ebb_stream *stream = (ebb_stream *)hook;
+    ebb_stream *stream = (ebb_stream *)((char *)hook - offsetof(ebb_stream, hook));
     local_streams = stream->next_local; /* Hooks run newest first, so it is the head. */
     ebb_stream_release(stream);
 }
@@ -219,7 +220,7 @@ uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat) {
     case EBB_STAT_WAITS:
         return stream->waits;
     case EBB_STAT_LAUNCHES:
-        return stream->launches;
+        return __atomic_load_n(&stream->launches.count, __ATOMIC_RELAXED);
     case EBB_STAT_COPIES:
         return stream->copies;
     default:

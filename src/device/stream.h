@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 struct ebb_stream {
+    ebb_internal_launches launches;
     ebb_thread_hook hook; /* Of a local stream. */
     ebb_stream *next_local;
 
@@ -20,7 +21,6 @@ struct ebb_stream {
     _Atomic uint64_t held_bytes;
     _Atomic uint64_t allocations;
     _Atomic uint64_t waits;
-    _Atomic uint64_t launches;
     _Atomic uint64_t copies;
     _Atomic(struct ebb_failure *) failure;
     _Atomic(struct ebb_workspace *) workspace;

@@ -10,7 +10,8 @@
 #include <string.h>
 
 typedef struct {
-    ebb_job *job;
+    const ebb_job *job;
+    ebb_block *block;
     int64_t arrays; /* So far. It numbers them. */
     size_t largest_element;
     ebb_internal_fault fault;
@@ -27,7 +28,7 @@ static ebb_status guard(const ebb_leaf *leaf, void *context) {
     watch *seen = context;
     ebb_array_words at = ebb_array_words_at(leaf->form_offset, leaf->field->type->rank);
     int64_t *words = (int64_t *)seen->job->form;
-    memcpy(&words[at.fault], &seen->job->fault->host, sizeof(char *));
+    memcpy(&words[at.fault], &seen->block->host, sizeof(char *));
     words[at.number] = seen->arrays++;
     return EBB_OK;
 }
@@ -61,22 +62,23 @@ static ebb_status run(watch *seen, ebb_block *block) {
     ebb_array on_host = report;
     on_host.data = &seen->fault;
     ebb_array_place(&report, block, 0);
-    seen->job->fault = block;
+    seen->block = block;
     ebb_each_array(parameters, guard, seen);
 
     EBB_TRY(ebb_array_fill_number(&report, 0));
-    EBB_TRY(ebb_job_start(seen->job));
+    EBB_TRY(ebb_job_start(seen->job, block));
     EBB_TRY(ebb_move(&on_host, &report));
     seen->arrays = 0;
     return seen->fault.claimed ? ebb_each_array(parameters, accuse, seen) : EBB_OK;
 }
 
-ebb_status ebb_job_run_checked(ebb_job *job) {
+ebb_status ebb_job_run_checked(const ebb_job *job) {
     watch seen = {.job = job};
     ebb_workspace *workspace;
     ebb_each_array(job->kernel->parameters, measure, &seen);
-    EBB_TRY(ebb_stream_check_live(job->stream));
-    EBB_TRY(ebb_workspace_take(job->stream, EBB_INTERNAL_SPARE + seen.largest_element, &workspace));
+    EBB_TRY(ebb_stream_check_live(job->binding.stream));
+    EBB_TRY(ebb_workspace_take(job->binding.stream, EBB_INTERNAL_SPARE + seen.largest_element,
+                               &workspace));
     ebb_status status = run(&seen, &workspace->block);
     ebb_workspace_put_back(workspace);
     return status;

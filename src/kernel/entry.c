@@ -111,14 +111,22 @@ static void write_parameter(draft *entry, int number) {
     ebb_write(entry->writer, ";\n");
 }
 
+/* On a CPU, the test for a whole group lets the driver vectorise its loop without masks. */
+static void write_range_test(ebb_writer *writer, int rank) {
+    ebb_write(writer, "    bool ebb_is_inside = true, ebb_is_whole = true;\n");
+    for (int axis = 3 - rank; axis < 3; axis++)
+        ebb_write(
+            writer,
+            "    int64_t ebb_index_%d = ebb_block.ebb_first[%d] + EBB_INTERNAL_POSITION(%c, %d);\n"
+            "    ebb_is_inside &= ebb_index_%d < ebb_block.ebb_end[%d];\n"
+            "    ebb_is_whole &= EBB_INTERNAL_IS_WHOLE(%d, ebb_block.ebb_end[%d] - "
+            "ebb_block.ebb_first[%d]);\n",
+            axis, axis, "zyx"[axis], 2 - axis, axis, axis, 2 - axis, axis, axis);
+    ebb_write(writer, "    if (ebb_is_whole | ebb_is_inside)\n");
+}
+
 static void write_call(ebb_writer *writer, const ebb_internal_kernel *kernel) {
-    for (int axis = 3 - kernel->rank; axis < 3; axis++)
-        ebb_write(writer,
-                  "    int64_t ebb_index_%d = ebb_block.ebb_first[%d] + "
-                  "(int64_t)EBB_INTERNAL_POSITION(%c, %d);\n",
-                  axis, axis, "zyx"[axis], 2 - axis);
-    for (int axis = 3 - kernel->rank; axis < 3; axis++)
-        ebb_write(writer, "    if (ebb_index_%d < ebb_block.ebb_end[%d])\n", axis, axis);
+    write_range_test(writer, kernel->rank);
     ebb_write(writer, "    ebb_internal_body_%s(", kernel->name);
     for (int axis = 3 - kernel->rank; axis < 3; axis++)
         ebb_write(writer, "ebb_index_%d, ", axis);

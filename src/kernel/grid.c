@@ -23,18 +23,25 @@ static ebb_status add_buffer(const ebb_leaf *leaf, void *context) {
     return EBB_OK;
 }
 
-/* Some drivers compile again for each shape of group, so there are few: sides go up by eights. An
- * axis gets what the ones inside it cannot use, and the outermost takes all that is left. */
+/* Smaller for a short range, so that it still spreads over the device, but never below a warp. */
+static size_t group_items(const ebb_job *job, const ebb_function *function) {
+    size_t items = job->binding.stream->device->facts.group_items;
+    while (items >= 8 * 32 && (size_t)ebb_job_items(job) < 16 * items)
+        items /= 8;
+    while (items > function->max_group_items)
+        items /= 2;
+    return items;
+}
+
+/* Some drivers compile again for each shape of group, so there are few. A side is no longer than
+ * the range, which keeps most groups whole, and the outermost takes all that is left. */
 static void choose_group(const ebb_job *job, ebb_grid *grid) {
-    const ebb_device_facts *facts = &job->stream->device->facts;
-    size_t left = facts->group_items;
-    while (left > grid->function->max_group_items)
-        left /= 2;
+    const ebb_device_facts *facts = &job->binding.stream->device->facts;
+    size_t left = group_items(job, grid->function);
     for (int side = 0; side < 3; side++) {
-        size_t extent = (size_t)job->box->end[2 - side];
         size_t size = side < job->kernel->rank ? left : 1;
-        while (side + 1 < job->kernel->rank && size / 8 >= extent)
-            size /= 8;
+        while (side + 1 < job->kernel->rank && size > (size_t)job->box.end[2 - side])
+            size = ebb_max(size / 4, 1);
         grid->group[side] = ebb_min(size, facts->max_group[side]);
         left /= grid->group[side];
     }
@@ -42,7 +49,7 @@ static void choose_group(const ebb_job *job, ebb_grid *grid) {
 
 /* One launch, unless the range has more groups along some side than the device allows. */
 static ebb_status cover(packet *packed, int side) {
-    const ebb_stream *stream = packed->job->stream;
+    const ebb_stream *stream = packed->job->binding.stream;
     if (side < 0)
         return stream->device->backend->launch(&stream->queue, &packed->grid);
     size_t group = packed->grid.group[side];
@@ -56,21 +63,21 @@ static ebb_status cover(packet *packed, int side) {
     return EBB_OK;
 }
 
-ebb_status ebb_job_queue_on_device(const ebb_job *job) {
+ebb_status ebb_job_queue_on_device(const ebb_job *job, const ebb_block *fault) {
     const ebb_function *functions;
-    EBB_TRY(ebb_device_check_reachable(job->stream->device));
-    EBB_TRY(ebb_find_functions(job->kernel, job->stream, &functions));
+    EBB_TRY(ebb_device_check_reachable(job->binding.stream->device));
+    EBB_TRY(ebb_find_functions(job->kernel, job->binding.stream, &functions));
     packet packed;
     packed.job = job;
-    packed.grid = (ebb_grid){.function = &functions[job->is_strided],
+    packed.grid = (ebb_grid){.function = &functions[job->binding.is_strided],
                              .block = &packed.block,
                              .block_size = ebb_argument_block_size(job->kernel),
                              .buffers = packed.buffers};
-    packed.block.box = *job->box;
+    packed.block.box = job->box;
     memcpy(packed.block.form, job->form, job->kernel->form_size);
     ebb_each_array(job->kernel->parameters, add_buffer, &packed);
-    if (job->fault)
-        packed.buffers[packed.grid.buffer_count++] = job->fault->handle;
+    if (fault)
+        packed.buffers[packed.grid.buffer_count++] = fault->handle;
     choose_group(job, &packed.grid);
     return cover(&packed, 2);
 }

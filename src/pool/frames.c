@@ -99,7 +99,7 @@ bool ebb_frames_is_open(const ebb_pool *pool, uint64_t generation) {
     chunk *in = pool->chunk;
     for (ebb_internal_frame *frame = pool->stack.top; !is_root(in, frame);
          frame = step_out(&in, frame))
-        if (ebb_lifetime_is(&frame->lifetime, generation))
+        if (ebb_internal_lives(&frame->lifetime, generation))
             return true;
     return false;
 }

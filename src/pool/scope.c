@@ -33,7 +33,7 @@ ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site) {
 }
 
 static bool is_innermost(ebb_scope scope) {
-    return ebb_lifetime_is(&scope.pool->stack.top->lifetime, scope.internal_generation);
+    return ebb_internal_lives(&scope.pool->stack.top->lifetime, scope.internal_generation);
 }
 
 static ebb_status check_open(ebb_scope scope) {

@@ -1,8 +1,8 @@
 /* How the host turns declarations into tables. The layouts are tied to the library's soname.
  *
  * Each array and struct has a *form*, its type inside kernels. Beside a form F stand F_host, its
- * type outside them; F_type, its table; and F_unit, which promises the compiler that the last
- * stride of each array is 1. */
+ * type outside them; F_type, its table; F_bind, which makes one from the other; and F_unit, which
+ * promises the compiler that the last stride of each array is 1. */
 #ifndef EBBPOOL_INTERNAL_DESCRIBE_H
 #define EBBPOOL_INTERNAL_DESCRIBE_H
 
@@ -28,6 +28,52 @@ typedef struct ebb_internal_type {
     size_t host_size;
 } ebb_internal_type;
 
+/* What binding has learnt of a launch's arrays. */
+typedef struct ebb_internal_binding {
+    ebb_stream *stream; /* The first one's. */
+    bool has_other_streams;
+    bool is_strided; /* Some last stride is not 1. */
+    bool is_wrong;   /* One is dead, or not of its declared type and rank. */
+} ebb_internal_binding;
+
+/* A form is written in words, since its fields may be const. It starts with the address, the dims
+ * and the strides. */
+typedef int64_t __attribute__((may_alias)) ebb_internal_word;
+
+/* Inline, as a copy of each whole descriptor for the library would cost more than all of this. What
+ * it keeps for the library lacks `data`, the strides, and any dims past the declared rank. */
+EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, ebb_dtype dtype,
+                                                 int rank, void *form, ebb_array *kept,
+                                                 const ebb_array *given) {
+    ebb_internal_word *words = EBB_INTERNAL_CAST(ebb_internal_word *, form);
+    words[0] = EBB_INTERNAL_POINTER(intptr_t, given->data);
+    EBB_INTERNAL_UNROLL
+    for (int axis = 0; axis < rank; axis++) {
+        words[1 + axis] = kept->dims[axis] = given->dims[axis];
+        words[1 + rank + axis] = given->strides[axis];
+    }
+    kept->dtype = given->dtype;
+    kept->rank = given->rank;
+    kept->internal_block = given->internal_block;
+    kept->internal_offset = given->internal_offset;
+    kept->internal_lifetime = given->internal_lifetime;
+    kept->internal_generation = given->internal_generation;
+    /* The null array has no type, so one that gets past the first test has a record. */
+    if (!EBB_INTERNAL_LIKELY(
+            given->dtype == dtype && given->rank == rank &&
+            ebb_internal_lives(given->internal_lifetime, given->internal_generation))) {
+        binding->is_wrong = true;
+        return;
+    }
+    ebb_stream *stream = *EBB_INTERNAL_POINTER(ebb_stream **, given->internal_block);
+    if (!binding->stream)
+        binding->stream = stream;
+    if (!EBB_INTERNAL_LIKELY(stream == binding->stream))
+        binding->has_other_streams = true;
+    if (rank > 0 && !EBB_INTERNAL_LIKELY(given->strides[rank - !!rank] == 1))
+        binding->is_strided |= given->dims[rank - !!rank] > 1;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
 #define EBB_INTERNAL_TABLE static const __attribute__((unused))
@@ -42,17 +88,22 @@ typedef struct ebb_internal_type {
     (*EBB_INTERNAL_CAST(__typeof__(&(a).internal_is_of_rank_##rank[0]), \
                         EBB_INTERNAL_ADDRESS(a, offset)))
 
-#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                      \
-    typedef ebb_array form##_host;                                                            \
-    EBB_INTERNAL_TABLE ebb_internal_type form##_type = {EBB_INTERNAL_CONSTANT_DTYPE(element), \
-                                                        rank,                                 \
-                                                        0,                                    \
-                                                        EBB_INTERNAL_NULL,                    \
-                                                        #element,                             \
-                                                        sizeof(ebb_array)};                   \
-    EBB_INTERNAL_INLINE form form##_unit(form array) {                                        \
-        array.strides[rank - !!rank] = 1;                                                     \
-        return array;                                                                         \
+#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                         \
+    typedef ebb_array form##_host;                                                               \
+    EBB_INTERNAL_TABLE ebb_internal_type form##_type = {EBB_INTERNAL_CONSTANT_DTYPE(element),    \
+                                                        rank,                                    \
+                                                        0,                                       \
+                                                        EBB_INTERNAL_NULL,                       \
+                                                        #element,                                \
+                                                        sizeof(ebb_array)};                      \
+    EBB_INTERNAL_INLINE void form##_bind(ebb_internal_binding *binding, char *room,              \
+                                         ebb_array *kept, const ebb_array *given) {              \
+        ebb_internal_bind_array(binding, EBB_INTERNAL_CONSTANT_DTYPE(element), rank, room, kept, \
+                                given);                                                          \
+    }                                                                                            \
+    EBB_INTERNAL_INLINE form form##_unit(form array) {                                           \
+        array.strides[rank - !!rank] = 1;                                                        \
+        return array;                                                                            \
     }
 
 /* The preprocessor takes a declaration apart by pasting its first word onto a prefix. That word is
@@ -116,20 +167,35 @@ typedef struct ebb_internal_type {
      #name,                                                  \
      read_only},
 
+/* The owner is the form, and what stands before a field's name in the given struct. */
+#define EBB_INTERNAL_PLACE(owner, name) \
+    (ebb_internal_room + offsetof(EBB_INTERNAL_FIRST owner, name))
+#define EBB_INTERNAL_BIND_FORM(owner, read_only, form, name)                                   \
+    form##_bind(ebb_internal_bound, EBB_INTERNAL_PLACE(owner, name), &ebb_internal_kept->name, \
+                &EBB_INTERNAL_REST owner name);
+#define EBB_INTERNAL_BIND_VALUE(owner, read_only, type, name) \
+    __builtin_memcpy(EBB_INTERNAL_PLACE(owner, name), &EBB_INTERNAL_REST owner name, sizeof(type));
+
 /* Defines a form, and all that stands beside it. */
-#define EBB_INTERNAL_DESCRIBE_STRUCT(form, tag, ...)                                      \
-    typedef struct tag {                                                                  \
-        EBB_INTERNAL_FIELDS(EBB_INTERNAL_HOST_MEMBER, , __VA_ARGS__)                      \
-    } form##_host;                                                                        \
-    EBB_INTERNAL_DEFINE_FORM(form, __VA_ARGS__);                                          \
-    EBB_INTERNAL_TABLE ebb_internal_field form##_fields[] = {                             \
-        EBB_INTERNAL_FIELDS(EBB_INTERNAL_ROW, form, __VA_ARGS__)};                        \
-    EBB_INTERNAL_TABLE ebb_internal_type form##_type = {                                  \
-        0, 0, EBB_INTERNAL_COUNT(__VA_ARGS__), form##_fields, #tag, sizeof(form##_host)}; \
-    EBB_INTERNAL_INLINE form form##_unit(form ebb_internal_any) {                         \
-        form ebb_internal_unit = {                                                        \
-            EBB_INTERNAL_FIELDS(EBB_INTERNAL_UNIT, ebb_internal_any, __VA_ARGS__)};       \
-        return ebb_internal_unit;                                                         \
+#define EBB_INTERNAL_DESCRIBE_STRUCT(form, tag, ...)                                              \
+    typedef struct tag {                                                                          \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_HOST_MEMBER, , __VA_ARGS__)                              \
+    } form##_host;                                                                                \
+    EBB_INTERNAL_DEFINE_FORM(form, __VA_ARGS__);                                                  \
+    EBB_INTERNAL_TABLE ebb_internal_field form##_fields[] = {                                     \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_ROW, form, __VA_ARGS__)};                                \
+    EBB_INTERNAL_TABLE ebb_internal_type form##_type = {                                          \
+        0, 0, EBB_INTERNAL_COUNT(__VA_ARGS__), form##_fields, #tag, sizeof(form##_host)};         \
+    EBB_INTERNAL_INLINE void form##_bind(ebb_internal_binding *ebb_internal_bound,                \
+                                         char *ebb_internal_room, form##_host *ebb_internal_kept, \
+                                         const form##_host *ebb_internal_given) {                 \
+        (void)ebb_internal_bound, (void)ebb_internal_kept;                                        \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ebb_internal_given->), __VA_ARGS__)         \
+    }                                                                                             \
+    EBB_INTERNAL_INLINE form form##_unit(form ebb_internal_any) {                                 \
+        form ebb_internal_unit = {                                                                \
+            EBB_INTERNAL_FIELDS(EBB_INTERNAL_UNIT, ebb_internal_any, __VA_ARGS__)};               \
+        return ebb_internal_unit;                                                                 \
     }
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -1,7 +1,7 @@
 /* The host's side of EBB_KERNEL. The layouts are tied to the library's soname.
  *
- * The library checks and binds the arguments. On the CPU it then calls a loop that was compiled
- * with the user's code, where the body inlines and the user's flags apply. */
+ * A launch binds its arguments inline. On the CPU it ends in a loop that is compiled with the
+ * user's code, where the body inlines and the user's flags apply. */
 #ifndef EBBPOOL_INTERNAL_LAUNCH_H
 #define EBBPOOL_INTERNAL_LAUNCH_H
 
@@ -63,10 +63,16 @@ typedef struct ebb_internal_kernel {
     struct ebb_internal_compiled *compiled; /* The library's. */
 } ebb_internal_kernel;
 
-/* The form is room for the arguments as the kernel sees them. */
-EBB_INTERNAL_API ebb_status ebb_internal_launch(ebb_internal_kernel *kernel,
-                                                const ebb_internal_box *box, const void *arguments,
-                                                void *form, const char *site);
+/* One launch. */
+typedef struct ebb_internal_job {
+    ebb_internal_kernel *kernel;
+    ebb_internal_box box;
+    const void *arguments; /* What binding kept of the host's arrays, in their struct. */
+    char *form;            /* The arguments as the kernel sees them, with the host's addresses. */
+    ebb_internal_binding binding;
+} ebb_internal_job;
+
+EBB_INTERNAL_API ebb_status ebb_internal_launch(const ebb_internal_job *job, const char *site);
 EBB_INTERNAL_API ebb_status ebb_internal_compile(ebb_internal_kernel *kernel, ebb_stream *stream);
 EBB_INTERNAL_API void ebb_internal_run_share(const struct ebb_internal_job *job, int thread,
                                              int threads);
@@ -79,8 +85,10 @@ static inline void ebb_internal_spread(const struct ebb_internal_job *job) {
     ebb_internal_run_share(job, omp_get_thread_num(), omp_get_num_threads());
 }
 #define EBB_INTERNAL_SPREAD ebb_internal_spread
+#define EBB_INTERNAL_PARALLEL_ITEMS EBB_PARALLEL_ITEMS
 #else
 #define EBB_INTERNAL_SPREAD EBB_INTERNAL_NULL
+#define EBB_INTERNAL_PARALLEL_ITEMS INT64_MAX
 #endif
 
 #ifdef EBB_BOUNDS_CHECK
@@ -96,6 +104,26 @@ static inline void ebb_internal_spread(const struct ebb_internal_job *job) {
 #else
 #define EBB_INTERNAL_INDEPENDENT _Pragma("GCC ivdep")
 #endif
+
+/* A small launch on the CPU, with nothing to check, order or share, needs no library. */
+EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
+                                                   ebb_internal_loop *unit_loop,
+                                                   int64_t parallel_items, ebb_internal_box box,
+                                                   const void *arguments, char *form,
+                                                   ebb_internal_binding binding, const char *site) {
+    const int64_t *n = box.end;
+    ebb_internal_launches *launches = EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream);
+    if (EBB_INTERNAL_LIKELY(!EBB_INTERNAL_CHECKS_BOUNDS && !binding.is_wrong &&
+                            !binding.has_other_streams && !binding.is_strided && launches &&
+                            launches->can_be_inline && (n[0] | n[1] | n[2]) >> 20 == 0 &&
+                            n[0] * n[1] * n[2] > 0 && n[0] * n[1] * n[2] < parallel_items)) {
+        unit_loop(form, &box);
+        ebb_internal_count_launch(launches);
+        return EBB_OK;
+    }
+    const ebb_internal_job job = {kernel, box, arguments, form, binding};
+    return ebb_internal_launch(&job, site);
+}
 
 EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, int64_t n2) {
     ebb_internal_box box = {{0, 0, 0}, {n0, n1, n2}};
@@ -121,58 +149,59 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define EBB_INTERNAL_PASS_VALUE(owner, read_only, type, name) , owner.name
 #define EBB_INTERNAL_PARAMETER_FORM(owner, read_only, form, name) , form##_host name
 #define EBB_INTERNAL_PARAMETER_VALUE(owner, read_only, type, name) , type name
-#define EBB_INTERNAL_GATHER_FORM(owner, read_only, form, name) owner.name = name;
-#define EBB_INTERNAL_GATHER_VALUE(owner, read_only, type, name) owner.name = name;
 
 /* The copies tell the compiler that no store in the loop changes a dim or a stride. */
-#define EBB_INTERNAL_LOOP(function, name, rank, form, prepare, ...)                     \
-    __attribute__((flatten)) static inline void function(                               \
-        const void *ebb_internal_bound, const ebb_internal_box *ebb_internal_indices) { \
-        const ebb_internal_box ebb_internal_part = *ebb_internal_indices;               \
-        const form ebb_internal_form =                                                  \
-            prepare(*EBB_INTERNAL_CAST(const form *, ebb_internal_bound));              \
-        EBB_INTERNAL_NEST_##rank(                                                       \
-            ebb_internal_body_##name,                                                   \
-            EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));    \
+#define EBB_INTERNAL_LOOP(function, name, rank, form, prepare, ...)                    \
+    __attribute__((flatten)) static inline void function(                              \
+        const void *ebb_internal_room, const ebb_internal_box *ebb_internal_indices) { \
+        const ebb_internal_box ebb_internal_part = *ebb_internal_indices;              \
+        const form ebb_internal_form =                                                 \
+            prepare(*EBB_INTERNAL_CAST(const form *, ebb_internal_room));              \
+        EBB_INTERNAL_NEST_##rank(                                                      \
+            ebb_internal_body_##name,                                                  \
+            EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));   \
     }
 
 #define EBB_INTERNAL_KERNEL(name, indices, ...)                                                   \
     EBB_INTERNAL_KERNEL_OF_RANK(name, EBB_INTERNAL_COUNT indices, ebb_internal_parameters_##name, \
                                 indices, __VA_ARGS__)
 #define EBB_INTERNAL_KERNEL_OF_RANK(...) EBB_INTERNAL_DEFINE_KERNEL(__VA_ARGS__)
-#define EBB_INTERNAL_DEFINE_KERNEL(name, rank, form, indices, ...)                                 \
-    EBB_INTERNAL_BODY(name, indices, __VA_ARGS__);                                                 \
-    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                    \
-    EBB_INTERNAL_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit, __VA_ARGS__)   \
-    EBB_INTERNAL_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)               \
-    EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {                    \
-        static ebb_internal_kernel ebb_internal_this = {                                           \
-            &form##_type,                                                                          \
-            {ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name},                         \
-            EBB_INTERNAL_SPREAD,                                                                   \
-            EBB_PARALLEL_ITEMS,                                                                    \
-            rank,                                                                                  \
-            EBB_INTERNAL_CHECKS_BOUNDS,                                                            \
-            sizeof(form),                                                                          \
-            #name,                                                                                 \
-            EBB_INTERNAL_ORIGIN,                                                                   \
-            &ebb_internal_files,                                                                   \
-            EBB_INTERNAL_NULL};                                                                    \
-        return &ebb_internal_this;                                                                 \
-    }                                                                                              \
-    EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(                             \
-        EBB_INTERNAL_INDICES indices) {                                                            \
-        return ebb_internal_box_##rank indices;                                                    \
-    }                                                                                              \
-    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                     \
-        const char *ebb_internal_site, ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(    \
-                                           EBB_INTERNAL_PARAMETER, , __VA_ARGS__)) {               \
-        form##_host ebb_internal_arguments;                                                        \
-        char ebb_internal_room[sizeof(form)] __attribute__((aligned(__alignof__(form))));          \
-        EBB_INTERNAL_FIELDS(EBB_INTERNAL_GATHER, ebb_internal_arguments, __VA_ARGS__)              \
-        return ebb_internal_launch(ebb_internal_kernel_##name(), &ebb_internal_range,              \
-                                   &ebb_internal_arguments, ebb_internal_room, ebb_internal_site); \
-    }                                                                                              \
+#define EBB_INTERNAL_DEFINE_KERNEL(name, rank, form, indices, ...)                               \
+    EBB_INTERNAL_BODY(name, indices, __VA_ARGS__);                                               \
+    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                  \
+    EBB_INTERNAL_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit, __VA_ARGS__) \
+    EBB_INTERNAL_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)             \
+    EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {                  \
+        static ebb_internal_kernel ebb_internal_this = {                                         \
+            &form##_type,                                                                        \
+            {ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name},                       \
+            EBB_INTERNAL_SPREAD,                                                                 \
+            EBB_INTERNAL_PARALLEL_ITEMS,                                                         \
+            rank,                                                                                \
+            EBB_INTERNAL_CHECKS_BOUNDS,                                                          \
+            sizeof(form),                                                                        \
+            #name,                                                                               \
+            EBB_INTERNAL_ORIGIN,                                                                 \
+            &ebb_internal_files,                                                                 \
+            EBB_INTERNAL_NULL};                                                                  \
+        return &ebb_internal_this;                                                               \
+    }                                                                                            \
+    EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(                           \
+        EBB_INTERNAL_INDICES indices) {                                                          \
+        return ebb_internal_box_##rank indices;                                                  \
+    }                                                                                            \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                   \
+        const char *ebb_internal_site, ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(  \
+                                           EBB_INTERNAL_PARAMETER, , __VA_ARGS__)) {             \
+        form##_host ebb_internal_kept[1];                                                        \
+        char ebb_internal_room[sizeof(form)] __attribute__((aligned(__alignof__(form))));        \
+        ebb_internal_binding ebb_internal_bound[1] = {{EBB_INTERNAL_NULL, false, false, false}}; \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ), __VA_ARGS__)                            \
+        return ebb_internal_submit(ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name,  \
+                                   EBB_INTERNAL_PARALLEL_ITEMS, ebb_internal_range,              \
+                                   ebb_internal_kept, ebb_internal_room, *ebb_internal_bound,    \
+                                   ebb_internal_site);                                           \
+    }                                                                                            \
     EBB_INTERNAL_BODY(name, indices, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -7,6 +7,7 @@
 #define EBB_INTERNAL_BUFFER(name, number) char *name
 #define EBB_INTERNAL_POSITION(axis, number) \
     ((int64_t)blockIdx.axis * blockDim.axis + threadIdx.axis)
+#define EBB_INTERNAL_IS_WHOLE(number, end) false
 
 #define restrict __restrict__
 #define INFINITY __int_as_float(0x7f800000)

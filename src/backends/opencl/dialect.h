@@ -9,7 +9,9 @@
 #define EBB_INTERNAL_CLAIM(flag) (atomic_xchg(flag, 1) == 0)
 #define EBB_INTERNAL_BLOCK(type, name) const type name
 #define EBB_INTERNAL_BUFFER(name, number) __global char *name
-#define EBB_INTERNAL_POSITION(axis, number) get_global_id(number)
+#define EBB_INTERNAL_POSITION(axis, number) ((long)get_global_id(number))
+#define EBB_INTERNAL_IS_WHOLE(number, end) \
+    ((long)((get_group_id(number) + 1) * get_local_size(number)) <= (end))
 
 /* OpenCL's own is unsigned. */
 #undef abs

@@ -1,4 +1,4 @@
-/* Running a job on the CPU, and sharing it among OpenMP's threads. */
+/* Sharing a job among OpenMP's threads. */
 #include "kernel/job.h"
 
 /* The outermost that shares out evenly enough, so that threads keep whole rows. Else the longest.
@@ -20,17 +20,9 @@ static int64_t share_start(int64_t length, int thread, int threads) {
 }
 
 void ebb_internal_run_share(const ebb_job *job, int thread, int threads) {
-    ebb_internal_box share = *job->box;
-    int axis = axis_to_share(job->box, threads);
-    share.first[axis] = share_start(job->box->end[axis], thread, threads);
-    share.end[axis] = share_start(job->box->end[axis], thread + 1, threads);
-    job->kernel->loops[job->is_strided](job->form, &share);
-}
-
-void ebb_job_run_on_host(const ebb_job *job) {
-    const ebb_internal_kernel *kernel = job->kernel;
-    if (kernel->spread && job->items >= kernel->parallel_items)
-        kernel->spread(job);
-    else
-        kernel->loops[job->is_strided](job->form, job->box);
+    ebb_internal_box share = job->box;
+    int axis = axis_to_share(&job->box, threads);
+    share.first[axis] = share_start(job->box.end[axis], thread, threads);
+    share.end[axis] = share_start(job->box.end[axis], thread + 1, threads);
+    job->kernel->loops[job->binding.is_strided](job->form, &share);
 }
