@@ -42,7 +42,7 @@ lint: configure bench-program
 	@scripts/lint.sh $(BUILD)
 
 format:
-	@git ls-files -z '*.c' '*.h' '*.cpp' '*.cu' | xargs -0 clang-format -i
+	@git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format -i
 
 clean:
 	rm -rf build

@@ -3,6 +3,10 @@
 file(GLOB fetched_cuda ${CMAKE_CURRENT_LIST_DIR}/../.deps/nvidia/*/include)
 find_path(EBB_CUDA_INCLUDE_DIR cuda.h
     HINTS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda ${fetched_cuda} PATH_SUFFIXES include)
+find_path(EBB_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${EBB_CUDA_INCLUDE_DIR} ${fetched_cuda})
+find_library(EBB_NVRTC_LIBRARY NAMES libnvrtc.so.13 nvrtc HINTS ${EBB_NVRTC_INCLUDE_DIR}/..
+    PATH_SUFFIXES lib lib64)
+find_path(EBB_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${EBB_CUDA_INCLUDE_DIR} ${fetched_cuda})
 find_path(EBB_OPENCL_INCLUDE_DIR CL/cl.h)
 find_library(EBB_OPENCL_LIBRARY OpenCL)
 

@@ -17,11 +17,11 @@ static void step(ebb_pool *pool, ebb_array u, float rate) {
 
 static double relative_error(float u[N][N], double time) {
     double amplitude = exp(-2 * PI * PI * time);
+    double angle = PI / (N - 1.0);
     double worst = 0;
     for (int i = 0; i < N; i++) {
         for (int j = 0; j < N; j++) {
-            double error =
-                fabs(u[i][j] / amplitude - sin(PI * i / (N - 1.0)) * sin(PI * j / (N - 1.0)));
+            double error = fabs(u[i][j] / amplitude - sin(angle * i) * sin(angle * j));
             worst = error > worst || isnan(error) ? error : worst;
         }
     }

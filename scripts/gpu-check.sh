@@ -41,12 +41,14 @@ for mode in fast track check off; do
 done
 export EBB_MODE=fast
 run conformance-managed 40 "$tests/test_conformance" cuda:managed
-run conformance-pinned 80 "$tests/test_conformance" cuda:pinned
+run conformance-pinned 60 "$tests/test_conformance" cuda:pinned
 run counted-and-failed-calls 60 "$tests/test_spied" cuda
 run streams-and-graphs 15 "$tests/test_cuda" cuda
 run fork-and-exit 15 "$tests/test_process" cuda
+run example-adapt 10 "$build/examples/adapt" cuda
+run example-stencil 10 "$build/examples/stencil" cuda
 run own-kernel-and-cublas 20 "$tests/gpu_interop"
-run benchmarks 60 "$build/bench/bench" cuda
+run benchmarks 60 "$build/bench/bench" cuda cuda-kernels
 
 sed '/^Targets/,$d' "$logs/benchmarks.log"
 echo "$card"

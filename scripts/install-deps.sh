@@ -10,11 +10,11 @@ needs_cuda_header=false
 for group in "$@"; do
     case $group in
     test)
-        packages="$packages g++ clang pkg-config binutils python3-pip"
-        packages="$packages pocl-opencl-icd ocl-icd-opencl-dev"
+        packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip"
+        packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
         needs_cuda_header=true
         ;;
-    lint) packages="$packages git clang-format clang-tidy shellcheck" ;;
+    lint) packages="$packages git clang-format clang-tidy libomp-dev shellcheck" ;;
     bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2" ;;
     *)
         echo "There is no group \"$group\". Choose from: test lint bench" >&2
@@ -29,7 +29,8 @@ $as_root apt-get update -qq
 # shellcheck disable=SC2086 # The packages are separate words.
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages
 
-# The simulated GPU is built against NVIDIA's cuda.h. Without a toolkit, it comes from their wheel.
-if $needs_cuda_header && [ ! -f "${CUDA_HOME:-/usr/local/cuda}/include/cuda.h" ] && [ ! -d .deps/nvidia ]; then
-    python3 -m pip install --quiet --no-deps --target .deps 'nvidia-cuda-runtime==13.0.*'
+# The simulated GPU is built against NVIDIA's headers. Without a toolkit, they come from its wheels.
+if $needs_cuda_header && [ ! -f "${CUDA_HOME:-/usr/local/cuda}/include/cuda.h" ] && [ ! -f .deps/nvidia/cu13/include/nvrtc.h ]; then
+    python3 -m pip install --quiet --no-deps --upgrade --target .deps \
+        'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-nvtx==13.0.*'
 fi

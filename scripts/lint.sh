@@ -5,7 +5,7 @@ build=$1
 jobs=$(getconf _NPROCESSORS_ONLN)
 cd "$(dirname "$0")/.."
 
-git ls-files -z '*.c' '*.h' '*.cpp' '*.cu' | xargs -0 clang-format --dry-run --Werror
+git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format --dry-run --Werror
 scripts/check-layers.sh
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 

@@ -2,6 +2,12 @@ include(${PROJECT_SOURCE_DIR}/cmake/find_vendors.cmake)
 
 string(REGEX MATCH "-fsanitize" sanitized "${CMAKE_C_FLAGS}")
 
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+endif()
+
 include_directories(.)
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings})
@@ -45,12 +51,19 @@ else()
     file(APPEND ${skips} "not run: the suites that count and fail calls. They need Linux's ld.\n")
 endif()
 
+function(add_examples label device)
+    foreach(example adapt stencil)
+        add_suite(example/${example}/${label} ENVIRONMENT ${ARGN} COMMAND ${example} ${device})
+    endforeach()
+endfunction()
+
 # Runs the suites that every device must pass. The arguments are environment variables.
 function(add_device label device)
     foreach(mode fast track check off)
         add_suite(conformance/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
             COMMAND test_conformance ${device})
     endforeach()
+    add_examples(${label} ${device} ${ARGN})
     if(TARGET test_spied)
         add_suite(spied/${label} ENVIRONMENT ${ARGN} COMMAND test_spied ${device})
     endif()
@@ -72,10 +85,28 @@ else()
     skip("the OpenCL back end, which needs a driver such as PoCL, and CL/cl.h")
 endif()
 
-if(EBB_CUDA_INCLUDE_DIR AND NOT APPLE)
+find_file(EBB_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/local/lib)
+if(NOT EBB_OCLGRIND OR NOT EBB_OPENCL_LIBRARY)
+    skip("kernels under Oclgrind")
+elseif(NOT sanitized)
+    add_executable(overrun oclgrind/overrun.c)
+    target_link_libraries(overrun PRIVATE ebbpool::ebbpool)
+    add_suite(oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind/run.sh ${EBB_OCLGRIND} ${PROJECT_BINARY_DIR})
+endif()
+
+find_package(OpenMP COMPONENTS C)
+if(NOT OpenMP_C_FOUND)
+    skip("kernels under OpenMP")
+elseif(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # It cannot see into OpenMP's run time.
+    add_test_program(openmp ebbpool::ebbpool OpenMP::OpenMP_C)
+    target_sources(test_openmp PRIVATE conformance/kernels.c)
+    add_suite(openmp ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive COMMAND test_openmp)
+endif()
+
+if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_LIBRARY AND CMAKE_CXX_COMPILER AND NOT APPLE)
     include(cuda.cmake)
 else()
-    skip("the CUDA back end on the simulated GPU, which needs cuda.h")
+    skip("the CUDA back end on the simulated GPU, which needs cuda.h, NVRTC and a C++ compiler")
 endif()
 
 include(packaging.cmake)

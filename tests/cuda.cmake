@@ -1,10 +1,18 @@
 # The CUDA back end on the simulated GPU, and the programs that scripts/gpu-check.sh runs on a card.
 
-add_library(simulated_cuda SHARED sim/gpu.c sim/cuda.c)
+add_library(simulated_cuda SHARED sim/gpu.c sim/cuda.c sim/cuda_kernels.c)
 target_include_directories(simulated_cuda SYSTEM PUBLIC ${EBB_CUDA_INCLUDE_DIR})
-target_link_libraries(simulated_cuda PRIVATE Threads::Threads)
+target_link_libraries(simulated_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(simulated_cuda PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
+
+add_library(simulated_nvrtc SHARED sim/compile.c sim/nvrtc.c)
+target_include_directories(simulated_nvrtc SYSTEM PRIVATE ${EBB_NVRTC_INCLUDE_DIR})
+target_compile_definitions(simulated_nvrtc PRIVATE SIM_CXX="${CMAKE_CXX_COMPILER}"
+    SIM_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/sim" SIM_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sim/cache")
+target_link_libraries(simulated_nvrtc PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(simulated_nvrtc PROPERTIES
+    OUTPUT_NAME nvrtc SOVERSION 13 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
 set(simulated LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/sim)
 
 # With no run path of its own, test_cuda gets the real driver unless it is pointed at ours.
@@ -20,6 +28,13 @@ endforeach()
 add_suite(native/simulated-cuda ENVIRONMENT ${simulated} COMMAND test_cuda cuda)
 add_suite(process/simulated-cuda ENVIRONMENT ${simulated} COMMAND test_process cuda)
 add_suite(simulated ENVIRONMENT ${simulated} COMMAND test_simulated cuda)
+
+# NVIDIA's compiler leaks, and is slow, under the sanitizers.
+if(NOT sanitized)
+    set(checked ${simulated} SIM_REAL_NVRTC=${EBB_NVRTC_LIBRARY})
+    add_suite(real-nvrtc/conformance ENVIRONMENT ${checked} COMMAND test_conformance cuda kernel)
+    add_examples(real-nvrtc cuda ${checked})
+endif()
 
 find_program(EBB_NVCC nvcc HINTS ${EBB_CUDA_INCLUDE_DIR}/../bin)
 if(EBB_NVCC AND NOT sanitized)

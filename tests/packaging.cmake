@@ -1,5 +1,11 @@
 # How the library builds, links, loads and installs.
 
+# Only a device other than the CPU shows that a kernel's text was embedded.
+set(other_device cpu)
+if(TARGET test_opencl)
+    set(other_device opencl)
+endif()
+
 add_executable(unload packaging/unload.c)
 target_link_libraries(unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 add_library(plugin MODULE packaging/plugin.c)
@@ -7,11 +13,11 @@ target_link_libraries(plugin PRIVATE ebbpool::static)
 add_suite(unload/shared COMMAND unload $<TARGET_FILE:ebbpool>)
 add_suite(unload/static-in-plugin COMMAND unload $<TARGET_FILE:plugin>)
 
-if(EBB_CUDA_INCLUDE_DIR AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
+if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_INCLUDE_DIR AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
     add_library(declarations OBJECT packaging/declarations.c)
-    target_include_directories(declarations PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(declarations PRIVATE ../src ../include)
     target_include_directories(declarations SYSTEM PRIVATE
-        ${EBB_CUDA_INCLUDE_DIR} ${EBB_OPENCL_INCLUDE_DIR})
+        ${EBB_CUDA_INCLUDE_DIR} ${EBB_NVRTC_INCLUDE_DIR} ${EBB_OPENCL_INCLUDE_DIR})
 
     set(nowhere ${CMAKE_CURRENT_BINARY_DIR}/stub)
     add_library(stub_driver SHARED packaging/stub_driver.c)
@@ -26,15 +32,26 @@ else()
     skip("vendor declarations and absent drivers, which need cuda.h and OpenCL's loader and headers")
 endif()
 
-include(CheckLanguage)
-check_language(CXX)
+if(EBB_NVTX_INCLUDE_DIR)
+    add_library(profiler MODULE packaging/profiler.c)
+    target_include_directories(profiler SYSTEM PRIVATE ${EBB_NVTX_INCLUDE_DIR})
+    add_suite(profiler ENVIRONMENT NVTX_INJECTION64_PATH=$<TARGET_FILE:profiler> COMMAND stencil)
+    set_tests_properties(profiler PROPERTIES PASS_REGULAR_EXPRESSION
+        "\\[ebbpool: allocate\\]\\[set_lowest_mode\\](\\[advance\\])+100 steps")
+else()
+    skip("ranges for a profiler, which need NVTX's headers")
+endif()
+
 if(CMAKE_CXX_COMPILER)
-    enable_language(CXX)
     add_executable(from_cpp packaging/from_cpp.cpp)
     target_compile_features(from_cpp PRIVATE cxx_std_11)
     target_compile_options(from_cpp PRIVATE -Wold-style-cast -Wconversion)
     target_link_libraries(from_cpp PRIVATE ebbpool::ebbpool)
     add_suite(from-cpp COMMAND from_cpp)
+    add_executable(launch_from_cpp packaging/launch_from_cpp.cpp)
+    target_compile_features(launch_from_cpp PRIVATE cxx_std_11)
+    target_link_libraries(launch_from_cpp PRIVATE ebbpool::ebbpool)
+    add_suite(launch-from-cpp COMMAND launch_from_cpp ${other_device})
 else()
     skip("the headers from C++, which needs a C++ compiler")
 endif()
@@ -46,4 +63,6 @@ if(NOT EBB_PKG_CONFIG)
 elseif(NOT sanitized AND NOT APPLE)
     add_suite(install ENVIRONMENT CC=${CMAKE_C_COMPILER}
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/install.sh ${PROJECT_BINARY_DIR})
+    add_suite(kernel-builds ENVIRONMENT CC=${CMAKE_C_COMPILER} COMMAND
+        ${CMAKE_CURRENT_SOURCE_DIR}/packaging/kernel_builds.sh ${PROJECT_BINARY_DIR} ${other_device})
 endif()

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -113,6 +114,16 @@ ebb_status ebb_device_check_reachable(const ebb_device *device) {
         EBB_ERROR_UNAVAILABLE,
         "the process is exiting, and the driver may be gone. Finish with %s before main returns",
         device->name);
+}
+
+void ebb_device_call_at_thread_exit(const ebb_device *device, void *(*function)(void *),
+                                    void *argument) {
+    pthread_t thread;
+    bool has_driver = !ebb_device_has(device, EBB_TRAIT_HOST) && ebb_device_is_reachable(device);
+    if (has_driver && pthread_create(&thread, NULL, function, argument) == 0)
+        pthread_join(thread, NULL);
+    else
+        function(argument);
 }
 
 int ebb_device_count(void) {

@@ -34,4 +34,9 @@ ebb_status ebb_device_check_process(const ebb_device *device);
 bool ebb_device_is_reachable(const ebb_device *device);
 ebb_status ebb_device_check_reachable(const ebb_device *device);
 
+/* Calls a function that may enter the driver, from a thread that is exiting. A driver's C++
+ * thread-locals are destroyed by then, so the call is made on a new thread, and waited for. */
+void ebb_device_call_at_thread_exit(const ebb_device *device, void *(*function)(void *),
+                                    void *argument);
+
 #endif

@@ -57,10 +57,15 @@ void ebb_stream_release(ebb_stream *stream) {
     free(stream);
 }
 
+static void *release(void *stream) {
+    ebb_stream_release(stream);
+    return NULL;
+}
+
 static void release_local(ebb_thread_hook *hook) {
     ebb_stream *stream = (ebb_stream *)((char *)hook - offsetof(ebb_stream, hook));
     local_streams = stream->next_local; /* Hooks run newest first, so it is the head. */
-    ebb_stream_release(stream);
+    ebb_device_call_at_thread_exit(stream->device, release, stream);
 }
 
 ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream) {

@@ -111,13 +111,15 @@ static void write_place(ebb_writer *writer, const reader *in, int number) {
     ebb_write(writer, "\"\n");
 }
 
-/* #pragma once means nothing within one text, so it becomes a guard that is named for the path. */
-static void write_guard(ebb_writer *writer, const char *path) {
+/* A macro that is defined once the file has been read. #pragma once means nothing within one text,
+ * and becomes a test of this. */
+static ebb_text mark_of(const ebb_internal_file *file) {
     unsigned long long hash = 0;
-    for (; *path; path++)
-        hash = hash * 1000003 + (unsigned char)*path;
-    ebb_write(writer, "#ifndef EBB_INTERNAL_ONCE_%llx\n#define EBB_INTERNAL_ONCE_%llx\n", hash,
-              hash);
+    for (const char *c = file->origin.path; *c; c++)
+        hash = hash * 1000003 + (unsigned char)*c;
+    ebb_text mark = {""};
+    ebb_text_append(&mark, "EBB_INTERNAL_HAS_READ_%llx", hash);
+    return mark;
 }
 
 static void write_lines(ebb_writer *writer, reader in, const ebb_internal_file *list);
@@ -153,7 +155,7 @@ static void write_lines(ebb_writer *writer, reader in, const ebb_internal_file *
         if (included_name(&in).length > 0) {
             write_include(writer, &in, list);
         } else if (is_pragma_once(&in) && !is_guarded) {
-            write_guard(writer, in.file->origin.path);
+            ebb_write(writer, "#ifndef %s\n", mark_of(in.file).chars);
             is_guarded = true;
         } else {
             ebb_write(writer, "%.*s\n", in.line.length, in.line.start);
@@ -164,7 +166,7 @@ static void write_lines(ebb_writer *writer, reader in, const ebb_internal_file *
         write_place(writer, &in, in.number);
         ebb_write(writer, in.in_comment ? "/*\n" : "\n");
     }
-    ebb_write(writer, is_guarded ? "\n#endif\n" : "\n");
+    ebb_write(writer, "\n#define %s\n%s", mark_of(in.file).chars, is_guarded ? "#endif\n" : "");
 }
 
 void ebb_write_file(ebb_writer *writer, const ebb_internal_file *file,
@@ -191,16 +193,20 @@ static const ebb_internal_file *latest_before(const ebb_internal_origin *point, 
     return latest;
 }
 
-const ebb_internal_file *ebb_outermost_file(const ebb_internal_origin *point,
-                                            const ebb_internal_file *list) {
+const ebb_internal_file *ebb_file_at(const ebb_internal_origin *point,
+                                     const ebb_internal_file *list) {
     const ebb_internal_file *file = latest_before(point, point->include_level, list);
-    if (!file || strcmp(file->origin.path, point->path) != 0)
-        return NULL;
-    for (;;) {
-        const ebb_internal_file *outer =
-            latest_before(&file->origin, file->origin.include_level - 1, list);
-        if (!outer || !includes(outer, file))
-            return file;
-        file = outer;
-    }
+    return file && strcmp(file->origin.path, point->path) == 0 ? file : NULL;
+}
+
+void ebb_write_file_in_context(ebb_writer *writer, const ebb_internal_file *file,
+                               const ebb_internal_file *list) {
+    const ebb_internal_file *outer =
+        latest_before(&file->origin, file->origin.include_level - 1, list);
+    if (outer && includes(outer, file))
+        ebb_write_file_in_context(writer, outer, list);
+    /* Its includer may have left it out for devices. */
+    ebb_write(writer, "#ifndef %s\n", mark_of(file).chars);
+    ebb_write_file(writer, file, list);
+    ebb_write(writer, "#endif\n");
 }

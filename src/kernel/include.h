@@ -11,9 +11,13 @@
 void ebb_write_file(ebb_writer *writer, const ebb_internal_file *file,
                     const ebb_internal_file *list);
 
-/* The outermost embedded file that the host had open at that point, through embedded files alone.
- * NULL if the point's own file is not embedded. */
-const ebb_internal_file *ebb_outermost_file(const ebb_internal_origin *point,
-                                            const ebb_internal_file *list);
+/* The same, within the embedded files through which the host reached it. They may have defined what
+ * it needs. */
+void ebb_write_file_in_context(ebb_writer *writer, const ebb_internal_file *file,
+                               const ebb_internal_file *list);
+
+/* The file that holds that point, or NULL if it is not embedded. */
+const ebb_internal_file *ebb_file_at(const ebb_internal_origin *point,
+                                     const ebb_internal_file *list);
 
 #endif

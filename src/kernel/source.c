@@ -36,7 +36,7 @@ static void write_source(ebb_writer *writer, const ebb_internal_kernel *kernel,
               dialect->text());
     write_prelude(writer);
     write_renamings(writer, dialect->reserved);
-    ebb_write_file(writer, file, *kernel->files);
+    ebb_write_file_in_context(writer, file, *kernel->files);
     ebb_write_entries(writer, kernel, dialect);
 }
 
@@ -62,7 +62,7 @@ static ebb_status check_files(const ebb_internal_file *list) {
 ebb_status ebb_kernel_source(const ebb_internal_kernel *kernel, const ebb_device *device,
                              char **source) {
     EBB_TRY(check_files(*kernel->files));
-    const ebb_internal_file *file = ebb_outermost_file(&kernel->origin, *kernel->files);
+    const ebb_internal_file *file = ebb_file_at(&kernel->origin, *kernel->files);
     if (!file)
         return ebb_fail(EBB_ERROR_COMPILE,
                         "%s is not embedded. Put EBB_KERNEL_FILE(\"%s\"); before its kernels",

@@ -11,13 +11,18 @@ static ebb_pool no_pool = {.stack.top = no_frames};
 EBB_THREAD_LOCAL ebb_pool *ebb_internal_cpu_pool = &no_pool;
 static EBB_THREAD_LOCAL ebb_pool *local_pools;
 
+static void *end_pool(void *pool) {
+    ebb_pool_end(pool);
+    return NULL;
+}
+
 static void end_local(ebb_thread_hook *hook) {
     ebb_shared *shared = (ebb_shared *)hook;
     ebb_pool *pool = shared->stacks[0];
     local_pools = shared->next_local; /* Hooks run newest first, so it is the head. */
     if (ebb_internal_cpu_pool == pool)
         ebb_internal_cpu_pool = &no_pool;
-    ebb_pool_end(pool);
+    ebb_device_call_at_thread_exit(ebb_pool_stream_of(pool)->device, end_pool, pool);
 }
 
 static void trim_local_pools(const ebb_device *device) {

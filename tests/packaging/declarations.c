@@ -4,8 +4,9 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 #include <cuda.h>
+#include <nvrtc.h>
 
-#include "backends/cuda/driver.h"
+#include "backends/cuda/compiler.h"
 #include "backends/opencl/api.h"
 
 #define SAME_VALUE(name, value) _Static_assert((name) == (value), #name);
@@ -18,10 +19,13 @@
     SAME_TYPE(ebb_cuda_driver, name)  \
     _Static_assert(sizeof #name == sizeof EXPANDED(name), #name);
 #define EXPANDED(name) #name
+#define SAME_NVRTC_FUNCTION(name, ...) SAME_TYPE(ebb_nvrtc_api, name)
 #define SAME_OPENCL_FUNCTION(type, name, ...) SAME_TYPE(ebb_opencl_api, name)
 
 EBB_CUDA_CONSTANTS(SAME_VALUE)
 EBB_CUDA_FUNCTIONS(SAME_CUDA_FUNCTION)
+EBB_NVRTC_CONSTANTS(SAME_VALUE)
+EBB_NVRTC_FUNCTIONS(SAME_NVRTC_FUNCTION)
 EBB_OPENCL_CONSTANTS(SAME_VALUE)
 EBB_OPENCL_FUNCTIONS(SAME_OPENCL_FUNCTION)
 

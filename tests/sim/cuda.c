@@ -1,7 +1,6 @@
 /* The simulated GPU as libcuda.so.1, built against NVIDIA's cuda.h. */
-#include "sim/gpu.h"
+#include "sim/cuda_face.h"
 
-#include <cuda.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,32 +30,28 @@ static _Thread_local CUcontext context_stack[8];
 static _Thread_local int context_depth;
 static _Thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
-static int enter(const char *call) {
+int face_enter(const char *call, bool needs_context) {
     if (!owner || owner != getpid())
         gpu_forbid("%s was called %s", call, owner ? "in a forked child" : "before cuInit");
     pthread_mutex_lock(&lock);
     if (has_shut_down)
         gpu_forbid("%s was called after the driver had shut down", call);
+    if (needs_context && context_depth == 0)
+        gpu_forbid("%s was called with no current context", call);
     return 0;
 }
 
-static void leave(const int *unused) {
+void face_leave(const int *unused) {
     (void)unused;
     pthread_mutex_unlock(&lock);
 }
 
-#define ENTER const int entered __attribute__((cleanup(leave), unused)) = enter(__func__)
-
-/* For calls that need a current context, and a device that still works. */
-#define ENTER_CONTEXT                                                  \
-    ENTER;                                                             \
-    if (context_depth == 0)                                            \
-        gpu_forbid("%s was called with no current context", __func__); \
-    if (sim_control.lost)                                              \
-    return CUDA_ERROR_ILLEGAL_ADDRESS
-
 static CUcontext current(void) {
     return context_stack[context_depth - 1];
+}
+
+int face_device(void) {
+    return current()->device;
 }
 
 static gpu_stream *stream_of(CUstream handle) {
@@ -67,7 +62,7 @@ static gpu_stream *stream_of(CUstream handle) {
     return stream;
 }
 
-static void check_no_capture(const char *what) {
+void face_check_no_capture(const char *what) {
     if (captures > 0 && capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED)
         gpu_forbid("%s ruins a graph capture", what);
 }
@@ -115,9 +110,14 @@ CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
     ENTER;
-    if (attribute != CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)
+    if (attribute == CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)
+        *value = 1;
+    else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+        *value = sim_control.architectures[device] / 10;
+    else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+        *value = sim_control.architectures[device] % 10;
+    else
         gpu_forbid("attribute %d of device %d is not simulated", attribute, device);
-    *value = 1;
     return CUDA_SUCCESS;
 }
 
@@ -198,12 +198,12 @@ static void order_against_legacy(gpu_stream *stream) {
     }
 }
 
-static CUresult submit(CUstream handle, gpu_work work) {
+CUresult face_submit(CUstream handle, gpu_work work) {
     gpu_stream *stream = stream_of(handle);
     if (stream->device != current()->device)
         gpu_forbid("a stream of device %d was used on device %d", stream->device,
                    current()->device);
-    if (!work.awaited.stream && (work.width == 0 || work.rows == 0))
+    if (!work.awaited.stream && !work.launch && (work.width == 0 || work.rows == 0))
         gpu_forbid("empty work reached the driver");
     if (!stream->capture)
         order_against_legacy(stream);
@@ -214,7 +214,7 @@ static CUresult submit(CUstream handle, gpu_work work) {
 CUresult cuStreamSynchronize(CUstream handle) {
     ENTER_CONTEXT;
     gpu_stream *stream = stream_of(handle);
-    check_no_capture("a wait");
+    face_check_no_capture("a wait");
     if (stream->capture)
         gpu_forbid("a capturing stream was waited for");
     sim_count.waits++;
@@ -256,7 +256,7 @@ CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsigned lon
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream handle) {
     ENTER_CONTEXT;
     for (const gpu_work *work = ((gpu_stream *)executable)->first; work; work = work->next)
-        submit(handle, *work);
+        face_submit(handle, *work);
     return CUDA_SUCCESS;
 }
 
@@ -290,18 +290,19 @@ CUresult cuEventRecord(CUevent event, CUstream handle) {
 
 CUresult cuEventQuery(CUevent event) {
     ENTER_CONTEXT;
-    check_no_capture("an event query");
+    face_check_no_capture("an event query");
     return gpu_has_reached(event->mark) ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
     ENTER_CONTEXT;
     (void)flags;
-    return event->mark.stream ? submit(handle, (gpu_work){.awaited = event->mark}) : CUDA_SUCCESS;
+    return event->mark.stream ? face_submit(handle, (gpu_work){.awaited = event->mark})
+                              : CUDA_SUCCESS;
 }
 
 static CUresult allocate(CUdeviceptr *address, size_t size, gpu_memory memory) {
-    check_no_capture("an allocation");
+    face_check_no_capture("an allocation");
     if (size == 0)
         gpu_forbid("0 bytes were asked for");
     *address = gpu_allocate(current()->device, memory, size);
@@ -330,14 +331,14 @@ CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
 
 CUresult cuMemFree(CUdeviceptr address) {
     ENTER_CONTEXT;
-    check_no_capture("a free");
+    face_check_no_capture("a free");
     gpu_free(current()->device, false, address);
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemFreeHost(void *pointer) {
     ENTER_CONTEXT;
-    check_no_capture("a free");
+    face_check_no_capture("a free");
     gpu_free(current()->device, true, (uintptr_t)pointer);
     return CUDA_SUCCESS;
 }
@@ -368,7 +369,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
 
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream handle) {
     ENTER_CONTEXT;
-    return submit(handle, (gpu_work){.to = to, .from = from, .width = bytes, .rows = 1});
+    return face_submit(handle, (gpu_work){.to = to, .from = from, .width = bytes, .rows = 1});
 }
 
 static uintptr_t side(CUmemorytype type, const void *host, CUdeviceptr device) {
@@ -391,19 +392,19 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream handle) {
               copy->dstY * copy->dstPitch + copy->dstXInBytes;
     work.from = side(copy->srcMemoryType, copy->srcHost, copy->srcDevice) +
                 copy->srcY * copy->srcPitch + copy->srcXInBytes;
-    return submit(handle, work);
+    return face_submit(handle, work);
 }
 
 static CUresult set(CUdeviceptr to, size_t pitch, uint32_t value, size_t size, size_t count,
                     size_t rows, CUstream handle) {
     if (!gpu_knows(to) || to % size != 0 || pitch % size != 0)
         gpu_forbid("a memset is misaligned, or outside the driver's memory");
-    return submit(handle, (gpu_work){.to = to,
-                                     .to_pitch = pitch,
-                                     .width = count * size,
-                                     .rows = rows,
-                                     .pattern = value,
-                                     .pattern_size = size});
+    return face_submit(handle, (gpu_work){.to = to,
+                                          .to_pitch = pitch,
+                                          .width = count * size,
+                                          .rows = rows,
+                                          .pattern = value,
+                                          .pattern_size = size});
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream handle) {

@@ -13,6 +13,8 @@
 /* Every allocation is aligned to this, and to nothing more. */
 #define ALIGNMENT 256
 
+#define DEFAULT_CONTROLS .capacity = {SIM_MEMORY, SIM_MEMORY}, .architectures = {90, 75}
+
 typedef struct allocation {
     struct allocation *next;
     uintptr_t address;
@@ -22,7 +24,7 @@ typedef struct allocation {
     gpu_memory memory;
 } allocation;
 
-sim_controls sim_control = {.capacity = {SIM_MEMORY, SIM_MEMORY}};
+sim_controls sim_control = {DEFAULT_CONTROLS};
 sim_counts sim_count;
 gpu_stream *gpu_streams;
 
@@ -30,7 +32,7 @@ static allocation *allocations;
 static uintptr_t next_address = DEVICE_ADDRESSES;
 
 void sim_restore_controls(void) {
-    sim_control = (sim_controls){.capacity = {SIM_MEMORY, SIM_MEMORY}};
+    sim_control = (sim_controls){DEFAULT_CONTROLS};
 }
 
 void gpu_forbid(const char *format, ...) {
@@ -84,11 +86,17 @@ bool gpu_knows(uintptr_t address) {
     return *find(address) != NULL;
 }
 
+static bool uses(const gpu_work *work, const allocation *memory) {
+    for (int i = 0; work->launch && i < work->launch->kernel->count; i++)
+        if (work->launch->pointers[i] - memory->address < memory->size)
+            return true;
+    return work->to - memory->address < memory->size || work->from - memory->address < memory->size;
+}
+
 static void check_unused(const allocation *freed) {
     for (const gpu_stream *stream = gpu_streams; stream; stream = stream->next)
         for (const gpu_work *work = stream->first; work && stream->device >= 0; work = work->next)
-            if (work->to - freed->address < freed->size ||
-                work->from - freed->address < freed->size)
+            if (uses(work, freed))
                 gpu_forbid("memory was freed while queued work uses it");
 }
 
@@ -129,8 +137,44 @@ gpu_stream *gpu_new_stream(int device) {
     return stream;
 }
 
+void gpu_prepare_launch(gpu_launch *launch, const gpu_kernel *kernel, gpu_grid grid,
+                        void **arguments, int device) {
+    *launch = (gpu_launch){.kernel = kernel, .grid = grid};
+    for (int side = 0; sim_control.last_group_only && side < 3; side++)
+        launch->grid.first[side] = grid.end[side] - 1;
+    unsigned offset = 0;
+    for (int i = 0; i < kernel->count; i++) {
+        unsigned size = kernel->parameters[i].size;
+        if (offset + size > sizeof launch->arguments)
+            gpu_forbid("a kernel's parameters take more than %zu bytes", sizeof launch->arguments);
+        memcpy(launch->arguments + offset, arguments[i], size);
+        launch->offsets[i] = offset;
+        offset += (size + 7) / 8 * 8;
+        if (kernel->parameters[i].is_pointer)
+            memcpy(&launch->pointers[i], arguments[i], size);
+        const allocation *found = *find(launch->pointers[i]);
+        if (found && found->memory == GPU_DEVICE_MEMORY && found->device != device)
+            gpu_forbid("a kernel on device %d was given memory of device %d", device,
+                       found->device);
+    }
+}
+
+/* A pointer to no allocation stays as it is, so that the kernel faults if it is used. */
+static void run_kernel(gpu_launch *launch) {
+    void *arguments[GPU_MAX_PARAMETERS];
+    char *pointers[GPU_MAX_PARAMETERS];
+    for (int i = 0; i < launch->kernel->count; i++) {
+        const allocation *found = *find(launch->pointers[i]);
+        pointers[i] = found ? found->bytes + (launch->pointers[i] - found->address) : NULL;
+        arguments[i] = found ? (void *)&pointers[i] : launch->arguments + launch->offsets[i];
+    }
+    launch->kernel->run(arguments, &launch->grid);
+}
+
 void gpu_enqueue(gpu_stream *stream, gpu_work work) {
-    if (!work.awaited.stream) {
+    if (work.launch) {
+        sim_count.launches++;
+    } else if (!work.awaited.stream) {
         resolve(work.to, work.to_pitch, &work);
         if (!work.pattern_size)
             resolve(work.from, work.from_pitch, &work);
@@ -138,8 +182,10 @@ void gpu_enqueue(gpu_stream *stream, gpu_work work) {
     }
     if (sim_control.skip_work)
         return;
-    gpu_work *copy = zeroed(sizeof *copy);
+    gpu_work *copy = zeroed(sizeof *copy + (work.launch ? sizeof *work.launch : 0));
     *copy = work;
+    if (work.launch)
+        copy->launch = memcpy(copy + 1, work.launch, sizeof *work.launch);
     copy->next = NULL;
     *(stream->first ? &stream->last->next : &stream->first) = copy;
     stream->last = copy;
@@ -182,6 +228,8 @@ void gpu_run_to(gpu_mark mark) {
         gpu_work *work = stream->first;
         if (work->awaited.stream)
             gpu_run_to(work->awaited);
+        else if (work->launch)
+            run_kernel(work->launch);
         else if (work->pattern_size)
             fill_rows(work);
         else

@@ -2,6 +2,7 @@
 #ifndef SIM_GPU_H
 #define SIM_GPU_H
 
+#include "sim/kernel.h"
 #include "sim/sim.h"
 
 typedef struct gpu_stream gpu_stream;
@@ -12,10 +13,19 @@ typedef struct {
     uint64_t position;
 } gpu_mark;
 
-/* Copies rows, fills them with a pattern, or waits for a mark. */
+typedef struct {
+    const gpu_kernel *kernel;
+    gpu_grid grid;
+    uintptr_t pointers[GPU_MAX_PARAMETERS]; /* As they were passed, or 0 for other arguments. */
+    unsigned offsets[GPU_MAX_PARAMETERS];
+    _Alignas(8) char arguments[4096];
+} gpu_launch;
+
+/* Copies rows, fills them with a pattern, runs a kernel, or waits for a mark. */
 typedef struct gpu_work {
     struct gpu_work *next;
     gpu_mark awaited;
+    gpu_launch *launch;
     uintptr_t to;
     uintptr_t from;
     size_t to_pitch;
@@ -58,6 +68,11 @@ bool gpu_knows(uintptr_t address);
 extern gpu_stream *gpu_streams;
 gpu_stream *gpu_new_stream(int device);
 
+/* Reads the arguments, and checks that the device may use those that are its pointers. */
+void gpu_prepare_launch(gpu_launch *launch, const gpu_kernel *kernel, gpu_grid grid,
+                        void **arguments, int device);
+
+/* Copies the work, with its launch. */
 void gpu_enqueue(gpu_stream *stream, gpu_work work);
 gpu_mark gpu_mark_now(gpu_stream *stream);
 bool gpu_has_reached(gpu_mark mark);

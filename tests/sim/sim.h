@@ -14,10 +14,12 @@
 #define SIM_MEMORY ((size_t)64 << 30)
 
 typedef struct {
-    size_t capacity[SIM_DEVICES]; /* The memory that a device has to give. */
-    bool skip_work;               /* Check and count work, but never run it. */
-    bool refuse_pitches;          /* As a driver may for pitches that it did not choose. */
-    bool lost;                    /* A kernel has faulted. */
+    size_t capacity[SIM_DEVICES];   /* The memory that a device has to give. */
+    int architectures[SIM_DEVICES]; /* As 90 for sm_90. */
+    bool last_group_only;           /* Of each launch, so that a huge range takes no time. */
+    bool skip_work;                 /* Check and count work, but never run it. */
+    bool refuse_pitches;            /* As a driver may for pitches that it did not choose. */
+    bool lost;                      /* A kernel has faulted. */
 } sim_controls;
 
 typedef struct {
@@ -26,6 +28,8 @@ typedef struct {
     uint64_t allocations;
     uint64_t waits;
     uint64_t bytes_written;
+    uint64_t launches;
+    int64_t modules;
     int64_t live_objects;
 } sim_counts;
 

@@ -109,9 +109,13 @@ TEST(rows_are_copied_one_by_one_if_the_pitch_is_refused) {
 }
 
 TEST(lost_device_fails_every_wait_and_its_pool_can_be_destroyed) {
-    EBB_SCOPE_ON(s, any_pool());
+    ebb_pool *pool = ebb_pool_create(test_device);
+    ebb_scope s = ebb_checkpoint(pool);
     ebb_array a = ebb_ones(s, EBB_F64);
     sim_control.lost = true;
     for (int i = 0; i < 2; i++)
         CHECK_FAILS(ebb_stream_wait(ebb_array_stream(a)), EBB_ERROR_DEVICE_LOST, "CUDA error 700");
+    ebb_rewind(s);
+    CHECK_OK(ebb_pool_destroy(pool));
+    sim_restore_controls();
 }

@@ -20,6 +20,10 @@ uint64_t waits(const ebb_pool *pool) {
     return ebb_pool_stat(pool, EBB_STAT_WAITS);
 }
 
+uint64_t launches(const ebb_pool *pool) {
+    return ebb_pool_stat(pool, EBB_STAT_LAUNCHES);
+}
+
 void take_and_rewind(ebb_pool *pool, int64_t bytes) {
     EBB_SCOPE_ON(s, pool);
     ebb_acquire(s, EBB_U8, bytes);

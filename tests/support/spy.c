@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 
 spy_counts spy;
+bool spy_hides_f64;
 static int64_t countdown = -1;
 
 void spy_fail_after(int64_t calls) {
@@ -89,7 +90,8 @@ enum {
     ENDS = 2,
     ALLOCATES = 4,
     WAITS = 8,
-    SURE = 16 /* It only undoes something, so nobody could act on its failure. */
+    COPIES = 16,
+    SURE = 32 /* It only undoes something, so nobody could act on its failure. */
 };
 
 typedef struct {
@@ -120,6 +122,17 @@ static const behaviour behaviours[] = {
     {"clReleaseCommandQueue", ENDS | SURE, 0},
     {"clEnqueueMarkerWithWaitList", MAKES, 0},
     {"clReleaseEvent", ENDS | SURE, 0},
+    {"cuMemcpyAsync", COPIES, 0},
+    {"cuMemcpy2DAsync_v2", COPIES, 0},
+    {"clEnqueueCopyBuffer", COPIES, 0},
+    {"clEnqueueCopyBufferRect", COPIES, 0},
+    {"clEnqueueWriteBuffer", COPIES, 0},
+    {"clEnqueueWriteBufferRect", COPIES, 0},
+    {"cuModuleUnload", SURE, 0},
+    {"clCreateProgramWithSource", MAKES, 4},
+    {"clReleaseProgram", ENDS | SURE, 0},
+    {"clCreateKernel", MAKES, 2},
+    {"clReleaseKernel", ENDS | SURE, 0},
     {"clFinish", WAITS, 0},
 };
 
@@ -151,12 +164,16 @@ static word pass_on(const watched *function, PARAMETERS) {
     unsigned effects = function->does.effects;
     spy.driver_calls++;
     spy.driver_waits += !!(effects & WAITS);
+    spy.driver_copies += !!(effects & COPIES);
     if (!(effects & SURE) && must_fail()) {
         if (effects & WAITS) /* A wait that fails has still ended the work. */
             function->real(ARGUMENTS);
         return failure_of(&function->does, (const word[]){ARGUMENTS});
     }
     word result = function->real(ARGUMENTS);
+    if (spy_hides_f64 && strcmp(function->does.name, "clGetDeviceInfo") == 0 &&
+        (int)b == EBB_CL_DEVICE_DOUBLE_FP_CONFIG)
+        *(uint64_t *)d = 0;
     if (function->does.error_argument ? result != 0 : (int)result == 0) {
         spy.driver_allocations += !!(effects & ALLOCATES);
         spy.live_objects += !!(effects & MAKES) - !!(effects & ENDS);

@@ -11,11 +11,15 @@ typedef struct {
     int64_t driver_calls;
     int64_t driver_allocations;
     int64_t driver_waits;
+    int64_t driver_copies;
     int64_t live_objects; /* Heap blocks, and the driver's buffers, streams and events. */
     int64_t mapped_bytes;
 } spy_counts;
 
 extern spy_counts spy;
+
+/* Makes OpenCL devices say that they have no f64, if it is set before they are opened. */
+extern bool spy_hides_f64;
 
 /* Fails one call, after that many have gone through. Calls that cannot fail are not counted. */
 void spy_fail_after(int64_t calls);

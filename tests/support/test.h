@@ -74,6 +74,7 @@ uint64_t peak(const ebb_pool *pool);
 uint64_t held(const ebb_pool *pool);
 uint64_t allocations(const ebb_pool *pool);
 uint64_t waits(const ebb_pool *pool);
+uint64_t launches(const ebb_pool *pool);
 
 /* Takes one array in a scope of its own. */
 void take_and_rewind(ebb_pool *pool, int64_t bytes);

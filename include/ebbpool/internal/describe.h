@@ -83,10 +83,17 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
 
 /* This member takes no room. It is const where the array is, and ebb_at casts to its type. Its
  * name makes the wrong number of indices a readable error. */
+#ifdef __cplusplus
+#define EBB_INTERNAL_MARK_ARRAY(element, rank) \
+    element *internal_is_of_rank_##rank();     \
+    const element *internal_is_of_rank_##rank() const;
+#define EBB_INTERNAL_POINTER_INTO(a, rank) decltype((a).internal_is_of_rank_##rank())
+#else
 #define EBB_INTERNAL_MARK_ARRAY(element, rank) __extension__ element internal_is_of_rank_##rank[0];
-#define EBB_INTERNAL_ELEMENT(a, rank, offset)                           \
-    (*EBB_INTERNAL_CAST(__typeof__(&(a).internal_is_of_rank_##rank[0]), \
-                        EBB_INTERNAL_ADDRESS(a, offset)))
+#define EBB_INTERNAL_POINTER_INTO(a, rank) __typeof__(&(a).internal_is_of_rank_##rank[0])
+#endif
+#define EBB_INTERNAL_ELEMENT(a, rank, offset) \
+    (*EBB_INTERNAL_CAST(EBB_INTERNAL_POINTER_INTO(a, rank), EBB_INTERNAL_ADDRESS(a, offset)))
 
 #define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                         \
     typedef ebb_array form##_host;                                                               \

@@ -106,14 +106,14 @@ static inline EBB_INTERNAL_GLOBAL void *ebb_internal_locate(EBB_INTERNAL_GLOBAL 
 
 /* The kernel's form of an array. The library fills it in as a row of 64-bit words. */
 #define EBB_INTERNAL_ARRAY(element, rank) ebb_internal_array_##element##_##rank
-#define EBB_INTERNAL_DEFINE_ARRAY(element, rank)    \
-    typedef struct {                                \
-        EBB_INTERNAL_MARK_ARRAY(element, rank)      \
-        EBB_INTERNAL_GLOBAL element *internal_data; \
-        int64_t dims[rank + !rank];                 \
-        int64_t strides[rank + !rank];              \
-        EBB_INTERNAL_GUARD_FIELDS                   \
-    } ebb_internal_array_##element##_##rank;        \
+#define EBB_INTERNAL_DEFINE_ARRAY(element, rank)           \
+    typedef struct ebb_internal_array_##element##_##rank { \
+        EBB_INTERNAL_MARK_ARRAY(element, rank)             \
+        EBB_INTERNAL_GLOBAL element *internal_data;        \
+        int64_t dims[rank + !rank];                        \
+        int64_t strides[rank + !rank];                     \
+        EBB_INTERNAL_GUARD_FIELDS                          \
+    } ebb_internal_array_##element##_##rank;               \
     EBB_INTERNAL_DESCRIBE_ARRAY(ebb_internal_array_##element##_##rank, element, rank)
 
 /* clang-format off */

@@ -14,11 +14,11 @@
     ((long)((get_group_id(number) + 1) * get_local_size(number)) <= (end))
 
 /* OpenCL's own is unsigned. */
-#undef abs
-#define abs(x) ((int)llabs(x))
 static inline long ebb_internal_abs(long x) {
-    return x < 0 ? -x : x;
+    return abs(x);
 }
+#undef abs
+#define abs(x) ((int)ebb_internal_abs(x))
 #define labs(x) ebb_internal_abs(x)
 #define llabs(x) ebb_internal_abs(x)
 

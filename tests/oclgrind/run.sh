@@ -1,0 +1,22 @@
+#!/bin/sh
+# Runs the kernels under Oclgrind, given its driver and a build. It exits 0 after a fault, so its
+# log is read instead. It misses overruns inside a buffer, so each array gets its own.
+set -eu
+build=$2
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+echo "$1" >"$work/oclgrind.icd"
+export OCL_ICD_VENDORS="$work" OCLGRIND_DATA_RACES=1 EBB_MODE=off
+
+is_silent() {
+    "$@" 2>"$work/log" || echo "$* failed" >>"$work/log"
+    cat "$work/log"
+    [ ! -s "$work/log" ]
+}
+
+if is_silent "$build/tests/overrun"; then exit 1; fi
+grep -q 'Invalid write' "$work/log"
+
+is_silent "$build/tests/test_conformance" opencl kernel
+is_silent "$build/examples/adapt" opencl
+is_silent "$build/examples/stencil" opencl

@@ -1,0 +1,57 @@
+#!/bin/sh
+# Builds kernels against an installed build as users do, and runs them on the device that is named.
+# Then sees that the compiler refuses wrong ones.
+set -eu
+device=$2
+examples=$(cd "$(dirname "$0")/../../examples" && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cmake --install "$1" --prefix "$work/prefix" >/dev/null
+PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name ebbpool.pc)")
+export PKG_CONFIG_PATH
+LD_LIBRARY_PATH=$(pkg-config --variable=libdir ebbpool)
+export LD_LIBRARY_PATH
+cd "$work"
+
+build() {
+    # shellcheck disable=SC2046 # The flags are separate words.
+    "$CC" "$@" $(pkg-config --cflags --libs ebbpool)
+}
+
+# The sources are gone when the program runs.
+runs() {
+    echo "With $*"
+    cp -r "$examples" sources
+    build -Wall -Wextra -Wpedantic -Wconversion -Werror "-I$work/sources" "$@"
+    rm -r sources
+    ./a.out "$device"
+}
+
+runs sources/adapt.c
+runs sources/stencil.c -O2 -DEBB_BOUNDS_CHECK
+runs "$work/sources/adapt.c" -O2 -g "-ffile-prefix-map=$work=/nowhere"
+runs sources/adapt.c -O2 -flto "-Wa,-I$work/sources"
+
+# refuses BODY LAUNCH MESSAGE
+refuses() {
+    cat >wrong.c <<END
+#include <ebbpool/kernel.h>
+typedef float real;
+EBB_DEFINE_STRUCT(box, EBB_ARRAY(float, 1) x);
+EBB_KERNEL(k, (i), EBB_ARRAY(float, 2) a, const EBB_ARRAY(float, 1) b, const EBB_STRUCT(box) c,
+           ${4:-float} d) { $1; }
+int main(void) { ebb_array x = {0}; box y = {x}; return ebb_launch(k, $2); }
+END
+    if build wrong.c 2>log || ! grep -Eq "$3" log; then
+        echo "Not refused with \"$3\": $1; $2" && cat log && exit 1
+    fi
+}
+
+right='ebb_at(a, i, 0) = ebb_at(b, i) + ebb_at(c.x, i) + d'
+refuses 'ebb_at(b, i) = d' '(1), x, x, y, 1' 'read-only'
+refuses 'ebb_at(c.x, i) = d' '(1), x, x, y, 1' 'read-only'
+refuses 'ebb_at(a, i) = d' '(1), x, x, y, 1' 'internal_is_of_rank_1'
+refuses "$right" '(1, 1), x, x, y, 1' 'too many arguments'
+refuses "$right" '(1), x, x, y' 'too few arguments'
+refuses "$right" '(1), x, x, x, 1' 'incompatible type'
+refuses "$right" '(1), x, x, y, 1' 'wrap_this_type_in_EBB_VALUE' real

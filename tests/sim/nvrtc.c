@@ -1,0 +1,119 @@
+/* The simulated GPU's compiler as libnvrtc.so.13, built against NVIDIA's nvrtc.h. Its image is a
+ * line of text: the option that named the architecture, and the library that the host compiled.
+ *
+ * If SIM_REAL_NVRTC names the real library, that must first compile each program for sm_75 and
+ * sm_90, with the same other options. */
+#include "sim/compile.h"
+
+#include <dlfcn.h>
+#include <nvrtc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): nvrtc.h has its own style. */
+
+#define ARCHITECTURE "--gpu-architecture="
+
+struct _nvrtcProgram { /* NOLINT(bugprone-reserved-identifier) */
+    char *source;
+    gpu_build build;
+    char cubin[1100];
+    char ptx[1100];
+};
+
+static const int architectures[] = {75, 80, 90};
+
+nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
+    *count = sizeof architectures / sizeof *architectures;
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcGetSupportedArchs(int *list) {
+    memcpy(list, architectures, sizeof architectures);
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcCreateProgram(nvrtcProgram *program, const char *source, const char *name,
+                               int header_count, const char *const *headers,
+                               const char *const *names) {
+    if (!name || header_count || headers || names)
+        return NVRTC_ERROR_INVALID_INPUT;
+    *program = calloc(1, sizeof **program);
+    if (!*program)
+        return NVRTC_ERROR_OUT_OF_MEMORY;
+    (*program)->source = strdup(source);
+    return NVRTC_SUCCESS;
+}
+
+nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
+    free((*program)->source);
+    free(*program);
+    return NVRTC_SUCCESS;
+}
+
+#define REAL(function) (__extension__(__typeof__(function) *) dlsym(real, #function))
+
+static nvrtcResult compile_really(void *real, nvrtcProgram program, int count,
+                                  const char *const *options, const char *architecture) {
+    const char *changed[count];
+    for (int i = 0; i < count; i++)
+        changed[i] = strstr(options[i], ARCHITECTURE) ? architecture : options[i];
+    nvrtcProgram twin;
+    size_t size = 0;
+    REAL(nvrtcCreateProgram)(&twin, program->source, "twin.cu", 0, NULL, NULL);
+    nvrtcResult result = REAL(nvrtcCompileProgram)(twin, count, changed);
+    REAL(nvrtcGetProgramLogSize)(twin, &size);
+    char *log = calloc(1, size + 1);
+    REAL(nvrtcGetProgramLog)(twin, log);
+    snprintf(program->build.log, sizeof program->build.log, "%s", log);
+    free(log);
+    REAL(nvrtcGetCUBINSize)(twin, &size);
+    REAL(nvrtcDestroyProgram)(&twin);
+    return result == NVRTC_SUCCESS && size == 0 ? NVRTC_ERROR_INTERNAL_ERROR : result;
+}
+
+static nvrtcResult ask_the_real_one(nvrtcProgram program, int count, const char *const *options) {
+    const char *path = getenv("SIM_REAL_NVRTC");
+    if (!path)
+        return NVRTC_SUCCESS;
+    void *real = dlopen(path, RTLD_NOW);
+    if (!real)
+        return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
+    nvrtcResult result = compile_really(real, program, count, options, ARCHITECTURE "sm_75");
+    return result == NVRTC_SUCCESS
+               ? compile_really(real, program, count, options, ARCHITECTURE "sm_90")
+               : result;
+}
+
+nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options) {
+    const char *target = "compute_75";
+    for (int i = 0; i < count; i++)
+        if (strstr(options[i], ARCHITECTURE))
+            target = options[i] + strlen(ARCHITECTURE);
+    nvrtcResult result = ask_the_real_one(program, count, options);
+    if (result != NVRTC_SUCCESS)
+        return result;
+    if (!gpu_compile("cuda_device.hpp", program->source, "extern \"C\" __global__ void ",
+                     &program->build))
+        return NVRTC_ERROR_COMPILATION;
+    snprintf(strstr(target, "sm_") ? program->cubin : program->ptx, sizeof program->ptx, "%.20s %s",
+             target, program->build.library);
+    return NVRTC_SUCCESS;
+}
+
+#define OUTPUT(name, field)                                                \
+    nvrtcResult nvrtcGet##name##Size(nvrtcProgram program, size_t *size) { \
+        *size = strlen(program->field) + 1;                                \
+        return NVRTC_SUCCESS;                                              \
+    }                                                                      \
+    nvrtcResult nvrtcGet##name(nvrtcProgram program, char *bytes) {        \
+        memcpy(bytes, program->field, strlen(program->field) + 1);         \
+        return NVRTC_SUCCESS;                                              \
+    }
+
+OUTPUT(ProgramLog, build.log)
+OUTPUT(CUBIN, cubin)
+OUTPUT(PTX, ptx)
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
