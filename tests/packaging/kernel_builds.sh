@@ -30,7 +30,19 @@ runs() {
 runs sources/adapt.c
 runs sources/stencil.c -O2 -DEBB_BOUNDS_CHECK
 runs "$work/sources/adapt.c" -O2 -g "-ffile-prefix-map=$work=/nowhere"
-runs sources/adapt.c -O2 -flto "-Wa,-I$work/sources"
+
+echo "With -flto, and a kernel file that gives its own path"
+cp "$examples/adapt.c" .
+mkdir kernels
+sed 's/FILE(".*")/FILE(__FILE__)/' "$examples/adapt_kernels.h" >kernels/adapt_kernels.h
+build -O2 -flto -Ikernels adapt.c
+./a.out "$device"
+
+echo "With every loop vectorised that can be"
+forced=
+if "$CC" --version | grep -q 'Free Software'; then forced=-fvect-cost-model=unlimited; fi
+build -O3 -march=native $forced "$examples/../tests/packaging/local_array.c"
+./a.out
 
 # refuses BODY LAUNCH MESSAGE
 refuses() {

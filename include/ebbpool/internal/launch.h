@@ -97,14 +97,6 @@ static inline void ebb_internal_spread(const struct ebb_internal_job *job) {
 #define EBB_INTERNAL_CHECKS_BOUNDS false
 #endif
 
-/* Items are independent, which spares gcc its limited run-time tests for overlap. Clang makes such
- * tests well, and its own pragma would also force vectors on loops that they slow down. */
-#if defined(__clang__) || defined(__CUDACC__)
-#define EBB_INTERNAL_INDEPENDENT
-#else
-#define EBB_INTERNAL_INDEPENDENT _Pragma("GCC ivdep")
-#endif
-
 /* A small launch on the CPU, with nothing to check, order or share, needs no library. */
 EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
                                                    ebb_internal_loop *unit_loop,
@@ -135,14 +127,16 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
+/* The compiler tests the arrays for overlap itself. `ivdep` or `omp simd` would spare it that, but
+ * with them gcc lets the lanes of a vector share the body's local arrays. */
 #define EBB_INTERNAL_FOR(axis)                                        \
     for (int64_t ebb_internal_##axis = ebb_internal_part.first[axis]; \
          ebb_internal_##axis < ebb_internal_part.end[axis]; ebb_internal_##axis++)
 
 /* clang-format off */
-#define EBB_INTERNAL_NEST_1(body, ...) EBB_INTERNAL_INDEPENDENT EBB_INTERNAL_FOR(2) body(ebb_internal_2 __VA_ARGS__)
-#define EBB_INTERNAL_NEST_2(body, ...) EBB_INTERNAL_FOR(1) EBB_INTERNAL_INDEPENDENT EBB_INTERNAL_FOR(2) body(ebb_internal_1, ebb_internal_2 __VA_ARGS__)
-#define EBB_INTERNAL_NEST_3(body, ...) EBB_INTERNAL_FOR(0) EBB_INTERNAL_FOR(1) EBB_INTERNAL_INDEPENDENT EBB_INTERNAL_FOR(2) body(ebb_internal_0, ebb_internal_1, ebb_internal_2 __VA_ARGS__)
+#define EBB_INTERNAL_NEST_1(body, ...) EBB_INTERNAL_FOR(2) body(ebb_internal_2 __VA_ARGS__)
+#define EBB_INTERNAL_NEST_2(body, ...) EBB_INTERNAL_FOR(1) EBB_INTERNAL_FOR(2) body(ebb_internal_1, ebb_internal_2 __VA_ARGS__)
+#define EBB_INTERNAL_NEST_3(body, ...) EBB_INTERNAL_FOR(0) EBB_INTERNAL_FOR(1) EBB_INTERNAL_FOR(2) body(ebb_internal_0, ebb_internal_1, ebb_internal_2 __VA_ARGS__)
 /* clang-format on */
 
 #define EBB_INTERNAL_PASS_FORM(owner, read_only, form, name) , owner.name
