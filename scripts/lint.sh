@@ -13,7 +13,7 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 # told to pass over gcc's own flags.
 for folder in "$build" "$build/bench"; do
     sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$folder/compile_commands.json" | sort -u | tr '\n' '\0' |
-        xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p "$folder" \
+        xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p "$folder" --extra-arg=-fno-caret-diagnostics \
             --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-UNDEBUG
 done
 echo "Lint passed."

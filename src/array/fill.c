@@ -20,7 +20,7 @@ static size_t period_of(const void *element, size_t size) {
 /* Spreads the first of some evenly spaced pieces over the rest, doubling at each step. */
 static ebb_status spread(ebb_stream *stream, ebb_endpoint first, size_t width, size_t count) {
     for (size_t done = 1; done < count; done *= 2) {
-        ebb_transfer step = {first, first, width, ebb_min(done, count - done)};
+        ebb_transfer step = {first, first, width, ebb_smaller(done, count - done)};
         step.to.offset += done * first.pitch;
         if (first.pitch == width)
             step = (ebb_transfer){step.to, step.from, width * step.rows, 1};

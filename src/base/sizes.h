@@ -9,11 +9,11 @@
 #define EBB_MIB ((size_t)1 << 20)
 #define EBB_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-static inline size_t ebb_min(size_t a, size_t b) {
+static inline size_t ebb_smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-static inline size_t ebb_max(size_t a, size_t b) {
+static inline size_t ebb_larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
 

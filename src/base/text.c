@@ -48,7 +48,7 @@ ebb_word ebb_trim(const char *start, size_t length) {
         start++;
     while (length && is_space(start[length - 1]))
         length--;
-    return (ebb_word){start, (int)ebb_min(length, INT_MAX)};
+    return (ebb_word){start, (int)ebb_smaller(length, INT_MAX)};
 }
 
 bool ebb_word_is(ebb_word word, const char *other) {

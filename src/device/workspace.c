@@ -19,9 +19,9 @@ static ebb_status grow(ebb_block *block, size_t size) {
     if (block->stream->frozen_pools > 0)
         return ebb_fail(EBB_ERROR_STATE, "the stream's workspace would have to grow, and a pool on "
                                          "the stream is frozen. Run this once before freezing it");
-    size_t with_headroom = ebb_min(block->size + block->size / 4, ebb_block_max_size(block));
+    size_t with_headroom = ebb_smaller(block->size + block->size / 4, ebb_block_max_size(block));
     EBB_TRY(ebb_block_free(block));
-    return ebb_block_allocate(block, ebb_max(size, with_headroom));
+    return ebb_block_allocate(block, ebb_larger(size, with_headroom));
 }
 
 ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **out) {

@@ -20,7 +20,7 @@ typedef struct {
 static ebb_status measure(const ebb_leaf *leaf, void *context) {
     watch *seen = context;
     seen->largest_element =
-        ebb_max(seen->largest_element, ebb_dtype_size(leaf->field->type->dtype));
+        ebb_larger(seen->largest_element, ebb_dtype_size(leaf->field->type->dtype));
     return EBB_OK;
 }
 

@@ -45,7 +45,7 @@ static ebb_status check_parameters(const ebb_internal_kernel *kernel, const ebb_
     if (!device->facts.has_f64)
         EBB_TRY(ebb_each_leaf(kernel->parameters, check_f64, NULL));
     size_t bytes = ebb_argument_block_size(kernel) + sizeof(uint64_t) * ebb_buffer_count(kernel);
-    size_t limit = ebb_min(device->facts.argument_bytes, EBB_MAX_ARGUMENT_BYTES);
+    size_t limit = ebb_smaller(device->facts.argument_bytes, EBB_MAX_ARGUMENT_BYTES);
     if (bytes > limit)
         return ebb_fail(EBB_ERROR_UNSUPPORTED,
                         "its arguments take %zu bytes, and the device's limit is %zu. Pass fewer "

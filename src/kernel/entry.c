@@ -49,7 +49,7 @@ static ebb_status write_value(const ebb_leaf *leaf, void *writer) {
     if (leaf->field->type)
         return EBB_OK;
     ebb_dtype dtype = leaf->field->value_dtype;
-    size_t piece = ebb_min(ebb_internal_alignment(dtype), sizeof(uint64_t));
+    size_t piece = ebb_smaller(ebb_internal_alignment(dtype), sizeof(uint64_t));
     size_t pieces = ebb_dtype_size(dtype) / piece;
     ebb_write(writer, "    union { uint%zu_t ebb_pieces[%zu]; %s ebb_whole; } ebb_value_%zu = {{",
               8 * piece, pieces, spelled(leaf->field->value_type), leaf->form_offset);

@@ -41,8 +41,8 @@ static void choose_group(const ebb_job *job, ebb_grid *grid) {
     for (int side = 0; side < 3; side++) {
         size_t size = side < job->kernel->rank ? left : 1;
         while (side + 1 < job->kernel->rank && size > (size_t)job->box.end[2 - side])
-            size = ebb_max(size / 4, 1);
-        grid->group[side] = ebb_min(size, facts->max_group[side]);
+            size = ebb_larger(size / 4, 1);
+        grid->group[side] = ebb_smaller(size, facts->max_group[side]);
         left /= grid->group[side];
     }
 }
@@ -57,7 +57,7 @@ static ebb_status cover(packet *packed, int side) {
     size_t end = (size_t)packed->block.box.end[2 - side];
     for (size_t first = 0; first < end; first += most) {
         packed->block.box.first[2 - side] = (int64_t)first;
-        packed->grid.groups[side] = (ebb_min(end - first, most) + group - 1) / group;
+        packed->grid.groups[side] = (ebb_smaller(end - first, most) + group - 1) / group;
         EBB_TRY(cover(packed, side - 1));
     }
     return EBB_OK;

@@ -9,7 +9,7 @@ typedef struct reader {
     ebb_word line; /* Without its end. */
     int number;
     bool in_comment;       /* At the end of the line. */
-    const char *directive; /* What follows the line's #, or NULL. */
+    const char *directive; /* What follows the line's #, or "". */
 } reader;
 
 static const char *skip_blanks(const char *text) {
@@ -17,7 +17,7 @@ static const char *skip_blanks(const char *text) {
 }
 
 static bool starts_with(const char *text, const char *prefix) {
-    return text && strncmp(text, prefix, strlen(prefix)) == 0;
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static bool ends_in_comment(ebb_word line, bool in_comment) {
@@ -47,7 +47,7 @@ static bool next_line(reader *in) {
         return false;
     const char *first = skip_blanks(start);
     in->line = (ebb_word){start, (int)strcspn(start, "\n")};
-    in->directive = !in->in_comment && *first == '#' ? skip_blanks(first + 1) : NULL;
+    in->directive = !in->in_comment && *first == '#' ? skip_blanks(first + 1) : "";
     in->in_comment = ends_in_comment(in->line, in->in_comment);
     return true;
 }

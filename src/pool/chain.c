@@ -24,7 +24,7 @@ struct ebb_link {
 };
 
 static size_t capacity(const ebb_link *link) {
-    return ebb_max(link->block.size, link->block.reserved);
+    return ebb_larger(link->block.size, link->block.reserved);
 }
 
 static bool fits(const ebb_pool *pool, const ebb_link *link, size_t offset, size_t size) {
@@ -40,8 +40,8 @@ static ebb_link *first_idle(const ebb_pool *pool) {
 }
 
 static void reach(ebb_link *link, size_t height) {
-    link->reach = ebb_max(link->reach, height);
-    link->load = ebb_max(link->load, link->reach - link->start);
+    link->reach = ebb_larger(link->reach, height);
+    link->load = ebb_larger(link->load, link->reach - link->start);
 }
 
 void ebb_chain_publish(ebb_pool *pool) {
@@ -50,10 +50,10 @@ void ebb_chain_publish(ebb_pool *pool) {
     if (!link || link->condemned || pool->shared->mode != EBB_MODE_FAST || pool->unpooled_bytes > 0)
         return;
     /* Stopping at the heights reached so far brings each new one here, where it is recorded. */
-    size_t recorded = ebb_min(link->reach, pool->peak);
+    size_t recorded = ebb_smaller(link->reach, pool->peak);
     uintptr_t *ceiling =
         ebb_stream_is_host(link->block.stream) ? &pool->stack.ceiling : &pool->device_ceiling;
-    *ceiling = pool->origin + ebb_min(recorded, link->start + link->block.size) + 1;
+    *ceiling = pool->origin + ebb_smaller(recorded, link->start + link->block.size) + 1;
     pool->stack.block = &link->block;
     pool->stack.block_start = pool->origin + link->start;
 }
@@ -81,12 +81,12 @@ static size_t whole_units(const ebb_pool *pool, size_t size) {
 /* Committing is cheap, so the steps are small: doubling up to one huge page, and 3% from there.
  * The slack of one huge page is spent on the first stack, so a twin has none until it is large. */
 static size_t size_in_place(const ebb_pool *pool, size_t need) {
-    size_t size = ebb_max(need + need / 32, SMALLEST_BLOCK);
+    size_t size = ebb_larger(need + need / 32, SMALLEST_BLOCK);
     if (pool == pool->shared->stacks[1] && need < 64 * EBB_HUGE_PAGE)
         return whole_units(pool, size);
     return size > EBB_HUGE_PAGE
                ? ebb_round_up(size, EBB_HUGE_PAGE)
-               : whole_units(pool, ebb_max(size, ebb_min(2 * need, EBB_HUGE_PAGE)));
+               : whole_units(pool, ebb_larger(size, ebb_smaller(2 * need, EBB_HUGE_PAGE)));
 }
 
 /* A new block has room for a few small arrays more, and grows with the pool. If it replaces one
@@ -95,15 +95,15 @@ static size_t size_of_block(const ebb_pool *pool, size_t need, const ebb_link *r
     const ebb_device *device = ebb_pool_stream_of(pool)->device;
     if (device->backend->reserve && !ebb_os_limits_address_space())
         return size_in_place(pool, need);
-    size_t size = need + ebb_min(need / 16, EBB_MIB);
-    size = ebb_max(size, ebb_min(ebb_pool_height(pool) / 8, 64 * EBB_MIB));
+    size_t size = need + ebb_smaller(need / 16, EBB_MIB);
+    size = ebb_larger(size, ebb_smaller(ebb_pool_height(pool) / 8, 64 * EBB_MIB));
     if (pool->shared->limit != EBB_NO_LIMIT && need >= EBB_MIB)
         size = need; /* Slack beside a live array cannot be given back when the limit is near. */
     if (replaced)
-        size = ebb_max(size, replaced->load);
+        size = ebb_larger(size, replaced->load);
     if (replaced && need / 2 < replaced->block.size)
-        size = ebb_max(size, need + need / 4);
-    return whole_units(pool, ebb_max(size, SMALLEST_BLOCK));
+        size = ebb_larger(size, need + need / 4);
+    return whole_units(pool, ebb_larger(size, SMALLEST_BLOCK));
 }
 
 /* Makes a block as large as is wanted, or as the limit allows, but at least as large as needed. */
@@ -112,9 +112,9 @@ static ebb_status grow(ebb_pool *pool, ebb_block *block, size_t need, size_t wan
     size_t old_size = block->size;
     EBB_TRY(ebb_budget_check(pool->shared, need - old_size));
     size_t most = block->reserved ? block->reserved : ebb_block_max_size(block);
-    most = ebb_min(most, old_size + ebb_budget_room(pool->shared));
+    most = ebb_smaller(most, old_size + ebb_budget_room(pool->shared));
     most = ebb_round_down(most, whole_units(pool, 1));
-    EBB_TRY(ebb_block_resize(block, ebb_max(need, ebb_min(wanted, most))));
+    EBB_TRY(ebb_block_resize(block, ebb_larger(need, ebb_smaller(wanted, most))));
     ebb_budget_count(pool->shared, old_size, block->size);
     return EBB_OK;
 }
@@ -191,7 +191,7 @@ ebb_status ebb_chain_prepare(ebb_pool *pool, size_t size, ebb_growth growth) {
         EBB_TRY(replace_idle(pool, size, growth));
         link = first_idle(pool);
     }
-    link->load = ebb_max(link->load, need); /* So that reserved memory does not pass for idle. */
+    link->load = ebb_larger(link->load, need); /* So that reserved memory does not pass for idle. */
     if (need <= link->block.size)
         return EBB_OK;
     return grow(pool, &link->block, need,
@@ -272,7 +272,7 @@ ebb_status ebb_chain_trim(ebb_pool *pool) {
 }
 
 static bool is_oversized(const ebb_link *link) {
-    return link->load == 0 || link->block.size / 2 > ebb_max(link->load, SMALLEST_BLOCK);
+    return link->load == 0 || link->block.size / 2 > ebb_larger(link->load, SMALLEST_BLOCK);
 }
 
 void ebb_chain_end_window(ebb_pool *pool) {

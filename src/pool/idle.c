@@ -22,7 +22,7 @@ unsigned ebb_idle_look(ebb_shared *shared) {
     double now = ebb_os_seconds();
     bool came_soon = now - shared->last_look < 0.02;
     shared->look_interval =
-        came_soon ? (unsigned)ebb_min(2 * shared->look_interval + 1, EBB_MAX_BATCH) : 1;
+        came_soon ? (unsigned)ebb_smaller(2 * shared->look_interval + 1, EBB_MAX_BATCH) : 1;
     shared->last_look = now;
     if (shared->frozen)
         return shared->look_interval;

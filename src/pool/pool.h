@@ -70,7 +70,7 @@ static inline size_t ebb_pool_used(const ebb_pool *pool) {
 }
 
 static inline void ebb_pool_note_peak(ebb_pool *pool) {
-    pool->peak = ebb_max(pool->peak, ebb_pool_used(pool));
+    pool->peak = ebb_larger(pool->peak, ebb_pool_used(pool));
 }
 
 /* Runs a statement with `stack` as the pool, and as its twin if it has one. */

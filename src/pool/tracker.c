@@ -71,9 +71,9 @@ void ebb_tracker_add(ebb_tracker *tracker, const ebb_tracked *tracked) {
     pthread_mutex_lock(&tracker->lock);
     count(tracker, tracked, 1);
     ebb_tally *type = tracked->type;
-    type->peak.arrays = ebb_max(type->peak.arrays, type->live.arrays);
-    type->peak.elements = ebb_max(type->peak.elements, type->live.elements);
-    type->peak.bytes = ebb_max(type->peak.bytes, type->live.bytes);
+    type->peak.arrays = ebb_larger(type->peak.arrays, type->live.arrays);
+    type->peak.elements = ebb_larger(type->peak.elements, type->live.elements);
+    type->peak.bytes = ebb_larger(type->peak.bytes, type->live.bytes);
     if (tracker->live_bytes > tracker->peak_bytes) {
         tracker->peak_bytes = tracker->live_bytes;
         tracker->at_peak = true;

@@ -41,7 +41,7 @@ TEST(kernel_runs_each_point_once_and_no_other) {
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         for (int64_t step = 1; step <= 2; step++)
             check_numbering(pool, (int)ranges[i][0], &ranges[i][1], step);
-    CHECK_EQUAL(launches(pool), 2 * COUNT_OF(ranges));
+    CHECK(launches(pool) == 2 * COUNT_OF(ranges));
 }
 
 /* Not under Oclgrind, which would take minutes. */

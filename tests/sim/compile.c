@@ -59,7 +59,8 @@ static bool build_library(const char *prelude, const char *source, const char *m
 }
 
 bool gpu_compile(const char *prelude, const char *source, const char *marker, gpu_build *build) {
-    const char *folder = getenv("SIM_CACHE") ? getenv("SIM_CACHE") : SIM_CACHE;
+    const char *folder = getenv("SIM_CACHE");
+    folder = folder ? folder : SIM_CACHE;
     uint64_t hash = hash_own_file(hash_own_file(hash_text(1, source), prelude), "kernel.h");
     mkdir(folder, 0777);
     snprintf(build->library, sizeof build->library, "%s/%016llx.so", folder,

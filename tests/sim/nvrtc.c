@@ -56,7 +56,9 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
 
 static nvrtcResult compile_really(void *real, nvrtcProgram program, int count,
                                   const char *const *options, const char *architecture) {
-    const char *changed[count];
+    const char *changed[16];
+    if (count > 16)
+        return NVRTC_ERROR_INVALID_OPTION;
     for (int i = 0; i < count; i++)
         changed[i] = strstr(options[i], ARCHITECTURE) ? architecture : options[i];
     nvrtcProgram twin;

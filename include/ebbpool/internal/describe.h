@@ -117,6 +117,7 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
  * `const`, a number type, or one of two spellings of typeof: EBB_ARRAY and EBB_STRUCT expand to
  * one, and EBB_VALUE to the other. */
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the words are C's own. */
 #define EBB_INTERNAL_QUALIFIER_const       , true,
 #define EBB_INTERNAL_WORD___typeof__(form) , FORM, form,
 #define EBB_INTERNAL_WORD___typeof(type)   , VALUE, type,
@@ -136,6 +137,7 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
 #define EBB_INTERNAL_WORD_ebb_f16          , VALUE, ebb_f16,
 #define EBB_INTERNAL_WORD_ebb_c64          , VALUE, ebb_c64,
 #define EBB_INTERNAL_WORD_ebb_c128         , VALUE, ebb_c128,
+/* NOLINTEND(bugprone-reserved-identifier) */
 /* clang-format on */
 
 /* Calls use_FORM or use_VALUE with (owner, read_only, type, name) for each declaration. A word that

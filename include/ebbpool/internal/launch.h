@@ -105,10 +105,11 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
                                                    ebb_internal_binding binding, const char *site) {
     const int64_t *n = box.end;
     ebb_internal_launches *launches = EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream);
-    if (EBB_INTERNAL_LIKELY(!EBB_INTERNAL_CHECKS_BOUNDS && !binding.is_wrong &&
-                            !binding.has_other_streams && !binding.is_strided && launches &&
-                            launches->can_be_inline && (n[0] | n[1] | n[2]) >> 20 == 0 &&
-                            n[0] * n[1] * n[2] > 0 && n[0] * n[1] * n[2] < parallel_items)) {
+    bool is_plain = !binding.is_wrong && !binding.has_other_streams && !binding.is_strided &&
+                    launches && launches->can_be_inline;
+    bool is_small = (n[0] | n[1] | n[2]) >> 20 == 0 && n[0] * n[1] * n[2] > 0 &&
+                    n[0] * n[1] * n[2] < parallel_items;
+    if (EBB_INTERNAL_LIKELY(is_plain && is_small && !EBB_INTERNAL_CHECKS_BOUNDS)) {
         unit_loop(form, &box);
         ebb_internal_count_launch(launches);
         return EBB_OK;
@@ -156,6 +157,11 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
             EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));   \
     }
 
+/* The library's own kernels have one for each instruction set. */
+#ifndef EBB_INTERNAL_UNIT_LOOP
+#define EBB_INTERNAL_UNIT_LOOP EBB_INTERNAL_LOOP
+#endif
+
 #define EBB_INTERNAL_KERNEL(name, indices, ...)                                                   \
     EBB_INTERNAL_KERNEL_OF_RANK(name, EBB_INTERNAL_COUNT indices, ebb_internal_parameters_##name, \
                                 indices, __VA_ARGS__)
@@ -163,7 +169,8 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define EBB_INTERNAL_DEFINE_KERNEL(name, rank, form, indices, ...)                               \
     EBB_INTERNAL_BODY(name, indices, __VA_ARGS__);                                               \
     EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                  \
-    EBB_INTERNAL_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit, __VA_ARGS__) \
+    EBB_INTERNAL_UNIT_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,         \
+                           __VA_ARGS__)                                                          \
     EBB_INTERNAL_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)             \
     EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {                  \
         static ebb_internal_kernel ebb_internal_this = {                                         \

@@ -66,7 +66,7 @@ static size_t room_to_grow(void) {
 
 static ebb_status cpu_reserve(const ebb_queue *queue, ebb_block *block) {
     (void)queue;
-    size_t reserved = ebb_max(block->size, room_to_grow());
+    size_t reserved = ebb_larger(block->size, room_to_grow());
     char *start = ebb_os_reserve(reserved);
     if (!start && reserved > block->size) {
         reserved = block->size;

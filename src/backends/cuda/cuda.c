@@ -95,7 +95,7 @@ static ebb_status cuda_open(int *device_count) {
     if (*device_count == 0)
         return ebb_fail(EBB_ERROR_UNAVAILABLE,
                         "the driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES");
-    *device_count = (int)ebb_min((size_t)*device_count, MAX_DEVICES);
+    *device_count = (int)ebb_smaller((size_t)*device_count, MAX_DEVICES);
     return EBB_OK;
 }
 

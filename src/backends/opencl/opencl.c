@@ -79,7 +79,7 @@ static ebb_status opencl_open(int *device_count) {
     bool some_failed = false;
     *device_count = 0;
     for (size_t type = 0; type < EBB_COUNT_OF(types); type++)
-        for (size_t i = 0; i < ebb_min(platform_count, MAX_PLATFORMS); i++)
+        for (size_t i = 0; i < ebb_smaller(platform_count, MAX_PLATFORMS); i++)
             some_failed |= add_devices(platforms[i], types[type], device_count) != EBB_OK;
     if (*device_count == 0)
         return ebb_fail(EBB_ERROR_UNAVAILABLE, "%s",
@@ -115,7 +115,7 @@ static ebb_status opencl_describe(int number, ebb_device_facts *facts) {
     EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits));
     snprintf(facts->model, sizeof facts->model, "%.*s", (int)sizeof facts->model - 1, name);
     facts->memory_bytes = device->memory_bytes;
-    facts->alignment = ebb_max(256, alignment_bits / 8);
+    facts->alignment = ebb_larger(256, alignment_bits / 8);
     facts->memories = 1 << EBB_MEMORY_DEVICE;
     facts->is_gpu = device->is_gpu;
     return describe_kernels(device, facts);
