@@ -79,6 +79,7 @@ typedef struct ebb_dialect {
     /** Text that defines EBB_CONSTANT, the maths, and these, each after EBB_INTERNAL_:
      *    GLOBAL                  qualifies a pointer to device memory
      *    TYPEOF(pointer)
+     *    LITERAL(type)           stands before the braces of a compound literal
      *    CLAIM(flag)             atomically sets an int, and is true if it was 0
      *    BLOCK(type, name)       an entry's first parameter
      *    BUFFER(name, number)    each of its others: a block of memory, as a pointer to char

@@ -127,7 +127,7 @@ static void write_range_test(ebb_writer *writer, int rank) {
 
 static void write_call(ebb_writer *writer, const ebb_internal_kernel *kernel) {
     write_range_test(writer, kernel->rank);
-    ebb_write(writer, "    ebb_internal_body_%s(", kernel->name);
+    ebb_write(writer, "    EBB_INTERNAL_JOIN(ebb_internal_body_, %s)(", kernel->name);
     for (int axis = 3 - kernel->rank; axis < 3; axis++)
         ebb_write(writer, "ebb_index_%d, ", axis);
     int count = kernel->parameters->field_count;

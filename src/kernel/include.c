@@ -1,5 +1,7 @@
 #include "kernel/include.h"
 
+#include "kernel/respell.h"
+
 #include <string.h>
 
 /* A file that is being read, line by line. */
@@ -93,8 +95,8 @@ static const ebb_internal_file *find_file(const ebb_internal_file *list, ebb_wor
 
 static bool is_in_prelude(ebb_word name) {
     static const char *const headers[] = {
-        "ebbpool.h", "ebbpool/kernel.h", "float.h", "inttypes.h", "limits.h", "math.h", "stdbool.h",
-        "stddef.h",  "stdint.h",         "stdio.h", "stdlib.h",   "tgmath.h", NULL};
+        "ebbpool.h", "ebbpool/kernel.h", "float.h",  "inttypes.h", "limits.h", "math.h",
+        "stdbool.h", "stddef.h",         "stdint.h", "stdio.h",    "stdlib.h", NULL};
     return ebb_word_index(name, headers) >= 0;
 }
 
@@ -158,7 +160,7 @@ static void write_lines(ebb_writer *writer, reader in, const ebb_internal_file *
             ebb_write(writer, "#ifndef %s\n", mark_of(in.file).chars);
             is_guarded = true;
         } else {
-            ebb_write(writer, "%.*s\n", in.line.length, in.line.start);
+            ebb_write_respelled(writer, in.line);
             if (may_end_skipping(&in))
                 write_place(writer, &in, in.number + 1);
             continue;
@@ -172,6 +174,20 @@ static void write_lines(ebb_writer *writer, reader in, const ebb_internal_file *
 void ebb_write_file(ebb_writer *writer, const ebb_internal_file *file,
                     const ebb_internal_file *list) {
     write_lines(writer, start_reading(file, NULL), list);
+}
+
+bool ebb_files_define(const ebb_internal_file *list, ebb_word name) {
+    for (const ebb_internal_file *file = list; file; file = file->next) {
+        for (reader in = start_reading(file, NULL); next_line(&in);) {
+            const char *macro = starts_with(in.directive, "define")
+                                    ? skip_blanks(in.directive + strlen("define"))
+                                    : "";
+            if (strcspn(macro, " \t\r\n(") == (size_t)name.length &&
+                strncmp(macro, name.start, (size_t)name.length) == 0)
+                return true;
+        }
+    }
+    return false;
 }
 
 static bool includes(const ebb_internal_file *outer, const ebb_internal_file *inner) {

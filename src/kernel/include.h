@@ -16,6 +16,9 @@ void ebb_write_file(ebb_writer *writer, const ebb_internal_file *file,
 void ebb_write_file_in_context(ebb_writer *writer, const ebb_internal_file *file,
                                const ebb_internal_file *list);
 
+/* Whether any of them has a #define of that name. */
+bool ebb_files_define(const ebb_internal_file *list, ebb_word name);
+
 /* The file that holds that point, or NULL if it is not embedded. */
 const ebb_internal_file *ebb_file_at(const ebb_internal_origin *point,
                                      const ebb_internal_file *list);

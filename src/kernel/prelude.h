@@ -23,6 +23,8 @@ typedef unsigned long uint64_t;
 #define UINT32_MAX 4294967295U
 #define UINT64_MAX 18446744073709551615UL
 #define INT64_C(value) value##L
+#define INT32_C(value) value
+#define UINT32_C(value) value##U
 #define UINT64_C(value) value##UL
 #define PRId64 "ld"
 #define PRIu64 "lu"
@@ -30,6 +32,7 @@ typedef unsigned long uint64_t;
 #ifndef INT_MAX
 #define INT_MAX INT32_MAX
 #define INT_MIN INT32_MIN
+#define UINT_MAX UINT32_MAX
 #endif
 #ifndef FLT_MAX
 #define FLT_MAX 3.40282347e+38F
@@ -43,7 +46,16 @@ typedef unsigned long uint64_t;
 #endif
 #ifndef M_PI
 #define M_PI 3.14159265358979323846
+#define M_PI_2 (M_PI / 2)
+#define M_PI_4 (M_PI / 4)
+#define M_E 2.71828182845904523536
+#define M_LN2 0.69314718055994530942
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 (M_SQRT2 / 2)
 #endif
+
+/* Gives two arguments the type of their sum, so that a float with an integer stays a float. */
+#define EBB_INTERNAL_ALIKE(x, y) 1 ? (x) : (y), 0 ? (x) : (y)
 
 #define EBB_KERNEL_FILE(name) EBB_INTERNAL_END
 #define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_BODY(name, indices, __VA_ARGS__)

@@ -19,12 +19,15 @@ static void write_prelude(ebb_writer *writer) {
     ebb_write_file(writer, files, files);
 }
 
+#define VECTOR_TYPES "float2 float3 float4 double2 double3 double4 int2 int3 int4 "
+
 /* So that a field can be called `local`, and a helper `dot`. */
-static void write_renamings(ebb_writer *writer, const char *words) {
+static void write_renamings(ebb_writer *writer, const char *words, const ebb_internal_file *files) {
     for (int length; *words; words += length + 1) {
         length = (int)strcspn(words, " ");
-        ebb_write(writer, "#undef %.*s\n#define %.*s user_%.*s\n", length, words, length, words,
-                  length, words);
+        ebb_write(writer, "#undef %.*s\n", length, words);
+        if (!ebb_files_define(files, (ebb_word){words, length}))
+            ebb_write(writer, "#define %.*s user_%.*s\n", length, words, length, words);
     }
 }
 
@@ -35,7 +38,8 @@ static void write_source(ebb_writer *writer, const ebb_internal_kernel *kernel,
               device->facts.has_f64, kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "",
               dialect->text());
     write_prelude(writer);
-    write_renamings(writer, dialect->reserved);
+    write_renamings(writer, VECTOR_TYPES, *kernel->files);
+    write_renamings(writer, dialect->reserved, *kernel->files);
     ebb_write_file_in_context(writer, file, *kernel->files);
     ebb_write_entries(writer, kernel, dialect);
 }

@@ -4,6 +4,7 @@
 
 #define KNOWN_TO_THE_HOST_ONLY 42
 #include "kernels/broken.h"
+#include "kernels/idioms.h"
 #include "kernels/unembedded.h"
 
 #include <unistd.h>
@@ -26,6 +27,16 @@ TEST(kernel_is_made_for_each_type_from_one_header) {
     CHECK_OK(ebb_launch(square_f32, (1), real));
     CHECK_OK(ebb_launch(square_i16, (1), whole));
     CHECK(ebb_item(real) == 2.25 && ebb_item(whole) == 144);
+}
+
+TEST(kernel_reads_common_c_as_the_host_does) {
+    int64_t values[4];
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array out = ebb_zeros(s, EBB_I64, 4);
+    CHECK(ebb_launch(step, (1), out, 2) == EBB_OK && ebb_download(values, out) == EBB_OK);
+    const int64_t expected[] = {0x3c6ef3, 15 + 0xffffffffLL, 8, 8 + 8 + 4};
+    for (int i = 0; i < 4; i++)
+        CHECK_EQUAL(values[i], expected[i]);
 }
 
 #define LIST(value) value,
@@ -82,7 +93,7 @@ static void print_from_kernel(void) {
 
 TEST(kernel_prints) {
     CHECK_IN_NEW_PROCESS(print_from_kernel);
-    CHECK_CONTAINS(child_output, "x[2] is 1.00\n");
+    CHECK_CONTAINS(child_output, "x[2] is 1.00,  50% of long long\n");
 }
 
 EBB_KERNEL(in_a_source_file, (i), EBB_ARRAY(int32_t, 1) out) {

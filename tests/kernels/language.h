@@ -67,7 +67,7 @@ EBB_KERNEL(convert_halves, (i), EBB_ARRAY(float, 1) wide, EBB_ARRAY(ebb_f16, 2) 
 
 EBB_KERNEL(say, (i), const EBB_ARRAY(float, 1) x) {
     if (i == 2)
-        printf("x[%" PRId64 "] is %.2f\n", i, ebb_at(x, i));
+        printf("x[%" PRId64 "] is %.2f, %3lld%% of long long\n", i, ebb_at(x, i), 50LL);
 }
 
 #endif

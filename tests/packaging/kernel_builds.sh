@@ -51,7 +51,7 @@ refuses() {
 typedef float real;
 EBB_DEFINE_STRUCT(box, EBB_ARRAY(float, 1) x);
 EBB_KERNEL(k, (i), EBB_ARRAY(float, 2) a, const EBB_ARRAY(float, 1) b, const EBB_STRUCT(box) c,
-           ${4:-float} d) { $1; }
+           ${4:-float d}) { $1; }
 int main(void) { ebb_array x = {0}; box y = {x}; return ebb_launch(k, $2); }
 END
     if build wrong.c 2>log || ! grep -Eq "$3" log; then
@@ -66,4 +66,7 @@ refuses 'ebb_at(a, i) = d' '(1), x, x, y, 1' 'internal_is_of_rank_1'
 refuses "$right" '(1, 1), x, x, y, 1' 'too many arguments'
 refuses "$right" '(1), x, x, y' 'too few arguments'
 refuses "$right" '(1), x, x, x, 1' 'incompatible type'
-refuses "$right" '(1), x, x, y, 1' 'wrap_this_type_in_EBB_VALUE' real
+refuses "$right" '(1), x, x, y, 1' 'wrap_this_type_in_EBB_VALUE' 'real d'
+refuses '' '(1), x, x, y, 0' 'cannot be a pointer or a C array' 'float d[1]'
+refuses '' '(1), x, x, y, 0' 'cannot be a pointer or a C array' 'EBB_VALUE(float *) d'
+refuses '' '(1), x, x, y, 0' 'more_than_32_parameters' "$(seq -s, -f 'int d%g' 30)"

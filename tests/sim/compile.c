@@ -45,7 +45,7 @@ static bool build_library(const char *prelude, const char *source, const char *m
     snprintf(draft, sizeof draft, "%s.%d.%p", build->library, getpid(), (void *)build);
     snprintf(log, sizeof log, "%s.log", draft);
     snprintf(command, sizeof command,
-             "'%s' -std=c++17 -O1 -w -Wno-narrowing -fno-exceptions -fPIC -shared -x c++ - -o '%s' "
+             "'%s' -std=c++20 -O1 -w -Wno-narrowing -fno-exceptions -fPIC -shared -x c++ - -o '%s' "
              "2>'%s'",
              SIM_CXX, draft, log);
     FILE *compiler = popen(command, "we");

@@ -8,6 +8,10 @@ typedef decltype(sizeof 0) size_t;
 
 static struct { unsigned x, y, z; } blockIdx, blockDim, threadIdx;
 
+template <class T> T abs(T x) {
+    return x < 0 ? -x : x;
+}
+
 extern "C" int printf(const char *, ...);
 
 #define SIM_MATH(name, parameters, ...)          \
@@ -35,10 +39,8 @@ SIM_MATH(fma, SIM_XYZ, x, y, z) SIM_MATH(ldexp, SIM_XN, x, n)
 #define isinf __builtin_isinf
 #define isnan __builtin_isnan
 #define signbit __builtin_signbit
-#define abs __builtin_abs
 #define labs __builtin_labs
 #define llabs __builtin_llabs
-#define __int_as_float(bits) __builtin_bit_cast(float, bits)
 #define atomicExch(address, value) __atomic_exchange_n(address, value, __ATOMIC_RELAXED)
 
 // Backwards, because a GPU promises no order.

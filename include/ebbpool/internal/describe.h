@@ -154,6 +154,25 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
 #define EBB_INTERNAL_READ_4(use, owner, read_only, unknown, kind, type, name, ...) \
     use##_##kind(owner, read_only, type, name)
 
+/* A name with a * or a [] changes the type of a parameter. */
+#ifdef __cplusplus
+#define EBB_INTERNAL_ASSERT static_assert
+#define EBB_INTERNAL_IS_BARE(name) __is_same(void(char name), void(char))
+#else
+#define EBB_INTERNAL_ASSERT _Static_assert
+#define EBB_INTERNAL_IS_BARE(name) __builtin_types_compatible_p(void(char name), void(char))
+#endif
+#define EBB_INTERNAL_CHECK_FORM(owner, read_only, form, name)                                      \
+    EBB_INTERNAL_ASSERT(EBB_INTERNAL_IS_BARE(name),                                                \
+                        "a parameter or field cannot be a pointer or a C array: put the array in " \
+                        "a struct, and pass that as EBB_VALUE");
+#define EBB_INTERNAL_CHECK_VALUE(owner, read_only, type, name)                                \
+    EBB_INTERNAL_CHECK_FORM(owner, read_only, type, name)                                     \
+    EBB_INTERNAL_ASSERT(                                                                      \
+        __builtin_classify_type(*EBB_INTERNAL_CAST(__typeof__(type) *, EBB_INTERNAL_NULL)) != \
+            __builtin_classify_type(""),                                                      \
+        "EBB_VALUE cannot be a pointer or a C array: use EBB_ARRAY");
+
 #define EBB_INTERNAL_HOST_MEMBER_FORM(owner, read_only, form, name) form##_host name;
 #define EBB_INTERNAL_HOST_MEMBER_VALUE(owner, read_only, type, name) type name;
 #define EBB_INTERNAL_UNIT_FORM(owner, read_only, form, name) form##_unit(owner.name),
@@ -187,6 +206,7 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
 
 /* Defines a form, and all that stands beside it. */
 #define EBB_INTERNAL_DESCRIBE_STRUCT(form, tag, ...)                                              \
+    EBB_INTERNAL_FIELDS(EBB_INTERNAL_CHECK, , __VA_ARGS__)                                        \
     typedef struct tag {                                                                          \
         EBB_INTERNAL_FIELDS(EBB_INTERNAL_HOST_MEMBER, , __VA_ARGS__)                              \
     } form##_host;                                                                                \

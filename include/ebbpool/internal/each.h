@@ -7,17 +7,21 @@
 #define EBB_INTERNAL_PASTE(a, b) a##b
 #define EBB_INTERNAL_UNWRAP(...) __VA_ARGS__
 
+/* Gives 49 for too many. */
 #define EBB_INTERNAL_COUNT(...)                                                                   \
-    EBB_INTERNAL_COUNTED(__VA_ARGS__, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, \
-                         17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+    EBB_INTERNAL_COUNTED(__VA_ARGS__, 49, 49, 49, 49, 49, 49, 49, 49, 49, 49, 49, 49, 49, 49, 49, \
+                         49, 32, 31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16,  \
+                         15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define EBB_INTERNAL_COUNTED(a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15,     \
                              a16, a17, a18, a19, a20, a21, a22, a23, a24, a25, a26, a27, a28, a29, \
-                             a30, a31, a32, count, ...)                                            \
+                             a30, a31, a32, a33, a34, a35, a36, a37, a38, a39, a40, a41, a42, a43, \
+                             a44, a45, a46, a47, a48, count, ...)                                  \
     count
 
 /* F(x, item) for each item. */
 #define EBB_INTERNAL_EACH(F, x, ...) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_EACH_, EBB_INTERNAL_COUNT(__VA_ARGS__))(F, x, __VA_ARGS__)
+#define EBB_INTERNAL_EACH_49(F, x, ...) more_than_32_parameters_or_fields put_some_in_a_struct;
 #define EBB_INTERNAL_EACH_1(F, x, a) F(x, a)
 #define EBB_INTERNAL_EACH_2(F, x, a, ...) F(x, a) EBB_INTERNAL_EACH_1(F, x, __VA_ARGS__)
 #define EBB_INTERNAL_EACH_3(F, x, a, ...) F(x, a) EBB_INTERNAL_EACH_2(F, x, __VA_ARGS__)

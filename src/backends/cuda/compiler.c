@@ -32,19 +32,16 @@ static ebb_status check(unsigned result, const char *call) {
 static ebb_status load(int driver_version) {
 #define SYMBOL(name, ...) {#name, &nvrtc.name},
     static const ebb_symbol symbols[] = {EBB_NVRTC_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const files[] = {"libnvrtc.so.13",
-                                        "libnvrtc.so.12",
-                                        "libnvrtc.so.11.2",
-                                        "libnvrtc.so",
-                                        "/usr/local/cuda/lib64/libnvrtc.so",
-                                        NULL};
+    static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12",
+
+                                        "libnvrtc.so", "/usr/local/cuda/lib64/libnvrtc.so", NULL};
     static bool loaded;
     ebb_status status = EBB_OK;
     ebb_lock(EBB_LOCK_DRIVERS);
     if (!loaded)
         status = ebb_load_library(
-            files + (driver_version < 13000) + (driver_version < 12000), symbols,
-            "Kernels need NVRTC: put the CUDA toolkit's libraries on the library path");
+            files + (driver_version < 13000), symbols,
+            "Kernels need NVRTC 12 or later: put the CUDA toolkit's libraries on the library path");
     loaded = status == EBB_OK;
     ebb_unlock(EBB_LOCK_DRIVERS);
     return status;
@@ -90,7 +87,7 @@ static ebb_status build(nvrtc_program program, int target, bool as_ptx, char **i
     char architecture[48];
     snprintf(architecture, sizeof architecture, "--gpu-architecture=%s_%d",
              as_ptx ? "compute" : "sm", target);
-    const char *const options[] = {architecture, "--std=c++17",
+    const char *const options[] = {architecture, "--std=c++20",
                                    "--device-as-default-execution-space", "--generate-line-info",
                                    "--disable-warnings"};
     if (CALL(nvrtcCompileProgram, program, EBB_COUNT_OF(options), options) == EBB_OK)

@@ -371,7 +371,8 @@ const ebb_backend ebb_cuda_backend = {
     .await = cuda_await,
     .query = cuda_query,
     .drop_event = cuda_drop_event,
-    .dialect = {ebb_cuda_dialect, "extern \"C\" __global__ void", "min max norm saturate "},
+    .dialect = {ebb_cuda_dialect, "extern \"C\" __global__ void",
+                "cospi max min norm rsqrt saturate sinpi "},
     .compile = cuda_compile,
     .launch = cuda_launch,
 };

@@ -2,6 +2,7 @@
 #define EBB_CONSTANT static __device__ const
 #define EBB_INTERNAL_GLOBAL
 #define EBB_INTERNAL_TYPEOF(value) decltype(+(value))
+#define EBB_INTERNAL_LITERAL(type) type
 #define EBB_INTERNAL_CLAIM(flag) (atomicExch(flag, 1) == 0)
 #define EBB_INTERNAL_BLOCK(type, name) const type name
 #define EBB_INTERNAL_BUFFER(name, number) char *name
@@ -10,11 +11,10 @@
 #define EBB_INTERNAL_IS_WHOLE(number, end) false
 
 #define restrict __restrict__
-#define INFINITY __int_as_float(0x7f800000)
-#define NAN __int_as_float(0x7fc00000)
+#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#define abs(x) abs((int)(x))
 
-/* Gives both arguments the type of their sum, so that a float with an integer stays a float. */
-#define EBB_INTERNAL_ALIKE(x, y) true ? (x) : (y), false ? (x) : (y)
 #define atan2(x, y) atan2(EBB_INTERNAL_ALIKE(x, y))
 #define copysign(x, y) copysign(EBB_INTERNAL_ALIKE(x, y))
 #define fmax(x, y) fmax(EBB_INTERNAL_ALIKE(x, y))

@@ -286,7 +286,7 @@ const ebb_backend ebb_opencl_backend = {
         {ebb_opencl_dialect, "__kernel void",
          "constant generic global half kernel local pipe private read_only write_only all any "
          "clamp cross degrees distance dot length mad max min mix normalize radians rotate "
-         "rsqrt select sign smoothstep step "},
+         "cospi popcount sinpi rsqrt select sign smoothstep step "},
     .compile = ebb_opencl_compile,
     .launch = ebb_opencl_launch,
 };
