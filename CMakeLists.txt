@@ -34,6 +34,15 @@ file(GLOB embedded src/kernel/prelude.h src/backends/*/dialect.h include/ebbpool
 file(GLOB embedders src/kernel/source.c src/backends/*/compiler.c)
 set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}")
 target_compile_options(ebbpool_objects PRIVATE ${ebb_warnings} -Wconversion -Wmissing-prototypes)
+# The operations' loops must vectorise in every optimised build. No result depends on errno or traps.
+set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double the time to build.
+    list(APPEND vectorise --param=vect-epilogues-nomask=0 -fno-version-loops-for-strides
+        -fno-loop-unroll-and-jam -fno-split-loops)
+endif()
+file(GLOB operations src/ops/*.c)
+set_source_files_properties(${operations} PROPERTIES COMPILE_OPTIONS
+    "${vectorise}")
 set_target_properties(ebbpool_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden)

@@ -7,6 +7,9 @@ find_path(EBB_NVRTC_INCLUDE_DIR nvrtc.h HINTS ${EBB_CUDA_INCLUDE_DIR} ${fetched_
 find_library(EBB_NVRTC_LIBRARY NAMES libnvrtc.so.13 nvrtc HINTS ${EBB_NVRTC_INCLUDE_DIR}/..
     PATH_SUFFIXES lib lib64)
 find_path(EBB_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${EBB_CUDA_INCLUDE_DIR} ${fetched_cuda})
+find_path(EBB_CUBLAS_INCLUDE_DIR cublas_v2.h HINTS ${EBB_CUDA_INCLUDE_DIR} ${fetched_cuda})
+find_library(EBB_OPENBLAS_LIBRARY openblas)
+find_path(EBB_CLBLAST_INCLUDE_DIR clblast_c.h)
 find_path(EBB_OPENCL_INCLUDE_DIR CL/cl.h)
 find_library(EBB_OPENCL_LIBRARY OpenCL)
 

@@ -2,10 +2,11 @@ add_compile_definitions(_POSIX_C_SOURCE=200809L _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings})
 link_libraries(ebbpool::ebbpool m)
 
-add_executable(demo demo.c heat.c)
+add_executable(demo demo.c heat.c product.c)
 add_executable(devices devices.c)
 
 # The assembler finds a kernel file on the include path.
 include_directories(.)
 add_executable(adapt adapt.c)
+add_executable(cg cg.c)
 add_executable(stencil stencil.c)

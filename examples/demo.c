@@ -1,9 +1,11 @@
 /* Runs real work with pooled temporaries and with plain allocation, and checks the answers. */
 #include "heat.h"
+#include "product.h"
 
 #include <ebbpool.h>
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -101,6 +103,32 @@ static bool show_shapes(const char *device, int rounds) {
     return ebb_pool_destroy(plain) == EBB_OK && ebb_pool_destroy(pooled) == EBB_OK && right;
 }
 
+static bool time_product(const char *label, const char *device, int64_t n, bool is_warm) {
+    ebb_stream *stream = ebb_local_stream(device);
+    ebb_seed((uint64_t)n);
+    double expected = expected_product_sum(n);
+    uint64_t allocations = ebb_stream_stat(stream, EBB_STAT_ALLOCATIONS);
+    ebb_seed((uint64_t)n);
+    cost start = spent_so_far();
+    bool right = fabs(product_sum(device, n) / expected - 1) < 1e-5;
+    allocations = ebb_stream_stat(stream, EBB_STAT_ALLOCATIONS) - allocations;
+    print_row(label, start, allocations, right);
+    printf(" (n = %" PRId64 ")\n", n);
+    return right && !(is_warm && allocations > 0);
+}
+
+static bool show_products(const char *device, int64_t largest) {
+    printf("\nThe sum of a product of random matrices, on %s. A first pass also compiles kernels\n",
+           device);
+    print_heading();
+    bool right = true;
+    for (int64_t n = 100; n <= largest; n *= 10) {
+        right &= time_product("first", device, n, false);
+        right &= time_product("warm", device, n, true);
+    }
+    return right;
+}
+
 int main(int argc, char **argv) {
     bool quick = argc == 2 && strcmp(argv[1], "--quick") == 0;
     if (argc > 1 && !quick) {
@@ -110,7 +138,9 @@ int main(int argc, char **argv) {
     puts("Devices");
     ebb_print_devices(stdout);
     bool right = quick ? show_heat(64, 50) : show_heat(512, 500);
-    for (int i = 0; i < ebb_device_count(); i++)
+    for (int i = 0; i < ebb_device_count(); i++) {
         right &= show_shapes(ebb_device_name(i), quick ? 5 : MAX_ROUNDS);
+        right &= show_products(ebb_device_name(i), quick ? 100 : 1000);
+    }
     return !right;
 }

@@ -14,9 +14,12 @@
 
 #include <ebbpool/array.h>
 #include <ebbpool/base.h>
+#include <ebbpool/blas.h>
 #include <ebbpool/device.h>
 #include <ebbpool/dtype.h>
+#include <ebbpool/ops.h>
 #include <ebbpool/pool.h>
+#include <ebbpool/random.h>
 #include <ebbpool/scope.h>
 
 #endif

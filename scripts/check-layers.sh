@@ -11,8 +11,11 @@ allowed() {
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h" ;;
     src/pool) echo "$(allowed src/array) pool ebbpool/pool.h ebbpool/scope.h" ;;
     src/kernel) echo "$(allowed src/array) kernel ebbpool/kernel.h ebbpool/internal" ;;
-    src/backends) echo 'ebbpool/backend.h' ;;
-    src/backends/*) echo "$(allowed src/base) ${1#src/} ebbpool/backend.h ebbpool/internal/embed.h" ;;
+    src/ops | src/ops/kernels)
+        echo "$(allowed src/kernel) ops ops/kernels ebbpool/backend_blas.h ebbpool/ops.h ebbpool/blas.h"
+        ;;
+    src/backends) echo 'ebbpool/backend.h ebbpool/backend_blas.h' ;;
+    src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
     include) echo 'ebbpool' ;;
     examples) echo 'ebbpool .' ;;

@@ -12,10 +12,11 @@ for group in "$@"; do
     test)
         packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip"
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
+        packages="$packages libopenblas-dev libclblast-dev"
         needs_cuda_header=true
         ;;
     lint) packages="$packages git clang-format clang-tidy libomp-dev shellcheck" ;;
-    bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2" ;;
+    bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 libopenblas-dev python3-numpy" ;;
     *)
         echo "There is no group \"$group\". Choose from: test lint bench" >&2
         exit 2
@@ -30,7 +31,8 @@ $as_root apt-get update -qq
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages
 
 # The simulated GPU is built against NVIDIA's headers. Without a toolkit, they come from its wheels.
-if $needs_cuda_header && [ ! -f "${CUDA_HOME:-/usr/local/cuda}/include/cuda.h" ] && [ ! -f .deps/nvidia/cu13/include/nvrtc.h ]; then
+if $needs_cuda_header && [ ! -f "${CUDA_HOME:-/usr/local/cuda}/include/cuda.h" ] && [ ! -f .deps/nvidia/cu13/include/cublas_v2.h ]; then
     python3 -m pip install --quiet --no-deps --upgrade --target .deps \
-        'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-nvtx==13.0.*'
+        'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-nvtx==13.0.*' \
+        'nvidia-cuda-crt==13.0.*' 'nvidia-cublas==13.1.*'
 fi

@@ -8,7 +8,7 @@ if(CMAKE_CXX_COMPILER)
     enable_language(CXX)
 endif()
 
-include_directories(.)
+include_directories(. ../examples)
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings})
 
@@ -28,7 +28,7 @@ function(add_suite name)
     add_test(NAME ${name} COMMAND ${suite_COMMAND})
     set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-        "EBB_MODE=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
+        "EBB_MODE=;EBB_BLAS=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
 endfunction()
 
 # scripts/test.sh prints this file. It forbids the lines that start with "skipped" on request.
@@ -39,6 +39,7 @@ function(skip suites)
 endfunction()
 
 add_test_program(conformance ebbpool::ebbpool)
+add_test_program(operations ebbpool::ebbpool)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_test_program(spied ebbpool::static)
@@ -52,7 +53,7 @@ else()
 endif()
 
 function(add_examples label device)
-    foreach(example adapt stencil)
+    foreach(example adapt stencil cg)
         add_suite(example/${example}/${label} ENVIRONMENT ${ARGN} COMMAND ${example} ${device})
     endforeach()
 endfunction()
@@ -63,6 +64,9 @@ function(add_device label device)
         add_suite(conformance/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
             COMMAND test_conformance ${device})
     endforeach()
+    add_suite(operations/${label}/vendor ENVIRONMENT ${ARGN} COMMAND test_operations ${device})
+    add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
+        COMMAND test_operations ${device})
     add_examples(${label} ${device} ${ARGN})
     if(TARGET test_spied)
         add_suite(spied/${label} ENVIRONMENT ${ARGN} COMMAND test_spied ${device})
@@ -75,12 +79,31 @@ add_device(cpu cpu)
 add_suite(host COMMAND test_host)
 add_suite(demo COMMAND demo --quick)
 
+# The listing shows that the suites called "vendor" really use one.
+function(expect_blas label library)
+    add_suite(blas-in-use/${label} ENVIRONMENT ${ARGN} COMMAND devices)
+    set_tests_properties(blas-in-use/${label} PROPERTIES PASS_REGULAR_EXPRESSION "BLAS: ${library}")
+endfunction()
+
+expect_blas(builtin "built in \\(EBB_BLAS\\)" "EBB_BLAS= Builtin")
+expect_blas(unknown "[^\n]*vendor or builtin" EBB_BLAS=mkl)
+if(EBB_OPENBLAS_LIBRARY)
+    expect_blas(cpu "(Open|Flexi)BLAS")
+elseif(NOT APPLE)
+    skip("operations with OpenBLAS")
+endif()
+
 if(ebb_has_opencl_device AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
     add_device(opencl opencl)
     add_test_program(opencl ebbpool::ebbpool ${EBB_OPENCL_LIBRARY})
     target_include_directories(test_opencl SYSTEM PRIVATE ${EBB_OPENCL_INCLUDE_DIR})
     add_suite(native/opencl COMMAND test_opencl opencl)
     add_suite(process/opencl COMMAND test_process opencl)
+    if(EBB_CLBLAST_INCLUDE_DIR)
+        expect_blas(opencl CLBlast)
+    else()
+        skip("operations with CLBlast")
+    endif()
 else()
     skip("the OpenCL back end, which needs a driver such as PoCL, and CL/cl.h")
 endif()
@@ -103,10 +126,11 @@ elseif(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # It cannot see into OpenMP'
     add_suite(openmp ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive COMMAND test_openmp)
 endif()
 
-if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_LIBRARY AND CMAKE_CXX_COMPILER AND NOT APPLE)
+if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_LIBRARY AND EBB_CUBLAS_INCLUDE_DIR AND CMAKE_CXX_COMPILER
+        AND NOT APPLE)
     include(cuda.cmake)
 else()
-    skip("the CUDA back end on the simulated GPU, which needs cuda.h, NVRTC and a C++ compiler")
+    skip("the CUDA back end on the simulated GPU, which needs cuda.h, cublas_v2.h, NVRTC and a C++ compiler")
 endif()
 
 include(packaging.cmake)

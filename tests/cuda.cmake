@@ -13,6 +13,12 @@ target_compile_definitions(simulated_nvrtc PRIVATE SIM_CXX="${CMAKE_CXX_COMPILER
 target_link_libraries(simulated_nvrtc PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(simulated_nvrtc PROPERTIES
     OUTPUT_NAME nvrtc SOVERSION 13 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
+
+add_library(simulated_cublas SHARED sim/cublas.c)
+target_include_directories(simulated_cublas SYSTEM PRIVATE ${EBB_CUBLAS_INCLUDE_DIR})
+target_link_libraries(simulated_cublas PRIVATE simulated_cuda)
+set_target_properties(simulated_cublas PROPERTIES
+    OUTPUT_NAME cublas SOVERSION 13 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
 set(simulated LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/sim)
 
 # With no run path of its own, test_cuda gets the real driver unless it is pointed at ours.
@@ -21,6 +27,7 @@ set_target_properties(test_cuda PROPERTIES SKIP_BUILD_RPATH ON)
 add_test_program(simulated ebbpool::ebbpool simulated_cuda)
 
 add_device(simulated-cuda cuda ${simulated})
+expect_blas(simulated-cuda cuBLAS ${simulated})
 foreach(memory pinned managed)
     add_suite(conformance/simulated-cuda/${memory} ENVIRONMENT ${simulated}
         COMMAND test_conformance cuda:1:${memory})
@@ -33,6 +40,9 @@ add_suite(simulated ENVIRONMENT ${simulated} COMMAND test_simulated cuda)
 if(NOT sanitized)
     set(checked ${simulated} SIM_REAL_NVRTC=${EBB_NVRTC_LIBRARY})
     add_suite(real-nvrtc/conformance ENVIRONMENT ${checked} COMMAND test_conformance cuda kernel)
+    add_suite(real-nvrtc/operations ENVIRONMENT EBB_BLAS=builtin ${checked}
+        COMMAND test_operations cuda)
+    add_suite(demo/simulated-cuda ENVIRONMENT ${simulated} COMMAND demo)
     add_examples(real-nvrtc cuda ${checked})
 endif()
 

@@ -13,7 +13,9 @@ target_link_libraries(plugin PRIVATE ebbpool::static)
 add_suite(unload/shared COMMAND unload $<TARGET_FILE:ebbpool>)
 add_suite(unload/static-in-plugin COMMAND unload $<TARGET_FILE:plugin>)
 
-if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_INCLUDE_DIR AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
+if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_INCLUDE_DIR AND EBB_CUBLAS_INCLUDE_DIR
+        AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY AND EBB_CLBLAST_INCLUDE_DIR
+        AND EBB_OPENBLAS_LIBRARY)
     add_library(declarations OBJECT packaging/declarations.c)
     target_include_directories(declarations PRIVATE ../src ../include)
     target_include_directories(declarations SYSTEM PRIVATE
@@ -29,7 +31,7 @@ if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_INCLUDE_DIR AND EBB_OPENCL_INCLUDE_DIR AND
     add_suite(absent-drivers COMMAND test_absent
         ENVIRONMENT LD_LIBRARY_PATH=${nowhere} OCL_ICD_VENDORS=${nowhere} OCL_ICD_FILENAMES=)
 else()
-    skip("vendor declarations and absent drivers, which need cuda.h and OpenCL's loader and headers")
+    skip("vendor declarations and absent drivers, which need every vendor's headers")
 endif()
 
 if(EBB_NVTX_INCLUDE_DIR)

@@ -36,7 +36,8 @@ EBB_INTERNAL_API int ebb_device_count(void);
 /** A name such as "cuda:0" that lasts for ever, or NULL if there is no such index. */
 EBB_INTERNAL_API const char *ebb_device_name(int index);
 
-/** Prints a line for each device, and for each absent back end the reason. */
+/** Prints a line for each device, with the BLAS that it uses, and for each absent back end the
+ * reason. */
 EBB_INTERNAL_API ebb_status ebb_print_devices(FILE *file);
 
 /** This thread's stream on a device, which its local pools use. NULL on failure. */

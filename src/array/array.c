@@ -50,9 +50,38 @@ bool ebb_is_alive(ebb_array array) {
            ebb_internal_lives(array.internal_lifetime, array.internal_generation);
 }
 
-ebb_status ebb_array_check(const ebb_array *array) {
-    if (ebb_is_alive(*array))
-        return EBB_OK;
+uint64_t ebb_unused_bits(const ebb_array *bits) {
+    int64_t used = ebb_length(*bits) % 64;
+    return used ? UINT64_MAX << used : 0;
+}
+
+size_t ebb_array_extent(const ebb_array *array) {
+    if (array->dtype == EBB_BIT)
+        return ((size_t)ebb_length(*array) + 63) / 64 * sizeof(uint64_t);
+    int64_t elements = 1;
+    for (int axis = 0; axis < array->rank; axis++) {
+        if (array->dims[axis] == 0)
+            return 0;
+        elements += (array->dims[axis] - 1) * array->strides[axis];
+    }
+    return (size_t)elements * ebb_internal_size(array->dtype);
+}
+
+bool ebb_have_same_dims(const ebb_array *a, const ebb_array *b) {
+    for (int axis = 0; axis < a->rank; axis++)
+        if (a->dims[axis] != b->dims[axis])
+            return false;
+    return a->rank == b->rank;
+}
+
+bool ebb_have_same_strides(const ebb_array *a, const ebb_array *b) {
+    for (int axis = 0; axis < a->rank; axis++)
+        if (a->dims[axis] > 1 && a->strides[axis] != b->strides[axis])
+            return false;
+    return true;
+}
+
+ebb_status ebb_refuse_array(const ebb_array *array) {
     if (!array->internal_lifetime)
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "the call that should have made it failed, or was never made");
@@ -102,6 +131,13 @@ bool ebb_array_stick(const ebb_array *array) {
         return false;
     ebb_stream_stick(ebb_array_stream_of(array));
     return true;
+}
+
+void ebb_array_share_failure(const ebb_array *array, ebb_stream **first) {
+    if (!*first && ebb_array_stick(array))
+        *first = ebb_array_stream_of(array);
+    else if (*first && ebb_is_alive(*array))
+        ebb_stream_inherit_failure(ebb_array_stream_of(array), *first);
 }
 
 ebb_status ebb_array_conclude(ebb_status status, const char *verb, const ebb_array *array) {

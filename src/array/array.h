@@ -41,8 +41,33 @@ void ebb_array_advance(ebb_array *array, size_t bytes);
 /* Bits as a vector of their words. Any other array as it is. */
 ebb_array ebb_array_storage(const ebb_array *array);
 
+/* The bits of a bit array's last word that lie past its end. */
+uint64_t ebb_unused_bits(const ebb_array *bits);
+
+static inline bool ebb_array_is_empty(const ebb_array *array) {
+    for (int axis = 0; axis < array->rank; axis++)
+        if (array->dims[axis] == 0)
+            return true;
+    return false;
+}
+
+/* From the first element's first byte to the last element's last. 0 if it is empty. */
+size_t ebb_array_extent(const ebb_array *array);
+
+bool ebb_have_same_dims(const ebb_array *a, const ebb_array *b);
+
+/* For arrays of the same dims. */
+bool ebb_have_same_strides(const ebb_array *a, const ebb_array *b);
+
+ebb_status ebb_refuse_array(const ebb_array *array);
+
 /* Fails for an array that is null or has died. Only then may its block be read. */
-ebb_status ebb_array_check(const ebb_array *array);
+static inline ebb_status ebb_array_check(const ebb_array *array) {
+    if (array->internal_lifetime &&
+        ebb_internal_lives(array->internal_lifetime, array->internal_generation))
+        return EBB_OK;
+    return ebb_refuse_array(array) == EBB_ERROR_LIFETIME ? EBB_ERROR_LIFETIME : EBB_ERROR_ARGUMENT;
+}
 
 /* Fails also for an array that belongs to a scope. */
 ebb_status ebb_array_check_owned(const ebb_array *array);
@@ -59,6 +84,10 @@ ebb_text ebb_array_text(const ebb_array *array);
 
 /* Sticks the latest failure to the array's stream. False if the array does not live. */
 bool ebb_array_stick(const ebb_array *array);
+
+/* The same, for several arrays in turn, so that clearing it on one stream clears it on all. `first`
+ * starts as NULL. */
+void ebb_array_share_failure(const ebb_array *array, ebb_stream **first);
 
 /* Returns the status. A failure gets "cannot <verb> <array>" before it, and sticks. */
 ebb_status ebb_array_conclude(ebb_status status, const char *verb, const ebb_array *array);

@@ -18,8 +18,7 @@ static ebb_status copy(const ebb_array *to, const ebb_array *from) {
     EBB_TRY(ebb_array_check(from));
     if (to->dtype != from->dtype)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the element types differ");
-    if (to->rank != from->rank ||
-        memcmp(to->dims, from->dims, (size_t)to->rank * sizeof *to->dims) != 0)
+    if (!ebb_have_same_dims(to, from))
         return ebb_fail(EBB_ERROR_ARGUMENT, "the dims differ. Reshape or slice one side");
     return move_storage(to, from);
 }

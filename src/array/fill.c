@@ -59,13 +59,13 @@ static ebb_status fill_pattern(const ebb_array *array, const void *pattern, size
 }
 
 ebb_status ebb_array_set_last_word(const ebb_array *bits, uint64_t word) {
-    int64_t used = ebb_length(*bits) % 64;
-    if (used == 0)
+    uint64_t unused = ebb_unused_bits(bits);
+    if (unused == 0)
         return EBB_OK;
     ebb_array words = ebb_array_storage(bits);
     ebb_array_advance(&words, (size_t)(words.dims[0] - 1) * sizeof word);
     words.dims[0] = 1;
-    word &= UINT64_MAX >> (64 - used);
+    word &= ~unused;
     return fill_pattern(&words, &word, sizeof word);
 }
 
@@ -75,7 +75,7 @@ static ebb_status fill_bytes(const ebb_array *array, unsigned char byte) {
     return array->dtype == EBB_BIT && byte ? ebb_array_set_last_word(array, UINT64_MAX) : EBB_OK;
 }
 
-static ebb_status fill_element(const ebb_array *array, const void *element) {
+ebb_status ebb_array_fill_element(const ebb_array *array, const void *element) {
     if (array->dtype == EBB_BIT)
         return fill_bytes(array, *(const unsigned char *)element ? 0xff : 0);
     return fill_pattern(array, element, period_of(element, ebb_dtype_size(array->dtype)));
@@ -86,14 +86,14 @@ ebb_status ebb_array_fill_number(const ebb_array *array, double value) {
         return fill_bytes(array, 0);
     ebb_element element;
     EBB_TRY(ebb_element_from_double(array->dtype, value, &element));
-    return fill_element(array, &element);
+    return ebb_array_fill_element(array, &element);
 }
 
 ebb_status ebb_array_poison(const ebb_array *array) {
     ebb_element poison = ebb_element_poison(array->dtype);
     if (ebb_dtype_kind(array->dtype) == EBB_INTERNAL_OPAQUE)
         return fill_bytes(array, poison.bytes[0]);
-    return fill_element(array, &poison);
+    return ebb_array_fill_element(array, &poison);
 }
 
 ebb_status ebb_fill(ebb_array array, double value) {
@@ -105,6 +105,6 @@ ebb_status ebb_fill(ebb_array array, double value) {
 ebb_status ebb_fill_exact(ebb_array array, const void *element) {
     ebb_status status =
         element ? ebb_array_check(&array) : ebb_fail(EBB_ERROR_ARGUMENT, "the element is NULL");
-    return ebb_array_conclude(status == EBB_OK ? fill_element(&array, element) : status, "fill",
-                              &array);
+    return ebb_array_conclude(status == EBB_OK ? ebb_array_fill_element(&array, element) : status,
+                              "fill", &array);
 }

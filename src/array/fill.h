@@ -7,6 +7,9 @@
 /* As ebb_fill, but opaque elements can be filled with 0. */
 ebb_status ebb_array_fill_number(const ebb_array *array, double value);
 
+/* As ebb_fill_exact. */
+ebb_status ebb_array_fill_element(const ebb_array *array, const void *element);
+
 /* Fills a contiguous array with its type's poison. */
 ebb_status ebb_array_poison(const ebb_array *array);
 

@@ -100,31 +100,17 @@ static ebb_status move_through_host(const ebb_array *to, const ebb_array *from) 
     return status;
 }
 
-/* From the first element's first byte to the last element's last. */
-static size_t extent(const ebb_array *array) {
-    int64_t elements = 1;
-    for (int axis = 0; axis < array->rank; axis++)
-        elements += (array->dims[axis] - 1) * array->strides[axis];
-    return (size_t)elements * ebb_internal_size(array->dtype);
-}
-
-static bool have_same_strides(const ebb_array *to, const ebb_array *from) {
-    for (int axis = 0; axis < to->rank; axis++)
-        if (to->dims[axis] > 1 && to->strides[axis] != from->strides[axis])
-            return false;
-    return true;
-}
-
 static ebb_status move_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
     bool on_host = ebb_stream_is_host(stream);
     if (!on_host && to->internal_block != from->internal_block)
         return queue_on(stream, to, from);
     uintptr_t to_start = on_host ? (uintptr_t)to->data : to->internal_offset;
     uintptr_t from_start = on_host ? (uintptr_t)from->data : from->internal_offset;
-    bool same_strides = have_same_strides(to, from);
+    bool same_strides = ebb_have_same_strides(to, from);
     if (same_strides && to_start == from_start)
         return EBB_OK;
-    bool may_overlap = to_start < from_start + extent(from) && from_start < to_start + extent(to);
+    bool may_overlap = to_start < from_start + ebb_array_extent(from) &&
+                       from_start < to_start + ebb_array_extent(to);
     if (may_overlap ||
         (!same_strides && ebb_device_has(stream->device, EBB_TRAIT_ONE_PITCH_PER_BLOCK)))
         return move_through_workspace(stream, to, from);

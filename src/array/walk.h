@@ -2,19 +2,11 @@
 #ifndef EBB_ARRAY_WALK_H
 #define EBB_ARRAY_WALK_H
 
-#include "array/array.h"
-
-typedef struct {
-    size_t count;
-    size_t to_pitch;
-    size_t from_pitch;
-    size_t index;
-} ebb_walk_axis;
+#include "array/axes.h"
 
 typedef struct {
     ebb_transfer transfer; /* The current one. */
-    int rank;
-    ebb_walk_axis axes[EBB_MAX_RANK]; /* Those that a transfer does not cover, innermost first. */
+    ebb_axes outer;        /* Those that a transfer does not cover. */
 } ebb_walk;
 
 /* The arrays are neither empty nor bits. The host wants rows that are close together, and a

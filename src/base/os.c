@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -73,4 +74,16 @@ double ebb_os_seconds(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
 #endif
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/* A sandbox may forbid asking. The time, the process and the thread's stack then tell calls apart.
+ */
+uint64_t ebb_os_entropy(void) {
+    uint64_t bits;
+    if (getentropy(&bits, sizeof bits) == 0)
+        return bits;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return ((uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec) ^ (uint64_t)getpid() << 40 ^
+           (uintptr_t)&now;
 }

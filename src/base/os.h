@@ -6,6 +6,7 @@
 #include "base/sizes.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #define EBB_HUGE_PAGE (2 * EBB_MIB)
 
@@ -23,6 +24,9 @@ bool ebb_os_unreserve(char *start, size_t size);
 
 /* Like calloc, for any size, but no other allocation shares its cache lines. */
 void *ebb_calloc_unshared(size_t size);
+
+/* 64 bits that differ between calls, threads and processes. */
+uint64_t ebb_os_entropy(void);
 
 /* Monotonic and cheap, but only good to a few milliseconds. */
 double ebb_os_seconds(void);

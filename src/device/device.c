@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/library.h"
-#include "base/text.h"
 #include "base/thread.h"
 
 #include <pthread.h>
@@ -145,20 +144,4 @@ const char *ebb_device_name(int index) {
         index -= devices.count;
     }
     return NULL;
-}
-
-ebb_status ebb_print_devices(FILE *file) {
-    if (!file)
-        return ebb_fail(EBB_ERROR_ARGUMENT, "cannot list the devices: the file is NULL");
-    for (int i = 0; ebb_backends[i]; i++) {
-        ebb_device_list devices;
-        if (ebb_open_backend(i, &devices) != EBB_OK)
-            fprintf(file, "%-9s absent: %s\n", ebb_backends[i]->name, ebb_last_error());
-        for (int number = 0; number < devices.count; number++) {
-            const ebb_device *device = &devices.first[number];
-            fprintf(file, "%-9s %s, %s\n", device->name, device->facts.model,
-                    ebb_bytes_text(device->facts.memory_bytes).chars);
-        }
-    }
-    return ebb_check_written(file);
 }

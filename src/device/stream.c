@@ -48,6 +48,8 @@ void ebb_stream_release(ebb_stream *stream) {
     ebb_workspace_destroy(stream);
     ebb_staging_destroy(stream);
     if (ebb_device_is_reachable(stream->device)) {
+        if (stream->blas)
+            stream->destroy_blas(&stream->queue, stream->blas);
         if (stream->event)
             backend->drop_event(&stream->queue, stream->event);
         backend->close_queue(&stream->queue);
@@ -174,6 +176,29 @@ ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader) {
     EBB_TRY(ebb_stream_check_live(follower));
     EBB_TRY(ebb_stream_check_live(leader));
     return order(leader, &follower->queue, &leader->queue);
+}
+
+ebb_status ebb_stream_check_peer(const ebb_stream *stream, const ebb_stream *other,
+                                 const char *name) {
+    if (other->device != stream->device)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "%s is on %s, and the first array is on %s. Copy it there first", name,
+                        other->device->name, stream->device->name);
+    if (!ebb_streams_share_domain(stream, other))
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "%s is in another context than the first array. Copy it there first", name);
+    return EBB_OK;
+}
+
+ebb_status ebb_stream_take_over(ebb_stream *stream, ebb_stream *other) {
+    ebb_stream_inherit_failure(stream, other);
+    return ebb_stream_follow(stream, other);
+}
+
+ebb_status ebb_stream_hand_back(ebb_stream *stream, ebb_stream *other, bool was_written) {
+    if (was_written)
+        ebb_stream_inherit_failure(other, stream);
+    return ebb_stream_follow(other, stream);
 }
 
 static ebb_status join_queue(ebb_stream *stream, const ebb_queue *foreign) {

@@ -29,6 +29,8 @@ struct ebb_stream {
     pthread_mutex_t lock;
     void *event;
     struct ebb_staging *staging;
+    void *blas; /* The vendor's handle, or NULL. */
+    void (*destroy_blas)(const ebb_queue *queue, void *blas);
 };
 
 /* Gives a stream with one reference. */
@@ -55,6 +57,14 @@ ebb_status ebb_stream_finish(ebb_stream *stream);
 
 /* Makes later work on one stream wait for what is queued on another in its domain. */
 ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader);
+
+/* For work on one stream that uses a named array of another: whether it can, what must come before
+ * the work, and what after it. Even a stream whose array is only read must wait for the work, as it
+ * may reuse that memory next. */
+ebb_status ebb_stream_check_peer(const ebb_stream *stream, const ebb_stream *other,
+                                 const char *name);
+ebb_status ebb_stream_take_over(ebb_stream *stream, ebb_stream *other);
+ebb_status ebb_stream_hand_back(ebb_stream *stream, ebb_stream *other, bool was_written);
 
 /* Keeps this thread's latest failure for the next wait, unless an earlier one is there. */
 void ebb_stream_stick(ebb_stream *stream);

@@ -15,30 +15,21 @@ static ebb_stream *stream_of(const ebb_leaf *leaf, const ebb_job *job) {
 
 static ebb_status check_place(const ebb_leaf *leaf, void *context) {
     const ebb_job *job = context;
-    const ebb_stream *stream = stream_of(leaf, job);
-    if (stream->device != job->binding.stream->device)
-        return ebb_fail(
-            EBB_ERROR_ARGUMENT, "%s is on %s, and the first array is on %s. Copy or adapt it first",
-            ebb_leaf_path(leaf).chars, stream->device->name, job->binding.stream->device->name);
-    if (!ebb_streams_share_domain(stream, job->binding.stream))
-        return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "%s is in another context than the first array. Copy or adapt it first",
-                        ebb_leaf_path(leaf).chars);
-    return EBB_OK;
+    if (ebb_stream_check_peer(job->binding.stream, stream_of(leaf, job), "it") == EBB_OK)
+        return EBB_OK;
+    /* Again, since the name is slow to make. */
+    return ebb_stream_check_peer(job->binding.stream, stream_of(leaf, job),
+                                 ebb_leaf_path(leaf).chars);
 }
 
 static ebb_status follow_array(const ebb_leaf *leaf, void *context) {
     const ebb_job *job = context;
-    ebb_stream_inherit_failure(job->binding.stream, stream_of(leaf, job));
-    return ebb_stream_follow(job->binding.stream, stream_of(leaf, job));
+    return ebb_stream_take_over(job->binding.stream, stream_of(leaf, job));
 }
 
-/* Even a stream whose array is only read must wait, as it may reuse that memory next. */
 static ebb_status lead_array(const ebb_leaf *leaf, void *context) {
     const ebb_job *job = context;
-    if (!leaf->read_only)
-        ebb_stream_inherit_failure(stream_of(leaf, job), job->binding.stream);
-    return ebb_stream_follow(stream_of(leaf, job), job->binding.stream);
+    return ebb_stream_hand_back(job->binding.stream, stream_of(leaf, job), !leaf->read_only);
 }
 
 ebb_status ebb_job_start(const ebb_job *job, const ebb_block *fault) {
@@ -103,14 +94,8 @@ typedef struct {
 
 static ebb_status stick_to_array(const ebb_leaf *leaf, void *context) {
     blame *spread = context;
-    const ebb_array *array = ebb_leaf_array(leaf, spread->arguments);
-    if (!ebb_is_alive(*array) || (spread->writable_only && leaf->read_only))
-        return EBB_OK;
-    if (!spread->first) {
-        spread->first = ebb_array_stream_of(array);
-        ebb_stream_stick(spread->first);
-    }
-    ebb_stream_inherit_failure(ebb_array_stream_of(array), spread->first);
+    if (!spread->writable_only || !leaf->read_only)
+        ebb_array_share_failure(ebb_leaf_array(leaf, spread->arguments), &spread->first);
     return EBB_OK;
 }
 

@@ -34,9 +34,11 @@ static void write_renamings(ebb_writer *writer, const char *words, const ebb_int
 static void write_source(ebb_writer *writer, const ebb_internal_kernel *kernel,
                          const ebb_internal_file *file, const ebb_device *device) {
     const ebb_dialect *dialect = &device->backend->dialect;
-    ebb_write(writer, "#define EBB_ON_DEVICE 1\n#define EBB_HAS_F64 %d\n%s%s",
-              device->facts.has_f64, kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "",
-              dialect->text());
+    ebb_write(
+        writer,
+        "#define EBB_ON_DEVICE 1\n#define EBB_HAS_F64 %d\n#define EBB_INTERNAL_IS_GPU %d\n%s%s",
+        device->facts.has_f64, device->facts.is_gpu,
+        kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "", dialect->text());
     write_prelude(writer);
     write_renamings(writer, VECTOR_TYPES, *kernel->files);
     write_renamings(writer, dialect->reserved, *kernel->files);

@@ -117,7 +117,7 @@ static ebb_status check_same_dims(const ebb_leaf *leaf, void *context) {
     const ebb_array *from = ebb_leaf_array(leaf, job->from);
     EBB_TRY(ebb_leaf_check(leaf, job->to));
     EBB_TRY(ebb_leaf_check(leaf, job->from));
-    if (memcmp(to->dims, from->dims, (size_t)to->rank * sizeof *to->dims) == 0)
+    if (ebb_have_same_dims(to, from))
         return EBB_OK;
     return ebb_fail(EBB_ERROR_ARGUMENT, "%s is %s, and would go into %s", ebb_leaf_path(leaf).chars,
                     ebb_array_text(from).chars, ebb_array_text(to).chars);

@@ -3,11 +3,19 @@
 
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
+#include <cblas.h>
+#include <clblast_c.h>
+#include <cublas_v2.h>
 #include <cuda.h>
 #include <nvrtc.h>
 
+#define EBB_CLBLAST_C64 cl_float2
+#define EBB_CLBLAST_C128 cl_double2
+
+#include "backends/cpu/cblas.h"
 #include "backends/cuda/compiler.h"
-#include "backends/opencl/api.h"
+#include "backends/cuda/cublas.h"
+#include "backends/opencl/clblast.h"
 
 #define SAME_VALUE(name, value) _Static_assert((name) == (value), #name);
 #define SAME_TYPE(table, name) \
@@ -20,12 +28,21 @@
     _Static_assert(sizeof #name == sizeof EXPANDED(name), #name);
 #define EXPANDED(name) #name
 #define SAME_NVRTC_FUNCTION(name, ...) SAME_TYPE(ebb_nvrtc_api, name)
+#define SAME_CUBLAS_FUNCTION(name, ...) SAME_TYPE(ebb_cublas_api, name)
+#define SAME_CBLAS_FUNCTION(type, name, ...) SAME_TYPE(ebb_cblas_api, name)
+#define SAME_CLBLAST_FUNCTION(type, name, ...) SAME_TYPE(ebb_clblast_api, name)
 #define SAME_OPENCL_FUNCTION(type, name, ...) SAME_TYPE(ebb_opencl_api, name)
 
 EBB_CUDA_CONSTANTS(SAME_VALUE)
 EBB_CUDA_FUNCTIONS(SAME_CUDA_FUNCTION)
 EBB_NVRTC_CONSTANTS(SAME_VALUE)
 EBB_NVRTC_FUNCTIONS(SAME_NVRTC_FUNCTION)
+EBB_CUBLAS_CONSTANTS(SAME_VALUE)
+EBB_CUBLAS_FUNCTIONS(SAME_CUBLAS_FUNCTION)
+EBB_CBLAS_CONSTANTS(SAME_VALUE)
+EBB_CBLAS_FUNCTIONS(SAME_CBLAS_FUNCTION)
+EBB_CLBLAST_CONSTANTS(SAME_VALUE)
+EBB_CLBLAST_FUNCTIONS(SAME_CLBLAST_FUNCTION)
 EBB_OPENCL_CONSTANTS(SAME_VALUE)
 EBB_OPENCL_FUNCTIONS(SAME_OPENCL_FUNCTION)
 

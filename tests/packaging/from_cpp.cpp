@@ -18,6 +18,15 @@ static bool take_and_throw(size_t n) {
     throw std::runtime_error("leaving");
 }
 
+static bool blas_takes_any_coefficient() {
+    EBB_SCOPE(s);
+    ebb_array x = ebb_ones(s, EBB_F64, 4);
+    ebb_axpy(x, 2, x);
+    ebb_scal(x, ebb_sum(s, x));
+    return ebb_item(ebb_max(s, x)) == 36 && ebb_item(ebb_count(s, ebb_trues(s, 3))) == 3 &&
+           ebb_item(ebb_randint(s, 4, 5, EBB_I32)) == 4;
+}
+
 int main() {
     try {
         take_and_throw(5);

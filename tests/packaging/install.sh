@@ -37,3 +37,8 @@ rm "$libdir"/libebbpool.so*
 # shellcheck disable=SC2046
 "$CC" "$consumer/main.c" -o "$work/static" $(pkg-config --cflags --libs --static ebbpool)
 "$work/static"
+
+echo "A program that only uses scopes links neither kernels nor BLAS:"
+nm "$work/static" >"$work/linked"
+grep -q ebb_internal_open_cpu_slowly "$work/linked"
+if grep -E 'ebb_job_start|ebb_vendor_blas|ebb_.*_blas$' "$work/linked"; then exit 1; fi

@@ -29,6 +29,7 @@ typedef struct {
     uint64_t waits;
     uint64_t bytes_written;
     uint64_t launches;
+    uint64_t blas_calls;
     int64_t modules;
     int64_t live_objects;
 } sim_counts;

@@ -129,6 +129,7 @@ static const behaviour behaviours[] = {
     {"clEnqueueWriteBuffer", COPIES, 0},
     {"clEnqueueWriteBufferRect", COPIES, 0},
     {"cuModuleUnload", SURE, 0},
+    {"cuDriverGetVersion", SURE, 0},
     {"clCreateProgramWithSource", MAKES, 4},
     {"clReleaseProgram", ENDS | SURE, 0},
     {"clCreateKernel", MAKES, 2},

@@ -157,10 +157,8 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
             EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));   \
     }
 
-/* The library's own kernels have one for each instruction set. */
-#ifndef EBB_INTERNAL_UNIT_LOOP
+/* The library's own kernels replace this, to have one for each instruction set. */
 #define EBB_INTERNAL_UNIT_LOOP EBB_INTERNAL_LOOP
-#endif
 
 #define EBB_INTERNAL_KERNEL(name, indices, ...)                                                   \
     EBB_INTERNAL_KERNEL_OF_RANK(name, EBB_INTERNAL_COUNT indices, ebb_internal_parameters_##name, \
@@ -169,9 +167,9 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define EBB_INTERNAL_DEFINE_KERNEL(name, rank, form, indices, ...)                               \
     EBB_INTERNAL_BODY(name, indices, __VA_ARGS__);                                               \
     EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                  \
+    EBB_INTERNAL_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)             \
     EBB_INTERNAL_UNIT_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,         \
                            __VA_ARGS__)                                                          \
-    EBB_INTERNAL_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)             \
     EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {                  \
         static ebb_internal_kernel ebb_internal_this = {                                         \
             &form##_type,                                                                        \

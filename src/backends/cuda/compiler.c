@@ -1,6 +1,6 @@
 #include "backends/cuda/compiler.h"
 
-#include "base/error.h"
+#include "backends/cuda/context.h"
 #include "base/library.h"
 #include "base/sizes.h"
 #include "base/thread.h"
@@ -28,8 +28,7 @@ static ebb_status check(unsigned result, const char *call) {
 
 #define CALL(function, ...) check(nvrtc.function(__VA_ARGS__), #function)
 
-/* A driver cannot load what a newer major version of NVRTC makes. */
-static ebb_status load(int driver_version) {
+static ebb_status load(void) {
 #define SYMBOL(name, ...) {#name, &nvrtc.name},
     static const ebb_symbol symbols[] = {EBB_NVRTC_FUNCTIONS(SYMBOL){NULL, NULL}};
     static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12",
@@ -40,7 +39,7 @@ static ebb_status load(int driver_version) {
     ebb_lock(EBB_LOCK_DRIVERS);
     if (!loaded)
         status = ebb_load_library(
-            files + (driver_version < 13000), symbols,
+            files + ebb_cuda_too_new(), symbols,
             "Kernels need NVRTC 12 or later: put the CUDA toolkit's libraries on the library path");
     loaded = status == EBB_OK;
     ebb_unlock(EBB_LOCK_DRIVERS);
@@ -100,11 +99,10 @@ static ebb_status build(nvrtc_program program, int target, bool as_ptx, char **i
     return status;
 }
 
-ebb_status ebb_cuda_compile(const char *source, int architecture, int driver_version,
-                            char **image) {
+ebb_status ebb_cuda_compile(const char *source, int architecture, char **image) {
     int target;
     nvrtc_program program;
-    EBB_TRY(load(driver_version));
+    EBB_TRY(load());
     EBB_TRY(choose_target(architecture, &target));
     EBB_TRY(CALL(nvrtcCreateProgram, &program, source, "ebbpool.cu", 0, NULL, NULL));
     ebb_status status = build(program, target, target != architecture, image);

@@ -34,8 +34,8 @@ typedef struct { EBB_NVRTC_FUNCTIONS(EBB_CUDA_MEMBER) } ebb_nvrtc_api;
 
 const char *ebb_cuda_dialect(void);
 
-/* Gives an image for cuModuleLoadData, which the caller frees. The architecture is as 90 for sm_90,
- * and the driver's version as 13000 for 13.0. */
-ebb_status ebb_cuda_compile(const char *source, int architecture, int driver_version, char **image);
+/* Gives an image for cuModuleLoadData, which the caller frees. The architecture is as 90 for sm_90.
+ */
+ebb_status ebb_cuda_compile(const char *source, int architecture, char **image);
 
 #endif

@@ -1,6 +1,7 @@
 /* NVIDIA GPUs, through the driver API alone. Everything lives in each device's primary context, so
  * pointers and streams can be shared with code that uses the runtime API. */
 #include "backends/cuda/compiler.h"
+#include "backends/cuda/context.h"
 #include "backends/cuda/driver.h"
 #include "base/error.h"
 #include "base/library.h"
@@ -52,9 +53,7 @@ static ebb_status check(cu_result result, const char *call) {
 
 #define CALL(function, ...) check(cu.function(__VA_ARGS__), #function)
 
-/* Makes the queue's context current. Also lets this thread allocate and wait while some other
- * stream is being captured, which would otherwise ruin that capture. */
-static ebb_status enter(const ebb_queue *queue, unsigned *capture_mode) {
+ebb_status ebb_cuda_enter(const ebb_queue *queue, unsigned *capture_mode) {
     *capture_mode = EBB_CU_STREAM_CAPTURE_MODE_RELAXED;
     EBB_TRY(CALL(cuThreadExchangeStreamCaptureMode, capture_mode));
     ebb_status status = CALL(cuCtxPushCurrent_v2, contexts[queue->device]);
@@ -63,20 +62,18 @@ static ebb_status enter(const ebb_queue *queue, unsigned *capture_mode) {
     return status;
 }
 
-static ebb_status leave(unsigned capture_mode, ebb_status status) {
+ebb_status ebb_cuda_leave(unsigned capture_mode, ebb_status status) {
     cu_context ours;
     cu.cuCtxPopCurrent_v2(&ours);
     cu.cuThreadExchangeStreamCaptureMode(&capture_mode);
     return status;
 }
 
-/* Evaluates a status with the queue's context current, and returns it. */
-#define RETURN_INSIDE(queue, status)          \
-    do {                                      \
-        unsigned capture_mode;                \
-        EBB_TRY(enter(queue, &capture_mode)); \
-        return leave(capture_mode, status);   \
-    } while (0)
+int ebb_cuda_too_new(void) {
+    int version = 0;
+    cu.cuDriverGetVersion(&version);
+    return version < 13000;
+}
 
 static ebb_status cuda_open(int *device_count) {
 #define SYMBOL(name, ...) {#name, &cu.name},
@@ -324,11 +321,9 @@ static ebb_status load_module(const char *image, const char *const entries[EBB_E
 static ebb_status compile(int number, const char *source, const char *const entries[EBB_ENTRIES],
                           ebb_function functions[EBB_ENTRIES]) {
     int architecture;
-    int driver_version;
     char *image;
     EBB_TRY(find_architecture(number, &architecture));
-    EBB_TRY(CALL(cuDriverGetVersion, &driver_version));
-    EBB_TRY(ebb_cuda_compile(source, architecture, driver_version, &image));
+    EBB_TRY(ebb_cuda_compile(source, architecture, &image));
     ebb_status status = load_module(image, entries, functions);
     free(image);
     return status;

@@ -1,0 +1,64 @@
+/* Two views share a byte if steps forward from the first byte of one, and steps back from the last
+ * byte of the other, can add up to the distance between those bytes. */
+#include "array/axes.h"
+
+typedef struct {
+    size_t length;
+    size_t most; /* Times that it can be taken. */
+} step;
+
+typedef struct {
+    int count;
+    step steps[2 * EBB_MAX_RANK + 2]; /* Longest first. */
+} step_list;
+
+static void add_step(step_list *list, step added) {
+    for (int i = 0; i < list->count; i++) {
+        if (list->steps[i].length == added.length) {
+            list->steps[i].most += added.most;
+            return;
+        }
+    }
+    int i = list->count++;
+    for (; i > 0 && list->steps[i - 1].length < added.length; i--)
+        list->steps[i] = list->steps[i - 1];
+    list->steps[i] = added;
+}
+
+static void add_steps(step_list *list, const ebb_array *elements) {
+    const ebb_array array = ebb_array_storage(elements);
+    size_t size = ebb_internal_size(array.dtype);
+    add_step(list, (step){1, size - 1});
+    for (int axis = 0; axis < array.rank; axis++)
+        if (array.dims[axis] > 1)
+            add_step(list,
+                     (step){(size_t)array.strides[axis] * size, (size_t)array.dims[axis] - 1});
+}
+
+/* The reach is the sum of all the steps. For views of one array, only a few counts of the longest
+ * step leave a distance that the others can cover. */
+static bool can_cover(const step *steps, size_t reach, size_t distance) {
+    if (distance == 0 || distance == reach)
+        return true;
+    size_t rest = reach - steps->length * steps->most;
+    size_t least = distance > rest ? (distance - rest + steps->length - 1) / steps->length : 0;
+    for (size_t count = least; count <= ebb_smaller(steps->most, distance / steps->length); count++)
+        if (can_cover(steps + 1, rest, distance - count * steps->length))
+            return true;
+    return false;
+}
+
+bool ebb_arrays_overlap(const ebb_array *a, const ebb_array *b) {
+    if (a->internal_block != b->internal_block)
+        return false;
+    size_t a_extent = ebb_array_extent(a);
+    size_t b_extent = ebb_array_extent(b);
+    size_t distance = b->internal_offset + b_extent - 1 - a->internal_offset;
+    size_t reach = a_extent + b_extent - 2;
+    if (a_extent == 0 || b_extent == 0 || distance > reach)
+        return false;
+    step_list list = {0};
+    add_steps(&list, a);
+    add_steps(&list, b);
+    return can_cover(list.steps, reach, distance);
+}

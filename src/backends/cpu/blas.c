@@ -1,0 +1,77 @@
+/* An optimised CBLAS. The reference one is not looked for, since our own kernels are faster. */
+#include "backends/cpu/cblas.h"
+#include "base/error.h"
+#include "base/library.h"
+
+#include <ebbpool/backend_blas.h>
+
+extern const ebb_backend ebb_cpu_backend;
+
+static ebb_cblas_api cblas;
+
+static ebb_status cblas_open(const char **name) {
+#define SYMBOL(type, function, ...) {#function, &cblas.function},
+    static const ebb_symbol symbols[] = {EBB_CBLAS_FUNCTIONS(SYMBOL){NULL, NULL}};
+    static const char *const choices[][3] = {
+        {"Accelerate", "/System/Library/Frameworks/Accelerate.framework/Accelerate"},
+        {"FlexiBLAS", "libflexiblas.so.3"},
+        {"OpenBLAS", "libopenblas.so.0"},
+    };
+    ebb_status status = EBB_ERROR_UNAVAILABLE;
+    for (size_t i = 0; status != EBB_OK && i < sizeof choices / sizeof *choices; i++) {
+        *name = choices[i][0];
+        status = ebb_load_library(&choices[i][1], symbols, "Debian: libopenblas0");
+    }
+    return status;
+}
+
+static unsigned op(ebb_blas_operand matrix) {
+    return matrix.transposed ? EBB_CblasTrans : EBB_CblasNoTrans;
+}
+
+#define OPERAND(name) ebb_blas_address(&call->name), call->name.stride
+#define GEMM(function, alpha, beta)                                                               \
+    cblas.function(EBB_CblasColMajor, op(call->a), op(call->b), call->m, call->n, call->k, alpha, \
+                   OPERAND(a), OPERAND(b), beta, OPERAND(c))
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+#define RUN_REAL(letter, T)                                                                      \
+    static void run_##T(const ebb_blas_call *call) {                                             \
+        const T *alpha = call->alpha;                                                            \
+        const T *beta = call->beta;                                                              \
+        if (call->routine == EBB_BLAS_AXPY)                                                      \
+            cblas.cblas_##letter##axpy(call->m, *alpha, OPERAND(a), OPERAND(c));                 \
+        else if (call->routine == EBB_BLAS_DOT)                                                  \
+            *(T *)ebb_blas_address(&call->c) =                                                   \
+                cblas.cblas_##letter##dot(call->m, OPERAND(a), OPERAND(b));                      \
+        else if (call->routine == EBB_BLAS_GEMV)                                                 \
+            cblas.cblas_##letter##gemv(EBB_CblasColMajor, op(call->a), call->m, call->n, *alpha, \
+                                       OPERAND(a), OPERAND(b), *beta, OPERAND(c));               \
+        else                                                                                     \
+            GEMM(cblas_##letter##gemm, *alpha, *beta);                                           \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+RUN_REAL(s, float)
+RUN_REAL(d, double)
+
+static ebb_status cblas_run(const ebb_queue *queue, void *handle, const ebb_blas_call *call) {
+    (void)queue, (void)handle;
+    if (call->dtype == EBB_F32)
+        run_float(call);
+    else if (call->dtype == EBB_F64)
+        run_double(call);
+    else if (call->dtype == EBB_C64)
+        GEMM(cblas_cgemm, call->alpha, call->beta);
+    else
+        GEMM(cblas_zgemm, call->alpha, call->beta);
+    return EBB_OK;
+}
+
+const ebb_blas ebb_cpu_blas = {
+    .backend = &ebb_cpu_backend,
+    .routines = 1 << EBB_BLAS_AXPY | 1 << EBB_BLAS_DOT | 1 << EBB_BLAS_GEMV | 1 << EBB_BLAS_GEMM,
+    .shortest_vector = 1 << 16, /* From there on, its threads pay. */
+    .open = cblas_open,
+    .run = cblas_run,
+};

@@ -1,0 +1,103 @@
+/* cuBLAS, with a handle for each stream. */
+#include "backends/cuda/context.h"
+#include "backends/cuda/cublas.h"
+#include "base/library.h"
+#include "base/sizes.h"
+
+#include <ebbpool/backend_blas.h>
+
+extern const ebb_backend ebb_cuda_backend;
+
+static ebb_cublas_api cublas;
+
+static ebb_status check(unsigned result, const char *call) {
+    if (result == EBB_CUBLAS_STATUS_SUCCESS)
+        return EBB_OK;
+    return ebb_fail(result == EBB_CUBLAS_STATUS_ALLOC_FAILED ? EBB_ERROR_MEMORY : EBB_ERROR_DEVICE,
+                    "%s failed with cuBLAS error %u", call, result);
+}
+
+#define CALL(function, ...) check(cublas.function(__VA_ARGS__), #function)
+
+static ebb_status cublas_open(const char **name) {
+#define SYMBOL(function, ...) {#function, &cublas.function},
+    static const ebb_symbol symbols[] = {EBB_CUBLAS_FUNCTIONS(SYMBOL){NULL, NULL}};
+    static const char *const files[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so",
+                                        "/usr/local/cuda/lib64/libcublas.so", NULL};
+    *name = "cuBLAS";
+    return ebb_load_library(files + ebb_cuda_too_new(), symbols, "It comes with the CUDA toolkit");
+}
+
+static ebb_status create(cu_stream stream, void **handle) {
+    cublas_handle made;
+    EBB_TRY(CALL(cublasCreate_v2, &made));
+    ebb_status status = CALL(cublasSetStream_v2, made, stream);
+    if (status == EBB_OK)
+        *handle = made;
+    else
+        cublas.cublasDestroy_v2(made);
+    return status;
+}
+
+static ebb_status cublas_create(const ebb_queue *queue, void **handle) {
+    RETURN_INSIDE(queue, create(queue->native, handle));
+}
+
+static void cublas_destroy(const ebb_queue *queue, void *handle) {
+    unsigned capture_mode;
+    if (ebb_cuda_enter(queue, &capture_mode) == EBB_OK)
+        ebb_cuda_leave(capture_mode, CALL(cublasDestroy_v2, handle));
+}
+
+/* NVIDIA advises 32 MiB for gemm on Hopper. With none of ours, cuBLAS would allocate. */
+static ebb_status cublas_measure(const ebb_queue *queue, ebb_blas_call *call) {
+    (void)queue;
+    call->scratch_bytes = call->routine == EBB_BLAS_GEMM ? 32 * EBB_MIB : 4 * EBB_MIB;
+    return EBB_OK;
+}
+
+static unsigned op(ebb_blas_operand matrix) {
+    return matrix.transposed ? EBB_CUBLAS_OP_T : EBB_CUBLAS_OP_N;
+}
+
+#define OPERAND(name) ebb_blas_address(&call->name), call->name.stride
+#define DOT(letter)                                                       \
+    CALL(cublas##letter##dot_v2, handle, call->m, OPERAND(a), OPERAND(b), \
+         ebb_blas_address(&call->c))
+#define GEMV(letter)                                                                              \
+    CALL(cublas##letter##gemv_v2, handle, op(call->a), call->m, call->n, call->alpha, OPERAND(a), \
+         OPERAND(b), call->beta, OPERAND(c))
+#define GEMM(letter)                                                                           \
+    CALL(cublas##letter##gemm_v2, handle, op(call->a), op(call->b), call->m, call->n, call->k, \
+         call->alpha, OPERAND(a), OPERAND(b), call->beta, OPERAND(c))
+
+/* Numbers alone go in host mode, which copies them at the call and spares two fills. */
+static ebb_status run(cublas_handle handle, const ebb_blas_call *call) {
+    EBB_TRY(CALL(cublasSetWorkspace_v2, handle, call->scratch->handle, call->scratch_bytes));
+    EBB_TRY(CALL(cublasSetPointerMode_v2, handle,
+                 call->scalars_on_device ? EBB_CUBLAS_POINTER_MODE_DEVICE
+                                         : EBB_CUBLAS_POINTER_MODE_HOST));
+    bool is_single = call->dtype == EBB_F32 || call->dtype == EBB_C64;
+    if (call->routine == EBB_BLAS_DOT)
+        return is_single ? DOT(S) : DOT(D);
+    if (call->routine == EBB_BLAS_GEMV)
+        return is_single ? GEMV(S) : GEMV(D);
+    if (call->dtype == EBB_C64 || call->dtype == EBB_C128)
+        return is_single ? GEMM(C) : GEMM(Z);
+    return is_single ? GEMM(S) : GEMM(D);
+}
+
+static ebb_status cublas_run(const ebb_queue *queue, void *handle, const ebb_blas_call *call) {
+    RETURN_INSIDE(queue, run(handle, call));
+}
+
+const ebb_blas ebb_cuda_blas = {
+    .backend = &ebb_cuda_backend,
+    .routines = 1 << EBB_BLAS_DOT | 1 << EBB_BLAS_GEMV | 1 << EBB_BLAS_GEMM,
+    .takes_device_scalars = true,
+    .open = cublas_open,
+    .create = cublas_create,
+    .destroy = cublas_destroy,
+    .measure = cublas_measure,
+    .run = cublas_run,
+};

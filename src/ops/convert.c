@@ -1,0 +1,53 @@
+#include "ops/slabs.h"
+#include "ops/vectors.h"
+
+#include "ops/kernels/convert.h"
+
+static ebb_internal_kernel *own_kernel(ebb_dtype to, ebb_dtype from) {
+    if (to == EBB_F32 && from == EBB_F16)
+        return ebb_internal_kernel_convert_f16_to_f32();
+    if (to == EBB_F16 && from == EBB_F32)
+        return ebb_internal_kernel_convert_f32_to_f16();
+    if (to == EBB_F64 && from == EBB_F32)
+        return ebb_internal_kernel_convert_f32_to_f64();
+    return to == EBB_F32 && from == EBB_F64 ? ebb_internal_kernel_convert_f64_to_f32() : NULL;
+}
+
+static ebb_status describe(ebb_dtype dtype, const ebb_device *device, format *described) {
+    unsigned kind = ebb_dtype_kind(dtype);
+    if (kind == EBB_INTERNAL_OPAQUE || kind == EBB_INTERNAL_BIT)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED, "it takes numbers and bools, and not %s",
+                        ebb_dtype_text(dtype).chars);
+    if ((dtype == EBB_F64 || dtype == EBB_C128) && !device->facts.has_f64)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED, "the device has no f64. Convert it on the CPU");
+    int parts = kind == EBB_INTERNAL_COMPLEX ? 2 : 1;
+    *described = (format){(int)ebb_dtype_size(dtype) / parts, parts,
+                          kind == EBB_INTERNAL_FLOAT || parts == 2, kind == EBB_INTERNAL_SIGNED,
+                          kind == EBB_INTERNAL_BOOL};
+    return EBB_OK;
+}
+
+static ebb_status convert(ebb_operation *operation, const ebb_array *out, const ebb_array *a) {
+    format to;
+    format from;
+    EBB_TRY(ebb_operation_check(operation));
+    EBB_TRY(describe(out->dtype, operation->stream->device, &to));
+    EBB_TRY(describe(a->dtype, operation->stream->device, &from));
+    if (from.parts > to.parts)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED, "the imaginary parts would be lost. For the real "
+                                               "ones, use ebb_reinterpret and ebb_every");
+    EBB_TRY(ebb_check_elementwise(operation));
+    if (ebb_array_is_empty(out))
+        return EBB_OK;
+    EBB_TRY(ebb_operation_start(operation));
+    ebb_internal_kernel *own = own_kernel(out->dtype, a->dtype);
+    ebb_slabs slabs;
+    ebb_slabs_start(&slabs, (const ebb_array *[]){out, a}, 2, !own);
+    return ebb_slabs_launch(&slabs, own ? own : ebb_internal_kernel_convert_any(),
+                            operation->stream, (const void *[]){&to, &from}, 2);
+}
+
+ebb_status ebb_convert(ebb_array out, ebb_array a) {
+    ebb_operation operation = {"convert", 1, .operands = {{"out", &out}, {"a", &a}}};
+    return ebb_operation_end(&operation, convert(&operation, &out, &a));
+}

@@ -1,0 +1,112 @@
+/* Conversions between floats have their own kernels. One more serves every other pair of types. */
+#include <ebbpool/kernel.h>
+
+EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/convert.h");
+
+#include "ops/kernels/common.h"
+
+#define CONVERT(name, To, From, function)                                           \
+    EBB_KERNEL(name, (i, j, k), EBB_ARRAY(To, 3) out, const EBB_ARRAY(From, 3) a) { \
+        ebb_at(out, i, j, k) = function(ebb_at(a, i, j, k));                        \
+    }
+
+CONVERT(convert_f16_to_f32, float, ebb_f16, ebb_f16_to_float)
+CONVERT(convert_f32_to_f16, ebb_f16, float, ebb_f16_from_float)
+#if EBB_HAS_F64
+CONVERT(convert_f32_to_f64, double, float, (double))
+CONVERT(convert_f64_to_f32, float, double, (float))
+typedef double widest;
+#else
+typedef float widest;
+#endif
+
+/* A real number, or a part of a complex one. */
+typedef struct {
+    int32_t size;
+    int32_t parts;
+    int32_t is_float;
+    int32_t is_signed;
+    int32_t is_bool;
+} format;
+
+/* Integers stay apart from floats, so that none is rounded twice. */
+typedef struct {
+    bool is_float;
+    bool is_negative;
+    uint64_t bits;
+    widest real;
+} number;
+
+#define AT(T, address) (*(EBB_INTERNAL_GLOBAL T *)(address))
+
+static inline number load(format of, EBB_INTERNAL_GLOBAL const uint8_t *from) {
+    number x = {of.is_float != 0, false, 0, 0};
+    if (of.is_float) {
+        x.real = of.size == 2   ? ebb_f16_to_float(AT(const ebb_f16, from))
+                 : of.size == 4 ? AT(const float, from)
+                                : AT(const widest, from);
+        return x;
+    }
+    x.bits = of.size == 1   ? *from
+             : of.size == 2 ? AT(const uint16_t, from)
+             : of.size == 4 ? AT(const uint32_t, from)
+                            : AT(const uint64_t, from);
+    x.is_negative = of.is_signed && x.bits >> (8 * of.size - 1);
+    if (x.is_negative)
+        x.bits |= UINT64_MAX << (8 * of.size - 1);
+    return x;
+}
+
+#define AS_FLOAT(T, x) \
+    ((x).is_float ? (T)(x).real : (x).is_negative ? (T)(int64_t)(x).bits : (T)(x).bits)
+
+/* On the way to a half, an inexact float is made odd, so that it is never taken for a tie. */
+static inline ebb_f16 as_half(number x) {
+    ebb_internal_f32 rounded = {AS_FLOAT(float, x)};
+    if (x.is_float && (rounded.value < x.real || rounded.value > x.real))
+        rounded.bits = (rounded.bits - (fabs(rounded.value) > fabs(x.real))) | 1;
+    return ebb_f16_from_float(rounded.value);
+}
+
+static inline uint64_t as_integer(format of, number x) {
+    if (!x.is_float)
+        return x.bits;
+    uint64_t largest = UINT64_MAX >> (64 - 8 * of.size + of.is_signed);
+    widest limit = 2 * (widest)((largest >> 1) + 1);
+    if (x.real > 0)
+        return x.real < limit ? (uint64_t)x.real : largest;
+    if (x.real < 0 && of.is_signed)
+        return x.real > -limit ? (uint64_t)(int64_t)x.real : ~largest;
+    return 0;
+}
+
+static inline void store(format of, EBB_INTERNAL_GLOBAL uint8_t *to, number x) {
+    if (of.is_bool)
+        *to = x.bits != 0 || x.real != 0;
+    else if (of.is_float && of.size == 2)
+        AT(ebb_f16, to) = as_half(x);
+    else if (of.is_float && of.size == 4)
+        AT(float, to) = AS_FLOAT(float, x);
+    else if (of.is_float)
+        AT(widest, to) = AS_FLOAT(widest, x);
+    else if (of.size == 1)
+        *to = (uint8_t)as_integer(of, x);
+    else if (of.size == 2)
+        AT(uint16_t, to) = (uint16_t)as_integer(of, x);
+    else if (of.size == 4)
+        AT(uint32_t, to) = (uint32_t)as_integer(of, x);
+    else
+        AT(uint64_t, to) = as_integer(of, x);
+}
+
+/* The arrays are the first bytes of the elements. */
+EBB_KERNEL(convert_any, (i, j, k), EBB_ARRAY(uint8_t, 3) out, const EBB_ARRAY(uint8_t, 3) a,
+           EBB_VALUE(format) to, EBB_VALUE(format) from) {
+    number re = load(from, &ebb_at(a, i, j, k));
+    number im = {true, false, 0, 0};
+    if (from.parts == 2)
+        im = load(from, &ebb_at(a, i, j, k) + from.size);
+    store(to, &ebb_at(out, i, j, k), re);
+    if (to.parts == 2)
+        store(to, &ebb_at(out, i, j, k) + to.size, im);
+}

@@ -1,0 +1,40 @@
+/* The vector routines for a real type T. Included once for each. */
+EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/vector_of_t.h");
+
+#include "ops/kernels/coefficient.h"
+
+EBB_KERNEL(OF_T(axpy), (i, j, k), EBB_ARRAY(T, 3) y, const EBB_ARRAY(T, 3) x, COEFFICIENT alpha) {
+    T factor = OF_T(value_of)(alpha);
+    if (factor != 0)
+        ebb_at(y, i, j, k) += factor * ebb_at(x, i, j, k);
+}
+
+EBB_KERNEL(OF_T(scal), (i, j, k), EBB_ARRAY(T, 3) x, COEFFICIENT alpha) {
+    ebb_at(x, i, j, k) *= OF_T(value_of)(alpha);
+}
+
+EBB_KERNEL(OF_T(rot), (i, j, k), EBB_ARRAY(T, 3) x, EBB_ARRAY(T, 3) y, COEFFICIENT c,
+           COEFFICIENT s) {
+    T old_x = ebb_at(x, i, j, k);
+    T old_y = ebb_at(y, i, j, k);
+    ebb_at(x, i, j, k) = OF_T(value_of)(c) * old_x + OF_T(value_of)(s) * old_y;
+    ebb_at(y, i, j, k) = OF_T(value_of)(c) * old_y - OF_T(value_of)(s) * old_x;
+}
+
+/* r has the sign of the larger input. The inputs are scaled by that one, so that the rotation is
+ * right even where r is too large or too small to be. */
+EBB_KERNEL(OF_T(rotg), (i), EBB_ARRAY(T, 0) a, EBB_ARRAY(T, 0) b, EBB_ARRAY(T, 0) c,
+           EBB_ARRAY(T, 0) s) {
+    (void)i;
+    bool a_is_larger = fabs(ebb_at(a)) > fabs(ebb_at(b));
+    T larger = a_is_larger ? ebb_at(a) : ebb_at(b);
+    T x = ebb_at(b) == 0 ? 1 : ebb_at(a) / larger;
+    T y = ebb_at(b) == 0 ? 0 : ebb_at(b) / larger;
+    T radius = sqrt(x * x + y * y);
+    T cosine = ebb_at(c) = x / radius;
+    T sine = ebb_at(s) = y / radius;
+    ebb_at(a) = ebb_at(b) == 0 ? ebb_at(a) : larger * radius;
+    ebb_at(b) = a_is_larger || sine == 0 ? sine : cosine == 0 ? 1 : 1 / cosine;
+}
+
+#undef T

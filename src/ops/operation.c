@@ -1,0 +1,160 @@
+#include "ops/operation.h"
+
+#include "array/axes.h"
+
+#include <string.h>
+
+#define EACH_OPERAND(operand, operation, first)                             \
+    for (const ebb_operand *(operand) = (operation)->operands + (first);    \
+         (operand) < (operation)->operands + EBB_MAX_OPERANDS; (operand)++) \
+        if ((operand)->array)
+
+static bool is_output(const ebb_operation *operation, const ebb_operand *operand) {
+    return operand < operation->operands + operation->outputs;
+}
+
+ebb_status ebb_operation_check(ebb_operation *operation) {
+    EACH_OPERAND (operand, operation, 0) {
+        ebb_status status = ebb_array_check(operand->array);
+        if (status != EBB_OK)
+            return ebb_explain(status, "%s", operand->name);
+        ebb_stream *stream = ebb_array_stream_of(operand->array);
+        if (!operation->stream)
+            operation->stream = stream;
+        if (stream == operation->stream)
+            continue;
+        operation->has_other_streams = true;
+        EBB_TRY(ebb_stream_check_peer(operation->stream, stream, operand->name));
+    }
+    return EBB_OK;
+}
+
+ebb_status ebb_check_types_from(const ebb_operation *operation, int first) {
+    const ebb_operand *model = &operation->operands[first];
+    EACH_OPERAND (operand, operation, first + 1) {
+        if (operand->array->dtype != model->array->dtype)
+            return ebb_fail(EBB_ERROR_ARGUMENT, "the types of %s and %s differ. Use ebb_convert",
+                            model->name, operand->name);
+    }
+    return EBB_OK;
+}
+
+ebb_status ebb_check_rank(const ebb_operation *operation, int number, int rank) {
+    const ebb_operand *operand = &operation->operands[number];
+    if (operand->array && operand->array->rank != rank)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "%s must have rank %d. Use ebb_reshape or ebb_select",
+                        operand->name, rank);
+    return EBB_OK;
+}
+
+ebb_status ebb_check_dims(const ebb_operation *operation, int first, int second) {
+    const ebb_operand *a = &operation->operands[first];
+    const ebb_operand *b = &operation->operands[second];
+    if (b->array && !ebb_have_same_dims(a->array, b->array))
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the dims of %s and %s differ. Reshape or slice one",
+                        a->name, b->name);
+    return EBB_OK;
+}
+
+static bool are_same_elements(const ebb_array *a, const ebb_array *b) {
+    return a->internal_block == b->internal_block && a->internal_offset == b->internal_offset &&
+           ebb_internal_size(a->dtype) == ebb_internal_size(b->dtype) && ebb_have_same_dims(a, b) &&
+           ebb_have_same_strides(a, b);
+}
+
+ebb_status ebb_check_apart(const ebb_operation *operation, bool is_elementwise) {
+    for (int number = 0; number < operation->outputs; number++) {
+        const ebb_operand *output = &operation->operands[number];
+        EACH_OPERAND (other, operation, number + 1) {
+            bool may_be_same = is_elementwise && !is_output(operation, other);
+            if (!(may_be_same && are_same_elements(output->array, other->array)) &&
+                ebb_arrays_overlap(output->array, other->array))
+                return ebb_fail(EBB_ERROR_ARGUMENT, "%s overlaps %s. Copy one of them first",
+                                output->name, other->name);
+        }
+    }
+    return EBB_OK;
+}
+
+ebb_status ebb_check_elementwise(const ebb_operation *operation) {
+    for (int i = 1; i < 3; i++)
+        if (operation->operands[i].array && operation->operands[i].array->rank > 0)
+            EBB_TRY(ebb_check_dims(operation, 0, i));
+    return ebb_check_apart(operation, true);
+}
+
+ebb_status ebb_operation_start(ebb_operation *operation) {
+    EBB_TRY(ebb_device_check_reachable(operation->stream->device));
+    if (operation->has_other_streams) {
+        EACH_OPERAND (operand, operation, 1)
+            EBB_TRY(ebb_stream_take_over(operation->stream, ebb_array_stream_of(operand->array)));
+    }
+    operation->has_started = true;
+    return EBB_OK;
+}
+
+static ebb_status hand_back(const ebb_operation *operation) {
+    EACH_OPERAND (operand, operation, 1)
+        EBB_TRY(ebb_stream_hand_back(operation->stream, ebb_array_stream_of(operand->array),
+                                     is_output(operation, operand)));
+    return EBB_OK;
+}
+
+__attribute__((cold)) static void conclude(const ebb_operation *operation) {
+    char operands[EBB_MESSAGE_SIZE] = "";
+    EACH_OPERAND (operand, operation, 0) {
+        size_t length = strlen(operands);
+        snprintf(operands + length, sizeof operands - length, "%s%s is %s", length ? ", " : "",
+                 operand->name, ebb_array_text(operand->array).chars);
+    }
+    ebb_prefix_error(NULL, "cannot %s (%s)", operation->verb, operands);
+    ebb_stream *stuck = NULL;
+    EACH_OPERAND (operand, operation, 0) {
+        if (!stuck || is_output(operation, operand))
+            ebb_array_share_failure(operand->array, &stuck);
+    }
+}
+
+ebb_status ebb_operation_end(ebb_operation *operation, ebb_status status) {
+    if (operation->has_started && operation->has_other_streams) {
+        ebb_status ordered = hand_back(operation);
+        status = ordered != EBB_OK ? ordered : status;
+    }
+    if (status != EBB_OK)
+        conclude(operation);
+    return status;
+}
+
+ebb_status ebb_pick_kernel(const ebb_variant *variants, ebb_dtype dtype,
+                           ebb_internal_kernel **kernel) {
+    const char *names[16];
+    size_t count = 0;
+    for (const ebb_variant *variant = variants; variant->dtype; variant++) {
+        if (variant->dtype == dtype) {
+            *kernel = variant->kernel();
+            return EBB_OK;
+        }
+    }
+    for (; variants[count].dtype; count++)
+        names[count] = ebb_dtype_name(variants[count].dtype);
+    names[count] = NULL;
+    return ebb_fail(EBB_ERROR_UNSUPPORTED, "it takes %s, and not %s", ebb_choices_text(names).chars,
+                    ebb_dtype_text(dtype).chars);
+}
+
+ebb_array ebb_result_or_raise(ebb_status status, const ebb_array *result, const char *site) {
+    if (status == EBB_OK)
+        return *result;
+    if (site)
+        ebb_prefix_error(NULL, "%s", site);
+    ebb_raise();
+    return (ebb_array){0};
+}
+
+ebb_array ebb_scratch_vector(ebb_block *block, size_t offset, ebb_dtype dtype, int64_t length) {
+    static ebb_internal_lifetime endless;
+    ebb_array vector = {
+        .dtype = dtype, .dims = {length}, .strides = {1}, .rank = 1, .internal_lifetime = &endless};
+    ebb_array_place(&vector, block, offset);
+    return vector;
+}

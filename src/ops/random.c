@@ -1,0 +1,150 @@
+#include "array/move.h"
+#include "base/os.h"
+#include "device/workspace.h"
+#include "kernel/direct.h"
+#include "ops/operation.h"
+#include "ops/vectors.h"
+
+#include "ops/kernels/random.h"
+
+static EBB_THREAD_LOCAL ebb_random_state state;
+
+/* 0 before the first use, and SEEDED after the user has set the state. Else it tells the process
+ * that drew the seed, so that a forked child draws its own. */
+static EBB_THREAD_LOCAL unsigned origin;
+#define SEEDED UINT_MAX
+
+void ebb_set_random_state(ebb_random_state given) {
+    state = given;
+    origin = SEEDED;
+}
+
+void ebb_seed(uint64_t seed) {
+    ebb_set_random_state((ebb_random_state){.seed = seed});
+}
+
+ebb_random_state ebb_get_random_state(void) {
+    if (origin != SEEDED && origin != ebb_fork_depth() + 1) {
+        state = (ebb_random_state){ebb_os_entropy(), ebb_os_entropy(), 0};
+        origin = ebb_fork_depth() + 1;
+    }
+    return state;
+}
+
+static const struct {
+    const char *verb;
+    ebb_variant variants[9];
+} distributions[] = {
+    [EBB_INTERNAL_UNIFORM] = {"draw uniform numbers", {EBB_REAL_VARIANTS(uniform)}},
+    [EBB_INTERNAL_NORMAL] = {"draw normal numbers", {EBB_REAL_VARIANTS(normal)}},
+    [EBB_INTERNAL_INTEGERS] = {"draw integers", {EBB_INTEGER_VARIANTS(integers)}},
+};
+
+typedef struct {
+    ebb_internal_distribution kind;
+    int64_t low;
+    int64_t high;
+    ebb_internal_kernel *kernel;
+    int64_t per_block;
+    generator from;
+} drawing;
+
+static ebb_status check_range(const drawing *asked, ebb_dtype dtype) {
+    bool is_signed = ebb_dtype_kind(dtype) == EBB_INTERNAL_SIGNED;
+    size_t bits = ebb_smaller(8 * ebb_dtype_size(dtype) - is_signed, 63);
+    int64_t largest = INT64_MAX >> (63 - bits);
+    if (asked->low >= asked->high)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "there is none from %" PRId64 " up to %" PRId64,
+                        asked->low, asked->high);
+    if (asked->low < (is_signed ? -largest - 1 : 0) || asked->high - 1 > largest)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "%s cannot hold all from %" PRId64 " up to %" PRId64,
+                        ebb_dtype_name(dtype), asked->low, asked->high);
+    return EBB_OK;
+}
+
+static ebb_status prepare(drawing *asked, ebb_dtype dtype) {
+    bool of_integers = asked->kind == EBB_INTERNAL_INTEGERS;
+    EBB_TRY(ebb_pick_kernel(distributions[asked->kind].variants, dtype, &asked->kernel));
+    asked->per_block = of_integers ? 1 : 16 / (int64_t)ebb_dtype_size(dtype);
+    return of_integers ? check_range(asked, dtype) : EBB_OK;
+}
+
+static ebb_status draw_blocks(drawing *asked, ebb_stream *stream, const ebb_array *vector,
+                              int64_t blocks) {
+    uint64_t count = (uint64_t)asked->high - (uint64_t)asked->low;
+    EBB_TRY(ebb_launch_directly(asked->kernel, stream, ebb_internal_box_1(blocks),
+                                (const void *[]){vector, &asked->from, &asked->low, &count}));
+    asked->from.position += (uint64_t)blocks;
+    return EBB_OK;
+}
+
+/* For what the kernels cannot write in place: part of a block, or a view that is not a vector. */
+static ebb_status draw_through_workspace(drawing *asked, ebb_stream *stream,
+                                         const ebb_array *array) {
+    int64_t blocks = (ebb_length(*array) - 1) / asked->per_block + 1;
+    size_t bytes;
+    ebb_array packed = ebb_array_packed_like(array, NULL, &bytes);
+    ebb_workspace *workspace;
+    EBB_TRY(ebb_workspace_take(stream, ebb_round_up(bytes, 16), &workspace));
+    ebb_array drawn =
+        ebb_scratch_vector(&workspace->block, 0, array->dtype, blocks * asked->per_block);
+    ebb_array_place(&packed, &workspace->block, 0);
+    ebb_status status = draw_blocks(asked, stream, &drawn, blocks);
+    if (status == EBB_OK)
+        status = ebb_move(array, &packed);
+    ebb_workspace_put_back(workspace);
+    return status;
+}
+
+static ebb_status draw(drawing *asked, ebb_stream *stream, ebb_array array) {
+    if (array.rank != 1 && !ebb_is_contiguous(array))
+        return draw_through_workspace(asked, stream, &array);
+    ebb_array vector = array.rank == 1 ? array : ebb_reshape(array, ebb_length(array));
+    int64_t blocks = vector.dims[0] / asked->per_block;
+    if (blocks > 0)
+        EBB_TRY(draw_blocks(asked, stream, &vector, blocks));
+    ebb_array rest = ebb_slice(vector, 0, blocks * asked->per_block, vector.dims[0]);
+    return rest.dims[0] > 0 ? draw_through_workspace(asked, stream, &rest) : EBB_OK;
+}
+
+static ebb_status run(ebb_operation *operation, drawing *asked, const ebb_array *array) {
+    EBB_TRY(ebb_operation_check(operation));
+    EBB_TRY(prepare(asked, array->dtype));
+    if (ebb_array_is_empty(array))
+        return EBB_OK;
+    EBB_TRY(ebb_operation_start(operation));
+    ebb_random_state now = ebb_get_random_state();
+    asked->from = (generator){now.seed, now.sequence, now.position};
+    EBB_TRY(draw(asked, operation->stream, *array));
+    state.position = asked->from.position;
+    return EBB_OK;
+}
+
+static ebb_status fill(const ebb_array *array, drawing asked) {
+    ebb_operation operation = {distributions[asked.kind].verb, 1,
+                               .operands = {{"the array", array}}};
+    return ebb_operation_end(&operation, run(&operation, &asked, array));
+}
+
+ebb_status ebb_fill_rand(ebb_array array) {
+    return fill(&array, (drawing){.kind = EBB_INTERNAL_UNIFORM});
+}
+
+ebb_status ebb_fill_randn(ebb_array array) {
+    return fill(&array, (drawing){.kind = EBB_INTERNAL_NORMAL});
+}
+
+ebb_status ebb_fill_randint(ebb_array array, int64_t low, int64_t high) {
+    return fill(&array, (drawing){.kind = EBB_INTERNAL_INTEGERS, low, high});
+}
+
+ebb_array ebb_internal_random(ebb_scope scope, ebb_internal_distribution kind, int64_t low,
+                              int64_t high, int count, const int64_t *list, const char *site) {
+    drawing asked = {.kind = kind, low, high};
+    ebb_status status = prepare(&asked, (ebb_dtype)list[0]);
+    if (status != EBB_OK)
+        return ebb_result_or_raise(ebb_explain(status, "cannot %s", distributions[kind].verb), NULL,
+                                   site);
+    ebb_array array = ebb_internal_acquire_list(scope, count, list, EBB_INTERNAL_MUST, site);
+    return array.dtype ? ebb_result_or_raise(fill(&array, asked), &array, site) : array;
+}

@@ -1,0 +1,84 @@
+/* Work that is captured once, and replayed. */
+#include "cg.h"
+#include "cuda/driver_calls.h"
+#include "kernels/basics.h"
+
+static void begin_capture(ebb_pool *pool) {
+    enter_device(0);
+    CHECK_OK(ebb_pool_freeze(pool));
+    CHECK_CUDA(cuStreamBeginCapture(ebb_stream_native(ebb_pool_stream(pool)),
+                                    CU_STREAM_CAPTURE_MODE_GLOBAL));
+}
+
+static CUgraphExec end_capture(ebb_pool *pool) {
+    CUgraph graph;
+    CUgraphExec executable;
+    CHECK_CUDA(cuStreamEndCapture(ebb_stream_native(ebb_pool_stream(pool)), &graph));
+    CHECK_CUDA(cuGraphInstantiate(&executable, graph, 0));
+    return executable;
+}
+
+static void replay(CUgraphExec graph, ebb_pool *pool, int times) {
+    for (int i = 0; i < times; i++)
+        CHECK_CUDA(cuGraphLaunch(graph, ebb_stream_native(ebb_pool_stream(pool))));
+}
+
+TEST(launches_are_replayed_with_their_arguments) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array y = ebb_zeros(s, EBB_F64, 1000);
+    ebb_array x = ebb_ones(s, EBB_F64, 1000);
+    ebb_array numbers = ebb_zeros(s, EBB_I32, 4);
+    CHECK_OK(ebb_compile(axpy, ebb_pool_stream(s.pool)));
+    begin_capture(s.pool);
+    CHECK_OK(ebb_launch(axpy, (1000), y, 2, x));
+    CHECK_FAILS(ebb_launch(number_1d, (4), numbers), EBB_ERROR_STATE, "capturing");
+    ebb_stream_clear_error(ebb_pool_stream(s.pool));
+    CHECK_OK(ebb_launch(axpy, (1000), y, 5, x));
+    replay(end_capture(s.pool), s.pool, 3);
+    CHECK(all_equal(y, 21));
+}
+
+TEST(gemv_is_replayed_with_its_numbers) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array a = ebb_ones(s, EBB_F64, 4, 4);
+    ebb_array x = ebb_ones(s, EBB_F64, 4);
+    ebb_array y = ebb_zeros(s, EBB_F64, 4);
+    ebb_array beta = ebb_scalar(s, EBB_F64, 10);
+    CHECK_OK(ebb_gemv(y, 1, a, x, beta));
+    begin_capture(s.pool);
+    CHECK_OK(ebb_gemv(y, 2, a, x, 0));
+    CHECK_OK(ebb_gemv(y, 3, a, x, beta));
+    CUgraphExec graph = end_capture(s.pool);
+    for (int i = 0; i < 3; i++) {
+        CHECK_OK(ebb_gemv(y, 7, a, x, beta));
+        replay(graph, s.pool, 1);
+        CHECK(all_equal(y, 92));
+    }
+}
+
+TEST(conjugate_gradients_are_replayed_to_the_same_bits) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array b = ebb_rand(s, EBB_F64, 30, 30);
+    cg_state direct = cg_start(s, b);
+    cg_state replayed = cg_start(s, b);
+    for (int i = 0; i < 25; i++)
+        cg_step(s.pool, &direct);
+    begin_capture(s.pool);
+    cg_step(s.pool, &replayed);
+    replay(end_capture(s.pool), s.pool, 25);
+    CHECK_OK(ebb_subtract(b, direct.x, replayed.x));
+    CHECK(all_equal(b, 0) && !all_equal(direct.x, 0));
+}
+
+TEST(replay_repeats_its_random_numbers) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_rand(s, EBB_F64, 1);
+    double before = ebb_item(x);
+    begin_capture(s.pool);
+    CHECK_OK(ebb_fill_rand(x));
+    CUgraphExec graph = end_capture(s.pool);
+    replay(graph, s.pool, 1);
+    double first = ebb_item(x);
+    replay(graph, s.pool, 1);
+    CHECK(first != before && ebb_item(x) == first);
+}
