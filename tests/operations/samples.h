@@ -65,6 +65,6 @@ long double epsilon_of(ebb_dtype dtype);
 
 /* Within that many epsilons of the scale. */
 #define CHECK_NEAR(dtype, actual, expected, epsilons, scale) \
-    CHECK_BETWEEN(cabsl((actual) - (expected)), 0, (epsilons)*epsilon_of(dtype) * (scale))
+    CHECK_BETWEEN(cabsl((exact)(actual) - (expected)), 0, (epsilons)*epsilon_of(dtype) * (scale))
 
 #endif

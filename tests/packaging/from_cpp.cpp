@@ -28,6 +28,8 @@ static bool blas_takes_any_coefficient() {
 }
 
 int main() {
+    if (!blas_takes_any_coefficient())
+        return 1;
     try {
         take_and_throw(5);
     } catch (const std::runtime_error &) {
