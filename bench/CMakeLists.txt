@@ -10,8 +10,10 @@ include(../cmake/find_vendors.cmake)
 
 add_executable(bench
     main.c race.c scope.c scaling.c loops.c holding.c kernels.c launches.c
-    cuda.c cuda_driver.c cuda_kernels.c ../tests/support/programs.c)
-target_include_directories(bench PRIVATE . ../tests)
+    operations.c native.c solver.c cuda.c cuda_driver.c cuda_kernels.c cuda_operations.c
+    ../tests/support/programs.c)
+set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffast-math;-funroll-loops")
+target_include_directories(bench PRIVATE . ../examples ../tests)
 target_compile_definitions(bench PRIVATE _GNU_SOURCE)
 # At a few nanoseconds a call, where a function happens to start would decide the race.
 target_compile_options(bench PRIVATE ${ebb_warnings} -falign-functions=64)

@@ -64,6 +64,18 @@ void require(bool succeeded, const char *what);
 
 bool has_device(const char *name);
 
+/* Finds a function, or ends the run. */
+void load_function(void *function_pointer, const char *library, const char *name);
+
+double native_sum(size_t n, const double *restrict x);
+double native_dot(size_t n, const double *restrict x, const double *restrict y);
+void native_add(size_t n, double *restrict out, const double *restrict a, const double *restrict b);
+void native_axpy(size_t n, double *restrict y, double alpha, const double *restrict x);
+
+/* Gives the rival's time over ours. Operations take no foreign memory, so with a function the rival
+ * pays for that call and works in a pool. Without one, it creates and releases its temporary. */
+double compare_solvers_on(const char *device, void (*allocate_and_free)(size_t bytes));
+
 /* Kernels in a device's own language, on the three arrays that were last given to `use`. */
 typedef struct {
     void (*use)(ebb_stream *stream, ebb_array a, ebb_array b, ebb_array c);
@@ -83,5 +95,9 @@ void bench_cuda(void);
 void bench_kernels(void);
 void bench_opencl_kernels(void);
 void bench_cuda_kernels(void);
+void bench_operations(void);
+void bench_gemm_and_random(void);
+void bench_opencl_operations(void);
+void bench_cuda_operations(void);
 
 #endif

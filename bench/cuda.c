@@ -1,11 +1,7 @@
 /* A scope beside the CUDA driver's own allocators. Needs the driver, and no toolkit. */
 #include "cuda_driver.h"
 
-#define RELEASE_THRESHOLD 4 /* CU_MEMPOOL_ATTR_RELEASE_THRESHOLD */
-
 static struct {
-    int (*cuDeviceGetDefaultMemPool)(void **, int);
-    int (*cuMemPoolSetAttribute)(void *, int, void *);
     int (*cuMemAllocAsync)(uint64_t *, size_t, void *);
     int (*cuMemFreeAsync)(uint64_t, void *);
     int (*cuMemAlloc_v2)(uint64_t *, size_t);
@@ -17,16 +13,10 @@ static void *stream;
 
 static void open_driver(void) {
     enter_cuda();
-    LOAD(cuDeviceGetDefaultMemPool);
-    LOAD(cuMemPoolSetAttribute);
     LOAD(cuMemAllocAsync);
     LOAD(cuMemFreeAsync);
     LOAD(cuMemAlloc_v2);
     LOAD(cuMemFree_v2);
-    void *driver_pool;
-    uint64_t keep_all = UINT64_MAX;
-    CALL(cuDeviceGetDefaultMemPool, &driver_pool, 0);
-    CALL(cuMemPoolSetAttribute, driver_pool, RELEASE_THRESHOLD, &keep_all);
 }
 
 NOINLINE static void with_scope(size_t bytes) {

@@ -1,23 +1,37 @@
 #include "cuda_driver.h"
 
-#include <dlfcn.h>
-#include <string.h>
+#define RELEASE_THRESHOLD 4 /* CU_MEMPOOL_ATTR_RELEASE_THRESHOLD */
 
-void load_function(void *function_pointer, const char *library, const char *name) {
-    void *loaded = dlopen(library, RTLD_NOW);
-    void *address = loaded ? dlsym(loaded, name) : NULL;
-    require(address, name);
-    memcpy(function_pointer, &address, sizeof address);
-}
+static struct {
+    int (*cuDevicePrimaryCtxRetain)(void **, int);
+    int (*cuCtxPushCurrent_v2)(void *);
+    int (*cuDeviceGetDefaultMemPool)(void **, int);
+    int (*cuMemPoolSetAttribute)(void *, int, void *);
+    int (*cuMemAllocAsync)(uint64_t *, size_t, void *);
+    int (*cuMemFreeAsync)(uint64_t, void *);
+} cu;
+
+static void *stream;
 
 void enter_cuda(void) {
-    struct {
-        int (*cuDevicePrimaryCtxRetain)(void **, int);
-        int (*cuCtxPushCurrent_v2)(void *);
-    } cu;
-    void *context;
     LOAD(cuDevicePrimaryCtxRetain);
     LOAD(cuCtxPushCurrent_v2);
+    LOAD(cuDeviceGetDefaultMemPool);
+    LOAD(cuMemPoolSetAttribute);
+    LOAD(cuMemAllocAsync);
+    LOAD(cuMemFreeAsync);
+    void *context;
+    void *driver_pool;
+    uint64_t keep_all = UINT64_MAX;
+    stream = ebb_stream_native(ebb_local_stream("cuda"));
     CALL(cuDevicePrimaryCtxRetain, &context, 0);
     CALL(cuCtxPushCurrent_v2, context);
+    CALL(cuDeviceGetDefaultMemPool, &driver_pool, 0);
+    CALL(cuMemPoolSetAttribute, driver_pool, RELEASE_THRESHOLD, &keep_all);
+}
+
+void allocate_and_free_in_order(size_t bytes) {
+    uint64_t address;
+    CALL(cuMemAllocAsync, &address, bytes, stream);
+    CALL(cuMemFreeAsync, address, stream);
 }

@@ -5,11 +5,11 @@
 
 #include "bench.h"
 
-/* Finds a function, or ends the run. */
-void load_function(void *function_pointer, const char *library, const char *name);
-
-/* Makes device 0's primary context current. */
+/* Makes device 0's primary context current, and tells the driver's allocator to keep its memory. */
 void enter_cuda(void);
+
+/* With cuMemAllocAsync, on this thread's stream. */
+void allocate_and_free_in_order(size_t bytes);
 
 /* For a file's own table `cu` of the functions that it calls. */
 #define LOAD(function) load_function(&cu.function, "libcuda.so.1", #function)

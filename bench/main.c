@@ -1,6 +1,7 @@
 /* Runs the benchmarks that are named, or all of them, and closes with each target's verdict. */
 #include "bench.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -13,6 +14,13 @@ void require(bool succeeded, const char *what) {
         return;
     fprintf(stderr, "bench: %s failed. %s\n", what, ebb_last_error());
     exit(1);
+}
+
+void load_function(void *function_pointer, const char *library, const char *name) {
+    void *loaded = dlopen(library, RTLD_NOW);
+    void *address = loaded ? dlsym(loaded, name) : NULL;
+    require(address, name);
+    memcpy(function_pointer, &address, sizeof address);
 }
 
 bool has_device(const char *name) {
@@ -59,6 +67,10 @@ static const struct {
     {"kernels", bench_kernels},
     {"opencl-kernels", bench_opencl_kernels},
     {"cuda-kernels", bench_cuda_kernels},
+    {"operations", bench_operations},
+    {"gemm-and-random", bench_gemm_and_random},
+    {"opencl-operations", bench_opencl_operations},
+    {"cuda-operations", bench_cuda_operations},
 };
 
 static void run_group(const char *name) {

@@ -1,0 +1,87 @@
+/* The operations on CUDA, beside a copy and cuBLAS. */
+#include "cuda_driver.h"
+
+#include <dlfcn.h>
+
+#define BATCH 10
+
+static struct {
+    int (*cublasCreate_v2)(void **);
+    int (*cublasSetStream_v2)(void *, void *);
+    int (*cublasSetWorkspace_v2)(void *, void *, size_t);
+    int (*cublasSgemm_v2)(void *, int, int, int, int, int, const float *, void *, int, void *, int,
+                          const float *, void *, int);
+} cu;
+
+static ebb_stream *stream;
+static void *handle;
+static ebb_array a, b, c;
+
+#define IN_BATCHES(name, statement)                        \
+    static void name(size_t n) {                           \
+        (void)n;                                           \
+        for (int i = 0; i < BATCH; i++)                    \
+            statement;                                     \
+        require(ebb_stream_wait(stream) == EBB_OK, #name); \
+    }
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+IN_BATCHES(sum, ebb_sum_into(c, a))
+IN_BATCHES(copy, ebb_copy(b, a))
+IN_BATCHES(our_gemm, ebb_matmul(c, a, b))
+IN_BATCHES(direct_gemm, CALL(cublasSgemm_v2, handle, 0, 0, (int)n, (int)n, (int)n, &(float){1},
+                             ebb_device_pointer(b), (int)n, ebb_device_pointer(a), (int)n,
+                             &(float){0}, ebb_device_pointer(c), (int)n))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static double first_over_second(const char *title, const contender pair[2], size_t n,
+                                const char *label) {
+    result medians[2];
+    run_race(&(race){title, pair, 2, .rounds = 15, .in_process = true}, n, label, medians);
+    return medians[0].nanoseconds / medians[1].nanoseconds;
+}
+
+static void compare_sum(void) {
+    static const contender pair[] = {{"ebb_sum", .pass = sum}, {"a copy", .pass = copy}};
+    EBB_SCOPE_ON(s, ebb_local_pool("cuda"));
+    a = ebb_ones(s, EBB_F32, 1 << 28);
+    b = ebb_similar(s, a);
+    c = ebb_acquire(s, EBB_F32);
+    /* A copy moves each byte twice. */
+    judge(0.5 / first_over_second("10 sums on cuda", pair, 0, "1 GiB"), AT_LEAST, 0.85,
+          "cuda: sum bandwidth / copy bandwidth");
+    require(ebb_item(c) == 1 << 28, "the sum");
+}
+
+static void compare_gemm(size_t n, const char *label) {
+    static const contender pair[] = {{"ebb_matmul", .pass = our_gemm},
+                                     {"cublasSgemm", .pass = direct_gemm}};
+    EBB_SCOPE_ON(s, ebb_local_pool("cuda"));
+    CALL(cublasSetWorkspace_v2, handle, ebb_new(s, char, 32 * MIB), 32 * MIB);
+    a = ebb_rand(s, EBB_F32, (int64_t)n, (int64_t)n);
+    b = ebb_rand(s, EBB_F32, (int64_t)n, (int64_t)n);
+    c = ebb_similar(s, a);
+    judge(first_over_second("10 products on cuda", pair, n, label), AT_MOST, 1.02,
+          "cuda, gemm, %s: ours / cuBLAS", label);
+}
+
+void bench_cuda_operations(void) {
+    if (!has_device("cuda"))
+        return;
+    const char *cublas =
+        dlopen("libcublas.so.13", RTLD_NOW) ? "libcublas.so.13" : "libcublas.so.12";
+#define LOAD_CUBLAS(function) load_function(&cu.function, cublas, #function)
+    LOAD_CUBLAS(cublasCreate_v2);
+    LOAD_CUBLAS(cublasSetStream_v2);
+    LOAD_CUBLAS(cublasSetWorkspace_v2);
+    LOAD_CUBLAS(cublasSgemm_v2);
+    stream = ebb_local_stream("cuda");
+    enter_cuda();
+    CALL(cublasCreate_v2, &handle);
+    CALL(cublasSetStream_v2, handle, ebb_stream_native(stream));
+    judge(compare_solvers_on("cuda", allocate_and_free_in_order), AT_LEAST, 2,
+          "cuda, conjugate gradients: host scalars / ours");
+    compare_gemm(256, "n = 256");
+    compare_sum();
+    compare_gemm(4096, "n = 4096");
+}
