@@ -38,7 +38,7 @@ target_compile_options(ebbpool_objects PRIVATE ${ebb_warnings} -Wconversion -Wmi
 set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double the time to build.
     list(APPEND vectorise --param=vect-epilogues-nomask=0 -fno-version-loops-for-strides
-        -fno-loop-unroll-and-jam -fno-split-loops)
+        -fno-loop-unroll-and-jam -fno-split-loops -funroll-loops --param=max-unroll-times=4 -falign-loops=32)
 endif()
 file(GLOB operations src/ops/*.c)
 set_source_files_properties(${operations} PROPERTIES COMPILE_OPTIONS
@@ -48,6 +48,11 @@ set_target_properties(ebbpool_objects PROPERTIES
     C_VISIBILITY_PRESET hidden)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     target_compile_options(ebbpool_objects PRIVATE -fno-semantic-interposition)
+    # gcc would clear a descriptor with `rep stos`, which takes longer to start than a scope to run.
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+        target_compile_options(ebbpool_objects PRIVATE
+            -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+    endif()
 endif()
 
 add_library(ebbpool SHARED $<TARGET_OBJECTS:ebbpool_objects>)

@@ -1,5 +1,6 @@
-/* A race runs its contenders in turn, round after round, and takes each one's median. On the CPU
- * every sample has a new process, in which a rival allocator really is malloc. */
+/* A race runs its contenders in turn, round after round. A machine's speed drifts between rounds,
+ * so each one's time is the first one's median, times its own median ratio to that in the same
+ * round. On the CPU every sample has a new process, in which a rival allocator really is malloc. */
 #ifndef BENCH_H
 #define BENCH_H
 

@@ -84,10 +84,10 @@ static void compare_vectors(size_t n, const char *label) {
     static const contender dots[] = {OURS(dot), LOOP(dot), BLAS(dot)};
     static const contender axpys[] = {OURS(axpy), LOOP(axpy), BLAS(axpy)};
     static const contender adds[] = {OURS(add), LOOP(add)};
-    static const race events[] = {{"sum", sums, 4, .rounds = 11},
-                                  {"dot", dots, 4, .rounds = 11},
-                                  {"axpy", axpys, 4, .rounds = 11},
-                                  {"add", adds, 2, .rounds = 11}};
+    static const race events[] = {{"sum", sums, 4, .rounds = 21},
+                                  {"dot", dots, 4, .rounds = 21},
+                                  {"axpy", axpys, 4, .rounds = 21},
+                                  {"add", adds, 2, .rounds = 21}};
     for (size_t i = 0; i < COUNT_OF(events); i++) {
         result medians[4];
         run_race(&events[i], n, label, medians);

@@ -119,9 +119,13 @@ void run_race(const race *event, size_t size, const char *size_label, result *me
         for (size_t i = 0; i < event->count; i++)
             samples[i][round] =
                 (event->in_process ? sample : sample_in_new_process)(&event->contenders[i], size);
+    for (size_t i = 1; i < event->count; i++)
+        for (int round = 0; round < event->rounds; round++)
+            samples[i][round].nanoseconds /= samples[0][round].nanoseconds;
     for (size_t i = 0; i < event->count; i++) {
         qsort(samples[i], (size_t)event->rounds, sizeof(result), by_time);
         medians[i] = samples[i][event->rounds / 2];
+        medians[i].nanoseconds *= i > 0 ? medians[0].nanoseconds : 1;
         print_result(event->contenders[i].name, medians[i], medians[0].nanoseconds);
     }
 }

@@ -18,7 +18,7 @@ failed=0
 table=$logs/table.txt
 : >"$table"
 
-# The limits add up to under seven minutes, so that one hang cannot take the whole run.
+# The limits add up to seven and a half minutes, so that one hang cannot take the whole run.
 run() {
     name=$1
     seconds=$2
@@ -37,18 +37,23 @@ run() {
 tests=$build/tests
 for mode in fast track check off; do
     export EBB_MODE=$mode
-    run "conformance-$mode" 30 "$tests/test_conformance" cuda
+    run "conformance-$mode" 25 "$tests/test_conformance" cuda
 done
 export EBB_MODE=fast
-run conformance-managed 40 "$tests/test_conformance" cuda:managed
-run conformance-pinned 60 "$tests/test_conformance" cuda:pinned
-run counted-and-failed-calls 60 "$tests/test_spied" cuda
+run conformance-managed 30 "$tests/test_conformance" cuda:managed
+run conformance-pinned 50 "$tests/test_conformance" cuda:pinned
+run counted-and-failed-calls 50 "$tests/test_spied" cuda
 run streams-and-graphs 15 "$tests/test_cuda" cuda
-run fork-and-exit 15 "$tests/test_process" cuda
-run example-adapt 10 "$build/examples/adapt" cuda
-run example-stencil 10 "$build/examples/stencil" cuda
-run own-kernel-and-cublas 20 "$tests/gpu_interop"
-run benchmarks 60 "$build/bench/bench" cuda cuda-kernels
+run fork-and-exit 10 "$tests/test_process" cuda
+run example-adapt 5 "$build/examples/adapt" cuda
+run example-stencil 5 "$build/examples/stencil" cuda
+run example-cg 10 "$build/examples/cg" cuda
+for blas in builtin vendor; do
+    export EBB_BLAS=$blas
+    run "operations-$blas" 45 "$tests/test_operations" cuda
+done
+run own-kernel-and-cublas 15 "$tests/gpu_interop"
+run benchmarks 70 "$build/bench/bench" cuda cuda-kernels cuda-operations
 
 sed '/^Targets/,$d' "$logs/benchmarks.log"
 echo "$card"

@@ -46,8 +46,7 @@ ebb_array ebb_array_storage(const ebb_array *array) {
 }
 
 bool ebb_is_alive(ebb_array array) {
-    return array.internal_lifetime &&
-           ebb_internal_lives(array.internal_lifetime, array.internal_generation);
+    return ebb_array_lives(&array);
 }
 
 uint64_t ebb_unused_bits(const ebb_array *bits) {

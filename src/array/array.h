@@ -61,10 +61,14 @@ bool ebb_have_same_strides(const ebb_array *a, const ebb_array *b);
 
 ebb_status ebb_refuse_array(const ebb_array *array);
 
+static inline bool ebb_array_lives(const ebb_array *array) {
+    return array->internal_lifetime &&
+           ebb_internal_lives(array->internal_lifetime, array->internal_generation);
+}
+
 /* Fails for an array that is null or has died. Only then may its block be read. */
 static inline ebb_status ebb_array_check(const ebb_array *array) {
-    if (array->internal_lifetime &&
-        ebb_internal_lives(array->internal_lifetime, array->internal_generation))
+    if (ebb_array_lives(array))
         return EBB_OK;
     return ebb_refuse_array(array) == EBB_ERROR_LIFETIME ? EBB_ERROR_LIFETIME : EBB_ERROR_ARGUMENT;
 }

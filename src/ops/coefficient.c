@@ -1,7 +1,5 @@
 #include "ops/coefficient.h"
 
-#include <string.h>
-
 ebb_status ebb_check_coefficient(const ebb_operation *operation, int number,
                                  const ebb_coefficient *given) {
     bool is_complex = ebb_dtype_kind(operation->operands[0].array->dtype) == EBB_INTERNAL_COMPLEX;
@@ -19,11 +17,5 @@ void ebb_factor_from(ebb_factor *factor, const ebb_operation *operation,
     factor->scalar.rank = 1;
     factor->scalar.dims[0] = is_on_device;
     factor->scalar.strides[0] = 1;
-    if (output->dtype == EBB_F32 || output->dtype == EBB_C64)
-        memcpy(&factor->number, (float[4]){(float)given->re, (float)given->im},
-               sizeof factor->number);
-    else
-        memcpy(&factor->number, (double[2]){given->re, given->im}, sizeof factor->number);
-    if (given->scalar && !is_on_device)
-        memcpy(&factor->number, given->scalar->data, ebb_internal_size(output->dtype));
+    ebb_number_from(&factor->number, output->dtype, is_on_device ? &(ebb_coefficient){0} : given);
 }

@@ -6,11 +6,23 @@
 
 #include <ebbpool/blas.h>
 
+#include <string.h>
+
 /* A kernel's coefficient is these two in turn. */
 typedef struct {
     ebb_element number;
     ebb_array scalar; /* A vector of one element if the value is on a device, and else of none. */
 } ebb_factor;
+
+/* Writes up to 16 bytes. A scalar is on the CPU. */
+static inline void ebb_number_from(void *number, ebb_dtype dtype, const ebb_coefficient *given) {
+    if (given->scalar)
+        memcpy(number, given->scalar->data, ebb_internal_size(dtype));
+    else if (dtype == EBB_F32 || dtype == EBB_C64)
+        memcpy(number, (float[]){(float)given->re, (float)given->im}, 2 * sizeof(float));
+    else
+        memcpy(number, (double[]){given->re, given->im}, 2 * sizeof(double));
+}
 
 /* For an operation that has started, whose first output gives the type. A scalar on the CPU is read
  * now. */

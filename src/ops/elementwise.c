@@ -1,3 +1,4 @@
+#include "ops/dense.h"
 #include "ops/slabs.h"
 #include "ops/vectors.h"
 
@@ -21,6 +22,18 @@ static ebb_status run(ebb_operation *operation, const ebb_variant *variants) {
 
 static ebb_status map(const char *verb, const ebb_variant *variants, const ebb_array *out,
                       const ebb_array *a, const ebb_array *b) {
+    ebb_dense_call call;
+    int64_t length = ebb_dense_length(out, out);
+    call.kernel = ebb_find_kernel(variants, out->dtype);
+    if (length && call.kernel && ebb_dense_beside(a, out, length) &&
+        (!b || ebb_dense_beside(b, out, length))) {
+        ebb_dense_bind(&call, 0, out->data, length);
+        ebb_dense_bind(&call, 1, a->data, length);
+        if (b)
+            ebb_dense_bind(&call, 2, b->data, length);
+        ebb_dense_run(&call, out, length);
+        return EBB_OK;
+    }
     ebb_operation operation = {verb, 1, .operands = {{"out", out}, {"a", a}, {"b", b}}};
     return ebb_operation_end(&operation, run(&operation, variants));
 }

@@ -129,12 +129,9 @@ ebb_status ebb_pick_kernel(const ebb_variant *variants, ebb_dtype dtype,
                            ebb_internal_kernel **kernel) {
     const char *names[16];
     size_t count = 0;
-    for (const ebb_variant *variant = variants; variant->dtype; variant++) {
-        if (variant->dtype == dtype) {
-            *kernel = variant->kernel();
-            return EBB_OK;
-        }
-    }
+    *kernel = ebb_find_kernel(variants, dtype);
+    if (*kernel)
+        return EBB_OK;
     for (; variants[count].dtype; count++)
         names[count] = ebb_dtype_name(variants[count].dtype);
     names[count] = NULL;

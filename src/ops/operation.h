@@ -69,6 +69,13 @@ typedef struct {
         EBB_VARIANT(EBB_I16, name, uint16_t), EBB_VARIANT(EBB_I8, name, uint8_t), \
         EBB_UNSIGNED_VARIANTS(name)
 
+/* NULL if there is none. */
+static inline ebb_internal_kernel *ebb_find_kernel(const ebb_variant *variants, ebb_dtype dtype) {
+    while (variants->dtype && variants->dtype != dtype)
+        variants++;
+    return variants->dtype ? variants->kernel() : NULL;
+}
+
 /* Fails with the types that there are kernels for. */
 ebb_status ebb_pick_kernel(const ebb_variant *variants, ebb_dtype dtype,
                            ebb_internal_kernel **kernel);

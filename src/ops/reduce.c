@@ -1,6 +1,7 @@
 #include "array/fill.h"
 #include "device/workspace.h"
 #include "kernel/direct.h"
+#include "ops/dense.h"
 #include "ops/slabs.h"
 #include "ops/vectors.h"
 #include "ops/vendor.h"
@@ -184,8 +185,36 @@ static ebb_status reduce(ebb_operation *operation, const reduction *kind) {
     return done ? EBB_OK : fold(&first, kind, result);
 }
 
+/* The passes are those of the general way, so the bits are too. */
+static inline bool reduce_dense(const reduction *kind, const ebb_array *result, const ebb_array *x,
+                                const ebb_array *y) {
+    ebb_dense_call call;
+    int64_t length = x->dtype == EBB_BIT ? 0 : ebb_dense_length(x, x);
+    ebb_dtype dtype = result_type(kind, x->dtype);
+    call.kernel = ebb_find_kernel(kind->first, x->dtype);
+    if (!length || !call.kernel || !ebb_dense_scalar(result, dtype, x, length) ||
+        (y && !(ebb_dense_length(y, x) && ebb_dense_apart(result, 1, y, length))))
+        return false;
+    ebb_element partials[(EBB_DENSE_MOST + 1) * sizeof(ebb_element) / DEPTH / CPU_ROW_BYTES];
+    int64_t items = items_for(ebb_array_stream_of(x), dtype, length);
+    ebb_dense_bind(&call, 0, items > 1 ? partials : result->data, items);
+    ebb_dense_bind(&call, 1, x->data, length);
+    if (y)
+        ebb_dense_bind(&call, 2, y->data, length);
+    ebb_dense_run(&call, result, items);
+    if (items > 1) {
+        call.kernel = ebb_find_kernel(kind->later, dtype);
+        ebb_dense_bind(&call, 0, result->data, 1);
+        ebb_dense_bind(&call, 1, partials, items);
+        ebb_dense_run(&call, result, 1);
+    }
+    return true;
+}
+
 static ebb_status reduce_into(ebb_internal_reduction kind, const ebb_array *result,
                               const ebb_array *x, const ebb_array *y) {
+    if (reduce_dense(&reductions[kind], result, x, y))
+        return EBB_OK;
     ebb_operation operation = {reductions[kind].verb, 1,
                                .operands = {{"the result", result}, {"x", x}, {"y", y}}};
     return ebb_operation_end(&operation, reduce(&operation, &reductions[kind]));
@@ -194,14 +223,16 @@ static ebb_status reduce_into(ebb_internal_reduction kind, const ebb_array *resu
 /* An input that is refused gives no type for the result, so that is found out first. */
 static ebb_array reduce_in(ebb_scope scope, ebb_internal_reduction kind, const ebb_array *x,
                            const ebb_array *y, const char *site) {
-    ebb_operation inputs = {reductions[kind].verb, 1, .operands = {{"", NULL}, {"x", x}, {"y", y}}};
-    ebb_internal_kernel *kernel;
-    ebb_status status =
-        ebb_operation_end(&inputs, check_inputs(&inputs, &reductions[kind], &kernel));
-    if (status != EBB_OK)
-        return ebb_result_or_raise(status, NULL, site);
-    ebb_array result = ebb_internal_acquire(scope, result_type(&reductions[kind], x->dtype), 0,
-                                            NULL, EBB_INTERNAL_MUST, site);
+    const reduction *asked = &reductions[kind];
+    if (!ebb_dense_length(x, x) || (y && !ebb_dense_length(y, x)) ||
+        !ebb_find_kernel(asked->first, x->dtype)) {
+        ebb_operation inputs = {asked->verb, 1, .operands = {{"", NULL}, {"x", x}, {"y", y}}};
+        ebb_internal_kernel *kernel;
+        if (ebb_operation_end(&inputs, check_inputs(&inputs, asked, &kernel)) != EBB_OK)
+            return ebb_result_or_raise(ebb_last_status(), NULL, site);
+    }
+    ebb_array result =
+        ebb_internal_acquire(scope, result_type(asked, x->dtype), 0, NULL, EBB_INTERNAL_MUST, site);
     return result.dtype ? ebb_result_or_raise(reduce_into(kind, &result, x, y), &result, site)
                         : result;
 }

@@ -1,5 +1,6 @@
 /* The BLAS routines that change vectors. */
 #include "kernel/direct.h"
+#include "ops/dense.h"
 #include "ops/vectors.h"
 #include "ops/vendor.h"
 
@@ -47,10 +48,29 @@ static ebb_status run(ebb_operation *operation, const routine *kind,
                                    2 * kind->coefficients);
 }
 
+/* For axpy, and without x for scal. */
+static inline bool run_dense(const routine *kind, const ebb_array *y, const ebb_array *x,
+                             const ebb_coefficient *alpha) {
+    ebb_dense_call call;
+    int64_t length = ebb_dense_length(y, y);
+    call.kernel = ebb_find_kernel(kind->variants, y->dtype);
+    if (!length || !call.kernel || (x && !ebb_dense_beside(x, y, length)) ||
+        (alpha->scalar ? !ebb_dense_scalar(alpha->scalar, y->dtype, y, length) : alpha->im != 0))
+        return false;
+    ebb_dense_bind(&call, 0, y->data, length);
+    if (x)
+        ebb_dense_bind(&call, 1, x->data, length);
+    ebb_number_from(ebb_dense_parameter(&call, kind->arrays), y->dtype, alpha);
+    ebb_dense_run(&call, y, length);
+    return true;
+}
+
 /* The parentheses keep the macros of the same names away. */
 
 ebb_status(ebb_axpy)(ebb_array y, ebb_coefficient alpha, ebb_array x) {
     static const routine axpy = {{EBB_REAL_VARIANTS(axpy)}, 2, 1, true};
+    if (run_dense(&axpy, &y, &x, &alpha))
+        return EBB_OK;
     ebb_operation operation = {"do axpy", 1,
                                .operands = {{"y", &y}, {"x", &x}, {"alpha", alpha.scalar}}};
     return ebb_operation_end(&operation,
@@ -59,6 +79,8 @@ ebb_status(ebb_axpy)(ebb_array y, ebb_coefficient alpha, ebb_array x) {
 
 ebb_status(ebb_scal)(ebb_array x, ebb_coefficient alpha) {
     static const routine scal = {{EBB_REAL_VARIANTS(scal)}, 1, 1, false};
+    if (run_dense(&scal, &x, NULL, &alpha))
+        return EBB_OK;
     ebb_operation operation = {"do scal", 1, .operands = {{"x", &x}, {"alpha", alpha.scalar}}};
     return ebb_operation_end(&operation,
                              run(&operation, &scal, (const ebb_coefficient *[]){&alpha}));

@@ -44,6 +44,20 @@ if "$CC" --version | grep -q 'Free Software'; then forced=-fvect-cost-model=unli
 build -O3 -march=native $forced "$examples/../tests/packaging/local_array.c"
 ./a.out
 
+echo "The loops after a call that always goes to the library stay hot"
+cat >hot.c <<END
+#include <ebbpool.h>
+void scale(float *restrict y, int n) {
+    EBB_SCOPE(s);
+    const float *x = ebb_ones(s, EBB_F32, n).data;
+    for (int i = 0; i < n; i++) y[i] *= x[i];
+}
+END
+for pooling in -UEBB_NO_POOLING -DEBB_NO_POOLING; do
+    build -O3 "$pooling" -S hot.c 2>/dev/null
+    grep -Eq 'mulps|fmul.*4s' hot.s
+done
+
 # refuses BODY LAUNCH MESSAGE
 refuses() {
     cat >wrong.c <<END

@@ -37,26 +37,18 @@ typedef enum ebb_internal_intent {
     EBB_INTERNAL_ONES
 } ebb_internal_intent;
 
-/* Cold to callers, to keep the calls out of their hot code. Not to the library, where gcc would
- * optimise them for size, and where they are the usual path for devices. */
-#ifdef EBB_INTERNAL_LIBRARY
-#define EBB_INTERNAL_SLOW EBB_INTERNAL_API
-#else
-#define EBB_INTERNAL_SLOW EBB_INTERNAL_API __attribute__((cold))
-#endif
-
 /* Never NULL: until the thread has a pool, a stand-in that turns every checkpoint away. */
 EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool
     __attribute__((tls_model("initial-exec")));
-EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
-EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site);
-EBB_INTERNAL_SLOW void ebb_internal_close_slowly(ebb_scope scope);
-EBB_INTERNAL_SLOW void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
-                                                ebb_internal_intent intent, const char *site);
-EBB_INTERNAL_SLOW ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
-                                                        const int64_t *dims,
-                                                        ebb_internal_intent intent,
-                                                        const char *site);
+EBB_INTERNAL_API ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
+EBB_INTERNAL_API ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site);
+EBB_INTERNAL_API void ebb_internal_close_slowly(ebb_scope scope);
+EBB_INTERNAL_API void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
+                                               ebb_internal_intent intent, const char *site);
+EBB_INTERNAL_API ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
+                                                       const int64_t *dims,
+                                                       ebb_internal_intent intent,
+                                                       const char *site);
 EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model, const char *site);
 
 #ifdef EBB_NO_POOLING
@@ -73,13 +65,22 @@ EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model
 #define EBB_INTERNAL_LITERAL(type) (type)
 #endif
 
+/* Moves a path out of the caller's hot code. The library's functions are not themselves cold: where
+ * one is always called, as by ebb_zeros, gcc would optimise the rest of the caller for size. */
+#if defined(__clang__) || defined(__CUDACC__) || defined(EBB_INTERNAL_LIBRARY)
+#define EBB_INTERNAL_RARELY (void)0
+#else
+#define EBB_INTERNAL_RARELY \
+    ebb_internal_rarely:    \
+    __attribute__((cold, unused))
+#endif
+
 EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
     return EBB_INTERNAL_POINTER(ebb_internal_stack *, pool);
 }
 
 EBB_INTERNAL_INLINE bool ebb_internal_can_push(ebb_pool *pool) {
-    return EBB_INTERNAL_POOLED &&
-           ebb_internal_stack_of(pool)->top[1].lifetime.generation & EBB_INTERNAL_BATCH_MASK;
+    return ebb_internal_stack_of(pool)->top[1].lifetime.generation & EBB_INTERNAL_BATCH_MASK;
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
@@ -91,16 +92,22 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site) {
+    if (!EBB_INTERNAL_POOLED)
+        return ebb_internal_open_slowly(pool, false, site);
     if (EBB_INTERNAL_LIKELY(pool && ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
-    return ebb_internal_open_slowly(pool, EBB_INTERNAL_POOLED, site);
+    EBB_INTERNAL_RARELY;
+    return ebb_internal_open_slowly(pool, true, site);
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
     ebb_pool *pool = ebb_internal_cpu_pool;
+    if (!EBB_INTERNAL_POOLED)
+        return ebb_internal_open_cpu_slowly(false, site);
     if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
-    return ebb_internal_open_cpu_slowly(EBB_INTERNAL_POOLED, site);
+    EBB_INTERNAL_RARELY;
+    return ebb_internal_open_cpu_slowly(true, site);
 }
 
 /* Also false once the library has set a flag in the generation, to be called at the rewind. */
@@ -117,6 +124,7 @@ EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
                          scope.internal_generation + EBB_INTERNAL_GENERATION_STEP,
                          __ATOMIC_RELAXED);
     } else {
+        EBB_INTERNAL_RARELY;
         ebb_internal_close_slowly(scope);
     }
 }
@@ -134,12 +142,10 @@ EBB_INTERNAL_INLINE size_t ebb_internal_footprint(size_t bytes) {
 }
 
 /* Moves the cursor past an array, and gives the array's address. */
-EBB_INTERNAL_INLINE bool ebb_internal_bump(ebb_scope scope, ebb_dtype dtype, size_t bytes,
-                                           uintptr_t *start) {
-    size_t footprint =
-        ebb_internal_footprint(bytes); /* Before any branch, so that arrays of one size share it. */
-    if (!EBB_INTERNAL_LIKELY(ebb_internal_alignment(dtype) <= EBB_INTERNAL_CPU_ALIGNMENT &&
-                             ebb_internal_is_top(scope)))
+EBB_INTERNAL_INLINE bool ebb_internal_bump(ebb_scope scope, size_t bytes, uintptr_t *start) {
+    /* Before any branch, so that arrays of one size share it. */
+    size_t footprint = ebb_internal_footprint(bytes);
+    if (!EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope)))
         return false;
     ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
     *start = stack->top->cursor;
@@ -159,9 +165,11 @@ EBB_INTERNAL_INLINE void *ebb_internal_new(ebb_scope scope, ebb_dtype dtype, siz
                                            ebb_internal_intent intent, const char *site) {
     size_t size = ebb_internal_size(dtype);
     uintptr_t start;
-    if (size && dtype != EBB_BIT &&
-        ebb_internal_bump(scope, dtype, ebb_internal_clamped_bytes(count, size), &start))
+    if (!size || dtype == EBB_BIT || ebb_internal_alignment(dtype) > EBB_INTERNAL_CPU_ALIGNMENT)
+        return ebb_internal_new_slowly(scope, dtype, count, intent, site);
+    if (ebb_internal_bump(scope, ebb_internal_clamped_bytes(count, size), &start))
         return EBB_INTERNAL_POINTER(void *, start);
+    EBB_INTERNAL_RARELY;
     return ebb_internal_new_slowly(scope, dtype, count, intent, site);
 }
 
@@ -171,12 +179,15 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dt
     ebb_array shape;
     size_t bytes = 0;
     uintptr_t start;
-    /* An empty array must not point at the block, which it would not keep from being released. */
-    if (intent > EBB_INTERNAL_TRY ||
-        !EBB_INTERNAL_LIKELY(ebb_internal_lay_out(&shape, &bytes, dtype, rank, dims) &&
-                             bytes > 0) ||
-        !ebb_internal_bump(scope, dtype, bytes, &start))
+    if (intent > EBB_INTERNAL_TRY || ebb_internal_alignment(dtype) > EBB_INTERNAL_CPU_ALIGNMENT)
         return ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent, site);
+    /* An empty array must not point at the block, which it would not keep from being released. */
+    if (!EBB_INTERNAL_LIKELY(ebb_internal_lay_out(&shape, &bytes, dtype, rank, dims) &&
+                             bytes > 0) ||
+        !ebb_internal_bump(scope, bytes, &start)) {
+        EBB_INTERNAL_RARELY;
+        return ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent, site);
+    }
     /* Field by field, so that each is stored once, in the caller's variable. Returning `shape`
      * makes gcc build it on the stack and copy it, at four times the cost. */
     const int64_t *n = shape.dims;
