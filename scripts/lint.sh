@@ -9,11 +9,15 @@ git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format --dry
 scripts/check-layers.sh
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
-# Covers every file that the build compiles. The analyser learns from the assertions, and is
-# told to pass over gcc's own flags.
+# Covers every file that the build compiles, without the flags that only gcc knows. The analyser
+# learns from the assertions.
+commands=$(mktemp -d)
+trap 'rm -r "$commands"' EXIT
 for folder in "$build" "$build/bench"; do
-    sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$folder/compile_commands.json" | sort -u | tr '\n' '\0' |
-        xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p "$folder" --extra-arg=-fno-caret-diagnostics \
-            --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-UNDEBUG
+    sed -E 's/ (-f[a-z-]*(loop|interposition)[a-z=0-9-]*|-mmemset[^ ]*|--param=[^ ]*)//g' \
+        "$folder/compile_commands.json" >"$commands/compile_commands.json"
+    sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$commands/compile_commands.json" | sort -u | tr '\n' '\0' |
+        xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p "$commands" \
+            --extra-arg=-fno-caret-diagnostics --extra-arg=-UNDEBUG
 done
 echo "Lint passed."

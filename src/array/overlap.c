@@ -2,6 +2,8 @@
  * byte of the other, can add up to the distance between those bytes. */
 #include "array/axes.h"
 
+#include <assert.h>
+
 typedef struct {
     size_t length;
     size_t most; /* Times that it can be taken. */
@@ -40,6 +42,7 @@ static void add_steps(step_list *list, const ebb_array *elements) {
 static bool can_cover(const step *steps, size_t reach, size_t distance) {
     if (distance == 0 || distance == reach)
         return true;
+    assert(steps->length > 0); /* With no step left, the reach is 0. */
     size_t rest = reach - steps->length * steps->most;
     size_t least = distance > rest ? (distance - rest + steps->length - 1) / steps->length : 0;
     for (size_t count = least; count <= ebb_smaller(steps->most, distance / steps->length); count++)

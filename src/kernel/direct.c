@@ -9,14 +9,14 @@
 #define MAX_ARRAYS 8
 
 /* Gives the arguments that are left. */
-static const void *const *bind(ebb_job *job, const ebb_internal_type *type, char *kept, char *form,
-                               const void *const *arguments) {
+static const void *const *bind_all(ebb_job *job, const ebb_internal_type *type, char *kept,
+                                   char *form, const void *const *arguments) {
     for (const ebb_internal_field *field = type->fields; field < type->fields + type->field_count;
          field++) {
         const ebb_array *array = *arguments;
         if (field->type && !field->type->dtype) {
-            arguments = bind(job, field->type, kept + field->host_offset, form + field->form_offset,
-                             arguments);
+            arguments = bind_all(job, field->type, kept + field->host_offset,
+                                 form + field->form_offset, arguments);
             continue;
         }
         if (field->type)
@@ -37,6 +37,6 @@ ebb_status ebb_launch_directly(ebb_internal_kernel *kernel, ebb_stream *stream,
     ebb_array form[MAX_ARRAYS]; /* An array's form is smaller than its descriptor. */
     ebb_job job = {kernel, range, kept, (char *)form, {.stream = stream}};
     assert(kernel->parameters->host_size <= sizeof kept);
-    bind(&job, kernel->parameters, (char *)kept, job.form, arguments);
+    bind_all(&job, kernel->parameters, (char *)kept, job.form, arguments);
     return EBB_PROFILED(kernel->name, ebb_job_start(&job, NULL));
 }

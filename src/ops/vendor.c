@@ -9,11 +9,16 @@
 /* Host numbers that must join a device scalar lie this far apart, after the vendor's scratch. */
 #define SLOT ((size_t)256)
 
+/* Complex elements may be aligned only to their parts. */
+static bool is_aligned(const ebb_array *array) {
+    return (array->internal_offset & (ebb_internal_size(array->dtype) - 1)) == 0;
+}
+
 static bool take_operand(ebb_blas_operand *operand, const ebb_array *array, int64_t stride,
                          bool transposed) {
     *operand =
         (ebb_blas_operand){array->internal_block, array->internal_offset, (int)stride, transposed};
-    return stride <= INT_MAX && array->internal_offset % ebb_internal_size(array->dtype) == 0;
+    return stride <= INT_MAX && is_aligned(array);
 }
 
 /* Vendors work out an element's place in 32 bits too. */
@@ -161,10 +166,6 @@ static bool take_gemm(ebb_blas_call *call, const ebb_product *p) {
            take_matrix(&call->b, rows ? p->a : p->b, rows);
 }
 
-static bool is_aligned(const ebb_factor *factor) {
-    return factor->scalar.internal_offset % ebb_internal_size(factor->scalar.dtype) == 0;
-}
-
 ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, bool *done) {
     const ebb_factor *factors = product->factors;
     bool is_gemv = product->c->rank == 1;
@@ -172,8 +173,8 @@ ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, b
                           .alpha = &factors[0].number, .beta = &factors[1].number,
                           .scalars_on_device = ebb_factor_is_on_device(&factors[0]) ||
                                                ebb_factor_is_on_device(&factors[1])};
-    if (product->b->dims[0] == 0 || !is_aligned(&factors[0]) || !is_aligned(&factors[1]) ||
-        !(is_gemv ? take_gemv : take_gemm)(&call, product))
+    if (product->b->dims[0] == 0 || !is_aligned(&factors[0].scalar) ||
+        !is_aligned(&factors[1].scalar) || !(is_gemv ? take_gemv : take_gemm)(&call, product))
         return EBB_OK;
     return offer(stream, &call, factors, done);
 }

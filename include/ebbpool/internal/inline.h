@@ -101,9 +101,9 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
-    ebb_pool *pool = ebb_internal_cpu_pool;
     if (!EBB_INTERNAL_POOLED)
         return ebb_internal_open_cpu_slowly(false, site);
+    ebb_pool *pool = ebb_internal_cpu_pool;
     if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
     EBB_INTERNAL_RARELY;

@@ -27,7 +27,7 @@ static unsigned op(ebb_blas_operand matrix) {
 #define SHAPE                                                                              \
     EBB_CLBlastLayoutColMajor, op(call->a), op(call->b), (size_t)call->m, (size_t)call->n, \
         (size_t)call->k
-#define PLACE(name) call->name.offset / ebb_internal_size(call->dtype), (size_t)call->name.stride
+#define PLACE(name) call->name.offset / size, (size_t)call->name.stride
 #define MATRIX(name) call->name.block->handle, PLACE(name)
 #define BY_TYPE(F)                            \
     (call->dtype == EBB_F32   ? F(S, float)   \
@@ -35,8 +35,11 @@ static unsigned op(ebb_blas_operand matrix) {
      : call->dtype == EBB_C64 ? F(C, ebb_c64) \
                               : F(Z, ebb_c128))
 
+#define SIZE(letter, T) sizeof(T)
+
 static ebb_status clblast_measure(const ebb_queue *queue, ebb_blas_call *call) {
     ocl_queue native = queue->native;
+    size_t size = BY_TYPE(SIZE); /* NOLINT(bugprone-branch-clone) */
 #define MEASURE(letter, T)                                                                    \
     clblast.CLBlast##letter##GemmTempBufferSize(SHAPE, PLACE(a), PLACE(b), PLACE(c), &native, \
                                                 &call->scratch_bytes)
@@ -46,6 +49,7 @@ static ebb_status clblast_measure(const ebb_queue *queue, ebb_blas_call *call) {
 static ebb_status clblast_run(const ebb_queue *queue, void *handle, const ebb_blas_call *call) {
     (void)handle;
     ocl_queue native = queue->native;
+    size_t size = BY_TYPE(SIZE); /* NOLINT(bugprone-branch-clone) */
     ocl_buffer scratch = call->scratch ? call->scratch->handle : NULL;
 #define GEMM(letter, T)                                                                       \
     clblast.CLBlast##letter##gemmWithTempBuffer(SHAPE, *(const T *)call->alpha, MATRIX(a),    \

@@ -62,11 +62,12 @@ EBB_KERNEL(uniform_float, (i), EBB_ARRAY(float, 1) out, EBB_VALUE(generator) fro
         T first, second;                                                                         \
     } pair_##T;                                                                                  \
     static inline T logarithm_##T(T u) {                                                         \
-        pun_##T x = {u}, root = {(T)M_SQRT1_2}, shifter = {(T)((Bits)3 << (FRACTION_BITS - 1))}; \
-        Bits halvings = (root.bits + ((Bits)1 << FRACTION_BITS) - 1 - x.bits) >> FRACTION_BITS;  \
+        pun_##T x = {u}, root = {(T)M_SQRT1_2}, shifter = {(T)((Bits)3 << ((FRACTION_BITS)-1))}; \
+        Bits halvings =                                                                          \
+            (root.bits + ((Bits)1 << (FRACTION_BITS)) - 1 - x.bits) >> (FRACTION_BITS);          \
         pun_##T counted = shifter;                                                               \
         counted.bits += halvings;                                                                \
-        x.bits += halvings << FRACTION_BITS;                                                     \
+        x.bits += halvings << (FRACTION_BITS);                                                   \
         T s = (x.value - 1) / (x.value + 1), series = 0;                                         \
         UNROLLED for (int k = TERMS; k >= 0; k--) series =                                       \
             series * (s * s) + (T)2 / (T)(2 * k + 1);                                            \
@@ -74,7 +75,7 @@ EBB_KERNEL(uniform_float, (i), EBB_ARRAY(float, 1) out, EBB_VALUE(generator) fro
     }                                                                                            \
     static inline pair_##T normal_pair_##T(T u, T turn, Bits quadrant) {                         \
         T angle = (turn - (T)0.5F) * (T)M_PI_2, sine = 1, cosine = 1;                            \
-        UNROLLED for (int k = TERMS - 1; k > 0; k--) {                                           \
+        UNROLLED for (int k = (TERMS)-1; k > 0; k--) {                                           \
             sine = 1 - sine * (angle * angle) * ((T)1 / (T)(2 * k * (2 * k + 1)));               \
             cosine = 1 - cosine * (angle * angle) * ((T)1 / (T)(2 * k * (2 * k - 1)));           \
         }                                                                                        \

@@ -35,10 +35,10 @@ static inline stretch share_of(int64_t item, int64_t items, int64_t elements, in
 
 /* A NaN on the right fails the comparison, and so is picked too. */
 #define NEVER(x) false
-#define EXTREMES(T, wide, is_nan)                                            \
-    BINARY(lesser, T, (wide(a) < wide(b)) | (is_nan(wide(a)) != 0) ? a : b)  \
-    BINARY(greater, T, (wide(a) > wide(b)) | (is_nan(wide(a)) != 0) ? a : b) \
-    REDUCTION(least, T, T, X(mine.first), lesser_##T, X(k))                  \
+#define EXTREMES(T, wide, is_nan)                                    \
+    BINARY(lesser, T, wide(a) < wide(b) || is_nan(wide(a)) ? a : b)  \
+    BINARY(greater, T, wide(a) > wide(b) || is_nan(wide(a)) ? a : b) \
+    REDUCTION(least, T, T, X(mine.first), lesser_##T, X(k))          \
     REDUCTION(most, T, T, X(mine.first), greater_##T, X(k))
 
 #define INTEGER_EXTREMES(T) EXTREMES(T, , NEVER)
