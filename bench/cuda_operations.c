@@ -21,18 +21,16 @@ static ebb_array a, b, c;
     static void name(size_t n) {                           \
         (void)n;                                           \
         for (int i = 0; i < BATCH; i++)                    \
-            statement;                                     \
+            (void)(statement);                             \
         require(ebb_stream_wait(stream) == EBB_OK, #name); \
     }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
 IN_BATCHES(sum, ebb_sum_into(c, a))
 IN_BATCHES(copy, ebb_copy(b, a))
 IN_BATCHES(our_gemm, ebb_matmul(c, a, b))
 IN_BATCHES(direct_gemm, CALL(cublasSgemm_v2, handle, 0, 0, (int)n, (int)n, (int)n, &(float){1},
                              ebb_device_pointer(b), (int)n, ebb_device_pointer(a), (int)n,
                              &(float){0}, ebb_device_pointer(c), (int)n))
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 static double first_over_second(const char *title, const contender pair[2], size_t n,
                                 const char *label) {
