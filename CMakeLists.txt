@@ -71,6 +71,8 @@ if(NOT APPLE)
     target_link_options(ebbpool PRIVATE LINKER:-Bsymbolic-functions)
 endif()
 
+set_property(GLOBAL PROPERTY ebbpool_lint_script ${PROJECT_SOURCE_DIR}/scripts/ebbpool-lint)
+include(cmake/ebbpool-lint.cmake)
 include(cmake/install.cmake)
 
 if(top_level AND BUILD_TESTING)

@@ -2,6 +2,7 @@
 BUILD ?= build/default
 PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
@@ -19,7 +20,7 @@ demo: configure
 	@$(BUILD)/examples/demo
 
 test: all
-	@NO_SKIP=$(NO_SKIP) scripts/test.sh $(BUILD) --parallel $(JOBS)
+	@NO_SKIP=$(NO_SKIP) scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_FLAGS)
 
 install: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target ebbpool ebbpool_static

@@ -11,7 +11,7 @@ include(../cmake/find_vendors.cmake)
 add_executable(bench
     main.c race.c scope.c scaling.c loops.c holding.c kernels.c launches.c
     operations.c native.c solver.c cuda.c cuda_driver.c cuda_kernels.c cuda_operations.c
-    ../tests/support/programs.c)
+    checking.c ../examples/heat.c ../tests/support/programs.c)
 set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffast-math;-funroll-loops")
 target_include_directories(bench PRIVATE . ../examples ../tests)
 target_compile_definitions(bench PRIVATE _GNU_SOURCE)

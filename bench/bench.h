@@ -93,6 +93,7 @@ void bench_holding(void);
 void bench_holding_on(const char *device);
 void bench_opencl(void);
 void bench_cuda(void);
+void bench_checking(void);
 void bench_kernels(void);
 void bench_opencl_kernels(void);
 void bench_cuda_kernels(void);

@@ -64,6 +64,7 @@ static const struct {
     {"holding", bench_holding},
     {"opencl", bench_opencl},
     {"cuda", bench_cuda},
+    {"checking", bench_checking},
     {"kernels", bench_kernels},
     {"opencl-kernels", bench_opencl_kernels},
     {"cuda-kernels", bench_cuda_kernels},

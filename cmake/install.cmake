@@ -3,12 +3,15 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ebbpool)
 install(TARGETS ebbpool ebbpool_static EXPORT ebbpool-targets)
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} PATTERN backend*.h EXCLUDE)
+install(PROGRAMS scripts/ebbpool-lint DESTINATION ${CMAKE_INSTALL_BINDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ebbpool)
 install(EXPORT ebbpool-targets NAMESPACE ebbpool:: DESTINATION ${package_dir})
 
 write_basic_package_version_file(ebbpool-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/ebbpool-config.cmake ${PROJECT_BINARY_DIR}/ebbpool-config-version.cmake
-    DESTINATION ${package_dir})
+file(RELATIVE_PATH package_to_bin ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/ebbpool ${CMAKE_INSTALL_FULL_BINDIR})
+configure_file(cmake/ebbpool-config.cmake.in ebbpool-config.cmake @ONLY)
+install(FILES cmake/ebbpool-lint.cmake ${PROJECT_BINARY_DIR}/ebbpool-config.cmake
+    ${PROJECT_BINARY_DIR}/ebbpool-config-version.cmake DESTINATION ${package_dir})
 
 # Paths relative to the .pc file, so that the prefix can be chosen at install time, or moved.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

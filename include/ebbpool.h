@@ -22,4 +22,8 @@
 #include <ebbpool/random.h>
 #include <ebbpool/scope.h>
 
+#ifdef EBB_LINT
+#include <ebbpool/internal/lint.h>
+#endif
+
 #endif

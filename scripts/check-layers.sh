@@ -17,7 +17,7 @@ allowed() {
     src/backends) echo 'ebbpool/backend.h ebbpool/backend_blas.h' ;;
     src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
-    include) echo 'ebbpool' ;;
+    include) echo 'ebbpool ebbpool/internal' ;;
     examples) echo 'ebbpool .' ;;
     esac
 }

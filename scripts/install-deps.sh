@@ -12,10 +12,10 @@ for group in "$@"; do
     test)
         packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip"
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
-        packages="$packages libopenblas-dev libclblast-dev"
+        packages="$packages libopenblas-dev libclblast-dev valgrind"
         needs_cuda_header=true
         ;;
-    lint) packages="$packages git clang-format clang-tidy libomp-dev shellcheck" ;;
+    lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck" ;;
     bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 libopenblas-dev python3-numpy" ;;
     *)
         echo "There is no group \"$group\". Choose from: test lint bench" >&2

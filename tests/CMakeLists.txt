@@ -8,6 +8,8 @@ if(CMAKE_CXX_COMPILER)
     enable_language(CXX)
 endif()
 
+find_package(OpenMP COMPONENTS C)
+
 include_directories(. ../examples)
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings})
@@ -22,13 +24,14 @@ function(add_test_program name library)
     target_link_libraries(test_${name} PRIVATE harness ${library} Threads::Threads m ${ARGN})
 endfunction()
 
+# Under ASan, pools would hand out malloc's memory, and their own would go untested.
 # add_suite(name ENVIRONMENT variables... COMMAND words...)
 function(add_suite name)
     cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "ENVIRONMENT;COMMAND")
     add_test(NAME ${name} COMMAND ${suite_COMMAND})
     set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-        "EBB_MODE=;EBB_BLAS=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
+        "EBB_SANITIZE=off;EBB_MODE=;EBB_BLAS=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
 endfunction()
 
 # scripts/test.sh prints this file. It forbids the lines that start with "skipped" on request.
@@ -79,6 +82,23 @@ add_device(cpu cpu)
 add_suite(host COMMAND test_host)
 add_suite(demo COMMAND demo --quick)
 
+if(CMAKE_C_FLAGS MATCHES "sanitize=address")
+    add_suite(sanitized/operations ENVIRONMENT EBB_SANITIZE=auto COMMAND test_operations cpu)
+    add_suite(sanitized/kernels ENVIRONMENT EBB_SANITIZE=auto COMMAND test_conformance cpu kernel)
+    add_suite(sanitized/demo ENVIRONMENT EBB_SANITIZE=auto COMMAND demo --quick)
+endif()
+
+find_program(EBB_VALGRIND valgrind)
+find_program(EBB_CLANG clang)
+if(NOT EBB_VALGRIND OR NOT EBB_CLANG OR NOT OpenMP_C_FOUND)
+    skip("the wrong programs, which need gcc 12, clang and Valgrind")
+elseif(NOT sanitized AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    foreach(net gcc clang always check asan valgrind)
+        add_suite(misuse/${net} ENVIRONMENT CC=${CMAKE_C_COMPILER} EBB_SANITIZE=
+            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/misuse/run.sh ${net} $<TARGET_FILE_DIR:ebbpool>)
+    endforeach()
+endif()
+
 # The listing shows that the suites called "vendor" really use one.
 function(expect_blas label library)
     add_suite(blas-in-use/${label} ENVIRONMENT ${ARGN} COMMAND devices)
@@ -117,7 +137,6 @@ elseif(NOT sanitized)
     add_suite(oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind/run.sh ${EBB_OCLGRIND} ${PROJECT_BINARY_DIR})
 endif()
 
-find_package(OpenMP COMPONENTS C)
 if(NOT OpenMP_C_FOUND)
     skip("kernels under OpenMP")
 elseif(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # It cannot see into OpenMP's run time.

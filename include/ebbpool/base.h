@@ -47,7 +47,7 @@ typedef enum ebb_status {
     EBB_ERROR_DEVICE = 8,      /**< The driver refused a call. */
     EBB_ERROR_DEVICE_LOST = 9, /**< The device has faulted, and stays unusable. */
     EBB_ERROR_COMPILE = 10,    /**< A kernel does not compile for the device. */
-    EBB_ERROR_BOUNDS = 11      /**< A kernel used an index that was out of bounds. */
+    EBB_ERROR_BOUNDS = 11      /**< An array was used out of its bounds. */
 } ebb_status;
 
 /** Describes this thread's latest failure: what was asked, what stood in the way, and what to do.

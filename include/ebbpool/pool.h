@@ -14,7 +14,7 @@ typedef struct ebb_pool ebb_pool;
 typedef enum ebb_mode {
     EBB_MODE_FAST = 0,
     EBB_MODE_TRACK = 1, /**< Also records element types and call sites, for the report. */
-    EBB_MODE_CHECK = 2, /**< Also poisons arrays when they are acquired and when they die. */
+    EBB_MODE_CHECK = 2, /**< Also poisons, guards and holds back each array, to find misuse. */
     EBB_MODE_OFF = 3    /**< Records as track does, but makes one allocation per array. */
 } ebb_mode;
 
@@ -50,7 +50,8 @@ EBB_INTERNAL_API ebb_stream *ebb_pool_stream(const ebb_pool *pool);
 EBB_INTERNAL_API ebb_status ebb_pool_reserve(ebb_pool *pool, size_t bytes);
 
 /** Gives idle memory back to the device. Live arrays stay where they are.
- *  Waits for queued work that still uses that memory. Fails on a frozen pool. */
+ *  Waits for queued work that still uses that memory. Fails on a frozen pool. In mode check, it
+ *  also returns any damage that it finds, as do ebb_pool_reset and ebb_pool_destroy. */
 EBB_INTERNAL_API ebb_status ebb_pool_trim(ebb_pool *pool);
 
 /** Caps the bytes held, and trims if more are. Fails if that is not enough. */
@@ -74,6 +75,10 @@ EBB_INTERNAL_API ebb_mode ebb_pool_mode(const ebb_pool *pool);
 
 /** The peak is the sum of the two stacks' peaks. Waits, launches and copies are the stream's. */
 EBB_INTERNAL_API uint64_t ebb_pool_stat(const ebb_pool *pool, ebb_stat stat);
+
+/** Prints a line for each live array, newest first, with its type, dims and call site. Fails in
+ * mode fast, which records none. */
+EBB_INTERNAL_API ebb_status ebb_pool_print_arrays(const ebb_pool *pool, FILE *file);
 
 /** Prints the statistics, and what was tracked. With the environment variable EBB_REPORT set to 1
  *  or json, every pool's report goes to stderr at exit. */

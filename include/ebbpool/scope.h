@@ -17,7 +17,19 @@
 typedef struct ebb_scope {
     ebb_pool *pool;
     uint64_t internal_generation;
+#ifdef EBB_LINT
+    void *internal_memory;
+#endif
 } ebb_scope;
+
+/* A build for ebbpool-lint must never run. This name is hidden, so even a shared library needs it.
+ */
+#ifdef EBB_LINT
+extern const char objects_built_with_EBB_LINT_cannot_be_linked
+    __attribute__((visibility("hidden")));
+static const char *const ebb_internal_lint_seal __attribute__((used)) =
+    &objects_built_with_EBB_LINT_cannot_be_linked;
+#endif
 
 /** Declares a scope on this thread's CPU pool, which is rewound when its block is left. */
 #define EBB_SCOPE(name) EBB_INTERNAL_GUARD(name) = ebb_internal_open_cpu(EBB_INTERNAL_SITE)
@@ -60,6 +72,11 @@ EBB_INTERNAL_API ebb_array ebb_ones_nd(ebb_scope scope, ebb_dtype dtype, int ran
 
 /** A new row-major array with the type and dims of another, which may be on any device. */
 EBB_INTERNAL_API ebb_array ebb_similar(ebb_scope scope, ebb_array model);
+
+/** Whether that memory dies when the scope closes: it came from the scope, or from one inside it.
+ * So a function can assert that its result does not. The scope must be open. */
+EBB_INTERNAL_API bool ebb_scope_owns(ebb_scope scope, const void *pointer);
+EBB_INTERNAL_API bool ebb_scope_owns_array(ebb_scope scope, ebb_array array);
 
 #include <ebbpool/internal/inline.h>
 

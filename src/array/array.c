@@ -1,5 +1,6 @@
 #include "array/array.h"
 
+#include "array/quarantine.h"
 #include "base/error.h"
 #include "device/lifetime.h"
 
@@ -86,8 +87,16 @@ ebb_status ebb_refuse_array(const ebb_array *array) {
                         "the call that should have made it failed, or was never made");
     if (array->internal_generation & EBB_LIFETIME_OWNED)
         return ebb_fail(EBB_ERROR_LIFETIME, "the array was destroyed");
-    return ebb_fail(EBB_ERROR_LIFETIME, "the array's scope has closed. Acquire it from a scope "
-                                        "that lasts long enough, or use ebb_array_create");
+    ebb_site acquired_at;
+    ebb_site released_by;
+    bool is_known = ebb_quarantine_recall(array, &acquired_at, &released_by);
+    ebb_set_error(EBB_ERROR_LIFETIME, "the array's scope has closed. Acquire it from a scope that "
+                                      "lasts long enough, or use ebb_array_create");
+    if (is_known)
+        ebb_set_error(EBB_ERROR_LIFETIME,
+                      "%s. It was acquired at %s, and released by the scope opened at %s",
+                      ebb_last_error(), acquired_at.chars, released_by.chars);
+    return EBB_ERROR_LIFETIME;
 }
 
 int64_t ebb_length(ebb_array array) {

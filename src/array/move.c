@@ -36,6 +36,8 @@ static ebb_array as_plain_memory(const ebb_array *array) {
 static ebb_status queue_and_finish(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
     ebb_status queued = queue_on(stream, to, from);
     ebb_status finished = ebb_stream_finish(stream);
+    if (finished != EBB_OK) /* The driver may have failed before it began to wait. */
+        ebb_stream_finish(stream);
     return finished != EBB_OK ? finished : queued;
 }
 
@@ -139,6 +141,10 @@ static void count_copy(const ebb_array *to, const ebb_array *from) {
 
 ebb_status ebb_move(const ebb_array *to, const ebb_array *from) {
     count_copy(to, from);
+    return ebb_move_uncounted(to, from);
+}
+
+ebb_status ebb_move_uncounted(const ebb_array *to, const ebb_array *from) {
     if (ebb_array_is_on_host(to) && ebb_array_is_on_host(from))
         return move_on(ebb_array_stream_of(to->internal_block ? to : from), to, from);
     if (ebb_array_is_on_host(to))

@@ -10,4 +10,7 @@ bool ebb_array_is_on_host(const ebb_array *array);
 /* One side at most is plain host memory, which is free for reuse on return. */
 ebb_status ebb_move(const ebb_array *to, const ebb_array *from);
 
+/* The same, for the library's own checks, which are not among the user's copies. */
+ebb_status ebb_move_uncounted(const ebb_array *to, const ebb_array *from);
+
 #endif

@@ -39,6 +39,15 @@ ebb_text ebb_choices_text(const char *const *choices) {
     return text;
 }
 
+ebb_site ebb_site_from(const char *site) {
+    ebb_site copy;
+    site = site ? site : "an unknown place";
+    size_t size = strlen(site) + 1;
+    size_t kept = ebb_smaller(size, sizeof copy.chars);
+    memcpy(copy.chars, site + size - kept, kept);
+    return copy;
+}
+
 static bool is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }

@@ -18,6 +18,14 @@ ebb_text ebb_bytes_text(uint64_t bytes);
 /* "a, b or c", from a list that ends in NULL. */
 ebb_text ebb_choices_text(const char *const *choices);
 
+/* A copy of a call site, which outlives the code that named it. */
+typedef struct {
+    char chars[96];
+} ebb_site;
+
+/* Keeps the end of one that is too long. NULL gives "an unknown place". */
+ebb_site ebb_site_from(const char *site);
+
 /* For a long text, which is written twice: with no room, to learn its length, then into that. */
 typedef struct {
     char *text;

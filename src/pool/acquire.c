@@ -6,6 +6,7 @@
 #include "pool/idle.h"
 #include "pool/ledger.h"
 #include "pool/scope.h"
+#include "pool/watch.h"
 
 typedef struct {
     ebb_dtype dtype;
@@ -44,10 +45,10 @@ static ebb_status take_pooled(ebb_pool *pool, size_t room, ebb_block **block, si
     return EBB_OK;
 }
 
-static ebb_status initialise(const ebb_array *array, ebb_internal_intent intent, ebb_mode mode) {
+static ebb_status initialise(const ebb_array *array, ebb_internal_intent intent, bool poisons) {
     if (intent == EBB_INTERNAL_ZEROS || intent == EBB_INTERNAL_ONES)
         return ebb_array_fill_number(array, intent == EBB_INTERNAL_ONES);
-    return mode == EBB_MODE_CHECK ? ebb_array_poison(array) : EBB_OK;
+    return poisons ? ebb_array_poison(array) : EBB_OK;
 }
 
 static ebb_status provide(ebb_pool *pool, const request *asked, ebb_mode mode, ebb_entry *entry,
@@ -60,7 +61,10 @@ static ebb_status provide(ebb_pool *pool, const request *asked, ebb_mode mode, e
         EBB_TRY(mode == EBB_MODE_OFF ? ebb_ledger_allocate(pool, entry, room, &block)
                                      : take_pooled(pool, room, &block, &offset));
     ebb_array_place(array, block, ebb_block_align(block, offset, alignment));
-    return initialise(array, asked->intent, mode);
+    bool poisons = mode == EBB_MODE_CHECK;
+    if (room > 0 && mode != EBB_MODE_OFF && (poisons || pool->shared->is_sanitized))
+        poisons &= !ebb_ledger_watch(pool, entry, array, asked->bytes, asked->site);
+    return initialise(array, asked->intent, poisons);
 }
 
 static void tie(ebb_array *array, ebb_scope scope) {
@@ -68,7 +72,7 @@ static void tie(ebb_array *array, ebb_scope scope) {
     array->internal_generation = scope.internal_generation;
 }
 
-static ebb_status acquire_carefully(ebb_scope scope, const request *asked, ebb_array *array) {
+static ebb_status acquire_alone(ebb_scope scope, const request *asked, ebb_array *array) {
     EBB_TRY(ebb_scope_check(scope));
     if (asked->intent == EBB_INTERNAL_ONES) /* Refused for some types, so ask before growing. */
         EBB_TRY(ebb_element_from_double(asked->dtype, 1, &(ebb_element){{0}}));
@@ -79,8 +83,8 @@ static ebb_status acquire_carefully(ebb_scope scope, const request *asked, ebb_a
     ebb_mode mode =
         top->lifetime.generation & EBB_LIFETIME_UNPOOLED ? EBB_MODE_OFF : pool->shared->mode;
     ebb_entry *entry = NULL;
-    if (mode != EBB_MODE_FAST)
-        EBB_TRY(ebb_ledger_draft(pool, asked->dtype, asked->site, &entry));
+    if (mode != EBB_MODE_FAST || pool->shared->is_sanitized)
+        EBB_TRY(ebb_ledger_draft(pool, mode, asked->dtype, asked->site, &entry));
     size_t height = ebb_pool_height(pool);
     size_t peak = pool->peak;
     ebb_status status = provide(pool, asked, mode, entry, array);
@@ -94,6 +98,16 @@ static ebb_status acquire_carefully(ebb_scope scope, const request *asked, ebb_a
 
     pool->peak = peak;
     ebb_chain_give_back(pool, height);
+    return status;
+}
+
+static ebb_status acquire_carefully(ebb_scope scope, const request *asked, ebb_array *array) {
+    if (!scope.pool || !scope.pool->shared)
+        return ebb_scope_check(scope) == EBB_ERROR_LIFETIME ? EBB_ERROR_LIFETIME
+                                                            : EBB_ERROR_ARGUMENT;
+    EBB_TRY(ebb_watch_enter(scope.pool->shared));
+    ebb_status status = acquire_alone(scope, asked, array);
+    ebb_watch_leave(scope.pool->shared);
     return status;
 }
 

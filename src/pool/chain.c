@@ -47,7 +47,8 @@ static void reach(ebb_link *link, size_t height) {
 void ebb_chain_publish(ebb_pool *pool) {
     ebb_link *link = pool->link;
     pool->stack.ceiling = pool->device_ceiling = 0;
-    if (!link || link->condemned || pool->shared->mode != EBB_MODE_FAST || pool->unpooled_bytes > 0)
+    if (!link || link->condemned || pool->shared->mode != EBB_MODE_FAST ||
+        pool->unpooled_bytes > 0 || pool->shared->is_sanitized)
         return;
     /* Stopping at the heights reached so far brings each new one here, where it is recorded. */
     size_t recorded = ebb_smaller(link->reach, pool->peak);
@@ -232,6 +233,29 @@ void ebb_chain_give_back(ebb_pool *pool, size_t height) {
 void ebb_chain_close_scope(ebb_pool *pool) {
     while (pool->link && pool->link->entered_by == pool->stack.top)
         leave_link(pool);
+}
+
+/* The frames are walked outwards, each in the link that its cursor is seen from. */
+const ebb_internal_lifetime *ebb_chain_owner(const ebb_pool *pool, const void *pointer) {
+    size_t height = 0;
+    size_t end = ebb_pool_height(pool);
+    const ebb_link *holder = pool->link;
+    for (; holder; end = holder->start, holder = holder->below) {
+        size_t offset = (uintptr_t)pointer - (uintptr_t)holder->block.handle;
+        height = holder->start + offset;
+        if (offset < end - holder->start)
+            break;
+    }
+    const ebb_link *link = pool->link;
+    for (ebb_frame_walk walk = ebb_frames_walk(pool); holder && !ebb_frames_at_root(&walk);) {
+        const ebb_internal_frame *inner = walk.frame;
+        while (link->entered_by == inner)
+            link = link->below;
+        ebb_frames_step_out(&walk);
+        if (walk.frame->cursor - (uintptr_t)link->block.host + link->start <= height)
+            return &inner->lifetime;
+    }
+    return NULL;
 }
 
 static ebb_status shrink(ebb_pool *pool, ebb_link *link, size_t size) {

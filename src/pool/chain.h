@@ -27,6 +27,9 @@ void ebb_chain_give_back(ebb_pool *pool, size_t height);
 /* Leaves the blocks that the innermost scope entered, as it is about to close. Publish after. */
 void ebb_chain_close_scope(ebb_pool *pool);
 
+/* Of the scope that took the bytes at that address on the device, or NULL. */
+const ebb_internal_lifetime *ebb_chain_owner(const ebb_pool *pool, const void *pointer);
+
 /* Tells the inline path what it may do. It depends on the mode, the peak and the unpooled bytes. */
 void ebb_chain_publish(ebb_pool *pool);
 

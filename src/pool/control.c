@@ -3,8 +3,10 @@
 #include "pool/chain.h"
 #include "pool/frames.h"
 #include "pool/idle.h"
+#include "pool/ledger.h"
 #include "pool/scope.h"
 #include "pool/tracker.h"
+#include "pool/watch.h"
 
 static ebb_status reserve(ebb_pool *pool, size_t bytes) {
     EBB_TRY(ebb_pool_check(pool));
@@ -25,7 +27,8 @@ static ebb_status trim(ebb_pool *pool) {
 }
 
 ebb_status ebb_pool_trim(ebb_pool *pool) {
-    return ebb_pool_conclude(trim(pool), "trim", pool);
+    EBB_TRY(ebb_pool_conclude(trim(pool), "trim", pool));
+    return ebb_watch_report(pool->shared);
 }
 
 static ebb_status set_limit(ebb_pool *pool, size_t bytes) {
@@ -88,7 +91,7 @@ ebb_status ebb_pool_reset(ebb_pool *pool) {
     ebb_tracker_destroy(pool->shared->tracker);
     pool->shared->tracker = NULL;
     ebb_unlock(EBB_LOCK_LISTS);
-    return EBB_OK;
+    return ebb_watch_report(pool->shared);
 }
 
 static ebb_status set_mode(ebb_pool *pool, ebb_mode mode) {
@@ -99,8 +102,11 @@ static ebb_status set_mode(ebb_pool *pool, ebb_mode mode) {
             "%d is not a mode. Pass EBB_MODE_FAST, EBB_MODE_TRACK, EBB_MODE_CHECK or EBB_MODE_OFF",
             (int)mode);
     EBB_TRY(ebb_check_no_scope(pool->shared));
+    ebb_watch_flush(pool->shared);
+    EBB_TRY(ebb_watch_report(pool->shared));
     pool->shared->mode = mode;
     EBB_FOR_STACKS (stack, pool->shared) {
+        ebb_frames_end_all_batches(stack);
         ebb_chain_publish(stack);
     }
     return EBB_OK;
@@ -108,6 +114,22 @@ static ebb_status set_mode(ebb_pool *pool, ebb_mode mode) {
 
 ebb_status ebb_pool_set_mode(ebb_pool *pool, ebb_mode mode) {
     return ebb_pool_conclude(set_mode(pool, mode), "set the mode of", pool);
+}
+
+static ebb_status print_arrays(const ebb_pool *pool, FILE *file) {
+    EBB_TRY(ebb_pool_check(pool));
+    if (!file)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the file is NULL");
+    if (pool->shared->mode == EBB_MODE_FAST)
+        return ebb_fail(EBB_ERROR_STATE, "mode fast records none. Set EBB_MODE=track");
+    EBB_FOR_STACKS (stack, pool->shared) {
+        ebb_ledger_print(stack, file);
+    }
+    return ebb_check_written(file);
+}
+
+ebb_status ebb_pool_print_arrays(const ebb_pool *pool, FILE *file) {
+    return ebb_pool_conclude(print_arrays(pool, file), "list the arrays of", pool);
 }
 
 static bool can_ask(const ebb_pool *pool) {

@@ -62,44 +62,62 @@ ebb_status ebb_frames_push(ebb_pool *pool, unsigned batch) {
     return EBB_OK;
 }
 
-static ebb_internal_frame *step_out(chunk **in, ebb_internal_frame *frame) {
-    if (frame != (*in)->frames)
-        return frame - 1;
-    *in = (*in)->outer;
-    assert(*in); /* Nothing lies outside the root. */
-    return last_frame(*in);
+bool ebb_frames_at_root(const ebb_frame_walk *walk) {
+    return !walk->chunk->outer && walk->frame == walk->chunk->frames;
 }
 
-static bool is_root(const chunk *in, const ebb_internal_frame *frame) {
-    return !in->outer && frame == in->frames;
+void ebb_frames_step_out(ebb_frame_walk *walk) {
+    if (walk->frame != walk->chunk->frames) {
+        walk->frame--;
+        return;
+    }
+    walk->chunk = walk->chunk->outer;
+    assert(walk->chunk); /* Nothing lies outside the root. */
+    walk->frame = last_frame(walk->chunk);
 }
 
 void ebb_frames_pop(ebb_pool *pool) {
-    ebb_lifetime_end(&pool->stack.top->lifetime);
-    pool->stack.top = step_out(&pool->chunk, pool->stack.top);
+    ebb_frame_walk walk = ebb_frames_walk(pool);
+    ebb_lifetime_end(&walk.frame->lifetime);
+    ebb_frames_step_out(&walk);
+    pool->chunk = walk.chunk;
+    pool->stack.top = walk.frame;
 }
 
 void ebb_frames_set_cursors(ebb_pool *pool, uintptr_t cursor) {
-    chunk *in = pool->chunk;
-    ebb_internal_frame *frame = pool->stack.top;
-    for (; !is_root(in, frame); frame = step_out(&in, frame))
-        frame->cursor = cursor;
-    frame->cursor = cursor;
+    ebb_frame_walk walk = ebb_frames_walk(pool);
+    for (; !ebb_frames_at_root(&walk); ebb_frames_step_out(&walk))
+        walk.frame->cursor = cursor;
+    walk.frame->cursor = cursor;
 }
 
 void ebb_frames_end_batch(ebb_pool *pool) {
     ebb_lifetime_write(&pool->stack.top[1].lifetime, 0);
 }
 
+void ebb_frames_end_all_batches(ebb_pool *pool) {
+    for (chunk *each = pool->chunk; each; each = each->inner)
+        for (size_t i = 0; i < each->capacity; i++)
+            ebb_lifetime_write(&each->frames[i].lifetime, 0);
+}
+
 bool ebb_frames_any_open(const ebb_pool *pool) {
-    return !is_root(pool->chunk, pool->stack.top);
+    ebb_frame_walk walk = ebb_frames_walk(pool);
+    return !ebb_frames_at_root(&walk);
+}
+
+bool ebb_frames_is_within(const ebb_pool *pool, const ebb_internal_lifetime *lifetime,
+                          uint64_t generation) {
+    bool has_passed = false;
+    for (ebb_frame_walk walk = ebb_frames_walk(pool); !ebb_frames_at_root(&walk);
+         ebb_frames_step_out(&walk)) {
+        has_passed |= &walk.frame->lifetime == lifetime;
+        if (ebb_internal_lives(&walk.frame->lifetime, generation))
+            return has_passed;
+    }
+    return false;
 }
 
 bool ebb_frames_is_open(const ebb_pool *pool, uint64_t generation) {
-    chunk *in = pool->chunk;
-    for (ebb_internal_frame *frame = pool->stack.top; !is_root(in, frame);
-         frame = step_out(&in, frame))
-        if (ebb_internal_lives(&frame->lifetime, generation))
-            return true;
-    return false;
+    return ebb_frames_is_within(pool, &pool->stack.top->lifetime, generation);
 }

@@ -20,6 +20,26 @@ void ebb_frames_set_cursors(ebb_pool *pool, uintptr_t cursor);
 /* Sends the next checkpoint to the library. */
 void ebb_frames_end_batch(ebb_pool *pool);
 
+/* The same at every depth, for a stack with no scope open. */
+void ebb_frames_end_all_batches(ebb_pool *pool);
+
+/* From the top frame to the root. */
+typedef struct {
+    struct ebb_chunk *chunk;
+    ebb_internal_frame *frame;
+} ebb_frame_walk;
+
+static inline ebb_frame_walk ebb_frames_walk(const ebb_pool *pool) {
+    return (ebb_frame_walk){pool->chunk, pool->stack.top};
+}
+
+bool ebb_frames_at_root(const ebb_frame_walk *walk);
+void ebb_frames_step_out(ebb_frame_walk *walk);
+
+/* Whether the record is that of the open scope of that generation, or of one inside it. */
+bool ebb_frames_is_within(const ebb_pool *pool, const ebb_internal_lifetime *lifetime,
+                          uint64_t generation);
+
 bool ebb_frames_any_open(const ebb_pool *pool);
 bool ebb_frames_is_open(const ebb_pool *pool, uint64_t generation);
 

@@ -7,9 +7,11 @@
 #include "pool/chain.h"
 #include "pool/frames.h"
 #include "pool/ledger.h"
+#include "pool/watch.h"
 
 ebb_status ebb_idle_trim(ebb_shared *shared) {
     EBB_TRY(ebb_budget_check_thawed(shared));
+    ebb_watch_flush(shared);
     EBB_FOR_STACKS (stack, shared) {
         EBB_TRY(ebb_ledger_release_dead(stack));
         EBB_TRY(ebb_chain_trim(stack));

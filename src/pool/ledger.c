@@ -7,14 +7,19 @@
 #include "pool/chain.h"
 #include "pool/idle.h"
 #include "pool/tracker.h"
+#include "pool/watch.h"
 
 #include <stdlib.h>
 
+/* An array, or in mode check also the opening of a scope, whose array has only a lifetime. */
 struct ebb_entry {
     ebb_entry *next;
     ebb_array array;
+    size_t bytes;
     ebb_block own_block;
-    ebb_tracked tracked;
+    ebb_stand_in stand_in;
+    ebb_tracked tracked; /* Without a type if it is not tracked. */
+    ebb_site opened_at;
 };
 
 static void push(ebb_entry **list, ebb_entry *entry) {
@@ -28,15 +33,41 @@ static ebb_entry *pop(ebb_entry **list) {
     return entry;
 }
 
-ebb_status ebb_ledger_draft(ebb_pool *pool, ebb_dtype dtype, const char *site, ebb_entry **entry) {
-    ebb_tracked tracked;
-    EBB_TRY(ebb_tracker_find(&pool->shared->tracker, dtype, site, &tracked));
+static ebb_status new_entry(ebb_pool *pool, ebb_entry **entry) {
     *entry = pool->spare_entries ? pop(&pool->spare_entries) : malloc(sizeof **entry);
     if (!*entry)
         return ebb_fail_host_memory();
     (*entry)->own_block = pool->shared->nothing;
+    (*entry)->stand_in = (ebb_stand_in){NULL, pool->shared->nothing};
+    (*entry)->tracked.type = NULL;
+    return EBB_OK;
+}
+
+ebb_status ebb_ledger_draft(ebb_pool *pool, ebb_mode mode, ebb_dtype dtype, const char *site,
+                            ebb_entry **entry) {
+    ebb_tracked tracked = {0};
+    if (mode != EBB_MODE_FAST)
+        EBB_TRY(ebb_tracker_find(&pool->shared->tracker, dtype, site, &tracked));
+    EBB_TRY(new_entry(pool, entry));
     (*entry)->tracked = tracked;
     return EBB_OK;
+}
+
+void ebb_ledger_note_scope(ebb_pool *pool, const char *site) {
+    ebb_entry *entry;
+    ebb_lifetime_flag(&pool->stack.top->lifetime, EBB_LIFETIME_WATCHED);
+    if (new_entry(pool, &entry) != EBB_OK)
+        return;
+    entry->array = (ebb_array){.internal_lifetime = &pool->stack.top->lifetime};
+    entry->bytes = 0;
+    entry->opened_at = ebb_site_from(site);
+    push(&pool->entries, entry);
+}
+
+bool ebb_ledger_watch(ebb_pool *pool, ebb_entry *entry, ebb_array *array, size_t bytes,
+                      const char *site) {
+    ebb_watch_acquire(pool->shared, &entry->stand_in, array, bytes, site);
+    return entry->stand_in.guarded != NULL;
 }
 
 static ebb_status allocate(ebb_shared *shared, ebb_block *block, size_t size) {
@@ -64,25 +95,73 @@ ebb_status ebb_ledger_allocate(ebb_pool *pool, ebb_entry *entry, size_t size, eb
 void ebb_ledger_add(ebb_pool *pool, ebb_entry *entry, const ebb_array *array, size_t bytes) {
     entry->array = *array;
     entry->tracked.elements = (uint64_t)ebb_length(*array);
-    entry->tracked.bytes = bytes;
-    ebb_tracker_add(pool->shared->tracker, &entry->tracked);
+    entry->tracked.bytes = entry->bytes = bytes;
+    if (entry->tracked.type)
+        ebb_tracker_add(pool->shared->tracker, &entry->tracked);
     ebb_lifetime_flag(&pool->stack.top->lifetime, EBB_LIFETIME_WATCHED);
     push(&pool->entries, entry);
 }
 
-void ebb_ledger_discard(ebb_pool *pool, ebb_entry *entry) {
+static void retire(ebb_pool *pool, ebb_entry *entry, const ebb_site *scope) {
+    ebb_watch_release(pool->shared, &entry->stand_in, scope);
     pool->unpooled_bytes -= entry->own_block.size;
     push(entry->own_block.size > 0 ? &pool->dead_entries : &pool->spare_entries, entry);
 }
 
+void ebb_ledger_discard(ebb_pool *pool, ebb_entry *entry) {
+    ebb_site scope = ebb_site_from(NULL);
+    retire(pool, entry, &scope);
+}
+
+static bool is_innermost(const ebb_pool *pool, const ebb_entry *entry) {
+    return entry && entry->array.internal_lifetime == &pool->stack.top->lifetime;
+}
+
+ebb_site ebb_ledger_scope_site(const ebb_pool *pool) {
+    for (const ebb_entry *entry = pool->entries; is_innermost(pool, entry); entry = entry->next)
+        if (!entry->array.dtype)
+            return entry->opened_at;
+    return ebb_site_from(NULL);
+}
+
+static bool is_on_stack(const ebb_entry *entry) {
+    return entry->bytes > 0 && entry->own_block.size == 0 && !entry->stand_in.guarded &&
+           entry->stand_in.from_malloc.size == 0;
+}
+
 void ebb_ledger_close_scope(ebb_pool *pool) {
-    while (pool->entries && pool->entries->array.internal_lifetime == &pool->stack.top->lifetime) {
+    bool checks = pool->shared->mode == EBB_MODE_CHECK;
+    ebb_site scope = checks ? ebb_ledger_scope_site(pool) : (ebb_site){""};
+    while (is_innermost(pool, pool->entries)) {
         ebb_entry *entry = pop(&pool->entries);
-        ebb_tracker_remove(pool->shared->tracker, &entry->tracked);
+        if (entry->tracked.type)
+            ebb_tracker_remove(pool->shared->tracker, &entry->tracked);
         /* The array is dead either way, so a failure to poison it harms no result. */
-        if (pool->shared->mode == EBB_MODE_CHECK && entry->own_block.size == 0)
+        if (checks && is_on_stack(entry))
             ebb_array_poison(&entry->array);
-        ebb_ledger_discard(pool, entry);
+        retire(pool, entry, &scope);
+    }
+}
+
+const ebb_internal_lifetime *ebb_ledger_owner(const ebb_pool *pool, const void *pointer) {
+    for (const ebb_entry *entry = pool->entries; entry; entry = entry->next) {
+        const ebb_array *array = &entry->array;
+        if (entry->bytes > 0 &&
+            (uintptr_t)pointer -
+                    (uintptr_t)ebb_block_address(array->internal_block, array->internal_offset) <
+                entry->bytes)
+            return array->internal_lifetime;
+    }
+    return NULL;
+}
+
+void ebb_ledger_print(const ebb_pool *pool, FILE *file) {
+    for (const ebb_entry *entry = pool->entries; entry; entry = entry->next) {
+        if (entry->tracked.type)
+            fprintf(file, "%s (%s), acquired at %s\n", ebb_array_text(&entry->array).chars,
+                    ebb_bytes_text(entry->bytes).chars, entry->tracked.site->site);
+        else if (!entry->array.dtype)
+            fprintf(file, "-- scope opened at %s\n", entry->opened_at.chars);
     }
 }
 

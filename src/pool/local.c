@@ -1,6 +1,8 @@
 /* Each thread's pools. */
 #include "base/error.h"
+#include "pool/frames.h"
 #include "pool/idle.h"
+#include "pool/ledger.h"
 #include "pool/pool.h"
 
 #include <string.h>
@@ -16,9 +18,22 @@ static void *end_pool(void *pool) {
     return NULL;
 }
 
+static void report_open_scope(const ebb_shared *shared) {
+    EBB_FOR_STACKS (stack, shared) {
+        if (shared->mode != EBB_MODE_CHECK || !ebb_frames_any_open(stack))
+            continue;
+        ebb_set_error(EBB_ERROR_STATE,
+                      "a thread is exiting, and the scope opened at %s is still open. Rewind it on "
+                      "every way out, or use EBB_SCOPE",
+                      ebb_ledger_scope_site(stack).chars);
+        ebb_raise();
+    }
+}
+
 static void end_local(ebb_thread_hook *hook) {
     ebb_shared *shared = (ebb_shared *)hook;
     ebb_pool *pool = shared->stacks[0];
+    report_open_scope(shared);
     local_pools = shared->next_local; /* Hooks run newest first, so it is the head. */
     if (ebb_internal_cpu_pool == pool)
         ebb_internal_cpu_pool = &no_pool;
@@ -46,6 +61,7 @@ static ebb_pool *create_local(ebb_place place) {
     }
     ebb_add_reclaimer(&reclaimer);
     pool->shared->is_local = true;
+    pool->shared->owner = pthread_self();
     pool->shared->next_local = local_pools;
     local_pools = pool;
     if (ebb_stream_is_host(stream))

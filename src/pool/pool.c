@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "base/sanitizer.h"
 #include "base/settings.h"
 #include "pool/chain.h"
 #include "pool/frames.h"
@@ -10,6 +11,7 @@
 #include "pool/ledger.h"
 #include "pool/report.h"
 #include "pool/scope.h"
+#include "pool/watch.h"
 
 #include <stdlib.h>
 
@@ -81,6 +83,8 @@ static ebb_status open_pool(ebb_stream *stream, ebb_memory memory, ebb_pool **po
     double idle_seconds = DEFAULT_IDLE_SECONDS;
     EBB_TRY(ebb_setting_choice("EBB_MODE", ebb_mode_names, &mode));
     EBB_TRY(ebb_setting_seconds("EBB_IDLE_SECONDS", &idle_seconds));
+    bool has_sanitizer;
+    EBB_TRY(ebb_find_sanitizer(&has_sanitizer));
     EBB_TRY(ebb_report_arrange());
 
     ebb_shared *shared = ebb_calloc_unshared(sizeof *shared);
@@ -88,6 +92,7 @@ static ebb_status open_pool(ebb_stream *stream, ebb_memory memory, ebb_pool **po
         return ebb_fail_host_memory();
     shared->nothing = ebb_block_empty(stream, memory);
     shared->mode = (ebb_mode)mode;
+    shared->is_sanitized = has_sanitizer && ebb_stream_is_host(stream);
     shared->limit = EBB_NO_LIMIT;
     shared->idle_seconds = idle_seconds;
     shared->window_start = shared->last_look = ebb_os_seconds();
@@ -136,8 +141,9 @@ static void retire(ebb_shared *shared, const ebb_summary *summary) {
     EBB_FOR_STACKS (stack, shared) {
         ebb_chain_abandon(stack);
         ebb_ledger_destroy(stack);
-        ebb_frames_end_batch(stack);
+        ebb_frames_end_all_batches(stack);
     }
+    ebb_quarantine_destroy(shared->quarantine);
     ebb_lock(EBB_LOCK_LISTS);
     ebb_report_keep(summary);
     EBB_FOR_STACKS (stack, shared) {
@@ -152,6 +158,7 @@ static void retire(ebb_shared *shared, const ebb_summary *summary) {
 
 static ebb_status release_memory(ebb_pool *pool) {
     ebb_pool_thaw(pool);
+    ebb_watch_flush(pool->shared);
     EBB_FOR_STACKS (stack, pool->shared) {
         EBB_TRY(ebb_ledger_release_dead(stack));
         EBB_TRY(ebb_chain_trim(stack));
@@ -165,6 +172,9 @@ void ebb_pool_end(ebb_pool *pool) {
     }
     ebb_summary summary = ebb_summarise(pool);
     release_memory(pool);
+    ebb_status damage = ebb_watch_report(pool->shared);
+    if (damage != EBB_OK)
+        ebb_raise();
     retire(pool->shared, &summary);
 }
 
@@ -181,6 +191,8 @@ static ebb_status destroy(ebb_pool *pool) {
     ebb_summary summary = ebb_summarise(pool);
     bool was_frozen = shared->frozen;
     ebb_status status = release_memory(pool);
+    if (status == EBB_OK)
+        status = ebb_watch_report(shared);
     if (status == EBB_OK)
         retire(shared, &summary);
     else if (was_frozen)

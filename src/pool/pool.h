@@ -20,6 +20,7 @@ typedef struct {
     ebb_pool *next_local;
     char spelling[24]; /* The name that ebb_local_pool last found it by. */
     bool is_local;
+    pthread_t owner;
 
     ebb_pool *stacks[2]; /* The second is NULL until it is asked for. */
     ebb_block nothing;   /* Where empty arrays lie. It also tells the stream and the memory. */
@@ -29,6 +30,10 @@ typedef struct {
     size_t held_bytes;
     uint64_t allocations;
     ebb_tracker *tracker; /* NULL until something is tracked. */
+
+    bool is_sanitized; /* The pool is the CPU's, and a tool is watching malloc. */
+    atomic_bool is_busy;
+    struct ebb_quarantine *quarantine; /* NULL until an array is guarded. */
 
     double idle_seconds;
     double window_start; /* Idle memory is what has gone unused since then. */
@@ -87,7 +92,8 @@ ebb_status ebb_pool_conclude(ebb_status status, const char *verb, const ebb_pool
 /* The same, for calls that cannot return a status. False after the error handler has returned. */
 bool ebb_pool_require(ebb_status status, const char *verb, const ebb_pool *pool);
 
-/* Closes all scopes and ends the pool. Memory that the driver will not take back is lost. */
+/* Closes all scopes and ends the pool. Memory that the driver will not take back is lost.
+ * Damage goes to the error handler. */
 void ebb_pool_end(ebb_pool *pool);
 
 /* Calls a function for each pool that has not ended, other than twins. Hold EBB_LOCK_LISTS. */

@@ -7,23 +7,37 @@
 #include "pool/frames.h"
 #include "pool/idle.h"
 #include "pool/ledger.h"
+#include "pool/watch.h"
 
-static ebb_status push(ebb_pool *pool) {
+/* In mode check, each batch is of one, so that every checkpoint comes here. */
+static ebb_status push(ebb_pool *pool, bool pooled, const char *site, ebb_scope *scope) {
+    bool checks = pool->shared->mode == EBB_MODE_CHECK;
+    unsigned batch = ebb_idle_look(pool->shared);
+    EBB_TRY(ebb_frames_push(pool, checks ? 1 : batch));
+    /* The scope's own copy has no flags, so with any in the frame it fails the inline test. */
+    ebb_internal_lifetime *lifetime = &pool->stack.top->lifetime;
+    *scope = (ebb_scope){pool, ebb_round_down(lifetime->generation, EBB_INTERNAL_GENERATION_STEP)};
+    if (!pooled)
+        ebb_lifetime_flag(lifetime, EBB_LIFETIME_UNPOOLED);
+    if (checks)
+        ebb_ledger_note_scope(pool, site);
+    return EBB_OK;
+}
+
+static ebb_status open_scope(ebb_pool *pool, bool pooled, const char *site, ebb_scope *scope) {
     EBB_TRY(ebb_pool_check(pool));
-    return ebb_frames_push(pool, ebb_idle_look(pool->shared));
+    EBB_TRY(ebb_watch_enter(pool->shared));
+    ebb_status status = push(pool, pooled, site, scope);
+    ebb_watch_leave(pool->shared);
+    return status;
 }
 
 ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site) {
-    if (push(pool) != EBB_OK) {
+    ebb_scope scope = {0};
+    if (open_scope(pool, pooled, site, &scope) != EBB_OK) {
         ebb_prefix_error(site, "cannot open a scope");
         ebb_raise();
-        return (ebb_scope){0};
     }
-    /* The scope's own copy has no flags, so with any in the frame it fails the inline test. */
-    ebb_internal_lifetime *lifetime = &pool->stack.top->lifetime;
-    ebb_scope scope = {pool, ebb_round_down(lifetime->generation, EBB_INTERNAL_GENERATION_STEP)};
-    if (!pooled)
-        ebb_lifetime_flag(lifetime, EBB_LIFETIME_UNPOOLED);
     return scope;
 }
 
@@ -36,7 +50,7 @@ static bool is_innermost(ebb_scope scope) {
     return ebb_internal_lives(&scope.pool->stack.top->lifetime, scope.internal_generation);
 }
 
-static ebb_status check_open(ebb_scope scope) {
+ebb_status ebb_scope_check_open(ebb_scope scope) {
     EBB_TRY(ebb_pool_check(scope.pool));
     if (ebb_frames_is_open(scope.pool, scope.internal_generation))
         return EBB_OK;
@@ -50,7 +64,7 @@ ebb_status ebb_scope_check(ebb_scope scope) {
                         "the scope is null: its checkpoint failed, or was never made");
     if (scope.pool->shared && is_innermost(scope))
         return ebb_device_check_process(ebb_pool_stream_of(scope.pool)->device);
-    EBB_TRY(check_open(scope));
+    EBB_TRY(ebb_scope_check_open(scope));
     return ebb_fail(EBB_ERROR_STATE,
                     "a newer scope is open on the pool, and would take the array with it. Acquire "
                     "before opening that one, or open it with EBB_SCRATCH");
@@ -65,16 +79,32 @@ static void close_top(ebb_pool *pool) {
 /* A rewind cannot fail: blocks that cannot be released now go at a later rewind or trim. */
 static void settle(ebb_pool *pool) {
     ebb_ledger_release_dead(pool);
+    ebb_watch_after_rewind(pool->shared);
     ebb_chain_publish(pool);
 }
 
-void ebb_internal_close_slowly(ebb_scope scope) {
-    if (!scope.pool || !ebb_pool_require(check_open(scope), "rewind a scope of", scope.pool))
-        return;
+static ebb_status pop_through(ebb_scope scope) {
+    EBB_TRY(ebb_scope_check_open(scope));
+    ebb_watch_before_rewind(scope.pool->shared);
     while (!is_innermost(scope))
         close_top(scope.pool);
     close_top(scope.pool);
     settle(scope.pool);
+    return EBB_OK;
+}
+
+/* Damage is reported last, when the scope is closed, since the handler may not return. */
+void ebb_internal_close_slowly(ebb_scope scope) {
+    ebb_pool *pool = scope.pool;
+    if (!pool ||
+        !ebb_pool_require(pool->shared ? ebb_watch_enter(pool->shared) : ebb_pool_check(pool),
+                          "rewind a scope of", pool))
+        return;
+    ebb_status popped = pop_through(scope);
+    ebb_status damage = popped == EBB_OK ? ebb_watch_report(pool->shared) : EBB_OK;
+    ebb_watch_leave(pool->shared);
+    if (ebb_pool_require(popped, "rewind a scope of", pool) && damage != EBB_OK)
+        ebb_raise();
 }
 
 ebb_status ebb_check_no_scope(const ebb_shared *shared) {

@@ -3,6 +3,8 @@
 
 #include "pool/pool.h"
 
+ebb_status ebb_scope_check_open(ebb_scope scope);
+
 /* Fails unless the scope is the innermost open one of a pool that this process may use. */
 ebb_status ebb_scope_check(ebb_scope scope);
 

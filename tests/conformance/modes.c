@@ -1,7 +1,5 @@
 #include "support/test.h"
 
-#include <math.h>
-
 TEST(mode_changes_only_between_scopes) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     take_and_rewind(pool, MIB);
@@ -27,21 +25,6 @@ TEST(mode_off_allocates_each_array_and_frees_it_at_the_rewind) {
         CHECK(used(pool) == 900 && held(pool) == 900);
     }
     CHECK(allocations(pool) == 10 && held(pool) == 0 && peak(pool) == 900);
-}
-
-TEST(mode_check_poisons_fresh_and_dead_arrays) {
-    ebb_pool *pool = pool_in(EBB_MODE_CHECK);
-    {
-        EBB_SCOPE_ON(s, pool);
-        ebb_ones(s, EBB_F64);
-        CHECK(isnan(ebb_item(ebb_acquire(s, EBB_F32))));
-        CHECK_EQUAL(ebb_item(ebb_acquire(s, EBB_I16)), 32767);
-        CHECK_EQUAL(ebb_item(ebb_acquire(s, EBB_U8)), 255);
-        CHECK_EQUAL(ebb_item(ebb_acquire(s, EBB_BOOL)), 1);
-    }
-    CHECK_OK(ebb_pool_set_mode(pool, EBB_MODE_FAST));
-    EBB_SCOPE_ON(s, pool);
-    CHECK(isnan(ebb_item(ebb_acquire(s, EBB_F64))));
 }
 
 TEST(report_counts_the_arrays_of_each_type) {

@@ -159,6 +159,8 @@ TEST(pool_with_an_open_scope_is_not_destroyed) {
 }
 
 static void *leave_scope_open(void *array) {
+    if (ebb_pool_mode(ebb_local_pool(test_device)) == EBB_MODE_CHECK) /* Which would report it. */
+        CHECK_OK(ebb_pool_set_mode(ebb_local_pool(test_device), EBB_MODE_TRACK));
     *(ebb_array *)array = ebb_ones(ebb_checkpoint(ebb_local_pool(test_device)), EBB_F64, 10);
     return NULL;
 }

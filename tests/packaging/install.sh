@@ -12,6 +12,17 @@ cmake --build "$work/cmake" >/dev/null
 "$work/cmake/with_ebbpool"
 "$work/cmake/with_static"
 
+echo "The lint runs from CMake, and what it builds cannot be linked:"
+cmake --build "$work/cmake" --target with_ebbpool_lint >/dev/null
+if cmake --build "$work/cmake" --target wrong_lint >"$work/log" 2>&1; then exit 1; fi
+grep -q 'returned_pointer.c:[0-9]' "$work/log"
+for output in -pie -shared; do
+    if "$CC" -DEBB_LINT -fPIC "$output" "-I$work/prefix/include" "$consumer/main.c" -o "$work/linted" 2>"$work/log"; then
+        exit 1
+    fi
+    grep -q EBB_LINT_cannot_be_linked "$work/log"
+done
+
 PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name ebbpool.pc)")
 export PKG_CONFIG_PATH
 libdir=$(pkg-config --variable=libdir ebbpool)

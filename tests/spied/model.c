@@ -30,6 +30,7 @@ typedef struct {
     uint64_t highest_used;
     int acquired;
     int refused;
+    uint64_t guarded_allocations;
 } model;
 
 static int64_t roll(model *m, int64_t bound) {
@@ -164,8 +165,16 @@ static void check_counters(model *m) {
     CHECK_BETWEEN(used(pool), live_bytes, live_bytes + (size_t)m->count * (1024 + 256));
     CHECK_BETWEEN(held(pool), used(pool), m->limit);
     CHECK_BETWEEN(peak(pool), m->highest_used, 2 * m->highest_used);
-    CHECK_EQUAL(ebb_stream_stat(ebb_pool_stream(pool), EBB_STAT_HELD), held(pool));
-    CHECK_EQUAL(ebb_stream_stat(ebb_pool_stream(pool), EBB_STAT_ALLOCATIONS), allocations(pool));
+    uint64_t extra = ebb_stream_stat(ebb_pool_stream(pool), EBB_STAT_HELD) - held(pool);
+    uint64_t extra_allocations =
+        ebb_stream_stat(ebb_pool_stream(pool), EBB_STAT_ALLOCATIONS) - allocations(pool);
+    if (ebb_pool_mode(pool) == EBB_MODE_CHECK) { /* Guarded arrays, and those held back. */
+        CHECK_BETWEEN(extra, 0, 3 * peak(pool) + 10 * MIB);
+        m->guarded_allocations = extra_allocations;
+        return;
+    }
+    CHECK_EQUAL(extra, 0);
+    CHECK_EQUAL(extra_allocations, m->guarded_allocations);
 }
 
 static void step(model *m) {

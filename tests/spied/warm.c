@@ -13,7 +13,7 @@ static void busy_step(ebb_pool *pool, int64_t n) {
 }
 
 TEST(warm_loop_neither_allocates_nor_waits) {
-    for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_CHECK; mode++) {
+    for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_TRACK; mode++) {
         ebb_pool *pool = pool_in(mode);
         spy_counts cold = spy;
         busy_step(pool, 100);

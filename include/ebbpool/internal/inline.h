@@ -85,7 +85,9 @@ EBB_INTERNAL_INLINE bool ebb_internal_can_push(ebb_pool *pool) {
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
     ebb_internal_frame *outer = ebb_internal_stack_of(pool)->top;
-    ebb_scope scope = {pool, outer[1].lifetime.generation};
+    ebb_scope scope;
+    scope.pool = pool;
+    scope.internal_generation = outer[1].lifetime.generation;
     outer[1].cursor = outer->cursor;
     ebb_internal_stack_of(pool)->top = outer + 1;
     return scope;

@@ -1,0 +1,22 @@
+# ebbpool_lint(solver) adds the target solver_lint, which runs ebbpool-lint on that target's sources.
+function(ebbpool_lint target)
+    get_property(script GLOBAL PROPERTY ebbpool_lint_script)
+    get_target_property(sources ${target} SOURCES)
+    get_target_property(folder ${target} SOURCE_DIR)
+    set(includes $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+    set(definitions $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+    set(commands)
+    foreach(source ${sources})
+        if(source MATCHES "\\.c$")
+            set(compiler ${CMAKE_C_COMPILER})
+        elseif(source MATCHES "\\.(cc|cpp|cxx)$")
+            set(compiler ${CMAKE_CXX_COMPILER})
+        else()
+            continue()
+        endif()
+        list(APPEND commands COMMAND ${script} ${compiler} ${source}
+            "$<$<BOOL:${includes}>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
+            "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
+    endforeach()
+    add_custom_target(${target}_lint ${commands} WORKING_DIRECTORY ${folder} COMMAND_EXPAND_LISTS VERBATIM)
+endfunction()

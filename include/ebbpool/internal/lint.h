@@ -1,0 +1,76 @@
+/* With -DEBB_LINT, a scope's memory appears to be a local variable of its block. The compiler's own
+ * warnings about the addresses of locals then apply to it. scripts/ebbpool-lint asks for them.
+ *
+ * Such a build cannot be linked, so these macros need only look right to the compiler. */
+#ifndef EBBPOOL_INTERNAL_LINT_H
+#define EBBPOOL_INTERNAL_LINT_H
+
+#include <ebbpool/blas.h>
+#include <ebbpool/random.h>
+
+/* None of these is defined anywhere. */
+EBB_INTERNAL_API ebb_scope ebb_internal_lint_checkpoint(ebb_pool *pool);
+EBB_INTERNAL_API void ebb_internal_lint_write(void *memory);
+
+EBB_INTERNAL_INLINE ebb_scope ebb_internal_lint_open(ebb_pool *pool, void *memory) {
+    ebb_scope scope = {pool, 0, memory};
+    return scope;
+}
+
+EBB_INTERNAL_INLINE void *ebb_internal_lint_new(ebb_scope scope, size_t count) {
+    (void)count;
+    ebb_internal_lint_write(scope.internal_memory);
+    return scope.internal_memory;
+}
+
+EBB_INTERNAL_INLINE ebb_array ebb_internal_lint_array(void *memory, ebb_array made) {
+    ebb_internal_lint_write(memory);
+    made.data = memory;
+    return made;
+}
+
+#undef EBB_SCOPE
+#undef EBB_SCOPE_ON
+#undef ebb_checkpoint
+#define EBB_SCOPE(name) EBB_SCOPE_ON(name, ebb_internal_cpu_pool)
+#define EBB_SCOPE_ON(name, pool)                                       \
+    char memory_of_scope_##name[1 << 30] __attribute__((aligned(64))); \
+    const ebb_scope name __attribute__((unused)) =                     \
+        ebb_internal_lint_open(pool, memory_of_scope_##name)
+#define ebb_checkpoint ebb_internal_lint_checkpoint
+
+#undef EBB_INTERNAL_NEW
+#define EBB_INTERNAL_NEW(scope, type, count, intent) \
+    EBB_INTERNAL_CAST(__typeof__(type) *,            \
+                      ebb_internal_lint_new(scope, EBB_INTERNAL_CAST(size_t, count)))
+#define ebb_internal_new(scope, dtype, count, ...) \
+    ebb_internal_lint_new(scope, ((void)(dtype), count))
+
+/* A macro's name within its own expansion is the function. */
+#define EBB_INTERNAL_IN_SCOPE(function, scope, ...) \
+    ebb_internal_lint_array((scope).internal_memory, function(scope, __VA_ARGS__))
+#define ebb_internal_acquire(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_acquire_slowly, __VA_ARGS__)
+#define ebb_internal_similar(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_similar, __VA_ARGS__)
+#define ebb_internal_scalar(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_scalar, __VA_ARGS__)
+#define ebb_internal_reduce(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_reduce, __VA_ARGS__)
+#define ebb_internal_dot(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_dot, __VA_ARGS__)
+#define ebb_internal_random(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_random, __VA_ARGS__)
+
+#undef EBB_INTERNAL_ACQUIRE
+#define EBB_INTERNAL_ACQUIRE(scope, intent, ...) \
+    ebb_internal_acquire(scope, 0, EBB_INTERNAL_LIST(__VA_ARGS__), intent, EBB_INTERNAL_SITE)
+
+#define EBB_INTERNAL_VIEW(function, ...) \
+    ebb_internal_lint_array((EBB_INTERNAL_FIRST(__VA_ARGS__, 0)).data, function(__VA_ARGS__))
+#define ebb_internal_reshape(...) EBB_INTERNAL_VIEW(ebb_internal_reshape, __VA_ARGS__)
+#define ebb_reshape_nd(...) EBB_INTERNAL_VIEW(ebb_reshape_nd, __VA_ARGS__)
+#define ebb_slice(...) EBB_INTERNAL_VIEW(ebb_slice, __VA_ARGS__)
+#define ebb_every(...) EBB_INTERNAL_VIEW(ebb_every, __VA_ARGS__)
+#define ebb_select(...) EBB_INTERNAL_VIEW(ebb_select, __VA_ARGS__)
+#define ebb_transpose(...) EBB_INTERNAL_VIEW(ebb_transpose, __VA_ARGS__)
+#define ebb_swap_axes(...) EBB_INTERNAL_VIEW(ebb_swap_axes, __VA_ARGS__)
+#define ebb_reinterpret(...) EBB_INTERNAL_VIEW(ebb_reinterpret, __VA_ARGS__)
+#define ebb_host_pointer(array) ((array).data)
+#define ebb_device_pointer(array) ((array).data)
+
+#endif

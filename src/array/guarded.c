@@ -1,0 +1,157 @@
+#include "array/guarded.h"
+
+#include "array/fill.h"
+#include "array/move.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* As a float it is huge, so that reading a guard shows too. No usual value has this byte. */
+#define GUARD_BYTE 0xfb
+
+typedef struct {
+    size_t first;
+    size_t end;
+} byte_range;
+
+static byte_range guard_before(const ebb_guarded *guarded) {
+    return (byte_range){0, guarded->array.internal_offset};
+}
+
+static byte_range guard_after(const ebb_guarded *guarded) {
+    return (byte_range){guarded->array.internal_offset + guarded->bytes, guarded->block.size};
+}
+
+static ebb_array bytes_in(ebb_guarded *guarded, byte_range range) {
+    ebb_array bytes = {
+        .dtype = EBB_U8, .dims = {(int64_t)(range.end - range.first)}, .strides = {1}, .rank = 1};
+    ebb_array_place(&bytes, &guarded->block, range.first);
+    return bytes;
+}
+
+static ebb_status set_guard(ebb_guarded *guarded, byte_range range) {
+    ebb_array bytes = bytes_in(guarded, range);
+    return ebb_array_fill_element(&bytes, &(unsigned char){GUARD_BYTE});
+}
+
+static ebb_status lay_out(ebb_guarded *made) {
+    size_t alignment = ebb_internal_alignment(made->array.dtype);
+    size_t guard = ebb_larger(256, made->block.stream->device->facts.alignment);
+    EBB_TRY(ebb_block_allocate(
+        &made->block, ebb_block_room_for(&made->block, made->bytes, alignment) + 2 * guard));
+    ebb_array_place(&made->array, &made->block, ebb_block_align(&made->block, guard, alignment));
+    EBB_TRY(set_guard(made, guard_before(made)));
+    EBB_TRY(set_guard(made, guard_after(made)));
+    return ebb_array_poison(&made->array);
+}
+
+ebb_status ebb_guarded_create(const ebb_block *kind, const ebb_array *array, size_t bytes,
+                              ebb_guarded **made) {
+    *made = malloc(sizeof **made);
+    if (!*made)
+        return ebb_fail_host_memory();
+    **made = (ebb_guarded){.block = *kind, .array = *array, .bytes = bytes, .is_sound = true};
+    ebb_status status = lay_out(*made);
+    if (status != EBB_OK && ebb_guarded_destroy(*made) != EBB_OK)
+        free(*made);
+    return status;
+}
+
+ebb_status ebb_guarded_destroy(ebb_guarded *guarded) {
+    EBB_TRY(ebb_block_free(&guarded->block));
+    free(guarded);
+    return EBB_OK;
+}
+
+/* The host's view of a range, which is a copy unless the block is the host's. NULL if there is
+ * none. */
+static const unsigned char *fetch(ebb_guarded *guarded, byte_range range, void **copy) {
+    ebb_array bytes = bytes_in(guarded, range);
+    ebb_array on_host = bytes;
+    *copy = NULL;
+    if (ebb_array_is_on_host(&bytes))
+        return bytes.data;
+    on_host.internal_block = NULL;
+    on_host.data = *copy = malloc(range.end - range.first);
+    guarded->is_sound = *copy && ebb_move_uncounted(&on_host, &bytes) == EBB_OK;
+    return guarded->is_sound ? *copy : NULL;
+}
+
+/* The first of those bytes that breaks the pattern, or their number. */
+static size_t first_change(const unsigned char *bytes, size_t count, const unsigned char *pattern,
+                           size_t period) {
+    if (memcmp(bytes, pattern, period) == 0 && memcmp(bytes, bytes + period, count - period) == 0)
+        return count;
+    size_t at = 0;
+    while (at < count && bytes[at] == pattern[at % period])
+        at++;
+    return at;
+}
+
+static ebb_status blame(ebb_guarded *guarded, ebb_status status) {
+    const ebb_array *array = &guarded->array;
+    guarded->is_sound = false;
+    return ebb_explain(status, "%s on %s, acquired at %s, was damaged",
+                       ebb_shape_text(array->dtype, array->rank, array->dims).chars,
+                       ebb_place_text(ebb_block_place(&guarded->block)).chars,
+                       guarded->acquired_at.chars);
+}
+
+/* The bytes are those of the guard. */
+static ebb_status check_guard(ebb_guarded *guarded, byte_range guard, const unsigned char *bytes) {
+    size_t changed =
+        guard.first + first_change(bytes, guard.end - guard.first, &(unsigned char){GUARD_BYTE}, 1);
+    if (changed == guard.end)
+        return EBB_OK;
+    return blame(guarded, ebb_fail(EBB_ERROR_BOUNDS,
+                                   "byte %td was written, which is %s its %zu bytes. The scope "
+                                   "opened at %s released it. Check the indices, or acquire more",
+                                   (ptrdiff_t)(changed - guarded->array.internal_offset),
+                                   guard.first == 0 ? "before the start of" : "past the end of",
+                                   guarded->bytes, guarded->released_by.chars));
+}
+
+static ebb_status fetch_and_check_guard(ebb_guarded *guarded, byte_range guard) {
+    void *copy = NULL;
+    const unsigned char *bytes = guarded->is_sound ? fetch(guarded, guard, &copy) : NULL;
+    ebb_status status = bytes ? check_guard(guarded, guard, bytes) : EBB_OK;
+    free(copy);
+    return status;
+}
+
+ebb_status ebb_guarded_release(ebb_guarded *guarded, const ebb_site *scope) {
+    guarded->released_by = *scope;
+    EBB_TRY(fetch_and_check_guard(guarded, guard_before(guarded)));
+    EBB_TRY(fetch_and_check_guard(guarded, guard_after(guarded)));
+    ebb_array storage = ebb_array_storage(&guarded->array);
+    guarded->is_sound = guarded->is_sound && ebb_array_poison(&storage) == EBB_OK;
+    return EBB_OK;
+}
+
+/* The bytes are those of the whole block. */
+static ebb_status check_released(ebb_guarded *guarded, const unsigned char *bytes) {
+    ebb_dtype dtype = guarded->array.dtype;
+    ebb_element poison = ebb_element_poison(dtype);
+    size_t period = ebb_dtype_kind(dtype) == EBB_INTERNAL_SIGNED ? ebb_dtype_size(dtype) : 1;
+    size_t changed =
+        first_change(bytes + guarded->array.internal_offset, guarded->bytes, poison.bytes, period);
+    if (changed < guarded->bytes)
+        return blame(
+            guarded,
+            ebb_fail(EBB_ERROR_LIFETIME,
+                     "byte %zu was written after the scope opened at %s had released it. Acquire "
+                     "it from a scope that lasts long enough, or use ebb_array_create",
+                     changed, guarded->released_by.chars));
+    EBB_TRY(check_guard(guarded, guard_before(guarded), bytes));
+    return check_guard(guarded, guard_after(guarded), bytes + guard_after(guarded).first);
+}
+
+ebb_status ebb_guarded_inspect(ebb_guarded *guarded) {
+    void *copy = NULL;
+    const unsigned char *bytes =
+        guarded->is_sound ? fetch(guarded, (byte_range){0, guarded->block.size}, &copy) : NULL;
+    ebb_status status = bytes ? check_released(guarded, bytes) : EBB_OK;
+    free(copy);
+    return status;
+}

@@ -1,0 +1,206 @@
+#include "array/quarantine.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+/* How far to look among the oldest for one that fits, so that a take has a bounded cost. */
+#define MAX_CANDIDATES 64
+
+struct ebb_quarantine {
+    ebb_quarantine *next;
+    ebb_block kind;
+    pthread_mutex_t lock; /* Held to change the queue. Other threads only try it, to read. */
+    ebb_guarded *oldest;
+    ebb_guarded **end;
+    ebb_guarded *first_unpatrolled;
+    size_t bytes;
+    ebb_status damage;
+    char description[EBB_MESSAGE_SIZE];
+};
+
+/* Under EBB_LOCK_LISTS. */
+static ebb_quarantine *quarantines;
+static bool inspects_at_exit;
+
+/* Visits what every quarantine holds, until a visit gives true. One that is being changed is passed
+ * over, since after a fork its lock would never come free. */
+static bool search_all(bool (*visit)(ebb_guarded *, void *), void *context) {
+    bool found = false;
+    ebb_lock(EBB_LOCK_LISTS);
+    for (ebb_quarantine *quarantine = quarantines; quarantine && !found;
+         quarantine = quarantine->next) {
+        if (pthread_mutex_trylock(&quarantine->lock) != 0)
+            continue;
+        for (ebb_guarded *held = quarantine->oldest; held && !found; held = held->next)
+            found = visit(held, context);
+        pthread_mutex_unlock(&quarantine->lock);
+    }
+    ebb_unlock(EBB_LOCK_LISTS);
+    return found;
+}
+
+/* A driver may be gone by then. */
+static bool is_damaged_on_host(ebb_guarded *held, void *unused) {
+    (void)unused;
+    return ebb_stream_is_host(held->block.stream) && ebb_guarded_inspect(held) != EBB_OK;
+}
+
+static void inspect_at_exit(void) {
+    if (search_all(is_damaged_on_host, NULL))
+        ebb_raise();
+}
+
+ebb_quarantine *ebb_quarantine_create(const ebb_block *kind) {
+    ebb_quarantine *made = calloc(1, sizeof *made);
+    if (!made)
+        return NULL;
+    made->kind = *kind;
+    made->end = &made->oldest;
+    pthread_mutex_init(&made->lock, NULL);
+    ebb_lock(EBB_LOCK_LISTS);
+    made->next = quarantines;
+    quarantines = made;
+    inspects_at_exit = inspects_at_exit || atexit(inspect_at_exit) == 0;
+    ebb_unlock(EBB_LOCK_LISTS);
+    return made;
+}
+
+void ebb_quarantine_destroy(ebb_quarantine *quarantine) {
+    if (!quarantine)
+        return;
+    ebb_lock(EBB_LOCK_LISTS);
+    ebb_quarantine **slot = &quarantines;
+    while (*slot != quarantine)
+        slot = &(*slot)->next;
+    *slot = quarantine->next;
+    ebb_unlock(EBB_LOCK_LISTS);
+    ebb_quarantine_shrink(quarantine, 0);
+    for (ebb_guarded *lost = quarantine->oldest, *next; lost; lost = next) {
+        next = lost->next;
+        free(lost);
+    }
+    pthread_mutex_destroy(&quarantine->lock);
+    free(quarantine);
+}
+
+static void note(ebb_quarantine *quarantine, ebb_status status) {
+    if (status == EBB_OK || quarantine->damage != EBB_OK)
+        return;
+    quarantine->damage = status;
+    snprintf(quarantine->description, sizeof quarantine->description, "%s", ebb_last_error());
+}
+
+ebb_status ebb_quarantine_report(ebb_quarantine *quarantine) {
+    ebb_status damage = quarantine->damage;
+    quarantine->damage = EBB_OK;
+    return damage == EBB_OK ? EBB_OK : ebb_fail(damage, "%s", quarantine->description);
+}
+
+/* Takes one out of the queue, and inspects it. */
+static ebb_guarded *discharge(ebb_quarantine *quarantine, ebb_guarded **slot) {
+    ebb_guarded *held = *slot;
+    pthread_mutex_lock(&quarantine->lock);
+    *slot = held->next;
+    pthread_mutex_unlock(&quarantine->lock);
+    if (!held->next)
+        quarantine->end = slot;
+    if (quarantine->first_unpatrolled == held)
+        quarantine->first_unpatrolled = held->next;
+    quarantine->bytes -= held->block.size;
+    note(quarantine, ebb_guarded_inspect(held));
+    return held;
+}
+
+static void append(ebb_quarantine *quarantine, ebb_guarded *guarded) {
+    guarded->next = NULL;
+    pthread_mutex_lock(&quarantine->lock);
+    *quarantine->end = guarded;
+    pthread_mutex_unlock(&quarantine->lock);
+    quarantine->end = &guarded->next;
+    quarantine->bytes += guarded->block.size;
+}
+
+/* What the driver will not take back now stays for another try. */
+static bool dispose(ebb_quarantine *quarantine, ebb_guarded *guarded) {
+    if (ebb_guarded_destroy(guarded) == EBB_OK)
+        return true;
+    append(quarantine, guarded);
+    return false;
+}
+
+void ebb_quarantine_shrink(ebb_quarantine *quarantine, size_t bytes) {
+    while (quarantine->oldest && quarantine->bytes > bytes)
+        if (!dispose(quarantine, discharge(quarantine, &quarantine->oldest)))
+            return;
+}
+
+/* One of the same type and size has the right poison already. Bits have their last word to clean.
+ */
+static ebb_guarded *reuse(ebb_quarantine *quarantine, ebb_dtype dtype, size_t bytes, size_t span) {
+    size_t newer = quarantine->bytes;
+    ebb_guarded **slot = &quarantine->oldest;
+    for (int tried = 0; *slot && dtype != EBB_BIT && tried < MAX_CANDIDATES;
+         tried++, slot = &(*slot)->next) {
+        newer -= (*slot)->block.size;
+        if (newer < span)
+            break;
+        if ((*slot)->array.dtype != dtype || (*slot)->bytes != bytes)
+            continue;
+        ebb_guarded *found = discharge(quarantine, slot);
+        if (found->is_sound)
+            return found;
+        dispose(quarantine, found);
+        break;
+    }
+    return NULL;
+}
+
+ebb_guarded *ebb_quarantine_take(ebb_quarantine *quarantine, ebb_array *array, size_t bytes,
+                                 const char *site, size_t span) {
+    if (ebb_stream_check_live(quarantine->kind.stream) != EBB_OK)
+        return NULL;
+    ebb_guarded *taken = reuse(quarantine, array->dtype, bytes, span);
+    if (!taken && ebb_guarded_create(&quarantine->kind, array, bytes, &taken) != EBB_OK)
+        return NULL;
+    ebb_array_place(array, &taken->block, taken->array.internal_offset);
+    taken->array = *array;
+    taken->acquired_at = ebb_site_from(site);
+    return taken;
+}
+
+void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded, const ebb_site *scope) {
+    note(quarantine, ebb_guarded_release(guarded, scope));
+    append(quarantine, guarded);
+    if (!quarantine->first_unpatrolled)
+        quarantine->first_unpatrolled = guarded;
+}
+
+void ebb_quarantine_patrol(ebb_quarantine *quarantine) {
+    pthread_mutex_lock(&quarantine->lock);
+    for (ebb_guarded *held = quarantine->first_unpatrolled; held; held = held->next)
+        note(quarantine, ebb_guarded_inspect(held));
+    pthread_mutex_unlock(&quarantine->lock);
+    quarantine->first_unpatrolled = NULL;
+}
+
+typedef struct {
+    const ebb_array *array;
+    ebb_site *acquired_at;
+    ebb_site *released_by;
+} inquiry;
+
+static bool answers(ebb_guarded *held, void *context) {
+    const inquiry *asked = context;
+    if (&held->block != asked->array->internal_block ||
+        held->array.internal_lifetime != asked->array->internal_lifetime ||
+        held->array.internal_generation != asked->array->internal_generation)
+        return false;
+    *asked->acquired_at = held->acquired_at;
+    *asked->released_by = held->released_by;
+    return true;
+}
+
+bool ebb_quarantine_recall(const ebb_array *array, ebb_site *acquired_at, ebb_site *released_by) {
+    return search_all(answers, &(inquiry){array, acquired_at, released_by});
+}

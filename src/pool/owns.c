@@ -1,0 +1,26 @@
+/* Whether memory would die with a scope. */
+#include "array/array.h"
+#include "base/error.h"
+#include "pool/chain.h"
+#include "pool/frames.h"
+#include "pool/ledger.h"
+#include "pool/scope.h"
+
+static bool can_ask(ebb_scope scope) {
+    return ebb_pool_require(ebb_scope_check_open(scope), "ask about a scope of", scope.pool);
+}
+
+bool ebb_scope_owns(ebb_scope scope, const void *pointer) {
+    if (!can_ask(scope) ||
+        !ebb_device_has(ebb_pool_stream_of(scope.pool)->device, EBB_TRAIT_ADDRESSES))
+        return false;
+    const ebb_internal_lifetime *lifetime = ebb_ledger_owner(scope.pool, pointer);
+    if (!lifetime)
+        lifetime = ebb_chain_owner(scope.pool, pointer);
+    return ebb_frames_is_within(scope.pool, lifetime, scope.internal_generation);
+}
+
+bool ebb_scope_owns_array(ebb_scope scope, ebb_array array) {
+    return can_ask(scope) && ebb_array_lives(&array) &&
+           ebb_frames_is_within(scope.pool, array.internal_lifetime, scope.internal_generation);
+}

@@ -1,0 +1,84 @@
+#include "pool/watch.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+#define LEAST_SPAN (4 * EBB_MIB)
+
+static size_t span_of(const ebb_shared *shared) {
+    return ebb_larger(LEAST_SPAN, ebb_pool_stat(shared->stacks[0], EBB_STAT_PEAK));
+}
+
+/* Not counted on the stream, so that a program's own checks of the counters pass under the tool. */
+static void take_from_malloc(ebb_block *block, ebb_array *array, size_t bytes) {
+    size_t alignment = ebb_larger(ebb_internal_alignment(array->dtype), EBB_INTERNAL_CPU_ALIGNMENT);
+    void *memory;
+    if (posix_memalign(&memory, alignment, bytes) != 0)
+        return;
+    block->handle = block->host = memory;
+    block->size = bytes;
+    ebb_array_place(array, block, 0);
+}
+
+void ebb_watch_acquire(ebb_shared *shared, ebb_stand_in *stand_in, ebb_array *array, size_t bytes,
+                       const char *site) {
+    if (shared->is_sanitized) {
+        take_from_malloc(&stand_in->from_malloc, array, bytes);
+        return;
+    }
+    if (!shared->quarantine && !shared->frozen)
+        shared->quarantine = ebb_quarantine_create(&shared->nothing);
+    if (shared->quarantine && !shared->frozen)
+        stand_in->guarded =
+            ebb_quarantine_take(shared->quarantine, array, bytes, site, span_of(shared));
+}
+
+void ebb_watch_release(ebb_shared *shared, ebb_stand_in *stand_in, const ebb_site *scope) {
+    if (stand_in->guarded)
+        ebb_quarantine_admit(shared->quarantine, stand_in->guarded, scope);
+    if (stand_in->from_malloc.size > 0)
+        free(stand_in->from_malloc.handle);
+}
+
+/* A graph may still use what a frozen pool holds back, and a capture must not wait. */
+static bool may_inspect(const ebb_shared *shared) {
+    return shared->quarantine && !shared->frozen &&
+           ebb_stream_check_live(shared->nothing.stream) == EBB_OK;
+}
+
+void ebb_watch_before_rewind(ebb_shared *shared) {
+    if (may_inspect(shared))
+        ebb_quarantine_patrol(shared->quarantine);
+}
+
+void ebb_watch_after_rewind(ebb_shared *shared) {
+    if (may_inspect(shared))
+        ebb_quarantine_shrink(shared->quarantine, 2 * span_of(shared) + EBB_MIB);
+}
+
+void ebb_watch_flush(ebb_shared *shared) {
+    if (may_inspect(shared))
+        ebb_quarantine_shrink(shared->quarantine, 0);
+}
+
+ebb_status ebb_watch_report(ebb_shared *shared) {
+    return shared->quarantine ? ebb_quarantine_report(shared->quarantine) : EBB_OK;
+}
+
+ebb_status ebb_watch_enter(ebb_shared *shared) {
+    if (shared->mode != EBB_MODE_CHECK)
+        return EBB_OK;
+    if (shared->is_local && !pthread_equal(shared->owner, pthread_self()))
+        return ebb_fail(EBB_ERROR_STATE,
+                        "the pool belongs to another thread. Open the scope inside the parallel "
+                        "region, or use ebb_pool_create for a pool that moves between threads");
+    if (atomic_exchange(&shared->is_busy, true))
+        return ebb_fail(EBB_ERROR_STATE, "another thread is using the pool at this moment. Give "
+                                         "each thread its own, with ebb_local_pool");
+    return EBB_OK;
+}
+
+void ebb_watch_leave(ebb_shared *shared) {
+    atomic_store_explicit(&shared->is_busy, false, memory_order_release);
+}
