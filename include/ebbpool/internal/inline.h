@@ -37,18 +37,35 @@ typedef enum ebb_internal_intent {
     EBB_INTERNAL_ONES
 } ebb_internal_intent;
 
+/* Cold to callers, to keep the calls out of their hot code. Not to the library, where gcc would
+ * optimise them for size, and where they are the usual path for devices. */
+#ifdef EBB_INTERNAL_LIBRARY
+#define EBB_INTERNAL_SLOW EBB_INTERNAL_API
+#else
+#define EBB_INTERNAL_SLOW EBB_INTERNAL_API __attribute__((cold))
+#endif
+
+/* Hides that from a call that is always made, as by ebb_zeros. Else the compiler would take all the
+ * caller's later code to be cold too, and would not vectorise it. */
+#define EBB_INTERNAL_WARMLY(function)                           \
+    __extension__({                                             \
+        __typeof__(&(function)) ebb_internal_hidden = function; \
+        __asm__("" : "+r"(ebb_internal_hidden));                \
+        ebb_internal_hidden;                                    \
+    })
+
 /* Never NULL: until the thread has a pool, a stand-in that turns every checkpoint away. */
 EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool
     __attribute__((tls_model("initial-exec")));
-EBB_INTERNAL_API ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
-EBB_INTERNAL_API ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site);
-EBB_INTERNAL_API void ebb_internal_close_slowly(ebb_scope scope);
-EBB_INTERNAL_API void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
-                                               ebb_internal_intent intent, const char *site);
-EBB_INTERNAL_API ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
-                                                       const int64_t *dims,
-                                                       ebb_internal_intent intent,
-                                                       const char *site);
+EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
+EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site);
+EBB_INTERNAL_SLOW void ebb_internal_close_slowly(ebb_scope scope);
+EBB_INTERNAL_SLOW void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
+                                                ebb_internal_intent intent, const char *site);
+EBB_INTERNAL_SLOW ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
+                                                        const int64_t *dims,
+                                                        ebb_internal_intent intent,
+                                                        const char *site);
 EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model, const char *site);
 
 #ifdef EBB_NO_POOLING
@@ -63,16 +80,6 @@ EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model
 #else
 #define EBB_INTERNAL_POINTER(type, value) ((type)(value))
 #define EBB_INTERNAL_LITERAL(type) (type)
-#endif
-
-/* Moves a path out of the caller's hot code. The library's functions are not themselves cold: where
- * one is always called, as by ebb_zeros, gcc would optimise the rest of the caller for size. */
-#if defined(__clang__) || defined(__CUDACC__) || defined(EBB_INTERNAL_LIBRARY)
-#define EBB_INTERNAL_RARELY (void)0
-#else
-#define EBB_INTERNAL_RARELY \
-    ebb_internal_rarely:    \
-    __attribute__((cold, unused))
 #endif
 
 EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
@@ -95,20 +102,18 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site) {
     if (!EBB_INTERNAL_POOLED)
-        return ebb_internal_open_slowly(pool, false, site);
+        return EBB_INTERNAL_WARMLY(ebb_internal_open_slowly)(pool, false, site);
     if (EBB_INTERNAL_LIKELY(pool && ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
-    EBB_INTERNAL_RARELY;
     return ebb_internal_open_slowly(pool, true, site);
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
     if (!EBB_INTERNAL_POOLED)
-        return ebb_internal_open_cpu_slowly(false, site);
+        return EBB_INTERNAL_WARMLY(ebb_internal_open_cpu_slowly)(false, site);
     ebb_pool *pool = ebb_internal_cpu_pool;
     if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
-    EBB_INTERNAL_RARELY;
     return ebb_internal_open_cpu_slowly(true, site);
 }
 
@@ -126,7 +131,6 @@ EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
                          scope.internal_generation + EBB_INTERNAL_GENERATION_STEP,
                          __ATOMIC_RELAXED);
     } else {
-        EBB_INTERNAL_RARELY;
         ebb_internal_close_slowly(scope);
     }
 }
@@ -168,10 +172,9 @@ EBB_INTERNAL_INLINE void *ebb_internal_new(ebb_scope scope, ebb_dtype dtype, siz
     size_t size = ebb_internal_size(dtype);
     uintptr_t start;
     if (!size || dtype == EBB_BIT || ebb_internal_alignment(dtype) > EBB_INTERNAL_CPU_ALIGNMENT)
-        return ebb_internal_new_slowly(scope, dtype, count, intent, site);
+        return EBB_INTERNAL_WARMLY(ebb_internal_new_slowly)(scope, dtype, count, intent, site);
     if (ebb_internal_bump(scope, ebb_internal_clamped_bytes(count, size), &start))
         return EBB_INTERNAL_POINTER(void *, start);
-    EBB_INTERNAL_RARELY;
     return ebb_internal_new_slowly(scope, dtype, count, intent, site);
 }
 
@@ -182,12 +185,12 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dt
     size_t bytes = 0;
     uintptr_t start;
     if (intent > EBB_INTERNAL_TRY || ebb_internal_alignment(dtype) > EBB_INTERNAL_CPU_ALIGNMENT)
-        return ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent, site);
+        return EBB_INTERNAL_WARMLY(ebb_internal_acquire_slowly)(scope, dtype, rank, dims, intent,
+                                                                site);
     /* An empty array must not point at the block, which it would not keep from being released. */
     if (!EBB_INTERNAL_LIKELY(ebb_internal_lay_out(&shape, &bytes, dtype, rank, dims) &&
                              bytes > 0) ||
         !ebb_internal_bump(scope, bytes, &start)) {
-        EBB_INTERNAL_RARELY;
         return ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent, site);
     }
     /* Field by field, so that each is stored once, in the caller's variable. Returning `shape`
