@@ -7,7 +7,8 @@
 #include <ebbpool/ops.h>
 
 /** An alpha, beta, c or s. In C and C++, pass a number or an array of rank 0 in its place: macros
- * of the functions' names convert it. A device scalar has the type of the other operands. */
+ * of the functions' names convert it. A device scalar has the type of the other operands. A
+ * compound literal needs parentheses around it. */
 typedef struct ebb_coefficient {
     double re;
     double im;
@@ -64,6 +65,11 @@ inline ebb_coefficient ebb_internal_coefficient(ebb_c64 number) {
 }
 inline ebb_coefficient ebb_internal_coefficient(ebb_c128 number) {
     return {number.re, number.im, nullptr};
+}
+template <class Complex>
+auto ebb_internal_coefficient(const Complex &number)
+    -> decltype(void(number.imag()), ebb_coefficient()) {
+    return {number.real(), number.imag(), nullptr};
 }
 inline ebb_coefficient ebb_internal_coefficient(const ebb_array &scalar) {
     return {0, 0, &scalar};

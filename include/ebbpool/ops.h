@@ -2,8 +2,8 @@
  *
  * Operations take any views on one device. They are queued on the output's stream, in order with
  * the streams of the inputs, and wait only where they say so. Each compiles its kernel at its first
- * use on a device, and after that allocates nothing. A call that is refused writes nothing, and its
- * failure sticks to the stream. */
+ * use on a device, and may grow the stream's workspace for a larger size; else it allocates
+ * nothing. A call that is refused writes nothing, and its failure sticks to the stream. */
 #ifndef EBBPOOL_OPS_H
 #define EBBPOOL_OPS_H
 
@@ -62,6 +62,7 @@ EBB_INTERNAL_API ebb_status ebb_set_bit(ebb_array bits, int64_t index, bool valu
 
 /** The number of trues among bits or bools, as a U64 of rank 0. */
 EBB_INTERNAL_API ebb_array ebb_count(ebb_scope scope, ebb_array x);
+EBB_INTERNAL_API ebb_status ebb_count_into(ebb_array result, ebb_array x);
 
 /* Internals: these record the call site. */
 

@@ -31,12 +31,12 @@ EBB_INTERNAL_API ebb_status ebb_fill_randn(ebb_array array);
 EBB_INTERNAL_API ebb_status ebb_fill_randint(ebb_array array, int64_t low, int64_t high);
 
 /** ebb_rand(scope, dtype, dims...): a new array, filled in that way. */
-#define ebb_rand(scope, ...) EBB_INTERNAL_RANDOM(scope, EBB_INTERNAL_UNIFORM, 0, 0, __VA_ARGS__)
-#define ebb_randn(scope, ...) EBB_INTERNAL_RANDOM(scope, EBB_INTERNAL_NORMAL, 0, 0, __VA_ARGS__)
+#define ebb_rand(scope, ...) EBB_INTERNAL_RANDOM(scope, EBB_INTERNAL_UNIFORM, __VA_ARGS__)
+#define ebb_randn(scope, ...) EBB_INTERNAL_RANDOM(scope, EBB_INTERNAL_NORMAL, __VA_ARGS__)
 
-/** ebb_randint(scope, low, high, dtype, dims...). */
-#define ebb_randint(scope, low, high, ...) \
-    EBB_INTERNAL_RANDOM(scope, EBB_INTERNAL_INTEGERS, low, high, __VA_ARGS__)
+/** ebb_randint(scope, dtype, low, high, dims...). */
+#define ebb_randint(scope, dtype, low, ...) \
+    EBB_INTERNAL_RANDOM(scope, EBB_INTERNAL_INTEGERS, dtype, low, __VA_ARGS__)
 
 /* Internals. */
 
@@ -46,11 +46,11 @@ typedef enum ebb_internal_distribution {
     EBB_INTERNAL_INTEGERS
 } ebb_internal_distribution;
 
+/* The list is the type, for integers the range, and then the dims. */
 EBB_INTERNAL_API ebb_array ebb_internal_random(ebb_scope scope, ebb_internal_distribution kind,
-                                               int64_t low, int64_t high, int count,
-                                               const int64_t *list, const char *site);
+                                               int count, const int64_t *list, const char *site);
 
-#define EBB_INTERNAL_RANDOM(scope, kind, low, high, ...) \
-    ebb_internal_random(scope, kind, low, high, EBB_INTERNAL_LIST(__VA_ARGS__), EBB_INTERNAL_SITE)
+#define EBB_INTERNAL_RANDOM(scope, kind, ...) \
+    ebb_internal_random(scope, kind, EBB_INTERNAL_LIST(__VA_ARGS__), EBB_INTERNAL_SITE)
 
 #endif

@@ -7,6 +7,8 @@
 /* How far to look among the oldest for one that fits, so that a take has a bounded cost. */
 #define MAX_CANDIDATES 64
 
+#define LEAST_SPAN (4 * EBB_MIB)
+
 struct ebb_quarantine {
     ebb_quarantine *next;
     ebb_block kind;
@@ -15,6 +17,8 @@ struct ebb_quarantine {
     ebb_guarded **end;
     ebb_guarded *first_unpatrolled;
     size_t bytes;
+    size_t live_bytes; /* Taken, and not yet admitted. */
+    size_t span;
     ebb_status damage;
     char description[EBB_MESSAGE_SIZE];
 };
@@ -56,6 +60,7 @@ ebb_quarantine *ebb_quarantine_create(const ebb_block *kind) {
     if (!made)
         return NULL;
     made->kind = *kind;
+    made->span = LEAST_SPAN;
     made->end = &made->oldest;
     pthread_mutex_init(&made->lock, NULL);
     ebb_lock(EBB_LOCK_LISTS);
@@ -75,7 +80,7 @@ void ebb_quarantine_destroy(ebb_quarantine *quarantine) {
         slot = &(*slot)->next;
     *slot = quarantine->next;
     ebb_unlock(EBB_LOCK_LISTS);
-    ebb_quarantine_shrink(quarantine, 0);
+    ebb_quarantine_flush(quarantine);
     for (ebb_guarded *lost = quarantine->oldest, *next; lost; lost = next) {
         next = lost->next;
         free(lost);
@@ -129,21 +134,30 @@ static bool dispose(ebb_quarantine *quarantine, ebb_guarded *guarded) {
     return false;
 }
 
-void ebb_quarantine_shrink(ebb_quarantine *quarantine, size_t bytes) {
+static void shrink(ebb_quarantine *quarantine, size_t bytes) {
     while (quarantine->oldest && quarantine->bytes > bytes)
         if (!dispose(quarantine, discharge(quarantine, &quarantine->oldest)))
             return;
 }
 
+void ebb_quarantine_bound(ebb_quarantine *quarantine) {
+    shrink(quarantine, 2 * quarantine->span);
+}
+
+void ebb_quarantine_flush(ebb_quarantine *quarantine) {
+    shrink(quarantine, 0);
+    quarantine->span = ebb_larger(LEAST_SPAN, quarantine->live_bytes);
+}
+
 /* One of the same type and size has the right poison already. Bits have their last word to clean.
  */
-static ebb_guarded *reuse(ebb_quarantine *quarantine, ebb_dtype dtype, size_t bytes, size_t span) {
+static ebb_guarded *reuse(ebb_quarantine *quarantine, ebb_dtype dtype, size_t bytes) {
     size_t newer = quarantine->bytes;
     ebb_guarded **slot = &quarantine->oldest;
     for (int tried = 0; *slot && dtype != EBB_BIT && tried < MAX_CANDIDATES;
          tried++, slot = &(*slot)->next) {
         newer -= (*slot)->block.size;
-        if (newer < span)
+        if (newer < quarantine->span)
             break;
         if ((*slot)->array.dtype != dtype || (*slot)->bytes != bytes)
             continue;
@@ -157,19 +171,22 @@ static ebb_guarded *reuse(ebb_quarantine *quarantine, ebb_dtype dtype, size_t by
 }
 
 ebb_guarded *ebb_quarantine_take(ebb_quarantine *quarantine, ebb_array *array, size_t bytes,
-                                 const char *site, size_t span) {
+                                 const char *site) {
     if (ebb_stream_check_live(quarantine->kind.stream) != EBB_OK)
         return NULL;
-    ebb_guarded *taken = reuse(quarantine, array->dtype, bytes, span);
+    ebb_guarded *taken = reuse(quarantine, array->dtype, bytes);
     if (!taken && ebb_guarded_create(&quarantine->kind, array, bytes, &taken) != EBB_OK)
         return NULL;
     ebb_array_place(array, &taken->block, taken->array.internal_offset);
+    quarantine->live_bytes += taken->block.size;
+    quarantine->span = ebb_larger(quarantine->span, quarantine->live_bytes);
     taken->array = *array;
     taken->acquired_at = ebb_site_from(site);
     return taken;
 }
 
 void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded, const ebb_site *scope) {
+    quarantine->live_bytes -= guarded->block.size;
     note(quarantine, ebb_guarded_release(guarded, scope));
     append(quarantine, guarded);
     if (!quarantine->first_unpatrolled)

@@ -1,8 +1,9 @@
 /* Guarded arrays that were released, and are held back so that a late write lands in no other
  * array.
  *
- * None is reused until `span` more bytes have been released after it. One thread at a time uses a
- * quarantine. Those on the CPU are also inspected when the process exits. */
+ * None is reused until a *span* more has been released after it. That is the most bytes, with their
+ * guards, that have lived at once, and at least 4 MiB. One thread at a time uses a quarantine.
+ * Those on the CPU are also inspected when the process exits. */
 #ifndef EBB_ARRAY_QUARANTINE_H
 #define EBB_ARRAY_QUARANTINE_H
 
@@ -19,15 +20,16 @@ void ebb_quarantine_destroy(ebb_quarantine *quarantine);
 /* Places an array that was laid out in poisoned memory between guards. NULL if there is none to be
  * had, as during a graph capture. */
 ebb_guarded *ebb_quarantine_take(ebb_quarantine *quarantine, ebb_array *array, size_t bytes,
-                                 const char *site, size_t span);
+                                 const char *site);
 
 void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded, const ebb_site *scope);
 
 /* Inspects those that were admitted since the last call. */
 void ebb_quarantine_patrol(ebb_quarantine *quarantine);
 
-/* Inspects and frees the oldest, until at most that many bytes are held. */
-void ebb_quarantine_shrink(ebb_quarantine *quarantine, size_t bytes);
+/* These inspect and free the oldest, until two spans are held, or nothing. */
+void ebb_quarantine_bound(ebb_quarantine *quarantine);
+void ebb_quarantine_flush(ebb_quarantine *quarantine);
 
 /* Fails with the first damage that was found since the last call. */
 ebb_status ebb_quarantine_report(ebb_quarantine *quarantine);

@@ -69,19 +69,21 @@ static ebb_status prepare(drawing *asked, ebb_dtype dtype) {
     return of_integers ? check_range(asked, dtype) : EBB_OK;
 }
 
-static ebb_status draw_blocks(drawing *asked, ebb_stream *stream, const ebb_array *vector,
+static ebb_status draw_blocks(const drawing *asked, ebb_stream *stream, const ebb_array *vector,
                               int64_t blocks) {
     uint64_t count = (uint64_t)asked->high - (uint64_t)asked->low;
-    EBB_TRY(ebb_launch_directly(asked->kernel, stream, ebb_internal_box_1(blocks),
-                                (const void *[]){vector, &asked->from, &asked->low, &count}));
-    asked->from.position += (uint64_t)blocks;
-    return EBB_OK;
+    return ebb_launch_directly(asked->kernel, stream, ebb_internal_box_1(blocks),
+                               (const void *[]){vector, &asked->from, &asked->low, &count});
+}
+
+static int64_t blocks_for(const drawing *asked, const ebb_array *array) {
+    return (ebb_length(*array) - 1) / asked->per_block + 1;
 }
 
 /* For what the kernels cannot write in place: part of a block, or a view that is not a vector. */
-static ebb_status draw_through_workspace(drawing *asked, ebb_stream *stream,
+static ebb_status draw_through_workspace(const drawing *asked, ebb_stream *stream,
                                          const ebb_array *array) {
-    int64_t blocks = (ebb_length(*array) - 1) / asked->per_block + 1;
+    int64_t blocks = blocks_for(asked, array);
     size_t bytes;
     ebb_array packed = ebb_array_packed_like(array, NULL, &bytes);
     ebb_workspace *workspace;
@@ -96,15 +98,18 @@ static ebb_status draw_through_workspace(drawing *asked, ebb_stream *stream,
     return status;
 }
 
-static ebb_status draw(drawing *asked, ebb_stream *stream, ebb_array array) {
+/* The rest comes first, so that nothing is written if it gets no workspace. */
+static ebb_status draw(const drawing *asked, ebb_stream *stream, ebb_array array) {
     if (array.rank != 1 && !ebb_is_contiguous(array))
         return draw_through_workspace(asked, stream, &array);
     ebb_array vector = array.rank == 1 ? array : ebb_reshape(array, ebb_length(array));
     int64_t blocks = vector.dims[0] / asked->per_block;
-    if (blocks > 0)
-        EBB_TRY(draw_blocks(asked, stream, &vector, blocks));
     ebb_array rest = ebb_slice(vector, 0, blocks * asked->per_block, vector.dims[0]);
-    return rest.dims[0] > 0 ? draw_through_workspace(asked, stream, &rest) : EBB_OK;
+    drawing later = *asked;
+    later.from.position += (uint64_t)blocks;
+    if (rest.dims[0] > 0)
+        EBB_TRY(draw_through_workspace(&later, stream, &rest));
+    return blocks > 0 ? draw_blocks(asked, stream, &vector, blocks) : EBB_OK;
 }
 
 static ebb_status run(ebb_operation *operation, drawing *asked, const ebb_array *array) {
@@ -116,7 +121,7 @@ static ebb_status run(ebb_operation *operation, drawing *asked, const ebb_array 
     ebb_random_state now = ebb_get_random_state();
     asked->from = (generator){now.seed, now.sequence, now.position};
     EBB_TRY(draw(asked, operation->stream, *array));
-    state.position = asked->from.position;
+    state.position += (uint64_t)blocks_for(asked, array);
     return EBB_OK;
 }
 
@@ -138,13 +143,16 @@ ebb_status ebb_fill_randint(ebb_array array, int64_t low, int64_t high) {
     return fill(&array, (drawing){.kind = EBB_INTERNAL_INTEGERS, low, high});
 }
 
-ebb_array ebb_internal_random(ebb_scope scope, ebb_internal_distribution kind, int64_t low,
-                              int64_t high, int count, const int64_t *list, const char *site) {
-    drawing asked = {.kind = kind, low, high};
-    ebb_status status = prepare(&asked, (ebb_dtype)list[0]);
+ebb_array ebb_internal_random(ebb_scope scope, ebb_internal_distribution kind, int count,
+                              const int64_t *list, const char *site) {
+    ebb_dtype dtype = (ebb_dtype)list[0];
+    int first_dim = kind == EBB_INTERNAL_INTEGERS ? 3 : 1;
+    drawing asked = {.kind = kind, first_dim > 1 ? list[1] : 0, first_dim > 1 ? list[2] : 0};
+    ebb_status status = prepare(&asked, dtype);
     if (status != EBB_OK)
         return ebb_result_or_raise(ebb_explain(status, "cannot %s", distributions[kind].verb), NULL,
                                    site);
-    ebb_array array = ebb_internal_acquire_list(scope, count, list, EBB_INTERNAL_MUST, site);
+    ebb_array array = ebb_internal_acquire(scope, dtype, count - first_dim, list + first_dim,
+                                           EBB_INTERNAL_MUST, site);
     return array.dtype ? ebb_result_or_raise(fill(&array, asked), &array, site) : array;
 }

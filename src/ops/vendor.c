@@ -140,7 +140,10 @@ ebb_status ebb_vendor_axpy(ebb_stream *stream, const ebb_slabs *slabs, const ebb
 ebb_status ebb_vendor_dot(ebb_stream *stream, const ebb_array *result, const ebb_slabs *slabs,
                           bool *done) {
     ebb_blas_call call = {EBB_BLAS_DOT, .scalars_on_device = !ebb_stream_is_host(stream)};
-    if (!take_vectors(&call, slabs, &call.a, &call.b) || !take_operand(&call.c, result, 1, false))
+    /* A CPU's BLAS adds in long runs, which in f32 is 1% off at 2^25 elements. */
+    bool would_lose_digits = ebb_stream_is_host(stream) && result->dtype == EBB_F32;
+    if (would_lose_digits || !take_vectors(&call, slabs, &call.a, &call.b) ||
+        !take_operand(&call.c, result, 1, false))
         return EBB_OK;
     return offer(stream, &call, NULL, done);
 }
@@ -166,6 +169,12 @@ static bool take_gemm(ebb_blas_call *call, const ebb_product *p) {
            take_matrix(&call->b, rows ? p->a : p->b, rows);
 }
 
+static bool is_zero(const ebb_factor *factor) {
+    static const ebb_element zero;
+    return !ebb_factor_is_on_device(factor) &&
+           memcmp(&factor->number, &zero, ebb_internal_size(factor->scalar.dtype)) == 0;
+}
+
 ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, bool *done) {
     const ebb_factor *factors = product->factors;
     bool is_gemv = product->c->rank == 1;
@@ -173,8 +182,10 @@ ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, b
                           .alpha = &factors[0].number, .beta = &factors[1].number,
                           .scalars_on_device = ebb_factor_is_on_device(&factors[0]) ||
                                                ebb_factor_is_on_device(&factors[1])};
-    if (product->b->dims[0] == 0 || !is_aligned(&factors[0].scalar) ||
-        !is_aligned(&factors[1].scalar) || !(is_gemv ? take_gemv : take_gemm)(&call, product))
+    /* Vendors differ on whether an alpha of 0 drops a NaN. */
+    bool adds_nothing = product->b->dims[0] == 0 || is_zero(&factors[0]);
+    if (adds_nothing || !is_aligned(&factors[0].scalar) || !is_aligned(&factors[1].scalar) ||
+        !(is_gemv ? take_gemv : take_gemm)(&call, product))
         return EBB_OK;
     return offer(stream, &call, factors, done);
 }

@@ -23,8 +23,8 @@ static void report_open_scope(const ebb_shared *shared) {
         if (shared->mode != EBB_MODE_CHECK || !ebb_frames_any_open(stack))
             continue;
         ebb_set_error(EBB_ERROR_STATE,
-                      "a thread is exiting, and the scope opened at %s is still open. Rewind it on "
-                      "every way out, or use EBB_SCOPE",
+                      "a thread is exiting, and the scope opened at %s is still open. Close it "
+                      "first: in C, pthread_exit skips even the rewind of EBB_SCOPE",
                       ebb_ledger_scope_site(stack).chars);
         ebb_raise();
     }

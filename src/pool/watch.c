@@ -4,12 +4,6 @@
 
 #include <stdlib.h>
 
-#define LEAST_SPAN (4 * EBB_MIB)
-
-static size_t span_of(const ebb_shared *shared) {
-    return ebb_larger(LEAST_SPAN, ebb_pool_stat(shared->stacks[0], EBB_STAT_PEAK));
-}
-
 /* Not counted on the stream, so that a program's own checks of the counters pass under the tool. */
 static void take_from_malloc(ebb_block *block, ebb_array *array, size_t bytes) {
     size_t alignment = ebb_larger(ebb_internal_alignment(array->dtype), EBB_INTERNAL_CPU_ALIGNMENT);
@@ -30,8 +24,7 @@ void ebb_watch_acquire(ebb_shared *shared, ebb_stand_in *stand_in, ebb_array *ar
     if (!shared->quarantine && !shared->frozen)
         shared->quarantine = ebb_quarantine_create(&shared->nothing);
     if (shared->quarantine && !shared->frozen)
-        stand_in->guarded =
-            ebb_quarantine_take(shared->quarantine, array, bytes, site, span_of(shared));
+        stand_in->guarded = ebb_quarantine_take(shared->quarantine, array, bytes, site);
 }
 
 void ebb_watch_release(ebb_shared *shared, ebb_stand_in *stand_in, const ebb_site *scope) {
@@ -54,12 +47,12 @@ void ebb_watch_before_rewind(ebb_shared *shared) {
 
 void ebb_watch_after_rewind(ebb_shared *shared) {
     if (may_inspect(shared))
-        ebb_quarantine_shrink(shared->quarantine, 2 * span_of(shared) + EBB_MIB);
+        ebb_quarantine_bound(shared->quarantine);
 }
 
 void ebb_watch_flush(ebb_shared *shared) {
     if (may_inspect(shared))
-        ebb_quarantine_shrink(shared->quarantine, 0);
+        ebb_quarantine_flush(shared->quarantine);
 }
 
 ebb_status ebb_watch_report(ebb_shared *shared) {

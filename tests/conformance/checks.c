@@ -90,6 +90,16 @@ TEST(late_write_is_reported_at_the_next_rewind_and_harms_no_array) {
     check_names_both_places();
 }
 
+TEST(every_array_of_a_scope_is_held_back_however_many_and_small) {
+    ebb_pool *pool = pool_in(EBB_MODE_CHECK);
+    ebb_scope s = ebb_checkpoint(pool);
+    ebb_array last = ebb_acquire(s, EBB_F64, 1);
+    for (int i = 0; i < (device_is("cpu") ? 20000 : 20); i++)
+        last = ebb_acquire(s, EBB_F64, 1);
+    ebb_rewind(s);
+    CHECK_FAILS(ebb_fill(last, 0), EBB_ERROR_LIFETIME, "It was acquired at");
+}
+
 /* The write comes after the rewind that would have found it. */
 static void write_long_after(ebb_pool *pool, ebb_array live, int64_t length) {
     ebb_array dead = released(pool, EBB_I32, length);
@@ -122,7 +132,7 @@ TEST(memory_held_back_is_bounded_and_then_reused) {
     ebb_stream *stream = ebb_pool_stream(pool);
     for (int64_t i = 0; i < 40; i++) {
         released(pool, EBB_U8, MIB / 2 + i);
-        CHECK_BETWEEN(ebb_stream_stat(stream, EBB_STAT_HELD) - held(pool), MIB / 2, 9 * MIB);
+        CHECK_BETWEEN(ebb_stream_stat(stream, EBB_STAT_HELD) - held(pool), MIB / 2, 8 * MIB);
     }
     uint64_t before = 0;
     for (int i = 0; i < 40; i++) {

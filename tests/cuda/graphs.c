@@ -82,3 +82,17 @@ TEST(replay_repeats_its_random_numbers) {
     replay(graph, s.pool, 1);
     CHECK(first != before && ebb_item(x) == first);
 }
+
+TEST(workspace_of_a_graph_outlasts_growth_and_trims) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_ones(s, EBB_F64, 5000);
+    ebb_array sum = ebb_sum(s, x);
+    begin_capture(s.pool);
+    CHECK_OK(ebb_sum_into(sum, x));
+    CUgraphExec graph = end_capture(s.pool);
+    CHECK(ebb_pool_thaw(s.pool) == EBB_OK && ebb_pool_trim(s.pool) == EBB_OK);
+    CHECK_EQUAL(ebb_item(ebb_dot(s, x, x)), 5000);
+    CHECK(ebb_pool_trim(s.pool) == EBB_OK && ebb_fill(x, 2) == EBB_OK);
+    replay(graph, s.pool, 1);
+    CHECK_EQUAL(ebb_item(sum), 10000);
+}

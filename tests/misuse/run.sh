@@ -16,7 +16,7 @@ build() {
 
 try() {
     case $net in
-    gcc) ../../scripts/ebbpool-lint "$CC" -I../../include "$@" ;;
+    gcc) ../../scripts/ebbpool-lint "$CC" -fopenmp -I../../include "$@" ;;
     clang) ../../scripts/ebbpool-lint clang -I../../include "$@" ;;
     always) build "$@" && "$work/program" ;;
     check) build "$@" && EBB_MODE=check "$work/program" ;;

@@ -123,7 +123,16 @@ TEST(alpha_of_zero_reads_no_input) {
     CHECK_OK(ebb_fill(x, NAN));
     CHECK_OK(ebb_axpy(y, 0, x));
     CHECK_OK(ebb_axpy(y, ebb_scalar(s, EBB_F64, 0), x));
+    ebb_array square = ebb_reshape(ebb_slice(x, 0, 0, 16), 4, 4);
+    CHECK_OK(ebb_gemm(ebb_reshape(ebb_slice(y, 0, 0, 16), 4, 4), 0, square, square, 1));
     CHECK(all_equal(y, 1));
+}
+
+TEST(rot_may_take_its_own_scalars_as_the_rotation) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_scalar(s, EBB_F64, 3);
+    ebb_array y = ebb_scalar(s, EBB_F64, 4);
+    CHECK(ebb_rot(x, y, x, y) == EBB_OK && ebb_item(x) == 25 && ebb_item(y) == 0);
 }
 
 TEST(coefficients_are_written_as_numbers_of_any_kind) {

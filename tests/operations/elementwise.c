@@ -90,6 +90,9 @@ TEST(complex_division_stays_in_range) {
     CHECK(ebb_divide(a, a, b) == EBB_OK && ebb_download(values, a) == EBB_OK);
     for (int i = 0; i < 4; i++)
         CHECK_NEAR(EBB_F32, values[i], 1 + i % 2, 4, 2);
+    CHECK_OK(ebb_upload(b, (float[]){0, 0, INFINITY, 1}));
+    CHECK(ebb_divide(a, a, b) == EBB_OK && ebb_download(values, a) == EBB_OK);
+    CHECK(isinf(values[0]) && isinf(values[1]) && values[2] == 0 && values[3] == 0);
 }
 
 static exact saturated(ebb_dtype dtype, long double x) {

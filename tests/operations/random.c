@@ -130,7 +130,7 @@ TEST(integers_follow_from_the_state_and_stay_in_range) {
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
         ebb_seed(k);
         exact *values = download_exactly(
-            b, ebb_randint(b.device, cases[k].low, cases[k].high, cases[k].dtype, 5, 40));
+            b, ebb_randint(b.device, cases[k].dtype, cases[k].low, cases[k].high, 5, 40));
         wide count = (uint64_t)cases[k].high - (uint64_t)cases[k].low;
         for (int64_t i = 0; i < 200; i++) {
             block bits = block_at((ebb_random_state){.seed = k}, i);
@@ -146,13 +146,22 @@ TEST(refused_draws_take_nothing) {
     ebb_seed(1);
     CHECK_RAISES(ebb_rand(s, EBB_I32, 4), EBB_ERROR_UNSUPPORTED,
                  "it takes f64 or f32, and not i32");
-    CHECK_RAISES(ebb_randint(s, 3, 3, EBB_I32, 4), EBB_ERROR_ARGUMENT, "none from 3 up to 3");
-    CHECK_RAISES(ebb_randint(s, 0, 129, EBB_I8, 4), EBB_ERROR_ARGUMENT, "i8 cannot hold");
+    CHECK_RAISES(ebb_randint(s, EBB_I32, 3, 3, 4), EBB_ERROR_ARGUMENT, "none from 3 up to 3");
+    CHECK_RAISES(ebb_randint(s, EBB_I8, 0, 129, 4), EBB_ERROR_ARGUMENT, "i8 cannot hold");
     CHECK_RAISES(ebb_randn(s, EBB_F32, -4), EBB_ERROR_ARGUMENT, "negative");
     CHECK_EQUAL(used(s.pool), 0);
     CHECK_FAILS(ebb_fill_randint(ebb_ones(s, EBB_U64, 4), -1, 3), EBB_ERROR_ARGUMENT,
                 "u64 cannot hold");
     CHECK_EQUAL(ebb_get_random_state().position, 0);
+}
+
+TEST(draw_that_gets_no_workspace_writes_nothing) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_zeros(s, EBB_F64, 5);
+    CHECK_OK(ebb_pool_freeze(s.pool));
+    CHECK_FAILS(ebb_fill_rand(x), EBB_ERROR_STATE, "workspace");
+    ebb_stream_clear_error(ebb_pool_stream(s.pool));
+    CHECK(all_equal(x, 0));
 }
 
 static void *draw_one(void *value) {

@@ -92,6 +92,14 @@ TEST(sums_of_ones_are_exact) {
         CHECK_EQUAL(ebb_item(ebb_sum(s, ebb_slice(ones, 0, 0, lengths[i]))), lengths[i]);
 }
 
+TEST(long_dot_of_floats_keeps_its_digits) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array tenths = ebb_acquire(s, EBB_F32, 1 << 22);
+    CHECK_OK(ebb_fill(tenths, 0.1));
+    CHECK_BETWEEN(ebb_item(ebb_dot(s, tenths, ebb_ones(s, EBB_F32, 1 << 22))) / (0.1 * (1 << 22)),
+                  1 - 1e-5, 1 + 1e-5);
+}
+
 static double norm_of(ebb_scope s, ebb_dtype dtype, double first, double last, int64_t length) {
     ebb_array x = ebb_zeros(s, dtype, length);
     CHECK(ebb_fill(ebb_select(x, 0, 0), first) == EBB_OK &&

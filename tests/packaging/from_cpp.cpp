@@ -1,6 +1,7 @@
 // The C headers from C++: the macros work, and an exception rewinds.
 #include <ebbpool.h>
 
+#include <complex>
 #include <stdexcept>
 
 struct alignas(256) wide {
@@ -21,10 +22,11 @@ static bool take_and_throw(size_t n) {
 static bool blas_takes_any_coefficient() {
     EBB_SCOPE(s);
     ebb_array x = ebb_ones(s, EBB_F64, 4);
-    ebb_axpy(x, 2, x);
+    ebb_axpy(x, std::complex<double>(2, 0), x);
+    ebb_scal(x, 1);
     ebb_scal(x, ebb_sum(s, x));
     return ebb_item(ebb_max(s, x)) == 36 && ebb_item(ebb_count(s, ebb_trues(s, 3))) == 3 &&
-           ebb_item(ebb_randint(s, 4, 5, EBB_I32)) == 4;
+           ebb_item(ebb_randint(s, EBB_I32, 4, 5)) == 4;
 }
 
 int main() {

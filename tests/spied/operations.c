@@ -55,7 +55,7 @@ TEST(empty_operands_never_reach_the_driver) {
     CHECK(ebb_add(a, a, b) == EBB_OK && ebb_sqrt(a, b) == EBB_OK && ebb_axpy(a, 2, b) == EBB_OK);
     CHECK(ebb_scal(a, 2) == EBB_OK && ebb_rot(a, b, 1, 0) == EBB_OK &&
           ebb_matmul(a, b, square) == EBB_OK);
-    CHECK_OK(ebb_convert(a, ebb_randint(s, 0, 9, EBB_I8, 0, 100)));
+    CHECK_OK(ebb_convert(a, ebb_randint(s, EBB_I8, 0, 9, 0, 100)));
     CHECK_OK(ebb_gemv(ebb_select(a, 1, 0), 1, b, column, 0));
     CHECK_EQUAL(spy.driver_calls, before.driver_calls);
     CHECK(ebb_item(ebb_sum(s, a)) == 0 && ebb_item(ebb_dot(s, a, b)) == 0 &&

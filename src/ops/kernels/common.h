@@ -67,6 +67,8 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/common.h");
     UNARY(negative, T, make_##T(-a.re, -a.im))                                      \
     static inline T over_##T(T a, T b) {                                            \
         part scale = fabs(b.re) > fabs(b.im) ? fabs(b.re) : fabs(b.im);             \
+        if (scale == 0 || isinf(scale))                                             \
+            return make_##T(a.re / scale, a.im / scale);                            \
         T unit = make_##T(b.re / scale, -b.im / scale);                             \
         part square = unit.re * unit.re + unit.im * unit.im;                        \
         T scaled = times_##T(a, make_##T(unit.re / square, unit.im / square));      \

@@ -17,8 +17,10 @@ EBB_KERNEL(OF_T(rot), (i, j, k), EBB_ARRAY(T, 3) x, EBB_ARRAY(T, 3) y, COEFFICIE
            COEFFICIENT s) {
     T old_x = ebb_at(x, i, j, k);
     T old_y = ebb_at(y, i, j, k);
-    ebb_at(x, i, j, k) = OF_T(value_of)(c) * old_x + OF_T(value_of)(s) * old_y;
-    ebb_at(y, i, j, k) = OF_T(value_of)(c) * old_y - OF_T(value_of)(s) * old_x;
+    T cosine = OF_T(value_of)(c);
+    T sine = OF_T(value_of)(s);
+    ebb_at(x, i, j, k) = cosine * old_x + sine * old_y;
+    ebb_at(y, i, j, k) = cosine * old_y - sine * old_x;
 }
 
 /* r has the sign of the larger input. The inputs are scaled by that one, so that the rotation is
