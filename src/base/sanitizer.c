@@ -19,8 +19,8 @@ static bool has_asan(void) {
 }
 #else
 /* A failed dlsym would allocate its message in every thread that makes a pool. */
-extern void __asan_init(void)
-    __attribute__((weak, visibility("default"))); /* NOLINT(*-reserved-*) */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+extern void __asan_init(void) __attribute__((weak, visibility("default")));
 
 static bool has_asan(void) {
     return __asan_init != NULL;

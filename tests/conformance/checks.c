@@ -132,7 +132,7 @@ TEST(memory_held_back_is_bounded_and_then_reused) {
     ebb_stream *stream = ebb_pool_stream(pool);
     for (int64_t i = 0; i < 40; i++) {
         released(pool, EBB_U8, MIB / 2 + i);
-        CHECK_BETWEEN(ebb_stream_stat(stream, EBB_STAT_HELD) - held(pool), MIB / 2, 8 * MIB);
+        CHECK_BETWEEN(ebb_stream_stat(stream, EBB_STAT_HELD) - held(pool), 512 * KIB, 8 * MIB);
     }
     uint64_t before = 0;
     for (int i = 0; i < 40; i++) {
