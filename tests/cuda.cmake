@@ -42,7 +42,9 @@ if(NOT sanitized)
     add_suite(real-nvrtc/conformance ENVIRONMENT ${checked} COMMAND test_conformance cuda kernel)
     add_suite(real-nvrtc/operations ENVIRONMENT EBB_BLAS=builtin ${checked}
         COMMAND test_operations cuda)
-    add_suite(demo/simulated-cuda ENVIRONMENT ${simulated} COMMAND demo)
+    # The simulated cuBLAS would take a minute over n = 1000.
+    add_suite(demo/simulated-cuda/builtin ENVIRONMENT EBB_BLAS=builtin ${simulated} COMMAND demo)
+    add_suite(demo/simulated-cuda/vendor ENVIRONMENT ${simulated} COMMAND demo --quick)
     add_examples(real-nvrtc cuda ${checked})
 endif()
 

@@ -151,12 +151,12 @@ TEST(bits_are_set_read_and_counted_with_a_clean_last_word) {
 
 TEST(bits_in_used_memory_end_up_clean) {
     uint64_t word;
-    ebb_pool *pool = pool_in(EBB_MODE_FAST);
-    ebb_scope before = ebb_checkpoint(pool);
-    CHECK_OK(ebb_fill(ebb_acquire(before, EBB_I64, 1), -1));
-    ebb_rewind(before);
-    EBB_SCOPE_ON(s, pool);
+    EBB_SCOPE_ON(s, any_pool());
     ebb_array bits = ebb_acquire(s, EBB_BIT, 3);
+    ebb_array earlier_use = bits;
+    earlier_use.dtype = EBB_I64;
+    earlier_use.rank = 0;
+    CHECK_OK(ebb_fill(earlier_use, -1));
     CHECK_EQUAL(ebb_item(ebb_count(s, bits)), 3);
     CHECK(ebb_set_bit(bits, 1, false) == EBB_OK && ebb_download(&word, bits) == EBB_OK &&
           word == 5);
