@@ -9,7 +9,9 @@ allowed() {
     src/base) echo 'base ebbpool/base.h' ;;
     src/device) echo "$(allowed src/base) device ebbpool/device.h ebbpool/backend.h" ;;
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h" ;;
-    src/pool) echo "$(allowed src/array) pool ebbpool/pool.h ebbpool/scope.h" ;;
+    src/account) echo "$(allowed src/array) account" ;;
+    src/cache) echo "$(allowed src/account) cache ebbpool/cache.h" ;;
+    src/pool) echo "$(allowed src/account) pool ebbpool/pool.h ebbpool/scope.h" ;;
     src/kernel) echo "$(allowed src/array) kernel ebbpool/kernel.h ebbpool/internal" ;;
     src/ops | src/ops/kernels)
         echo "$(allowed src/kernel) ops ops/kernels ebbpool/backend_blas.h ebbpool/ops.h ebbpool/blas.h"

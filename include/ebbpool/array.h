@@ -164,6 +164,16 @@ EBB_INTERNAL_INLINE size_t ebb_internal_max_count(size_t size) {
     return EBB_INTERNAL_MAX_BYTES >> (64 - __builtin_clzll(size));
 }
 
+#define EBB_INTERNAL_CPU_ALIGNMENT UINT64_C(64)
+
+/* The bytes that a CPU array takes. From 4 KiB on, that is an odd number of cache lines with two or
+ * three to spare, so that arrays of one size start in different cache sets. */
+EBB_INTERNAL_INLINE size_t ebb_internal_footprint(size_t bytes) {
+    const size_t line = EBB_INTERNAL_CPU_ALIGNMENT;
+    size_t lines = (bytes + line - 1) & ~(line - 1);
+    return lines < 4096 ? lines : (lines + 2 * line) | line;
+}
+
 /* Sets the type, rank, dims and row-major strides, and gives the size. False if there can be no
  * such array. */
 EBB_INTERNAL_INLINE bool ebb_internal_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype,

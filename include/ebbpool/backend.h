@@ -133,10 +133,11 @@ typedef struct ebb_backend {
 
     /** Given the memory and the size, sets the handle and the host address. */
     ebb_status (*allocate)(const ebb_queue *queue, ebb_block *block);
-    /** Optional. As allocate, for a size in whole pages, but also sets `reserved`. */
+    /** Optional. As allocate, for whole pages that are zeroed, and also sets `reserved`. */
     ebb_status (*reserve)(const ebb_queue *queue, ebb_block *block);
-    /** With reserve. Makes that many bytes, in whole pages, usable without moving the block. */
-    ebb_status (*resize)(const ebb_block *block, size_t size);
+    /** With reserve. Puts zeroed memory under whole pages of the block's room, or takes it away. */
+    ebb_status (*commit)(const ebb_block *block, size_t offset, size_t size);
+    ebb_status (*decommit)(const ebb_block *block, size_t offset, size_t size);
     ebb_status (*release)(const ebb_queue *queue, const ebb_block *block);
 
     /** May answer EBB_ERROR_UNSUPPORTED to several rows, and then gets them one by one. */

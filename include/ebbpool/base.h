@@ -39,9 +39,9 @@ typedef enum ebb_status {
     EBB_OK = 0,
     EBB_ERROR_ARGUMENT = 1,    /**< An argument or a setting makes no sense. */
     EBB_ERROR_MEMORY = 2,      /**< The device or the host is out of memory. */
-    EBB_ERROR_LIMIT = 3,       /**< The pool's limit is in the way. */
+    EBB_ERROR_LIMIT = 3,       /**< The limit of a pool or a cache is in the way. */
     EBB_ERROR_STATE = 4,       /**< Not now: a frozen pool, an open scope, a graph capture. */
-    EBB_ERROR_LIFETIME = 5,    /**< The array, scope or pool has ended. */
+    EBB_ERROR_LIFETIME = 5,    /**< The array, scope, pool or cache has ended. */
     EBB_ERROR_UNAVAILABLE = 6, /**< The device is absent, or this process may not use it. */
     EBB_ERROR_UNSUPPORTED = 7, /**< The device or the element type cannot do this. */
     EBB_ERROR_DEVICE = 8,      /**< The driver refused a call. */

@@ -30,6 +30,22 @@ typedef enum ebb_stat {
     EBB_STAT_COPIES = 6    /**< Copies, uploads and downloads that read or wrote its arrays. */
 } ebb_stat;
 
+/** New pools and caches take theirs from the environment variable EBB_MODE. */
+typedef enum ebb_mode {
+    EBB_MODE_FAST = 0,
+    EBB_MODE_TRACK = 1, /**< Also records element types and call sites, for the report. */
+    EBB_MODE_CHECK = 2, /**< Also poisons, guards and holds back each array, to find misuse. */
+    EBB_MODE_OFF = 3    /**< Records as track does, but makes one allocation per array. */
+} ebb_mode;
+
+typedef enum ebb_format {
+    EBB_FORMAT_TEXT = 0,
+    EBB_FORMAT_JSON = 1
+} ebb_format;
+
+#define EBB_NO_LIMIT SIZE_MAX
+#define EBB_NEVER __builtin_inf()
+
 /** Loads every driver that is installed. The CPU always counts, and is device 0. */
 EBB_INTERNAL_API int ebb_device_count(void);
 
@@ -70,7 +86,8 @@ EBB_INTERNAL_API void *ebb_stream_native(const ebb_stream *stream);
 /** The device's name, as ebb_device_name gives it. */
 EBB_INTERNAL_API const char *ebb_stream_device(const ebb_stream *stream);
 
-/** Any but the used and peak bytes, over all pools, owned arrays and buffers on the stream. */
+/** Any but the used and peak bytes, over all pools, caches, owned arrays and buffers on the stream.
+ */
 EBB_INTERNAL_API uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat);
 
 /* Internals. */

@@ -10,22 +10,6 @@
 
 typedef struct ebb_pool ebb_pool;
 
-/** New pools take theirs from the environment variable EBB_MODE. */
-typedef enum ebb_mode {
-    EBB_MODE_FAST = 0,
-    EBB_MODE_TRACK = 1, /**< Also records element types and call sites, for the report. */
-    EBB_MODE_CHECK = 2, /**< Also poisons, guards and holds back each array, to find misuse. */
-    EBB_MODE_OFF = 3    /**< Records as track does, but makes one allocation per array. */
-} ebb_mode;
-
-typedef enum ebb_format {
-    EBB_FORMAT_TEXT = 0,
-    EBB_FORMAT_JSON = 1
-} ebb_format;
-
-#define EBB_NO_LIMIT SIZE_MAX
-#define EBB_NEVER __builtin_inf()
-
 /** This thread's pool on a device, made on first use and freed when the thread exits. NULL on
  *  failure. */
 EBB_INTERNAL_API ebb_pool *ebb_local_pool(const char *device);

@@ -104,12 +104,13 @@ static ebb_status check_guard(ebb_guarded *guarded, byte_range guard, const unsi
         guard.first + first_change(bytes, guard.end - guard.first, &(unsigned char){GUARD_BYTE}, 1);
     if (changed == guard.end)
         return EBB_OK;
-    return blame(guarded, ebb_fail(EBB_ERROR_BOUNDS,
-                                   "byte %td was written, which is %s its %zu bytes. The scope "
-                                   "opened at %s released it. Check the indices, or acquire more",
-                                   (ptrdiff_t)(changed - guarded->array.internal_offset),
-                                   guard.first == 0 ? "before the start of" : "past the end of",
-                                   guarded->bytes, guarded->released_by.chars));
+    return blame(guarded,
+                 ebb_fail(EBB_ERROR_BOUNDS,
+                          "byte %td was written, which is %s its %zu bytes. It was released by "
+                          "%s%s. Check the indices, or acquire more",
+                          (ptrdiff_t)(changed - guarded->array.internal_offset),
+                          guard.first == 0 ? "before the start of" : "past the end of",
+                          guarded->bytes, guarded->ending.what, guarded->ending.site.chars));
 }
 
 static ebb_status fetch_and_check_guard(ebb_guarded *guarded, byte_range guard) {
@@ -120,8 +121,8 @@ static ebb_status fetch_and_check_guard(ebb_guarded *guarded, byte_range guard) 
     return status;
 }
 
-ebb_status ebb_guarded_release(ebb_guarded *guarded, const ebb_site *scope) {
-    guarded->released_by = *scope;
+ebb_status ebb_guarded_release(ebb_guarded *guarded, const ebb_ending *ending) {
+    guarded->ending = *ending;
     EBB_TRY(fetch_and_check_guard(guarded, guard_before(guarded)));
     EBB_TRY(fetch_and_check_guard(guarded, guard_after(guarded)));
     ebb_array storage = ebb_array_storage(&guarded->array);
@@ -137,12 +138,10 @@ static ebb_status check_released(ebb_guarded *guarded, const unsigned char *byte
     size_t changed =
         first_change(bytes + guarded->array.internal_offset, guarded->bytes, poison.bytes, period);
     if (changed < guarded->bytes)
-        return blame(
-            guarded,
-            ebb_fail(EBB_ERROR_LIFETIME,
-                     "byte %zu was written after the scope opened at %s had released it. Acquire "
-                     "it from a scope that lasts long enough, or use ebb_array_create",
-                     changed, guarded->released_by.chars));
+        return blame(guarded, ebb_fail(EBB_ERROR_LIFETIME,
+                                       "byte %zu was written after %s%s had released it. %s",
+                                       changed, guarded->ending.what, guarded->ending.site.chars,
+                                       guarded->ending.advice));
     EBB_TRY(check_guard(guarded, guard_before(guarded), bytes));
     return check_guard(guarded, guard_after(guarded), bytes + guard_after(guarded).first);
 }

@@ -5,13 +5,20 @@
 
 #include "array/array.h"
 
+/* What released an array, for messages. The two texts are the library's own constants. */
+typedef struct {
+    const char *what; /* Stands before the site, which may be empty. */
+    ebb_site site;
+    const char *advice; /* For a program that used the array later. */
+} ebb_ending;
+
 typedef struct ebb_guarded {
     struct ebb_guarded *next;
     ebb_block block;
     ebb_array array;
     size_t bytes;
     ebb_site acquired_at;
-    ebb_site released_by;
+    ebb_ending ending;
     bool is_sound; /* Its guards, and once it is released its poison, are known to be whole. */
 } ebb_guarded;
 
@@ -26,7 +33,7 @@ ebb_status ebb_guarded_destroy(ebb_guarded *guarded);
  * graph capture, is no longer sound, and is not looked at again. */
 
 /* Looks at the guards, and poisons the array. */
-ebb_status ebb_guarded_release(ebb_guarded *guarded, const ebb_site *scope);
+ebb_status ebb_guarded_release(ebb_guarded *guarded, const ebb_ending *ending);
 
 /* Looks at all of one that was released. */
 ebb_status ebb_guarded_inspect(ebb_guarded *guarded);

@@ -104,7 +104,7 @@ static ebb_status move_through_host(const ebb_array *to, const ebb_array *from) 
 
 static ebb_status move_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
     bool on_host = ebb_stream_is_host(stream);
-    if (!on_host && to->internal_block != from->internal_block)
+    if (!on_host && to->internal_block->handle != from->internal_block->handle)
         return queue_on(stream, to, from);
     uintptr_t to_start = on_host ? (uintptr_t)to->data : to->internal_offset;
     uintptr_t from_start = on_host ? (uintptr_t)from->data : from->internal_offset;

@@ -185,9 +185,10 @@ ebb_guarded *ebb_quarantine_take(ebb_quarantine *quarantine, ebb_array *array, s
     return taken;
 }
 
-void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded, const ebb_site *scope) {
+void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded,
+                          const ebb_ending *ending) {
     quarantine->live_bytes -= guarded->block.size;
-    note(quarantine, ebb_guarded_release(guarded, scope));
+    note(quarantine, ebb_guarded_release(guarded, ending));
     append(quarantine, guarded);
     if (!quarantine->first_unpatrolled)
         quarantine->first_unpatrolled = guarded;
@@ -214,7 +215,7 @@ static bool answers(ebb_guarded *held, void *context) {
         held->array.internal_generation != asked->array->internal_generation)
         return false;
     *asked->acquired_at = held->acquired_at;
-    *asked->released_by = held->released_by;
+    *asked->released_by = held->ending.site;
     return true;
 }
 

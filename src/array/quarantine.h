@@ -22,7 +22,8 @@ void ebb_quarantine_destroy(ebb_quarantine *quarantine);
 ebb_guarded *ebb_quarantine_take(ebb_quarantine *quarantine, ebb_array *array, size_t bytes,
                                  const char *site);
 
-void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded, const ebb_site *scope);
+void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded,
+                          const ebb_ending *ending);
 
 /* Inspects those that were admitted since the last call. */
 void ebb_quarantine_patrol(ebb_quarantine *quarantine);

@@ -48,26 +48,52 @@ static ebb_status obtain(ebb_block *block, size_t size,
     return EBB_OK;
 }
 
+ebb_status ebb_block_allocate_once(ebb_block *block, size_t size) {
+    return obtain(block, size, block->stream->device->backend->allocate);
+}
+
 ebb_status ebb_block_allocate(ebb_block *block, size_t size) {
-    const ebb_device *device = block->stream->device;
     if (size == 0)
         return EBB_OK;
     EBB_TRY(ebb_block_check_size(block, size));
-    ebb_status status = obtain(block, size, device->backend->allocate);
+    ebb_status status = ebb_block_allocate_once(block, size);
     if (status != EBB_ERROR_MEMORY)
         return status;
     ebb_reclaim(block->stream);
-    return obtain(block, size, device->backend->allocate);
+    return ebb_block_allocate_once(block, size);
+}
+
+static void set_size(ebb_block *block, size_t size) {
+    count_change(block->stream, block->size, size);
+    block->size = size;
+}
+
+ebb_status ebb_block_commit(ebb_block *block, size_t offset, size_t size) {
+    const ebb_backend *backend = block->stream->device->backend;
+    EBB_TRY(EBB_PROFILED("ebbpool: commit", backend->commit(block, offset, size)));
+    set_size(block, block->size + size);
+    return EBB_OK;
+}
+
+ebb_status ebb_block_decommit(ebb_block *block, size_t offset, size_t size) {
+    const ebb_backend *backend = block->stream->device->backend;
+    EBB_TRY(EBB_PROFILED("ebbpool: decommit", backend->decommit(block, offset, size)));
+    set_size(block, block->size - size);
+    return EBB_OK;
 }
 
 ebb_status ebb_block_resize(ebb_block *block, size_t size) {
     const ebb_backend *backend = block->stream->device->backend;
     if (block->size == 0)
         return obtain(block, size, backend->reserve ? backend->reserve : backend->allocate);
-    EBB_TRY(EBB_PROFILED("ebbpool: resize", backend->resize(block, size)));
-    count_change(block->stream, block->size, size);
-    block->size = size;
-    return EBB_OK;
+    return size > block->size ? ebb_block_commit(block, block->size, size - block->size)
+                              : ebb_block_decommit(block, size, block->size - size);
+}
+
+void ebb_block_hand_over(ebb_block *block, ebb_stream *stream) {
+    block->stream->held_bytes -= block->size;
+    stream->held_bytes += block->size;
+    block->stream = stream;
 }
 
 /* A lost device runs nothing more, and has nothing more to give back. */
@@ -116,4 +142,10 @@ void ebb_reclaim(ebb_stream *stream) {
         reclaimer->reclaim(stream->device);
     if (ebb_device_has(stream->device, EBB_TRAIT_DEFERS_RELEASE))
         ebb_stream_finish(stream); /* Only now is released memory really free. */
+}
+
+void ebb_reclaimers_forget(ebb_stream *stream) {
+    for (const ebb_reclaimer *reclaimer = reclaimers; reclaimer; reclaimer = reclaimer->next)
+        if (reclaimer->forget)
+            reclaimer->forget(stream);
 }

@@ -39,9 +39,20 @@ ebb_status ebb_block_check_size(const ebb_block *block, size_t size);
 /* Gives an empty block memory. If the device is out of it, asks the reclaimers and tries again. */
 ebb_status ebb_block_allocate(ebb_block *block, size_t size);
 
+/* The same, for a size that is not 0, without asking. */
+ebb_status ebb_block_allocate_once(ebb_block *block, size_t size);
+
 /* Makes a block that size, in place or from empty, with room to grow where the back end offers it.
  * The size is then in whole pages. The reclaimers are not asked. */
 ebb_status ebb_block_resize(ebb_block *block, size_t size);
+
+/* For whole pages anywhere in a block's room to grow. Its size is then the sum of what is
+ * committed. */
+ebb_status ebb_block_commit(ebb_block *block, size_t offset, size_t size);
+ebb_status ebb_block_decommit(ebb_block *block, size_t offset, size_t size);
+
+/* Moves a block to another stream of its device and domain, which has followed its own. */
+void ebb_block_hand_over(ebb_block *block, ebb_stream *stream);
 
 /* Waits, if the back end needs that, so that blocks of the stream can be released. */
 ebb_status ebb_block_prepare_release(ebb_stream *stream);
@@ -55,6 +66,8 @@ ebb_status ebb_block_free(ebb_block *block);
 /* A layer above that can give up idle memory when a device runs out. */
 typedef struct ebb_reclaimer {
     void (*reclaim)(const ebb_device *device);
+    /* Optional. The stream is ending, and still works until this returns. */
+    void (*forget)(ebb_stream *stream);
     struct ebb_reclaimer *next;
 } ebb_reclaimer;
 
@@ -63,5 +76,6 @@ void ebb_add_reclaimer(ebb_reclaimer *reclaimer);
 
 /* Frees the stream's workspace, and what the reclaimers can on its device. */
 void ebb_reclaim(ebb_stream *stream);
+void ebb_reclaimers_forget(ebb_stream *stream);
 
 #endif

@@ -45,6 +45,7 @@ void ebb_stream_release(ebb_stream *stream) {
     if (--stream->references > 0)
         return;
     const ebb_backend *backend = stream->device->backend;
+    ebb_reclaimers_forget(stream);
     ebb_workspace_destroy(stream);
     ebb_staging_destroy(stream);
     if (ebb_device_is_reachable(stream->device)) {
@@ -254,10 +255,10 @@ uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat) {
     case EBB_STAT_COPIES:
         return stream->copies;
     default:
-        ebb_set_error(
-            EBB_ERROR_ARGUMENT,
-            "a stream has no statistic %d. Only pools have EBB_STAT_USED and EBB_STAT_PEAK",
-            (int)stat);
+        ebb_set_error(EBB_ERROR_ARGUMENT,
+                      "a stream has no statistic %d. Only pools and caches have EBB_STAT_USED and "
+                      "EBB_STAT_PEAK",
+                      (int)stat);
         ebb_raise();
         return 0;
     }

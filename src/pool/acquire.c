@@ -62,7 +62,7 @@ static ebb_status provide(ebb_pool *pool, const request *asked, ebb_mode mode, e
                                      : take_pooled(pool, room, &block, &offset));
     ebb_array_place(array, block, ebb_block_align(block, offset, alignment));
     bool poisons = mode == EBB_MODE_CHECK;
-    if (room > 0 && mode != EBB_MODE_OFF && (poisons || pool->shared->is_sanitized))
+    if (room > 0 && mode != EBB_MODE_OFF && ebb_policy_watches(&pool->shared->policy))
         poisons &= !ebb_ledger_watch(pool, entry, array, asked->bytes, asked->site);
     return initialise(array, asked->intent, poisons);
 }
@@ -81,9 +81,9 @@ static ebb_status acquire_alone(ebb_scope scope, const request *asked, ebb_array
     tie(array, scope);
 
     ebb_mode mode =
-        top->lifetime.generation & EBB_LIFETIME_UNPOOLED ? EBB_MODE_OFF : pool->shared->mode;
+        top->lifetime.generation & EBB_LIFETIME_UNPOOLED ? EBB_MODE_OFF : pool->shared->policy.mode;
     ebb_entry *entry = NULL;
-    if (mode != EBB_MODE_FAST || pool->shared->is_sanitized)
+    if (mode != EBB_MODE_FAST || pool->shared->policy.is_sanitized)
         EBB_TRY(ebb_ledger_draft(pool, mode, asked->dtype, asked->site, &entry));
     size_t height = ebb_pool_height(pool);
     size_t peak = pool->peak;

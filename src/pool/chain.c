@@ -47,8 +47,8 @@ static void reach(ebb_link *link, size_t height) {
 void ebb_chain_publish(ebb_pool *pool) {
     ebb_link *link = pool->link;
     pool->stack.ceiling = pool->device_ceiling = 0;
-    if (!link || link->condemned || pool->shared->mode != EBB_MODE_FAST ||
-        pool->unpooled_bytes > 0 || pool->shared->is_sanitized)
+    if (!link || link->condemned || pool->shared->policy.mode != EBB_MODE_FAST ||
+        pool->unpooled_bytes > 0 || pool->shared->policy.is_sanitized)
         return;
     /* Stopping at the heights reached so far brings each new one here, where it is recorded. */
     size_t recorded = ebb_smaller(link->reach, pool->peak);

@@ -1,11 +1,11 @@
 /* What users can do to a pool, and ask of it. */
+#include "account/tracker.h"
 #include "base/error.h"
 #include "pool/chain.h"
 #include "pool/frames.h"
 #include "pool/idle.h"
 #include "pool/ledger.h"
 #include "pool/scope.h"
-#include "pool/tracker.h"
 #include "pool/watch.h"
 
 static ebb_status reserve(ebb_pool *pool, size_t bytes) {
@@ -51,11 +51,7 @@ ebb_status ebb_pool_set_limit(ebb_pool *pool, size_t bytes) {
 
 static ebb_status set_idle_seconds(ebb_pool *pool, double seconds) {
     EBB_TRY(ebb_pool_check(pool));
-    if (!(seconds >= 0))
-        return ebb_fail(EBB_ERROR_ARGUMENT, "%g is not a time. Pass 0 or more, or EBB_NEVER",
-                        seconds);
-    pool->shared->idle_seconds = seconds;
-    pool->shared->look_interval = 0;
+    EBB_TRY(ebb_policy_set_idle_seconds(&pool->shared->policy, seconds));
     ebb_frames_end_batch(pool);
     return EBB_OK;
 }
@@ -96,15 +92,11 @@ ebb_status ebb_pool_reset(ebb_pool *pool) {
 
 static ebb_status set_mode(ebb_pool *pool, ebb_mode mode) {
     EBB_TRY(ebb_pool_check(pool));
-    if ((unsigned)mode > EBB_MODE_OFF)
-        return ebb_fail(
-            EBB_ERROR_ARGUMENT,
-            "%d is not a mode. Pass EBB_MODE_FAST, EBB_MODE_TRACK, EBB_MODE_CHECK or EBB_MODE_OFF",
-            (int)mode);
+    EBB_TRY(ebb_check_mode(mode));
     EBB_TRY(ebb_check_no_scope(pool->shared));
     ebb_watch_flush(pool->shared);
     EBB_TRY(ebb_watch_report(pool->shared));
-    pool->shared->mode = mode;
+    pool->shared->policy.mode = mode;
     EBB_FOR_STACKS (stack, pool->shared) {
         ebb_frames_end_all_batches(stack);
         ebb_chain_publish(stack);
@@ -120,7 +112,7 @@ static ebb_status print_arrays(const ebb_pool *pool, FILE *file) {
     EBB_TRY(ebb_pool_check(pool));
     if (!file)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the file is NULL");
-    if (pool->shared->mode == EBB_MODE_FAST)
+    if (pool->shared->policy.mode == EBB_MODE_FAST)
         return ebb_fail(EBB_ERROR_STATE, "mode fast records none. Set EBB_MODE=track");
     EBB_FOR_STACKS (stack, pool->shared) {
         ebb_ledger_print(stack, file);
@@ -132,12 +124,22 @@ ebb_status ebb_pool_print_arrays(const ebb_pool *pool, FILE *file) {
     return ebb_pool_conclude(print_arrays(pool, file), "list the arrays of", pool);
 }
 
+static ebb_status report(const ebb_pool *pool, ebb_format format, FILE *file) {
+    EBB_TRY(ebb_pool_check(pool));
+    ebb_summary summary = ebb_pool_summary(pool);
+    return ebb_print_summary(&summary, format, file);
+}
+
+ebb_status ebb_pool_report(const ebb_pool *pool, ebb_format format, FILE *file) {
+    return ebb_pool_conclude(report(pool, format, file), "report on", pool);
+}
+
 static bool can_ask(const ebb_pool *pool) {
     return ebb_pool_require(ebb_pool_check(pool), "ask about", pool);
 }
 
 ebb_mode ebb_pool_mode(const ebb_pool *pool) {
-    return can_ask(pool) ? pool->shared->mode : EBB_MODE_FAST;
+    return can_ask(pool) ? pool->shared->policy.mode : EBB_MODE_FAST;
 }
 
 ebb_stream *ebb_pool_stream(const ebb_pool *pool) {

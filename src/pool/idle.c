@@ -1,7 +1,6 @@
 #include "pool/idle.h"
 
 #include "base/error.h"
-#include "base/os.h"
 #include "device/workspace.h"
 #include "pool/budget.h"
 #include "pool/chain.h"
@@ -19,28 +18,22 @@ ebb_status ebb_idle_trim(ebb_shared *shared) {
     return ebb_workspace_trim(shared->nothing.stream, 0);
 }
 
+_Static_assert(EBB_MAX_LOOK_INTERVAL <= EBB_MAX_BATCH, "an interval is a batch of generations");
+
 unsigned ebb_idle_look(ebb_shared *shared) {
-    /* Looks are rare while checkpoints come fast, and each one is a look while they come slowly. */
-    double now = ebb_os_seconds();
-    bool came_soon = now - shared->last_look < 0.02;
-    shared->look_interval =
-        came_soon ? (unsigned)ebb_smaller(2 * shared->look_interval + 1, EBB_MAX_BATCH) : 1;
-    shared->last_look = now;
+    bool window_is_over = ebb_policy_look(&shared->policy);
     if (shared->frozen)
-        return shared->look_interval;
+        return shared->policy.look_interval;
 
     /* What cannot be released now, as during a graph capture, is tried again later. */
-    bool window_is_over = now - shared->window_start >= shared->idle_seconds;
     EBB_FOR_STACKS (stack, shared) {
         if (window_is_over)
             ebb_chain_end_window(stack);
         ebb_chain_shed(stack);
     }
-    if (window_is_over) {
-        ebb_workspace_trim(shared->nothing.stream, shared->idle_seconds);
-        shared->window_start = now;
-    }
-    return shared->look_interval;
+    if (window_is_over)
+        ebb_workspace_trim(shared->nothing.stream, shared->policy.idle_seconds);
+    return shared->policy.look_interval;
 }
 
 ebb_status ebb_make_room(ebb_pool *pool, size_t *size, size_t least) {

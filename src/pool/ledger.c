@@ -1,12 +1,12 @@
 #include "pool/ledger.h"
 
+#include "account/tracker.h"
 #include "array/fill.h"
 #include "base/error.h"
 #include "device/lifetime.h"
 #include "pool/budget.h"
 #include "pool/chain.h"
 #include "pool/idle.h"
-#include "pool/tracker.h"
 #include "pool/watch.h"
 
 #include <stdlib.h>
@@ -38,7 +38,7 @@ static ebb_status new_entry(ebb_pool *pool, ebb_entry **entry) {
     if (!*entry)
         return ebb_fail_host_memory();
     (*entry)->own_block = pool->shared->nothing;
-    (*entry)->stand_in = (ebb_stand_in){NULL, pool->shared->nothing};
+    (*entry)->stand_in = (ebb_stand_in){0};
     (*entry)->tracked.type = NULL;
     return EBB_OK;
 }
@@ -103,7 +103,9 @@ void ebb_ledger_add(ebb_pool *pool, ebb_entry *entry, const ebb_array *array, si
 }
 
 static void retire(ebb_pool *pool, ebb_entry *entry, const ebb_site *scope) {
-    ebb_watch_release(pool->shared, &entry->stand_in, scope);
+    ebb_ending ending = {"the scope opened at ", *scope,
+                         "Acquire it from a scope that lasts long enough, or use ebb_array_create"};
+    ebb_stand_in_release(&entry->stand_in, pool->shared->quarantine, &ending);
     pool->unpooled_bytes -= entry->own_block.size;
     push(entry->own_block.size > 0 ? &pool->dead_entries : &pool->spare_entries, entry);
 }
@@ -130,7 +132,7 @@ static bool is_on_stack(const ebb_entry *entry) {
 }
 
 void ebb_ledger_close_scope(ebb_pool *pool) {
-    bool checks = pool->shared->mode == EBB_MODE_CHECK;
+    bool checks = pool->shared->policy.mode == EBB_MODE_CHECK;
     ebb_site scope = checks ? ebb_ledger_scope_site(pool) : (ebb_site){""};
     while (is_innermost(pool, pool->entries)) {
         ebb_entry *entry = pop(&pool->entries);

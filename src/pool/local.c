@@ -20,7 +20,7 @@ static void *end_pool(void *pool) {
 
 static void report_open_scope(const ebb_shared *shared) {
     EBB_FOR_STACKS (stack, shared) {
-        if (shared->mode != EBB_MODE_CHECK || !ebb_frames_any_open(stack))
+        if (shared->policy.mode != EBB_MODE_CHECK || !ebb_frames_any_open(stack))
             continue;
         ebb_set_error(EBB_ERROR_STATE,
                       "a thread is exiting, and the scope opened at %s is still open. Close it "

@@ -3,19 +3,14 @@
 
 #include "base/error.h"
 #include "base/os.h"
-#include "base/sanitizer.h"
-#include "base/settings.h"
 #include "pool/chain.h"
 #include "pool/frames.h"
 #include "pool/idle.h"
 #include "pool/ledger.h"
-#include "pool/report.h"
 #include "pool/scope.h"
 #include "pool/watch.h"
 
 #include <stdlib.h>
-
-#define DEFAULT_IDLE_SECONDS 60
 
 static ebb_pool *made_stacks;
 static ebb_pool *spare_stacks;
@@ -76,26 +71,39 @@ static ebb_status add_stack(ebb_shared *shared, int index) {
     return stack ? EBB_OK : ebb_fail_host_memory();
 }
 
+ebb_summary ebb_pool_summary(const ebb_pool *pool) {
+    const ebb_shared *shared = pool->shared;
+    ebb_summary summary = {.kind = "pool",
+                           .place = ebb_block_place(&shared->nothing),
+                           .mode = shared->policy.mode,
+                           .tracker = shared->tracker};
+    for (size_t stat = 0; stat < EBB_COUNT_OF(summary.stats); stat++)
+        summary.stats[stat] = ebb_pool_stat(pool, (ebb_stat)stat);
+    return summary;
+}
+
+static void report_all(ebb_format format) {
+    ebb_lock(EBB_LOCK_LISTS);
+    for (const ebb_pool *stack = made_stacks; stack; stack = stack->next_made) {
+        if (!stack->shared || stack != stack->shared->stacks[0])
+            continue;
+        ebb_summary summary = ebb_pool_summary(stack);
+        ebb_print_summary(&summary, format, stderr);
+    }
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
 static ebb_status open_pool(ebb_stream *stream, ebb_memory memory, ebb_pool **pool) {
-    EBB_TRY(ebb_device_check_process(stream->device));
-    EBB_TRY(ebb_place_check((ebb_place){stream->device, memory}));
-    int mode = EBB_MODE_FAST;
-    double idle_seconds = DEFAULT_IDLE_SECONDS;
-    EBB_TRY(ebb_setting_choice("EBB_MODE", ebb_mode_names, &mode));
-    EBB_TRY(ebb_setting_seconds("EBB_IDLE_SECONDS", &idle_seconds));
-    bool has_sanitizer;
-    EBB_TRY(ebb_find_sanitizer(&has_sanitizer));
-    EBB_TRY(ebb_report_arrange());
+    ebb_policy policy;
+    EBB_TRY(ebb_policy_start(&policy, stream, memory));
+    EBB_TRY(ebb_report_arrange(report_all));
 
     ebb_shared *shared = ebb_calloc_unshared(sizeof *shared);
     if (!shared)
         return ebb_fail_host_memory();
     shared->nothing = ebb_block_empty(stream, memory);
-    shared->mode = (ebb_mode)mode;
-    shared->is_sanitized = has_sanitizer && ebb_stream_is_host(stream);
+    shared->policy = policy;
     shared->limit = EBB_NO_LIMIT;
-    shared->idle_seconds = idle_seconds;
-    shared->window_start = shared->last_look = ebb_os_seconds();
     ebb_status status = add_stack(shared, 0);
     if (status != EBB_OK) {
         free(shared);
@@ -170,7 +178,7 @@ void ebb_pool_end(ebb_pool *pool) {
     EBB_FOR_STACKS (stack, pool->shared) {
         ebb_close_all_scopes(stack);
     }
-    ebb_summary summary = ebb_summarise(pool);
+    ebb_summary summary = ebb_pool_summary(pool);
     release_memory(pool);
     ebb_status damage = ebb_watch_report(pool->shared);
     if (damage != EBB_OK)
@@ -188,7 +196,7 @@ static ebb_status destroy(ebb_pool *pool) {
     if (pool != shared->stacks[0])
         return ebb_fail(EBB_ERROR_ARGUMENT, "this is its twin. Pass the pool that was created");
     EBB_TRY(ebb_check_no_scope(shared));
-    ebb_summary summary = ebb_summarise(pool);
+    ebb_summary summary = ebb_pool_summary(pool);
     bool was_frozen = shared->frozen;
     ebb_status status = release_memory(pool);
     if (status == EBB_OK)
@@ -202,10 +210,4 @@ static ebb_status destroy(ebb_pool *pool) {
 
 ebb_status ebb_pool_destroy(ebb_pool *pool) {
     return pool ? ebb_pool_conclude(destroy(pool), "destroy", pool) : EBB_OK;
-}
-
-void ebb_each_pool(void (*visit)(const ebb_pool *)) {
-    for (const ebb_pool *stack = made_stacks; stack; stack = stack->next_made)
-        if (stack->shared && stack == stack->shared->stacks[0])
-            visit(stack);
 }

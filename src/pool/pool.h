@@ -6,13 +6,13 @@
 #ifndef EBB_POOL_POOL_H
 #define EBB_POOL_POOL_H
 
+#include "account/report.h"
 #include "device/block.h"
 
 #include <ebbpool/scope.h>
 
 typedef struct ebb_link ebb_link;
 typedef struct ebb_entry ebb_entry;
-typedef struct ebb_tracker ebb_tracker;
 
 /* What a pool and its twin have in common. */
 typedef struct {
@@ -24,21 +24,15 @@ typedef struct {
 
     ebb_pool *stacks[2]; /* The second is NULL until it is asked for. */
     ebb_block nothing;   /* Where empty arrays lie. It also tells the stream and the memory. */
-    ebb_mode mode;
+    ebb_policy policy;
     bool frozen;
     size_t limit;
     size_t held_bytes;
     uint64_t allocations;
     ebb_tracker *tracker; /* NULL until something is tracked. */
 
-    bool is_sanitized; /* The pool is the CPU's, and a tool is watching malloc. */
     atomic_bool is_busy;
     struct ebb_quarantine *quarantine; /* NULL until an array is guarded. */
-
-    double idle_seconds;
-    double window_start; /* Idle memory is what has gone unused since then. */
-    double last_look;
-    unsigned look_interval; /* In checkpoints. */
 } ebb_shared;
 
 /* Never freed, but reused with its frames: dead scopes and arrays still point at them. */
@@ -96,7 +90,6 @@ bool ebb_pool_require(ebb_status status, const char *verb, const ebb_pool *pool)
  * Damage goes to the error handler. */
 void ebb_pool_end(ebb_pool *pool);
 
-/* Calls a function for each pool that has not ended, other than twins. Hold EBB_LOCK_LISTS. */
-void ebb_each_pool(void (*visit)(const ebb_pool *));
+ebb_summary ebb_pool_summary(const ebb_pool *pool);
 
 #endif

@@ -11,7 +11,7 @@
 
 /* In mode check, each batch is of one, so that every checkpoint comes here. */
 static ebb_status push(ebb_pool *pool, bool pooled, const char *site, ebb_scope *scope) {
-    bool checks = pool->shared->mode == EBB_MODE_CHECK;
+    bool checks = pool->shared->policy.mode == EBB_MODE_CHECK;
     unsigned batch = ebb_idle_look(pool->shared);
     EBB_TRY(ebb_frames_push(pool, checks ? 1 : batch));
     /* The scope's own copy has no flags, so with any in the frame it fails the inline test. */

@@ -2,36 +2,12 @@
 
 #include "base/error.h"
 
-#include <stdlib.h>
-
-/* Not counted on the stream, so that a program's own checks of the counters pass under the tool. */
-static void take_from_malloc(ebb_block *block, ebb_array *array, size_t bytes) {
-    size_t alignment = ebb_larger(ebb_internal_alignment(array->dtype), EBB_INTERNAL_CPU_ALIGNMENT);
-    void *memory;
-    if (posix_memalign(&memory, alignment, bytes) != 0)
-        return;
-    block->handle = block->host = memory;
-    block->size = bytes;
-    ebb_array_place(array, block, 0);
-}
-
 void ebb_watch_acquire(ebb_shared *shared, ebb_stand_in *stand_in, ebb_array *array, size_t bytes,
                        const char *site) {
-    if (shared->is_sanitized) {
-        take_from_malloc(&stand_in->from_malloc, array, bytes);
-        return;
-    }
-    if (!shared->quarantine && !shared->frozen)
-        shared->quarantine = ebb_quarantine_create(&shared->nothing);
-    if (shared->quarantine && !shared->frozen)
-        stand_in->guarded = ebb_quarantine_take(shared->quarantine, array, bytes, site);
-}
-
-void ebb_watch_release(ebb_shared *shared, ebb_stand_in *stand_in, const ebb_site *scope) {
-    if (stand_in->guarded)
-        ebb_quarantine_admit(shared->quarantine, stand_in->guarded, scope);
-    if (stand_in->from_malloc.size > 0)
-        free(stand_in->from_malloc.handle);
+    if (shared->policy.is_sanitized)
+        ebb_stand_in_from_malloc(stand_in, array, bytes);
+    else if (!shared->frozen)
+        ebb_stand_in_guard(stand_in, &shared->quarantine, array, bytes, site);
 }
 
 /* A graph may still use what a frozen pool holds back, and a capture must not wait. */
@@ -60,7 +36,7 @@ ebb_status ebb_watch_report(ebb_shared *shared) {
 }
 
 ebb_status ebb_watch_enter(ebb_shared *shared) {
-    if (shared->mode != EBB_MODE_CHECK)
+    if (shared->policy.mode != EBB_MODE_CHECK)
         return EBB_OK;
     if (shared->is_local && !pthread_equal(shared->owner, pthread_self()))
         return ebb_fail(EBB_ERROR_STATE,

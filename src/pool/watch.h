@@ -1,24 +1,14 @@
-/* What a pool does in mode check, and under a sanitizer.
- *
- * It goes on keeping its stack as in any other mode, so its figures, limits and failures are the
- * same. But each array is handed other memory, which can be watched. Where none can be had, as in a
- * frozen pool, the array stays on the stack, and is only poisoned. */
+/* What a pool does in mode check, and under a sanitizer. Where no stand-in can be had, as in a
+ * frozen pool, an array stays on the stack, and is only poisoned. */
 #ifndef EBB_POOL_WATCH_H
 #define EBB_POOL_WATCH_H
 
-#include "array/quarantine.h"
+#include "account/stand_in.h"
 #include "pool/pool.h"
 
-/* An array's other memory: at most one of the two. */
-typedef struct {
-    ebb_guarded *guarded;
-    ebb_block from_malloc;
-} ebb_stand_in;
-
-/* Moves an array there, if it can. */
+/* Moves an array to a stand-in, if it can. */
 void ebb_watch_acquire(ebb_shared *shared, ebb_stand_in *stand_in, ebb_array *array, size_t bytes,
                        const char *site);
-void ebb_watch_release(ebb_shared *shared, ebb_stand_in *stand_in, const ebb_site *scope);
 
 /* Around the rewind of one or more scopes. */
 void ebb_watch_before_rewind(ebb_shared *shared);

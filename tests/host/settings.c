@@ -77,13 +77,13 @@ static void work_on_three_threads(void) {
 TEST(report_at_exit_covers_live_and_ended_pools) {
     setenv("EBB_REPORT", "1", 1);
     CHECK_IN_NEW_PROCESS(work_on_three_threads);
-    CHECK_CONTAINS(child_output, "ebbpool on cpu, mode track\n  0 B used, 64 B peak");
-    CHECK_CONTAINS(child_output,
-                   "2 ended pools\n  0 B used, 1 KiB peak, 64 KiB held, 2 allocations");
+    CHECK_CONTAINS(child_output, "ebbpool: pool on cpu, mode track\n  0 B used, 64 B peak");
+    CHECK_CONTAINS(child_output, "2 ended\n  0 B used, 1 KiB peak, 64 KiB held, 2 allocations");
     CHECK_CONTAINS(child_output, "f64: 1 array, 0 active, 128 elements, 1 KiB");
     setenv("EBB_REPORT", " JSON", 1);
     CHECK_IN_NEW_PROCESS(work_on_three_threads);
-    CHECK_CONTAINS(child_output, "{\"device\": \"cpu\", \"mode\": \"track\", \"ended_pools\": 2, ");
+    CHECK_CONTAINS(child_output,
+                   "{\"kind\": \"pool\", \"device\": \"cpu\", \"mode\": \"track\", \"ended\": 2, ");
     setenv("EBB_REPORT", "0", 1);
     CHECK_IN_NEW_PROCESS(work_on_three_threads);
     CHECK(child_output[0] == '\0');

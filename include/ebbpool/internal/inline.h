@@ -28,7 +28,6 @@ typedef struct ebb_internal_stack {
 /* The library hands each frame a batch of generations. These bits are 0 in a frame that has used
  * up its batch or never had one, which is also when the pool looks for idle memory. */
 #define EBB_INTERNAL_BATCH_MASK (255 * EBB_INTERNAL_GENERATION_STEP)
-#define EBB_INTERNAL_CPU_ALIGNMENT UINT64_C(64)
 
 typedef enum ebb_internal_intent {
     EBB_INTERNAL_MUST,
@@ -137,14 +136,6 @@ EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
 
 EBB_INTERNAL_INLINE void ebb_internal_leave(const ebb_scope *scope) {
     ebb_internal_close(*scope);
-}
-
-/* The bytes that a CPU array takes. From 4 KiB on, that is an odd number of cache lines with two or
- * three to spare, so that arrays of one size start in different cache sets. */
-EBB_INTERNAL_INLINE size_t ebb_internal_footprint(size_t bytes) {
-    const size_t line = EBB_INTERNAL_CPU_ALIGNMENT;
-    size_t lines = (bytes + line - 1) & ~(line - 1);
-    return lines < 4096 ? lines : (lines + 2 * line) | line;
 }
 
 /* Moves the cursor past an array, and gives the array's address. */

@@ -88,11 +88,12 @@ static ebb_status cannot_unmap(void) {
     return ebb_fail(EBB_ERROR_DEVICE, "the system would not take memory back");
 }
 
-static ebb_status cpu_resize(const ebb_block *block, size_t size) {
-    if (size < block->size)
-        return ebb_os_decommit(block->host + size, block->size - size) ? EBB_OK : cannot_unmap();
-    size_t more = size - block->size;
-    return ebb_os_commit(block->host + block->size, more) ? EBB_OK : refused(more);
+static ebb_status cpu_commit(const ebb_block *block, size_t offset, size_t size) {
+    return ebb_os_commit(block->host + offset, size) ? EBB_OK : refused(size);
+}
+
+static ebb_status cpu_decommit(const ebb_block *block, size_t offset, size_t size) {
+    return ebb_os_decommit(block->host + offset, size) ? EBB_OK : cannot_unmap();
 }
 
 static ebb_status cpu_release(const ebb_queue *queue, const ebb_block *block) {
@@ -158,7 +159,8 @@ const ebb_backend ebb_cpu_backend = {
     .close_queue = cpu_close_queue,
     .allocate = cpu_allocate,
     .reserve = cpu_reserve,
-    .resize = cpu_resize,
+    .commit = cpu_commit,
+    .decommit = cpu_decommit,
     .release = cpu_release,
     .copy = cpu_copy,
     .fill = cpu_fill,

@@ -1,6 +1,8 @@
-#include "pool/tracker.h"
+#include "account/tracker.h"
 
 #include "base/error.h"
+#include "base/sizes.h"
+#include "base/thread.h"
 
 #include <stdlib.h>
 #include <string.h>

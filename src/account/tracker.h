@@ -1,8 +1,10 @@
-/* Tallies of a pool's arrays by element type and by call site. */
-#ifndef EBB_POOL_TRACKER_H
-#define EBB_POOL_TRACKER_H
+/* Tallies of arrays by element type and by call site. */
+#ifndef EBB_ACCOUNT_TRACKER_H
+#define EBB_ACCOUNT_TRACKER_H
 
-#include "pool/pool.h"
+#include <ebbpool/dtype.h>
+
+#include <pthread.h>
 
 #define EBB_TALLY_BUCKETS 127
 
@@ -22,7 +24,7 @@ typedef struct ebb_tally {
     char site[];     /* A copy, since the code that named it may be unloaded before the report. */
 } ebb_tally;
 
-struct ebb_tracker {
+typedef struct {
     pthread_mutex_t lock; /* The report at exit reads the pools of threads that still run. */
     ebb_tally *types;     /* In order of first use. */
     ebb_tally *sites;
@@ -30,7 +32,7 @@ struct ebb_tracker {
     uint64_t live_bytes;
     uint64_t peak_bytes;
     bool at_peak; /* The sites' shares are their live amounts, and are yet to be saved. */
-};
+} ebb_tracker;
 
 /* One array's part in the tallies. */
 typedef struct {

@@ -1,11 +1,12 @@
-/* EBB_REPORT. Pools that ended earlier are merged by place, so that the report stays short and its
- * memory bounded however many threads have come and gone. */
+/* EBB_REPORT. Pools and caches that ended earlier are merged by place, so that the report stays
+ * short and its memory bounded however many threads have come and gone. */
+#include "account/report.h"
 #include "base/error.h"
 #include "base/settings.h"
-#include "pool/report.h"
-#include "pool/tracker.h"
+#include "base/sizes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct ended {
     struct ended *next;
@@ -16,25 +17,22 @@ typedef struct ended {
 static bool arranged;
 static unsigned fork_depth;
 static ebb_format format;
-static ended *ended_pools;
-
-static void print_pool(const ebb_pool *pool) {
-    ebb_summary summary = ebb_summarise(pool);
-    ebb_print_summary(&summary, format, stderr);
-}
+static ended *groups;
+static _Atomic(ebb_report_source *) sources[2];
 
 static void print_all(void) {
-    ebb_lock(EBB_LOCK_LISTS);
     /* A forked child would repeat its parent's figures, from pools caught in mid-change. */
-    if (fork_depth == ebb_fork_depth()) {
-        ebb_each_pool(print_pool);
-        for (const ended *group = ended_pools; group; group = group->next)
-            ebb_print_summary(&group->summary, format, stderr);
-    }
+    if (fork_depth != ebb_fork_depth())
+        return;
+    for (size_t i = 0; i < EBB_COUNT_OF(sources) && sources[i]; i++)
+        sources[i](format);
+    ebb_lock(EBB_LOCK_LISTS);
+    for (const ended *group = groups; group; group = group->next)
+        ebb_print_summary(&group->summary, format, stderr);
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
-ebb_status ebb_report_arrange(void) {
+ebb_status ebb_report_arrange(ebb_report_source *source) {
     enum {
         FIRST_TEXT = 4,
         JSON = 9
@@ -47,6 +45,7 @@ ebb_status ebb_report_arrange(void) {
     if (choice < FIRST_TEXT)
         return EBB_OK;
     ebb_lock(EBB_LOCK_LISTS);
+    sources[sources[0] && sources[0] != source] = source;
     if (!arranged) {
         arranged = atexit(print_all) == 0;
         fork_depth = ebb_fork_depth();
@@ -56,26 +55,30 @@ ebb_status ebb_report_arrange(void) {
     return EBB_OK;
 }
 
-static ebb_summary *group_of(ebb_place place) {
-    ended **slot = &ended_pools;
+static bool are_alike(const ebb_summary *a, const ebb_summary *b) {
+    return a->place.device == b->place.device && a->place.memory == b->place.memory &&
+           strcmp(a->kind, b->kind) == 0;
+}
+
+static ebb_summary *group_of(const ebb_summary *summary) {
+    ended **slot = &groups;
     for (; *slot; slot = &(*slot)->next)
-        if ((*slot)->summary.place.device == place.device &&
-            (*slot)->summary.place.memory == place.memory)
+        if (are_alike(&(*slot)->summary, summary))
             return &(*slot)->summary;
     *slot = calloc(1, sizeof **slot);
     return *slot ? &(*slot)->summary : NULL;
 }
 
-/* The counts add up. The rest is that of the pool with the highest peak. */
+/* The counts add up. The rest is that of the one with the highest peak. */
 void ebb_report_keep(const ebb_summary *summary) {
-    ebb_summary *group = arranged ? group_of(summary->place) : NULL;
+    ebb_summary *group = arranged ? group_of(summary) : NULL;
     ebb_summary other = *summary;
     if (group) {
         if (summary->stats[EBB_STAT_PEAK] >= group->stats[EBB_STAT_PEAK]) {
             other = *group;
             *group = *summary;
         }
-        group->ended_pools += other.ended_pools + 1;
+        group->ended += other.ended + 1;
         group->stats[EBB_STAT_ALLOCATIONS] += other.stats[EBB_STAT_ALLOCATIONS];
         group->stats[EBB_STAT_WAITS] += other.stats[EBB_STAT_WAITS];
     }

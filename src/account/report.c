@@ -1,22 +1,10 @@
-#include "pool/report.h"
+#include "account/report.h"
 
 #include "array/dtype.h"
 #include "base/error.h"
-#include "pool/tracker.h"
+#include "base/sizes.h"
 
 #include <inttypes.h>
-
-const char *const ebb_mode_names[] = {"fast", "track", "check", "off", NULL};
-
-ebb_summary ebb_summarise(const ebb_pool *pool) {
-    const ebb_shared *shared = pool->shared;
-    ebb_summary summary = {.place = ebb_block_place(&shared->nothing),
-                           .mode = shared->mode,
-                           .tracker = shared->tracker};
-    for (size_t stat = 0; stat < EBB_COUNT_OF(summary.stats); stat++)
-        summary.stats[stat] = ebb_pool_stat(pool, (ebb_stat)stat);
-    return summary;
-}
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
@@ -25,11 +13,10 @@ static const char *plural(uint64_t count) {
 static void print_text(const ebb_summary *summary, const ebb_tally *type, const ebb_tally *site,
                        FILE *file) {
     const uint64_t *stats = summary->stats;
-    fprintf(file, "ebbpool on %s, mode %s", ebb_place_text(summary->place).chars,
+    fprintf(file, "ebbpool: %s on %s, mode %s", summary->kind, ebb_place_text(summary->place).chars,
             ebb_mode_names[summary->mode]);
-    if (summary->ended_pools > 0)
-        fprintf(file, ", %" PRIu64 " ended pool%s", summary->ended_pools,
-                plural(summary->ended_pools));
+    if (summary->ended > 0)
+        fprintf(file, ", %" PRIu64 " ended", summary->ended);
     fprintf(file, "\n  %s used, %s peak, %s held, %" PRIu64 " allocation%s, %" PRIu64 " wait%s\n",
             ebb_bytes_text(stats[EBB_STAT_USED]).chars, ebb_bytes_text(stats[EBB_STAT_PEAK]).chars,
             ebb_bytes_text(stats[EBB_STAT_HELD]).chars, stats[EBB_STAT_ALLOCATIONS],
@@ -64,9 +51,9 @@ static void print_json(const ebb_summary *summary, const ebb_tally *type, const 
                        FILE *file) {
     static const char *const keys[] = {"used_bytes", "peak_bytes", "held_bytes", "allocations",
                                        "waits"};
-    fprintf(file, "{\"device\": \"%s\", \"mode\": \"%s\", \"ended_pools\": %" PRIu64,
-            ebb_place_text(summary->place).chars, ebb_mode_names[summary->mode],
-            summary->ended_pools);
+    fprintf(file, "{\"kind\": \"%s\", \"device\": \"%s\", \"mode\": \"%s\", \"ended\": %" PRIu64,
+            summary->kind, ebb_place_text(summary->place).chars, ebb_mode_names[summary->mode],
+            summary->ended);
     for (size_t stat = 0; stat < EBB_COUNT_OF(keys); stat++)
         fprintf(file, ", \"%s\": %" PRIu64, keys[stat], summary->stats[stat]);
     fputs(", \"types\": [", file);
@@ -90,7 +77,7 @@ static void print_json(const ebb_summary *summary, const ebb_tally *type, const 
     fputs("]}\n", file);
 }
 
-void ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file) {
+static void print_in(const ebb_summary *summary, ebb_format format, FILE *file) {
     void (*print)(const ebb_summary *, const ebb_tally *, const ebb_tally *, FILE *) =
         format == EBB_FORMAT_JSON ? print_json : print_text;
     ebb_tracker *tracker = summary->tracker;
@@ -104,18 +91,12 @@ void ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file
     pthread_mutex_unlock(&tracker->lock);
 }
 
-static ebb_status report(const ebb_pool *pool, ebb_format format, FILE *file) {
-    EBB_TRY(ebb_pool_check(pool));
+ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file) {
     if (!file)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the file is NULL");
     if (format != EBB_FORMAT_TEXT && format != EBB_FORMAT_JSON)
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "%d is not a format. Pass EBB_FORMAT_TEXT or EBB_FORMAT_JSON", (int)format);
-    ebb_summary summary = ebb_summarise(pool);
-    ebb_print_summary(&summary, format, file);
+    print_in(summary, format, file);
     return ebb_check_written(file);
-}
-
-ebb_status ebb_pool_report(const ebb_pool *pool, ebb_format format, FILE *file) {
-    return ebb_pool_conclude(report(pool, format, file), "report on", pool);
 }

@@ -1,0 +1,37 @@
+#include "account/stand_in.h"
+
+#include <stdlib.h>
+
+static ebb_block kind_of(const ebb_array *array) {
+    return ebb_block_empty(ebb_array_stream_of(array), array->internal_block->memory);
+}
+
+/* Not counted on the stream, so that a program's own checks of the counters pass under the tool. */
+void ebb_stand_in_from_malloc(ebb_stand_in *stand_in, ebb_array *array, size_t bytes) {
+    ebb_block block = kind_of(array);
+    size_t alignment =
+        ebb_larger(ebb_internal_alignment(array->dtype), block.stream->device->facts.alignment);
+    if (posix_memalign(&block.handle, alignment, bytes) != 0)
+        return;
+    block.host = block.handle;
+    block.size = bytes;
+    stand_in->from_malloc = block;
+    ebb_array_place(array, &stand_in->from_malloc, 0);
+}
+
+void ebb_stand_in_guard(ebb_stand_in *stand_in, ebb_quarantine **quarantine, ebb_array *array,
+                        size_t bytes, const char *site) {
+    ebb_block kind = kind_of(array);
+    if (!*quarantine)
+        *quarantine = ebb_quarantine_create(&kind);
+    if (*quarantine)
+        stand_in->guarded = ebb_quarantine_take(*quarantine, array, bytes, site);
+}
+
+void ebb_stand_in_release(ebb_stand_in *stand_in, ebb_quarantine *quarantine,
+                          const ebb_ending *ending) {
+    if (stand_in->guarded)
+        ebb_quarantine_admit(quarantine, stand_in->guarded, ending);
+    if (stand_in->from_malloc.size > 0)
+        free(stand_in->from_malloc.handle);
+}
