@@ -15,6 +15,7 @@
 #include <ebbpool/array.h>
 #include <ebbpool/base.h>
 #include <ebbpool/blas.h>
+#include <ebbpool/cache.h>
 #include <ebbpool/device.h>
 #include <ebbpool/dtype.h>
 #include <ebbpool/ops.h>

@@ -14,7 +14,7 @@ include_directories(. ../examples)
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings})
 
-add_library(harness OBJECT support/test.c support/helpers.c support/programs.c)
+add_library(harness OBJECT support/test.c support/helpers.c support/programs.c support/sequences.c)
 target_include_directories(harness PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 # Builds the sources in a folder into one test program.
@@ -43,6 +43,7 @@ endfunction()
 
 add_test_program(conformance ebbpool::ebbpool)
 add_test_program(operations ebbpool::ebbpool)
+add_test_program(cache ebbpool::ebbpool)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_test_program(spied ebbpool::static)
@@ -63,10 +64,16 @@ endfunction()
 
 # Runs the suites that every device must pass. The arguments are environment variables.
 function(add_device label device)
+    string(REPLACE cuda cuda:managed reachable ${device})
     foreach(mode fast track check off)
         add_suite(conformance/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
             COMMAND test_conformance ${device})
+        add_suite(cache/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
+            COMMAND test_cache ${reachable})
     endforeach()
+    add_suite(example/training_loop/${label} ENVIRONMENT ${ARGN} COMMAND training_loop ${device})
+    set_tests_properties(example/training_loop/${label} PROPERTIES
+        PASS_REGULAR_EXPRESSION " 2000 allocations, or 2 cached")
     add_suite(operations/${label}/vendor ENVIRONMENT ${ARGN} COMMAND test_operations ${device})
     add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
         COMMAND test_operations ${device})
@@ -85,6 +92,7 @@ add_suite(demo COMMAND demo --quick)
 if(CMAKE_C_FLAGS MATCHES "sanitize=address")
     add_suite(sanitized/operations ENVIRONMENT EBB_SANITIZE=auto COMMAND test_operations cpu)
     add_suite(sanitized/kernels ENVIRONMENT EBB_SANITIZE=auto COMMAND test_conformance cpu kernel)
+    add_suite(sanitized/cache ENVIRONMENT EBB_SANITIZE=auto COMMAND test_cache cpu)
     add_suite(sanitized/demo ENVIRONMENT EBB_SANITIZE=auto COMMAND demo --quick)
 endif()
 

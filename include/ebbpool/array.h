@@ -97,19 +97,21 @@ EBB_INTERNAL_API void *ebb_device_pointer(ebb_array array);
 EBB_INTERNAL_API void *ebb_device_buffer(ebb_array array, size_t *offset);
 
 /** ebb_array_create(device, dtype, dims...): an uninitialised array on this thread's stream, which
- *  lives until it is destroyed. The null array on failure. */
-#define ebb_array_create(device, ...) ebb_internal_create(device, EBB_INTERNAL_LIST(__VA_ARGS__))
+ *  lives until it is destroyed, or its cached block ends (see <ebbpool/cache.h>). The null array on
+ * failure. */
+#define ebb_array_create(device, ...) \
+    ebb_internal_create(device, EBB_INTERNAL_LIST(__VA_ARGS__), EBB_INTERNAL_SITE)
 EBB_INTERNAL_API ebb_array ebb_array_create_nd(const char *device, ebb_dtype dtype, int rank,
                                                const int64_t *dims);
 
 /** ebb_array_create_on(stream, memory, dtype, dims...): the same, on a given stream. */
 #define ebb_array_create_on(stream, memory, ...) \
-    ebb_internal_create_on(stream, memory, EBB_INTERNAL_LIST(__VA_ARGS__))
+    ebb_internal_create_on(stream, memory, EBB_INTERNAL_LIST(__VA_ARGS__), EBB_INTERNAL_SITE)
 EBB_INTERNAL_API ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory memory,
                                                   ebb_dtype dtype, int rank, const int64_t *dims);
 
 /** Ends a created array, given it or any view of it, from any thread. On CUDA it waits for the
- *  stream. The null array is ignored. */
+ * stream, unless the array is cached. The null array is ignored. */
 EBB_INTERNAL_API ebb_status ebb_array_destroy(ebb_array array);
 
 /* Internals. */
@@ -139,16 +141,10 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_reshape(ebb_array array, int count,
     return ebb_reshape_nd(array, count - 1, list);
 }
 
-EBB_INTERNAL_INLINE ebb_array ebb_internal_create(const char *device, int count,
-                                                  const int64_t *list) {
-    return ebb_array_create_nd(device, EBB_INTERNAL_CAST(ebb_dtype, list[0]), count - 1, list + 1);
-}
-
-EBB_INTERNAL_INLINE ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_memory memory,
-                                                     int count, const int64_t *list) {
-    return ebb_array_create_on_nd(stream, memory, EBB_INTERNAL_CAST(ebb_dtype, list[0]), count - 1,
-                                  list + 1);
-}
+EBB_INTERNAL_API ebb_array ebb_internal_create(const char *device, int count, const int64_t *list,
+                                               const char *site);
+EBB_INTERNAL_API ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_memory memory, int count,
+                                                  const int64_t *list, const char *site);
 
 #ifdef __CUDACC__
 #define EBB_INTERNAL_UNROLL

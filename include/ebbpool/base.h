@@ -1,8 +1,8 @@
 /* The version, and how calls fail.
  *
- * A call that returns ebb_status, or has `try`, `create`, `borrow` or `local` in its name, never
- * aborts: it returns a status, NULL or a null array, and ebb_last_error says why. Any other call
- * passes its failure to the error handler, which by default prints it and aborts. */
+ * A call that returns ebb_status, or has `try`, `create`, `borrow`, `local`, `global` or `alloc` in
+ * its name, never aborts: it returns a status, NULL or a null array, and ebb_last_error says why.
+ * Any other call passes its failure to the error handler, which by default prints it and aborts. */
 #ifndef EBBPOOL_BASE_H
 #define EBBPOOL_BASE_H
 

@@ -31,6 +31,12 @@ ebb_array ebb_array_packed_like(const ebb_array *model, void *data, size_t *byte
     return array;
 }
 
+ebb_array ebb_bytes_in(ebb_block *block, size_t offset, size_t count) {
+    ebb_array bytes = {.dtype = EBB_U8, .dims = {(int64_t)count}, .strides = {1}, .rank = 1};
+    ebb_array_place(&bytes, block, offset);
+    return bytes;
+}
+
 void ebb_array_advance(ebb_array *array, size_t bytes) {
     ebb_array_place(array, array->internal_block, array->internal_offset + bytes);
 }
@@ -86,7 +92,11 @@ ebb_status ebb_refuse_array(const ebb_array *array) {
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "the call that should have made it failed, or was never made");
     if (array->internal_generation & EBB_LIFETIME_OWNED)
-        return ebb_fail(EBB_ERROR_LIFETIME, "the array was destroyed");
+        return ebb_fail(
+            EBB_ERROR_LIFETIME, "the array was destroyed%s",
+            array->internal_generation & EBB_LIFETIME_CACHED
+                ? ", or its cached block has ended. Create one that must last inside EBB_UNCACHED"
+                : "");
     ebb_site acquired_at;
     ebb_site released_by;
     bool is_known = ebb_quarantine_recall(array, &acquired_at, &released_by);

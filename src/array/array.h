@@ -36,6 +36,9 @@ static inline void ebb_array_place(ebb_array *array, ebb_block *block, size_t of
     array->data = block->host ? block->host + offset : NULL;
 }
 
+/* A run of a block as a vector of U8. */
+ebb_array ebb_bytes_in(ebb_block *block, size_t offset, size_t count);
+
 void ebb_array_advance(ebb_array *array, size_t bytes);
 
 /* Bits as a vector of their words. Any other array as it is. */

@@ -24,10 +24,7 @@ static byte_range guard_after(const ebb_guarded *guarded) {
 }
 
 static ebb_array bytes_in(ebb_guarded *guarded, byte_range range) {
-    ebb_array bytes = {
-        .dtype = EBB_U8, .dims = {(int64_t)(range.end - range.first)}, .strides = {1}, .rank = 1};
-    ebb_array_place(&bytes, &guarded->block, range.first);
-    return bytes;
+    return ebb_bytes_in(&guarded->block, range.first, range.end - range.first);
 }
 
 static ebb_status set_guard(ebb_guarded *guarded, byte_range range) {

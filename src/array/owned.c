@@ -1,78 +1,114 @@
-/* Arrays that are created and destroyed by hand. */
-#include "array/array.h"
+#include "array/owned.h"
+
 #include "base/error.h"
 #include "device/lifetime.h"
 
 #include <stdlib.h>
 
-/* Never freed, since dead arrays still point at it. */
-typedef struct owner {
-    ebb_internal_lifetime lifetime;
-    ebb_block block;
-    struct owner *next_spare;
-} owner;
+typedef struct {
+    ebb_dtype dtype;
+    int rank;
+    const int64_t *dims;
+    const char *site;
+} request;
 
-static owner *spare_owners;
+EBB_THREAD_LOCAL ebb_supplier *ebb_suppliers;
+static ebb_owner *spare_owners;
 
-static owner *take_owner(void) {
+static ebb_owner *take_owner(void) {
     ebb_lock(EBB_LOCK_LISTS);
-    owner *spare = spare_owners;
+    ebb_owner *spare = spare_owners;
     if (spare)
-        spare_owners = spare->next_spare;
+        spare_owners = spare->next;
     ebb_unlock(EBB_LOCK_LISTS);
     return spare ? spare : calloc(1, sizeof *spare);
 }
 
-static void retire_owner(owner *retired) {
-    ebb_lifetime_end(&retired->lifetime);
+void ebb_owner_retire(ebb_owner *owner) {
+    ebb_stream *stream = owner->block.stream;
+    ebb_lifetime_end(&owner->lifetime);
     ebb_lock(EBB_LOCK_LISTS);
-    retired->next_spare = spare_owners;
-    spare_owners = retired;
+    owner->next = spare_owners;
+    spare_owners = owner;
     ebb_unlock(EBB_LOCK_LISTS);
+    ebb_stream_release(stream);
 }
 
-static ebb_status create(ebb_array *array, size_t bytes, ebb_stream *stream, ebb_memory memory) {
-    EBB_TRY(ebb_place_check((ebb_place){stream->device, memory}));
-    owner *made = take_owner();
-    if (!made)
-        return ebb_fail_host_memory();
+static ebb_supplier *supplier_for(ebb_place place) {
+    for (ebb_supplier *each = ebb_suppliers; each && each->place.device; each = each->outer)
+        if (each->place.device == place.device && each->place.memory == place.memory)
+            return each;
+    return NULL;
+}
+
+static ebb_status allocate(ebb_block *block, ebb_array *array, size_t bytes) {
     size_t alignment = ebb_internal_alignment(array->dtype);
-    made->block = ebb_block_empty(stream, memory);
-    ebb_status status =
-        ebb_block_allocate(&made->block, ebb_block_room_for(&made->block, bytes, alignment));
-    if (status != EBB_OK) {
-        retire_owner(made);
-        return status;
-    }
-    ebb_stream_retain(stream);
-    ebb_lifetime_flag(&made->lifetime, EBB_LIFETIME_OWNED);
-    ebb_array_place(array, &made->block, ebb_block_align(&made->block, 0, alignment));
-    array->internal_lifetime = &made->lifetime;
-    array->internal_generation = ebb_lifetime_read(&made->lifetime);
+    EBB_TRY(ebb_block_allocate(block, ebb_block_room_for(block, bytes, alignment)));
+    ebb_array_place(array, block, ebb_block_align(block, 0, alignment));
     return EBB_OK;
 }
 
-ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory memory, ebb_dtype dtype, int rank,
-                                 const int64_t *dims) {
-    ebb_array array;
+static ebb_status create(ebb_stream *stream, ebb_memory memory, request asked, ebb_array *array) {
     size_t bytes;
-    ebb_status status = ebb_array_lay_out(&array, &bytes, dtype, rank, dims);
-    if (status == EBB_OK)
-        status = stream ? create(&array, bytes, stream, memory) : ebb_fail_null("the stream");
-    if (status == EBB_OK)
+    EBB_TRY(ebb_array_lay_out(array, &bytes, asked.dtype, asked.rank, asked.dims));
+    if (!stream)
+        return ebb_fail_null("the stream");
+    ebb_place place = {stream->device, memory};
+    EBB_TRY(ebb_place_check(place));
+    ebb_owner *owner = take_owner();
+    if (!owner)
+        return ebb_fail_host_memory();
+    ebb_stream_retain(stream);
+    owner->block = ebb_block_empty(stream, memory);
+    ebb_supplier *supplier = owner->supplier = supplier_for(place);
+    ebb_status status = supplier ? supplier->supply(supplier, owner, array, bytes, asked.site)
+                                 : allocate(&owner->block, array, bytes);
+    if (status != EBB_OK) {
+        ebb_owner_retire(owner);
+        return status;
+    }
+    ebb_lifetime_flag(&owner->lifetime, EBB_LIFETIME_OWNED | (supplier ? EBB_LIFETIME_CACHED : 0));
+    array->internal_lifetime = &owner->lifetime;
+    array->internal_generation = ebb_lifetime_read(&owner->lifetime);
+    return EBB_OK;
+}
+
+static ebb_array create_on(ebb_stream *stream, ebb_memory memory, request asked) {
+    ebb_array array;
+    if (create(stream, memory, asked, &array) == EBB_OK)
         return array;
-    ebb_prefix_error(NULL, "cannot create %s on %s", ebb_shape_text(dtype, rank, dims).chars,
+    ebb_prefix_error(asked.site, "cannot create %s on %s",
+                     ebb_shape_text(asked.dtype, asked.rank, asked.dims).chars,
                      stream ? stream->device->name : "a stream");
     return (ebb_array){0};
 }
 
-ebb_array ebb_array_create_nd(const char *device, ebb_dtype dtype, int rank, const int64_t *dims) {
+static ebb_array create_by_name(const char *device, request asked) {
     ebb_place place;
     ebb_stream *stream;
     if (ebb_find_place(device, &place) != EBB_OK ||
         ebb_stream_of_thread(place.device, &stream) != EBB_OK)
         return (ebb_array){0};
-    return ebb_array_create_on_nd(stream, place.memory, dtype, rank, dims);
+    return create_on(stream, place.memory, asked);
+}
+
+ebb_array ebb_array_create_nd(const char *device, ebb_dtype dtype, int rank, const int64_t *dims) {
+    return create_by_name(device, (request){dtype, rank, dims, NULL});
+}
+
+ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory memory, ebb_dtype dtype, int rank,
+                                 const int64_t *dims) {
+    return create_on(stream, memory, (request){dtype, rank, dims, NULL});
+}
+
+ebb_array ebb_internal_create(const char *device, int count, const int64_t *list,
+                              const char *site) {
+    return create_by_name(device, (request){(ebb_dtype)list[0], count - 1, list + 1, site});
+}
+
+ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_memory memory, int count,
+                                 const int64_t *list, const char *site) {
+    return create_on(stream, memory, (request){(ebb_dtype)list[0], count - 1, list + 1, site});
 }
 
 ebb_status ebb_array_check_owned(const ebb_array *array) {
@@ -84,11 +120,14 @@ ebb_status ebb_array_check_owned(const ebb_array *array) {
 
 static ebb_status destroy(const ebb_array *array) {
     EBB_TRY(ebb_array_check_owned(array));
-    ebb_stream *stream = ebb_array_stream_of(array);
-    EBB_TRY(ebb_block_free(array->internal_block));
-    retire_owner((owner *)array->internal_lifetime);
-    ebb_stream_release(stream);
-    return EBB_OK;
+    ebb_owner *owner = (ebb_owner *)array->internal_lifetime;
+    ebb_status damage = EBB_OK;
+    if (owner->supplier)
+        damage = owner->supplier->take_back(owner);
+    else
+        EBB_TRY(ebb_block_free(&owner->block));
+    ebb_owner_retire(owner);
+    return damage;
 }
 
 ebb_status ebb_array_destroy(ebb_array array) {

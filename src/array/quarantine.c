@@ -19,8 +19,7 @@ struct ebb_quarantine {
     size_t bytes;
     size_t live_bytes; /* Taken, and not yet admitted. */
     size_t span;
-    ebb_status damage;
-    char description[EBB_MESSAGE_SIZE];
+    ebb_saved_error damage;
 };
 
 /* Under EBB_LOCK_LISTS. */
@@ -90,16 +89,17 @@ void ebb_quarantine_destroy(ebb_quarantine *quarantine) {
 }
 
 static void note(ebb_quarantine *quarantine, ebb_status status) {
-    if (status == EBB_OK || quarantine->damage != EBB_OK)
-        return;
-    quarantine->damage = status;
-    snprintf(quarantine->description, sizeof quarantine->description, "%s", ebb_last_error());
+    if (status != EBB_OK && quarantine->damage.status == EBB_OK)
+        quarantine->damage = ebb_save_error();
 }
 
 ebb_status ebb_quarantine_report(ebb_quarantine *quarantine) {
-    ebb_status damage = quarantine->damage;
-    quarantine->damage = EBB_OK;
-    return damage == EBB_OK ? EBB_OK : ebb_fail(damage, "%s", quarantine->description);
+    ebb_status damage = quarantine ? quarantine->damage.status : EBB_OK;
+    if (damage == EBB_OK)
+        return EBB_OK;
+    ebb_restore_error(&quarantine->damage);
+    quarantine->damage.status = EBB_OK;
+    return damage;
 }
 
 /* Takes one out of the queue, and inspects it. */

@@ -32,7 +32,7 @@ void ebb_quarantine_patrol(ebb_quarantine *quarantine);
 void ebb_quarantine_bound(ebb_quarantine *quarantine);
 void ebb_quarantine_flush(ebb_quarantine *quarantine);
 
-/* Fails with the first damage that was found since the last call. */
+/* Fails with the first damage that was found since the last call. NULL has none. */
 ebb_status ebb_quarantine_report(ebb_quarantine *quarantine);
 
 /* If a dead array is held back anywhere, tells where it came from and what ended it. */

@@ -75,6 +75,16 @@ ebb_status ebb_last_status(void) {
     return last_status;
 }
 
+ebb_saved_error ebb_save_error(void) {
+    ebb_saved_error saved = {.status = last_status};
+    snprintf(saved.message, sizeof saved.message, "%s", ebb_last_error());
+    return saved;
+}
+
+void ebb_restore_error(const ebb_saved_error *saved) {
+    ebb_set_error(saved->status, "%s", saved->message);
+}
+
 void ebb_set_error_handler(ebb_error_handler *handler, void *context) {
     ebb_lock(EBB_LOCK_LISTS);
     user_handler = handler;

@@ -20,6 +20,15 @@ EBB_PRINTF(2) void ebb_prefix_error(const char *site, const char *format, ...);
 /* For a NULL that an earlier call returned: "<what> is NULL", and that call's failure again. */
 void ebb_set_null_error(const char *what);
 
+/* For a failure that must outlast calls which may meet failures of their own. */
+typedef struct {
+    ebb_status status;
+    char message[EBB_MESSAGE_SIZE];
+} ebb_saved_error;
+
+ebb_saved_error ebb_save_error(void);
+void ebb_restore_error(const ebb_saved_error *saved);
+
 /* Passes the latest failure to the error handler, which may not return: hold no lock. */
 __attribute__((cold)) void ebb_raise(void);
 

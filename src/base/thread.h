@@ -19,6 +19,9 @@ void ebb_unlock(ebb_lock_id lock);
 /* How many forks lie between the first process and this one. */
 unsigned ebb_fork_depth(void);
 
+/* For locks that are taken before these two. `after` runs in both the parent and the child. */
+void ebb_at_fork(void (*before)(void), void (*after)(void));
+
 typedef struct ebb_thread_hook {
     void (*run)(struct ebb_thread_hook *);
     struct ebb_thread_hook *next;

@@ -93,16 +93,16 @@ ebb_status ebb_device_check_addresses(const ebb_device *device) {
                     device->backend->name);
 }
 
-static bool is_inherited(const ebb_device *device) {
+bool ebb_device_is_inherited(const ebb_device *device) {
     return !ebb_device_has(device, EBB_TRAIT_HOST) && device->fork_depth != ebb_fork_depth();
 }
 
 ebb_status ebb_device_check_process(const ebb_device *device) {
-    return is_inherited(device) ? refuse_child(device->backend) : EBB_OK;
+    return ebb_device_is_inherited(device) ? refuse_child(device->backend) : EBB_OK;
 }
 
 bool ebb_device_is_reachable(const ebb_device *device) {
-    return ebb_device_has(device, EBB_TRAIT_HOST) || (!exiting && !is_inherited(device));
+    return ebb_device_has(device, EBB_TRAIT_HOST) || (!exiting && !ebb_device_is_inherited(device));
 }
 
 ebb_status ebb_device_check_reachable(const ebb_device *device) {

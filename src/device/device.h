@@ -27,7 +27,8 @@ static inline bool ebb_device_has(const ebb_device *device, unsigned trait) {
 /* Fails if the device's memory cannot be reached by a pointer. */
 ebb_status ebb_device_check_addresses(const ebb_device *device);
 
-/* Fails in a child that was forked after the driver had opened. */
+/* Whether this is a child that was forked after the driver had opened. The second then fails. */
+bool ebb_device_is_inherited(const ebb_device *device);
 ebb_status ebb_device_check_process(const ebb_device *device);
 
 /* Whether the driver may be called: not in such a child, and not once the process is exiting. */

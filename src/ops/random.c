@@ -7,16 +7,17 @@
 
 #include "ops/kernels/random.h"
 
-static EBB_THREAD_LOCAL ebb_random_state state;
-
-/* 0 before the first use, and SEEDED after the user has set the state. Else it tells the process
- * that drew the seed, so that a forked child draws its own. */
-static EBB_THREAD_LOCAL unsigned origin;
+static EBB_THREAD_LOCAL struct {
+    ebb_random_state state;
+    /* 0 before the first use, and SEEDED after the user has set the state. Else it tells the
+     * process that drew the seed, so that a forked child draws its own. */
+    unsigned origin;
+} own;
 #define SEEDED UINT_MAX
 
 void ebb_set_random_state(ebb_random_state given) {
-    state = given;
-    origin = SEEDED;
+    own.state = given;
+    own.origin = SEEDED;
 }
 
 void ebb_seed(uint64_t seed) {
@@ -24,11 +25,11 @@ void ebb_seed(uint64_t seed) {
 }
 
 ebb_random_state ebb_get_random_state(void) {
-    if (origin != SEEDED && origin != ebb_fork_depth() + 1) {
-        state = (ebb_random_state){ebb_os_entropy(), ebb_os_entropy(), 0};
-        origin = ebb_fork_depth() + 1;
+    if (own.origin != SEEDED && own.origin != ebb_fork_depth() + 1) {
+        own.state = (ebb_random_state){ebb_os_entropy(), ebb_os_entropy(), 0};
+        own.origin = ebb_fork_depth() + 1;
     }
-    return state;
+    return own.state;
 }
 
 static const struct {
@@ -121,7 +122,7 @@ static ebb_status run(ebb_operation *operation, drawing *asked, const ebb_array 
     ebb_random_state now = ebb_get_random_state();
     asked->from = (generator){now.seed, now.sequence, now.position};
     EBB_TRY(draw(asked, operation->stream, *array));
-    state.position += (uint64_t)blocks_for(asked, array);
+    own.state.position += (uint64_t)blocks_for(asked, array);
     return EBB_OK;
 }
 

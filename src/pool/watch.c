@@ -32,7 +32,7 @@ void ebb_watch_flush(ebb_shared *shared) {
 }
 
 ebb_status ebb_watch_report(ebb_shared *shared) {
-    return shared->quarantine ? ebb_quarantine_report(shared->quarantine) : EBB_OK;
+    return ebb_quarantine_report(shared->quarantine);
 }
 
 ebb_status ebb_watch_enter(ebb_shared *shared) {

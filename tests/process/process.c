@@ -3,12 +3,16 @@
 
 static ebb_pool *pool;
 static ebb_array array;
+static ebb_cache *cache;
 
 static void open_device(void) {
     pool = ebb_pool_create(test_device);
     take_and_rewind(pool, MIB);
     array = ebb_array_create(test_device, EBB_F64, 100);
     CHECK(ebb_fill(array, 1) == EBB_OK && all_equal(array, 1));
+    cache = ebb_cache_create(test_device);
+    EBB_CACHED(cache);
+    CHECK(ebb_is_alive(ebb_array_create(test_device, EBB_F64, 100)));
 }
 
 static void try_inherited_device(void) {
@@ -19,6 +23,8 @@ static void try_inherited_device(void) {
     CHECK_FAILS(ebb_upload(array, (double[100]){0}), EBB_ERROR_UNAVAILABLE, "forked");
     CHECK_FAILS(ebb_stream_wait(ebb_pool_stream(pool)), EBB_ERROR_UNAVAILABLE, "forked");
     CHECK(ebb_pool_destroy(pool) == EBB_OK && ebb_array_destroy(array) == EBB_OK);
+    CHECK_RAISES(ebb_begin_cached(cache), EBB_ERROR_UNAVAILABLE, "forked");
+    ebb_cache_destroy(cache);
     EBB_SCOPE(s);
     CHECK(all_equal(ebb_ones(s, EBB_F64, 10), 1));
 }
@@ -37,6 +43,7 @@ TEST(forked_child_is_refused_the_device_but_not_the_cpu) {
 /* Registered before the driver opens, so it runs after the driver has shut down. */
 static void clean_up_late(void) {
     CHECK_FAILS(ebb_fill(array, 2), EBB_ERROR_UNAVAILABLE, "exiting");
+    ebb_cache_destroy(cache);
     CHECK(ebb_pool_destroy(pool) == EBB_OK && ebb_array_destroy(array) == EBB_OK);
 }
 

@@ -119,3 +119,26 @@ TEST(lost_device_fails_every_wait_and_its_pool_can_be_destroyed) {
     CHECK_OK(ebb_pool_destroy(pool));
     sim_restore_controls();
 }
+
+TEST(caches_and_local_pools_give_way_to_each_other) {
+    set_free_memory(GIB);
+    ebb_cache *caches[] = {cache_in(EBB_MODE_FAST), cache_in(EBB_MODE_OFF),
+                           cache_in(EBB_MODE_FAST)};
+    for (size_t i = 0; i < 2 * COUNT_OF(caches); i++) {
+        if (i >= COUNT_OF(caches))
+            take_and_rewind(ebb_local_pool("cuda"), 800 * MIB);
+        void *memory = ebb_cache_malloc(caches[i % COUNT_OF(caches)], 800 * MIB);
+        CHECK(memory);
+        ebb_cache_free(caches[i % COUNT_OF(caches)], memory);
+    }
+}
+
+TEST(small_survivor_does_not_tie_up_a_caches_large_block) {
+    set_free_memory(GIB);
+    ebb_cache *cache = cache_in(EBB_MODE_FAST);
+    EBB_CACHED(cache);
+    CHECK_OK(ebb_array_destroy(ebb_array_create("cuda", EBB_U8, 512 * MIB)));
+    CHECK(ebb_is_alive(ebb_array_create("cuda", EBB_F64)));
+    CHECK(ebb_is_alive(ebb_array_create("cuda", EBB_U8, GIB - MIB)));
+    CHECK_REFUSED(ebb_cache_malloc(cache, MIB), EBB_ERROR_MEMORY, "The cache holds 1 GiB");
+}

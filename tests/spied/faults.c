@@ -1,33 +1,6 @@
 /* Every call that the library makes to the C library or to a driver fails in turn. */
+#include "spied/trials.h"
 #include "support/spy.h"
-#include "support/test.h"
-
-typedef struct {
-    ebb_mode mode;
-    int64_t calls_before_failure;
-    bool failure_came;
-    int errors;
-} trial;
-
-static trial current;
-
-static bool noted(bool succeeded) {
-    if (!succeeded) {
-        CHECK(ebb_last_status() != EBB_OK && strlen(ebb_last_error()) > 20);
-        current.errors++;
-    }
-    return succeeded;
-}
-
-/* The call then gives a null result, which INSIST sees. */
-static void carry_on(ebb_status status, const char *message, void *context) {
-    (void)status, (void)message, (void)context;
-}
-
-/* One failure at most is injected, so whatever fails must work when it is tried again. */
-#define INSIST(succeeds) CHECK(noted(succeeds) || (succeeds))
-#define INSIST_OK(call) INSIST((call) == EBB_OK)
-#define INSIST_ALIVE(array, call) INSIST(ebb_is_alive((array) = (call)))
 
 static void work(ebb_pool *pool, ebb_pool *other) {
     static double values[20000];
@@ -55,7 +28,7 @@ static void work(ebb_pool *pool, ebb_pool *other) {
     for (int depth = 0; depth < 70; depth++)
         INSIST(ebb_checkpoint(pool).pool);
 
-    current.failure_came = spy_disarm();
+    end_of_trial();
     ebb_stream_clear_error(ebb_pool_stream(pool));
     ebb_stream_clear_error(ebb_pool_stream(other));
     CHECK(ebb_download(values, kept) == EBB_OK && values[0] == 1 && values[15] == 1);
@@ -64,41 +37,17 @@ static void work(ebb_pool *pool, ebb_pool *other) {
     ebb_rewind(t);
 }
 
-static void *run_trial(void *unused) {
+static void use_two_pools(ebb_mode mode) {
     ebb_pool *pool, *other;
-    ebb_set_error_handler(carry_on, NULL);
-    spy_fail_after(current.calls_before_failure);
     INSIST((pool = ebb_local_pool(test_device)) != NULL);
     INSIST((other = ebb_pool_create(test_device)) != NULL);
-    CHECK_OK(ebb_pool_set_mode(pool, current.mode));
+    CHECK_OK(ebb_pool_set_mode(pool, mode));
     work(pool, other);
     CHECK_OK(ebb_pool_destroy(other));
-    return unused;
-}
-
-/* Gives the number of trials in which the failure reached the caller. */
-static int fail_each_call(ebb_mode mode, bool check_leaks) {
-    int reported = 0;
-    for (int64_t calls = 0;; calls++) {
-        spy_counts before = spy;
-        current = (trial){.mode = mode, .calls_before_failure = calls};
-        run_on_thread(run_trial, NULL);
-        CHECK_BETWEEN(current.errors, 0, current.failure_came);
-        reported += current.errors;
-        if (check_leaks) {
-            CHECK_EQUAL(spy.live_objects, before.live_objects);
-            CHECK_EQUAL(spy.mapped_bytes, before.mapped_bytes);
-        }
-        if (!current.failure_came)
-            return reported;
-    }
 }
 
 TEST(any_one_failure_is_reported_and_loses_nothing) {
-    /* The first sweep makes the records that are reused for ever. */
-    fail_each_call(EBB_MODE_FAST, false);
-    for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_OFF; mode++)
-        CHECK(fail_each_call(mode, true) >= 5);
+    fail_each_call_in_each_mode(use_two_pools);
 }
 
 TEST(failed_destroy_leaves_a_pool_that_can_be_destroyed) {

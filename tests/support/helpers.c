@@ -24,6 +24,18 @@ uint64_t launches(const ebb_pool *pool) {
     return ebb_pool_stat(pool, EBB_STAT_LAUNCHES);
 }
 
+uint64_t cache_used(const ebb_cache *cache) {
+    return ebb_cache_stat(cache, EBB_STAT_USED);
+}
+
+uint64_t cache_held(const ebb_cache *cache) {
+    return ebb_cache_stat(cache, EBB_STAT_HELD);
+}
+
+uint64_t cache_allocations(const ebb_cache *cache) {
+    return ebb_cache_stat(cache, EBB_STAT_ALLOCATIONS);
+}
+
 void take_and_rewind(ebb_pool *pool, int64_t bytes) {
     EBB_SCOPE_ON(s, pool);
     ebb_acquire(s, EBB_U8, bytes);
@@ -42,7 +54,7 @@ bool all_equal(ebb_array array, double value) {
 uintptr_t position_of(ebb_array array) {
     size_t offset;
     void *buffer = ebb_device_buffer(array, &offset);
-    return device_is("opencl") ? offset : (uintptr_t)buffer + offset;
+    return has_addresses() ? (uintptr_t)buffer + offset : offset;
 }
 
 static char printed[8192];
@@ -56,6 +68,13 @@ static FILE *open_printed(void) {
 const char *report_of(const ebb_pool *pool, ebb_format format) {
     FILE *file = open_printed();
     CHECK_OK(ebb_pool_report(pool, format, file));
+    fclose(file);
+    return printed;
+}
+
+const char *cache_report_of(const ebb_cache *cache, ebb_format format) {
+    FILE *file = open_printed();
+    CHECK_OK(ebb_cache_report(cache, format, file));
     fclose(file);
     return printed;
 }

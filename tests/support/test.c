@@ -16,6 +16,8 @@ static bool failed;
 
 static ebb_pool *pools[8];
 static size_t pool_count;
+static ebb_cache *caches[8];
+static size_t cache_count;
 
 static _Thread_local bool expecting_raise;
 static _Thread_local ebb_status raised;
@@ -73,6 +75,16 @@ bool device_is(const char *backend) {
     return strncmp(test_device, backend, strlen(backend)) == 0;
 }
 
+bool has_addresses(void) {
+    return device_is("cpu") || device_is("cuda");
+}
+
+ebb_memory test_memory(void) {
+    if (strstr(test_device, "pinned"))
+        return EBB_MEMORY_PINNED;
+    return strstr(test_device, "managed") ? EBB_MEMORY_MANAGED : EBB_MEMORY_DEVICE;
+}
+
 ebb_pool *any_pool(void) {
     ebb_pool *pool = ebb_pool_create(test_device);
     CHECK(pool && pool_count < COUNT_OF(pools));
@@ -84,6 +96,19 @@ ebb_pool *pool_in(ebb_mode mode) {
     ebb_pool *pool = any_pool();
     CHECK_OK(ebb_pool_set_mode(pool, mode));
     return pool;
+}
+
+ebb_cache *any_cache(void) {
+    ebb_cache *cache = ebb_cache_create(test_device);
+    CHECK(cache && cache_count < COUNT_OF(caches));
+    caches[cache_count++] = cache;
+    return cache;
+}
+
+ebb_cache *cache_in(ebb_mode mode) {
+    ebb_cache *cache = any_cache();
+    CHECK_OK(ebb_cache_set_mode(cache, mode));
+    return cache;
 }
 
 /* The new process finds the function by its distance from one of ours. */
@@ -125,11 +150,13 @@ void run_on_thread(void *(*body)(void *), void *argument) {
 
 static void *run_test(void *test) {
     test_thread = pthread_self();
-    pool_count = 0;
+    pool_count = cache_count = 0;
     ebb_set_error_handler(on_error, NULL);
     ((test_case *)test)->run();
     while (pool_count > 0)
         CHECK_OK(ebb_pool_destroy(pools[--pool_count]));
+    while (cache_count > 0)
+        ebb_cache_destroy(caches[--cache_count]);
     return NULL;
 }
 

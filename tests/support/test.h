@@ -63,6 +63,8 @@ static inline void test_equal(const char *site, const char *text, long double ac
 
 extern const char *test_device;
 bool device_is(const char *backend);
+bool has_addresses(void);
+ebb_memory test_memory(void);
 
 /* Pools on the device that are destroyed after the test: in the mode of EBB_MODE, or a given one.
  */
@@ -76,6 +78,13 @@ uint64_t allocations(const ebb_pool *pool);
 uint64_t waits(const ebb_pool *pool);
 uint64_t launches(const ebb_pool *pool);
 
+/* The same for caches. */
+ebb_cache *any_cache(void);
+ebb_cache *cache_in(ebb_mode mode);
+uint64_t cache_used(const ebb_cache *cache);
+uint64_t cache_held(const ebb_cache *cache);
+uint64_t cache_allocations(const ebb_cache *cache);
+
 /* Takes one array in a scope of its own. */
 void take_and_rewind(ebb_pool *pool, int64_t bytes);
 
@@ -87,6 +96,7 @@ uintptr_t position_of(ebb_array array);
 
 /* Valid until the next call. */
 const char *report_of(const ebb_pool *pool, ebb_format format);
+const char *cache_report_of(const ebb_cache *cache, ebb_format format);
 const char *device_listing(void);
 
 /* Runs a function in a new process, or in a fork of this one, and gives its wait status. Its stderr

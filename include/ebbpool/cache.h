@@ -1,0 +1,121 @@
+/* Caches: reuse for code that frees in any order, or was not written for scopes.
+ *
+ *     for (int step = 0; step < steps; step++) {
+ *         EBB_CACHED(cache);
+ *         train(model);          // its ebb_array_create calls now reuse memory
+ *     }                          // and what it left alive is recycled here
+ *
+ * Any thread may use a cache at any time, and so may a forked child if the cache is the CPU's. On a
+ * device, memory is reused in stream order, so a warm cache never waits. */
+#ifndef EBBPOOL_CACHE_H
+#define EBBPOOL_CACHE_H
+
+#include <ebbpool/array.h>
+
+typedef struct ebb_cache ebb_cache;
+
+/** The process's cache on a device, made on first use and never destroyed. NULL on failure. */
+EBB_INTERNAL_API ebb_cache *ebb_global_cache(const char *device);
+
+/** A cache with a stream of its own, or on a given one. NULL on failure. */
+EBB_INTERNAL_API ebb_cache *ebb_cache_create(const char *device);
+EBB_INTERNAL_API ebb_cache *ebb_cache_create_on(ebb_stream *stream, ebb_memory memory);
+
+/** Gives up a created cache. Live memory stays valid, and can still be reallocated and freed. The
+ *  cache keeps nothing idle from now on, and ends with the last of it. NULL is ignored. */
+EBB_INTERNAL_API void ebb_cache_destroy(ebb_cache *cache);
+
+EBB_INTERNAL_API ebb_stream *ebb_cache_stream(const ebb_cache *cache);
+
+/* Cached blocks. */
+
+/** A declaration. Until its block is left, the arrays that this thread creates on the cache's
+ *  device and kind of memory come from the cache. Those that still live then are destroyed. Blocks
+ *  nest, and an array belongs to the innermost one that can serve it. */
+#define EBB_CACHED(cache) EBB_INTERNAL_CACHED(__COUNTER__) = ebb_begin_cached(cache)
+
+/** The same, for arrays that must outlive the cached blocks around it. */
+#define EBB_UNCACHED() EBB_INTERNAL_CACHED(__COUNTER__) = ebb_begin_uncached()
+
+/** A plain value, for its own thread. All zeros is the null block, which needs no end. */
+typedef struct ebb_cached_block {
+    uint64_t internal_number;
+} ebb_cached_block;
+
+/** The same two by hand. Ending a block also ends any inside it that are still open. */
+EBB_INTERNAL_API ebb_cached_block ebb_begin_cached(ebb_cache *cache);
+EBB_INTERNAL_API ebb_cached_block ebb_begin_uncached(void);
+EBB_INTERNAL_API void ebb_end_cached(ebb_cached_block block);
+
+/* The malloc family, wherever memory has an address. Memory is aligned as a pool's is, and belongs
+ * to no cached block. A size of 0 gives a pointer that must be freed. A failure gives NULL, sets
+ * errno, and leaves what was allocated as it was. On a device, calloc's fill and realloc's copy are
+ * queued on the memory's stream. */
+
+EBB_INTERNAL_API void *ebb_cache_malloc(ebb_cache *cache, size_t size);
+EBB_INTERNAL_API void *ebb_cache_calloc(ebb_cache *cache, size_t count, size_t size);
+EBB_INTERNAL_API void *ebb_cache_realloc(ebb_cache *cache, void *memory, size_t size);
+
+/** The alignment is a power of two. The size need not be a multiple of it. */
+EBB_INTERNAL_API void *ebb_cache_aligned_alloc(ebb_cache *cache, size_t alignment, size_t size);
+
+/** Work that is queued on the memory's stream may still use it. A pointer that is not a live
+ *  allocation of this cache goes to the error handler. NULL is ignored. */
+EBB_INTERNAL_API void ebb_cache_free(ebb_cache *cache, void *memory);
+
+/** Memory for another stream of the cache's device, which lasts until it is freed. */
+EBB_INTERNAL_API void *ebb_cache_malloc_on(ebb_cache *cache, ebb_stream *stream, size_t size);
+
+/** Frees memory that work on that stream may still use too. The host does not wait. */
+EBB_INTERNAL_API ebb_status ebb_cache_free_on(ebb_cache *cache, ebb_stream *stream, void *memory);
+
+/** The family, for the allocator hooks of libraries that pass a context. */
+typedef struct ebb_allocator {
+    void *context;
+    void *(*allocate)(void *context, size_t size);
+    void *(*allocate_zeroed)(void *context, size_t count, size_t size);
+    void *(*reallocate)(void *context, void *memory, size_t size);
+    void *(*allocate_aligned)(void *context, size_t alignment, size_t size);
+    void (*deallocate)(void *context, void *memory);
+} ebb_allocator;
+
+EBB_INTERNAL_API ebb_allocator ebb_cache_allocator(ebb_cache *cache);
+
+/** The family on the CPU's global cache, for hooks that take the C library's signatures. */
+EBB_INTERNAL_API void *ebb_malloc(size_t size);
+EBB_INTERNAL_API void *ebb_calloc(size_t count, size_t size);
+EBB_INTERNAL_API void *ebb_realloc(void *memory, size_t size);
+EBB_INTERNAL_API void *ebb_aligned_alloc(size_t alignment, size_t size);
+EBB_INTERNAL_API void ebb_free(void *memory);
+
+/* These do what their twins in <ebbpool/pool.h> do. */
+
+EBB_INTERNAL_API ebb_status ebb_cache_trim(ebb_cache *cache);
+EBB_INTERNAL_API ebb_status ebb_cache_set_limit(ebb_cache *cache, size_t bytes);
+
+/** Unused memory is given back at a later allocation. */
+EBB_INTERNAL_API ebb_status ebb_cache_set_idle_seconds(ebb_cache *cache, double seconds);
+
+/** Fails while any of its memory is in use. */
+EBB_INTERNAL_API ebb_status ebb_cache_set_mode(ebb_cache *cache, ebb_mode mode);
+EBB_INTERNAL_API ebb_mode ebb_cache_mode(const ebb_cache *cache);
+
+/** Waits, launches and copies are those of the cache's own stream. */
+EBB_INTERNAL_API uint64_t ebb_cache_stat(const ebb_cache *cache, ebb_stat stat);
+EBB_INTERNAL_API ebb_status ebb_cache_report(const ebb_cache *cache, ebb_format format, FILE *file);
+
+/* Internals. */
+
+EBB_INTERNAL_API ebb_cached_block ebb_internal_begin_cached(ebb_cache *cache, const char *site);
+
+EBB_INTERNAL_INLINE void ebb_internal_leave_cached(const ebb_cached_block *block) {
+    ebb_end_cached(*block);
+}
+
+#define ebb_begin_cached(cache) ebb_internal_begin_cached(cache, EBB_INTERNAL_SITE)
+#define EBB_INTERNAL_CACHED(number) EBB_INTERNAL_CACHED_GUARD(number)
+#define EBB_INTERNAL_CACHED_GUARD(number)               \
+    const ebb_cached_block ebb_internal_cached_##number \
+        __attribute__((cleanup(ebb_internal_leave_cached), unused))
+
+#endif

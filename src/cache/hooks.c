@@ -1,0 +1,55 @@
+/* The malloc family in the shapes that other libraries' allocator hooks take. */
+#include <ebbpool/cache.h>
+
+#include <stdatomic.h>
+
+static void *allocate(void *cache, size_t size) {
+    return ebb_cache_malloc(cache, size);
+}
+
+static void *allocate_zeroed(void *cache, size_t count, size_t size) {
+    return ebb_cache_calloc(cache, count, size);
+}
+
+static void *reallocate(void *cache, void *memory, size_t size) {
+    return ebb_cache_realloc(cache, memory, size);
+}
+
+static void *allocate_aligned(void *cache, size_t alignment, size_t size) {
+    return ebb_cache_aligned_alloc(cache, alignment, size);
+}
+
+static void deallocate(void *cache, void *memory) {
+    ebb_cache_free(cache, memory);
+}
+
+ebb_allocator ebb_cache_allocator(ebb_cache *cache) {
+    return (ebb_allocator){cache,      allocate,         allocate_zeroed,
+                           reallocate, allocate_aligned, deallocate};
+}
+
+static ebb_cache *host_cache(void) {
+    static _Atomic(ebb_cache *) found;
+    ebb_cache *cache = found;
+    return cache ? cache : (found = ebb_global_cache("cpu"));
+}
+
+void *ebb_malloc(size_t size) {
+    return ebb_cache_malloc(host_cache(), size);
+}
+
+void *ebb_calloc(size_t count, size_t size) {
+    return ebb_cache_calloc(host_cache(), count, size);
+}
+
+void *ebb_realloc(void *memory, size_t size) {
+    return ebb_cache_realloc(host_cache(), memory, size);
+}
+
+void *ebb_aligned_alloc(size_t alignment, size_t size) {
+    return ebb_cache_aligned_alloc(host_cache(), alignment, size);
+}
+
+void ebb_free(void *memory) {
+    ebb_cache_free(host_cache(), memory);
+}

@@ -1,0 +1,190 @@
+/* The malloc family. */
+#include "array/fill.h"
+#include "array/move.h"
+#include "base/error.h"
+#include "cache/front.h"
+#include "cache/loan.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define MAX_ALIGNMENT ((size_t)1 << 39)
+
+static void *refuse(const ebb_cache *cache, const char *verb, size_t size) {
+    ebb_text text = {""};
+    ebb_text_append(&text, "%s %s in", verb, ebb_bytes_text(size).chars);
+    ebb_cache_conclude(ebb_last_status(), text.chars, cache);
+    errno = ebb_last_status() == EBB_ERROR_ARGUMENT ? EINVAL : ENOMEM;
+    return NULL;
+}
+
+static ebb_status check_stream(const ebb_cache *cache, const ebb_stream *stream) {
+    if (!cache || !stream)
+        return ebb_fail_null(cache ? "the stream" : "the cache");
+    if (stream->device != cache->device)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the stream is on %s. Use a cache on that device",
+                        stream->device->name);
+    return EBB_OK;
+}
+
+static ebb_status check_size(size_t size) {
+    return size < EBB_INTERNAL_MAX_BYTES
+               ? EBB_OK
+               : ebb_fail(EBB_ERROR_MEMORY, "that is more than any memory can hold");
+}
+
+/* The stream of a piece if the piece keeps it from ending, which the cache does for its own. */
+static ebb_stream *other_stream(const ebb_cache *cache, const ebb_piece *piece) {
+    return piece->segment->heap->lane == cache->home ? NULL : ebb_stream_of_piece(piece);
+}
+
+static ebb_status allocate(ebb_cache *cache, ebb_loan *loan) {
+    if (cache)
+        EBB_TRY(ebb_device_check_addresses(cache->device));
+    EBB_TRY(check_size(loan->bytes));
+    loan->bytes = ebb_larger(loan->bytes, 1);
+    loan->site = "ebb_cache_malloc";
+    EBB_TRY(ebb_loan_open(cache, loan));
+    if (other_stream(cache, loan->piece))
+        ebb_stream_retain(loan->stream);
+    ebb_cache_leave(cache);
+    return EBB_OK;
+}
+
+static void *address_of(const ebb_loan *loan) {
+    return ebb_block_address(&loan->block, loan->offset);
+}
+
+__attribute__((noinline)) static void *malloc_slowly(ebb_cache *cache, ebb_stream *stream,
+                                                     size_t alignment, size_t size) {
+    ebb_loan loan = {.stream = stream, .bytes = size, .alignment = alignment};
+    return allocate(cache, &loan) == EBB_OK ? address_of(&loan) : refuse(cache, "allocate", size);
+}
+
+void *ebb_cache_malloc(ebb_cache *cache, size_t size) {
+    void *memory = ebb_front_malloc(cache, size);
+    return memory ? memory : malloc_slowly(cache, NULL, 1, size);
+}
+
+void *ebb_cache_malloc_on(ebb_cache *cache, ebb_stream *stream, size_t size) {
+    if (check_stream(cache, stream) != EBB_OK)
+        return refuse(cache, "allocate", size);
+    return malloc_slowly(cache, stream, 1, size);
+}
+
+void *ebb_cache_aligned_alloc(ebb_cache *cache, size_t alignment, size_t size) {
+    if (alignment == 0 || (alignment & (alignment - 1)) || alignment > MAX_ALIGNMENT) {
+        ebb_set_error(EBB_ERROR_ARGUMENT,
+                      "the alignment is %zu, and must be a power of two up to %s", alignment,
+                      ebb_bytes_text(MAX_ALIGNMENT).chars);
+        return refuse(cache, "allocate", size);
+    }
+    return alignment <= EBB_INTERNAL_CPU_ALIGNMENT ? ebb_cache_malloc(cache, size)
+                                                   : malloc_slowly(cache, NULL, alignment, size);
+}
+
+static ebb_status find_live(ebb_cache *cache, const void *memory, ebb_piece **piece) {
+    *piece = ebb_table_find(&cache->table, memory, SIZE_MAX);
+    if (*piece && !(*piece)->is_parked)
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_ARGUMENT, "%p is not a live allocation. It was freed already%s",
+                    memory,
+                    *piece ? ""
+                           : ", is not from this cache, or is not an allocation's start. Free each "
+                             "once, where it was allocated");
+}
+
+static ebb_status free_after(ebb_cache *cache, ebb_stream *last_user, void *memory) {
+    static const ebb_ending ending = {"ebb_cache_free", {""}, "Free it after its last use"};
+    if (!memory || ebb_cache_is_inherited(cache))
+        return EBB_OK;
+    EBB_TRY(ebb_cache_enter(cache));
+    ebb_piece *piece;
+    ebb_stream *kept = NULL;
+    ebb_status status = find_live(cache, memory, &piece);
+    if (status == EBB_OK && last_user)
+        status = ebb_stream_follow(ebb_stream_of_piece(piece), last_user);
+    if (status == EBB_OK) {
+        kept = other_stream(cache, piece);
+        status = ebb_loan_close(cache, piece, &ending);
+    }
+    ebb_cache_leave(cache);
+    if (kept)
+        ebb_stream_release(kept);
+    return status;
+}
+
+__attribute__((noinline)) static void free_slowly(ebb_cache *cache, void *memory) {
+    if (ebb_cache_conclude(free_after(cache, NULL, memory), "free memory in", cache) != EBB_OK)
+        ebb_raise();
+}
+
+void ebb_cache_free(ebb_cache *cache, void *memory) {
+    if (!ebb_front_free(cache, memory))
+        free_slowly(cache, memory);
+}
+
+ebb_status ebb_cache_free_on(ebb_cache *cache, ebb_stream *stream, void *memory) {
+    ebb_status status = check_stream(cache, stream);
+    return ebb_cache_conclude(status == EBB_OK ? free_after(cache, stream, memory) : status,
+                              "free memory in", cache);
+}
+
+/* Gives the new memory, or frees it if its first use failed. */
+static void *keep_if(ebb_status status, ebb_cache *cache, const ebb_loan *loan, const char *verb) {
+    if (status == EBB_OK)
+        return address_of(loan);
+    ebb_saved_error cause = ebb_save_error();
+    ebb_cache_free(cache, address_of(loan));
+    ebb_restore_error(&cause);
+    return refuse(cache, verb, loan->bytes);
+}
+
+void *ebb_cache_calloc(ebb_cache *cache, size_t count, size_t size) {
+    if (__builtin_mul_overflow(count, size, &size))
+        size = SIZE_MAX;
+    void *memory = ebb_front_malloc(cache, size);
+    if (memory)
+        return memset(memory, 0, size);
+    ebb_loan loan = {.bytes = size, .alignment = 1};
+    if (allocate(cache, &loan) != EBB_OK)
+        return refuse(cache, "allocate", size);
+    /* Fresh pages are left untouched, so that those of a sparse array never become resident. */
+    ebb_array stale = ebb_bytes_in(&loan.block, loan.offset, loan.used_before);
+    return keep_if(ebb_array_fill_number(&stale, 0), cache, &loan, "allocate");
+}
+
+/* Resizes it where it lies, or else describes the bytes that must move, as a block. */
+static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size, ebb_block *old) {
+    EBB_TRY(check_size(size));
+    EBB_TRY(ebb_cache_enter(cache));
+    ebb_piece *piece;
+    ebb_status status = find_live(cache, memory, &piece);
+    if (status == EBB_OK && !ebb_loan_resize(cache, piece, size)) {
+        *old = ebb_block_empty(ebb_stream_of_piece(piece), cache->memory);
+        old->handle = memory;
+        old->host = old->host ? memory : NULL;
+        old->size = ebb_smaller(piece->is_plain ? piece->size : piece->bytes, size);
+    }
+    ebb_cache_leave(cache);
+    return status;
+}
+
+void *ebb_cache_realloc(ebb_cache *cache, void *memory, size_t size) {
+    if (!memory)
+        return ebb_cache_malloc(cache, size);
+    ebb_block old = {0};
+    if (resize_or_describe(cache, memory, ebb_larger(size, 1), &old) != EBB_OK)
+        return refuse(cache, "reallocate to", size);
+    if (old.size == 0)
+        return memory;
+    ebb_loan loan = {.stream = old.stream, .bytes = size, .alignment = 1};
+    if (allocate(cache, &loan) != EBB_OK)
+        return refuse(cache, "reallocate to", size);
+    ebb_array to = ebb_bytes_in(&loan.block, loan.offset, old.size);
+    ebb_array from = ebb_bytes_in(&old, 0, old.size);
+    void *moved = keep_if(ebb_move(&to, &from), cache, &loan, "reallocate to");
+    if (moved)
+        ebb_cache_free(cache, memory);
+    return moved;
+}

@@ -1,0 +1,165 @@
+/* The malloc family. Memory is read and written by the host where it can be, so "cuda:managed" runs
+ * these too. */
+#include "support/test.h"
+
+#include <errno.h>
+
+static bool is_refused_here(ebb_cache *cache) {
+    if (has_addresses())
+        return false;
+    CHECK_REFUSED(ebb_cache_malloc(cache, 1), EBB_ERROR_UNSUPPORTED, "has no address");
+    return true;
+}
+
+static void set(ebb_cache *cache, void *memory, int byte, size_t size) {
+    CHECK(memory && ebb_stream_wait(ebb_cache_stream(cache)) == EBB_OK);
+    memset(memory, byte, size);
+}
+
+static bool holds(ebb_cache *cache, const unsigned char *memory, int byte, size_t size) {
+    CHECK(memory && ebb_stream_wait(ebb_cache_stream(cache)) == EBB_OK);
+    return memory[0] == byte && memcmp(memory, memory + 1, size - 1) == 0;
+}
+
+static const size_t sizes[] = {1, 100, 4096, 70000, 300000, 3 * MIB + 1};
+
+TEST(freeing_one_leaves_the_others_intact) {
+    ebb_cache *cache = any_cache();
+    for (size_t i = 0; i < COUNT_OF(sizes) && !is_refused_here(cache); i++) {
+        void *a = ebb_cache_malloc(cache, sizes[i]);
+        void *b = ebb_cache_malloc(cache, sizes[i]);
+        set(cache, b, 2, sizes[i]);
+        ebb_cache_free(cache, a);
+        void *c = ebb_cache_malloc(cache, sizes[i]);
+        set(cache, c, 3, sizes[i]);
+        CHECK(holds(cache, b, 2, sizes[i]) && (uintptr_t)c % 64 == 0);
+        ebb_cache_free(cache, b);
+        ebb_cache_free(cache, c);
+    }
+    CHECK_EQUAL(cache_used(cache), 0);
+}
+
+TEST(calloc_clears_recycled_memory_and_what_it_grew_from) {
+    ebb_cache *cache = any_cache();
+    for (size_t i = 0; i < 2 * COUNT_OF(sizes) && !is_refused_here(cache); i++) {
+        size_t size = sizes[i / 2];
+        void *memory = ebb_cache_calloc(cache, size, 1);
+        CHECK(holds(cache, memory, 0, size));
+        set(cache, memory, 0xaa, size);
+        ebb_cache_free(cache, memory);
+    }
+}
+
+TEST(realloc_keeps_the_contents) {
+    ebb_cache *cache = any_cache();
+    if (is_refused_here(cache))
+        return;
+    size_t size = 10;
+    void *memory = ebb_cache_realloc(cache, NULL, size);
+    uint64_t seed = 1;
+    for (int step = 0; step < 60; step++) {
+        void *in_the_way = ebb_cache_malloc(cache, step % 2 ? size : 0);
+        size_t next = 1 + (size_t)random_below(&seed, (int64_t)16 << random_below(&seed, 18));
+        set(cache, memory, step, size);
+        memory = ebb_cache_realloc(cache, memory, next);
+        CHECK(holds(cache, memory, step, next < size ? next : size));
+        ebb_cache_free(cache, in_the_way);
+        size = next;
+    }
+    set(cache, memory, 7, size);
+    CHECK_REFUSED(ebb_cache_realloc(cache, memory, (size_t)1 << 50), EBB_ERROR_MEMORY, "1 PiB");
+    CHECK(holds(cache, memory, 7, size));
+    memory = ebb_cache_realloc(cache, memory, 0);
+    CHECK(memory);
+    ebb_cache_free(cache, memory);
+    CHECK_EQUAL(cache_used(cache), 0);
+}
+
+TEST(aligned_memory_is_aligned_and_reallocates) {
+    ebb_cache *cache = any_cache();
+    for (size_t alignment = 1; alignment <= 4 * MIB && !is_refused_here(cache); alignment *= 4) {
+        void *memory = ebb_cache_aligned_alloc(cache, alignment, 1000);
+        CHECK_EQUAL((uintptr_t)memory % alignment, 0);
+        set(cache, memory, 5, 1000);
+        memory = ebb_cache_realloc(cache, memory, 1000 + 2 * alignment);
+        CHECK(holds(cache, memory, 5, 1000));
+        ebb_cache_free(cache, memory);
+    }
+    CHECK_REFUSED(ebb_cache_aligned_alloc(cache, 48, 1), EBB_ERROR_ARGUMENT, "power of two");
+    CHECK_EQUAL(errno, EINVAL);
+}
+
+TEST(impossible_sizes_give_null_and_change_nothing) {
+    ebb_cache *cache = any_cache();
+    if (is_refused_here(cache))
+        return;
+    void *a = ebb_cache_malloc(cache, 0);
+    void *b = ebb_cache_calloc(cache, 0, 8);
+    CHECK(a && b && a != b);
+    uint64_t before = cache_held(cache);
+    errno = 0;
+    CHECK_REFUSED(ebb_cache_malloc(cache, SIZE_MAX), EBB_ERROR_MEMORY, "more than any memory");
+    CHECK_EQUAL(errno, ENOMEM);
+    CHECK_REFUSED(ebb_cache_calloc(cache, (size_t)1 << 33, (size_t)1 << 31), EBB_ERROR_MEMORY,
+                  "more than any memory");
+    CHECK_REFUSED(ebb_cache_malloc(NULL, 1), EBB_ERROR_ARGUMENT, "the cache is NULL");
+    CHECK_EQUAL(cache_held(cache), before);
+    ebb_cache_free(cache, a);
+    ebb_cache_free(cache, b);
+    ebb_cache_free(cache, NULL);
+}
+
+TEST(double_free_and_foreign_pointers_are_errors) {
+    ebb_cache *cache = any_cache();
+    ebb_cache *other = any_cache();
+    for (size_t i = 0; i < COUNT_OF(sizes) && !is_refused_here(cache); i++) {
+        char *memory = ebb_cache_malloc(cache, sizes[i]);
+        CHECK_RAISES(ebb_cache_free(other, memory), EBB_ERROR_ARGUMENT, "not from this cache");
+        CHECK_RAISES(ebb_cache_free(cache, memory + 1), EBB_ERROR_ARGUMENT,
+                     "not a live allocation");
+        ebb_cache_free(cache, memory);
+        CHECK_RAISES(ebb_cache_free(cache, memory), EBB_ERROR_ARGUMENT, "freed already");
+        CHECK_REFUSED(ebb_cache_realloc(cache, memory, 1), EBB_ERROR_ARGUMENT, "freed already");
+    }
+    CHECK_RAISES(ebb_cache_free(cache, (void *)8), EBB_ERROR_ARGUMENT, "not from this cache");
+    CHECK_EQUAL(cache_used(cache), 0);
+}
+
+TEST(destroying_a_cache_frees_no_live_memory) {
+    ebb_stream *stream = ebb_stream_create(test_device);
+    ebb_cache *cache = ebb_cache_create_on(stream, test_memory());
+    if (is_refused_here(cache)) {
+        ebb_cache_destroy(cache);
+    } else {
+        void *kept = ebb_cache_malloc(cache, 1000);
+        ebb_cache_free(cache, ebb_cache_malloc(cache, 16 * MIB));
+        set(cache, kept, 9, 1000);
+        ebb_cache_destroy(cache);
+        CHECK(ebb_stream_stat(stream, EBB_STAT_HELD) <= MIB + 2 * KIB);
+        kept = ebb_cache_realloc(cache, kept, 2 * MIB);
+        CHECK(holds(cache, kept, 9, 1000));
+        ebb_cache_free(cache, kept);
+    }
+    CHECK_EQUAL(ebb_stream_stat(stream, EBB_STAT_HELD), 0);
+    CHECK_OK(ebb_stream_destroy(stream));
+}
+
+TEST(hooks_reach_their_cache) {
+    ebb_cache *cache = ebb_global_cache(" CPU ");
+    CHECK(cache && cache == ebb_global_cache(NULL));
+    const ebb_allocator with = ebb_cache_allocator(cache);
+    unsigned char *first = ebb_realloc(ebb_calloc(10, 10), 200);
+    unsigned char *second =
+        with.reallocate(with.context, with.allocate_zeroed(with.context, 10, 10), 200);
+    CHECK(holds(cache, first, 0, 100) && holds(cache, second, 0, 100));
+    void *aligned[] = {ebb_aligned_alloc(4096, 1), with.allocate_aligned(with.context, 4096, 1)};
+    CHECK_EQUAL(((uintptr_t)aligned[0] | (uintptr_t)aligned[1]) % 4096, 0);
+    void *all[] = {first,      second,        aligned[0],
+                   aligned[1], ebb_malloc(1), with.allocate(with.context, 1)};
+    for (size_t i = 0; i < COUNT_OF(all); i += 2) {
+        with.deallocate(with.context, all[i]);
+        ebb_free(all[i + 1]);
+    }
+    CHECK_EQUAL(cache_used(cache), 0);
+    CHECK_RAISES(ebb_cache_destroy(cache), EBB_ERROR_ARGUMENT, "belongs to the process");
+}
