@@ -25,6 +25,9 @@ set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+if(ebb_cache_only) # All that the Python package needs, in a tenth of the time.
+    list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|ops)/[^/]*$|blas[^/]*$")
+endif()
 add_library(ebbpool_objects OBJECT ${sources})
 target_include_directories(ebbpool_objects PRIVATE include src)
 target_compile_definitions(ebbpool_objects PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE

@@ -6,7 +6,7 @@ CTEST_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure demo test bench bench-program gpu-check lint format install clean
+.PHONY: all configure demo test test-python numpy-check bench bench-program gpu-check lint format install clean
 
 all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -22,6 +22,12 @@ demo: configure
 test: all
 	@NO_SKIP=$(NO_SKIP) scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_FLAGS)
 
+test-python:
+	@scripts/python.sh $(BUILD) test
+
+numpy-check:
+	@scripts/python.sh $(BUILD) numpy-check
+
 install: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target ebbpool ebbpool_static
 	@cmake --install $(BUILD) --prefix $(PREFIX)
@@ -34,12 +40,14 @@ bench-program:
 	@cmake --build $(BUILD)/bench --parallel $(JOBS) >/dev/null
 
 bench: bench-program
-	@$(BUILD)/bench/bench $(ONLY)
+	@$(if $(filter numpy gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
+	@BENCH_PYTHON=$(BUILD)/venv/bin/python $(BUILD)/bench/bench $(ONLY)
 
 gpu-check: all bench-program
 	@scripts/gpu-check.sh $(BUILD)
 
 lint: configure bench-program
+	@scripts/python.sh $(BUILD) lint
 	@scripts/lint.sh $(BUILD)
 
 format:

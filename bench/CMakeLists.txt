@@ -11,10 +11,11 @@ include(../cmake/find_vendors.cmake)
 add_executable(bench
     main.c race.c scope.c scaling.c loops.c holding.c kernels.c launches.c
     operations.c native.c solver.c cuda.c cuda_driver.c cuda_kernels.c cuda_operations.c
-    checking.c ../examples/heat.c ../tests/support/programs.c)
+    checking.c cache.c neighbour.c numpy.c
+    ../examples/heat.c ../tests/support/programs.c ../tests/support/sequences.c)
 set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffast-math;-funroll-loops")
 target_include_directories(bench PRIVATE . ../examples ../tests)
-target_compile_definitions(bench PRIVATE _GNU_SOURCE)
+target_compile_definitions(bench PRIVATE _GNU_SOURCE BENCH_FOLDER="${PROJECT_SOURCE_DIR}")
 # At a few nanoseconds a call, where a function happens to start would decide the race.
 target_compile_options(bench PRIVATE ${ebb_warnings} -falign-functions=64)
 target_link_libraries(bench PRIVATE ebbpool::ebbpool Threads::Threads m ${CMAKE_DL_LIBS})

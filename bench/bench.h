@@ -22,6 +22,11 @@ typedef struct {
 /* Warms a pass up, then repeats it for some milliseconds. */
 result time_pass(void (*pass)(size_t), size_t size);
 
+/* The same, while a neighbour runs the pass too. Two cores may be two threads of one, and then any
+ * neighbour slows us. A process shows by how much, since it shares nothing. */
+result time_beside_a_thread(void (*pass)(size_t), size_t size);
+result time_beside_a_process(void (*pass)(size_t), size_t size);
+
 typedef struct {
     const char *name;
     void (*pass)(size_t size);
@@ -91,6 +96,9 @@ void bench_scaling(void);
 void bench_loops(void);
 void bench_holding(void);
 void bench_holding_on(const char *device);
+void bench_cache(void);
+void bench_cache_holding(void);
+void bench_numpy(void);
 void bench_opencl(void);
 void bench_cuda(void);
 void bench_checking(void);

@@ -115,10 +115,9 @@ static void compare_gemm(void) {
 static result measure_numpy(const char *method, size_t n) {
     char command[400];
     snprintf(command, sizeof command,
-             "for python in python3 /usr/bin/python3; do $python -c 'import numpy, timeit; x = "
-             "numpy.ones(%zu); "
-             "f = numpy.random.default_rng().%s; print(timeit.timeit(lambda: f(out=x), number=100) "
-             "* 1e7)' 2>/dev/null && break; done",
+             "\"$BENCH_PYTHON\" -c 'import numpy, timeit; x = numpy.ones(%zu); f = "
+             "numpy.random.default_rng().%s; print(timeit.timeit(lambda: f(out=x), number=100) * "
+             "1e7)' 2>/dev/null",
              n, method);
     char line[64] = "";
     FILE *output = popen(command, "r");

@@ -1,12 +1,6 @@
 /* Whether the cost stays flat with more threads, more depth and more arrays. */
 #include "bench.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #define MAX_DEPTH 100000
 
 NOINLINE static void take(size_t count) {
@@ -52,63 +46,12 @@ static result per_level_of_ten_times(size_t depth) {
     return per_item(nest, 10 * depth);
 }
 
-enum {
-    STARTING,
-    BUSY,
-    DONE
-};
-
-typedef struct {
-    atomic_int state;
-    size_t count;
-} neighbour;
-
-static neighbour *new_neighbour(size_t count) {
-    neighbour *made =
-        mmap(NULL, sizeof *made, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(made != MAP_FAILED, "mmap");
-    made->count = count;
-    return made;
-}
-
-static void *keep_busy(void *self) {
-    neighbour *me = self;
-    for (me->state = BUSY; me->state == BUSY;)
-        take(me->count);
-    return NULL;
-}
-
-static result time_beside(neighbour *other) {
-    while (other->state == STARTING)
-        take(other->count);
-    time_pass(take, other->count); /* Gives the scheduler time to part the two. */
-    result taken = time_pass(take, other->count);
-    other->state = DONE;
-    return taken;
-}
-
 static result beside_a_busy_thread(size_t count) {
-    neighbour *other = new_neighbour(count);
-    pthread_t thread;
-    require(pthread_create(&thread, NULL, keep_busy, other) == 0, "pthread_create");
-    result taken = time_beside(other);
-    pthread_join(thread, NULL);
-    return taken;
+    return time_beside_a_thread(take, count);
 }
 
-/* Two cores may be two threads of one, and then any neighbour slows us. This one shares nothing. */
 static result beside_a_busy_process(size_t count) {
-    neighbour *other = new_neighbour(count);
-    pid_t process = fork();
-    require(process >= 0, "fork");
-    if (process == 0) {
-        alarm(10);
-        keep_busy(other);
-        _exit(0);
-    }
-    result taken = time_beside(other);
-    waitpid(process, NULL, 0);
-    return taken;
+    return time_beside_a_process(take, count);
 }
 
 static void compare(const char *title, const contender pair[2], size_t size, const char *label) {

@@ -20,11 +20,12 @@ allowed() {
     src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
     include) echo 'ebbpool ebbpool/internal' ;;
+    bindings/*) echo 'ebbpool.h' ;;
     examples) echo 'ebbpool .' ;;
     esac
 }
 
-faults=$(grep -rE '^ *# *include *("|<ebbpool)' src include examples | while IFS= read -r line; do
+faults=$(grep -rE '^ *# *include *("|<ebbpool)' src include examples bindings | while IFS= read -r line; do
     file=${line%%:*}
     header=$(echo "$line" | sed -E 's/.*include *["<]([^">]*).*/\1/')
     case " $(allowed "$(dirname "$file")") " in

@@ -18,7 +18,7 @@ failed=0
 table=$logs/table.txt
 : >"$table"
 
-# The limits add up to seven and a half minutes, so that one hang cannot take the whole run.
+# The limits add up to eight minutes, so that one hang cannot take the whole run.
 run() {
     name=$1
     seconds=$2
@@ -42,6 +42,8 @@ done
 export EBB_MODE=fast
 run conformance-managed 30 "$tests/test_conformance" cuda:managed
 run conformance-pinned 50 "$tests/test_conformance" cuda:pinned
+run cache 20 "$tests/test_cache" cuda:managed
+run example-training-loop 10 "$build/examples/training_loop" cuda
 run counted-and-failed-calls 50 "$tests/test_spied" cuda
 run streams-and-graphs 15 "$tests/test_cuda" cuda
 run fork-and-exit 10 "$tests/test_process" cuda

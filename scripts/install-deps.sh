@@ -10,13 +10,13 @@ needs_cuda_header=false
 for group in "$@"; do
     case $group in
     test)
-        packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip"
+        packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip python3-dev python3-venv git"
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
         packages="$packages libopenblas-dev libclblast-dev valgrind"
         needs_cuda_header=true
         ;;
-    lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck" ;;
-    bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 libopenblas-dev python3-numpy" ;;
+    lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck python3-dev python3-venv" ;;
+    bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 libopenblas-dev python3-dev python3-venv" ;;
     *)
         echo "There is no group \"$group\". Choose from: test lint bench" >&2
         exit 2

@@ -24,4 +24,8 @@ for folder in "$build" "$build/bench"; do
         xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p "$commands" \
             --extra-arg=-fno-caret-diagnostics --extra-arg=-UNDEBUG
 done
+python=$build/venv/bin/python
+clang-tidy --quiet bindings/python/native.c -- -Iinclude -fno-caret-diagnostics \
+    -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
+    -isystem "$("$python" -c 'import numpy; print(numpy.get_include())')"
 echo "Lint passed."

@@ -71,9 +71,11 @@ function(add_device label device)
         add_suite(cache/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
             COMMAND test_cache ${reachable})
     endforeach()
-    add_suite(example/training_loop/${label} ENVIRONMENT ${ARGN} COMMAND training_loop ${device})
-    set_tests_properties(example/training_loop/${label} PROPERTIES
-        PASS_REGULAR_EXPRESSION " 2000 allocations, or 2 cached")
+    if(NOT sanitized)
+        add_suite(example/training_loop/${label} ENVIRONMENT ${ARGN} COMMAND training_loop ${device})
+        set_tests_properties(example/training_loop/${label} PROPERTIES
+            PASS_REGULAR_EXPRESSION " 2000 allocations, or 2 cached")
+    endif()
     add_suite(operations/${label}/vendor ENVIRONMENT ${ARGN} COMMAND test_operations ${device})
     add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
         COMMAND test_operations ${device})

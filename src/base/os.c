@@ -23,14 +23,20 @@ bool ebb_os_limits_address_space(void) {
     return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
 
+/* Only advice. It takes effect where a whole aligned huge page has been committed. */
+static void ask_for_huge_pages(void *start, size_t size) {
+#ifdef MADV_HUGEPAGE
+    madvise(start, size, MADV_HUGEPAGE);
+#else
+    (void)start, (void)size;
+#endif
+}
+
 static char *map_nothing(char *start, size_t size, int flags) {
     void *mapped = mmap(start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     if (mapped == MAP_FAILED)
         return NULL;
-#ifdef MADV_HUGEPAGE
-    /* Only advice. It takes effect where a whole aligned huge page has been committed. */
-    madvise(mapped, size, MADV_HUGEPAGE);
-#endif
+    ask_for_huge_pages(mapped, size);
     return mapped;
 }
 
@@ -63,7 +69,11 @@ void *ebb_calloc_unshared(size_t size) {
     const size_t line = 128; /* Apple's cache line, and the pair that x86 prefetches together. */
     void *memory;
     size = ebb_round_up(size, line);
-    return posix_memalign(&memory, line, size) == 0 ? memset(memory, 0, size) : NULL;
+    if (posix_memalign(&memory, size < EBB_HUGE_PAGE ? line : EBB_HUGE_PAGE, size) != 0)
+        return NULL;
+    if (size >= EBB_HUGE_PAGE)
+        ask_for_huge_pages(memory, ebb_round_down(size, EBB_HUGE_PAGE));
+    return memset(memory, 0, size);
 }
 
 double ebb_os_seconds(void) {

@@ -22,7 +22,8 @@ bool ebb_os_commit(char *start, size_t size);
 bool ebb_os_decommit(char *start, size_t size);
 bool ebb_os_unreserve(char *start, size_t size);
 
-/* Like calloc, for any size, but no other allocation shares its cache lines. */
+/* Like calloc, for any size, but no other allocation shares its cache lines, and it has huge pages
+ * if it is large. */
 void *ebb_calloc_unshared(size_t size);
 
 /* 64 bits that differ between calls, threads and processes. */

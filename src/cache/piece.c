@@ -10,18 +10,22 @@
 
 typedef struct ebb_slab {
     struct ebb_slab *next;
-    ebb_piece records[63];
+    size_t size;
+    ebb_piece records[];
 } slab;
 
 ebb_status ebb_stock_refill(ebb_stock *stock) {
     if (stock->spare_count >= ENOUGH)
         return EBB_OK;
-    slab *made = ebb_calloc_unshared(sizeof *made);
+    /* Frees visit records in any order, so many of them need huge pages. */
+    size_t size = stock->slabs ? ebb_smaller(16 * stock->slabs->size, EBB_HUGE_PAGE) : 8 * EBB_KIB;
+    slab *made = ebb_calloc_unshared(size);
     if (!made)
         return ebb_fail_host_memory();
     made->next = stock->slabs;
+    made->size = size;
     stock->slabs = made;
-    for (size_t i = EBB_COUNT_OF(made->records); i > 0; i--)
+    for (size_t i = (size - sizeof *made) / sizeof *made->records; i > 0; i--)
         ebb_stock_return(stock, &made->records[i - 1]);
     return EBB_OK;
 }

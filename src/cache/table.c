@@ -1,6 +1,7 @@
 #include "cache/table.h"
 
 #include "base/error.h"
+#include "base/os.h"
 
 #include <stdlib.h>
 
@@ -20,7 +21,7 @@ ebb_status ebb_table_make_room(ebb_table *table) {
     if (2 * table->count < table->capacity)
         return EBB_OK;
     size_t capacity = ebb_larger(2 * table->capacity, FIRST_BUCKETS);
-    ebb_buckets *grown = calloc(1, sizeof *grown + capacity * sizeof *grown->heads);
+    ebb_buckets *grown = ebb_calloc_unshared(sizeof *grown + capacity * sizeof *grown->heads);
     if (!grown)
         return ebb_fail_host_memory();
     grown->outgrown = table->buckets;

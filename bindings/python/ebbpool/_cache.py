@@ -1,0 +1,94 @@
+"""Caches, and what can be asked of them."""
+
+import functools
+import operator
+import sys
+import weakref
+from dataclasses import dataclass
+from typing import NoReturn, SupportsIndex
+
+from . import _native
+
+
+@dataclass(frozen=True)
+class Stats:
+    """A cache's figures at one moment. Bytes include padding."""
+
+    used_bytes: int
+    peak_bytes: int
+    held_bytes: int
+    allocations: int
+    """Times that memory was obtained from the operating system."""
+
+
+def _bytes_text(count: float) -> str:
+    for unit in ("B", "KiB", "MiB", "GiB"):
+        if count < 1024:
+            return f"{count:.4g} {unit}"
+        count /= 1024
+    return f"{count:.4g} TiB"
+
+
+class Cache:
+    """Memory that NumPy reuses inside `ebbpool.cached(cache)`. Any thread may use it.
+
+    Arrays may outlive it. It then keeps no idle memory, and ends with the last of them.
+
+    Args:
+        limit: The most bytes that it may hold. Past that, NumPy raises MemoryError.
+        idle_seconds: Memory unused for this long is given back at a later allocation. The default
+            is 60, or the environment variable EBB_IDLE_SECONDS. `math.inf` keeps it.
+    """
+
+    def __init__(self, limit: int | None = None, *, idle_seconds: float | None = None) -> None:
+        self._handler = _native.create()
+        weakref.finalize(self, _native.abandon, self._handler).atexit = False
+        self.limit = limit
+        if idle_seconds is not None:
+            _native.set_idle_seconds(self._handler, idle_seconds)
+
+    @property
+    def limit(self) -> int | None:
+        """Setting it trims the cache, and raises ValueError if live arrays need more."""
+        return self._limit
+
+    @limit.setter
+    def limit(self, limit: int | None) -> None:
+        if isinstance(limit, float) and limit.is_integer():
+            limit = int(limit)
+        if limit is not None:
+            if isinstance(limit, bool) or not isinstance(limit, SupportsIndex):
+                raise TypeError(f"the limit is {limit!r}. Pass a whole number of bytes, or None")
+            limit = operator.index(limit)
+            if limit < 0:
+                raise ValueError(f"the limit is {limit}. Pass 0 or more bytes, or None")
+        _native.set_limit(self._handler, -1 if limit is None else min(limit, sys.maxsize))
+        self._limit = limit
+
+    def stats(self) -> Stats:
+        return Stats(*_native.stats(self._handler))
+
+    def trim(self) -> None:
+        """Gives idle memory back to the operating system. Live arrays stay where they are."""
+        _native.trim(self._handler)
+
+    def report(self) -> str:
+        """The figures as the C library prints them."""
+        return _native.report(self._handler)
+
+    def __repr__(self) -> str:
+        now = self.stats()
+        limit = "" if self.limit is None else f", limit {_bytes_text(self.limit)}"
+        return (
+            f"<ebbpool.Cache: {_bytes_text(now.used_bytes)} used, {_bytes_text(now.peak_bytes)} "
+            f"peak, {_bytes_text(now.held_bytes)} held{limit}>"
+        )
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Cache cannot be copied or pickled. Make one where it is needed")
+
+
+@functools.cache
+def global_cache() -> Cache:
+    """The cache that `ebbpool.cached()` uses when it is given none. It lasts for ever."""
+    return Cache()

@@ -1,0 +1,180 @@
+/* A cache as a NumPy data allocator (NEP 49). Python sees it as the capsule that NumPy expects.
+ * Every array keeps its capsule, so the cache lasts as long as any of them. */
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_1_22_API_VERSION
+#define NPY_TARGET_VERSION NPY_1_22_API_VERSION
+/* NumPy's table of functions is an array of data pointers. */
+#pragma GCC diagnostic ignored "-Wpedantic"
+#include <numpy/arrayobject.h>
+
+#include <ebbpool.h>
+
+#define CAPSULE "mem_handler"
+
+typedef struct {
+    PyDataMem_Handler handler;
+    void *anchor; /* An allocation that keeps the cache from ending once it has been destroyed. */
+} allocator;
+
+/* NumPy's idea of the size is sometimes wrong, and the cache does not need it. */
+static void deallocate(void *cache, void *memory, size_t size) {
+    (void)size;
+    ebb_cache_free(cache, memory);
+}
+
+static PyObject *raise_last_error(void) {
+    PyObject *type = PyExc_RuntimeError;
+    if (ebb_last_status() == EBB_ERROR_MEMORY)
+        type = PyExc_MemoryError;
+    else if (ebb_last_status() == EBB_ERROR_ARGUMENT || ebb_last_status() == EBB_ERROR_LIMIT)
+        type = PyExc_ValueError;
+    PyErr_SetString(type, ebb_last_error());
+    return NULL;
+}
+
+static PyObject *none_if(ebb_status status) {
+    return status == EBB_OK ? Py_NewRef(Py_None) : raise_last_error();
+}
+
+static void end(allocator *ended) {
+    if (ended->anchor)
+        ebb_cache_free(ended->handler.allocator.ctx, ended->anchor);
+    else
+        ebb_cache_destroy(ended->handler.allocator.ctx);
+    free(ended);
+}
+
+static void end_capsule(PyObject *capsule) {
+    end(PyCapsule_GetPointer(capsule, CAPSULE));
+}
+
+static PyObject *create(PyObject *module, PyObject *unused) {
+    (void)module, (void)unused;
+    ebb_cache *cache = ebb_cache_create("cpu");
+    if (!cache)
+        return raise_last_error();
+    allocator *made = malloc(sizeof *made);
+    if (!made) {
+        ebb_cache_destroy(cache);
+        return PyErr_NoMemory();
+    }
+    ebb_allocator calls = ebb_cache_allocator(cache);
+    *made = (allocator){
+        .handler = {"ebbpool",
+                    1,
+                    {cache, calls.allocate, calls.allocate_zeroed, calls.reallocate, deallocate}}};
+    PyObject *capsule = PyCapsule_New(made, CAPSULE, end_capsule);
+    if (!capsule)
+        end(made);
+    return capsule;
+}
+
+/* A converter for PyArg_ParseTuple. */
+static int to_allocator(PyObject *capsule, void *result) {
+    if (PyCapsule_IsValid(capsule, CAPSULE) && PyCapsule_GetDestructor(capsule) == end_capsule) {
+        *(allocator **)result = PyCapsule_GetPointer(capsule, CAPSULE);
+        return 1;
+    }
+    PyErr_SetString(PyExc_TypeError, "this is not a handler that ebbpool made");
+    return 0;
+}
+
+static int to_cache(PyObject *capsule, void *result) {
+    allocator *found;
+    if (!to_allocator(capsule, &found))
+        return 0;
+    *(ebb_cache **)result = found->handler.allocator.ctx;
+    return 1;
+}
+
+/* Arrays, and tasks that began inside a cached block, may use it still. */
+static PyObject *abandon(PyObject *module, PyObject *capsule) {
+    (void)module;
+    allocator *left;
+    if (!to_allocator(capsule, &left))
+        return NULL;
+    ebb_cache *cache = left->handler.allocator.ctx;
+    if (!left->anchor && (left->anchor = ebb_cache_malloc(cache, 1)))
+        ebb_cache_destroy(cache);
+    Py_RETURN_NONE;
+}
+
+static PyObject *install(PyObject *module, PyObject *capsule) {
+    (void)module;
+    if (capsule != Py_None && !PyCapsule_GetPointer(capsule, CAPSULE))
+        return NULL;
+    return PyDataMem_SetHandler(capsule == Py_None ? NULL : capsule);
+}
+
+static PyObject *stats(PyObject *module, PyObject *capsule) {
+    (void)module;
+    ebb_cache *cache;
+    if (!to_cache(capsule, &cache))
+        return NULL;
+    unsigned long long values[EBB_STAT_ALLOCATIONS + 1];
+    for (int stat = 0; stat <= EBB_STAT_ALLOCATIONS; stat++)
+        values[stat] = ebb_cache_stat(cache, (ebb_stat)stat);
+    return Py_BuildValue("KKKK", values[0], values[1], values[2], values[3]);
+}
+
+static PyObject *trim(PyObject *module, PyObject *capsule) {
+    (void)module;
+    ebb_cache *cache;
+    return to_cache(capsule, &cache) ? none_if(ebb_cache_trim(cache)) : NULL;
+}
+
+static PyObject *set_limit(PyObject *module, PyObject *arguments) {
+    (void)module;
+    ebb_cache *cache;
+    Py_ssize_t bytes; /* -1 is none. */
+    if (!PyArg_ParseTuple(arguments, "O&n", to_cache, &cache, &bytes))
+        return NULL;
+    return none_if(ebb_cache_set_limit(cache, (size_t)bytes));
+}
+
+static PyObject *set_idle_seconds(PyObject *module, PyObject *arguments) {
+    (void)module;
+    ebb_cache *cache;
+    double seconds;
+    if (!PyArg_ParseTuple(arguments, "O&d", to_cache, &cache, &seconds))
+        return NULL;
+    return none_if(ebb_cache_set_idle_seconds(cache, seconds));
+}
+
+static PyObject *report(PyObject *module, PyObject *capsule) {
+    (void)module;
+    ebb_cache *cache;
+    if (!to_cache(capsule, &cache))
+        return NULL;
+    char *text;
+    size_t length;
+    FILE *file = open_memstream(&text, &length);
+    if (!file)
+        return PyErr_NoMemory();
+    ebb_status status = ebb_cache_report(cache, EBB_FORMAT_TEXT, file);
+    fclose(file);
+    PyObject *result = status == EBB_OK ? PyUnicode_FromString(text) : raise_last_error();
+    free(text);
+    return result;
+}
+
+static PyMethodDef functions[] = {
+    {"create", create, METH_NOARGS, NULL},
+    {"abandon", abandon, METH_O, NULL},
+    {"install", install, METH_O, NULL},
+    {"stats", stats, METH_O, NULL},
+    {"trim", trim, METH_O, NULL},
+    {"set_limit", set_limit, METH_VARARGS, NULL},
+    {"set_idle_seconds", set_idle_seconds, METH_VARARGS, NULL},
+    {"report", report, METH_O, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+PyMODINIT_FUNC PyInit__native(void) {
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ebbpool._native",
+                                     .m_size = -1, .m_methods = functions};
+    import_array();
+    return PyModule_Create(&definition);
+}

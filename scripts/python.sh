@@ -1,0 +1,65 @@
+#!/bin/sh
+# Jobs on the Python package, in a virtual environment inside the given build folder.
+#   install      installs the package from this checkout
+#   lint         ruff and mypy
+#   test         builds an sdist, and a wheel from that, and tests what they and a git URL install
+#   numpy-check  runs part of NumPy's own suite with and without the cache, and compares
+set -eu
+cd "$(dirname "$0")/.."
+root=$PWD
+mkdir -p "$1"
+venv=$(cd "$1" && pwd)/venv
+python=$venv/bin/python
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+pip_install() {
+    "$python" -m pip install --quiet --disable-pip-version-check "$@"
+}
+
+install_package() {
+    pip_install --force-reinstall --no-deps --config-settings=cmake.define.EBB_WERROR=ON "$1"
+}
+
+# Prints each test's outcome, in order of name.
+numpy_outcomes() {
+    (cd "$work" && "$python" "$@" -m pytest -v -p no:cacheprovider -m 'not slow' --pyargs \
+        numpy._core.tests.test_multiarray numpy._core.tests.test_numeric numpy._core.tests.test_umath || true) |
+        sed -En 's/^(.*::.* (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)).*/\1/p' | sed -E 's/0x[0-9a-f]+//g' | sort
+}
+
+[ -x "$python" ] || python3 -m venv "$venv"
+pip_install numpy
+case $2 in
+install) install_package . ;;
+lint)
+    pip_install ruff mypy
+    "$python" -m ruff check --no-cache .
+    "$python" -m ruff format --no-cache --check --quiet .
+    "$python" -m mypy --cache-dir "$venv/mypy"
+    ;;
+test)
+    pip_install build pytest
+    "$python" -m build --outdir "$work" . >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
+    cd "$work"
+    for source in "git+file://$root" ./*.tar.gz ./*.whl; do
+        echo "Installed from $source"
+        install_package "$source"
+        "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/python"
+    done
+    ;;
+numpy-check)
+    pip_install pytest hypothesis
+    install_package .
+    numpy_outcomes >"$work/stock"
+    numpy_outcomes -m ebbpool >"$work/cached"
+    diff "$work/stock" "$work/cached"
+    grep -q PASSED "$work/cached"
+    echo "The same outcomes with and without the cache:"
+    awk '{ print $NF }' "$work/cached" | sort | uniq -c
+    ;;
+*)
+    echo "There is no job \"$2\". Choose from: install lint test numpy-check" >&2
+    exit 2
+    ;;
+esac

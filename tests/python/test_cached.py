@@ -1,0 +1,219 @@
+import asyncio
+import copy
+import gc
+import os
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ebbpool
+
+MIB = 1 << 20
+handler_of = (np._core if hasattr(np, "_core") else np.core).multiarray.get_handler_name
+
+
+def is_cached():
+    return handler_of(np.empty(1)) == "ebbpool"
+
+
+def on_thread(function):
+    results = []
+    thread = threading.Thread(target=lambda: results.append(function()))
+    thread.start()
+    thread.join()
+    return results[0]
+
+
+def test_loop_allocates_on_its_first_rounds_only_and_gives_the_same_bits():
+    def step(x):
+        return np.sin(x) * x + np.sqrt(x + 1)
+
+    x = np.linspace(0, 1, 200_000)
+    expected = step(x).tobytes()
+    with ebbpool.cached(ebbpool.Cache()) as cache:
+        step(x)
+        warm = cache.stats()
+        assert all(step(x).tobytes() == expected for _ in range(20))
+    assert cache.stats() == warm
+    assert warm.used_bytes == 0
+    assert 2 * x.nbytes <= warm.peak_bytes <= warm.held_bytes
+
+
+def test_blocks_nest_and_unwind_on_an_exception():
+    outer, inner = ebbpool.Cache(), ebbpool.Cache()
+    with ebbpool.cached(outer):
+        with pytest.raises(KeyError), ebbpool.cached(inner):
+            {}[np.empty(MIB, np.uint8).size]
+        with ebbpool.uncached():
+            assert not is_cached()
+        assert not on_thread(is_cached)
+        np.empty(2 * MIB, np.uint8)
+    assert not is_cached()
+    assert inner.stats().peak_bytes // MIB == 1
+    assert outer.stats().peak_bytes // MIB == 2
+
+
+def test_default_cache_is_kept_between_blocks():
+    block = ebbpool.cached()
+    with block as first, block as second:
+        assert first is second is ebbpool.global_cache()
+    assert not is_cached()
+
+
+@pytest.mark.parametrize("decorate", [ebbpool.cached, ebbpool.cached()])
+def test_decorator_covers_functions_generators_and_coroutines(decorate):
+    @decorate
+    def plain(depth):
+        """Documented."""
+        return is_cached() and (depth == 0 or plain(depth - 1))
+
+    @decorate
+    def generator():
+        try:
+            sent = yield is_cached()
+            yield sent, is_cached()
+        except KeyError:
+            return is_cached()
+
+    @decorate
+    async def coroutine():
+        await asyncio.sleep(0)
+        return is_cached()
+
+    async def other():
+        return is_cached()
+
+    async def both():
+        return await asyncio.gather(coroutine(), other())
+
+    assert plain(3)
+    assert plain.__doc__ == "Documented."
+    steps = generator()
+    assert (next(steps), is_cached(), steps.send(5)) == (True, False, (5, True))
+    with pytest.raises(StopIteration, match="True"):
+        steps.throw(KeyError())
+    assert asyncio.run(both()) == [True, False]
+    assert not is_cached()
+
+
+def test_zeros_are_zero_in_recycled_memory():
+    with ebbpool.cached(ebbpool.Cache()):
+        for size in (10, 10_000, 1_000_000):
+            np.full(size, 7.0)
+            assert not np.zeros(size).any()
+
+
+def test_wrong_size_at_free_and_realloc_without_the_gil():
+    text = " ".join(map(str, range(20_000)))
+    cache = ebbpool.Cache()
+
+    @ebbpool.cached(cache)
+    def parse(sums):
+        for _ in range(10):
+            np.fromstring("", sep=" ")
+            sums.append(np.fromstring(text, sep=" ").sum())
+
+    sums = []
+    threads = [threading.Thread(target=parse, args=(sums,)) for _ in range(4)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert sums == [19_999 * 20_000 / 2] * 40
+    assert cache.stats().used_bytes == 0
+
+
+def resident_mebibytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") // MIB
+
+
+linux_only = pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="needs /proc")
+
+
+@linux_only
+def test_array_outlives_its_block_and_cache_and_is_freed_on_another_thread():
+    before = resident_mebibytes()
+    with ebbpool.cached(ebbpool.Cache()):
+        arrays = [np.arange(10.0), np.ones(100 * MIB, np.uint8)]
+        np.ones(100 * MIB, np.uint8)
+    gc.collect()
+    assert 95 < resident_mebibytes() - before < 120
+    assert arrays[1].min() == 1
+    on_thread(lambda: arrays.pop().size)
+    assert resident_mebibytes() - before < 20
+    arrays[0].resize(100_000, refcheck=False)
+    assert arrays[0].sum() == 45
+    on_thread(arrays.clear)
+
+
+@linux_only
+def test_large_zeros_stay_untouched():
+    before = resident_mebibytes()
+    with ebbpool.cached(ebbpool.Cache()):
+        zeros = np.zeros(1024 * MIB, np.uint8)
+    assert zeros[-1] == 0
+    assert resident_mebibytes() - before < 20
+
+
+def test_task_that_outlives_the_cache_still_allocates():
+    async def late():
+        await asyncio.sleep(0)
+        return np.ones(MIB).sum(), is_cached()
+
+    async def main():
+        with ebbpool.cached(ebbpool.Cache()):
+            task = asyncio.create_task(late())
+        gc.collect()
+        return await task
+
+    assert asyncio.run(main()) == (MIB, True)
+
+
+def test_limit_trim_and_repr():
+    cache = ebbpool.Cache(limit=8 * MIB)
+    with ebbpool.cached(cache):
+        kept = np.ones(5 * MIB, np.uint8)
+        with pytest.raises(MemoryError):
+            np.empty(4 * MIB, np.uint8)
+    with pytest.raises(ValueError, match="live memory keeps"):
+        cache.limit = MIB
+    assert repr(cache).startswith("<ebbpool.Cache: 5 MiB used, 5 MiB peak")
+    assert repr(cache).endswith("limit 8 MiB>")
+    assert "cache on cpu" in cache.report()
+    del kept
+    cache.trim()
+    assert cache.stats().held_bytes == 0
+    cache.limit = None
+    assert "limit" not in repr(cache)
+
+
+def test_idle_memory_goes_back():
+    with ebbpool.cached(ebbpool.Cache(idle_seconds=0)) as cache:
+        np.empty(64 * MIB, np.uint8)
+        for _ in range(600):
+            np.empty(1)
+    assert cache.stats().held_bytes <= 4 * MIB
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "text"),
+    [
+        (lambda: ebbpool.Cache(-1), ValueError, "0 or more"),
+        (lambda: ebbpool.Cache("1G"), TypeError, "number of bytes"),
+        (lambda: ebbpool.Cache(0.5), TypeError, "number of bytes"),
+        (lambda: ebbpool.Cache(idle_seconds=-1), ValueError, "not a time"),
+        (lambda: ebbpool.cached(1000), TypeError, "ebbpool.Cache"),
+        (lambda: ebbpool.cached(ebbpool.Cache), TypeError, "an instance"),
+        (lambda: copy.copy(ebbpool.Cache()), TypeError, "cannot be copied"),
+    ],
+)
+def test_bad_input_is_refused(call, error, text):
+    with pytest.raises(error, match=text):
+        call()
+
+
+@pytest.mark.parametrize("limit", [1e9, np.int64(10**9)])
+def test_limit_may_be_any_whole_number(limit):
+    assert ebbpool.Cache(limit).limit == 10**9
