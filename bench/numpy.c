@@ -48,19 +48,19 @@ void bench_numpy(void) {
         size_t bytes;
         const char *label;
         double target;
-    } sizes[] = {{100, "100 B", 0.95},
-                 {10000, "10 kB", 0.95},
-                 {1000000, "1 MB", 1.8},
-                 {8000000, "8 MB", 1.2}};
+    } sizes[] = {{1000000, "1 MB", 1.8}, {8000000, "8 MB", 1.2}};
     if (!getenv("BENCH_PYTHON")) {
         puts("\nNot run: NumPy, which needs a Python with ebbpool in BENCH_PYTHON (make bench sets "
              "it)");
         return;
     }
     for (size_t i = 0; i < COUNT_OF(loops); i++) {
+        loop = loops[i];
+        for (size_t bytes = 100; bytes <= 10000; bytes *= 100)
+            judge(sample("", "paired", bytes).nanoseconds, AT_LEAST, 0.95,
+                  "NumPy, %s, arrays of %zu B: stock / cached", loop, bytes);
         for (size_t j = 0; j < COUNT_OF(sizes); j++) {
             result medians[COUNT_OF(field)];
-            loop = loops[i];
             run_race(&(race){loop, field, COUNT_OF(field), .rounds = 9, .in_process = true},
                      sizes[j].bytes, sizes[j].label, medians);
             judge(medians[1].nanoseconds / medians[0].nanoseconds, AT_LEAST, sizes[j].target,

@@ -1,11 +1,16 @@
 """Takes one sample for bench/numpy.c: prints a loop's nanoseconds and page faults per pass.
 
-Usage: numpy_loops.py (stencil | formula | training) (stock | primed | cached) ARRAY_BYTES
+Usage: numpy_loops.py (stencil | formula | training) (stock | primed | cached | paired) ARRAY_BYTES
+
+"paired" prints stock NumPy's time over the cached time instead. It is for small arrays, where two
+processes differ by more than two allocators do.
 """
 
 import contextlib
+import contextvars
 import math
 import resource
+import statistics
 import sys
 import time
 from collections.abc import Callable
@@ -67,9 +72,18 @@ def repeat(step: Loop, passes: int) -> tuple[float, float]:
     return elapsed / passes, (resource.getrusage(resource.RUSAGE_SELF).ru_minflt - faults) / passes
 
 
+def stock_over_cached(step: Loop) -> float:
+    """Each side has a context of its own, since NumPy finds an empty one fastest."""
+    stock = contextvars.Context().run(repeat, step, 200)[0]
+    return stock / contextvars.Context().run(ebbpool.cached(repeat), step, 200)[0]
+
+
 def main() -> None:
     name, allocator, size = sys.argv[1:]
     step = {"stencil": stencil, "formula": formula, "training": training}[name](int(size) // 8)
+    if allocator == "paired":
+        print(statistics.median(stock_over_cached(step) for _ in range(500)), 0)
+        return
     if allocator == "primed":
         np.ones(30_000_000, np.uint8)  # Freeing it raises glibc's thresholds.
     with ebbpool.cached() if allocator == "cached" else contextlib.nullcontext():

@@ -40,14 +40,14 @@ static void empty_bin(ebb_cache *cache, ebb_piece **bin) {
 }
 
 static void empty_small_bins(ebb_cache *cache, ebb_front *front) {
-    for (size_t bin = 0; front->room[0] < EBB_MAX_PARKED_BYTES && bin < EBB_LARGE_BIN; bin++)
+    for (size_t bin = 0; front->small_room < EBB_MAX_PARKED_BYTES && bin < EBB_LARGE_BIN; bin++)
         empty_bin(cache, &front->bins[bin]);
-    front->room[0] = cache->is_destroyed ? 0 : EBB_MAX_PARKED_BYTES;
+    front->small_room = cache->is_destroyed ? 0 : EBB_MAX_PARKED_BYTES;
 }
 
 static void empty_large_bin(ebb_cache *cache, ebb_front *front) {
     empty_bin(cache, &front->bins[EBB_LARGE_BIN]);
-    front->room[1] = cache->is_destroyed ? 0 : EBB_MAX_PARKED_LARGE;
+    front->large_room = cache->is_destroyed ? 0 : EBB_MAX_PARKED_LARGE;
 }
 
 void ebb_fronts_drain(ebb_cache *cache) {
@@ -74,15 +74,18 @@ static ebb_front *find_or_make_own(ebb_cache *cache) {
     return front;
 }
 
-ebb_piece *ebb_front_revisit(ebb_cache *cache, size_t size) {
+ebb_piece *ebb_front_revisit(ebb_cache *cache, size_t bytes) {
     ebb_front *front = find_or_make_own(cache);
     if (!front)
         return NULL;
     lock(front);
     front->countdown = cache->policy.look_interval > 0 ? cache->policy.look_interval - 1 : 0;
-    ebb_piece *piece = ebb_front_unpark(front, size);
+    ebb_piece **link = ebb_front_search(front, bytes);
+    ebb_piece *piece = *link;
+    if (piece)
+        ebb_front_unpark(front, link);
     /* Where a large piece goes must not depend on what happens to be parked. */
-    if (!piece && ebb_front_bin(size) == EBB_LARGE_BIN) {
+    if (!piece && bytes > EBB_MAX_ROUNDED) {
         empty_large_bin(cache, front);
         empty_small_bins(cache, front);
     }
@@ -90,12 +93,12 @@ ebb_piece *ebb_front_revisit(ebb_cache *cache, size_t size) {
     return piece;
 }
 
-void ebb_front_make_room(ebb_cache *cache, size_t size) {
+void ebb_front_make_room(ebb_cache *cache, size_t bin) {
     ebb_front *front = find_or_make_own(cache);
     if (!front)
         return;
     lock(front);
-    if (ebb_front_bin(size) == EBB_LARGE_BIN)
+    if (bin == EBB_LARGE_BIN)
         empty_large_bin(cache, front);
     else
         empty_small_bins(cache, front);

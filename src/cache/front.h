@@ -18,7 +18,8 @@ typedef struct ebb_front {
     atomic_bool is_locked;
     unsigned countdown; /* Allocations until the cache looks at the clock. */
     size_t headroom;
-    size_t room[2]; /* For more small pieces in bytes, and for large ones by number. */
+    size_t small_room; /* In bytes. */
+    size_t large_room; /* In pieces. */
     ebb_piece *bins[EBB_LARGE_BIN + 1];
     struct ebb_front *next;
 } ebb_front;
@@ -35,26 +36,42 @@ static inline void ebb_front_unlock(ebb_front *front) {
     atomic_store_explicit(&front->is_locked, false, memory_order_release);
 }
 
-static inline size_t ebb_front_bin(size_t size) {
-    return ebb_smaller(ebb_class_of(size), EBB_LARGE_BIN);
+/* For 1 byte or more. Never 0. */
+static inline size_t ebb_front_bin(size_t bytes) {
+    if (bytes <= EBB_KIB) /* The same, without counting bits, which takes some processors long. */
+        return (bytes + 63) / 64;
+    return ebb_smaller(ebb_class_of(bytes - 1) + 1, EBB_LARGE_BIN);
 }
 
-static inline size_t ebb_front_weight(size_t bin, size_t size) {
-    return bin == EBB_LARGE_BIN ? 1 : size;
-}
-
-static inline ebb_piece *ebb_front_unpark(ebb_front *front, size_t size) {
-    size_t bin = ebb_front_bin(size);
-    ebb_piece **link = &front->bins[bin];
-    while (*link && (*link)->size != size)
+/* What points at a parked piece for that request, or at NULL. */
+static inline ebb_piece **ebb_front_search(ebb_front *front, size_t bytes) {
+    ebb_piece **link = &front->bins[ebb_front_bin(bytes)];
+    while (bytes > EBB_MAX_ROUNDED && *link && (*link)->size != ebb_size_on_host(bytes))
         link = &(*link)->next;
+    return link;
+}
+
+static inline void ebb_front_unpark(ebb_front *front, ebb_piece **link) {
     ebb_piece *piece = *link;
-    if (piece) {
-        *link = piece->next;
-        piece->is_parked = false;
-        front->room[bin == EBB_LARGE_BIN] += ebb_front_weight(bin, size);
-    }
-    return piece;
+    *link = piece->next;
+    piece->is_parked = false;
+    if (piece->front_bin == EBB_LARGE_BIN)
+        front->large_room++;
+    else
+        front->small_room += piece->size;
+}
+
+static inline bool ebb_front_park(ebb_front *front, ebb_piece *piece) {
+    if (piece->front_bin != EBB_LARGE_BIN && front->small_room >= piece->size)
+        front->small_room -= piece->size;
+    else if (piece->front_bin == EBB_LARGE_BIN && front->large_room > 0)
+        front->large_room--;
+    else
+        return false;
+    piece->is_parked = true;
+    piece->next = front->bins[piece->front_bin];
+    front->bins[piece->front_bin] = piece;
+    return true;
 }
 
 /* The warm paths, which need no lock. Either may decline, and the cache must then be asked. */
@@ -63,41 +80,37 @@ static inline void *ebb_front_malloc(ebb_cache *cache, size_t bytes) {
     ebb_front *front = cache && bytes - 1 < EBB_INTERNAL_MAX_BYTES ? ebb_own_front(cache) : NULL;
     if (!front || !ebb_front_try_lock(front))
         return NULL;
-    size_t size = ebb_size_on_host(bytes);
-    ebb_piece *piece =
-        front->countdown > 0 && front->headroom >= size ? ebb_front_unpark(front, size) : NULL;
-    if (piece) {
+    ebb_piece **link = ebb_front_search(front, bytes);
+    ebb_piece *piece = *link;
+    void *memory = NULL;
+    if (EBB_INTERNAL_LIKELY(piece && front->countdown > 0 && front->headroom >= piece->size)) {
         front->countdown--;
-        front->headroom -= size;
+        front->headroom -= piece->size;
+        ebb_front_unpark(front, link);
+        memory = (void *)atomic_load_explicit(&piece->address, memory_order_relaxed);
     }
     ebb_front_unlock(front);
-    return piece ? (void *)atomic_load_explicit(&piece->address, memory_order_relaxed) : NULL;
+    return memory;
 }
 
 static inline bool ebb_front_free(ebb_cache *cache, const void *memory) {
     ebb_front *front = cache && memory ? ebb_own_front(cache) : NULL;
     ebb_piece *piece = front ? ebb_table_find(&cache->table, memory, 8) : NULL;
-    if (!piece || !piece->is_plain || piece->is_parked || !ebb_front_try_lock(front))
+    if (!EBB_INTERNAL_LIKELY(piece && piece->front_bin && !piece->is_parked &&
+                             ebb_front_try_lock(front)))
         return false;
-    size_t bin = ebb_front_bin(piece->size);
-    size_t weight = ebb_front_weight(bin, piece->size);
-    bool has_room = front->room[bin == EBB_LARGE_BIN] >= weight;
-    if (has_room) {
-        front->room[bin == EBB_LARGE_BIN] -= weight;
+    bool is_parked = ebb_front_park(front, piece);
+    if (is_parked)
         front->headroom += piece->size;
-        piece->is_parked = true;
-        piece->next = front->bins[bin];
-        front->bins[bin] = piece;
-    }
     ebb_front_unlock(front);
-    return has_room;
+    return is_parked;
 }
 
 /* For an allocation that the front declined: gives a parked piece after all, if there is one. */
-ebb_piece *ebb_front_revisit(ebb_cache *cache, size_t size);
+ebb_piece *ebb_front_revisit(ebb_cache *cache, size_t bytes);
 
 /* For a free that it declined, or that had no front: makes room for the next. */
-void ebb_front_make_room(ebb_cache *cache, size_t size);
+void ebb_front_make_room(ebb_cache *cache, size_t bin);
 
 /* Gives all parked pieces back to their heaps. A destroyed cache parks none after that. */
 void ebb_fronts_drain(ebb_cache *cache);

@@ -99,7 +99,8 @@ static ebb_status lend_from_heap(ebb_cache *cache, ebb_loan *loan, ebb_order *or
         return status;
     }
     ebb_piece *piece = order->piece;
-    piece->is_plain = is_plain && piece->size == usual_size;
+    piece->front_bin =
+        is_plain && piece->size == usual_size ? (uint8_t)ebb_front_bin(loan->bytes) : 0;
     piece->bytes = loan->bytes;
     piece->notes = drafted;
     cache->users++;
@@ -126,7 +127,7 @@ static ebb_status lend(ebb_cache *cache, ebb_loan *loan) {
     }
     ebb_supply_look(cache);
     bool is_plain = is_host(cache) && !loan->shape && room == loan->bytes && !needs_notes(cache);
-    ebb_piece *parked = is_plain ? ebb_front_revisit(cache, order.size) : NULL;
+    ebb_piece *parked = is_plain ? ebb_front_revisit(cache, loan->bytes) : NULL;
     if (parked)
         place(loan, parked, order.size);
     else
@@ -182,8 +183,8 @@ ebb_status ebb_loan_close(ebb_cache *cache, ebb_piece *piece, const ebb_ending *
     ebb_table_remove(&cache->table, piece);
     if (piece->notes)
         drop_notes(cache, lane, piece->notes, ending);
-    if (piece->is_plain)
-        ebb_front_make_room(cache, piece->size);
+    if (piece->front_bin)
+        ebb_front_make_room(cache, piece->front_bin);
     ebb_fronts_refund(cache, piece->size);
     ebb_supply_give_back(cache, piece);
     cache->users--;
@@ -199,6 +200,8 @@ bool ebb_loan_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes) {
         !ebb_heap_resize(piece, size))
         return false;
     piece->bytes = bytes;
+    if (piece->front_bin)
+        piece->front_bin = (uint8_t)ebb_front_bin(bytes);
     ebb_fronts_refund(cache, old_size);
     ebb_fronts_charge(cache, size);
     return true;

@@ -164,7 +164,7 @@ static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size
         *old = ebb_block_empty(ebb_stream_of_piece(piece), cache->memory);
         old->handle = memory;
         old->host = old->host ? memory : NULL;
-        old->size = ebb_smaller(piece->is_plain ? piece->size : piece->bytes, size);
+        old->size = ebb_smaller(piece->front_bin ? piece->size : piece->bytes, size);
     }
     ebb_cache_leave(cache);
     return status;

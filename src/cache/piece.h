@@ -19,7 +19,8 @@ typedef struct ebb_piece {
     _Atomic(struct ebb_piece *) next_in_table;
     size_t size;
     struct ebb_piece *next; /* In a bin, or among the spare records. */
-    bool is_plain;          /* Of a class's size, and with nothing to do when it is freed. */
+    uint8_t
+        front_bin; /* 0 unless it is plain: of the usual size, with nothing to do at its free. */
     bool is_parked;
 
     ebb_piece_kind kind;
