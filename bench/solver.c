@@ -25,7 +25,7 @@ static double step_with_host_scalars(const cg_state *cg, double squared) {
     ebb_array image = ebb_similar(s, cg->x);
     if (allocate_like_the_rival)
         allocate_like_the_rival((size_t)ebb_length(image) * sizeof(double));
-    ebb_launch(apply_poisson, (image.dims[0], image.dims[1]), image, cg->direction);
+    apply_poisson(image, cg->direction);
     ebb_dot_into(cg->squared_residual, cg->direction, image);
     double alpha = squared / ebb_item(cg->squared_residual);
     ebb_axpy(cg->x, alpha, cg->direction);

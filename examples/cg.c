@@ -13,18 +13,21 @@ static uint64_t allocations_and_waits(ebb_stream *stream) {
 }
 
 int main(int argc, char **argv) {
-    EBB_SCOPE_ON(s, ebb_local_pool(argc > 1 ? argv[1] : "cpu"));
+    const char *device = argc > 1 ? argv[1] : "cpu";
+    EBB_SCOPE_ON(s, ebb_local_pool(device));
+    bool has_f64 = ebb_device_supports(device, EBB_F64);
+    double tolerance = has_f64 ? 1e-10 : 1e-5;
     ebb_stream *stream = ebb_pool_stream(s.pool);
     ebb_seed(1);
-    ebb_array solution = ebb_rand(s, EBB_F64, N, N);
+    ebb_array solution = ebb_rand(s, has_f64 ? EBB_F64 : EBB_F32, N, N);
     ebb_array b = ebb_similar(s, solution);
-    ebb_launch(apply_poisson, (N, N), b, solution);
+    apply_poisson(b, solution);
 
     cg_state cg = cg_start(s, b);
     cg_step(s.pool, &cg); /* Warms the pool up. */
     double residual = INFINITY;
     uint64_t stalls = 0;
-    for (int check = 1; check <= MAX_CHECKS && residual > 1e-10; check++) {
+    for (int check = 1; check <= MAX_CHECKS && residual > tolerance; check++) {
         uint64_t before = allocations_and_waits(stream);
         for (int i = 0; i < STEPS_PER_CHECK; i++)
             cg_step(s.pool, &cg);
@@ -37,5 +40,5 @@ int main(int argc, char **argv) {
     double error = ebb_item(ebb_nrm2(s, solution));
     printf("%s: error %.1e, with %" PRIu64 " allocations and waits between the checks\n",
            ebb_stream_device(stream), error, stalls);
-    return !(error < 1e-8) || stalls > 0;
+    return !(error < 100 * tolerance) || stalls > 0;
 }

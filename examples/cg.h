@@ -24,7 +24,7 @@ static inline cg_state cg_start(ebb_scope s, ebb_array b) {
 static inline void cg_step(ebb_pool *pool, const cg_state *cg) {
     EBB_SCOPE_ON(s, pool);
     ebb_array image = ebb_similar(s, cg->x);
-    ebb_launch(apply_poisson, (image.dims[0], image.dims[1]), image, cg->direction);
+    apply_poisson(image, cg->direction);
 
     ebb_array alpha = ebb_dot(s, cg->direction, image);
     ebb_divide(alpha, cg->squared_residual, alpha);

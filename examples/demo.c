@@ -58,37 +58,37 @@ static bool show_heat(size_t n, int steps) {
 /* Frames a field of that value with zeros, and keeps one element from each side of the frame. */
 static void pad_field(ebb_pool *pool, int64_t rows, int64_t columns, double value, ebb_array kept) {
     EBB_SCOPE_ON(s, pool);
-    ebb_array field = ebb_acquire(s, EBB_F32, rows, columns);
-    ebb_array padded = ebb_zeros(s, EBB_F32, rows + 2, columns);
+    ebb_array field = ebb_acquire(s, kept.dtype, rows, columns);
+    ebb_array padded = ebb_zeros(s, kept.dtype, rows + 2, columns);
     ebb_fill(field, value);
     ebb_copy(ebb_slice(padded, 0, 1, rows + 1), field);
     ebb_copy(kept, ebb_slice(ebb_reshape(padded, ebb_length(padded)), 0, columns - 1, columns + 1));
 }
 
-enum {
-    MAX_ROUNDS = 100
-};
-
-static bool change_shapes(const char *label, ebb_pool *pool, int rounds) {
-    float results[MAX_ROUNDS][2];
+static bool change_shapes(const char *label, ebb_pool *pool, ebb_dtype dtype, int rounds) {
     cost start = spent_so_far();
+    EBB_SCOPE(host);
     EBB_SCOPE_ON(s, pool);
-    ebb_array kept = ebb_acquire(s, EBB_F32, rounds, 2);
+    ebb_array kept = ebb_acquire(s, dtype, rounds, 2);
     for (int i = 0; i < rounds; i++)
         pad_field(pool, 500 + i * 371 % 1500, 500 + i * 977 % 1500, i + 1, ebb_select(kept, 0, i));
 
     /* The only wait. A failure in any call above would surface here. */
-    bool right = ebb_download(results, kept) == EBB_OK;
-    for (int i = 0; right && i < rounds; i++)
-        right = results[i][0] == 0 && results[i][1] == (float)(i + 1);
+    ebb_array results = ebb_similar(host, kept);
+    bool right = ebb_copy(results, kept) == EBB_OK;
+    for (int i = 0; right && i < rounds; i++) {
+        ebb_array pair = ebb_select(results, 0, i);
+        right = ebb_item(ebb_select(pair, 0, 0)) == 0 && ebb_item(ebb_select(pair, 0, 1)) == i + 1;
+    }
     print_row(label, start, ebb_pool_stat(pool, EBB_STAT_ALLOCATIONS), right);
     printf("\n");
     return right;
 }
 
 static bool show_shapes(const char *device, int rounds) {
-    printf("\n%d rounds of fills and copies over arrays of changing shape, on %s\n", rounds,
-           device);
+    ebb_dtype dtype = ebb_device_supports(device, EBB_F64) ? EBB_F64 : EBB_F32;
+    printf("\n%d rounds of fills and copies over %s arrays of changing shape, on %s\n", rounds,
+           ebb_dtype_name(dtype), device);
     ebb_pool *plain = ebb_pool_create(device);
     ebb_pool *pooled = ebb_pool_create(device);
     if (ebb_pool_set_mode(plain, EBB_MODE_OFF) != EBB_OK ||
@@ -97,8 +97,8 @@ static bool show_shapes(const char *device, int rounds) {
         return false;
     }
     print_heading();
-    bool right = change_shapes("plain", plain, rounds);
-    right &= change_shapes("pooled", pooled, rounds);
+    bool right = change_shapes("plain", plain, dtype, rounds);
+    right &= change_shapes("pooled", pooled, dtype, rounds);
     right &= ebb_pool_report(pooled, EBB_FORMAT_TEXT, stdout) == EBB_OK;
     return ebb_pool_destroy(plain) == EBB_OK && ebb_pool_destroy(pooled) == EBB_OK && right;
 }
@@ -139,7 +139,7 @@ int main(int argc, char **argv) {
     ebb_print_devices(stdout);
     bool right = quick ? show_heat(64, 50) : show_heat(512, 500);
     for (int i = 0; i < ebb_device_count(); i++) {
-        right &= show_shapes(ebb_device_name(i), quick ? 5 : MAX_ROUNDS);
+        right &= show_shapes(ebb_device_name(i), quick ? 5 : 100);
         right &= show_products(ebb_device_name(i), quick ? 100 : 1000);
     }
     return !right;

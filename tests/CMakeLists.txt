@@ -80,7 +80,7 @@ function(add_device label device)
     add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
         COMMAND test_operations ${device})
     add_examples(${label} ${device} ${ARGN})
-    if(TARGET test_spied)
+    if(TARGET test_spied AND NOT device STREQUAL metal)
         add_suite(spied/${label} ENVIRONMENT ${ARGN} COMMAND test_spied ${device})
     endif()
 endfunction()
@@ -154,6 +154,11 @@ elseif(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # It cannot see into OpenMP'
     target_sources(test_openmp PRIVATE conformance/kernels.c)
     add_suite(openmp ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive COMMAND test_openmp)
 endif()
+
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
+set_source_files_properties(sim/compile.c PROPERTIES COMPILE_DEFINITIONS
+    "SIM_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/sim\";SIM_CACHE=\"${CMAKE_CURRENT_BINARY_DIR}/sim/cache\"")
+include(metal.cmake)
 
 if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_LIBRARY AND EBB_CUBLAS_INCLUDE_DIR AND CMAKE_CXX_COMPILER
         AND NOT APPLE)

@@ -8,8 +8,6 @@ set_target_properties(simulated_cuda PROPERTIES
 
 add_library(simulated_nvrtc SHARED sim/compile.c sim/nvrtc.c)
 target_include_directories(simulated_nvrtc SYSTEM PRIVATE ${EBB_NVRTC_INCLUDE_DIR})
-target_compile_definitions(simulated_nvrtc PRIVATE SIM_CXX="${CMAKE_CXX_COMPILER}"
-    SIM_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/sim" SIM_CACHE="${CMAKE_CURRENT_BINARY_DIR}/sim/cache")
 target_link_libraries(simulated_nvrtc PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(simulated_nvrtc PROPERTIES
     OUTPUT_NAME nvrtc SOVERSION 13 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)

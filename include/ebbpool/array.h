@@ -26,6 +26,10 @@ typedef struct ebb_array {
     uint64_t internal_generation;
 } ebb_array;
 
+/** Whether the device can have arrays of that type. Apple GPUs, and some OpenCL devices, have no
+ * F64 or C128. If it cannot, or there is no such device, ebb_last_error says why. Never aborts. */
+EBB_INTERNAL_API bool ebb_device_supports(const char *device, ebb_dtype dtype);
+
 /** False for the null array, and for one whose scope has closed or that was destroyed. */
 EBB_INTERNAL_API bool ebb_is_alive(ebb_array array);
 
@@ -85,15 +89,16 @@ EBB_INTERNAL_API ebb_status ebb_download(void *to, ebb_array from);
 EBB_INTERNAL_API double ebb_item(ebb_array scalar);
 
 /** Waits, then returns array.data, which the host may use until more work is queued on the array.
- *  This is the way into pinned and managed memory. Refuses memory that the host cannot address. */
+ *  This is the way into pinned, managed and Metal's memory. Refuses memory that the host cannot
+ * address. */
 EBB_INTERNAL_API void *ebb_host_pointer(ebb_array array);
 
 /** The first element's address on its device, for kernels and libraries on the array's stream.
- *  Refused on OpenCL, where memory has no address. */
+ *  Refused on OpenCL and Metal, where memory has no address. */
 EBB_INTERNAL_API void *ebb_device_pointer(ebb_array array);
 
-/** The cl_mem that holds the array (on the CPU and CUDA, an address), with the first element's
- *  byte offset in it. The offset of a new array suits clCreateSubBuffer. */
+/** The cl_mem or id<MTLBuffer> that holds the array (on the CPU and CUDA, an address), with the
+ * first element's byte offset in it. The offset of a new array suits clCreateSubBuffer. */
 EBB_INTERNAL_API void *ebb_device_buffer(ebb_array array, size_t *offset);
 
 /** ebb_array_create(device, dtype, dims...): an uninitialised array on this thread's stream, which

@@ -18,7 +18,9 @@ enum {
     /** A block may be released while queued work still uses it. */
     EBB_TRAIT_DEFERS_RELEASE = 1 << 2,
     /** A transfer within one block needs the same pitch on both sides. */
-    EBB_TRAIT_ONE_PITCH_PER_BLOCK = 1 << 3
+    EBB_TRAIT_ONE_PITCH_PER_BLOCK = 1 << 3,
+    /** The host can address every block. No transfer then has plain host memory on either side. */
+    EBB_TRAIT_SHARES_MEMORY = 1 << 4
 };
 
 #define EBB_MAX_PATTERN 16
@@ -30,10 +32,11 @@ typedef struct ebb_device_facts {
     size_t alignment;     /**< Of every block, and so of every array. A power of two. */
     unsigned memories;    /**< Bit m is set if the device offers the ebb_memory m. */
     bool is_gpu;
-    bool has_f64;
+    const char *lack_of_f64; /**< Says that the device has no f64. NULL if it has. */
 
     /* For kernels, on devices other than the host. Triples are x, y and z. */
     size_t argument_bytes; /**< The most, over the block and 8 for each buffer. */
+    size_t max_buffers;    /**< 0 if only those bytes limit them. */
     size_t group_items;    /**< The size of group that it does best with. A power of two. */
     size_t max_group[3];   /**< In items. */
     size_t max_groups[3];  /**< In one launch. */
@@ -46,6 +49,7 @@ typedef struct ebb_queue {
     void *native;
     /** Queues of one back end and one domain can use each other's blocks and events. */
     void *domain;
+    void *state; /**< The back end's own. */
 } ebb_queue;
 
 typedef struct ebb_internal_block {
@@ -76,15 +80,15 @@ typedef struct ebb_transfer {
 
 /** How a device's compiler spells the kernel language. */
 typedef struct ebb_dialect {
-    /** Text that defines EBB_CONSTANT, the maths, and these, each after EBB_INTERNAL_:
-     *    GLOBAL                  qualifies a pointer to device memory
-     *    TYPEOF(pointer)
-     *    LITERAL(type)           stands before the braces of a compound literal
-     *    CLAIM(flag)             atomically sets an int, and is true if it was 0
-     *    BLOCK(type, name)       an entry's first parameter
-     *    BUFFER(name, number)    each of its others: a block of memory, as a pointer to char
-     *    POSITION(axis, number)  the item's place in the launch, for (x, 0), (y, 1) or (z, 2)
-     *    IS_WHOLE(number, end)   true only if the item's whole group lies before that place */
+    /** Text that defines EBB_CONSTANT, EBB_LOCAL if needed, the maths, and these, each after
+     * EBB_INTERNAL_: HAS_INTEGER_TYPES       if int8_t and its like exist already LACKS_F_NAMES if
+     * sinf and its like are to be made from sin GLOBAL                  qualifies a pointer to
+     * device memory TYPEOF(pointer) LITERAL(type)           stands before the braces of a compound
+     * literal CLAIM(flag)             atomically sets an int, and is true if it was 0 BLOCK(type,
+     * name)       an entry's first parameter BUFFER(name, number)    each of its others: a block of
+     * memory, as a pointer to char POSITION(axis, number)  the item's place in the launch, for (x,
+     * 0), (y, 1) or (z, 2) IS_WHOLE(number, end)   true only if the item's whole group lies before
+     * that place */
     const char *(*text)(void);
     const char *entry;    /**< Stands before an entry's name. */
     const char *reserved; /**< Words, each followed by a space, that C leaves to the user. */
@@ -126,8 +130,12 @@ typedef struct ebb_backend {
     /** Sets the domain. Sets the native handle too, or checks it if it is borrowed. */
     ebb_status (*open_queue)(ebb_queue *queue);
     void (*close_queue)(const ebb_queue *queue);
+    /** Optional. The user has the native handle, and may queue work between any two calls. */
+    void (*expose)(const ebb_queue *queue);
     /** Waits for all queued work. */
     ebb_status (*finish)(const ebb_queue *queue);
+    /** Optional. Fails, once, if work that has finished went wrong and left the device usable. */
+    ebb_status (*collect_failure)(const ebb_queue *queue);
     /** Optional. Whether work is being recorded, so that waits and allocations are forbidden. */
     ebb_status (*is_capturing)(const ebb_queue *queue, bool *capturing);
 

@@ -1,8 +1,8 @@
 /* Devices, and the streams that order work on them.
  *
- * A device is named by its back end and an optional number: "cpu", "cuda", "opencl:1". "gpu"
- * counts the GPUs of the first back end that has any. Where memory is obtained, the name may end
- * in its kind: "cuda:pinned", "cuda:1:managed". Case and spaces around the parts do not matter,
+ * A device is named by its back end and an optional number: "cpu", "cuda", "metal", "opencl:1".
+ * "gpu" counts the GPUs of the first back end that has any. Where memory is obtained, the name may
+ * end in its kind: "cuda:pinned", "cuda:1:managed". Case and spaces around the parts do not matter,
  * and NULL or "" is the CPU. */
 #ifndef EBBPOOL_DEVICE_H
 #define EBBPOOL_DEVICE_H
@@ -63,7 +63,8 @@ EBB_INTERNAL_API ebb_stream *ebb_local_stream(const char *device);
 EBB_INTERNAL_API ebb_stream *ebb_stream_create(const char *device);
 
 /** Wraps a CUstream or cudaStream_t of the device's primary context (NULL is the default stream),
- *  or an in-order cl_command_queue. It must outlive what is made on it. NULL on failure. */
+ *  an in-order cl_command_queue, or an id<MTLCommandQueue>. It must outlive the result, and what is
+ * made on that. NULL on failure. */
 EBB_INTERNAL_API ebb_stream *ebb_stream_borrow(const char *device, void *native);
 
 /** Gives up a created or borrowed stream. It ends with the last pool or array that uses it. */
@@ -80,7 +81,8 @@ EBB_INTERNAL_API void ebb_stream_clear_error(ebb_stream *stream);
  *  before that memory's scope closes. */
 EBB_INTERNAL_API ebb_status ebb_stream_join(ebb_stream *stream, void *native);
 
-/** The CUstream or cl_command_queue. NULL on the CPU. */
+/** The CUstream, cl_command_queue or id<MTLCommandQueue>. NULL on the CPU. On Metal the stream then
+ * stops batching its work, so that the caller's own can go in between. */
 EBB_INTERNAL_API void *ebb_stream_native(const ebb_stream *stream);
 
 /** The device's name, as ebb_device_name gives it. */

@@ -59,6 +59,9 @@
 /** In place of `static const`, for a table outside any function. */
 #define EBB_CONSTANT static const
 
+/** Stands before the type of a pointer to a local variable, as in `EBB_LOCAL float *sum`. */
+#define EBB_LOCAL
+
 /** EBB_DEFINE_STRUCT(name, fields...): fields are declared as parameters are. On the host, `name`
  * is a plain struct in which each array is an ebb_array. */
 #define EBB_DEFINE_STRUCT(name, ...) EBB_INTERNAL_DEFINE_STRUCT(name, __VA_ARGS__)

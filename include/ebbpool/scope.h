@@ -47,7 +47,7 @@ EBB_INTERNAL_API ebb_scope ebb_checkpoint(ebb_pool *pool);
 EBB_INTERNAL_API void ebb_rewind(ebb_scope scope);
 
 /** Memory for count objects, aligned to the type and to at least 64 bytes. Not NULL for a count of
- *  0. On CUDA it is a device pointer, and on OpenCL an error. */
+ *  0. On CUDA it is a device pointer, and on OpenCL and Metal an error. */
 #define ebb_new(scope, type, count) EBB_INTERNAL_NEW(scope, type, count, EBB_INTERNAL_MUST)
 #define ebb_try_new(scope, type, count) EBB_INTERNAL_NEW(scope, type, count, EBB_INTERNAL_TRY)
 

@@ -24,6 +24,23 @@ ebb_status ebb_refuse_shape(ebb_dtype dtype, int rank, const int64_t *dims) {
     return ebb_fail(EBB_ERROR_ARGUMENT, "the dims multiply to more than any memory can hold");
 }
 
+ebb_status ebb_check_supported(const ebb_device *device, ebb_dtype dtype) {
+    if (ebb_is_supported(device, dtype))
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_UNSUPPORTED, "%s. Use %s, or choose with ebb_device_supports",
+                    device->facts.lack_of_f64,
+                    dtype == EBB_F64 ? "f32" : "c64, which is made of f32");
+}
+
+bool ebb_device_supports(const char *device, ebb_dtype dtype) {
+    ebb_place place;
+    ebb_array scalar;
+    size_t bytes;
+    return ebb_find_place(device, &place) == EBB_OK &&
+           ebb_array_lay_out(&scalar, &bytes, dtype, 0, NULL) == EBB_OK &&
+           ebb_check_supported(place.device, dtype) == EBB_OK;
+}
+
 ebb_array ebb_array_packed_like(const ebb_array *model, void *data, size_t *bytes) {
     ebb_array array;
     ebb_array_lay_out(&array, bytes, model->dtype, model->rank, model->dims);

@@ -12,6 +12,13 @@
 /* Says why there can be no such array. */
 ebb_status ebb_refuse_shape(ebb_dtype dtype, int rank, const int64_t *dims);
 
+static inline bool ebb_is_supported(const ebb_device *device, ebb_dtype dtype) {
+    return !device->facts.lack_of_f64 || (dtype != EBB_F64 && dtype != EBB_C128);
+}
+
+/* No array can be of a type that fails this. */
+ebb_status ebb_check_supported(const ebb_device *device, ebb_dtype dtype);
+
 /* Starts a row-major array that has no memory yet, and gives its size. */
 static inline ebb_status ebb_array_lay_out(ebb_array *array, size_t *bytes, ebb_dtype dtype,
                                            int rank, const int64_t *dims) {

@@ -34,6 +34,10 @@ static ebb_array as_plain_memory(const ebb_array *array) {
 
 /* Even after a failure, part of the work may be queued, and must not outlive the host's memory. */
 static ebb_status queue_and_finish(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
+    if (ebb_device_has(stream->device, EBB_TRAIT_SHARES_MEMORY)) {
+        EBB_TRY(ebb_stream_finish(stream));
+        return queue_all(ebb_backends[0], NULL, to, from);
+    }
     ebb_status queued = queue_on(stream, to, from);
     ebb_status finished = ebb_stream_finish(stream);
     if (finished != EBB_OK) /* The driver may have failed before it began to wait. */
@@ -41,9 +45,8 @@ static ebb_status queue_and_finish(ebb_stream *stream, const ebb_array *to, cons
     return finished != EBB_OK ? finished : queued;
 }
 
-/* The caller holds the stream's lock. */
-static ebb_status stage(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
-                        ebb_array *staged, size_t bytes) {
+static ebb_status stage_under_lock(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
+                                   ebb_array *staged, size_t bytes) {
     ebb_slot slot;
     EBB_TRY(ebb_staging_take(stream, bytes, &slot));
     staged->data = slot.host;
@@ -51,6 +54,14 @@ static ebb_status stage(ebb_stream *stream, const ebb_array *to, const ebb_array
     staged->internal_offset = slot.offset;
     EBB_TRY(queue_all(ebb_backends[0], NULL, staged, from));
     return queue_on(stream, to, staged);
+}
+
+static ebb_status stage(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
+                        ebb_array *staged, size_t bytes) {
+    pthread_mutex_lock(&stream->lock);
+    ebb_status status = stage_under_lock(stream, to, from, staged, bytes);
+    pthread_mutex_unlock(&stream->lock);
+    return status;
 }
 
 static ebb_status upload(const ebb_array *to, const ebb_array *from) {
@@ -61,10 +72,11 @@ static ebb_status upload(const ebb_array *to, const ebb_array *from) {
     ebb_array staged = ebb_array_packed_like(to, NULL, &bytes);
     if (bytes > EBB_MAX_STAGED)
         return queue_and_finish(stream, to, &source);
-    pthread_mutex_lock(&stream->lock);
     ebb_status status = stage(stream, to, &source, &staged, bytes);
-    pthread_mutex_unlock(&stream->lock);
-    return status;
+    if (status != EBB_ERROR_MEMORY)
+        return status;
+    ebb_reclaim(stream);
+    return stage(stream, to, &source, &staged, bytes);
 }
 
 static ebb_status download(const ebb_array *to, const ebb_array *from) {

@@ -55,6 +55,7 @@ static ebb_status create(ebb_stream *stream, ebb_memory memory, request asked, e
         return ebb_fail_null("the stream");
     ebb_place place = {stream->device, memory};
     EBB_TRY(ebb_place_check(place));
+    EBB_TRY(ebb_check_supported(place.device, asked.dtype));
     ebb_owner *owner = take_owner();
     if (!owner)
         return ebb_fail_host_memory();

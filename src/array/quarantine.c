@@ -94,12 +94,7 @@ static void note(ebb_quarantine *quarantine, ebb_status status) {
 }
 
 ebb_status ebb_quarantine_report(ebb_quarantine *quarantine) {
-    ebb_status damage = quarantine ? quarantine->damage.status : EBB_OK;
-    if (damage == EBB_OK)
-        return EBB_OK;
-    ebb_restore_error(&quarantine->damage);
-    quarantine->damage.status = EBB_OK;
-    return damage;
+    return quarantine ? ebb_pass_on_error(&quarantine->damage) : EBB_OK;
 }
 
 /* Takes one out of the queue, and inspects it. */

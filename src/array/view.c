@@ -161,6 +161,7 @@ static ebb_status reinterpret(ebb_array *array, ebb_dtype dtype) {
     view = *array;
     view.dtype = dtype;
     EBB_TRY(check_strided(&view));
+    EBB_TRY(ebb_check_supported(ebb_array_stream_of(array)->device, dtype));
     size_t alignment = ebb_internal_alignment(dtype);
     if (ebb_block_align(view.internal_block, view.internal_offset, alignment) !=
         view.internal_offset)

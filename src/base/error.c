@@ -81,8 +81,10 @@ ebb_saved_error ebb_save_error(void) {
     return saved;
 }
 
-void ebb_restore_error(const ebb_saved_error *saved) {
-    ebb_set_error(saved->status, "%s", saved->message);
+ebb_status ebb_pass_on_error(ebb_saved_error *saved) {
+    ebb_status status = saved->status;
+    saved->status = EBB_OK;
+    return status == EBB_OK ? EBB_OK : ebb_fail(status, "%s", saved->message);
 }
 
 void ebb_set_error_handler(ebb_error_handler *handler, void *context) {

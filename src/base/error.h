@@ -27,7 +27,10 @@ typedef struct {
 } ebb_saved_error;
 
 ebb_saved_error ebb_save_error(void);
-void ebb_restore_error(const ebb_saved_error *saved);
+
+/* Makes it the latest failure again, unless its status is EBB_OK. Gives the status, and clears it.
+ */
+ebb_status ebb_pass_on_error(ebb_saved_error *saved);
 
 /* Passes the latest failure to the error handler, which may not return: hold no lock. */
 __attribute__((cold)) void ebb_raise(void);

@@ -54,13 +54,13 @@ void ebb_at_fork(void (*before)(void), void (*after)(void)) {
     pthread_atfork(before, after, after);
 }
 
-static void run_hooks(void *unused) {
-    (void)unused;
-    while (hooks) {
+static void run_hooks(void *newest) {
+    for (hooks = newest; hooks;) {
         ebb_thread_hook *hook = hooks;
         hooks = hook->next;
         hook->run(hook);
     }
+    pthread_setspecific(exit_key, NULL); /* Those that were added meanwhile have run too. */
 }
 
 static void create_key(void) {

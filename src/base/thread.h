@@ -27,8 +27,11 @@ typedef struct ebb_thread_hook {
     struct ebb_thread_hook *next;
 } ebb_thread_hook;
 
-/* Hooks run when this thread exits, newest first, but not when the process does. False if the
- * host is out of memory. */
+/* Hooks run when this thread exits, newest first, but not when the process does. False if the host
+ * is out of memory.
+ *
+ * macOS has set every thread-local variable back to its first value by then, so a hook must find
+ * all that it needs from itself. */
 bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *));
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     ebb_thread_hook hook;
+    ebb_supplier *innermost; /* As ebb_suppliers, for the hook. */
     ebb_supplier *spare;
 } thread_state;
 
@@ -80,15 +81,12 @@ static void *recycle(void *closing) {
             break;
         ebb_owner_retire(owner);
     }
-    if (damage.status == EBB_OK)
-        return NULL;
-    ebb_restore_error(&damage);
-    return open;
+    return ebb_pass_on_error(&damage) == EBB_OK ? NULL : open;
 }
 
 static block *pop_innermost(void) {
-    ebb_supplier *innermost = ebb_suppliers;
-    ebb_suppliers = innermost->outer;
+    ebb_supplier *innermost = own->innermost;
+    ebb_suppliers = own->innermost = innermost->outer;
     innermost->outer = own->spare;
     own->spare = innermost;
     return (block *)innermost;
@@ -101,7 +99,8 @@ static void *recycle_and_raise(void *closing) {
 }
 
 static void end_thread(ebb_thread_hook *hook) {
-    while (ebb_suppliers) {
+    own = (thread_state *)hook;
+    while (own->innermost) {
         block *skipped = pop_innermost();
         if (skipped->cache)
             ebb_device_call_at_thread_exit(skipped->cache->device, recycle_and_raise, skipped);
@@ -133,7 +132,7 @@ static ebb_cached_block push(ebb_cache *cache, ebb_place place, const char *site
     block *opened = (block *)own->spare;
     own->spare = opened->supplier.outer;
     *opened = (block){{ebb_suppliers, place, supply, take_back}, cache, ++last_number, site, NULL};
-    ebb_suppliers = &opened->supplier;
+    ebb_suppliers = own->innermost = &opened->supplier;
     return (ebb_cached_block){opened->number};
 }
 

@@ -136,7 +136,7 @@ static void *keep_if(ebb_status status, ebb_cache *cache, const ebb_loan *loan, 
         return address_of(loan);
     ebb_saved_error cause = ebb_save_error();
     ebb_cache_free(cache, address_of(loan));
-    ebb_restore_error(&cause);
+    ebb_pass_on_error(&cause);
     return refuse(cache, verb, loan->bytes);
 }
 

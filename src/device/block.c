@@ -10,7 +10,8 @@
 static _Atomic(ebb_reclaimer *) reclaimers;
 
 ebb_block ebb_block_empty(ebb_stream *stream, ebb_memory memory) {
-    bool on_host = ebb_stream_is_host(stream) || memory != EBB_MEMORY_DEVICE;
+    bool on_host = ebb_device_has(stream->device, EBB_TRAIT_HOST | EBB_TRAIT_SHARES_MEMORY) ||
+                   memory != EBB_MEMORY_DEVICE;
     return (ebb_block){
         .stream = stream,
         .memory = memory,

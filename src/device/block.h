@@ -18,6 +18,12 @@ static inline void *ebb_block_address(const ebb_block *block, size_t offset) {
     return (char *)block->handle + offset;
 }
 
+/* What a pointer to the block's first byte holds: its address, or else the host's. 0 if neither. */
+static inline uintptr_t ebb_block_start(const ebb_block *block) {
+    bool has_address = ebb_device_has(block->stream->device, EBB_TRAIT_ADDRESSES);
+    return (uintptr_t)(has_address ? block->handle : block->host);
+}
+
 /* The room in which that many bytes can be aligned, wherever it starts: offsets that the library
  * hands out have only the device's alignment. */
 static inline size_t ebb_block_room_for(const ebb_block *block, size_t bytes, size_t alignment) {

@@ -9,7 +9,7 @@
 #define SEGMENT_SIZE (4 * EBB_MAX_STAGED)
 
 struct ebb_staging {
-    ebb_block pinned;          /* Empty on a device that reads plain host memory without waiting. */
+    ebb_block block;           /* Empty on a device that reads plain host memory without waiting. */
     void *last_read[SEGMENTS]; /* Events, recorded on leaving each segment. */
     size_t segment;
     size_t filled;
@@ -18,12 +18,14 @@ struct ebb_staging {
 
 static ebb_status create(ebb_stream *stream) {
     bool can_pin = stream->device->facts.memories >> EBB_MEMORY_PINNED & 1;
+    bool has_block = can_pin || ebb_device_has(stream->device, EBB_TRAIT_SHARES_MEMORY);
     size_t size = SEGMENTS * SEGMENT_SIZE;
-    struct ebb_staging *staging = malloc(sizeof *staging + (can_pin ? 0 : size));
+    struct ebb_staging *staging = malloc(sizeof *staging + (has_block ? 0 : size));
     if (!staging)
         return ebb_fail_host_memory();
-    *staging = (struct ebb_staging){.pinned = ebb_block_empty(stream, EBB_MEMORY_PINNED)};
-    ebb_status status = ebb_block_allocate(&staging->pinned, can_pin ? size : 0);
+    *staging = (struct ebb_staging){
+        .block = ebb_block_empty(stream, can_pin ? EBB_MEMORY_PINNED : EBB_MEMORY_DEVICE)};
+    ebb_status status = has_block ? ebb_block_allocate_once(&staging->block, size) : EBB_OK;
     if (status == EBB_OK)
         stream->staging = staging;
     else
@@ -51,7 +53,7 @@ ebb_status ebb_staging_take(ebb_stream *stream, size_t bytes, ebb_slot *slot) {
     struct ebb_staging *staging = stream->staging;
     if (staging->filled + bytes > SEGMENT_SIZE)
         EBB_TRY(enter_next_segment(stream, staging));
-    slot->block = staging->pinned.size > 0 ? &staging->pinned : NULL;
+    slot->block = staging->block.size > 0 ? &staging->block : NULL;
     slot->offset = staging->segment * SEGMENT_SIZE + staging->filled;
     slot->host = (slot->block ? slot->block->host : staging->plain) + slot->offset;
     staging->filled += ebb_round_up(bytes, 16);
@@ -71,6 +73,6 @@ void ebb_staging_destroy(ebb_stream *stream) {
             if (staging->last_read[i])
                 stream->device->backend->drop_event(&stream->queue, staging->last_read[i]);
     }
-    ebb_block_release(&staging->pinned);
+    ebb_block_release(&staging->block);
     free(staging);
 }

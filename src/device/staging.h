@@ -14,7 +14,8 @@ typedef struct {
 } ebb_slot;
 
 /* Gives a slot of up to EBB_MAX_STAGED bytes. Hold the stream's lock from here until the transfers
- * that read the slot are queued. Waits only if the ring is full of unfinished uploads. */
+ * that read the slot are queued. Waits only if the ring is full of unfinished uploads. The
+ * reclaimers are not asked, since they take locks that come before the stream's. */
 ebb_status ebb_staging_take(ebb_stream *stream, size_t bytes, ebb_slot *slot);
 
 /* For a stream that is ending. */

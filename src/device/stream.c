@@ -145,7 +145,11 @@ ebb_status ebb_stream_finish(ebb_stream *stream) {
         return EBB_OK;
     EBB_TRY(ebb_stream_check_live(stream));
     stream->waits++;
-    return stream->device->backend->finish(&stream->queue);
+    const ebb_backend *backend = stream->device->backend;
+    EBB_TRY(backend->finish(&stream->queue));
+    if (backend->collect_failure && backend->collect_failure(&stream->queue) != EBB_OK)
+        ebb_stream_stick(stream);
+    return EBB_OK;
 }
 
 static ebb_status check_stream(const ebb_stream *stream, const char *verb) {
@@ -233,7 +237,11 @@ static bool require_stream(const ebb_stream *stream) {
 }
 
 void *ebb_stream_native(const ebb_stream *stream) {
-    return require_stream(stream) ? stream->queue.native : NULL;
+    if (!require_stream(stream))
+        return NULL;
+    if (stream->device->backend->expose && ebb_device_is_reachable(stream->device))
+        stream->device->backend->expose(&stream->queue);
+    return stream->queue.native;
 }
 
 const char *ebb_stream_device(const ebb_stream *stream) {

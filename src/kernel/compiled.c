@@ -32,18 +32,16 @@ static bool serves(const program *known, const ebb_stream *stream) {
     return known->device == stream->device && known->domain == stream->queue.domain;
 }
 
-static ebb_status check_f64(const ebb_leaf *leaf, void *unused) {
-    (void)unused;
+static ebb_status check_type(const ebb_leaf *leaf, void *device) {
     ebb_dtype dtype = leaf->field->type ? leaf->field->type->dtype : leaf->field->value_dtype;
-    if (dtype != EBB_F64 && dtype != EBB_C128)
-        return EBB_OK;
-    return ebb_fail(EBB_ERROR_UNSUPPORTED, "%s is %s, and the device has no f64. Use float",
-                    ebb_leaf_path(leaf).chars, ebb_dtype_name(dtype));
+    ebb_status status = ebb_check_supported(device, dtype);
+    return status == EBB_OK
+               ? EBB_OK
+               : ebb_explain(status, "%s is %s", ebb_leaf_path(leaf).chars, ebb_dtype_name(dtype));
 }
 
 static ebb_status check_parameters(const ebb_internal_kernel *kernel, const ebb_device *device) {
-    if (!device->facts.has_f64)
-        EBB_TRY(ebb_each_leaf(kernel->parameters, check_f64, NULL));
+    EBB_TRY(ebb_each_leaf(kernel->parameters, check_type, (void *)device));
     size_t bytes = ebb_argument_block_size(kernel) + sizeof(uint64_t) * ebb_buffer_count(kernel);
     size_t limit = ebb_smaller(device->facts.argument_bytes, EBB_MAX_ARGUMENT_BYTES);
     if (bytes > limit)
@@ -51,6 +49,11 @@ static ebb_status check_parameters(const ebb_internal_kernel *kernel, const ebb_
                         "its arguments take %zu bytes, and the device's limit is %zu. Pass fewer "
                         "arrays, or put large values in an array",
                         bytes, limit);
+    if (device->facts.max_buffers && ebb_buffer_count(kernel) > device->facts.max_buffers)
+        return ebb_fail(
+            EBB_ERROR_UNSUPPORTED,
+            "its arrays take %zu buffers, and the device's limit is %zu. Pass fewer arrays",
+            ebb_buffer_count(kernel), device->facts.max_buffers);
     return EBB_OK;
 }
 
@@ -85,7 +88,8 @@ static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
                                                                entries, wanted->functions));
     wanted->is_compiled = status == EBB_OK;
     pthread_mutex_unlock(&wanted->lock);
-    if (status == EBB_ERROR_COMPILE && !stream->device->facts.has_f64)
+    if (status == EBB_ERROR_COMPILE && stream->device->facts.lack_of_f64 &&
+        strstr(ebb_last_error(), "double"))
         ebb_prefix_error(NULL,
                          "the device has no f64, so code that uses double needs #if EBB_HAS_F64");
     return status;

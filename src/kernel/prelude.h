@@ -1,6 +1,7 @@
 /* What <ebbpool/kernel.h> and the standard headers are to a device's compiler. This text follows
  * the back end's dialect, and the library embeds it. */
 
+#ifndef EBB_INTERNAL_HAS_INTEGER_TYPES
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
@@ -9,6 +10,7 @@ typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
 typedef unsigned long uint64_t;
+#endif
 
 #define INT8_MAX 127
 #define INT16_MAX 32767
@@ -54,8 +56,53 @@ typedef unsigned long uint64_t;
 #define M_SQRT1_2 (M_SQRT2 / 2)
 #endif
 
+#ifdef EBB_INTERNAL_LACKS_F_NAMES
+#define acosf(x) acos((float)(x))
+#define acoshf(x) acosh((float)(x))
+#define asinf(x) asin((float)(x))
+#define asinhf(x) asinh((float)(x))
+#define atanf(x) atan((float)(x))
+#define atanhf(x) atanh((float)(x))
+#define cbrtf(x) cbrt((float)(x))
+#define ceilf(x) ceil((float)(x))
+#define cosf(x) cos((float)(x))
+#define coshf(x) cosh((float)(x))
+#define erff(x) erf((float)(x))
+#define erfcf(x) erfc((float)(x))
+#define expf(x) exp((float)(x))
+#define exp2f(x) exp2((float)(x))
+#define expm1f(x) expm1((float)(x))
+#define fabsf(x) fabs((float)(x))
+#define floorf(x) floor((float)(x))
+#define logf(x) log((float)(x))
+#define log10f(x) log10((float)(x))
+#define log1pf(x) log1p((float)(x))
+#define log2f(x) log2((float)(x))
+#define rintf(x) rint((float)(x))
+#define roundf(x) round((float)(x))
+#define sinf(x) sin((float)(x))
+#define sinhf(x) sinh((float)(x))
+#define sqrtf(x) sqrt((float)(x))
+#define tanf(x) tan((float)(x))
+#define tanhf(x) tanh((float)(x))
+#define truncf(x) trunc((float)(x))
+#define atan2f(x, y) atan2((float)(x), (float)(y))
+#define copysignf(x, y) copysign((float)(x), (float)(y))
+#define fmaxf(x, y) fmax((float)(x), (float)(y))
+#define fminf(x, y) fmin((float)(x), (float)(y))
+#define fmodf(x, y) fmod((float)(x), (float)(y))
+#define hypotf(x, y) hypot((float)(x), (float)(y))
+#define powf(x, y) pow((float)(x), (float)(y))
+#define fmaf(x, y, z) fma((float)(x), (float)(y), (float)(z))
+#define ldexpf(x, exponent) ldexp((float)(x), exponent)
+#endif
+
 /* Gives two arguments the type of their sum, so that a float with an integer stays a float. */
 #define EBB_INTERNAL_ALIKE(x, y) 1 ? (x) : (y), 0 ? (x) : (y)
+
+#ifndef EBB_LOCAL
+#define EBB_LOCAL
+#endif
 
 #define EBB_KERNEL_FILE(name) EBB_INTERNAL_END
 #define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_BODY(name, indices, __VA_ARGS__)

@@ -25,6 +25,11 @@ static bool is_name(ebb_word token) {
     return strspn(token.start, NAME_CHARACTERS) > 0;
 }
 
+/* Metal's dialect needs these words for itself, so a macro cannot rename them. */
+static bool is_address_space(ebb_word token) {
+    return is(token, "device") || is(token, "constant") || is(token, "thread");
+}
+
 /* "(name) {", unless a keyword or a function's name stands before it. */
 static bool starts_literal(ebb_word before, ebb_word token) {
     ebb_word type = token_after(token);
@@ -52,6 +57,8 @@ void ebb_write_respelled(ebb_writer *writer, ebb_word line) {
         if (extra >= 0)
             ebb_write(writer, "%.*s%.*s", extra, token.start, token.length - extra - 1,
                       token.start + extra + 1);
+        else if (!is_in_string && is_address_space(token))
+            ebb_write(writer, "user_%.*s", token.length, token.start);
         else if (!is_in_string && starts_literal(before, token))
             ebb_write(writer, " EBB_INTERNAL_LITERAL(");
         else if (is_in_string || !is(token, "long") || !is(before, "long"))

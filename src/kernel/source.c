@@ -37,7 +37,7 @@ static void write_source(ebb_writer *writer, const ebb_internal_kernel *kernel,
     ebb_write(
         writer,
         "#define EBB_ON_DEVICE 1\n#define EBB_HAS_F64 %d\n#define EBB_INTERNAL_IS_GPU %d\n%s%s",
-        device->facts.has_f64, device->facts.is_gpu,
+        !device->facts.lack_of_f64, device->facts.is_gpu,
         kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "", dialect->text());
     write_prelude(writer);
     write_renamings(writer, VECTOR_TYPES, *kernel->files);

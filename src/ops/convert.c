@@ -13,13 +13,11 @@ static ebb_internal_kernel *own_kernel(ebb_dtype to, ebb_dtype from) {
     return to == EBB_F32 && from == EBB_F64 ? ebb_internal_kernel_convert_f64_to_f32() : NULL;
 }
 
-static ebb_status describe(ebb_dtype dtype, const ebb_device *device, format *described) {
+static ebb_status describe(ebb_dtype dtype, format *described) {
     unsigned kind = ebb_dtype_kind(dtype);
     if (kind == EBB_INTERNAL_OPAQUE || kind == EBB_INTERNAL_BIT)
         return ebb_fail(EBB_ERROR_UNSUPPORTED, "it takes numbers and bools, and not %s",
                         ebb_dtype_text(dtype).chars);
-    if ((dtype == EBB_F64 || dtype == EBB_C128) && !device->facts.has_f64)
-        return ebb_fail(EBB_ERROR_UNSUPPORTED, "the device has no f64. Convert it on the CPU");
     int parts = kind == EBB_INTERNAL_COMPLEX ? 2 : 1;
     *described = (format){(int)ebb_dtype_size(dtype) / parts, parts,
                           kind == EBB_INTERNAL_FLOAT || parts == 2, kind == EBB_INTERNAL_SIGNED,
@@ -31,8 +29,8 @@ static ebb_status convert(ebb_operation *operation, const ebb_array *out, const 
     format to;
     format from;
     EBB_TRY(ebb_operation_check(operation));
-    EBB_TRY(describe(out->dtype, operation->stream->device, &to));
-    EBB_TRY(describe(a->dtype, operation->stream->device, &from));
+    EBB_TRY(describe(out->dtype, &to));
+    EBB_TRY(describe(a->dtype, &from));
     if (from.parts > to.parts)
         return ebb_fail(EBB_ERROR_UNSUPPORTED, "the imaginary parts would be lost. For the real "
                                                "ones, use ebb_reinterpret and ebb_every");

@@ -26,7 +26,7 @@ static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes
     uintptr_t start = pool->stack.top->cursor;
     uintptr_t end = start + ebb_round_up(bytes, device->facts.alignment);
     if (end >= pool->device_ceiling || ebb_internal_alignment(dtype) > device->facts.alignment ||
-        device->fork_depth != ebb_fork_depth())
+        device->fork_depth != ebb_fork_depth() || !ebb_is_supported(device, dtype))
         return false;
     pool->stack.top->cursor = end;
     *offset = start - pool->stack.block_start;
@@ -74,6 +74,7 @@ static void tie(ebb_array *array, ebb_scope scope) {
 
 static ebb_status acquire_alone(ebb_scope scope, const request *asked, ebb_array *array) {
     EBB_TRY(ebb_scope_check(scope));
+    EBB_TRY(ebb_check_supported(ebb_pool_stream_of(scope.pool)->device, asked->dtype));
     if (asked->intent == EBB_INTERNAL_ONES) /* Refused for some types, so ask before growing. */
         EBB_TRY(ebb_element_from_double(asked->dtype, 1, &(ebb_element){{0}}));
     ebb_pool *pool = scope.pool;

@@ -241,7 +241,7 @@ const ebb_internal_lifetime *ebb_chain_owner(const ebb_pool *pool, const void *p
     size_t end = ebb_pool_height(pool);
     const ebb_link *holder = pool->link;
     for (; holder; end = holder->start, holder = holder->below) {
-        size_t offset = (uintptr_t)pointer - (uintptr_t)holder->block.handle;
+        size_t offset = (uintptr_t)pointer - ebb_block_start(&holder->block);
         height = holder->start + offset;
         if (offset < end - holder->start)
             break;

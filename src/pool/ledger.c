@@ -149,8 +149,7 @@ const ebb_internal_lifetime *ebb_ledger_owner(const ebb_pool *pool, const void *
     for (const ebb_entry *entry = pool->entries; entry; entry = entry->next) {
         const ebb_array *array = &entry->array;
         if (entry->bytes > 0 &&
-            (uintptr_t)pointer -
-                    (uintptr_t)ebb_block_address(array->internal_block, array->internal_offset) <
+            (uintptr_t)pointer - ebb_block_start(array->internal_block) - array->internal_offset <
                 entry->bytes)
             return array->internal_lifetime;
     }

@@ -11,8 +11,7 @@ static bool can_ask(ebb_scope scope) {
 }
 
 bool ebb_scope_owns(ebb_scope scope, const void *pointer) {
-    if (!can_ask(scope) ||
-        !ebb_device_has(ebb_pool_stream_of(scope.pool)->device, EBB_TRAIT_ADDRESSES))
+    if (!can_ask(scope) || !ebb_block_start(&scope.pool->shared->nothing))
         return false;
     const ebb_internal_lifetime *lifetime = ebb_ledger_owner(scope.pool, pointer);
     if (!lifetime)

@@ -36,12 +36,12 @@ TEST(trim_gives_back_the_holes_between_live_arrays) {
     EBB_CACHED(cache);
     ebb_array arrays[6];
     for (int i = 0; i < 6; i++)
-        arrays[i] = ebb_array_create(test_device, EBB_F64, (i % 2 ? 1 : 8) * MIB / 8);
+        arrays[i] = ebb_array_create(test_device, EBB_I64, (i % 2 ? 1 : 8) * MIB / 8);
     for (int i = 0; i < 6; i++)
         CHECK_OK(i % 2 ? ebb_fill(arrays[i], i) : ebb_array_destroy(arrays[i]));
     CHECK_OK(ebb_cache_trim(cache));
     CHECK_BETWEEN(cache_held(cache), 3 * MIB, 3 * MIB + 128 * KIB);
-    ebb_array refill = ebb_array_create(test_device, EBB_F64, MIB);
+    ebb_array refill = ebb_array_create(test_device, EBB_I64, MIB);
     CHECK(ebb_fill(refill, 9) == EBB_OK && all_equal(refill, 9));
     for (int i = 1; i < 6; i += 2)
         CHECK(all_equal(arrays[i], i) && ebb_array_destroy(arrays[i]) == EBB_OK);

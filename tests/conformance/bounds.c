@@ -12,7 +12,7 @@ static ebb_status bump(ebb_scope s, ebb_array frame, int64_t first, int64_t seco
 
 TEST(checked_kernel_within_bounds_runs) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array frame = ebb_zeros(s, EBB_F64, 4, 3);
+    ebb_array frame = ebb_zeros(s, EBB_F32, 4, 3);
     for (int64_t column = 0; column < 3; column++)
         CHECK_OK(bump(s, frame, 1, 0, column));
     CHECK(all_equal(ebb_slice(frame, 0, 1, 3), 1) && all_equal(ebb_every(frame, 0, 3), 0));
@@ -22,9 +22,9 @@ TEST(index_out_of_bounds_is_named_and_touches_nothing) {
     char place[40];
     snprintf(place, sizeof place, "kernels/gather.h:%d, index", GATHER_LINE);
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array frame = ebb_zeros(s, EBB_F64, 4, 3);
+    ebb_array frame = ebb_zeros(s, EBB_F32, 4, 3);
     CHECK_FAILS(bump(s, frame, 2, 2, 0), EBB_ERROR_BOUNDS,
-                "index 2 is out of bounds on axis 0 of where.table, which is f64[2][3]");
+                "index 2 is out of bounds on axis 0 of where.table, which is f32[2][3]");
     CHECK_CONTAINS(ebb_last_error(), place);
     CHECK_FAILS(bump(s, frame, -1, -1, 0), EBB_ERROR_BOUNDS, "index -1 is out of bounds on axis 0");
     CHECK_FAILS(bump(s, frame, 0, 1, 3), EBB_ERROR_BOUNDS, "index 3 is out of bounds on axis 1");

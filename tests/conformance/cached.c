@@ -5,7 +5,7 @@
 #include <setjmp.h>
 
 static ebb_array filled(int64_t length, double value) {
-    ebb_array array = ebb_array_create(test_device, EBB_F64, length);
+    ebb_array array = ebb_array_create(test_device, EBB_I64, length);
     CHECK_OK(ebb_fill(array, value));
     return array;
 }
@@ -17,7 +17,7 @@ TEST(cached_arrays_end_with_their_block) {
     {
         EBB_CACHED(cache);
         kept = ebb_slice(filled(1000, 1), 0, 5, 9);
-        empty = ebb_array_create(test_device, EBB_F64, 0, 100);
+        empty = ebb_array_create(test_device, EBB_I64, 0, 100);
         CHECK(all_equal(kept, 1) && ebb_is_alive(empty));
         CHECK_BETWEEN(cache_used(cache), 8000, 8400);
     }
@@ -84,7 +84,7 @@ TEST(block_serves_only_its_own_device) {
     ebb_array on_host;
     {
         EBB_CACHED(cache);
-        on_host = ebb_array_create("cpu", EBB_F64, 10);
+        on_host = ebb_array_create("cpu", EBB_I64, 10);
         CHECK_EQUAL(cache_used(cache), 0);
         EBB_CACHED(ebb_global_cache("cpu"));
         filled(10, 1);
@@ -95,7 +95,8 @@ TEST(block_serves_only_its_own_device) {
 
 TEST(cache_reuses_across_shapes_and_types_without_waiting) {
     ebb_cache *cache = cache_in(EBB_MODE_FAST);
-    const ebb_dtype types[] = {EBB_F64, EBB_F32, EBB_I16, EBB_C128, ebb_dtype_opaque(4096, 4096)};
+    const ebb_dtype types[] = {EBB_I64, EBB_F32, EBB_I16, narrowed(EBB_C128),
+                               ebb_dtype_opaque(4096, 4096)};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         EBB_CACHED(cache);
         int64_t length = (i ? 2 : 8) * MIB / (int64_t)ebb_dtype_size(types[i]);
@@ -184,9 +185,9 @@ TEST(memory_moves_between_streams_only_after_its_last_use) {
     ebb_stream *streams[] = {ebb_stream_create(test_device), ebb_stream_create(test_device)};
     ebb_array seen[6];
     for (int i = 0; i < 6; i++) {
-        seen[i] = ebb_array_create_on(streams[i % 2], EBB_MEMORY_DEVICE, EBB_F64);
+        seen[i] = ebb_array_create_on(streams[i % 2], EBB_MEMORY_DEVICE, EBB_I64);
         EBB_CACHED(cache);
-        ebb_array work = ebb_array_create_on(streams[i % 2], test_memory(), EBB_F64, LENGTH);
+        ebb_array work = ebb_array_create_on(streams[i % 2], test_memory(), EBB_I64, LENGTH);
         CHECK_OK(ebb_fill(work, i));
         CHECK_OK(ebb_copy(seen[i], ebb_select(work, 0, LENGTH - 1)));
     }

@@ -42,8 +42,8 @@ TEST(fresh_and_dead_arrays_are_poisoned_by_type) {
                  {EBB_U8, 255},  {EBB_I32, INT32_MAX}, {EBB_BOOL, 1}};
     EBB_SCOPE_ON(s, pool_in(EBB_MODE_CHECK));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        ebb_array fresh = ebb_acquire(s, cases[i].dtype, 3);
-        ebb_array both[] = {fresh, revived(released(s.pool, cases[i].dtype, 3), fresh)};
+        ebb_array fresh = ebb_acquire(s, narrowed(cases[i].dtype), 3);
+        ebb_array both[] = {fresh, revived(released(s.pool, fresh.dtype, 3), fresh)};
         for (int k = 0; k < 2; k++) {
             double value = ebb_item(ebb_select(both[k], 0, 2));
             CHECK(isnan(cases[i].poison) ? isnan(value) : value == cases[i].poison);
@@ -57,10 +57,10 @@ TEST(fresh_and_dead_arrays_are_poisoned_by_type) {
 TEST(frozen_pool_poisons_its_own_memory_and_obtains_none) {
     ebb_pool *pool = pool_in(EBB_MODE_CHECK);
     CHECK(ebb_pool_reserve(pool, 4096) == EBB_OK && ebb_pool_freeze(pool) == EBB_OK);
-    released(pool, EBB_F64, 1);
+    released(pool, EBB_F32, 1);
     CHECK_OK(ebb_pool_set_mode(pool, EBB_MODE_FAST));
     EBB_SCOPE_ON(s, pool);
-    CHECK(isnan(ebb_item(ebb_acquire(s, EBB_F64))));
+    CHECK(isnan(ebb_item(ebb_acquire(s, EBB_F32))));
     CHECK_EQUAL(ebb_stream_stat(ebb_pool_stream(pool), EBB_STAT_HELD), held(pool));
 }
 
@@ -81,21 +81,21 @@ TEST(one_byte_outside_an_array_is_reported_at_its_rewind) {
 
 TEST(late_write_is_reported_at_the_next_rewind_and_harms_no_array) {
     ebb_pool *pool = pool_in(EBB_MODE_CHECK);
-    ebb_array dead = released(pool, EBB_F64, 10);
+    ebb_array dead = released(pool, EBB_F32, 10);
     ebb_scope s = ebb_checkpoint(pool);
-    ebb_array next = ebb_ones(s, EBB_F64, 10);
+    ebb_array next = ebb_ones(s, EBB_F32, 10);
     CHECK_OK(ebb_fill(ebb_select(revived(dead, next), 0, 3), 7));
     CHECK(all_equal(next, 1));
-    CHECK_RAISES(ebb_rewind(s), EBB_ERROR_LIFETIME, "byte 24 was written after the scope");
+    CHECK_RAISES(ebb_rewind(s), EBB_ERROR_LIFETIME, "byte 12 was written after the scope");
     check_names_both_places();
 }
 
 TEST(every_array_of_a_scope_is_held_back_however_many_and_small) {
     ebb_pool *pool = pool_in(EBB_MODE_CHECK);
     ebb_scope s = ebb_checkpoint(pool);
-    ebb_array last = ebb_acquire(s, EBB_F64, 1);
+    ebb_array last = ebb_acquire(s, EBB_F32, 1);
     for (int i = 0; i < (device_is("cpu") ? 20000 : 20); i++)
-        last = ebb_acquire(s, EBB_F64, 1);
+        last = ebb_acquire(s, EBB_F32, 1);
     ebb_rewind(s);
     CHECK_FAILS(ebb_fill(last, 0), EBB_ERROR_LIFETIME, "It was acquired at");
 }
@@ -109,7 +109,7 @@ static void write_long_after(ebb_pool *pool, ebb_array live, int64_t length) {
 
 TEST(later_write_is_reported_by_trim_destroy_and_reuse) {
     EBB_SCOPE(host);
-    ebb_array live = ebb_ones(host, EBB_F64);
+    ebb_array live = ebb_ones(host, EBB_F32);
     ebb_pool *pool = ebb_pool_create(test_device);
     CHECK_OK(ebb_pool_set_mode(pool, EBB_MODE_CHECK));
     write_long_after(pool, live, 10);
@@ -138,7 +138,7 @@ TEST(memory_held_back_is_bounded_and_then_reused) {
     for (int i = 0; i < 40; i++) {
         before = i == 20 ? ebb_stream_stat(stream, EBB_STAT_ALLOCATIONS) : before;
         EBB_SCOPE_ON(s, pool);
-        CHECK(isnan(ebb_item(ebb_select(ebb_acquire(s, EBB_F64, 50000), 0, 7))));
+        CHECK(isnan(ebb_item(ebb_select(ebb_acquire(s, EBB_F32, 50000), 0, 7))));
         ebb_zeros(s, EBB_I32, 30000);
     }
     CHECK_EQUAL(ebb_stream_stat(stream, EBB_STAT_ALLOCATIONS), before);
@@ -146,20 +146,20 @@ TEST(memory_held_back_is_bounded_and_then_reused) {
 
 TEST(poison_is_queued_behind_work_that_uses_the_array) {
     EBB_SCOPE_ON(s, pool_in(EBB_MODE_CHECK));
-    ebb_array y = ebb_ones(s, EBB_F64, 5000);
+    ebb_array y = ebb_ones(s, EBB_F32, 5000);
     for (int is_frozen = 0; is_frozen < 2; is_frozen++) {
         EBB_SCOPE_ON(inner, s.pool);
-        CHECK_OK(ebb_launch(axpy, (5000), y, 2, ebb_ones(inner, EBB_F64, 5000)));
+        CHECK_OK(ebb_launch(axpy, (5000), y, 2, ebb_ones(inner, EBB_F32, 5000)));
         CHECK_OK(ebb_pool_freeze(s.pool));
     }
     CHECK(all_equal(y, 5));
 }
 
 TEST(stale_array_is_refused_with_its_history) {
-    ebb_array dead = released(pool_in(EBB_MODE_CHECK), EBB_F64, 10);
-    CHECK_FAILS(ebb_fill(ebb_array_create("abacus", EBB_F64), 1), EBB_ERROR_ARGUMENT, "null array");
+    ebb_array dead = released(pool_in(EBB_MODE_CHECK), EBB_F32, 10);
+    CHECK_FAILS(ebb_fill(ebb_array_create("abacus", EBB_F32), 1), EBB_ERROR_ARGUMENT, "null array");
     CHECK_FAILS(ebb_fill(dead, 1), EBB_ERROR_LIFETIME,
-                "cannot fill f64[10]: the array's scope has closed");
+                "cannot fill f32[10]: the array's scope has closed");
     check_names_both_places();
 }
 
@@ -182,7 +182,7 @@ TEST(live_arrays_are_listed_with_their_sites) {
 }
 
 static void check_owners(const ebb_scope scopes[], int depth, ebb_array array, int owner) {
-    char *start = device_is("opencl") ? NULL : ebb_device_pointer(array);
+    char *start = has_addresses() ? ebb_device_pointer(array) : array.data;
     for (int i = 0; i < depth; i++) {
         CHECK_EQUAL(ebb_scope_owns_array(scopes[i], ebb_slice(array, 0, 1, 2)), i <= owner);
         CHECK_EQUAL(ebb_scope_owns(scopes[i], start), start && i <= owner);

@@ -42,6 +42,8 @@ TEST(every_type_and_rank_has_ones_and_zeros) {
     for (const known_type *type = types; type < types + COUNT_OF(types); type++) {
         CHECK(strcmp(ebb_dtype_name(type->dtype), type->name) == 0);
         CHECK_EQUAL(ebb_dtype_size(type->dtype), type->size);
+        if (!ebb_device_supports(test_device, type->dtype))
+            continue;
         for (int rank = 0; rank <= EBB_MAX_RANK; rank++) {
             EBB_SCOPE_ON(s, pool);
             ebb_array ones = ebb_ones_nd(s, type->dtype, rank, dims);
@@ -87,11 +89,34 @@ TEST(opaque_elements_of_any_size_are_filled) {
 
 TEST(fill_works_at_an_offset_that_is_no_multiple_of_the_element) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array reals = ebb_zeros(s, EBB_F64, 8);
-    CHECK_OK(
-        ebb_fill_exact(ebb_reinterpret(ebb_slice(reals, 0, 1, 7), EBB_C128), (double[]){1, 2}));
-    check_repeats(ebb_reinterpret(reals, EBB_DTYPE_OF(double[8])),
-                  (double[]){0, 1, 2, 1, 2, 1, 2, 0});
+    ebb_array words = ebb_zeros(s, EBB_I64, 8);
+    CHECK_OK(ebb_fill_exact(ebb_reinterpret(ebb_slice(words, 0, 1, 7), EBB_DTYPE_OF(int64_t[2])),
+                            (int64_t[]){1, 2}));
+    check_repeats(ebb_reinterpret(words, EBB_DTYPE_OF(int64_t[8])),
+                  (int64_t[]){0, 1, 2, 1, 2, 1, 2, 0});
+}
+
+TEST(only_apple_gpus_lack_f64_and_they_say_what_to_use) {
+    CHECK(ebb_device_supports(test_device, EBB_F32) && !ebb_device_supports("abacus", EBB_F32));
+    CHECK_REFUSED(ebb_device_supports(test_device, 100), EBB_ERROR_ARGUMENT, "not an element type");
+    CHECK_EQUAL(ebb_device_supports(test_device, EBB_C128), !device_is("metal"));
+    if (!device_is("metal"))
+        return;
+    const char *advice = "Apple GPUs have no f64. Use f32";
+    ebb_pool *pool = any_pool();
+    take_and_rewind(pool, MIB);
+    EBB_SCOPE_ON(s, pool);
+    CHECK_RAISES(ebb_acquire(s, EBB_F64, 4), EBB_ERROR_UNSUPPORTED, advice);
+    CHECK_RAISES(ebb_zeros(s, EBB_C128, 0), EBB_ERROR_UNSUPPORTED, "Use c64");
+    CHECK_RAISES(ebb_rand(s, EBB_F64, 4), EBB_ERROR_UNSUPPORTED, advice);
+    CHECK_RAISES(ebb_scalar(s, EBB_F64, 1), EBB_ERROR_UNSUPPORTED, advice);
+    CHECK_EQUAL(used(pool), 0);
+    CHECK_RAISES(ebb_reinterpret(ebb_zeros(s, EBB_I64, 4), EBB_F64), EBB_ERROR_UNSUPPORTED, advice);
+    CHECK_REFUSED(ebb_is_alive(ebb_array_create(test_device, EBB_F64)), EBB_ERROR_UNSUPPORTED,
+                  advice);
+    EBB_CACHED(any_cache());
+    CHECK_REFUSED(ebb_is_alive(ebb_array_create(test_device, EBB_F64)), EBB_ERROR_UNSUPPORTED,
+                  advice);
 }
 
 TEST(halves_round_to_nearest_even) {
@@ -163,7 +188,7 @@ TEST(item_refuses_to_lose_anything) {
     ebb_array number = ebb_acquire(s, EBB_C64);
     CHECK_OK(ebb_fill_exact(number, (float[]){1, 2}));
     CHECK_RAISES(ebb_item(number), EBB_ERROR_ARGUMENT, "imaginary");
-    CHECK_RAISES(ebb_item(ebb_ones(s, EBB_F64, 2)), EBB_ERROR_ARGUMENT, "one element");
+    CHECK_RAISES(ebb_item(ebb_ones(s, EBB_F32, 2)), EBB_ERROR_ARGUMENT, "one element");
     CHECK_RAISES(ebb_item(ebb_zeros(s, EBB_DTYPE_OF(char[99]))), EBB_ERROR_UNSUPPORTED, "opaque");
 }
 

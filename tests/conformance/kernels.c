@@ -87,7 +87,7 @@ TEST(kernel_gets_values_of_every_type) {
     ebb_array particles = ebb_zeros(s, EBB_DTYPE_OF(particle), 2);
     ebb_array flag_array = ebb_zeros(s, EBB_BOOL, 2);
     CHECK_OK(ebb_launch(echo, (1), -5, out, 250, -300, true, 65000, -70000, 4000000000, INT64_MIN,
-                        UINT64_MAX, 2.75F, 1e15 + 3, CLOSED, (ebb_c64){1, -8},
+                        UINT64_MAX, 2.75F, 1e7F + 3, CLOSED, (ebb_c64){1, -8},
                         (particle){-9, true, {1, 2, 3}}, particles, flag_array));
     CHECK_OK(ebb_download(echoed, out));
     CHECK_OK(ebb_download(moved, particles));
@@ -98,9 +98,20 @@ TEST(kernel_gets_values_of_every_type) {
     CHECK(!flags[0] && flags[1]);
 }
 
+TEST(kernel_gets_f64_whole_or_is_refused_it) {
+    EBB_SCOPE_ON(s, any_pool());
+    if (REAL != EBB_F64) {
+        CHECK_FAILS(ebb_compile(add_f64, ebb_pool_stream(s.pool)), EBB_ERROR_UNSUPPORTED,
+                    "y is f64");
+        return;
+    }
+    ebb_array y = ebb_ones(s, EBB_F64, 3);
+    CHECK(ebb_launch(add_f64, (3), y, true, 1e15) == EBB_OK && all_equal(y, 1e15 + 2));
+}
+
 TEST(kernel_may_write_the_array_that_it_reads) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array x = ebb_ones(s, EBB_F64, 2000);
+    ebb_array x = ebb_ones(s, EBB_F32, 2000);
     CHECK_OK(ebb_launch(axpy, (2000), x, 2, x));
     CHECK(all_equal(x, 3));
 }
@@ -108,7 +119,7 @@ TEST(kernel_may_write_the_array_that_it_reads) {
 TEST(kernel_over_an_empty_range_does_nothing) {
     ebb_pool *pool = any_pool();
     EBB_SCOPE_ON(s, pool);
-    ebb_array y = ebb_ones(s, EBB_F64, 4);
+    ebb_array y = ebb_ones(s, EBB_F32, 4);
     CHECK_OK(ebb_launch(axpy, (0), y, 2, y));
     CHECK_OK(ebb_launch(number_3d, (5, 0, 100), ebb_acquire(s, EBB_I32, 5, 0, 100)));
     CHECK(launches(pool) == 0 && all_equal(y, 1));
@@ -117,20 +128,20 @@ TEST(kernel_over_an_empty_range_does_nothing) {
 TEST(kernel_refuses_wrong_arguments_before_it_runs) {
     ebb_pool *pool = any_pool();
     EBB_SCOPE_ON(s, pool);
-    ebb_array y = ebb_ones(s, EBB_F64, 4);
+    ebb_array y = ebb_ones(s, EBB_F32, 4);
     ebb_scope inner = ebb_checkpoint(pool);
-    ebb_array stale = ebb_ones(inner, EBB_F64, 4);
+    ebb_array stale = ebb_ones(inner, EBB_F32, 4);
     ebb_rewind(inner);
     ebb_array cube = ebb_zeros(s, EBB_I32, 2, 2, 2);
 
-    CHECK_FAILS(ebb_launch(axpy, (4), y, 1, ebb_ones(s, EBB_F32, 4)), EBB_ERROR_ARGUMENT,
-                "cannot launch axpy: x is f32[4] on ");
-    CHECK_CONTAINS(ebb_last_error(), "it is declared as f64");
+    CHECK_FAILS(ebb_launch(axpy, (4), y, 1, ebb_ones(s, EBB_I32, 4)), EBB_ERROR_ARGUMENT,
+                "cannot launch axpy: x is i32[4] on ");
+    CHECK_CONTAINS(ebb_last_error(), "it is declared as f32");
     CHECK_CONTAINS(ebb_last_error(), "kernels.c:");
     CHECK_FAILS(ebb_launch(axpy, (4), y, 1, ebb_reshape(y, 2, 2)), EBB_ERROR_ARGUMENT,
                 "x has rank 2, and is declared with rank 1");
     CHECK_FAILS(ebb_launch(axpy, (4), y, 1, stale), EBB_ERROR_LIFETIME,
-                "x is f64[4]: the array's scope has closed");
+                "x is f32[4]: the array's scope has closed");
     CHECK_FAILS(ebb_launch(axpy, (0), (ebb_array){0}, 1, y), EBB_ERROR_ARGUMENT,
                 "y is a null array");
     CHECK_FAILS(ebb_launch(axpy, (-1), y, 1, y), EBB_ERROR_ARGUMENT, "the range (-1) is negative");
@@ -140,7 +151,7 @@ TEST(kernel_refuses_wrong_arguments_before_it_runs) {
     CHECK_FAILS(ebb_compile(axpy, NULL), EBB_ERROR_ARGUMENT,
                 "cannot compile axpy: the stream is NULL");
 
-    CHECK_FAILS(ebb_stream_wait(ebb_pool_stream(pool)), EBB_ERROR_ARGUMENT, "x is f32[4]");
+    CHECK_FAILS(ebb_stream_wait(ebb_pool_stream(pool)), EBB_ERROR_ARGUMENT, "x is i32[4]");
     CHECK(launches(pool) == 0 && all_equal(y, 1));
 }
 
@@ -149,8 +160,8 @@ TEST(kernel_refuses_arrays_of_two_devices) {
         return;
     EBB_SCOPE(host);
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array y = ebb_ones(host, EBB_F64, 4);
-    CHECK_FAILS(ebb_launch(axpy, (4), y, 1, ebb_ones(s, EBB_F64, 4)), EBB_ERROR_ARGUMENT,
+    ebb_array y = ebb_ones(host, EBB_F32, 4);
+    CHECK_FAILS(ebb_launch(axpy, (4), y, 1, ebb_ones(s, EBB_F32, 4)), EBB_ERROR_ARGUMENT,
                 ", and the first array is on cpu");
     CHECK_OK(ebb_stream_wait(ebb_pool_stream(s.pool)));
     CHECK(ebb_stream_wait(ebb_array_stream(y)) == EBB_ERROR_ARGUMENT && all_equal(y, 1));
@@ -159,8 +170,8 @@ TEST(kernel_refuses_arrays_of_two_devices) {
 TEST(kernel_orders_the_streams_of_its_arrays) {
     EBB_SCOPE_ON(s, any_pool());
     EBB_SCOPE_ON(t, any_pool());
-    ebb_array y = ebb_ones(s, EBB_F64, 5000);
-    ebb_array x = ebb_ones(t, EBB_F64, 5000);
+    ebb_array y = ebb_ones(s, EBB_F32, 5000);
+    ebb_array x = ebb_ones(t, EBB_F32, 5000);
     CHECK_OK(ebb_launch(axpy, (5000), y, 2, x));
     CHECK_OK(ebb_fill(x, 100));
     CHECK_EQUAL(waits(s.pool) + waits(t.pool), 0);
@@ -170,8 +181,8 @@ TEST(kernel_orders_the_streams_of_its_arrays) {
 TEST(kernel_passes_on_the_failure_of_an_input) {
     EBB_SCOPE_ON(s, any_pool());
     EBB_SCOPE_ON(t, any_pool());
-    ebb_array y = ebb_ones(s, EBB_F64, 4);
-    ebb_array x = ebb_ones(t, EBB_F64, 4);
+    ebb_array y = ebb_ones(s, EBB_F32, 4);
+    ebb_array x = ebb_ones(t, EBB_F32, 4);
     CHECK(ebb_upload(x, NULL) != EBB_OK);
     CHECK_OK(ebb_launch(axpy, (4), y, 2, x));
     CHECK_FAILS(ebb_stream_wait(ebb_array_stream(y)), EBB_ERROR_ARGUMENT, "cannot upload");
@@ -179,10 +190,10 @@ TEST(kernel_passes_on_the_failure_of_an_input) {
 
 static void *launch_often(void *factor) {
     EBB_SCOPE_ON(s, ebb_local_pool(test_device));
-    ebb_array y = ebb_zeros(s, EBB_F64, 16);
-    ebb_array x = ebb_ones(s, EBB_F64, 16);
+    ebb_array y = ebb_zeros(s, EBB_F32, 16);
+    ebb_array x = ebb_ones(s, EBB_F32, 16);
     for (int i = 0; i < 200; i++)
-        CHECK_OK(ebb_launch(axpy, (16), y, (double)(intptr_t)factor, x));
+        CHECK_OK(ebb_launch(axpy, (16), y, (float)(intptr_t)factor, x));
     CHECK(all_equal(y, 200.0 * (double)(intptr_t)factor));
     return NULL;
 }

@@ -5,6 +5,7 @@
 #define KNOWN_TO_THE_HOST_ONLY 42
 #include "kernels/broken.h"
 #include "kernels/idioms.h"
+#include "kernels/sweep.h"
 #include "kernels/unembedded.h"
 
 #include <unistd.h>
@@ -34,7 +35,8 @@ TEST(kernel_reads_common_c_as_the_host_does) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array out = ebb_zeros(s, EBB_I64, 4);
     CHECK(ebb_launch(step, (1), out, 2) == EBB_OK && ebb_download(values, out) == EBB_OK);
-    const int64_t expected[] = {0x3c6ef3, 15 + 0xffffffffLL, 8, 8 + 8 + 4};
+    const int64_t expected[] = {0x3c6ef3, 15 + 0xffffffffLL, 8,
+                                2 * (int64_t)ebb_dtype_size(REAL) + 4};
     for (int i = 0; i < 4; i++)
         CHECK_EQUAL(values[i], expected[i]);
 }
@@ -55,6 +57,32 @@ TEST(kernel_maths_is_right_and_stays_in_f32) {
         CHECK_BETWEEN(values[i] / expected[i], 1 - 16 * FLT_EPSILON, 1 + 16 * FLT_EPSILON);
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         CHECK_EQUAL(sizes[i], 4);
+}
+
+/* Results too small to be normal are left out, since a GPU may flush them. */
+TEST(kernel_maths_is_right_over_the_whole_range) {
+    enum {
+        COUNT = 2000,
+        FUNCTIONS = 6
+    };
+    static float inputs[COUNT] = {0, INFINITY, -INFINITY, NAN, -1, FLT_MAX / 2};
+    static float values[COUNT][FUNCTIONS];
+    for (int i = 6; i < COUNT; i++)
+        inputs[i] = (float)(i < 1000 ? (i - 500) / 50.0 : ldexp(i % 2 ? 1.37 : -1.61, i / 5 - 300));
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_acquire(s, EBB_F32, COUNT);
+    ebb_array out = ebb_acquire(s, EBB_F32, COUNT, FUNCTIONS);
+    CHECK(ebb_upload(x, inputs) == EBB_OK && ebb_launch(sweep, (COUNT), out, x) == EBB_OK);
+    CHECK_OK(ebb_download(values, out));
+    for (int i = 0; i < COUNT * FUNCTIONS; i++) {
+        const double input = inputs[i / FUNCTIONS];
+        float expected = (float)(const double[]){EACH_SUPPLIED(LIST, input)}[i % FUNCTIONS];
+        float value = values[i / FUNCTIONS][i % FUNCTIONS];
+        if (isnan(expected) || isinf(expected))
+            CHECK(isnan(expected) ? isnan(value) : value == expected);
+        else
+            CHECK_BETWEEN(fabs(value - expected), 0, 16 * FLT_EPSILON * fabs(expected) + FLT_MIN);
+    }
 }
 
 TEST(every_half_converts_both_ways) {
@@ -93,7 +121,8 @@ static void print_from_kernel(void) {
 
 TEST(kernel_prints) {
     CHECK_IN_NEW_PROCESS(print_from_kernel);
-    CHECK_CONTAINS(child_output, "x[2] is 1.00,  50% of long long\n");
+    if (!device_is("metal")) /* Which drops the text. */
+        CHECK_CONTAINS(child_output, "x[2] is 1.00,  50% of long long\n");
 }
 
 EBB_KERNEL(in_a_source_file, (i), EBB_ARRAY(int32_t, 1) out) {

@@ -20,7 +20,7 @@ TEST(mode_off_allocates_each_array_and_frees_it_at_the_rewind) {
     ebb_pool *pool = pool_in(EBB_MODE_OFF);
     for (int pass = 0; pass < 5; pass++) {
         EBB_SCOPE_ON(s, pool);
-        ebb_ones(s, EBB_F64, 100);
+        ebb_ones(s, EBB_I64, 100);
         ebb_ones(s, EBB_F32, 25);
         CHECK(used(pool) == 900 && held(pool) == 900);
     }
@@ -32,16 +32,16 @@ TEST(report_counts_the_arrays_of_each_type) {
     for (int pass = 0; pass < 10; pass++) {
         EBB_SCOPE_ON(s, pool);
         for (int i = 0; i < 3; i++)
-            ebb_acquire(s, EBB_F64, 100, 100);
+            ebb_acquire(s, EBB_I64, 100, 100);
     }
     EBB_SCOPE_ON(s, pool);
     ebb_acquire(s, EBB_BIT, 65);
     const char *text = report_of(pool, EBB_FORMAT_TEXT);
     CHECK_CONTAINS(text, "mode track");
-    CHECK_CONTAINS(text, "f64: 3 arrays, 0 active, 30000 elements, 234.375 KiB\n");
+    CHECK_CONTAINS(text, "i64: 3 arrays, 0 active, 30000 elements, 234.375 KiB\n");
     CHECK_CONTAINS(text, "bit: 1 array, 1 active, 65 elements, 16 B\n");
     CHECK_CONTAINS(report_of(pool, EBB_FORMAT_JSON),
-                   "{\"type\": \"f64\", \"arrays\": 3, \"active\": 0, \"elements\": 30000, "
+                   "{\"type\": \"i64\", \"arrays\": 3, \"active\": 0, \"elements\": 30000, "
                    "\"bytes\": 240000}");
 }
 

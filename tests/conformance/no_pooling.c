@@ -7,8 +7,8 @@ TEST(no_pooling_turns_off_the_scopes_of_one_file) {
     uint64_t warm = held(pool);
     {
         EBB_SCOPE_ON(s, pool);
-        ebb_array a = ebb_ones(s, EBB_F64, 10);
-        ebb_acquire(s, EBB_F64, 10);
+        ebb_array a = ebb_ones(s, EBB_I64, 10);
+        ebb_acquire(s, EBB_I64, 10);
         take_and_rewind(pool, MIB);
         CHECK_EQUAL(allocations(pool), 3);
         CHECK_EQUAL(held(pool), warm + 160);

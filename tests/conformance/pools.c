@@ -5,7 +5,7 @@
 TEST(reserved_memory_needs_no_more_allocation) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     EBB_SCOPE_ON(s, pool);
-    ebb_array kept = ebb_ones(s, EBB_F64, 100);
+    ebb_array kept = ebb_ones(s, EBB_I64, 100);
     CHECK_OK(ebb_pool_reserve(pool, 10 * MIB));
     uint64_t before = allocations(pool);
     for (int i = 0; i < 10; i++)
@@ -34,11 +34,11 @@ TEST(trim_gives_back_idle_memory_and_keeps_live_arrays) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     {
         EBB_SCOPE_ON(s, pool);
-        ebb_array kept = ebb_ones(s, EBB_F64, 100);
+        ebb_array kept = ebb_ones(s, EBB_I64, 100);
         take_and_rewind(pool, 32 * MIB);
         CHECK_OK(ebb_pool_trim(pool));
         CHECK_BETWEEN(held(pool), 800, 64 * KIB);
-        CHECK(all_equal(ebb_zeros(s, EBB_F64, MIB), 0) && all_equal(kept, 1));
+        CHECK(all_equal(ebb_zeros(s, EBB_I64, MIB), 0) && all_equal(kept, 1));
     }
     take_and_rewind(ebb_pool_twin(pool), MIB);
     CHECK_OK(ebb_pool_trim(pool));
@@ -106,7 +106,7 @@ TEST(long_unused_memory_goes_back_at_a_checkpoint) {
         ebb_pool *pool = pool_in(EBB_MODE_FAST);
         CHECK_OK(ebb_pool_set_idle_seconds(pool, EBB_NEVER));
         EBB_SCOPE_ON(outer, pool);
-        ebb_array kept = ebb_ones(outer, EBB_F64, outer_bytes / 8);
+        ebb_array kept = ebb_ones(outer, EBB_I64, outer_bytes / 8);
         take_and_rewind(pool, 32 * MIB);
         take_and_rewind(ebb_pool_twin(pool), 32 * MIB);
         for (int i = 0; i < 1000; i++)
@@ -145,7 +145,7 @@ TEST(reset_closes_scopes_and_restarts_the_peak) {
 TEST(pool_with_an_open_scope_is_not_destroyed) {
     ebb_pool *pool = ebb_pool_create(test_device);
     ebb_scope s = ebb_checkpoint(ebb_pool_twin(pool));
-    ebb_array a = ebb_ones(s, EBB_F64, 100);
+    ebb_array a = ebb_ones(s, EBB_I64, 100);
     CHECK_FAILS(ebb_pool_destroy(pool), EBB_ERROR_STATE, "a scope is open");
     CHECK(all_equal(a, 1));
     ebb_rewind(s);
@@ -153,7 +153,7 @@ TEST(pool_with_an_open_scope_is_not_destroyed) {
     CHECK_OK(ebb_pool_destroy(pool));
     CHECK_FAILS(ebb_pool_destroy(pool), EBB_ERROR_LIFETIME, "was destroyed");
     CHECK_RAISES(ebb_checkpoint(pool), EBB_ERROR_LIFETIME, "was destroyed");
-    CHECK_RAISES(ebb_acquire(s, EBB_F64), EBB_ERROR_LIFETIME, "was destroyed");
+    CHECK_RAISES(ebb_acquire(s, EBB_I64), EBB_ERROR_LIFETIME, "was destroyed");
     CHECK_FAILS(ebb_pool_destroy(ebb_local_pool(test_device)), EBB_ERROR_ARGUMENT,
                 "belongs to a thread");
 }
@@ -161,7 +161,7 @@ TEST(pool_with_an_open_scope_is_not_destroyed) {
 static void *leave_scope_open(void *array) {
     if (ebb_pool_mode(ebb_local_pool(test_device)) == EBB_MODE_CHECK) /* Which would report it. */
         CHECK_OK(ebb_pool_set_mode(ebb_local_pool(test_device), EBB_MODE_TRACK));
-    *(ebb_array *)array = ebb_ones(ebb_checkpoint(ebb_local_pool(test_device)), EBB_F64, 10);
+    *(ebb_array *)array = ebb_ones(ebb_checkpoint(ebb_local_pool(test_device)), EBB_I64, 10);
     return NULL;
 }
 
@@ -169,18 +169,18 @@ TEST(arrays_die_with_their_thread_even_if_its_pool_is_reused) {
     ebb_array orphan;
     run_on_thread(leave_scope_open, &orphan);
     EBB_SCOPE_ON(s, ebb_local_pool(test_device));
-    ebb_acquire(s, EBB_F64, 10);
+    ebb_acquire(s, EBB_I64, 10);
     CHECK_FAILS(ebb_fill(orphan, 1), EBB_ERROR_LIFETIME, "closed");
 }
 
 static void *go_on_with_task(void *scope) {
-    CHECK(all_equal(ebb_ones(*(ebb_scope *)scope, EBB_F64, MIB), 1));
+    CHECK(all_equal(ebb_ones(*(ebb_scope *)scope, EBB_I64, MIB), 1));
     return NULL;
 }
 
 TEST(created_pool_moves_between_threads_with_its_scopes) {
     ebb_scope s = ebb_checkpoint(any_pool());
-    ebb_array a = ebb_zeros(s, EBB_F64, 10);
+    ebb_array a = ebb_zeros(s, EBB_I64, 10);
     run_on_thread(go_on_with_task, &s);
     CHECK(all_equal(a, 0) && used(s.pool) > 8 * MIB);
     ebb_rewind(s);
@@ -194,7 +194,7 @@ TEST(pool_keeps_its_stream_alive) {
     CHECK_OK(ebb_stream_destroy(stream));
     {
         EBB_SCOPE_ON(s, pool);
-        CHECK(all_equal(ebb_ones(s, EBB_F64, 10), 1));
+        CHECK(all_equal(ebb_ones(s, EBB_I64, 10), 1));
     }
     CHECK_OK(ebb_pool_destroy(pool));
 }

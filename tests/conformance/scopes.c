@@ -6,7 +6,7 @@ TEST(arrays_of_one_scope_keep_their_values) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array arrays[20];
     for (int i = 0; i < 20; i++) {
-        arrays[i] = ebb_acquire(s, EBB_F64, 1 + 997 * i * i);
+        arrays[i] = ebb_acquire(s, EBB_I64, 1 + 997 * i * i);
         CHECK_OK(ebb_fill(arrays[i], i));
     }
     for (int i = 0; i < 20; i++)
@@ -42,7 +42,7 @@ TEST(every_way_out_rewinds) {
 TEST(rewound_memory_is_reused_by_any_type) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     ebb_scope first = ebb_checkpoint(pool);
-    uintptr_t position = position_of(ebb_acquire(first, EBB_F64, 1000));
+    uintptr_t position = position_of(ebb_acquire(first, EBB_I64, 1000));
     ebb_rewind(first);
     EBB_SCOPE_ON(second, pool);
     CHECK(position_of(ebb_acquire(second, EBB_I16, 30, 7)) == position);
@@ -75,21 +75,21 @@ TEST(only_the_innermost_scope_acquires) {
     EBB_SCOPE_ON(outer, pool);
     {
         EBB_SCOPE_ON(inner, pool);
-        CHECK_RAISES(ebb_acquire(outer, EBB_F64, 4), EBB_ERROR_STATE, "EBB_SCRATCH");
+        CHECK_RAISES(ebb_acquire(outer, EBB_I64, 4), EBB_ERROR_STATE, "EBB_SCRATCH");
         CHECK_EQUAL(used(pool), 0);
     }
-    CHECK(ebb_is_alive(ebb_acquire(outer, EBB_F64, 4)));
+    CHECK(ebb_is_alive(ebb_acquire(outer, EBB_I64, 4)));
 }
 
 TEST(closed_scope_is_refused_however_often_its_frame_is_reused) {
     ebb_pool *pool = any_pool();
     ebb_scope closed = ebb_checkpoint(pool);
-    ebb_array dead = ebb_acquire(closed, EBB_F64, 4);
+    ebb_array dead = ebb_acquire(closed, EBB_I64, 4);
     ebb_rewind(closed);
     for (int i = 0; i < 2000; i++) {
         EBB_SCOPE_ON(s, pool);
         CHECK(!ebb_is_alive(dead));
-        CHECK_RAISES(ebb_acquire(closed, EBB_F64, 4), EBB_ERROR_LIFETIME, "the scope is closed");
+        CHECK_RAISES(ebb_acquire(closed, EBB_I64, 4), EBB_ERROR_LIFETIME, "the scope is closed");
         CHECK_RAISES(ebb_rewind(closed), EBB_ERROR_LIFETIME, "the scope is closed");
     }
 }
@@ -98,7 +98,7 @@ static jmp_buf escape;
 
 static void jump_out_of_scopes(ebb_pool *pool, ebb_array *innermost) {
     for (int depth = 0; depth < 300; depth++)
-        *innermost = ebb_acquire(ebb_checkpoint(pool), EBB_F64, 100);
+        *innermost = ebb_acquire(ebb_checkpoint(pool), EBB_I64, 100);
     longjmp(escape, 1);
 }
 
@@ -117,17 +117,17 @@ TEST(outer_rewind_closes_scopes_that_longjmp_skipped) {
 TEST(dead_array_is_refused_after_its_memory_is_reused) {
     ebb_pool *pool = any_pool();
     EBB_SCOPE_ON(outer, pool);
-    ebb_array a = ebb_ones(outer, EBB_F64, 8);
+    ebb_array a = ebb_ones(outer, EBB_I64, 8);
     ebb_scope inner = ebb_checkpoint(pool);
-    ebb_array b = ebb_acquire(inner, EBB_F64, 8);
+    ebb_array b = ebb_acquire(inner, EBB_I64, 8);
     ebb_rewind(inner);
     EBB_SCOPE_ON(again, pool);
-    ebb_array c = ebb_zeros(again, EBB_F64, 8);
-    double values[8] = {0};
+    ebb_array c = ebb_zeros(again, EBB_I64, 8);
+    int64_t values[8] = {0};
     size_t offset;
 
     CHECK_FAILS(ebb_fill(b, 5), EBB_ERROR_LIFETIME,
-                "cannot fill f64[8]: the array's scope has closed");
+                "cannot fill i64[8]: the array's scope has closed");
     CHECK_FAILS(ebb_upload(b, values), EBB_ERROR_LIFETIME, "closed");
     CHECK_FAILS(ebb_download(values, b), EBB_ERROR_LIFETIME, "closed");
     CHECK_FAILS(ebb_copy(b, a), EBB_ERROR_LIFETIME, "closed");
@@ -146,10 +146,10 @@ TEST(dead_array_is_refused_after_its_memory_is_reused) {
  */
 static ebb_array count_levels(ebb_scope result, int levels) {
     if (levels == 0)
-        return ebb_ones(result, EBB_F64, 1);
+        return ebb_ones(result, EBB_I64, 1);
     EBB_SCRATCH(scratch, result);
     ebb_array below = count_levels(scratch, levels - 1);
-    ebb_array counts = ebb_ones(result, EBB_F64, below.dims[0] + 1);
+    ebb_array counts = ebb_ones(result, EBB_I64, below.dims[0] + 1);
     CHECK_OK(ebb_copy(ebb_slice(counts, 0, 1, counts.dims[0]), below));
     return counts;
 }
@@ -169,31 +169,31 @@ TEST(bad_dims_are_named_and_leave_the_pool_unchanged) {
     ebb_pool *pool = any_pool();
     take_and_rewind(pool, MIB);
     EBB_SCOPE_ON(s, pool);
-    ebb_array kept = ebb_ones(s, EBB_F64, 10);
+    ebb_array kept = ebb_ones(s, EBB_I64, 10);
     uint64_t before[] = {used(pool), held(pool), allocations(pool)};
 
-    CHECK_RAISES(ebb_acquire(s, EBB_F64, -2, -3), EBB_ERROR_ARGUMENT, "f64[-2][-3]");
-    CHECK_RAISES(ebb_acquire(s, EBB_F64, -1), EBB_ERROR_ARGUMENT, "f64[-1]");
-    CHECK_RAISES(ebb_acquire(s, EBB_F64, 0, -1), EBB_ERROR_ARGUMENT, "negative");
+    CHECK_RAISES(ebb_acquire(s, EBB_I64, -2, -3), EBB_ERROR_ARGUMENT, "i64[-2][-3]");
+    CHECK_RAISES(ebb_acquire(s, EBB_I64, -1), EBB_ERROR_ARGUMENT, "i64[-1]");
+    CHECK_RAISES(ebb_acquire(s, EBB_I64, 0, -1), EBB_ERROR_ARGUMENT, "negative");
     CHECK_RAISES(ebb_acquire(s, EBB_U8, big, big), EBB_ERROR_ARGUMENT, "[4294967296][4294967296]");
-    CHECK_RAISES(ebb_zeros(s, EBB_F64, big << 29), EBB_ERROR_ARGUMENT, "[2305843009213693952]");
-    CHECK_RAISES(ebb_acquire(s, EBB_F64, 1, 2, 3, 4, 5, 6, 7), EBB_ERROR_ARGUMENT,
+    CHECK_RAISES(ebb_zeros(s, EBB_I64, big << 29), EBB_ERROR_ARGUMENT, "[2305843009213693952]");
+    CHECK_RAISES(ebb_acquire(s, EBB_I64, 1, 2, 3, 4, 5, 6, 7), EBB_ERROR_ARGUMENT,
                  "[1][2][3][4][5][6][7]");
     CHECK_RAISES(ebb_acquire(s, 100, 100), EBB_ERROR_ARGUMENT, "100 is not an element type");
     CHECK_RAISES(ebb_acquire(s, ebb_dtype_opaque(12, 8), 1), EBB_ERROR_ARGUMENT, "alignment");
-    CHECK_RAISES(ebb_acquire_nd(s, EBB_F64, 2, NULL), EBB_ERROR_ARGUMENT, "NULL");
-    CHECK_RAISES(ebb_acquire_nd(s, EBB_F64, -1, &big), EBB_ERROR_ARGUMENT, "the rank is -1");
+    CHECK_RAISES(ebb_acquire_nd(s, EBB_I64, 2, NULL), EBB_ERROR_ARGUMENT, "NULL");
+    CHECK_RAISES(ebb_acquire_nd(s, EBB_I64, -1, &big), EBB_ERROR_ARGUMENT, "the rank is -1");
     CHECK_RAISES(ebb_ones(s, ebb_dtype_opaque(3, 1), 1), EBB_ERROR_UNSUPPORTED, "ebb_fill_exact");
-    CHECK_REFUSED(ebb_is_alive(ebb_try_acquire(s, EBB_F64, -7)), EBB_ERROR_ARGUMENT, "scopes.c:");
+    CHECK_REFUSED(ebb_is_alive(ebb_try_acquire(s, EBB_I64, -7)), EBB_ERROR_ARGUMENT, "scopes.c:");
 
     CHECK(used(pool) == before[0] && held(pool) == before[1] && allocations(pool) == before[2]);
-    CHECK(all_equal(ebb_zeros(s, EBB_F64, 10), 0) && all_equal(kept, 1));
+    CHECK(all_equal(ebb_zeros(s, EBB_I64, 10), 0) && all_equal(kept, 1));
 }
 
 TEST(request_beyond_any_memory_fails_and_does_not_stick) {
     EBB_SCOPE_ON(s, any_pool());
     CHECK_REFUSED(ebb_is_alive(ebb_try_acquire(s, EBB_U8, GIB << 20)), EBB_ERROR_MEMORY, "(1 PiB)");
-    CHECK(all_equal(ebb_ones(s, EBB_F64, 10), 1));
+    CHECK(all_equal(ebb_ones(s, EBB_I64, 10), 1));
 }
 
 typedef struct {
@@ -217,9 +217,9 @@ TEST(raw_pointers_exist_where_memory_has_addresses) {
     ebb_pool *pool = any_pool();
     for (int pass = 0; pass < 2; pass++) {
         EBB_SCOPE_ON(s, pool);
-        if (device_is("opencl")) {
+        if (!has_addresses()) {
             CHECK_RAISES(ebb_new(s, double, 4), EBB_ERROR_UNSUPPORTED, "no address");
-            CHECK_RAISES(ebb_device_pointer(ebb_acquire(s, EBB_F64)), EBB_ERROR_UNSUPPORTED,
+            CHECK_RAISES(ebb_device_pointer(ebb_acquire(s, EBB_I64)), EBB_ERROR_UNSUPPORTED,
                          "ebb_device_buffer");
             continue;
         }
@@ -238,7 +238,7 @@ TEST(scope_on_a_missing_pool_repeats_why) {
     CHECK_RAISES(s = ebb_checkpoint(ebb_local_pool("abacus")), EBB_ERROR_ARGUMENT,
                  "cannot use \"abacus\"");
     ebb_array nothing;
-    CHECK_RAISES(nothing = ebb_acquire(s, EBB_F64, 1), EBB_ERROR_ARGUMENT, "the scope is null");
+    CHECK_RAISES(nothing = ebb_acquire(s, EBB_I64, 1), EBB_ERROR_ARGUMENT, "the scope is null");
     CHECK_FAILS(ebb_fill(nothing, 1), EBB_ERROR_ARGUMENT, "a null array");
     ebb_rewind(s);
 }
@@ -247,13 +247,13 @@ TEST(exported_functions_do_what_the_macros_do) {
     ebb_pool *pool = any_pool();
     const int64_t dims[] = {3, 5};
     ebb_scope s = (ebb_checkpoint)(pool);
-    ebb_array ones = (ebb_ones_nd)(s, EBB_F64, 2, dims);
-    CHECK(all_equal(ones, 1) && all_equal((ebb_zeros_nd)(s, EBB_F64, 2, dims), 0));
+    ebb_array ones = (ebb_ones_nd)(s, EBB_I64, 2, dims);
+    CHECK(all_equal(ones, 1) && all_equal((ebb_zeros_nd)(s, EBB_I64, 2, dims), 0));
     CHECK_EQUAL((ebb_similar)(s, ones).dims[1], 5);
     CHECK_EQUAL((ebb_acquire_nd)(s, EBB_I8, 1, dims).dims[0], 3);
     CHECK(!ebb_is_alive((ebb_try_acquire_nd)(s, EBB_I8, 7, NULL)));
-    CHECK(!(ebb_try_new_of)(s, EBB_F64, SIZE_MAX));
-    CHECK(device_is("opencl") || (ebb_new_of)(s, EBB_F64, 2));
+    CHECK(!(ebb_try_new_of)(s, EBB_I64, SIZE_MAX));
+    CHECK(!has_addresses() || (ebb_new_of)(s, EBB_I64, 2));
     (ebb_rewind)(s);
     CHECK_EQUAL(used(pool), 0);
 }

@@ -6,15 +6,15 @@
 static model model_on_host(ebb_scope host) {
     model made = {
         2,
-        {-1, ebb_acquire(host, EBB_F64, 3), ebb_transpose(ebb_zeros(host, EBB_F64, 2, 3))},
-        ebb_ones(host, EBB_F64, 3)};
-    CHECK_OK(ebb_upload(made.from.weights, (double[]){1, 2, 3}));
+        {-1, ebb_acquire(host, EBB_F32, 3), ebb_transpose(ebb_zeros(host, EBB_F32, 2, 3))},
+        ebb_ones(host, EBB_F32, 3)};
+    CHECK_OK(ebb_upload(made.from.weights, (float[]){1, 2, 3}));
     CHECK_OK(ebb_fill(ebb_select(made.from.table, 1, 1), 10));
     return made;
 }
 
-static bool has_totals(ebb_array total, double launch_count) {
-    double values[3];
+static bool has_totals(ebb_array total, float launch_count) {
+    float values[3];
     CHECK_OK(ebb_download(values, total));
     return values[0] == 1 - 20 * launch_count && values[2] == 1 - 60 * launch_count;
 }
@@ -24,7 +24,7 @@ TEST(kernel_runs_on_an_adapted_struct_without_copying_it) {
     EBB_SCOPE_ON(s, any_pool());
     const model original = model_on_host(host);
     model adapted = ebb_adapt(s, model, &original);
-    ebb_array out = ebb_acquire(s, EBB_F64, 3);
+    ebb_array out = ebb_acquire(s, EBB_F32, 3);
     CHECK(adapted.scale == 2 && adapted.from.sign == -1 && ebb_is_contiguous(adapted.from.table));
     CHECK_EQUAL(ebb_pool_stat(s.pool, EBB_STAT_COPIES), 3);
 
@@ -54,7 +54,7 @@ TEST(kernel_runs_on_an_owned_struct_that_is_copied_back) {
     CHECK_OK(ebb_struct_destroy(model, &owned));
     CHECK_OK(ebb_struct_destroy(model, &owned));
     CHECK_FAILS(ebb_launch(accumulate, (3), stale), EBB_ERROR_LIFETIME,
-                "m.from.weights is f64[3]: the array was destroyed");
+                "m.from.weights is f32[3]: the array was destroyed");
 }
 
 TEST(struct_adapts_in_place) {
@@ -75,9 +75,9 @@ TEST(struct_errors_name_the_field_and_change_nothing) {
     model right = model_on_host(host);
     model wrong = right;
     model result = {.scale = 9};
-    wrong.from.table = ebb_zeros(host, EBB_F32, 3, 2);
+    wrong.from.table = ebb_zeros(host, EBB_I32, 3, 2);
     CHECK_FAILS(ebb_try_adapt(s, model, &result, &wrong), EBB_ERROR_ARGUMENT,
-                "cannot adapt a model: from.table is f32[3][2] on cpu");
+                "cannot adapt a model: from.table is i32[3][2] on cpu");
     CHECK_FAILS(ebb_struct_create("abacus", model, &result, &right), EBB_ERROR_ARGUMENT,
                 "no such back end");
     CHECK_FAILS(ebb_try_adapt(s, model, &result, (model *)NULL), EBB_ERROR_ARGUMENT, "NULL");
@@ -91,10 +91,10 @@ TEST(struct_errors_name_the_field_and_change_nothing) {
                 "from.weights: it belongs to a scope");
     wrong = adapted;
     wrong.scale = 3;
-    wrong.from.weights = ebb_zeros(s, EBB_F64, 3);
-    wrong.total = ebb_zeros(s, EBB_F64, 4);
-    CHECK_FAILS(ebb_struct_copy(model, &right, &wrong), EBB_ERROR_ARGUMENT, "total is f64[4]");
-    CHECK(right.scale == 2 && *(double *)right.from.weights.data == 1);
+    wrong.from.weights = ebb_zeros(s, EBB_F32, 3);
+    wrong.total = ebb_zeros(s, EBB_F32, 4);
+    CHECK_FAILS(ebb_struct_copy(model, &right, &wrong), EBB_ERROR_ARGUMENT, "total is f32[4]");
+    CHECK(right.scale == 2 && *(float *)right.from.weights.data == 1);
     CHECK_FAILS(ebb_stream_wait(ebb_array_stream(right.total)), EBB_ERROR_ARGUMENT,
                 "cannot copy a model");
     if (!device_is("cpu")) {

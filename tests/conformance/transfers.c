@@ -6,17 +6,17 @@ TEST(upload_has_consumed_its_source_on_return) {
     const int64_t lengths[] = {1, 8 * KIB, 8 * KIB + 1, 200 * KIB};
     EBB_SCOPE_ON(s, any_pool());
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
-        ebb_array uploaded = ebb_acquire(s, EBB_F64, lengths[i]);
+        ebb_array uploaded = ebb_acquire(s, EBB_I64, lengths[i]);
         ebb_array copied = ebb_similar(s, uploaded);
         ebb_pool *host = ebb_local_pool("cpu");
         {
             EBB_SCOPE_ON(source, host);
-            CHECK_OK(ebb_upload(uploaded, ebb_ones(source, EBB_F64, lengths[i]).data));
-            CHECK_OK(ebb_copy(copied, ebb_ones(source, EBB_F64, lengths[i])));
+            CHECK_OK(ebb_upload(uploaded, ebb_ones(source, EBB_I64, lengths[i]).data));
+            CHECK_OK(ebb_copy(copied, ebb_ones(source, EBB_I64, lengths[i])));
         }
         EBB_SCOPE_ON(overwriter, host);
-        ebb_zeros(overwriter, EBB_F64, lengths[i]);
-        ebb_zeros(overwriter, EBB_F64, lengths[i]);
+        ebb_zeros(overwriter, EBB_I64, lengths[i]);
+        ebb_zeros(overwriter, EBB_I64, lengths[i]);
         CHECK(all_equal(uploaded, 1) && all_equal(copied, 1));
     }
 }
@@ -26,10 +26,10 @@ TEST(small_uploads_do_not_wait_and_survive_a_full_ring) {
         ROWS = 100,
         COLUMNS = 8000
     };
-    static double row[COLUMNS];
+    static int64_t row[COLUMNS];
     ebb_pool *pool = any_pool();
     EBB_SCOPE_ON(s, pool);
-    ebb_array a = ebb_acquire(s, EBB_F64, ROWS, COLUMNS);
+    ebb_array a = ebb_acquire(s, EBB_I64, ROWS, COLUMNS);
     for (int i = 0; i < ROWS; i++) {
         for (int j = 0; j < COLUMNS; j++)
             row[j] = i;
@@ -44,13 +44,13 @@ TEST(copy_between_streams_is_ordered_both_ways_without_waiting) {
     ebb_pool *source = pool_in(EBB_MODE_FAST);
     ebb_pool *target = pool_in(EBB_MODE_FAST);
     EBB_SCOPE_ON(t, target);
-    ebb_array copy = ebb_zeros(t, EBB_F64, MIB);
+    ebb_array copy = ebb_zeros(t, EBB_I64, MIB);
     {
         EBB_SCOPE_ON(s, source);
-        CHECK_OK(ebb_copy(copy, ebb_ones(s, EBB_F64, MIB)));
+        CHECK_OK(ebb_copy(copy, ebb_ones(s, EBB_I64, MIB)));
     }
     EBB_SCOPE_ON(s, source);
-    ebb_array reused = ebb_zeros(s, EBB_F64, MIB);
+    ebb_array reused = ebb_zeros(s, EBB_I64, MIB);
     CHECK_EQUAL(waits(source) + waits(target), 0);
     CHECK(all_equal(reused, 0) && all_equal(copy, 1));
 }
@@ -59,8 +59,8 @@ TEST(copy_reaches_every_other_device_and_comes_back) {
     EBB_SCOPE_ON(s, any_pool());
     for (int i = 0; i < ebb_device_count(); i++) {
         EBB_SCOPE_ON(other, ebb_local_pool(ebb_device_name(i)));
-        ebb_array there = ebb_zeros(other, EBB_F64, 70, 300);
-        ebb_array back = ebb_zeros(s, EBB_F64, 300, 70);
+        ebb_array there = ebb_zeros(other, EBB_I64, 70, 300);
+        ebb_array back = ebb_zeros(s, EBB_I64, 300, 70);
         ebb_array original = ebb_similar(s, back);
         CHECK_OK(ebb_fill(original, 2));
         CHECK_OK(ebb_fill(ebb_select(original, 1, 5), 3));
@@ -73,11 +73,11 @@ TEST(copy_reaches_every_other_device_and_comes_back) {
 
 TEST(mismatched_copy_shows_both_sides_and_writes_nothing) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array a = ebb_ones(s, EBB_F64, 2, 3);
-    CHECK_FAILS(ebb_copy(a, ebb_zeros(s, EBB_F64, 3, 2)), EBB_ERROR_ARGUMENT, "copy f64[3][2] on ");
-    CHECK_CONTAINS(ebb_last_error(), "to f64[2][3] on ");
-    CHECK_FAILS(ebb_copy(a, ebb_zeros(s, EBB_F64, 6)), EBB_ERROR_ARGUMENT, "dims differ");
-    CHECK_FAILS(ebb_copy(a, ebb_zeros(s, EBB_I64, 2, 3)), EBB_ERROR_ARGUMENT, "types differ");
+    ebb_array a = ebb_ones(s, EBB_I64, 2, 3);
+    CHECK_FAILS(ebb_copy(a, ebb_zeros(s, EBB_I64, 3, 2)), EBB_ERROR_ARGUMENT, "copy i64[3][2] on ");
+    CHECK_CONTAINS(ebb_last_error(), "to i64[2][3] on ");
+    CHECK_FAILS(ebb_copy(a, ebb_zeros(s, EBB_I64, 6)), EBB_ERROR_ARGUMENT, "dims differ");
+    CHECK_FAILS(ebb_copy(a, ebb_zeros(s, EBB_U64, 2, 3)), EBB_ERROR_ARGUMENT, "types differ");
     CHECK_FAILS(ebb_upload(a, NULL), EBB_ERROR_ARGUMENT, "NULL");
     CHECK_FAILS(ebb_download(NULL, a), EBB_ERROR_ARGUMENT, "NULL");
     CHECK_FAILS(ebb_fill_exact(a, NULL), EBB_ERROR_ARGUMENT, "NULL");
@@ -124,7 +124,7 @@ TEST(empty_array_outlives_the_block_that_was_idle_beside_it) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     take_and_rewind(pool, KIB);
     EBB_SCOPE_ON(s, pool);
-    ebb_array empty = ebb_acquire(s, EBB_F64, 0, 100);
+    ebb_array empty = ebb_acquire(s, EBB_I64, 0, 100);
     CHECK_OK(ebb_pool_trim(pool));
     CHECK(ebb_array_stream(empty) == ebb_pool_stream(pool));
     CHECK_OK(ebb_fill(empty, 1));
@@ -133,8 +133,8 @@ TEST(empty_array_outlives_the_block_that_was_idle_beside_it) {
 TEST(only_overlap_needs_the_workspace_and_a_frozen_pool_gets_none) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     EBB_SCOPE_ON(s, pool);
-    ebb_array a = ebb_ones(s, EBB_F64, 10, 10);
-    ebb_array b = ebb_zeros(s, EBB_F64, 10, 10);
+    ebb_array a = ebb_ones(s, EBB_I64, 10, 10);
+    ebb_array b = ebb_zeros(s, EBB_I64, 10, 10);
     CHECK_OK(ebb_pool_freeze(pool));
     CHECK_OK(ebb_copy(a, a));
     CHECK_OK(ebb_copy(ebb_select(b, 1, 2), ebb_select(a, 1, 7)));
@@ -145,15 +145,14 @@ TEST(only_overlap_needs_the_workspace_and_a_frozen_pool_gets_none) {
 
 TEST(host_pointer_waits_or_refuses) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array a = ebb_ones(s, EBB_F64, 1000);
-    bool visible =
-        device_is("cpu") || strstr(test_device, "pinned") || strstr(test_device, "managed");
+    ebb_array a = ebb_ones(s, EBB_I64, 1000);
+    bool visible = device_is("cpu") || device_is("metal") || test_memory() != EBB_MEMORY_DEVICE;
     CHECK(visible == (a.data != NULL));
     if (!visible) {
         CHECK_RAISES(ebb_host_pointer(a), EBB_ERROR_UNSUPPORTED, "ebb_download");
         return;
     }
-    double *values = ebb_host_pointer(a);
+    int64_t *values = ebb_host_pointer(a);
     CHECK_EQUAL(values[999], 1);
     values[7] = 42;
     CHECK_EQUAL(ebb_item(ebb_select(a, 0, 7)), 42);
@@ -161,8 +160,8 @@ TEST(host_pointer_waits_or_refuses) {
 
 static void *create_owned(void *array) {
     EBB_SCOPE_ON(s, ebb_local_pool(test_device));
-    *(ebb_array *)array = ebb_array_create(test_device, EBB_F64, 20, 5);
-    CHECK_OK(ebb_copy(*(ebb_array *)array, ebb_ones(s, EBB_F64, 20, 5)));
+    *(ebb_array *)array = ebb_array_create(test_device, EBB_I64, 20, 5);
+    CHECK_OK(ebb_copy(*(ebb_array *)array, ebb_ones(s, EBB_I64, 20, 5)));
     return NULL;
 }
 
@@ -171,7 +170,7 @@ TEST(owned_array_outlives_its_thread_and_dies_once) {
     run_on_thread(create_owned, &owned);
     CHECK(all_equal(owned, 1));
     CHECK_OK(ebb_array_destroy(ebb_transpose(owned)));
-    ebb_array successor = ebb_array_create(test_device, EBB_F64, 20, 5);
+    ebb_array successor = ebb_array_create(test_device, EBB_I64, 20, 5);
     CHECK_FAILS(ebb_fill(owned, 2), EBB_ERROR_LIFETIME, "was destroyed");
     CHECK_FAILS(ebb_array_destroy(owned), EBB_ERROR_LIFETIME, "was destroyed");
     CHECK_OK(ebb_array_destroy(successor));
@@ -189,10 +188,10 @@ TEST(owned_arrays_are_checked_aligned_and_counted) {
     CHECK_EQUAL(ebb_stream_stat(stream, EBB_STAT_HELD), 0);
     CHECK_OK(ebb_stream_destroy(stream));
 
-    CHECK_REFUSED(ebb_is_alive(ebb_array_create(test_device, EBB_F64, -4)), EBB_ERROR_ARGUMENT,
-                  "f64[-4]");
+    CHECK_REFUSED(ebb_is_alive(ebb_array_create(test_device, EBB_I64, -4)), EBB_ERROR_ARGUMENT,
+                  "i64[-4]");
     EBB_SCOPE_ON(s, any_pool());
-    CHECK_FAILS(ebb_array_destroy(ebb_acquire(s, EBB_F64)), EBB_ERROR_ARGUMENT,
+    CHECK_FAILS(ebb_array_destroy(ebb_acquire(s, EBB_I64)), EBB_ERROR_ARGUMENT,
                 "belongs to a scope");
     CHECK_FAILS(ebb_stream_destroy(ebb_local_stream(test_device)), EBB_ERROR_ARGUMENT,
                 "belongs to a thread");
@@ -201,14 +200,14 @@ TEST(owned_arrays_are_checked_aligned_and_counted) {
 static void *work_on_own_rows(void *rows) {
     ebb_array mine = *(ebb_array *)rows;
     for (int i = 0; i < 200; i++) {
-        CHECK_OK(ebb_upload(ebb_select(mine, 1, 0), (double[]){i, i}));
+        CHECK_OK(ebb_upload(ebb_select(mine, 1, 0), (int64_t[]){i, i}));
         CHECK_OK(ebb_copy(ebb_select(mine, 1, 1), ebb_select(mine, 1, 0)));
     }
     return NULL;
 }
 
 TEST(threads_share_one_stream) {
-    ebb_array shared = ebb_array_create(test_device, EBB_F64, 4, 2, 2);
+    ebb_array shared = ebb_array_create(test_device, EBB_I64, 4, 2, 2);
     ebb_array parts[4];
     pthread_t threads[4];
     for (int i = 0; i < 4; i++) {

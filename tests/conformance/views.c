@@ -159,8 +159,8 @@ static void operate_randomly(mirrored *target, const mirrored *source, uint64_t 
 }
 
 TEST(random_views_fill_and_copy_like_a_loop_over_indices) {
-    const ebb_dtype dtypes[] = {EBB_U8,  EBB_I16,  EBB_F32,
-                                EBB_F64, EBB_C128, ebb_dtype_opaque(3, 1)};
+    const ebb_dtype dtypes[] = {
+        EBB_U8, EBB_I16, EBB_F32, REAL, narrowed(EBB_C128), ebb_dtype_opaque(3, 1)};
     static mirrored arrays[4];
     uint64_t seed = 1;
     EBB_SCOPE_ON(near, any_pool());

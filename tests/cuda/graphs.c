@@ -25,8 +25,8 @@ static void replay(CUgraphExec graph, ebb_pool *pool, int times) {
 
 TEST(launches_are_replayed_with_their_arguments) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array y = ebb_zeros(s, EBB_F64, 1000);
-    ebb_array x = ebb_ones(s, EBB_F64, 1000);
+    ebb_array y = ebb_zeros(s, EBB_F32, 1000);
+    ebb_array x = ebb_ones(s, EBB_F32, 1000);
     ebb_array numbers = ebb_zeros(s, EBB_I32, 4);
     CHECK_OK(ebb_compile(axpy, ebb_pool_stream(s.pool)));
     begin_capture(s.pool);

@@ -14,7 +14,7 @@ TEST(device_names_ignore_case_and_spaces) {
 }
 
 TEST(bad_device_names_list_the_choices) {
-    CHECK_REFUSED(ebb_local_pool("cuad"), EBB_ERROR_ARGUMENT, "gpu, cpu, cuda or opencl");
+    CHECK_REFUSED(ebb_local_pool("cuad"), EBB_ERROR_ARGUMENT, "gpu, cpu, cuda, metal or opencl");
     CHECK_REFUSED(ebb_pool_create("cpu:1"), EBB_ERROR_UNAVAILABLE, "The last one is cpu");
     CHECK_REFUSED(ebb_stream_create("cpu:pinned"), EBB_ERROR_UNSUPPORTED, "no pinned memory");
     const char *const names[] = {"cpu:",  "cpu:-1",          "cpu:0.5",     "cpu:0:0",

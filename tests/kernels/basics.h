@@ -20,7 +20,7 @@ EBB_KERNEL(number_3d, (i, j, k), EBB_ARRAY(int32_t, 3) out) {
     ebb_at(out, i, j, k) += (int32_t)(1 + (i * out.dims[1] + j) * out.dims[2] + k);
 }
 
-EBB_KERNEL(axpy, (i), EBB_ARRAY(double, 1) y, double a, const EBB_ARRAY(double, 1) x) {
+EBB_KERNEL(axpy, (i), EBB_ARRAY(float, 1) y, float a, const EBB_ARRAY(float, 1) x) {
     ebb_at(y, i) += a * ebb_at(x, i);
 }
 
@@ -59,9 +59,9 @@ EBB_DEFINE_ELEMENT(particle);
 
 /* The order leaves gaps between them. */
 EBB_KERNEL(echo, (i), int8_t a, EBB_ARRAY(int64_t, 1) out, uint8_t b, int16_t c, bool d, uint16_t e,
-           int f, uint32_t g, int64_t h, const uint64_t k, float l, double m,
-           EBB_VALUE(enum edge) n, ebb_c64 o, EBB_VALUE(particle) p,
-           EBB_ARRAY(particle, 1) particles, EBB_ARRAY(bool, 1) flags) {
+           int f, uint32_t g, int64_t h, const uint64_t k, float l, float m, EBB_VALUE(enum edge) n,
+           ebb_c64 o, EBB_VALUE(particle) p, EBB_ARRAY(particle, 1) particles,
+           EBB_ARRAY(bool, 1) flags) {
     const int64_t values[] = {a,
                               b,
                               c,
@@ -72,7 +72,7 @@ EBB_KERNEL(echo, (i), int8_t a, EBB_ARRAY(int64_t, 1) out, uint8_t b, int16_t c,
                               h,
                               (int64_t)(k >> 1),
                               (int64_t)(4 * l),
-                              (int64_t)(m - 1e15),
+                              (int64_t)(m - 1e7F),
                               n,
                               (int64_t)o.im,
                               p.tag};
@@ -81,6 +81,12 @@ EBB_KERNEL(echo, (i), int8_t a, EBB_ARRAY(int64_t, 1) out, uint8_t b, int16_t c,
     ebb_at(particles, i + 1) = p;
     ebb_at(flags, i + 1) = p.is_alive;
 }
+
+#if EBB_HAS_F64
+EBB_KERNEL(add_f64, (i), EBB_ARRAY(double, 1) y, bool gap, double a) {
+    ebb_at(y, i) += a + gap;
+}
+#endif
 
 EBB_KERNEL(without_arrays, (i), int64_t value) {
     (void)i, (void)value;

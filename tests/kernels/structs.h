@@ -6,19 +6,19 @@
 
 EBB_KERNEL_FILE("kernels/structs.h");
 
-EBB_DEFINE_STRUCT(source, const int8_t sign, const EBB_ARRAY(double, 1) weights,
-                  EBB_ARRAY(double, 2) table);
-EBB_DEFINE_STRUCT(model, float scale, EBB_STRUCT(source) from, EBB_ARRAY(double, 1) total);
+EBB_DEFINE_STRUCT(source, const int8_t sign, const EBB_ARRAY(float, 1) weights,
+                  EBB_ARRAY(float, 2) table);
+EBB_DEFINE_STRUCT(model, float scale, EBB_STRUCT(source) from, EBB_ARRAY(float, 1) total);
 
-static inline double weigh(const EBB_STRUCT(source) from, int64_t i) {
-    return from.sign * ebb_at(from.weights, i) * ebb_at(from.table, i, 1);
+static inline float weigh(const EBB_STRUCT(source) from, int64_t i) {
+    return (float)from.sign * ebb_at(from.weights, i) * ebb_at(from.table, i, 1);
 }
 
 EBB_KERNEL(accumulate, (i), EBB_STRUCT(model) m) {
     ebb_at(m.total, i) += m.scale * weigh(m.from, i);
 }
 
-EBB_KERNEL(read_model, (i), EBB_ARRAY(double, 1) out, const EBB_STRUCT(model) m) {
+EBB_KERNEL(read_model, (i), EBB_ARRAY(float, 1) out, const EBB_STRUCT(model) m) {
     ebb_at(out, i) = ebb_at(m.total, i) + m.scale * weigh(m.from, i);
 }
 

@@ -19,7 +19,7 @@ TEST(axpy_scal_and_rot_match_the_reference) {
     ebb_pool *pool = any_pool();
     for (int trial = 0; trial < 26; trial++) {
         OPEN_BENCH(b, pool, trial);
-        ebb_dtype dtype = types[trial % 2];
+        ebb_dtype dtype = narrowed(types[trial % 2]);
         shape of =
             trial < 24 ? choose_shape(b, trial % 5, trial % 5 < 3 ? 40 : 3) : (shape){1, {70001}};
         sample x = make_sample(b, dtype, of, trial % 3);
@@ -59,10 +59,10 @@ TEST(rotg_gives_the_rotation_that_blas_defines) {
         const double *row = cases[i / 2];
         ebb_array x[4];
         for (int k = 0; k < 4; k++)
-            x[k] = ebb_scalar(s, types[i % 2], k < 2 ? row[k] : NAN);
+            x[k] = ebb_scalar(s, narrowed(types[i % 2]), k < 2 ? row[k] : NAN);
         CHECK_OK(ebb_rotg(x[0], x[1], x[2], x[3]));
         for (int k = 0; k < 4; k++)
-            CHECK_NEAR(types[i % 2], ebb_item(x[k]), row[2 + k], 3, fabs(row[2 + k]));
+            CHECK_NEAR(narrowed(types[i % 2]), ebb_item(x[k]), row[2 + k], 3, fabs(row[2 + k]));
     }
 }
 
@@ -101,7 +101,7 @@ TEST(gemm_matches_the_reference) {
     for (int trial = 0; trial < 120; trial++) {
         OPEN_BENCH(b, pool, trial);
         int64_t most = trial % 7 < 2 ? 2 : 45;
-        check_product(b, types[trial / 30], 1 + choose(b, most),
+        check_product(b, narrowed(types[trial / 30]), 1 + choose(b, most),
                       1 + choose(b, trial % 7 == 1 ? 45 : most),
                       trial % 11 == 10 ? 0 : 1 + choose(b, 20), trial);
     }
@@ -111,18 +111,18 @@ TEST(gemv_matches_the_reference) {
     ebb_pool *pool = any_pool();
     for (int trial = 0; trial < 60; trial++) {
         OPEN_BENCH(b, pool, trial);
-        check_product(b, types[trial / 30], 1 + choose(b, trial % 7 ? 40 : 1), 0,
+        check_product(b, narrowed(types[trial / 30]), 1 + choose(b, trial % 7 ? 40 : 1), 0,
                       trial % 11 == 10 ? 0 : 1 + choose(b, trial % 13 ? 150 : 1), trial);
     }
 }
 
 TEST(alpha_of_zero_reads_no_input) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array y = ebb_ones(s, EBB_F64, 70000);
+    ebb_array y = ebb_ones(s, REAL, 70000);
     ebb_array x = ebb_similar(s, y);
     CHECK_OK(ebb_fill(x, NAN));
     CHECK_OK(ebb_axpy(y, 0, x));
-    CHECK_OK(ebb_axpy(y, ebb_scalar(s, EBB_F64, 0), x));
+    CHECK_OK(ebb_axpy(y, ebb_scalar(s, REAL, 0), x));
     ebb_array square = ebb_reshape(ebb_slice(x, 0, 0, 16), 4, 4);
     CHECK_OK(ebb_gemm(ebb_reshape(ebb_slice(y, 0, 0, 16), 4, 4), 0, square, square, 1));
     CHECK(all_equal(y, 1));
@@ -130,8 +130,8 @@ TEST(alpha_of_zero_reads_no_input) {
 
 TEST(rot_may_take_its_own_scalars_as_the_rotation) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array x = ebb_scalar(s, EBB_F64, 3);
-    ebb_array y = ebb_scalar(s, EBB_F64, 4);
+    ebb_array x = ebb_scalar(s, REAL, 3);
+    ebb_array y = ebb_scalar(s, REAL, 4);
     CHECK(ebb_rot(x, y, x, y) == EBB_OK && ebb_item(x) == 25 && ebb_item(y) == 0);
 }
 
@@ -148,7 +148,7 @@ TEST(coefficients_are_written_as_numbers_of_any_kind) {
 /* One step of an LU factorisation, whose three operands interleave in memory. */
 TEST(blocks_of_one_matrix_are_multiplied) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array all = ebb_ones(s, EBB_F64, 8, 8);
+    ebb_array all = ebb_ones(s, REAL, 8, 8);
     ebb_array top = ebb_slice(all, 0, 0, 3);
     ebb_array bottom = ebb_slice(all, 0, 3, 8);
     ebb_array corner = ebb_slice(bottom, 1, 3, 8);

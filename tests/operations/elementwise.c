@@ -59,6 +59,8 @@ static void check_operation(bench b, char sign, ebb_dtype dtype, shape of, layou
 TEST(arithmetic_matches_the_reference_for_every_type) {
     ebb_pool *pool = any_pool();
     for (size_t i = 0; types[i] != EBB_BOOL; i++) {
+        if (!ebb_device_supports(test_device, types[i]))
+            continue;
         for (const char *sign = is_integer(types[i])   ? "+-*n"
                                 : is_complex(types[i]) ? "+-*n/"
                                                        : "+-*n/r";
@@ -124,6 +126,8 @@ TEST(conversion_matches_the_reference_for_every_pair_of_types) {
     for (size_t i = 0; i < COUNT_OF(types) * COUNT_OF(types); i++) {
         ebb_dtype to = types[i / COUNT_OF(types)];
         ebb_dtype from = types[i % COUNT_OF(types)];
+        if (!ebb_device_supports(test_device, to) || !ebb_device_supports(test_device, from))
+            continue;
         OPEN_BENCH(b, pool, i);
         sample x = make_sample(b, from, (shape){1, {70}}, i % 3);
         sample out = make_sample(b, to, (shape){1, {70}}, i % 3);
@@ -150,7 +154,8 @@ TEST(conversion_rounds_once) {
     ebb_array half = ebb_acquire(s, EBB_F16);
     ebb_array single = ebb_acquire(s, EBB_F32);
     ebb_array whole = ebb_acquire(s, EBB_I64);
-    CHECK_OK(ebb_convert(half, ebb_scalar(s, EBB_F64, 1 + 0x1p-11 + 0x1p-40)));
+    double excess = REAL == EBB_F64 ? 0x1p-40 : 0x1p-23;
+    CHECK_OK(ebb_convert(half, ebb_scalar(s, REAL, 1 + 0x1p-11 + excess)));
     CHECK_OK(ebb_fill_exact(whole, &(int64_t){((int64_t)1 << 60) + ((int64_t)1 << 36) + 1}));
     CHECK_OK(ebb_convert(single, whole));
     CHECK_EQUAL(ebb_item(half), 1 + 0x1p-10);

@@ -72,7 +72,7 @@ TEST(floats_follow_from_the_state_whatever_the_strides) {
     ebb_pool *pool = any_pool();
     for (int trial = 0; trial < 24; trial++) {
         OPEN_BENCH(b, pool, trial);
-        ebb_dtype dtype = trial / 12 ? EBB_F32 : EBB_F64;
+        ebb_dtype dtype = trial / 12 ? EBB_F32 : REAL;
         sample x =
             make_sample(b, dtype, choose_shape(b, trial % 4, trial % 4 == 1 ? 900 : 12), trial % 3);
         ebb_random_state first = {*b.state, (uint64_t)trial, UINT32_MAX - 5};
@@ -100,7 +100,7 @@ TEST(normal_numbers_are_normal) {
     OPEN_BENCH(b, any_pool(), 0);
     ebb_seed(1);
     for (int type = 0; type < 2; type++) {
-        exact *values = download_exactly(b, ebb_randn(b.device, type ? EBB_F32 : EBB_F64, COUNT));
+        exact *values = download_exactly(b, ebb_randn(b.device, type ? EBB_F32 : REAL, COUNT));
         int counts[BINS] = {0};
         long double products = 0;
         for (int i = 0; i < COUNT; i++) {
@@ -157,7 +157,7 @@ TEST(refused_draws_take_nothing) {
 
 TEST(draw_that_gets_no_workspace_writes_nothing) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array x = ebb_zeros(s, EBB_F64, 5);
+    ebb_array x = ebb_zeros(s, REAL, 5);
     CHECK_OK(ebb_pool_freeze(s.pool));
     CHECK_FAILS(ebb_fill_rand(x), EBB_ERROR_STATE, "workspace");
     ebb_stream_clear_error(ebb_pool_stream(s.pool));

@@ -61,7 +61,7 @@ TEST(reductions_match_the_reference_for_every_type) {
     ebb_pool *pool = any_pool();
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         OPEN_BENCH(b, pool, i);
-        sample x = make_sample(b, types[i], (shape){1, {17000 + choose(b, 500)}}, PACKED);
+        sample x = make_sample(b, narrowed(types[i]), (shape){1, {17000 + choose(b, 500)}}, PACKED);
         check_sum(b, x);
         if (!is_complex(types[i]))
             check_extremes(b, x);
@@ -74,7 +74,7 @@ TEST(reductions_take_any_rank_and_strides) {
     ebb_pool *pool = any_pool();
     for (int trial = 0; trial < 42; trial++) {
         OPEN_BENCH(b, pool, trial);
-        ebb_dtype dtype = trial % 2 ? EBB_F32 : EBB_F64;
+        ebb_dtype dtype = trial % 2 ? EBB_F32 : REAL;
         shape of =
             trial < 21 ? special[trial % 7] : choose_shape(b, trial % 7, trial % 7 < 4 ? 12 : 3);
         sample x = make_sample(b, dtype, of, trial / 7 % 3);
@@ -112,8 +112,10 @@ TEST(norm_neither_overflows_nor_underflows) {
     for (int64_t length = 2; length <= 20000; length *= 10000) {
         CHECK_NEAR(EBB_F32, norm_of(s, EBB_F32, 3e30, 4e30, length), 5e30, 1, 5e30);
         CHECK_NEAR(EBB_F32, norm_of(s, EBB_F32, 3e-30, 4e-30, length), 5e-30, 1, 5e-30);
-        CHECK_NEAR(EBB_F64, norm_of(s, EBB_F64, 3e300, 4e300, length), 5e300, 1, 5e300);
-        CHECK_NEAR(EBB_F64, norm_of(s, EBB_F64, 3e-300, 4e-300, length), 5e-300, 1, 5e-300);
+        if (REAL == EBB_F64) {
+            CHECK_NEAR(EBB_F64, norm_of(s, EBB_F64, 3e300, 4e300, length), 5e300, 1, 5e300);
+            CHECK_NEAR(EBB_F64, norm_of(s, EBB_F64, 3e-300, 4e-300, length), 5e-300, 1, 5e-300);
+        }
         CHECK_EQUAL(norm_of(s, EBB_F32, 1e-38, -FLT_MAX, length), FLT_MAX);
         CHECK(norm_of(s, EBB_F32, 0, 0, length) == 0 &&
               isinf(norm_of(s, EBB_F32, 1, INFINITY, length)));

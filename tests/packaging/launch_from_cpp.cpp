@@ -10,8 +10,8 @@ static_assert(sizeof(pow(1.0F, 2)) == 4 && sizeof(pow(1.0, 2)) == 8, "f32 stays 
 static double total_on(const char *device) {
     EBB_SCOPE(host);
     const model original = {3,
-                            {-1, ebb_ones(host, EBB_F64, 2), ebb_ones(host, EBB_F64, 2, 2)},
-                            ebb_ones(host, EBB_F64, 2)};
+                            {-1, ebb_ones(host, EBB_F32, 2), ebb_ones(host, EBB_F32, 2, 2)},
+                            ebb_ones(host, EBB_F32, 2)};
     EBB_SCOPE_ON(s, ebb_local_pool(device));
     model adapted = ebb_adapt(s, model, &original);
     ebb_launch(accumulate, (2), adapted);

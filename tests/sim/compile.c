@@ -28,43 +28,34 @@ static uint64_t hash_own_file(uint64_t hash, const char *name) {
     return hash_text(hash, text);
 }
 
-static void write_source(FILE *file, const char *prelude, const char *source, const char *marker) {
-    fprintf(file, "#include \"%s/%s\"\n%s\n", SIM_FOLDER, prelude, source);
-    for (const char *name = source; (name = strstr(name, marker));) {
-        name += strlen(marker);
-        fprintf(file, "SIM_ENTRY(%.*s)\n", (int)strcspn(name, "("), name);
-    }
-}
-
 /* Under a name of its own until it is whole, since other tests may want the same library. */
-static bool build_library(const char *prelude, const char *source, const char *marker,
-                          gpu_build *build) {
+static bool build_library(const char *script, const char *source, gpu_build *build) {
     char draft[1100];
     char log[1200];
     char command[4096];
     snprintf(draft, sizeof draft, "%s.%d.%p", build->library, getpid(), (void *)build);
     snprintf(log, sizeof log, "%s.log", draft);
-    snprintf(command, sizeof command,
-             "'%s' -std=c++20 -O1 -w -Wno-narrowing -fno-exceptions -fPIC -shared -x c++ - -o '%s' "
-             "2>'%s'",
-             SIM_CXX, draft, log);
+    snprintf(command, sizeof command, "LD_PRELOAD= '%s/%s' '%s' 2>'%s'", SIM_FOLDER, script, draft,
+             log);
     FILE *compiler = popen(command, "we");
     if (!compiler)
         return false;
-    write_source(compiler, prelude, source, marker);
+    fputs(source, compiler);
     bool built = pclose(compiler) == 0 && rename(draft, build->library) == 0;
     read_file(log, build->log, sizeof build->log);
     remove(log);
     return built;
 }
 
-bool gpu_compile(const char *prelude, const char *source, const char *marker, gpu_build *build) {
+bool gpu_compile(const char *const *files, const char *source, gpu_build *build) {
     const char *folder = getenv("SIM_CACHE");
     folder = folder ? folder : SIM_CACHE;
-    uint64_t hash = hash_own_file(hash_own_file(hash_text(1, source), prelude), "kernel.h");
+    uint64_t hash = hash_own_file(hash_text(1, source), "kernel.h");
+    for (const char *const *file = files; *file; file++)
+        hash = hash_own_file(hash, *file);
     mkdir(folder, 0777);
     snprintf(build->library, sizeof build->library, "%s/%016llx.so", folder,
              (unsigned long long)hash);
     build->log[0] = '\0';
-    return access(build->library, R_OK) == 0 || build_library(prelude, source, marker, build);
+    return access(build->library, R_OK) == 0 || build_library(files[0], source, build);
 }

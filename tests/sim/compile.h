@@ -9,7 +9,7 @@ typedef struct {
     char log[4096];
 } gpu_build;
 
-/* The prelude is a file of this folder. In the source, each entry's name follows the marker. */
-bool gpu_compile(const char *prelude, const char *source, const char *marker, gpu_build *build);
+/* The files are of this folder: a script that compiles, all that it includes, and NULL. */
+bool gpu_compile(const char *const *files, const char *source, gpu_build *build);
 
 #endif

@@ -13,7 +13,8 @@
 /* Every allocation is aligned to this, and to nothing more. */
 #define ALIGNMENT 256
 
-#define DEFAULT_CONTROLS .capacity = {SIM_MEMORY, SIM_MEMORY}, .architectures = {90, 75}
+#define DEFAULT_CONTROLS \
+    .capacity = {SIM_MEMORY, SIM_MEMORY}, .architectures = {90, 75}, .working_set = SIM_MEMORY
 
 typedef struct allocation {
     struct allocation *next;
@@ -45,30 +46,34 @@ void gpu_forbid(const char *format, ...) {
     _exit(99);
 }
 
-static void *zeroed(size_t size) {
+void *gpu_zeroed(size_t size) {
     void *memory = calloc(1, size);
     if (!memory)
         gpu_forbid("the host is out of memory");
     return memory;
 }
 
+static bool is_on_device(gpu_memory memory) {
+    return memory == GPU_DEVICE_MEMORY || memory == GPU_SHARED_MEMORY;
+}
+
 uintptr_t gpu_allocate(int device, gpu_memory memory, size_t size) {
-    bool on_device = memory == GPU_DEVICE_MEMORY;
+    bool on_device = is_on_device(memory);
     if (size + (on_device ? sim_count.held_bytes[device] : 0) > sim_control.capacity[device])
         return 0;
     char *pages = mmap(NULL, ALIGNMENT + size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (pages == MAP_FAILED)
         return 0;
-    allocation *made = zeroed(sizeof *made);
+    allocation *made = gpu_zeroed(sizeof *made);
     *made = (allocation){allocations, (uintptr_t)pages + ALIGNMENT, pages + ALIGNMENT, size, device,
                          memory};
     allocations = made;
-    if (on_device) {
+    if (memory == GPU_DEVICE_MEMORY) {
         made->address = next_address + ALIGNMENT;
         next_address += (size / 4096 + 2) * 4096;
-        sim_count.held_bytes[device] += size;
     }
+    sim_count.held_bytes[device] += on_device ? size : 0;
     sim_count.allocations++;
     sim_count.live_objects++;
     sim_count.last_allocation = size;
@@ -109,7 +114,7 @@ void gpu_free(int device, bool pinned, uintptr_t address) {
         gpu_forbid("memory of device %d was freed on device %d", freed->device, device);
     check_unused(freed);
     *slot = freed->next;
-    if (freed->memory == GPU_DEVICE_MEMORY)
+    if (is_on_device(freed->memory))
         sim_count.held_bytes[device] -= freed->size;
     sim_count.live_objects--;
     munmap(freed->bytes - ALIGNMENT, ALIGNMENT + freed->size);
@@ -130,7 +135,7 @@ static char *resolve(uintptr_t address, size_t pitch, const gpu_work *work) {
 }
 
 gpu_stream *gpu_new_stream(int device) {
-    gpu_stream *stream = zeroed(sizeof *stream);
+    gpu_stream *stream = gpu_zeroed(sizeof *stream);
     stream->device = device;
     stream->next = gpu_streams;
     gpu_streams = stream;
@@ -182,7 +187,7 @@ void gpu_enqueue(gpu_stream *stream, gpu_work work) {
     }
     if (sim_control.skip_work)
         return;
-    gpu_work *copy = zeroed(sizeof *copy + (work.launch ? sizeof *work.launch : 0));
+    gpu_work *copy = gpu_zeroed(sizeof *copy + (work.launch ? sizeof *work.launch : 0));
     *copy = work;
     if (work.launch)
         copy->launch = memcpy(copy + 1, work.launch, sizeof *work.launch);

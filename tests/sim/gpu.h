@@ -52,10 +52,13 @@ struct gpu_stream {
 typedef enum {
     GPU_DEVICE_MEMORY,
     GPU_PINNED_MEMORY,
-    GPU_MANAGED_MEMORY
+    GPU_MANAGED_MEMORY,
+    GPU_SHARED_MEMORY /* The device's own, which the host can touch too. */
 } gpu_memory;
 
 __attribute__((noreturn, format(printf, 1, 2))) void gpu_forbid(const char *format, ...);
+
+void *gpu_zeroed(size_t size);
 
 /* 0 if there is no room. */
 uintptr_t gpu_allocate(int device, gpu_memory memory, size_t size);

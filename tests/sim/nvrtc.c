@@ -96,8 +96,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
     nvrtcResult result = ask_the_real_one(program, count, options);
     if (result != NVRTC_SUCCESS)
         return result;
-    if (!gpu_compile("cuda_device.hpp", program->source, "extern \"C\" __global__ void ",
-                     &program->build))
+    if (!gpu_compile((const char *const[]){"cuda_compile.sh", "cuda_device.hpp", NULL},
+                     program->source, &program->build))
         return NVRTC_ERROR_COMPILATION;
     snprintf(strstr(target, "sm_") ? program->cubin : program->ptx, sizeof program->ptx, "%.20s %s",
              target, program->build.library);

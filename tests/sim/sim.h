@@ -1,6 +1,6 @@
 /* The controls of the simulated GPU.
  *
- * It has two devices, whose memory the host cannot touch. It does no work until something waits,
+ * It has two devices, and a face each for CUDA and Metal. It does no work until something waits,
  * and then only the work that is waited for, so a missing wait or event shows as a wrong value.
  * What a vendor forbids ends the process with a message. */
 #ifndef SIM_H
@@ -14,12 +14,21 @@
 #define SIM_MEMORY ((size_t)64 << 30)
 
 typedef struct {
-    size_t capacity[SIM_DEVICES];   /* The memory that a device has to give. */
+    size_t capacity[SIM_DEVICES]; /* The memory that a device has to give. */
+    bool last_group_only;         /* Of each launch, so that a huge range takes no time. */
+    bool skip_work;               /* Check and count work, but never run it. */
+
+    /* For CUDA. */
     int architectures[SIM_DEVICES]; /* As 90 for sm_90. */
-    bool last_group_only;           /* Of each launch, so that a huge range takes no time. */
-    bool skip_work;                 /* Check and count work, but never run it. */
     bool refuse_pitches;            /* As a driver may for pitches that it did not choose. */
     bool lost;                      /* A kernel has faulted. */
+
+    /* For Metal. */
+    size_t working_set; /* Only advice. A virtual machine gives 0. */
+    long command_fault; /* Command buffers that are committed now fail with this code. */
+    bool no_default_device;
+    bool no_device_list;
+    bool old_macos; /* Before 15. */
 } sim_controls;
 
 typedef struct {
@@ -30,6 +39,7 @@ typedef struct {
     uint64_t bytes_written;
     uint64_t launches;
     uint64_t blas_calls;
+    uint64_t command_buffers;
     int64_t modules;
     int64_t live_objects;
 } sim_counts;

@@ -44,6 +44,6 @@ TEST(device_newer_than_nvrtc_gets_ptx_and_an_older_one_an_error) {
 TEST(kernel_refuses_arrays_of_two_gpus) {
     EBB_SCOPE_ON(s, ebb_local_pool("cuda:0"));
     EBB_SCOPE_ON(t, ebb_local_pool("cuda:1"));
-    CHECK_FAILS(ebb_launch(axpy, (1), ebb_ones(s, EBB_F64, 1), 1, ebb_ones(t, EBB_F64, 1)),
+    CHECK_FAILS(ebb_launch(axpy, (1), ebb_ones(s, EBB_F32, 1), 1, ebb_ones(t, EBB_F32, 1)),
                 EBB_ERROR_ARGUMENT, "x is on cuda:1, and the first array is on cuda:0");
 }

@@ -6,7 +6,7 @@
 
 static model ones_in(ebb_scope s) {
     return (model){
-        1, {1, ebb_ones(s, EBB_F64, 8), ebb_ones(s, EBB_F64, 8, 2)}, ebb_zeros(s, EBB_F64, 8)};
+        1, {1, ebb_ones(s, EBB_F32, 8), ebb_ones(s, EBB_F32, 8, 2)}, ebb_zeros(s, EBB_F32, 8)};
 }
 
 TEST(launches_with_a_nested_struct_allocate_nothing) {
@@ -38,7 +38,7 @@ TEST(empty_range_never_reaches_the_driver) {
 TEST(launch_works_after_any_call_has_failed) {
     EBB_SCOPE_ON(s, any_pool());
     model m = ones_in(s);
-    ebb_array out = ebb_zeros(s, EBB_F64, 8);
+    ebb_array out = ebb_zeros(s, EBB_F32, 8);
     int failures = 0;
     for (int round = 0; round < 2; round++) {
         for (int64_t calls = 0;; calls++, failures++) {
@@ -80,9 +80,8 @@ static void launch_without_f64(void) {
     ebb_array out = ebb_ones(s, EBB_F32, 1);
     CHECK(ebb_launch(tell_f64, (1), out) == EBB_OK && ebb_item(out) == 0);
     CHECK_FAILS(ebb_launch(narrow_down, (1), out, 1), EBB_ERROR_UNSUPPORTED,
-                "value is f64, and the device has no f64");
-    CHECK_FAILS(ebb_launch(accumulate, (8), ones_in(s)), EBB_ERROR_UNSUPPORTED,
-                "m.from.weights is f64");
+                "value is f64: the device has no f64");
+    CHECK_RAISES(ebb_acquire(s, EBB_F64, 8), EBB_ERROR_UNSUPPORTED, "has no f64. Use f32");
 }
 
 TEST(device_without_f64_refuses_it_by_name) {

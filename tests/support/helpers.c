@@ -42,11 +42,14 @@ void take_and_rewind(ebb_pool *pool, int64_t bytes) {
 }
 
 bool all_equal(ebb_array array, double value) {
+    CHECK(array.dtype == EBB_F64 || array.dtype == EBB_F32 || array.dtype == EBB_I64);
     int64_t length = ebb_length(array);
-    double *values = malloc((size_t)(length + 1) * sizeof *values);
-    bool equal = values && array.dtype == EBB_F64 && ebb_download(values, array) == EBB_OK;
+    void *values = malloc((size_t)(length + 1) * sizeof(double));
+    bool equal = values && ebb_download(values, array) == EBB_OK;
     for (int64_t i = 0; equal && i < length; i++)
-        equal = values[i] == value;
+        equal = value == (array.dtype == EBB_F64   ? ((double *)values)[i]
+                          : array.dtype == EBB_F32 ? ((float *)values)[i]
+                                                   : (double)((int64_t *)values)[i]);
     free(values);
     return equal;
 }

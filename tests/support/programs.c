@@ -20,7 +20,8 @@ void rotate_types(ebb_pool *pool, int mebibytes) {
     const ebb_dtype dtypes[] = {EBB_F64, EBB_F32, EBB_I64, EBB_C128};
     for (size_t i = 0; i < sizeof dtypes / sizeof *dtypes; i++) {
         EBB_SCOPE_ON(s, pool);
-        ebb_acquire(s, dtypes[i], mebibytes * MIB / (int64_t)ebb_dtype_size(dtypes[i]));
+        if (ebb_device_supports(ebb_stream_device(ebb_pool_stream(pool)), dtypes[i]))
+            ebb_acquire(s, dtypes[i], mebibytes * MIB / (int64_t)ebb_dtype_size(dtypes[i]));
     }
 }
 

@@ -85,6 +85,10 @@ ebb_memory test_memory(void) {
     return strstr(test_device, "managed") ? EBB_MEMORY_MANAGED : EBB_MEMORY_DEVICE;
 }
 
+ebb_dtype narrowed(ebb_dtype dtype) {
+    return ebb_device_supports(test_device, dtype) ? dtype : dtype == EBB_F64 ? EBB_F32 : EBB_C64;
+}
+
 ebb_pool *any_pool(void) {
     ebb_pool *pool = ebb_pool_create(test_device);
     CHECK(pool && pool_count < COUNT_OF(pools));

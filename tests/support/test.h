@@ -66,6 +66,10 @@ bool device_is(const char *backend);
 bool has_addresses(void);
 ebb_memory test_memory(void);
 
+/* The type, or on a device without f64 its like in f32. */
+ebb_dtype narrowed(ebb_dtype dtype);
+#define REAL narrowed(EBB_F64)
+
 /* Pools on the device that are destroyed after the test: in the mode of EBB_MODE, or a given one.
  */
 ebb_pool *any_pool(void);
@@ -88,10 +92,10 @@ uint64_t cache_allocations(const ebb_cache *cache);
 /* Takes one array in a scope of its own. */
 void take_and_rewind(ebb_pool *pool, int64_t bytes);
 
-/* Whether every element of an f64 array has that value. */
+/* Whether every element of an f64, f32 or i64 array has that value. */
 bool all_equal(ebb_array array, double value);
 
-/* The first element's address, or on OpenCL its offset. */
+/* The first element's address, or where there is none its offset. */
 uintptr_t position_of(ebb_array array);
 
 /* Valid until the next call. */

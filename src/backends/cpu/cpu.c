@@ -26,7 +26,6 @@ static ebb_status cpu_describe(int device, ebb_device_facts *facts) {
         .largest_block = (size_t)1 << 47,
         .alignment = ALIGNMENT,
         .memories = 1 << EBB_MEMORY_DEVICE,
-        .has_f64 = true,
     };
     return EBB_OK;
 }

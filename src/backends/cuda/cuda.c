@@ -109,7 +109,6 @@ static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     facts->memories = 1 << EBB_MEMORY_DEVICE | 1 << EBB_MEMORY_PINNED;
     facts->memories |= has_managed ? 1 << EBB_MEMORY_MANAGED : 0;
     facts->is_gpu = true;
-    facts->has_f64 = true;
     facts->argument_bytes = 4096;
     facts->group_items = GROUP_ITEMS;
     memcpy(facts->max_group, (size_t[]){1024, 1024, 64}, sizeof facts->max_group);

@@ -94,7 +94,7 @@ static ebb_status describe_kernels(const device_state *device, ebb_device_facts 
     EBB_TRY(
         ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_PARAMETER_SIZE, facts->argument_bytes));
     EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_DOUBLE_FP_CONFIG, f64_abilities));
-    facts->has_f64 = f64_abilities != 0;
+    facts->lack_of_f64 = f64_abilities ? NULL : "the device has no f64";
     facts->group_items = device->is_gpu ? 256 : 4096;
     for (int side = 0; side < 3; side++) {
         facts->max_group[side] = max_group[side];

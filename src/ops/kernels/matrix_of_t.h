@@ -6,7 +6,9 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/matrix_of_t.h");
 /* With a beta of 0, whatever the output held is left out, NaN included. */
 static inline T OF_T(blend)(T alpha, T product, T beta, T old) {
     T scaled = OF_T(times)(alpha, product);
-    return OF_T(is_zero)(beta) ? scaled : OF_T(plus)(scaled, OF_T(times)(beta, old));
+    if (OF_T(is_zero)(beta))
+        return scaled;
+    return OF_T(plus)(scaled, OF_T(times)(beta, old));
 }
 
 #if T_IS_REAL

@@ -1,0 +1,128 @@
+/* Apple GPUs, from plain C. Buffers have shared storage, and Metal tracks their hazards. */
+#include "backends/metal/metal.h"
+
+#include "base/text.h"
+
+/* Never released. */
+static struct {
+    objc_id id;
+    objc_id placeholder;
+} devices[EBB_METAL_MAX_DEVICES];
+
+static bool are_same(objc_id device, objc_id other) {
+    return ASK(device, registry_id) == ASK(other, registry_id);
+}
+
+static void add_device(objc_id device, int *count) {
+    for (int i = 0; i < *count; i++)
+        if (are_same(device, devices[i].id))
+            return;
+    objc_id placeholder = *count < EBB_METAL_MAX_DEVICES
+                              ? SEND(device, new_buffer, 256, EBB_MTL_SHARED_AND_TRACKED)
+                              : NULL;
+    if (!placeholder)
+        return;
+    devices[*count].id = ASK(device, retain);
+    devices[(*count)++].placeholder = placeholder;
+}
+
+/* In a virtual machine, either way of asking may find nothing. */
+static ebb_status metal_open(int *device_count) {
+    EBB_TRY(ebb_objc_load());
+    AUTORELEASE_POOL;
+    objc_id preferred = ebb_objc.default_device();
+    objc_id all = ebb_objc.all_devices();
+    *device_count = 0;
+    add_device(preferred, device_count);
+    for (size_t i = 0; i < ASK(all, count); i++)
+        add_device(SEND(all, element, i), device_count);
+    ASK(preferred, release);
+    ASK(all, release);
+    return *device_count > 0 ? EBB_OK : ebb_fail(EBB_ERROR_UNAVAILABLE, "Metal sees no GPU");
+}
+
+objc_id ebb_metal_placeholder(const ebb_queue *queue) {
+    return devices[queue->device].placeholder;
+}
+
+static ebb_status metal_describe(int number, ebb_device_facts *facts) {
+    AUTORELEASE_POOL;
+    objc_id device = devices[number].id;
+    const char *name = ASK(ASK(device, name), text);
+    size_t working_set = ASK(device, working_set);
+    snprintf(facts->model, sizeof facts->model, "%s", name ? name : "a GPU");
+    facts->largest_block = ASK(device, max_buffer_length);
+    facts->memory_bytes = working_set ? working_set : facts->largest_block;
+    facts->alignment = 256;
+    facts->memories = 1 << EBB_MEMORY_DEVICE;
+    facts->is_gpu = true;
+    facts->lack_of_f64 = "Apple GPUs have no f64";
+    facts->argument_bytes = 4096; /* Buffers count too, so the block stays below this. */
+    facts->max_buffers = 30;      /* Of 31 slots, the block takes one. */
+    facts->group_items = EBB_METAL_GROUP_ITEMS;
+    for (int side = 0; side < 3; side++) {
+        facts->max_group[side] = EBB_METAL_GROUP_ITEMS;
+        facts->max_groups[side] = UINT32_MAX / EBB_METAL_GROUP_ITEMS;
+    }
+    return EBB_OK;
+}
+
+static ebb_status metal_open_queue(ebb_queue *queue) {
+    AUTORELEASE_POOL;
+    objc_id device = queue->domain = devices[queue->device].id;
+    if (queue->borrowed && !queue->native)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue is NULL");
+    if (queue->borrowed && !are_same(ASK(queue->native, device), device))
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue belongs to another device");
+    queue->native = queue->borrowed ? ASK(queue->native, retain) : ASK(device, new_queue);
+    return queue->native ? ebb_metal_start_queue(queue)
+                         : ebb_fail(EBB_ERROR_DEVICE, "Metal would make no command queue");
+}
+
+/* Metal grants buffers beyond its working set, and then fails the work that uses them. */
+static ebb_status metal_allocate(const ebb_queue *queue, ebb_block *block) {
+    AUTORELEASE_POOL;
+    objc_id device = queue->domain;
+    size_t working_set = ASK(device, working_set);
+    size_t held = ASK(device, allocated_size);
+    bool fits = working_set == 0 || held + block->size <= working_set;
+    block->handle = fits ? SEND(device, new_buffer, block->size, EBB_MTL_SHARED_AND_TRACKED) : NULL;
+    block->host = ASK(block->handle, contents);
+    if (block->handle)
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_MEMORY, "the device is out of memory, with %s held",
+                    ebb_bytes_text(held).chars);
+}
+
+/* A command buffer retains what it uses. */
+static ebb_status metal_release(const ebb_queue *queue, const ebb_block *block) {
+    (void)queue;
+    AUTORELEASE_POOL;
+    ASK(block->handle, release);
+    return EBB_OK;
+}
+
+const ebb_backend ebb_metal_backend = {
+    .size = sizeof(ebb_backend),
+    .name = "metal",
+    .traits = EBB_TRAIT_DEFERS_RELEASE | EBB_TRAIT_SHARES_MEMORY,
+    .open = metal_open,
+    .describe = metal_describe,
+    .open_queue = metal_open_queue,
+    .close_queue = ebb_metal_close_queue,
+    .expose = ebb_metal_expose,
+    .finish = ebb_metal_finish,
+    .collect_failure = ebb_metal_collect_failure,
+    .allocate = metal_allocate,
+    .release = metal_release,
+    .copy = ebb_metal_copy,
+    .fill = ebb_metal_fill,
+    .record = ebb_metal_record,
+    .await = ebb_metal_await,
+    .query = ebb_metal_query,
+    .drop_event = ebb_metal_drop_event,
+    .dialect = {ebb_metal_dialect, "\n#undef kernel\nkernel void",
+                "complex fragment half imaginary kernel quad threadgroup vertex "},
+    .compile = ebb_metal_compile,
+    .launch = ebb_metal_launch,
+};

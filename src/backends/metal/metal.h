@@ -1,0 +1,43 @@
+/* What the files of this back end offer each other. A queue's domain is its MTLDevice. */
+#ifndef EBB_BACKENDS_METAL_METAL_H
+#define EBB_BACKENDS_METAL_METAL_H
+
+#include "backends/metal/objc.h"
+
+#include <ebbpool/backend.h>
+
+#define EBB_METAL_MAX_DEVICES 16
+#define EBB_METAL_GROUP_ITEMS 256
+
+/* A buffer of the queue's device, for the slot of an array that has no memory. */
+objc_id ebb_metal_placeholder(const ebb_queue *queue);
+
+/* queue.c. The first takes over the reference to the native queue. */
+ebb_status ebb_metal_start_queue(ebb_queue *queue);
+void ebb_metal_close_queue(const ebb_queue *queue);
+void ebb_metal_expose(const ebb_queue *queue);
+ebb_status ebb_metal_finish(const ebb_queue *queue);
+ebb_status ebb_metal_collect_failure(const ebb_queue *queue);
+ebb_status ebb_metal_record(const ebb_queue *queue, void **event);
+ebb_status ebb_metal_await(const ebb_queue *queue, void *event);
+ebb_status ebb_metal_query(const ebb_queue *queue, void *event, bool *done);
+void ebb_metal_drop_event(const ebb_queue *queue, void *event);
+
+/* Has the function add one command to an open encoder, for blits or for kernels. */
+typedef void ebb_metal_command(objc_id encoder, const ebb_queue *queue, const void *details);
+ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, ebb_metal_command *command,
+                            const void *details);
+
+/* compiler.c */
+const char *ebb_metal_dialect(void);
+ebb_status ebb_metal_compile(const ebb_queue *queue, const char *source,
+                             const char *const entries[EBB_ENTRIES],
+                             ebb_function functions[EBB_ENTRIES]);
+ebb_status ebb_metal_launch(const ebb_queue *queue, const ebb_grid *grid);
+
+/* transfer.c */
+ebb_status ebb_metal_copy(const ebb_queue *queue, const ebb_transfer *transfer);
+ebb_status ebb_metal_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
+                          size_t bytes, const void *pattern, size_t pattern_size);
+
+#endif

@@ -1,0 +1,100 @@
+/* MTLDevice and MTLBuffer. */
+#include "sim/metal/face.h"
+
+#define MAX_BUFFER_LENGTH ((size_t)16 << 30)
+
+METHOD(contents, buffer) {
+    return self->address;
+}
+
+METHOD(length, buffer) {
+    return self->length;
+}
+
+static void dispose_buffer(void *self) {
+    const buffer *freed = self;
+    gpu_free(freed->device, false, freed->address);
+}
+
+const kind buffer_kind = {"MTLBuffer", sizeof(buffer),
+                          (const binding[]){{"contents", contents}, {"length", length}, {0}},
+                          dispose_buffer};
+
+METHOD(new_buffer, device) {
+    size_t size = NEXT(unsigned long);
+    unsigned long options = NEXT(unsigned long);
+    if (size == 0 || size > MAX_BUFFER_LENGTH)
+        gpu_forbid("a buffer cannot have %zu bytes", size);
+    if (options != 0 && options != 512)
+        gpu_forbid("only shared, tracked buffers are simulated");
+    uintptr_t address = gpu_allocate(self->number, GPU_SHARED_MEMORY, size);
+    if (!address)
+        return 0;
+    buffer *made = new_object(&buffer_kind);
+    *made = (buffer){made->base, self->number, address, size};
+    return (uintptr_t)made;
+}
+
+METHOD(name, device) {
+    return (uintptr_t)autorelease(new_string("simulated Apple GPU"));
+}
+
+METHOD(registry_id, device) {
+    return ((uintptr_t)self->number + 1) << 32;
+}
+
+METHOD(max_buffer_length, device) {
+    return MAX_BUFFER_LENGTH;
+}
+
+METHOD(allocated_size, device) {
+    return sim_count.held_bytes[self->number];
+}
+
+METHOD(working_set, device) {
+    return sim_control.working_set;
+}
+
+static void dispose_device(void *self) {
+    gpu_forbid("device %d was released once too often", ((device *)self)->number);
+}
+
+static const kind device_kind = {"MTLDevice", sizeof(device),
+                                 (const binding[]){
+                                     {"name", name},
+                                     {"registryID", registry_id},
+                                     {"maxBufferLength", max_buffer_length},
+                                     {"currentAllocatedSize", allocated_size},
+                                     {"recommendedMaxWorkingSetSize", working_set},
+                                     {"newCommandQueue", new_queue},
+                                     {"newBufferWithLength:options:", new_buffer},
+                                     {"newLibraryWithSource:options:error:", new_library},
+                                     {"newComputePipelineStateWithFunction:error:", new_pipeline},
+                                     {"newSharedEvent", new_event},
+                                     {0},
+                                 },
+                                 dispose_device};
+
+device *device_numbered(int number) {
+    static device devices[SIM_DEVICES] = {{{.is = &device_kind, .references = 1}, 0},
+                                          {{.is = &device_kind, .references = 1}, 1}};
+    return &devices[number];
+}
+
+void *MTLCreateSystemDefaultDevice(void) {
+    face_lock();
+    bool has_one = face_has_loaded("CoreGraphics") && !sim_control.no_default_device;
+    void *preferred = has_one ? retain(device_numbered(0)) : NULL;
+    face_unlock();
+    return preferred;
+}
+
+/* The default device is not the first. */
+void *MTLCopyAllDevices(void) {
+    face_lock();
+    array *all = new_object(&array_kind);
+    for (int number = SIM_DEVICES; number-- > 0 && !sim_control.no_device_list;)
+        all->items[all->count++] = retain(device_numbered(number));
+    face_unlock();
+    return all;
+}
