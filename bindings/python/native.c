@@ -96,7 +96,12 @@ static PyObject *abandon(PyObject *module, PyObject *capsule) {
     if (!to_allocator(capsule, &left))
         return NULL;
     ebb_cache *cache = left->handler.allocator.ctx;
-    if (!left->anchor && (left->anchor = ebb_cache_malloc(cache, 1)))
+    if (left->anchor)
+        Py_RETURN_NONE;
+    left->anchor = ebb_cache_malloc(cache, 1);
+    if (!left->anchor && ebb_cache_set_limit(cache, EBB_NO_LIMIT) == EBB_OK)
+        left->anchor = ebb_cache_malloc(cache, 1);
+    if (left->anchor)
         ebb_cache_destroy(cache);
     Py_RETURN_NONE;
 }
@@ -176,5 +181,11 @@ PyMODINIT_FUNC PyInit__native(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ebbpool._native",
                                      .m_size = -1, .m_methods = functions};
     import_array();
-    return PyModule_Create(&definition);
+    PyObject *module = PyModule_Create(&definition);
+    char version[40];
+    snprintf(version, sizeof version, "%d.%d.%d", EBB_VERSION_MAJOR, EBB_VERSION_MINOR,
+             EBB_VERSION_PATCH);
+    if (module && PyModule_AddStringConstant(module, "__version__", version) != 0)
+        Py_CLEAR(module);
+    return module;
 }

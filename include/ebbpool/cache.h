@@ -21,8 +21,8 @@ EBB_INTERNAL_API ebb_cache *ebb_global_cache(const char *device);
 EBB_INTERNAL_API ebb_cache *ebb_cache_create(const char *device);
 EBB_INTERNAL_API ebb_cache *ebb_cache_create_on(ebb_stream *stream, ebb_memory memory);
 
-/** Gives up a created cache. Live memory stays valid, and can still be reallocated and freed. The
- *  cache keeps nothing idle from now on, and ends with the last of it. NULL is ignored. */
+/** Gives up a created cache, which keeps nothing idle from now on. It works on for as long as any
+ * of its memory is live, and then ends. A later cache may get the same handle. NULL is ignored. */
 EBB_INTERNAL_API void ebb_cache_destroy(ebb_cache *cache);
 
 EBB_INTERNAL_API ebb_stream *ebb_cache_stream(const ebb_cache *cache);
@@ -63,7 +63,11 @@ EBB_INTERNAL_API void *ebb_cache_aligned_alloc(ebb_cache *cache, size_t alignmen
  *  allocation of this cache goes to the error handler. NULL is ignored. */
 EBB_INTERNAL_API void ebb_cache_free(ebb_cache *cache, void *memory);
 
-/** Memory for another stream of the cache's device, which lasts until it is freed. */
+/** At least the size that was asked for. 0 for NULL. Any other pointer that is not a live
+ *  allocation goes to the error handler. */
+EBB_INTERNAL_API size_t ebb_cache_usable_size(ebb_cache *cache, const void *memory);
+
+/** Memory for another stream of the cache's device. That stream lasts until the memory is freed. */
 EBB_INTERNAL_API void *ebb_cache_malloc_on(ebb_cache *cache, ebb_stream *stream, size_t size);
 
 /** Frees memory that work on that stream may still use too. The host does not wait. */
@@ -77,16 +81,18 @@ typedef struct ebb_allocator {
     void *(*reallocate)(void *context, void *memory, size_t size);
     void *(*allocate_aligned)(void *context, size_t alignment, size_t size);
     void (*deallocate)(void *context, void *memory);
+    size_t (*usable_size)(void *context, const void *memory);
 } ebb_allocator;
 
 EBB_INTERNAL_API ebb_allocator ebb_cache_allocator(ebb_cache *cache);
 
 /** The family on the CPU's global cache, for hooks that take the C library's signatures. */
-EBB_INTERNAL_API void *ebb_malloc(size_t size);
-EBB_INTERNAL_API void *ebb_calloc(size_t count, size_t size);
-EBB_INTERNAL_API void *ebb_realloc(void *memory, size_t size);
-EBB_INTERNAL_API void *ebb_aligned_alloc(size_t alignment, size_t size);
-EBB_INTERNAL_API void ebb_free(void *memory);
+EBB_INTERNAL_API void *ebb_global_malloc(size_t size);
+EBB_INTERNAL_API void *ebb_global_calloc(size_t count, size_t size);
+EBB_INTERNAL_API void *ebb_global_realloc(void *memory, size_t size);
+EBB_INTERNAL_API void *ebb_global_aligned_alloc(size_t alignment, size_t size);
+EBB_INTERNAL_API void ebb_global_free(void *memory);
+EBB_INTERNAL_API size_t ebb_global_usable_size(const void *memory);
 
 /* These do what their twins in <ebbpool/pool.h> do. */
 

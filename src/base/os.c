@@ -65,6 +65,21 @@ bool ebb_os_unreserve(char *start, size_t size) {
     return munmap(start, size) == 0;
 }
 
+/* Only on Linux does that advice zero the pages. From this size on, glibc's calloc maps afresh. */
+void *ebb_os_clear(void *start, size_t size) {
+#ifdef __linux__
+    if (size >= 32 * EBB_MIB) {
+        size_t lead = -(uintptr_t)start % ebb_os_page_size();
+        size_t whole = ebb_round_down(size - lead, ebb_os_page_size());
+        if (madvise((char *)start + lead, whole, MADV_DONTNEED) == 0) {
+            memset((char *)start + lead + whole, 0, size - lead - whole);
+            size = lead;
+        }
+    }
+#endif
+    return memset(start, 0, size);
+}
+
 void *ebb_calloc_unshared(size_t size) {
     const size_t line = 128; /* Apple's cache line, and the pair that x86 prefetches together. */
     void *memory;

@@ -22,6 +22,10 @@ bool ebb_os_commit(char *start, size_t size);
 bool ebb_os_decommit(char *start, size_t size);
 bool ebb_os_unreserve(char *start, size_t size);
 
+/* As memset to 0, for any range of private memory. The pages of a large one go back to the system,
+ * so that those which are never touched again cost nothing. */
+void *ebb_os_clear(void *start, size_t size);
+
 /* Like calloc, for any size, but no other allocation shares its cache lines, and it has huge pages
  * if it is large. */
 void *ebb_calloc_unshared(size_t size);

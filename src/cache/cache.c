@@ -78,7 +78,7 @@ static void unlock(ebb_cache *cache) {
 /* No stream is released under the lock, since one that ends calls every cache. */
 void ebb_cache_leave(ebb_cache *cache) {
     if (!cache->is_destroyed || cache->users > 0) {
-        if (cache->is_destroyed)
+        if (cache->is_destroyed && cache->policy.mode != EBB_MODE_OFF)
             ebb_supply_trim(cache);
         unlock(cache);
         return;
@@ -145,15 +145,14 @@ static void after_fork(void) {
     pthread_mutex_unlock(&list_lock);
 }
 
-static void arrange(void) {
-    static ebb_reclaimer reclaimer = {.reclaim = trim_all, .forget = close_lanes};
-    ebb_add_reclaimer(&reclaimer);
+/* Early, so that a program's own fork handlers run outside ours, and may allocate. */
+__attribute__((constructor)) static void watch_forks(void) {
     ebb_at_fork(before_fork, after_fork);
 }
 
 static ebb_cache *take_cache(const ebb_device *device) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, arrange);
+    static ebb_reclaimer reclaimer = {.reclaim = trim_all, .forget = close_lanes};
+    ebb_add_reclaimer(&reclaimer);
     for (ebb_cache *cache = made_caches; cache; cache = cache->next_made)
         if (cache->device == device && atomic_exchange(&cache->is_spare, false))
             return cache;
@@ -179,7 +178,8 @@ static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **
     pthread_mutex_lock(&cache->lock);
     cache->is_destroyed = false;
     cache->tracker = NULL;
-    cache->allocations = cache->peak = cache->recent_peak = cache->headroom = 0;
+    cache->allocations = cache->peak = cache->served_peak = cache->recent_peak = cache->headroom =
+        0;
     cache->memory = memory;
     cache->policy = policy;
     cache->limit = EBB_NO_LIMIT;

@@ -37,8 +37,9 @@ struct ebb_cache {
     size_t held_bytes;
     uint64_t allocations;
     size_t peak;
+    size_t served_peak; /* The highest since memory last went back for being unused. */
     size_t recent_peak; /* In this idle window. */
-    size_t headroom;    /* With that of the fronts, how far the used bytes are below that. */
+    size_t headroom;    /* With that of the fronts, how far the used bytes are below the last. */
 };
 
 typedef struct {

@@ -3,6 +3,8 @@
 #include "cache/front.h"
 #include "cache/supply.h"
 
+#include <stdlib.h>
+
 /* Evaluates a status under the cache's lock, and returns it. */
 #define RETURN_INSIDE(cache, verb, call)                \
     do {                                                \
@@ -70,8 +72,27 @@ static ebb_status print(ebb_cache *cache, ebb_format format, FILE *file) {
     return ebb_print_summary(&summary, format, file);
 }
 
+static ebb_status print_inside(ebb_cache *cache, ebb_format format, FILE *file) {
+    RETURN_INSIDE(cache, "report on", print(cache, format, file));
+}
+
+/* By way of memory, since a write to the user's file may block, or wait for a thread that
+ * allocates. */
 ebb_status ebb_cache_report(const ebb_cache *cache, ebb_format format, FILE *file) {
-    RETURN_INSIDE((ebb_cache *)cache, "report on", print((ebb_cache *)cache, format, file));
+    char *text = NULL;
+    size_t length;
+    FILE *draft = file ? open_memstream(&text, &length) : NULL;
+    if (!draft)
+        return ebb_cache_conclude(file ? ebb_fail_host_memory() : ebb_fail_null("the file"),
+                                  "report on", cache);
+    ebb_status status = print_inside((ebb_cache *)cache, format, draft);
+    fclose(draft);
+    if (status == EBB_OK) {
+        fputs(text, file);
+        status = ebb_cache_conclude(ebb_check_written(file), "report on", cache);
+    }
+    free(text);
+    return status;
 }
 
 typedef struct {

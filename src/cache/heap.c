@@ -18,7 +18,7 @@ static void list(ebb_piece *piece) {
     if (piece->kind == EBB_PIECE_TAKEN)
         return;
     ebb_heap *heap = piece->segment->heap;
-    piece->link = &heap->hollows;
+    piece->link = piece->after ? &heap->holes : &heap->ends;
     if (piece->kind == EBB_PIECE_IDLE) {
         size_t bin = is_at_growing_end(piece) ? EBB_LAST_BIN : bin_of(piece->size);
         heap->filled[bin / 64] |= UINT64_C(1) << bin % 64;

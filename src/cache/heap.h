@@ -24,7 +24,8 @@ typedef struct ebb_heap {
     struct ebb_lane *lane;
     ebb_stock *stock;
     ebb_segment *segments;
-    ebb_piece *hollows;
+    ebb_piece *ends;                /* Hollow pieces that end a segment. */
+    ebb_piece *holes;               /* The other hollow ones. */
     uint64_t filled[EBB_BINS / 64]; /* A bit is set for each bin that may have a piece. */
     ebb_piece *bins[EBB_BINS];      /* Idle pieces, by class. */
 } ebb_heap;

@@ -23,9 +23,13 @@ static void deallocate(void *cache, void *memory) {
     ebb_cache_free(cache, memory);
 }
 
+static size_t usable_size(void *cache, const void *memory) {
+    return ebb_cache_usable_size(cache, memory);
+}
+
 ebb_allocator ebb_cache_allocator(ebb_cache *cache) {
-    return (ebb_allocator){cache,      allocate,         allocate_zeroed,
-                           reallocate, allocate_aligned, deallocate};
+    return (ebb_allocator){cache,      allocate,   allocate_zeroed, reallocate, allocate_aligned,
+                           deallocate, usable_size};
 }
 
 static ebb_cache *host_cache(void) {
@@ -34,22 +38,26 @@ static ebb_cache *host_cache(void) {
     return cache ? cache : (found = ebb_global_cache("cpu"));
 }
 
-void *ebb_malloc(size_t size) {
+void *ebb_global_malloc(size_t size) {
     return ebb_cache_malloc(host_cache(), size);
 }
 
-void *ebb_calloc(size_t count, size_t size) {
+void *ebb_global_calloc(size_t count, size_t size) {
     return ebb_cache_calloc(host_cache(), count, size);
 }
 
-void *ebb_realloc(void *memory, size_t size) {
+void *ebb_global_realloc(void *memory, size_t size) {
     return ebb_cache_realloc(host_cache(), memory, size);
 }
 
-void *ebb_aligned_alloc(size_t alignment, size_t size) {
+void *ebb_global_aligned_alloc(size_t alignment, size_t size) {
     return ebb_cache_aligned_alloc(host_cache(), alignment, size);
 }
 
-void ebb_free(void *memory) {
+void ebb_global_free(void *memory) {
     ebb_cache_free(host_cache(), memory);
+}
+
+size_t ebb_global_usable_size(const void *memory) {
+    return ebb_cache_usable_size(host_cache(), memory);
 }

@@ -27,23 +27,24 @@ static bool needs_notes(const ebb_cache *cache) {
     return cache->policy.mode != EBB_MODE_FAST || cache->policy.is_sanitized;
 }
 
-/* The malloc family's memory counts as bytes, or as elements of its alignment if that is unusual.
- */
+/* The malloc family's memory is bytes, whose type carries the alignment if that is unusual. */
 static ebb_array shape_of(const ebb_cache *cache, const ebb_loan *loan) {
     if (loan->shape)
         return *loan->shape;
-    size_t unit = loan->alignment > cache->device->facts.alignment ? loan->alignment : 1;
-    return (ebb_array){.dtype = unit > 1 ? ebb_dtype_opaque(unit, unit) : EBB_U8,
-                       .dims = {(int64_t)(ebb_round_up(loan->bytes, unit) / unit)},
-                       .strides = {1},
-                       .rank = 1};
+    bool is_usual = loan->alignment <= cache->device->facts.alignment;
+    return (ebb_array){
+        .dtype = is_usual ? EBB_U8 : ebb_internal_dtype(EBB_INTERNAL_OPAQUE, 1, loan->alignment),
+        .dims = {(int64_t)loan->bytes},
+        .strides = {1},
+        .rank = 1};
 }
 
 static ebb_status draft_notes(ebb_cache *cache, const ebb_loan *loan, notes **made) {
     ebb_array shape = shape_of(cache, loan);
     ebb_tracked tracked = {0};
     if (cache->policy.mode != EBB_MODE_FAST)
-        EBB_TRY(ebb_tracker_find(&cache->tracker, shape.dtype, loan->site, &tracked));
+        EBB_TRY(ebb_tracker_find(&cache->tracker, loan->shape ? shape.dtype : EBB_U8, loan->site,
+                                 &tracked));
     tracked.elements = (uint64_t)ebb_length(shape);
     tracked.bytes = loan->bytes;
     *made = malloc(sizeof **made);
@@ -196,10 +197,16 @@ bool ebb_loan_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes) {
     size_t size = size_for(cache, bytes);
     bool is_at_start =
         piece->address == (uintptr_t)ebb_block_address(&piece->segment->block, piece->offset);
-    if (piece->notes || !is_at_start || ebb_stock_refill(&cache->stock) != EBB_OK ||
-        !ebb_heap_resize(piece, size))
+    if (cache->policy.mode == EBB_MODE_OFF || ebb_policy_watches(&cache->policy) || !is_at_start ||
+        !ebb_supply_resize(cache, piece, size))
         return false;
     piece->bytes = bytes;
+    if (piece->notes) {
+        ebb_tracked *tracked = &piece->notes->tracked;
+        ebb_tracker_remove(cache->tracker, tracked);
+        tracked->elements = tracked->bytes = bytes;
+        ebb_tracker_add(cache->tracker, tracked);
+    }
     if (piece->front_bin)
         piece->front_bin = (uint8_t)ebb_front_bin(bytes);
     ebb_fronts_refund(cache, old_size);

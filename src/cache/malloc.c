@@ -2,11 +2,11 @@
 #include "array/fill.h"
 #include "array/move.h"
 #include "base/error.h"
+#include "base/os.h"
 #include "cache/front.h"
 #include "cache/loan.h"
 
 #include <errno.h>
-#include <string.h>
 
 #define MAX_ALIGNMENT ((size_t)1 << 39)
 
@@ -94,6 +94,26 @@ static ebb_status find_live(ebb_cache *cache, const void *memory, ebb_piece **pi
                              "once, where it was allocated");
 }
 
+static size_t usable_size(const ebb_piece *piece) {
+    return piece->front_bin ? piece->size : piece->bytes;
+}
+
+size_t ebb_cache_usable_size(ebb_cache *cache, const void *memory) {
+    if (!memory)
+        return 0;
+    size_t size = 0;
+    ebb_status status = ebb_cache_enter(cache);
+    if (status == EBB_OK) {
+        ebb_piece *piece;
+        status = find_live(cache, memory, &piece);
+        size = status == EBB_OK ? usable_size(piece) : 0;
+        ebb_cache_leave(cache);
+    }
+    if (ebb_cache_conclude(status, "measure memory in", cache) != EBB_OK)
+        ebb_raise();
+    return size;
+}
+
 static ebb_status free_after(ebb_cache *cache, ebb_stream *last_user, void *memory) {
     static const ebb_ending ending = {"ebb_cache_free", {""}, "Free it after its last use"};
     if (!memory || ebb_cache_is_inherited(cache))
@@ -145,11 +165,13 @@ void *ebb_cache_calloc(ebb_cache *cache, size_t count, size_t size) {
         size = SIZE_MAX;
     void *memory = ebb_front_malloc(cache, size);
     if (memory)
-        return memset(memory, 0, size);
+        return ebb_os_clear(memory, size);
     ebb_loan loan = {.bytes = size, .alignment = 1};
     if (allocate(cache, &loan) != EBB_OK)
         return refuse(cache, "allocate", size);
     /* Fresh pages are left untouched, so that those of a sparse array never become resident. */
+    if (ebb_stream_is_host(loan.block.stream))
+        return ebb_os_clear(address_of(&loan), loan.used_before);
     ebb_array stale = ebb_bytes_in(&loan.block, loan.offset, loan.used_before);
     return keep_if(ebb_array_fill_number(&stale, 0), cache, &loan, "allocate");
 }
@@ -164,7 +186,7 @@ static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size
         *old = ebb_block_empty(ebb_stream_of_piece(piece), cache->memory);
         old->handle = memory;
         old->host = old->host ? memory : NULL;
-        old->size = ebb_smaller(piece->front_bin ? piece->size : piece->bytes, size);
+        old->size = ebb_smaller(usable_size(piece), size);
     }
     ebb_cache_leave(cache);
     return status;

@@ -11,6 +11,9 @@
 /* Each hole in committed memory takes two of the few mappings that a process may have. */
 #define LEAST_HOLE (256 * EBB_KIB)
 
+/* So that the time of a search does not grow with the heap. A hole costs only address space. */
+#define HOLLOWS_COMPARED 64
+
 static size_t allowance(size_t peak) {
     return peak + peak / 32 * 15 + 3 * EBB_MIB;
 }
@@ -77,16 +80,21 @@ ebb_status ebb_supply_trim(ebb_cache *cache) {
     return shed(cache, 0);
 }
 
-/* What cannot be released now, as during a graph capture, is tried again after the next window. */
+/* A steady program keeps the slack that its layout needs. What cannot be released now, as during a
+ * graph capture, is tried again after the next window. */
 void ebb_supply_look(ebb_cache *cache) {
     if (!ebb_policy_look(&cache->policy))
         return;
-    size_t needed = allowance(cache->recent_peak);
+    size_t demand = cache->recent_peak;
+    size_t served = cache->served_peak = ebb_larger(cache->served_peak, demand);
+    bool has_fallen = demand < served - served / 16;
+    size_t needed = has_fallen ? demand + demand / 8 + allowance(0) : allowance(demand);
     ebb_fronts_end_window(cache);
-    if (cache->held_bytes > needed) {
-        ebb_fronts_drain(cache);
-        shed(cache, needed);
-    }
+    if (cache->held_bytes <= needed)
+        return;
+    ebb_fronts_drain(cache);
+    if (shed(cache, needed) == EBB_OK)
+        cache->served_peak = demand;
 }
 
 void ebb_supply_give_back(ebb_cache *cache, ebb_piece *piece) {
@@ -157,11 +165,8 @@ static size_t idle_size(const ebb_piece *piece) {
     return piece && piece->kind == EBB_PIECE_IDLE ? piece->size : 0;
 }
 
-/* The hollow piece that needs the least memory to make room for that size, with its neighbours. */
-static ebb_piece *best_hollow(const ebb_heap *heap, size_t size, size_t *need) {
-    ebb_piece *best = NULL;
-    *need = size;
-    for (ebb_piece *each = heap->hollows; each; each = each->next) {
+static ebb_piece *better_hollow(ebb_piece *best, ebb_piece *each, size_t size, size_t *need) {
+    for (int tried = 0; each && tried < HOLLOWS_COMPARED; each = each->next, tried++) {
         size_t lacking = size - idle_size(each->before);
         size_t own_need = ebb_smaller(lacking, each->size);
         if (lacking <= each->size + idle_size(each->after) &&
@@ -173,30 +178,53 @@ static ebb_piece *best_hollow(const ebb_heap *heap, size_t size, size_t *need) {
     return best;
 }
 
+/* The hollow piece that needs the least memory to make room for that size, with its neighbours. */
+static ebb_piece *best_hollow(const ebb_heap *heap, size_t size, size_t *need) {
+    *need = size;
+    return better_hollow(better_hollow(NULL, heap->holes, size, need), heap->ends, size, need);
+}
+
 /* Huge pages need whole aligned ranges. */
 static size_t to_nearest_huge_page(size_t offset, size_t size) {
     size_t end = ebb_round_down(offset + size + EBB_HUGE_PAGE / 2, EBB_HUGE_PAGE);
     return end > offset ? end - offset : size;
 }
 
-static ebb_status grow(ebb_cache *cache, ebb_order *order, size_t ahead) {
-    size_t need;
-    ebb_piece *hollow = best_hollow(&order->lane->heaps[EBB_HEAP_GENERAL], order->size, &need);
-    size_t offset = hollow ? hollow->offset : 0;
-    size_t wanted = need + ahead;
-    if (ahead > 0 && cache->device->backend->reserve)
-        wanted = to_nearest_huge_page(offset, wanted);
-    if (!hollow)
-        return add_segment(cache, order, EBB_HEAP_GENERAL, wanted);
+/* Commits the start of a hollow piece, and gives the idle piece that it then belongs to. */
+static ebb_status fill_hollow(ebb_cache *cache, ebb_piece **piece, size_t need, size_t wanted) {
+    ebb_piece *hollow = *piece;
     size_t size;
     EBB_TRY(choose_size(cache, need, ebb_smaller(wanted, hollow->size), ebb_os_page_size(), &size));
     EBB_TRY(ebb_stock_refill(&cache->stock));
-    EBB_TRY(ebb_block_commit(&hollow->segment->block, offset, size));
+    EBB_TRY(ebb_block_commit(&hollow->segment->block, hollow->offset, size));
     count(cache, size);
-    take_from(ebb_heap_recast(hollow, offset, size, EBB_PIECE_IDLE), order);
-    if (order->piece->offset + order->size <= offset + size)
+    *piece = ebb_heap_recast(hollow, hollow->offset, size, EBB_PIECE_IDLE);
+    return EBB_OK;
+}
+
+static ebb_status grow(ebb_cache *cache, ebb_order *order, size_t ahead) {
+    size_t need;
+    ebb_piece *piece = best_hollow(&order->lane->heaps[EBB_HEAP_GENERAL], order->size, &need);
+    size_t offset = piece ? piece->offset : 0;
+    size_t wanted = need + ahead;
+    if (ahead > 0 && cache->device->backend->reserve)
+        wanted = to_nearest_huge_page(offset, wanted);
+    if (!piece)
+        return add_segment(cache, order, EBB_HEAP_GENERAL, wanted);
+    size_t held = cache->held_bytes;
+    EBB_TRY(fill_hollow(cache, &piece, need, wanted));
+    take_from(piece, order);
+    if (order->piece->offset + order->size <= offset + cache->held_bytes - held)
         order->used_before = offset - order->piece->offset;
     return EBB_OK;
+}
+
+bool ebb_supply_resize(ebb_cache *cache, ebb_piece *piece, size_t size) {
+    ebb_piece *next = idle_size(piece->after) ? piece->after->after : piece->after;
+    size_t need = beyond(size, piece->size + idle_size(piece->after));
+    if (need > 0 && next && next->kind == EBB_PIECE_HOLLOW && need <= next->size)
+        (void)fill_hollow(cache, &next, need, need + size / 8);
+    return ebb_stock_refill(&cache->stock) == EBB_OK && ebb_heap_resize(piece, size);
 }
 
 static bool take_in(ebb_heap_role role, ebb_order *order) {

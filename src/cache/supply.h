@@ -20,6 +20,9 @@ typedef struct {
 ebb_status ebb_supply_take(ebb_cache *cache, ebb_order *order);
 void ebb_supply_give_back(ebb_cache *cache, ebb_piece *piece);
 
+/* Changes the size of a taken piece where it lies, if there is room or can be. */
+bool ebb_supply_resize(ebb_cache *cache, ebb_piece *piece, size_t size);
+
 /* Gives back all idle memory. */
 ebb_status ebb_supply_trim(ebb_cache *cache);
 

@@ -82,6 +82,21 @@ TEST(unused_memory_goes_back_at_a_later_allocation) {
     CHECK(ebb_cache_stat(cache, EBB_STAT_PEAK) >= 64 * MIB);
 }
 
+TEST(unused_memory_goes_back_beside_much_that_is_live) {
+    ebb_cache *cache = cache_in(EBB_MODE_FAST);
+    EBB_CACHED(cache);
+    bytes(250 * MIB);
+    create_and_destroy(100 * MIB);
+    CHECK_OK(ebb_cache_set_idle_seconds(cache, 0));
+    for (int i = 0; i < 5; i++)
+        create_and_destroy(MIB);
+    CHECK_BETWEEN(cache_held(cache), 251 * MIB, 300 * MIB);
+    uint64_t settled = cache_allocations(cache);
+    for (int i = 0; i < 50; i++)
+        create_and_destroy(MIB);
+    CHECK_EQUAL(cache_allocations(cache), settled);
+}
+
 TEST(thread_that_only_reuses_its_own_frees_still_looks_at_the_clock) {
     ebb_cache *cache = ebb_cache_create("cpu");
     CHECK_OK(ebb_cache_set_mode(cache, EBB_MODE_FAST));
@@ -132,7 +147,7 @@ static void end_caches_and_exit(void) {
     ebb_cache_destroy(ebb_cache_create("cpu"));
     ebb_cache_destroy(ebb_cache_create("cpu"));
     take_and_rewind(ebb_local_pool("cpu"), 1);
-    ebb_free(ebb_malloc(1024));
+    ebb_global_free(ebb_global_malloc(1024));
 }
 
 TEST(report_at_exit_covers_caches_beside_pools) {

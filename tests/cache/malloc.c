@@ -3,6 +3,12 @@
 #include "support/test.h"
 
 #include <errno.h>
+#include <pthread.h>
+
+static bool is_watched_by_a_tool(void) {
+    const char *setting = getenv("EBB_SANITIZE");
+    return setting && strcmp(setting, "auto") == 0;
+}
 
 static bool is_refused_here(ebb_cache *cache) {
     if (has_addresses())
@@ -73,6 +79,83 @@ TEST(realloc_keeps_the_contents) {
     CHECK(memory);
     ebb_cache_free(cache, memory);
     CHECK_EQUAL(cache_used(cache), 0);
+}
+
+TEST(large_calloc_clears_every_byte_and_none_beside) {
+    ebb_cache *cache = any_cache();
+    if (!device_is("cpu"))
+        return;
+    const size_t size = 32 * MIB + 12345;
+    void *before = ebb_cache_malloc(cache, MIB + 1);
+    void *dirty = ebb_cache_malloc(cache, size);
+    void *after = ebb_cache_malloc(cache, MIB);
+    set(cache, before, 1, MIB + 1);
+    set(cache, after, 2, MIB);
+    for (size_t less = 0; less <= 8192; less += 8192) {
+        set(cache, dirty, 3, size);
+        ebb_cache_free(cache, dirty);
+        dirty = ebb_cache_calloc(cache, size - less, 1);
+        CHECK(holds(cache, dirty, 0, size - less));
+    }
+    CHECK(holds(cache, before, 1, MIB + 1) && holds(cache, after, 2, MIB));
+    ebb_cache_free(cache, before);
+    ebb_cache_free(cache, dirty);
+    ebb_cache_free(cache, after);
+}
+
+TEST(growing_buffer_stays_where_it_is_on_the_cpu) {
+    if (!device_is("cpu") || is_watched_by_a_tool())
+        return;
+    for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_TRACK; mode++) {
+        ebb_cache *cache = cache_in(mode);
+        void *memory = ebb_cache_malloc(cache, MIB);
+        const uintptr_t start = (uintptr_t)memory;
+        CHECK_OK(ebb_cache_set_limit(cache, 66 * MIB));
+        for (size_t size = 2 * MIB; size <= 64 * MIB; size += MIB)
+            memory = ebb_cache_realloc(cache, memory, size);
+        CHECK((uintptr_t)memory == start);
+        CHECK_BETWEEN(cache_allocations(cache), 2, 30);
+        ebb_cache_free(cache, memory);
+    }
+}
+
+TEST(all_of_the_usable_size_is_kept_by_realloc) {
+    ebb_cache *cache = any_cache();
+    for (size_t i = 0; i < COUNT_OF(sizes) && !is_refused_here(cache); i++) {
+        void *memory = ebb_cache_malloc(cache, sizes[i]);
+        size_t usable = ebb_cache_usable_size(cache, memory);
+        CHECK_BETWEEN(usable, sizes[i], sizes[i] + sizes[i] / 8 + 128);
+        set(cache, memory, 4, usable);
+        memory = ebb_cache_realloc(cache, memory, 3 * usable);
+        CHECK(holds(cache, memory, 4, usable));
+        ebb_cache_free(cache, memory);
+        CHECK_RAISES(ebb_cache_usable_size(cache, memory), EBB_ERROR_ARGUMENT, "not a live");
+    }
+    CHECK_EQUAL(ebb_cache_usable_size(cache, NULL), 0);
+}
+
+TEST(mode_check_guards_the_very_end_of_aligned_memory) {
+    ebb_cache *cache = cache_in(EBB_MODE_CHECK);
+    if (is_refused_here(cache) || is_watched_by_a_tool())
+        return;
+    char *memory = ebb_cache_aligned_alloc(cache, 4096, 100);
+    set(cache, memory, 0, 101);
+    CHECK_RAISES(ebb_cache_free(cache, memory), EBB_ERROR_BOUNDS, "byte 100 was written");
+}
+
+static void allocate_once(void) {
+    ebb_global_free(ebb_global_malloc(5 * MIB));
+    CHECK_OK(ebb_cache_trim(ebb_global_cache("cpu")));
+}
+
+static void fork_with_handlers_that_allocate(void) {
+    pthread_atfork(allocate_once, allocate_once, allocate_once);
+    allocate_once();
+    CHECK_IN_FORK(allocate_once);
+}
+
+TEST(fork_handlers_may_allocate) {
+    CHECK_IN_NEW_PROCESS(fork_with_handlers_that_allocate);
 }
 
 TEST(aligned_memory_is_aligned_and_reallocates) {
@@ -148,17 +231,23 @@ TEST(hooks_reach_their_cache) {
     ebb_cache *cache = ebb_global_cache(" CPU ");
     CHECK(cache && cache == ebb_global_cache(NULL));
     const ebb_allocator with = ebb_cache_allocator(cache);
-    unsigned char *first = ebb_realloc(ebb_calloc(10, 10), 200);
+    unsigned char *first = ebb_global_realloc(ebb_global_calloc(10, 10), 200);
     unsigned char *second =
         with.reallocate(with.context, with.allocate_zeroed(with.context, 10, 10), 200);
     CHECK(holds(cache, first, 0, 100) && holds(cache, second, 0, 100));
-    void *aligned[] = {ebb_aligned_alloc(4096, 1), with.allocate_aligned(with.context, 4096, 1)};
+    CHECK(ebb_global_usable_size(second) >= 200 && with.usable_size(with.context, first) >= 200);
+    void *aligned[] = {ebb_global_aligned_alloc(4096, 1),
+                       with.allocate_aligned(with.context, 4096, 1)};
     CHECK_EQUAL(((uintptr_t)aligned[0] | (uintptr_t)aligned[1]) % 4096, 0);
-    void *all[] = {first,      second,        aligned[0],
-                   aligned[1], ebb_malloc(1), with.allocate(with.context, 1)};
+    void *all[] = {first,
+                   second,
+                   aligned[0],
+                   aligned[1],
+                   ebb_global_malloc(1),
+                   with.allocate(with.context, 1)};
     for (size_t i = 0; i < COUNT_OF(all); i += 2) {
         with.deallocate(with.context, all[i]);
-        ebb_free(all[i + 1]);
+        ebb_global_free(all[i + 1]);
     }
     CHECK_EQUAL(cache_used(cache), 0);
     CHECK_RAISES(ebb_cache_destroy(cache), EBB_ERROR_ARGUMENT, "belongs to the process");

@@ -5,9 +5,9 @@
 #include "common.h"
 
 int main(void) {
-    void *x = ebb_malloc(n);
-    ebb_free(x);
+    void *x = ebb_global_malloc(n);
+    ebb_global_free(x);
 #ifdef WRONG
-    ebb_free(x);
+    ebb_global_free(x);
 #endif
 }

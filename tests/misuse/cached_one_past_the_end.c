@@ -7,11 +7,11 @@
 #include "common.h"
 
 int main(void) {
-    unsigned char *x = ebb_malloc(n);
+    unsigned char *x = ebb_global_malloc(n);
 #ifdef WRONG
     x[n] = 0;
 #else
     x[n - 1] = 0;
 #endif
-    ebb_free(x);
+    ebb_global_free(x);
 }

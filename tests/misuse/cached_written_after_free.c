@@ -7,13 +7,13 @@
 #include "common.h"
 
 int main(void) {
-    char *x = ebb_malloc(n);
-    ebb_free(x);
-    char *y = ebb_malloc(n);
+    char *x = ebb_global_malloc(n);
+    ebb_global_free(x);
+    char *y = ebb_global_malloc(n);
 #ifdef WRONG
     x[5] = 1;
 #else
     y[5] = 1;
 #endif
-    ebb_free(y);
+    ebb_global_free(y);
 }

@@ -1,6 +1,8 @@
 import asyncio
+import contextlib
 import copy
 import gc
+import importlib.metadata
 import os
 import threading
 from pathlib import Path
@@ -153,7 +155,24 @@ def test_large_zeros_stay_untouched():
     before = resident_mebibytes()
     with ebbpool.cached(ebbpool.Cache()):
         zeros = np.zeros(1024 * MIB, np.uint8)
+        del zeros
+        zeros = np.zeros(1024 * MIB, np.uint8)
     assert zeros[-1] == 0
+    assert resident_mebibytes() - before < 20
+
+
+@linux_only
+def test_cache_that_is_dropped_at_its_limit_keeps_nothing_idle():
+    before = resident_mebibytes()
+    with ebbpool.cached(ebbpool.Cache(limit=64 * MIB)):
+        arrays = []
+        for size in (MIB, 1):
+            with contextlib.suppress(MemoryError):
+                while True:
+                    arrays.append(np.empty(size, np.uint8))
+                    arrays[-1].data[:] = bytes(size)
+    gc.collect()
+    del arrays[:-1]
     assert resident_mebibytes() - before < 20
 
 
@@ -217,3 +236,46 @@ def test_bad_input_is_refused(call, error, text):
 @pytest.mark.parametrize("limit", [1e9, np.int64(10**9)])
 def test_limit_may_be_any_whole_number(limit):
     assert ebbpool.Cache(limit).limit == 10**9
+
+
+def test_generator_that_is_dropped_ends_its_own_block_and_no_other():
+    def suspended():
+        with ebbpool.cached():
+            yield
+
+    here, elsewhere = suspended(), suspended()
+    next(here)
+    on_thread(lambda: next(elsewhere))
+    with ebbpool.uncached():
+        here.close()
+        assert not is_cached()
+    assert not is_cached()
+    with ebbpool.cached():
+        elsewhere.close()
+        assert is_cached()
+
+
+def test_decorated_generator_keeps_its_inner_blocks_to_itself():
+    @ebbpool.cached
+    def steps():
+        with ebbpool.uncached():
+            yield is_cached()
+            yield is_cached()
+        yield is_cached()
+
+    assert [(inside, is_cached()) for inside in steps()] == [
+        (False, False),
+        (False, False),
+        (True, False),
+    ]
+
+
+def test_only_functions_are_decorated():
+    assert not ebbpool.cached(ebbpool.uncached(is_cached))()
+    for wrong in (dict, staticmethod(is_cached)):
+        with pytest.raises(TypeError, match="not a function"):
+            ebbpool.cached()(wrong)
+
+
+def test_version_is_the_package_s():
+    assert ebbpool.__version__ == importlib.metadata.version("ebbpool")

@@ -40,8 +40,34 @@ def test_mistakes_get_a_message_and_no_traceback():
     for result, text in [
         (run(), "name the script"),
         (run("absent.py"), "no file 'absent.py'"),
+        (run("-m", "absent"), "no module to run in 'absent'"),
         (run(__file__, EBB_MODE="quick"), "fast, track, check or off"),
     ]:
         assert result.returncode == 2
         assert text in result.stderr
         assert "Traceback" not in result.stderr
+
+
+LATE = """
+import atexit, os, pickle, sys
+
+class Kept:
+    pass
+
+atexit.register(lambda: pickle.dumps(Kept()))
+print(__file__, sys.argv[0], sys.path[0], __package__, flush=True)
+if os.fork() == 0:
+    sys.exit()
+os.wait()
+"""
+
+
+def test_program_sees_what_python_would_show_it(tmp_path, monkeypatch):
+    (tmp_path / "tool").mkdir()
+    (tmp_path / "tool" / "__main__.py").write_text(LATE)
+    monkeypatch.chdir(tmp_path)
+    for arguments in [["tool/__main__.py"], ["tool"], ["-m", "tool"]]:
+        result = run(*arguments)
+        assert result.stdout == subprocess.check_output([sys.executable, *arguments], text=True)
+        assert result.stderr.startswith("ebbpool: cache")
+        assert result.stderr.count("\n") == 2

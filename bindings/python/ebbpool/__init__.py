@@ -5,7 +5,8 @@ with ebbpool.cached():
         u = u + dt * laplacian(u)  # The temporaries reuse their memory.
 """
 
-from ._blocks import cached, uncached
+from ._blocks import Block, cached, uncached
 from ._cache import Cache, Stats, global_cache
+from ._native import __version__
 
-__all__ = ["Cache", "Stats", "cached", "global_cache", "uncached"]
+__all__ = ["Block", "Cache", "Stats", "__version__", "cached", "global_cache", "uncached"]

@@ -2,12 +2,48 @@
 
 import argparse
 import atexit
+import builtins
+import importlib.util
 import os
-import runpy
+import pkgutil
 import sys
 import threading
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from types import CodeType, ModuleType
 
-from . import cached, global_cache
+from . import Cache, cached, global_cache
+
+
+def _load_spec(spec: ModuleSpec | None, target: str) -> tuple[ModuleType, CodeType]:
+    get_code = getattr(spec and spec.loader, "get_code", None)
+    code = get_code(spec.name) if spec and get_code else None
+    if not spec or not code:
+        raise ImportError(f"there is no module to run in {target!r}")
+    return importlib.util.module_from_spec(spec), code
+
+
+def _load_module(name: str) -> tuple[ModuleType, CodeType]:
+    spec = importlib.util.find_spec(name)
+    if spec and spec.submodule_search_locations is not None:
+        spec = importlib.util.find_spec(f"{name}.__main__")
+    module, code = _load_spec(spec, name)
+    sys.argv[0] = module.__file__ or name
+    return module, code
+
+
+def _load_script(path: str) -> tuple[ModuleType, CodeType]:
+    if not os.path.exists(path):
+        raise ImportError(f"there is no file {path!r}")
+    whole = os.path.abspath(path)
+    importer = pkgutil.get_importer(whole)  # Of a folder or a zip file.
+    if not getattr(sys.flags, "safe_path", sys.flags.isolated):
+        sys.path[0] = whole if importer else os.path.dirname(os.path.realpath(path))
+    if importer:
+        return _load_spec(importer.find_spec("__main__"), path)
+    module = ModuleType("__main__")
+    module.__file__ = whole
+    module.__loader__ = loader = SourceFileLoader("__main__", whole)
+    return module, loader.source_to_code(loader.get_data(whole), whole)
 
 
 def _cache_new_threads() -> None:
@@ -17,6 +53,11 @@ def _cache_new_threads() -> None:
 
     # A profiler's hook is the one thing that Python runs at the start of each thread.
     threading.setprofile(enter)
+
+
+def _report(cache: Cache, process: int) -> None:
+    if os.getpid() == process:
+        print(cache.report(), end="", file=sys.stderr)
 
 
 def main() -> None:
@@ -30,24 +71,20 @@ def main() -> None:
     options = parser.parse_args()
     if not options.command:
         parser.error("name the script to run")
-    target = options.command[0]
-    if not options.is_module and not os.path.exists(target):
-        parser.error(f"there is no file {target!r}")
+    sys.argv = options.command
     try:
         cache = global_cache()
-    except ValueError as error:
+        module, code = (_load_module if options.is_module else _load_script)(sys.argv[0])
+    except (ImportError, ValueError) as error:
         parser.error(str(error))
 
-    sys.argv = options.command
+    # For good, unlike with runpy, so that threads and exit handlers still find it.
+    vars(module).update(__name__="__main__", __builtins__=builtins)
+    sys.modules["__main__"] = module
     _cache_new_threads()
-    atexit.register(lambda: print(cache.report(), end="", file=sys.stderr))
+    atexit.register(_report, cache, os.getpid())
     with cached(cache):
-        if options.is_module:
-            runpy.run_module(target, run_name="__main__", alter_sys=True)
-        else:
-            if not getattr(sys.flags, "safe_path", sys.flags.isolated):
-                sys.path[0] = os.path.dirname(os.path.realpath(target))
-            runpy.run_path(target, run_name="__main__")
+        exec(code, vars(module))
 
 
 if __name__ == "__main__":

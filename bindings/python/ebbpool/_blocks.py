@@ -14,8 +14,10 @@ from ._cache import Cache, global_cache
 Function = TypeVar("Function", bound=Callable[..., Any])
 Target = TypeVar("Target", Cache, None)
 
-# The handlers that open blocks have replaced. As NumPy's own, they belong to a thread or a task.
-_replaced: ContextVar[tuple[_native.Handler, ...]] = ContextVar("ebbpool", default=())
+# Open blocks, each with the handler that it replaced. They belong to a thread or a task.
+_open: ContextVar[tuple[tuple[Block[Any], _native.Handler], ...]] = ContextVar(
+    "ebbpool", default=()
+)
 
 
 class Block(Generic[Target]):
@@ -26,16 +28,25 @@ class Block(Generic[Target]):
 
     def __enter__(self) -> Target:
         handler = None if self._cache is None else self._cache._handler
-        _replaced.set((*_replaced.get(), _native.install(handler)))
+        _open.set((*_open.get(), (self, _native.install(handler))))
         return self._cache
 
     def __exit__(self, *exception: object) -> None:
-        replaced = _replaced.get()
-        if replaced:  # A generator may be closed by another thread than the one that ran it.
-            _replaced.set(replaced[:-1])
-            _native.install(replaced[-1])
+        # A generator may end its block out of turn, or on another thread than began it.
+        entries = list(_open.get())
+        own = max((i for i, (block, _) in enumerate(entries) if block is self), default=None)
+        if own is None:
+            return
+        _, replaced = entries.pop(own)
+        if own == len(entries):
+            _native.install(replaced)
+        else:
+            entries[own] = (entries[own][0], replaced)
+        _open.set(tuple(entries))
 
     def __call__(self, function: Function) -> Function:
+        if isinstance(function, type | staticmethod | classmethod):
+            raise TypeError(f"{function!r} is not a function. Decorate the function itself")
         if inspect.isasyncgenfunction(function):
             raise TypeError(
                 "an async generator cannot be decorated. Decorate what iterates over it"
@@ -60,15 +71,22 @@ class Block(Generic[Target]):
         return cast(Function, functools.wraps(function)(wrapper))
 
     def _each_step_inside(self, generator: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
-        """Leaves the block at each yield, so that the consumer's code runs outside it."""
+        """Leaves its blocks at each yield, so that the consumer's code runs outside them."""
         resume: Callable[[Any], Any] = generator.send
         received: Any = None
+        inside: list[Block[Any]] = [self]
         while True:
+            outside = len(_open.get())
+            for block in inside:
+                block.__enter__()
             try:
-                with self:
-                    item = resume(received)
+                item = resume(received)
             except StopIteration as stop:
                 return stop.value
+            finally:
+                inside = [block for block, _ in _open.get()[outside:]]
+                for block in reversed(inside):
+                    block.__exit__()
             try:
                 resume, received = generator.send, (yield item)
             except BaseException as error:
@@ -92,6 +110,14 @@ def cached(cache: Cache | Function | None = None) -> Block[Cache] | Function:
     raise TypeError(f"cached() takes an instance of ebbpool.Cache, or nothing, and got {cache!r}")
 
 
-def uncached() -> Block[None]:
+@overload
+def uncached() -> Block[None]: ...
+@overload
+def uncached(function: Function, /) -> Function: ...
+def uncached(function: Function | None = None, /) -> Block[None] | Function:
     """Inside this block or function, NumPy allocates as it does by itself."""
-    return Block(None)
+    if function is None:
+        return Block(None)
+    if callable(function):
+        return Block(None)(function)
+    raise TypeError(f"uncached() takes nothing, and got {function!r}")

@@ -1,6 +1,7 @@
 """Caches, and what can be asked of them."""
 
 import functools
+import math
 import operator
 import sys
 import weakref
@@ -54,7 +55,9 @@ class Cache:
 
     @limit.setter
     def limit(self, limit: int | None) -> None:
-        if isinstance(limit, float) and limit.is_integer():
+        if limit == math.inf:
+            limit = None
+        elif isinstance(limit, float) and limit.is_integer():
             limit = int(limit)
         if limit is not None:
             if isinstance(limit, bool) or not isinstance(limit, SupportsIndex):
