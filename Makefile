@@ -6,7 +6,7 @@ CTEST_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure demo test test-python numpy-check bench bench-program gpu-check lint format install clean
+.PHONY: all configure demo test test-python numpy-check cross-check bench bench-program gpu-check lint format install clean
 
 all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -28,6 +28,10 @@ test-python:
 numpy-check:
 	@scripts/python.sh $(BUILD) numpy-check
 
+cross-check:
+	@scripts/cross.sh $(BUILD)/cross macos
+	@scripts/cross.sh $(BUILD)/cross aarch64
+
 install: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target ebbpool ebbpool_static
 	@cmake --install $(BUILD) --prefix $(PREFIX)
@@ -43,7 +47,7 @@ bench: bench-program
 	@$(if $(filter numpy gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
 	@BENCH_PYTHON=$(BUILD)/venv/bin/python $(BUILD)/bench/bench $(ONLY)
 
-gpu-check: all bench-program
+gpu-check: all $(if $(filter Darwin,$(shell uname)),,bench-program)
 	@scripts/gpu-check.sh $(BUILD)
 
 lint: configure bench-program

@@ -1,14 +1,19 @@
 #!/bin/sh
-# Runs the suites and the benchmarks on a real NVIDIA card, given a finished build.
+# Runs the suites on a real GPU, given a finished build: Apple's on a Mac, and else NVIDIA's, with
+# the benchmarks. A second argument names a back end to rehearse on the simulated GPU.
 set -u
 build=$1
+tests=$build/tests
 logs=$build/gpu-check
 mkdir -p "$logs"
 
-card=$("$build/examples/devices" | grep '^cuda')
-case $card in
-'' | *absent* | *simulated*)
-    echo "gpu-check needs a real NVIDIA GPU, and found: $card" >&2
+gpu=cuda
+[ "$(uname)" = Darwin ] && gpu=metal
+gpu=${2:-$gpu}
+card=$("$build/examples/devices" | grep "^$gpu")
+case ${2:+rehearsal }$card in
+'' | *absent* | "$gpu"*simulated*)
+    echo "gpu-check needs a real GPU, and found: $card" >&2
     exit 1
     ;;
 esac
@@ -18,14 +23,15 @@ failed=0
 table=$logs/table.txt
 : >"$table"
 
-# The limits add up to eight minutes, so that one hang cannot take the whole run.
+# Each has a limit, so that one hang cannot take the whole run. macOS has perl, and no `timeout`.
 run() {
     name=$1
     seconds=$2
     shift 2
     if [ ! -x "$1" ]; then
         printf '  %-7s %s (it needs the CUDA toolkit)\n' 'not run' "$name" >>"$table"
-    elif EBB_IDLE_SECONDS=never timeout "$seconds" "$@" >"$logs/$name.log" 2>&1; then
+    elif EBB_IDLE_SECONDS=never perl -e 'alarm shift; exec @ARGV or exit 127' \
+        $((seconds * patience)) "$@" >"$logs/$name.log" 2>&1; then
         printf '  %-7s %s\n' passed "$name" >>"$table"
     else
         printf '  %-7s %s (status %s)\n' FAILED "$name" $? >>"$table"
@@ -34,31 +40,49 @@ run() {
     fi
 }
 
-tests=$build/tests
-for mode in fast track check off; do
-    export EBB_MODE=$mode
-    run "conformance-$mode" 25 "$tests/test_conformance" cuda
-done
-export EBB_MODE=fast
-run conformance-managed 30 "$tests/test_conformance" cuda:managed
-run conformance-pinned 50 "$tests/test_conformance" cuda:pinned
-run cache 20 "$tests/test_cache" cuda:managed
-run example-training-loop 10 "$build/examples/training_loop" cuda
-run counted-and-failed-calls 50 "$tests/test_spied" cuda
-run streams-and-graphs 15 "$tests/test_cuda" cuda
-run fork-and-exit 10 "$tests/test_process" cuda
-run example-adapt 5 "$build/examples/adapt" cuda
-run example-stencil 5 "$build/examples/stencil" cuda
-run example-cg 10 "$build/examples/cg" cuda
-for blas in builtin vendor; do
-    export EBB_BLAS=$blas
-    run "operations-$blas" 45 "$tests/test_operations" cuda
-done
-run own-kernel-and-cublas 15 "$tests/gpu_interop"
-run benchmarks 70 "$build/bench/bench" cuda cuda-kernels cuda-operations
+check_any_gpu() {
+    for mode in fast track check off; do
+        export EBB_MODE=$mode
+        run "conformance-$mode" 25 "$tests/test_conformance" "$gpu"
+    done
+    export EBB_MODE=fast
+    run cache 20 "$tests/test_cache" "$1"
+    run fork-and-exit 10 "$tests/test_process" "$gpu"
+    for example in training_loop adapt stencil cg; do
+        run "example-$example" 10 "$build/examples/$example" "$gpu"
+    done
+    run operations 45 "$tests/test_operations" "$gpu"
+}
 
-sed '/^Targets/,$d' "$logs/benchmarks.log"
+check_cuda() {
+    patience=1
+    check_any_gpu cuda:managed
+    run conformance-managed 30 "$tests/test_conformance" cuda:managed
+    run conformance-pinned 50 "$tests/test_conformance" cuda:pinned
+    run counted-and-failed-calls 50 "$tests/test_spied" cuda
+    run streams-and-graphs 15 "$tests/test_cuda" cuda
+    export EBB_BLAS=builtin
+    run operations-builtin 45 "$tests/test_operations" cuda
+    unset EBB_BLAS
+    run own-kernel-and-cublas 15 "$tests/gpu_interop"
+    run benchmarks 70 "$build/bench/bench" cuda cuda-kernels cuda-operations
+    cat "$logs/benchmarks.log"
+}
+
+# Apple's validation makes a broken rule fail at once, where it might else go unseen.
+check_metal() {
+    patience=10
+    export MTL_DEBUG_LAYER=1 MTL_SHADER_VALIDATION=1
+    check_any_gpu metal
+    run own-queues-and-limits 10 "$tests/test_metal" metal
+    unset MTL_DEBUG_LAYER MTL_SHADER_VALIDATION
+    run demo 30 "$build/examples/demo" --quick
+}
+
+case $gpu in
+cuda) check_cuda ;;
+*) check_metal ;;
+esac
 echo "$card"
 cat "$table"
-sed '1,/^Targets/d' "$logs/benchmarks.log"
 exit "$failed"

@@ -1,9 +1,9 @@
 #!/bin/sh
-# Installs, on Debian or Ubuntu, what the named groups need: test, lint or bench. With no name, all.
+# Installs, on Debian or Ubuntu, what the named groups need: test, lint, cross or bench. With no name, all.
 # The library itself needs only a C compiler, make and CMake.
 set -eu
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- test lint bench
+[ $# -gt 0 ] || set -- test lint cross bench
 
 packages="gcc make cmake"
 needs_cuda_header=false
@@ -16,9 +16,10 @@ for group in "$@"; do
         needs_cuda_header=true
         ;;
     lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck python3-dev python3-venv" ;;
+    cross) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3-pip" ;;
     bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 libopenblas-dev python3-dev python3-venv" ;;
     *)
-        echo "There is no group \"$group\". Choose from: test lint bench" >&2
+        echo "There is no group \"$group\". Choose from: test lint cross bench" >&2
         exit 2
         ;;
     esac

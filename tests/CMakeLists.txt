@@ -1,4 +1,6 @@
-include(${PROJECT_SOURCE_DIR}/cmake/find_vendors.cmake)
+if(NOT CMAKE_CROSSCOMPILING)
+    include(${PROJECT_SOURCE_DIR}/cmake/find_vendors.cmake)
+endif()
 
 string(REGEX MATCH "-fsanitize" sanitized "${CMAKE_C_FLAGS}")
 
@@ -16,6 +18,9 @@ add_compile_options(${ebb_warnings})
 
 add_library(harness OBJECT support/test.c support/helpers.c support/programs.c support/sequences.c)
 target_include_directories(harness PRIVATE ${PROJECT_SOURCE_DIR}/include)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    target_sources(harness PRIVATE support/small_machine.c)
+endif()
 
 # Builds the sources in a folder into one test program.
 function(add_test_program name library)
@@ -90,6 +95,19 @@ add_test_program(process ebbpool::ebbpool)
 add_device(cpu cpu)
 add_suite(host COMMAND test_host)
 add_suite(demo COMMAND demo --quick)
+add_test_program(metal ebbpool::ebbpool ${CMAKE_DL_LIBS})
+if(CMAKE_CROSSCOMPILING) # The rest needs this machine's drivers and tools.
+    return()
+endif()
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT APPLE AND NOT sanitized)
+    get_target_property(sources test_operations SOURCES)
+    add_executable(test_operations_as_on_a_mac ${sources} support/test.c support/helpers.c)
+    target_compile_options(test_operations_as_on_a_mac PRIVATE -mlong-double-64
+        -include ${CMAKE_CURRENT_SOURCE_DIR}/operations/short_long_double.h)
+    target_link_libraries(test_operations_as_on_a_mac PRIVATE ebbpool::ebbpool Threads::Threads)
+    add_suite(operations/short-long-double COMMAND test_operations_as_on_a_mac cpu)
+endif()
 
 if(CMAKE_C_FLAGS MATCHES "sanitize=address")
     add_suite(sanitized/operations ENVIRONMENT EBB_SANITIZE=auto COMMAND test_operations cpu)

@@ -1,14 +1,13 @@
 # The Metal back end: on a Mac the real thing, and elsewhere on the simulated GPU.
 
 if(APPLE)
-    add_test_program(metal ebbpool::ebbpool)
     file(APPEND ${skips} "not run: the suites on Metal. To run them: make gpu-check\n")
     return()
 endif()
 add_executable(test_no_metal packaging/no_metal.c)
 target_link_libraries(test_no_metal PRIVATE harness ebbpool::ebbpool Threads::Threads)
 add_suite(no-metal COMMAND test_no_metal)
-if(NOT EBB_CLANG OR CMAKE_CROSSCOMPILING)
+if(NOT EBB_CLANG)
     skip("the Metal back end on the simulated GPU, which needs clang")
     return()
 endif()
@@ -26,7 +25,6 @@ add_suite(shader-check COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/simulated_mac/shader_
 add_device(simulated-metal metal ${on_metal})
 add_suite(process/simulated-metal ENVIRONMENT ${on_metal} COMMAND test_process metal)
 add_suite(demo/simulated-metal ENVIRONMENT ${on_metal} COMMAND demo --quick)
-add_test_program(metal ebbpool::ebbpool)
 add_suite(native/simulated-metal ENVIRONMENT ${on_metal} COMMAND test_metal metal)
 add_test_program(simulated_mac ebbpool::ebbpool simulated_metal)
 add_suite(simulated-mac ENVIRONMENT ${on_metal} COMMAND test_simulated_mac metal)

@@ -12,10 +12,20 @@ jobs:
   linux:
     runs-on: ubuntu-latest
     container: debian:12
-    timeout-minutes: 30
+    timeout-minutes: 90
     steps:
       # Without git, the checkout is a plain archive, and the lint cannot list the files.
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
+
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - run: make test CMAKE_FLAGS=-DEBB_WERROR=ON
+      - run: make test-python
+      # A hosted runner has a virtual GPU at best.
+      - run: if build/default/examples/devices | grep '^metal:'; then make gpu-check; fi

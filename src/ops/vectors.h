@@ -5,8 +5,9 @@
 
 #include <ebbpool/kernel.h>
 
-/* Without optimisation the loops would be the same, only slower to build. */
-#if defined(__x86_64__) && defined(__OPTIMIZE__)
+/* Without optimisation the loops would be the same, only slower to build. Not every compiler for
+ * macOS has the run time that asks the processor. */
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__APPLE__)
 #define EBB_AVX2 "avx2,fma"
 #define EBB_AVX512 EBB_AVX2 ",avx512f,avx512dq,avx512bw,avx512vl"
 

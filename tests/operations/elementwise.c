@@ -24,16 +24,12 @@ static uint64_t bits_of(exact x) {
     return creall(x) < 0 ? (uint64_t)(int64_t)creall(x) : (uint64_t)creall(x);
 }
 
-static bool agree_when_wrapped(ebb_dtype dtype, exact actual, uint64_t expected) {
-    return (bits_of(actual) ^ expected) << (64 - 8 * ebb_dtype_size(dtype)) == 0;
-}
-
 #define ARITHMETIC(sign, a, b) \
     ((sign) == '+' ? (a) + (b) : (sign) == '-' ? (a) - (b) : (sign) == '*' ? (a) * (b) : -(a))
 
 static void check_element(char sign, ebb_dtype dtype, exact actual, exact a, exact b) {
     if (is_integer(dtype)) {
-        CHECK(agree_when_wrapped(dtype, actual, ARITHMETIC(sign, bits_of(a), bits_of(b))));
+        CHECK(actual == wrapped_to(dtype, ARITHMETIC(sign, bits_of(a), bits_of(b))));
     } else if (sign == 'r' && creall(a) < 0) {
         CHECK(isnan(creall(actual)));
     } else {
@@ -110,8 +106,7 @@ static void check_converted(ebb_dtype to, ebb_dtype from, exact actual, exact x)
     if (to == EBB_BOOL)
         CHECK(actual == (x != 0));
     else if (is_integer(to))
-        CHECK(is_integer(from) ? agree_when_wrapped(to, actual, bits_of(x))
-                               : actual == saturated(to, creall(x)));
+        CHECK(actual == (is_integer(from) ? wrapped_to(to, bits_of(x)) : saturated(to, creall(x))));
     else if (!(cabsl(x) <= largest))
         CHECK(isnan(creall(x)) ? isnan(creall(actual))
                                : creall(actual) == copysignl(INFINITY, creall(x)));

@@ -135,8 +135,8 @@ TEST(integers_follow_from_the_state_and_stay_in_range) {
         for (int64_t i = 0; i < 200; i++) {
             block bits = block_at((ebb_random_state){.seed = k}, i);
             uint64_t offset = (half_of(bits, 1) * count + (half_of(bits, 0) * count >> 64)) >> 64;
-            CHECK(values[i] == (long double)cases[k].low + offset &&
-                  creall(values[i]) < cases[k].high);
+            CHECK(offset < count &&
+                  values[i] == wrapped_to(cases[k].dtype, (uint64_t)cases[k].low + offset));
         }
     }
 }

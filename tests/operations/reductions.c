@@ -23,7 +23,7 @@ static void check_sum(bench b, sample x) {
                         : x.view.dtype == EBB_F16  ? EBB_F32
                                                    : x.view.dtype));
     if (is_integer(sum.dtype))
-        expected = kind == 'i' ? (exact)(int64_t)wrapped : (exact)wrapped;
+        expected = wrapped_to(sum.dtype, wrapped);
     CHECK_NEAR(sum.dtype, value_of(b, sum), expected, 2, magnitudes);
     CHECK(value_of(b, sum) == value_of(b, ebb_sum(b.device, x.view)));
 }

@@ -59,6 +59,10 @@ static exact decode(ebb_dtype dtype, const char *bytes) {
                : __builtin_complex((long double)x.doubles[0], (long double)x.doubles[1]);
 }
 
+exact wrapped_to(ebb_dtype dtype, uint64_t bits) {
+    return decode(dtype, (const char *)&bits);
+}
+
 static void encode(ebb_dtype dtype, char *bytes, exact value) {
     element x = {.doubles = {(double)creall(value), (double)cimagl(value)}};
     if (is_integer(dtype))
@@ -119,7 +123,7 @@ sample make_sample(bench b, ebb_dtype dtype, shape of, layout kind) {
     made.values = ebb_new(b.host, exact, made.length);
     for (int64_t i = 0; i < made.length; i++)
         made.values[i] = dtype == EBB_BOOL   ? choose(b, 2)
-                         : is_integer(dtype) ? next_bits(b)
+                         : is_integer(dtype) ? next_bits(b) >> (IS_EXACT_WIDE ? 0 : 12)
                                              : choose_real(b) + I * choose_real(b);
     upload_sample(b, made);
     return made;

@@ -8,8 +8,11 @@
 #include <float.h>
 #include <math.h>
 
-/* It holds every 64-bit integer, on the processors that the tests run on. */
 typedef long double complex exact;
+
+/* On Apple's processors it is only a double. Samples of integers then keep to 52 bits, and f64
+ * results get a tolerance that covers the reference's own error. */
+#define IS_EXACT_WIDE (LDBL_MANT_DIG >= 64)
 
 typedef struct {
     int rank;
@@ -57,6 +60,9 @@ void check_frame(bench b, sample written);
 /* A coefficient that is a number or a device scalar. */
 ebb_coefficient make_coefficient(bench b, ebb_dtype dtype, exact value, bool on_device);
 
+/* The value of an integer type that has those low bits. */
+exact wrapped_to(ebb_dtype dtype, uint64_t bits);
+
 bool is_complex(ebb_dtype dtype);
 bool is_integer(ebb_dtype dtype);
 
@@ -65,6 +71,8 @@ long double epsilon_of(ebb_dtype dtype);
 
 /* Within that many epsilons of the scale. */
 #define CHECK_NEAR(dtype, actual, expected, epsilons, scale) \
-    CHECK_BETWEEN(cabsl((exact)(actual) - (expected)), 0, (epsilons)*epsilon_of(dtype) * (scale))
+    CHECK_BETWEEN(cabsl((exact)(actual) - (expected)), 0,    \
+                  (epsilons)*epsilon_of(dtype) * (scale) *   \
+                      (epsilon_of(dtype) == LDBL_EPSILON ? 64 : 1))
 
 #endif

@@ -119,7 +119,10 @@ ebb_cache *cache_in(ebb_mode mode) {
 static void restart_in(void (*body)(void)) {
     char distance[32];
     snprintf(distance, sizeof distance, "%zu", (size_t)((uintptr_t)body - (uintptr_t)test_add));
-    execlp(program, program, test_device, "--child", distance, (char *)NULL);
+    const char *words[] = {
+        getenv("TEST_EMULATOR"), program, test_device, "--child", distance, NULL};
+    char *const *command = (char *const *)words + !words[0];
+    execvp(command[0], command);
     _exit(127);
 }
 
@@ -148,7 +151,10 @@ int run_in_child(void (*body)(void), bool forked) {
 
 void run_on_thread(void *(*body)(void *), void *argument) {
     pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, body, argument) == 0);
+    pthread_attr_t roomy; /* macOS gives a thread only 512 KiB. */
+    CHECK(pthread_attr_init(&roomy) == 0 && pthread_attr_setstacksize(&roomy, 8 * MIB) == 0);
+    CHECK(pthread_create(&thread, &roomy, body, argument) == 0);
+    pthread_attr_destroy(&roomy);
     CHECK(pthread_join(thread, NULL) == 0);
 }
 

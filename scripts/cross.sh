@@ -1,0 +1,51 @@
+#!/bin/sh
+# Builds for other systems, in folders under the given one.
+#   macos    compiles and links the library, examples and suites for both of Apple's processors
+#   aarch64  runs the CPU's suites for Linux under qemu-user, with 16 KiB pages as on Apple's
+set -eu
+cd "$(dirname "$0")/.."
+mkdir -p "$1"
+root=$(cd "$1" && pwd)
+jobs=$(getconf _NPROCESSORS_ONLN)
+
+build() {
+    folder=$root/$1
+    shift
+    cmake -S . -B "$folder" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
+        -DEBB_WERROR=ON -DCMAKE_CXX_COMPILER=NOTFOUND "$@" >/dev/null
+    cmake --build "$folder" --parallel "$jobs"
+}
+
+case $2 in
+macos)
+    [ -d "$root/zig" ] || python3 -m pip install --quiet --disable-pip-version-check \
+        --root-user-action=ignore --target "$root/zig" 'ziglang==0.15.*'
+    zig=$root/zig/ziglang/zig
+    for tool in ar ranlib; do
+        printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$zig" $tool >"$root/zig/$tool"
+    done
+    for processor in aarch64 x86_64; do
+        printf '#!/bin/sh\nexec "%s" cc -target %s-macos "$@"\n' "$zig" $processor >"$root/zig/$processor"
+        chmod +x "$root/zig/ar" "$root/zig/ranlib" "$root/zig/$processor"
+        build $processor-macos -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_VERSION=22 \
+            -DCMAKE_SYSTEM_PROCESSOR=$processor -DCMAKE_C_COMPILER="$root/zig/$processor" \
+            -DCMAKE_AR="$root/zig/ar" -DCMAKE_RANLIB="$root/zig/ranlib" -DCMAKE_INSTALL_NAME_TOOL=true \
+            -DCMAKE_C_FLAGS_RELEASE=-O1
+        # Mach-O keeps a kernel's text only if its section was right.
+        grep -q 'EBB_KERNEL(advance' "$root/$processor-macos/examples/stencil"
+        echo "Linked for $processor-macos."
+    done
+    ;;
+aarch64)
+    export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_PAGESIZE=16384 QEMU_RESERVED_VA=128G
+    export TEST_EMULATOR=qemu-aarch64
+    build aarch64-linux -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+        -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CROSSCOMPILING_EMULATOR=$TEST_EMULATOR
+    cd "$root/aarch64-linux"
+    ctest --output-on-failure --parallel "$jobs" -E 'track|/off|vendor|training|spied'
+    ;;
+*)
+    echo "There is no system \"$2\". Choose from: macos aarch64" >&2
+    exit 2
+    ;;
+esac
