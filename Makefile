@@ -33,8 +33,12 @@ cross-check:
 	@scripts/cross.sh $(BUILD)/cross aarch64
 
 install: configure
-	@cmake --build $(BUILD) --parallel $(JOBS) --target ebbpool ebbpool_static
+	@cmake --build $(BUILD) --parallel $(JOBS) --target libraries
 	@cmake --install $(BUILD) --prefix $(PREFIX)
+
+package: configure
+	@cmake --build $(BUILD) --parallel $(JOBS) --target libraries
+	@cd $(BUILD) && cpack
 
 # The benchmarks use the library as its users do: installed, and shared.
 bench-program:

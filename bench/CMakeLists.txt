@@ -1,17 +1,20 @@
 # A project of its own, so that it finds ebbpool where it was installed.
-cmake_minimum_required(VERSION 3.16)
-project(ebbpool_bench C)
+cmake_minimum_required(VERSION 3.18)
+project(ebbpool_bench C CXX)
 
 set(CMAKE_BUILD_TYPE Release)
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 find_package(ebbpool REQUIRED)
+find_package(Threads REQUIRED)
 include(../cmake/warnings.cmake)
 include(../cmake/find_vendors.cmake)
 
 add_executable(bench
     main.c race.c scope.c scaling.c loops.c holding.c kernels.c launches.c
     operations.c native.c solver.c cuda.c cuda_driver.c cuda_kernels.c cuda_operations.c
-    checking.c cache.c neighbour.c numpy.c
+    checking.c cache.c neighbour.c numpy.c languages.c containers.cpp
     ../examples/heat.c ../tests/support/programs.c ../tests/support/sequences.c)
 set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffast-math;-funroll-loops")
 target_include_directories(bench PRIVATE . ../examples ../tests)
@@ -20,7 +23,7 @@ target_compile_definitions(bench PRIVATE _GNU_SOURCE BENCH_FOLDER="${PROJECT_SOU
 target_compile_options(bench PRIVATE ${ebb_warnings} -falign-functions=64)
 target_link_libraries(bench PRIVATE ebbpool::ebbpool Threads::Threads m ${CMAKE_DL_LIBS})
 
-find_package(OpenMP REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
 target_link_libraries(bench PRIVATE OpenMP::OpenMP_C)
 
 if(EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
@@ -28,4 +31,11 @@ if(EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
     target_compile_definitions(bench PRIVATE HAVE_OPENCL)
     target_include_directories(bench SYSTEM PRIVATE ${EBB_OPENCL_INCLUDE_DIR})
     target_link_libraries(bench PRIVATE ${EBB_OPENCL_LIBRARY})
+endif()
+
+if(TARGET ebbpool::fortran)
+    enable_language(Fortran)
+    target_sources(bench PRIVATE temporaries.f90)
+    target_compile_definitions(bench PRIVATE HAVE_FORTRAN)
+    target_link_libraries(bench PRIVATE ebbpool::fortran)
 endif()

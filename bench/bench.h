@@ -91,6 +91,14 @@ typedef struct {
 
 void bench_launches_on(const char *device, const native_kernels *by_hand, bool is_gpu);
 
+void vectors_in_a_scope(size_t n);
+void vectors_on_a_cache(size_t n);
+void standard_vectors(size_t n);
+void vectors_on_a_new_monotonic(size_t n);
+void vectors_on_a_kept_buffer(size_t n);
+
+void bench_cpp(void);
+void bench_fortran(void);
 void bench_scope(void);
 void bench_scaling(void);
 void bench_loops(void);

@@ -65,6 +65,8 @@ static const struct {
     {"cache", bench_cache},
     {"cache-holding", bench_cache_holding},
     {"numpy", bench_numpy},
+    {"cpp", bench_cpp},
+    {"fortran", bench_fortran},
     {"opencl", bench_opencl},
     {"cuda", bench_cuda},
     {"checking", bench_checking},

@@ -8,6 +8,7 @@ find_library(EBB_NVRTC_LIBRARY NAMES libnvrtc.so.13 nvrtc HINTS ${EBB_NVRTC_INCL
     PATH_SUFFIXES lib lib64)
 find_path(EBB_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${EBB_CUDA_INCLUDE_DIR} ${fetched_cuda})
 find_path(EBB_CUBLAS_INCLUDE_DIR cublas_v2.h HINTS ${EBB_CUDA_INCLUDE_DIR} ${fetched_cuda})
+find_program(EBB_NVCC nvcc HINTS ${EBB_CUDA_INCLUDE_DIR}/../bin)
 find_library(EBB_OPENBLAS_LIBRARY openblas)
 find_path(EBB_CLBLAST_INCLUDE_DIR clblast_c.h)
 find_path(EBB_OPENCL_INCLUDE_DIR CL/cl.h)
@@ -17,3 +18,16 @@ file(GLOB opencl_drivers /etc/OpenCL/vendors/*.icd)
 if(opencl_drivers)
     set(ebb_has_opencl_device ON)
 endif()
+
+# add_cuda_program(name source flags...), without making CUDA a language of the project.
+function(add_cuda_program name source)
+    if(NOT EBB_NVCC OR sanitized)
+        return()
+    endif()
+    set(includes $<TARGET_PROPERTY:ebbpool_static,INTERFACE_INCLUDE_DIRECTORIES>)
+    add_custom_command(OUTPUT ${name}
+        COMMAND ${EBB_NVCC} -std=c++17 -Werror all-warnings "-I$<JOIN:${includes},;-I>"
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source} $<TARGET_FILE:ebbpool_static> ${ARGN} -ldl -o ${name}
+        DEPENDS ${source} ebbpool_static COMMAND_EXPAND_LISTS)
+    add_custom_target(build_${name} ALL DEPENDS ${name})
+endfunction()

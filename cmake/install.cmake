@@ -3,6 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ebbpool)
 install(TARGETS ebbpool ebbpool_static EXPORT ebbpool-targets)
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} PATTERN backend*.h EXCLUDE)
+install(DIRECTORY bindings/cpp/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(PROGRAMS scripts/ebbpool-lint DESTINATION ${CMAKE_INSTALL_BINDIR})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ebbpool)
 install(EXPORT ebbpool-targets NAMESPACE ebbpool:: DESTINATION ${package_dir})
@@ -17,3 +18,17 @@ install(FILES cmake/ebbpool-lint.cmake ${PROJECT_BINARY_DIR}/ebbpool-config.cmak
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/ebbpool.pc.in ebbpool.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/ebbpool.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(TARGET ebbpool_fortran)
+    get_target_property(modules ebbpool_fortran Fortran_MODULE_DIRECTORY)
+    install(TARGETS ebbpool_fortran EXPORT ebbpool-targets)
+    install(DIRECTORY ${modules}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ebbpool/fortran)
+    configure_file(cmake/ebbpool-fortran.pc.in ebbpool-fortran.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/ebbpool-fortran.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
+# All that is installed, without the tests.
+if(top_level)
+    set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON) # Or CPack would build them.
+    add_custom_target(libraries DEPENDS ebbpool ebbpool_static $<TARGET_NAME_IF_EXISTS:ebbpool_fortran>)
+endif()

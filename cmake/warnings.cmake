@@ -1,5 +1,6 @@
-option(EBB_WERROR "Treat warnings as errors" OFF)
 set(ebb_warnings -Wall -Wextra -Wpedantic -Wshadow)
+set(ebb_fortran_warnings -std=f2008 -Wall -Wextra -Wpedantic)
 if(EBB_WERROR)
     list(APPEND ebb_warnings -Werror)
+    list(APPEND ebb_fortran_warnings -Werror)
 endif()

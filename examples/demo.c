@@ -129,18 +129,21 @@ static bool show_products(const char *device, int64_t largest) {
     return right;
 }
 
+static bool show_device(const char *device, bool quick) {
+    return show_shapes(device, quick ? 5 : 100) && show_products(device, quick ? 100 : 1000);
+}
+
 int main(int argc, char **argv) {
-    bool quick = argc == 2 && strcmp(argv[1], "--quick") == 0;
-    if (argc > 1 && !quick) {
-        fprintf(stderr, "usage: %s [--quick]\n", argv[0]);
+    bool quick = argc > 1 && strcmp(argv[1], "--quick") == 0;
+    const char *only = argv[1 + quick];
+    if (argc > 2 + quick || (only && only[0] == '-')) {
+        fprintf(stderr, "usage: %s [--quick] [device]\n", argv[0]);
         return 2;
     }
     puts("Devices");
     ebb_print_devices(stdout);
     bool right = quick ? show_heat(64, 50) : show_heat(512, 500);
-    for (int i = 0; i < ebb_device_count(); i++) {
-        right &= show_shapes(ebb_device_name(i), quick ? 5 : 100);
-        right &= show_products(ebb_device_name(i), quick ? 100 : 1000);
-    }
+    for (int i = 0; i < (only ? 1 : ebb_device_count()); i++)
+        right &= show_device(only ? only : ebb_device_name(i), quick);
     return !right;
 }

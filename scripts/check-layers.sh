@@ -20,6 +20,7 @@ allowed() {
     src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
     include) echo 'ebbpool ebbpool/internal' ;;
+    bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp' ;;
     bindings/*) echo 'ebbpool.h' ;;
     examples) echo 'ebbpool .' ;;
     esac

@@ -10,8 +10,9 @@ mkdir -p "$logs"
 gpu=cuda
 [ "$(uname)" = Darwin ] && gpu=metal
 gpu=${2:-$gpu}
+is_rehearsal=${2:+yes}
 card=$("$build/examples/devices" | grep "^$gpu")
-case ${2:+rehearsal }$card in
+case $is_rehearsal$card in
 '' | *absent* | "$gpu"*simulated*)
     echo "gpu-check needs a real GPU, and found: $card" >&2
     exit 1
@@ -25,7 +26,7 @@ table=$logs/table.txt
 
 # Each has a limit, so that one hang cannot take the whole run. macOS has perl, and no `timeout`.
 run() {
-    name=$1
+    name=$1${suffix:-}
     seconds=$2
     shift 2
     if [ ! -x "$1" ]; then
@@ -65,18 +66,25 @@ check_cuda() {
     run operations-builtin 45 "$tests/test_operations" cuda
     unset EBB_BLAS
     run own-kernel-and-cublas 15 "$tests/gpu_interop"
+    run example-thrust_sort 15 "$build/examples/thrust_sort"
     run benchmarks 70 "$build/bench/bench" cuda cuda-kernels cuda-operations
     cat "$logs/benchmarks.log"
 }
 
-# Apple's validation makes a broken rule fail at once, where it might else go unseen.
+# Apple's validation makes a broken rule fail at once, but it also changes how shaders are compiled.
 check_metal() {
     patience=10
-    export MTL_DEBUG_LAYER=1 MTL_SHADER_VALIDATION=1
-    check_any_gpu metal
-    run own-queues-and-limits 10 "$tests/test_metal" metal
-    unset MTL_DEBUG_LAYER MTL_SHADER_VALIDATION
-    run demo 30 "$build/examples/demo" --quick
+    for validation in 1 0; do
+        export MTL_DEBUG_LAYER=$validation MTL_SHADER_VALIDATION=$validation
+        export MTL_SHADER_VALIDATION_ABORT_ON_FAULT=1 MTL_SHADER_VALIDATION_REPORT_TO_STDERR=1
+        suffix=-validation-$validation
+        check_any_gpu metal
+        run own-queues-and-limits 10 "$tests/test_metal" metal
+    done
+    suffix=
+    run demo 30 "$build/examples/demo" --quick metal
+    [ -n "$is_rehearsal" ] || export TEST_LARGE=1
+    run over-4-GiB 30 "$tests/test_metal" metal over_4_gib
 }
 
 case $gpu in

@@ -12,12 +12,12 @@ for group in "$@"; do
     test)
         packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip python3-dev python3-venv git"
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
-        packages="$packages libopenblas-dev libclblast-dev valgrind"
+        packages="$packages libopenblas-dev libclblast-dev valgrind gfortran libopenmpi-dev openmpi-bin"
         needs_cuda_header=true
         ;;
-    lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck python3-dev python3-venv" ;;
+    lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck gfortran python3-dev python3-venv" ;;
     cross) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3-pip" ;;
-    bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 libopenblas-dev python3-dev python3-venv" ;;
+    bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 g++ gfortran libopenblas-dev python3-dev python3-venv" ;;
     *)
         echo "There is no group \"$group\". Choose from: test lint cross bench" >&2
         exit 2
@@ -35,5 +35,6 @@ $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-
 if $needs_cuda_header && [ ! -f "${CUDA_HOME:-/usr/local/cuda}/include/cuda.h" ] && [ ! -f .deps/nvidia/cu13/include/cublas_v2.h ]; then
     python3 -m pip install --quiet --no-deps --upgrade --target .deps \
         'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-nvtx==13.0.*' \
-        'nvidia-cuda-crt==13.0.*' 'nvidia-cublas==13.1.*'
+        'nvidia-cuda-crt==13.0.*' 'nvidia-cublas==13.1.*' 'nvidia-cuda-nvcc==13.0.*' 'nvidia-nvvm==13.0.*' \
+        'nvidia-cuda-cccl==13.0.*'
 fi

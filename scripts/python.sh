@@ -23,7 +23,8 @@ install_package() {
 
 # Prints each test's outcome, in order of name.
 numpy_outcomes() {
-    (cd "$work" && "$python" "$@" -m pytest -v -p no:cacheprovider -m 'not slow' --pyargs \
+    cd "$work"
+    ("$python" "$@" -m pytest -v -p no:cacheprovider -m 'not slow' --pyargs \
         numpy._core.tests.test_multiarray numpy._core.tests.test_numeric numpy._core.tests.test_umath || true) |
         sed -En 's/^(.*::.* (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)).*/\1/p' | sed -E 's/0x[0-9a-f]+//g' | sort
 }

@@ -1,8 +1,5 @@
-if(NOT CMAKE_CROSSCOMPILING)
-    include(${PROJECT_SOURCE_DIR}/cmake/find_vendors.cmake)
-endif()
-
-string(REGEX MATCH "-fsanitize" sanitized "${CMAKE_C_FLAGS}")
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+find_package(Threads REQUIRED)
 
 include(CheckLanguage)
 check_language(CXX)
@@ -94,7 +91,11 @@ add_test_program(host ebbpool::ebbpool)
 add_test_program(process ebbpool::ebbpool)
 add_device(cpu cpu)
 add_suite(host COMMAND test_host)
-add_suite(demo COMMAND demo --quick)
+if(APPLE) # Apple's OpenCL is deprecated, and its GPU is for gpu-check.
+    add_suite(demo COMMAND demo --quick cpu)
+else()
+    add_suite(demo COMMAND demo --quick)
+endif()
 add_test_program(metal ebbpool::ebbpool ${CMAKE_DL_LIBS})
 if(CMAKE_CROSSCOMPILING) # The rest needs this machine's drivers and tools.
     return()
@@ -185,4 +186,5 @@ else()
     skip("the CUDA back end on the simulated GPU, which needs cuda.h, cublas_v2.h, NVRTC and a C++ compiler")
 endif()
 
+include(bindings.cmake)
 include(packaging.cmake)

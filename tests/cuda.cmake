@@ -46,11 +46,7 @@ if(NOT sanitized)
     add_examples(real-nvrtc cuda ${checked})
 endif()
 
-find_program(EBB_NVCC nvcc HINTS ${EBB_CUDA_INCLUDE_DIR}/../bin)
-if(EBB_NVCC AND NOT sanitized)
-    add_custom_command(OUTPUT gpu_interop
-        COMMAND ${EBB_NVCC} -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/gpu/interop.cu
-            $<TARGET_FILE:ebbpool_static> -lcublas -ldl -o gpu_interop
-        DEPENDS gpu/interop.cu ebbpool_static)
-    add_custom_target(build_gpu_interop ALL DEPENDS gpu_interop)
+add_cuda_program(gpu_interop gpu/interop.cu -lcublas)
+if(NOT EBB_NVCC)
+    skip("building the programs in CUDA C++, which needs nvcc")
 endif()

@@ -1,8 +1,9 @@
 /* The version, and how calls fail.
  *
- * A call that returns ebb_status, or has `try`, `create`, `borrow`, `local`, `global` or `alloc` in
- * its name, never aborts: it returns a status, NULL or a null array, and ebb_last_error says why.
- * Any other call passes its failure to the error handler, which by default prints it and aborts. */
+ * A call that returns ebb_status, or has `try`, `create`, `borrow`, `local` or `alloc` in its name,
+ * never aborts, nor does ebb_global_cache. It returns a status, NULL, or the null array or scope,
+ * and ebb_last_error says why. Any other call passes its failure to the error handler, which by
+ * default prints it and aborts. */
 #ifndef EBBPOOL_BASE_H
 #define EBBPOOL_BASE_H
 
@@ -13,6 +14,9 @@
 #define EBB_VERSION_MAJOR 0
 #define EBB_VERSION_MINOR 1
 #define EBB_VERSION_PATCH 0
+
+/** The headers' version as one number, which grows with each release. */
+#define EBB_VERSION (EBB_VERSION_MAJOR * 10000 + EBB_VERSION_MINOR * 100 + EBB_VERSION_PATCH)
 
 #if SIZE_MAX != UINT64_MAX
 #error "ebbpool needs a 64-bit target"
@@ -33,6 +37,9 @@
 #define EBB_INTERNAL_QUOTE(text) #text
 #define EBB_INTERNAL_LINE(line) EBB_INTERNAL_QUOTE(line)
 #define EBB_INTERNAL_SITE __FILE__ ":" EBB_INTERNAL_LINE(__LINE__)
+
+/** EBB_VERSION, of the library that is running. */
+EBB_INTERNAL_API int ebb_version(void);
 
 /** Later versions may add values. */
 typedef enum ebb_status {

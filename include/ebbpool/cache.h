@@ -65,7 +65,7 @@ EBB_INTERNAL_API void ebb_cache_free(ebb_cache *cache, void *memory);
 
 /** At least the size that was asked for. 0 for NULL. Any other pointer that is not a live
  *  allocation goes to the error handler. */
-EBB_INTERNAL_API size_t ebb_cache_usable_size(ebb_cache *cache, const void *memory);
+EBB_INTERNAL_API size_t ebb_cache_usable_size(const ebb_cache *cache, const void *memory);
 
 /** Memory for another stream of the cache's device. That stream lasts until the memory is freed. */
 EBB_INTERNAL_API void *ebb_cache_malloc_on(ebb_cache *cache, ebb_stream *stream, size_t size);

@@ -34,8 +34,9 @@ EBB_INTERNAL_API ebb_stream *ebb_pool_stream(const ebb_pool *pool);
 EBB_INTERNAL_API ebb_status ebb_pool_reserve(ebb_pool *pool, size_t bytes);
 
 /** Gives idle memory back to the device. Live arrays stay where they are.
- *  Waits for queued work that still uses that memory. Fails on a frozen pool. In mode check, it
- *  also returns any damage that it finds, as do ebb_pool_reset and ebb_pool_destroy. */
+ *  CUDA waits for queued work that still uses that memory, and other devices free it when that is
+ * done. Fails on a frozen pool. In mode check, it also returns any damage that it finds, as do
+ * ebb_pool_reset and ebb_pool_destroy. */
 EBB_INTERNAL_API ebb_status ebb_pool_trim(ebb_pool *pool);
 
 /** Caps the bytes held, and trims if more are. Fails if that is not enough. */

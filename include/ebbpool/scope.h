@@ -42,9 +42,13 @@ static const char *const ebb_internal_lint_seal __attribute__((used)) =
 
 /** Opens a scope. Only host memory limits the depth: 16 bytes a level, and as much in reserve. */
 EBB_INTERNAL_API ebb_scope ebb_checkpoint(ebb_pool *pool);
+EBB_INTERNAL_API ebb_scope ebb_try_checkpoint(ebb_pool *pool);
 
 /** Closes a scope, and any inside it that are still open. Their arrays die. */
 EBB_INTERNAL_API void ebb_rewind(ebb_scope scope);
+
+/** False for the null scope, and once it has been rewound, by itself or with a scope around it. */
+EBB_INTERNAL_API bool ebb_scope_is_open(ebb_scope scope);
 
 /** Memory for count objects, aligned to the type and to at least 64 bytes. Not NULL for a count of
  *  0. On CUDA it is a device pointer, and on OpenCL and Metal an error. */

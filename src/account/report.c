@@ -13,7 +13,7 @@ static const char *plural(uint64_t count) {
 static void print_text(const ebb_summary *summary, const ebb_tally *type, const ebb_tally *site,
                        FILE *file) {
     const uint64_t *stats = summary->stats;
-    fprintf(file, "ebbpool: %s on %s, mode %s", summary->kind, ebb_place_text(summary->place).chars,
+    fprintf(file, "ebbpool: %s on %s, mode %s", summary->kind, ebb_place_name(summary->place),
             ebb_mode_names[summary->mode]);
     if (summary->ended > 0)
         fprintf(file, ", %" PRIu64 " ended", summary->ended);
@@ -52,7 +52,7 @@ static void print_json(const ebb_summary *summary, const ebb_tally *type, const 
     static const char *const keys[] = {"used_bytes", "peak_bytes", "held_bytes", "allocations",
                                        "waits"};
     fprintf(file, "{\"kind\": \"%s\", \"device\": \"%s\", \"mode\": \"%s\", \"ended\": %" PRIu64,
-            summary->kind, ebb_place_text(summary->place).chars, ebb_mode_names[summary->mode],
+            summary->kind, ebb_place_name(summary->place), ebb_mode_names[summary->mode],
             summary->ended);
     for (size_t stat = 0; stat < EBB_COUNT_OF(keys); stat++)
         fprintf(file, ", \"%s\": %" PRIu64, keys[stat], summary->stats[stat]);

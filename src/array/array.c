@@ -80,7 +80,7 @@ uint64_t ebb_unused_bits(const ebb_array *bits) {
 
 size_t ebb_array_extent(const ebb_array *array) {
     if (array->dtype == EBB_BIT)
-        return ((size_t)ebb_length(*array) + 63) / 64 * sizeof(uint64_t);
+        return (size_t)ebb_array_storage(array).dims[0] * sizeof(uint64_t);
     int64_t elements = 1;
     for (int axis = 0; axis < array->rank; axis++) {
         if (array->dims[axis] == 0)
@@ -156,8 +156,7 @@ ebb_text ebb_array_text(const ebb_array *array) {
         return (ebb_text){"a null array"};
     ebb_text text = ebb_shape_text(array->dtype, array->rank, array->dims);
     if (ebb_is_alive(*array))
-        ebb_text_append(&text, " on %s",
-                        ebb_place_text(ebb_block_place(array->internal_block)).chars);
+        ebb_text_append(&text, " on %s", ebb_place_name(ebb_block_place(array->internal_block)));
     return text;
 }
 

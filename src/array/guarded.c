@@ -91,7 +91,7 @@ static ebb_status blame(ebb_guarded *guarded, ebb_status status) {
     guarded->is_sound = false;
     return ebb_explain(status, "%s on %s, acquired at %s, was damaged",
                        ebb_shape_text(array->dtype, array->rank, array->dims).chars,
-                       ebb_place_text(ebb_block_place(&guarded->block)).chars,
+                       ebb_place_name(ebb_block_place(&guarded->block)),
                        guarded->acquired_at.chars);
 }
 

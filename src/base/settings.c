@@ -28,6 +28,13 @@ ebb_status ebb_setting_choice(const char *variable, const char *const *choices, 
     return EBB_OK;
 }
 
+ebb_status ebb_setting_index(const char *variable, int *index) {
+    ebb_word value = read_variable(variable);
+    return value.length == 0 || ebb_word_count(value, index)
+               ? EBB_OK
+               : refuse(variable, value, "a whole number, from 0");
+}
+
 ebb_status ebb_setting_seconds(const char *variable, double *seconds) {
     ebb_word value = read_variable(variable);
     if (value.length == 0)

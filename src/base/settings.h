@@ -7,6 +7,9 @@
 /* Gives the index of one of the choices, which end in NULL. */
 ebb_status ebb_setting_choice(const char *variable, const char *const *choices, int *index);
 
+/* Gives a whole number, from 0. */
+ebb_status ebb_setting_index(const char *variable, int *index);
+
 /* Gives a number of seconds, or infinity for "never". */
 ebb_status ebb_setting_seconds(const char *variable, double *seconds);
 

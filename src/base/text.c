@@ -103,3 +103,11 @@ void ebb_write(ebb_writer *writer, const char *format, ...) {
     writer->length += (size_t)vsnprintf(end, room, format, arguments);
     va_end(arguments);
 }
+
+bool ebb_word_count(ebb_word word, int *count) {
+    double value;
+    if (!ebb_word_number(word, &value) || value > INT_MAX || value != (int)value)
+        return false;
+    *count = (int)value;
+    return true;
+}

@@ -53,4 +53,7 @@ int ebb_word_index(ebb_word word, const char *const *choices);
 /* Reads digits with an optional decimal point. */
 bool ebb_word_number(ebb_word word, double *number);
 
+/* Reads a whole number that an int can hold, from 0. */
+bool ebb_word_count(ebb_word word, int *count);
+
 #endif

@@ -98,16 +98,17 @@ static size_t usable_size(const ebb_piece *piece) {
     return piece->front_bin ? piece->size : piece->bytes;
 }
 
-size_t ebb_cache_usable_size(ebb_cache *cache, const void *memory) {
+size_t ebb_cache_usable_size(const ebb_cache *cache, const void *memory) {
     if (!memory)
         return 0;
+    ebb_cache *locked = (ebb_cache *)cache;
     size_t size = 0;
-    ebb_status status = ebb_cache_enter(cache);
+    ebb_status status = ebb_cache_enter(locked);
     if (status == EBB_OK) {
         ebb_piece *piece;
-        status = find_live(cache, memory, &piece);
+        status = find_live(locked, memory, &piece);
         size = status == EBB_OK ? usable_size(piece) : 0;
-        ebb_cache_leave(cache);
+        ebb_cache_leave(locked);
     }
     if (ebb_cache_conclude(status, "measure memory in", cache) != EBB_OK)
         ebb_raise();

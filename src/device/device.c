@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     _Atomic(const ebb_device *) devices; /* Set last, once the rest is ready. */
@@ -15,6 +16,8 @@ typedef struct {
     bool touched; /* The driver has been entered, so a forked child must stay out of it. */
     unsigned fork_depth;
 } driver_state;
+
+const char *const ebb_memory_names[] = {"device", "pinned", "managed", NULL};
 
 static driver_state drivers[EBB_MAX_BACKENDS];
 static atomic_bool exiting;
@@ -30,6 +33,16 @@ static ebb_status refuse_child(const ebb_backend *backend) {
                     backend->name);
 }
 
+static void name_device(ebb_device *device) {
+    char name[sizeof device->name];
+    snprintf(name, sizeof name, ebb_device_has(device, EBB_TRAIT_HOST) ? "%s" : "%s:%d",
+             device->backend->name, device->number);
+    memcpy(device->name, name, sizeof name);
+    for (int memory = 0; ebb_memory_names[memory]; memory++)
+        snprintf(device->place_names[memory], sizeof device->place_names[memory],
+                 memory == EBB_MEMORY_DEVICE ? "%s" : "%s:%.7s", name, ebb_memory_names[memory]);
+}
+
 static ebb_status list_devices(const ebb_backend *backend, driver_state *driver) {
     ebb_device *devices = calloc((size_t)driver->count, sizeof *devices);
     if (!devices)
@@ -37,10 +50,7 @@ static ebb_status list_devices(const ebb_backend *backend, driver_state *driver)
     for (int i = 0; i < driver->count; i++) {
         ebb_device *device = &devices[i];
         *device = (ebb_device){.backend = backend, .number = i, .fork_depth = driver->fork_depth};
-        if (ebb_device_has(device, EBB_TRAIT_HOST))
-            snprintf(device->name, sizeof device->name, "%s", backend->name);
-        else
-            snprintf(device->name, sizeof device->name, "%s:%d", backend->name, i);
+        name_device(device);
         ebb_status status = backend->describe(i, &device->facts);
         if (status != EBB_OK) {
             free(devices);

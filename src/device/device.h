@@ -9,6 +9,7 @@ typedef struct {
     int number;
     unsigned fork_depth; /* Of the process that opened the driver. */
     char name[24];
+    char place_names[EBB_MEMORY_MANAGED + 1][32]; /* By kind of memory. */
     ebb_device_facts facts;
 } ebb_device;
 
@@ -16,6 +17,9 @@ typedef struct {
     const ebb_device *first;
     int count;
 } ebb_device_list;
+
+/* By ebb_memory, and then NULL. */
+extern const char *const ebb_memory_names[];
 
 /* Opens a back end, by its index in ebb_backends, unless it is open already. */
 ebb_status ebb_open_backend(int index, ebb_device_list *devices);

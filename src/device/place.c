@@ -1,11 +1,10 @@
 #include "device/place.h"
 
 #include "base/error.h"
+#include "base/settings.h"
+#include "base/sizes.h"
 
-#include <limits.h>
 #include <string.h>
-
-static const char *const memory_names[] = {"device", "pinned", "managed", NULL};
 
 /* Takes the text up to the next colon. Leaves the rest NULL after the last part. */
 static ebb_word next_part(const char **rest) {
@@ -18,17 +17,16 @@ static ebb_word next_part(const char **rest) {
 static ebb_status read_suffixes(const char *rest, int *number, ebb_memory *memory) {
     for (bool first = true; rest; first = false) {
         ebb_word part = next_part(&rest);
-        int kind = ebb_word_index(part, memory_names);
-        double value;
-        if (first && ebb_word_number(part, &value) && value <= INT_MAX && value == (int)value)
-            *number = (int)value;
-        else if (kind >= 0 && !rest)
+        int kind = ebb_word_index(part, ebb_memory_names);
+        if (first && ebb_word_count(part, number))
+            continue;
+        if (kind >= 0 && !rest)
             *memory = (ebb_memory)kind;
         else
             return ebb_fail(EBB_ERROR_ARGUMENT,
                             "\"%.*s\" is out of place. After the back end may come a device "
                             "number, then a kind of memory (%s), as in \"cuda:1:pinned\"",
-                            part.length, part.start, ebb_choices_text(memory_names).chars);
+                            part.length, part.start, ebb_choices_text(ebb_memory_names).chars);
     }
     return EBB_OK;
 }
@@ -62,26 +60,52 @@ static ebb_status find_devices(ebb_word family, ebb_device_list *devices) {
     return choice == 0 ? find_gpus(devices) : ebb_open_backend(choice - 1, devices);
 }
 
-static ebb_status find_place(const char *name, ebb_place *place) {
+/* Slurm's comes last, since the ranks that mpirun starts inside a job all inherit one value. */
+static ebb_status find_local_rank(int *rank) {
+    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
+                                            "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                            "PALS_LOCAL_RANKID", "SLURM_LOCALID"};
+    for (size_t i = 0; i < EBB_COUNT_OF(variables) && *rank < 0; i++)
+        EBB_TRY(ebb_setting_index(variables[i], rank));
+    return EBB_OK;
+}
+
+static ebb_status find_place(const char *name, bool by_rank, ebb_place *place) {
     ebb_word family = next_part(&name);
-    int number = 0;
+    int number = -1;
     ebb_device_list devices;
     place->memory = EBB_MEMORY_DEVICE;
     EBB_TRY(read_suffixes(name, &number, &place->memory));
+    if (by_rank && number >= 0)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the rank is to choose its number. Leave that out");
+    EBB_TRY(by_rank ? find_local_rank(&number) : EBB_OK);
     EBB_TRY(find_devices(family, &devices));
-    if (number >= devices.count)
+    if (!by_rank && number >= devices.count)
         return ebb_fail(EBB_ERROR_UNAVAILABLE, "there is no such device. The last one is %s",
                         devices.first[devices.count - 1].name);
-    place->device = &devices.first[number];
+    place->device = &devices.first[number > 0 ? number % devices.count : 0];
     EBB_TRY(ebb_device_check_process(place->device));
     return ebb_place_check(*place);
 }
 
-ebb_status ebb_find_place(const char *name, ebb_place *place) {
+static ebb_status find_or_explain(const char *name, bool by_rank, ebb_place *place) {
     if (!name || ebb_trim(name, strlen(name)).length == 0)
         name = ebb_backends[0]->name;
-    ebb_status status = find_place(name, place);
+    ebb_status status = find_place(name, by_rank, place);
     return status == EBB_OK ? EBB_OK : ebb_explain(status, "cannot use \"%.64s\"", name);
+}
+
+ebb_status ebb_find_place(const char *name, ebb_place *place) {
+    return find_or_explain(name, false, place);
+}
+
+/* Not NULL after a failure, which would be the CPU. */
+const char *ebb_device_for_rank(const char *device) {
+    ebb_place place;
+    if (find_or_explain(device, true, &place) == EBB_OK)
+        return ebb_place_name(place);
+    ebb_raise();
+    return "no device for this rank";
 }
 
 ebb_status ebb_place_check(ebb_place place) {
@@ -89,14 +113,6 @@ ebb_status ebb_place_check(ebb_place place) {
         return ebb_fail(EBB_ERROR_ARGUMENT, "%d is not an ebb_memory", (int)place.memory);
     if (!(place.device->facts.memories >> place.memory & 1))
         return ebb_fail(EBB_ERROR_UNSUPPORTED, "%s has no %s memory", place.device->name,
-                        memory_names[place.memory]);
+                        ebb_memory_names[place.memory]);
     return EBB_OK;
-}
-
-ebb_text ebb_place_text(ebb_place place) {
-    ebb_text text = {""};
-    ebb_text_append(&text, "%s", place.device->name);
-    if (place.memory != EBB_MEMORY_DEVICE)
-        ebb_text_append(&text, ":%s", memory_names[place.memory]);
-    return text;
 }

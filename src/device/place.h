@@ -17,6 +17,8 @@ ebb_status ebb_find_place(const char *name, ebb_place *place);
 ebb_status ebb_place_check(ebb_place place);
 
 /* The name that would find it again. */
-ebb_text ebb_place_text(ebb_place place);
+static inline const char *ebb_place_name(ebb_place place) {
+    return place.device->place_names[place.memory];
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "kernel/source.h"
 
 #include "base/error.h"
+#include "base/sizes.h"
 #include "kernel/entry.h"
 #include "kernel/include.h"
 
@@ -19,8 +20,6 @@ static void write_prelude(ebb_writer *writer) {
     ebb_write_file(writer, files, files);
 }
 
-#define VECTOR_TYPES "float2 float3 float4 double2 double3 double4 int2 int3 int4 "
-
 /* So that a field can be called `local`, and a helper `dot`. */
 static void write_renamings(ebb_writer *writer, const char *words, const ebb_internal_file *files) {
     for (int length; *words; words += length + 1) {
@@ -28,6 +27,19 @@ static void write_renamings(ebb_writer *writer, const char *words, const ebb_int
         ebb_write(writer, "#undef %.*s\n", length, words);
         if (!ebb_files_define(files, (ebb_word){words, length}))
             ebb_write(writer, "#define %.*s user_%.*s\n", length, words, length, words);
+    }
+}
+
+/* Devices have vector types of all these names, and a user may call an integer type `uint8`. */
+static void rename_vector_types(ebb_writer *writer, const ebb_internal_file *files) {
+    static const char *const elements[] = {"bool",  "char",   "uchar", "short", "ushort",
+                                           "int",   "uint",   "long",  "ulong", "half",
+                                           "float", "double", "quad"};
+    for (size_t i = 0; i < EBB_COUNT_OF(elements); i++) {
+        const char *type = elements[i];
+        ebb_text names = {""};
+        ebb_text_append(&names, "%s2 %s3 %s4 %s8 %s16 ", type, type, type, type, type);
+        write_renamings(writer, names.chars, files);
     }
 }
 
@@ -40,7 +52,7 @@ static void write_source(ebb_writer *writer, const ebb_internal_kernel *kernel,
         !device->facts.lack_of_f64, device->facts.is_gpu,
         kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "", dialect->text());
     write_prelude(writer);
-    write_renamings(writer, VECTOR_TYPES, *kernel->files);
+    rename_vector_types(writer, *kernel->files);
     write_renamings(writer, dialect->reserved, *kernel->files);
     ebb_write_file_in_context(writer, file, *kernel->files);
     ebb_write_entries(writer, kernel, dialect);

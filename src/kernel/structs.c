@@ -131,8 +131,9 @@ static ebb_status copy_value(const ebb_leaf *leaf, void *context) {
     return EBB_OK;
 }
 
-static ebb_status stick_to_array(const ebb_leaf *leaf, void *value) {
-    ebb_array_stick(array_in(leaf, value));
+static ebb_status stick_to_array(const ebb_leaf *leaf, void *context) {
+    adaptation *job = context;
+    ebb_array_share_failure(array_in(leaf, job->to), &job->stream);
     return EBB_OK;
 }
 
@@ -141,7 +142,7 @@ ebb_status ebb_internal_struct_copy(const ebb_internal_type *type, void *to, con
     EBB_TRY(conclude(check_pointers(to, from), NULL, "copy", type));
     ebb_status status = conclude(ebb_each_array(type, check_same_dims, &job), NULL, "copy", type);
     if (status != EBB_OK) {
-        ebb_each_array(type, stick_to_array, to);
+        ebb_each_array(type, stick_to_array, &job);
         return status;
     }
     EBB_TRY(conclude(ebb_each_array(type, copy_array, &job), NULL, "copy", type));

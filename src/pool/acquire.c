@@ -130,7 +130,7 @@ static void give_up(ebb_scope scope, const request *asked) {
         ebb_text_append(&what, " (%s)", ebb_bytes_text(asked->bytes).chars);
     if (scope.pool && scope.pool->shared)
         ebb_text_append(&what, " on %s",
-                        ebb_place_text(ebb_block_place(&scope.pool->shared->nothing)).chars);
+                        ebb_place_name(ebb_block_place(&scope.pool->shared->nothing)));
     ebb_prefix_error(asked->site, "cannot acquire %s", what.chars);
     if (asked->intent != EBB_INTERNAL_TRY)
         ebb_raise();

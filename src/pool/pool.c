@@ -29,7 +29,7 @@ ebb_status ebb_pool_conclude(ebb_status status, const char *verb, const ebb_pool
     if (!pool || !pool->shared)
         return ebb_explain(status, "cannot %s a pool", verb);
     return ebb_explain(status, "cannot %s the pool on %s", verb,
-                       ebb_place_text(ebb_block_place(&pool->shared->nothing)).chars);
+                       ebb_place_name(ebb_block_place(&pool->shared->nothing)));
 }
 
 bool ebb_pool_require(ebb_status status, const char *verb, const ebb_pool *pool) {

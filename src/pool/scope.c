@@ -32,12 +32,17 @@ static ebb_status open_scope(ebb_pool *pool, bool pooled, const char *site, ebb_
     return status;
 }
 
-ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site) {
+ebb_scope ebb_internal_try_open_slowly(ebb_pool *pool, bool pooled, const char *site) {
     ebb_scope scope = {0};
-    if (open_scope(pool, pooled, site, &scope) != EBB_OK) {
+    if (open_scope(pool, pooled, site, &scope) != EBB_OK)
         ebb_prefix_error(site, "cannot open a scope");
+    return scope;
+}
+
+ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site) {
+    ebb_scope scope = ebb_internal_try_open_slowly(pool, pooled, site);
+    if (!scope.pool)
         ebb_raise();
-    }
     return scope;
 }
 
@@ -48,6 +53,11 @@ ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site) {
 
 static bool is_innermost(ebb_scope scope) {
     return ebb_internal_lives(&scope.pool->stack.top->lifetime, scope.internal_generation);
+}
+
+bool ebb_scope_is_open(ebb_scope scope) {
+    return scope.pool && scope.pool->shared &&
+           ebb_frames_is_open(scope.pool, scope.internal_generation);
 }
 
 ebb_status ebb_scope_check_open(ebb_scope scope) {
@@ -126,6 +136,10 @@ void ebb_close_all_scopes(ebb_pool *pool) {
 
 ebb_scope(ebb_checkpoint)(ebb_pool *pool) {
     return ebb_internal_open(pool, NULL);
+}
+
+ebb_scope(ebb_try_checkpoint)(ebb_pool *pool) {
+    return ebb_internal_try_open(pool, NULL);
 }
 
 void(ebb_rewind)(ebb_scope scope) {

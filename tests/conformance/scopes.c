@@ -243,6 +243,19 @@ TEST(scope_on_a_missing_pool_repeats_why) {
     ebb_rewind(s);
 }
 
+TEST(checkpoint_can_be_tried_and_a_scope_asked_about) {
+    CHECK_REFUSED(ebb_try_checkpoint(ebb_local_pool("abacus")).pool, EBB_ERROR_ARGUMENT, "abacus");
+    ebb_pool *pool = any_pool();
+    for (int pass = 0; pass < 2; pass++) {
+        ebb_scope outer = ebb_try_checkpoint(pool);
+        ebb_scope inner = (ebb_try_checkpoint)(pool);
+        CHECK(ebb_scope_is_open(outer) && ebb_scope_is_open(inner));
+        ebb_rewind(outer);
+        CHECK(!ebb_scope_is_open(outer) && !ebb_scope_is_open(inner));
+    }
+    CHECK(!ebb_scope_is_open((ebb_scope){0}) && ebb_version() == EBB_VERSION);
+}
+
 TEST(exported_functions_do_what_the_macros_do) {
     ebb_pool *pool = any_pool();
     const int64_t dims[] = {3, 5};

@@ -103,6 +103,17 @@ TEST(struct_errors_name_the_field_and_change_nothing) {
     }
 }
 
+TEST(failed_struct_copy_is_reported_once_over_all_its_streams) {
+    EBB_SCOPE(host);
+    EBB_SCOPE_ON(s, any_pool());
+    model from = model_on_host(host);
+    model to = from;
+    to.total = ebb_zeros(s, EBB_F32, 4);
+    CHECK(ebb_struct_copy(model, &to, &from) != EBB_OK);
+    CHECK_FAILS(ebb_stream_wait(ebb_array_stream(to.total)), EBB_ERROR_ARGUMENT, "cannot copy");
+    CHECK_OK(ebb_stream_wait(ebb_array_stream(to.from.weights)));
+}
+
 TEST(kernel_with_too_many_arguments_says_the_size_and_the_limit) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array one = ebb_ones(s, EBB_I32, 1, 1, 1, 1, 1, 1);

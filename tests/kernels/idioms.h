@@ -11,6 +11,9 @@ typedef struct {
     float x, y, z;
 } float3;
 
+typedef uint8_t uint8;
+typedef float uint3;
+
 EBB_CONSTANT float extremes[] = {0, INFINITY};
 
 static inline float3 upwards(float z) {

@@ -70,6 +70,20 @@ TEST(long_fills_and_copies_take_any_offset_and_length) {
     }
 }
 
+/* Only on request, since it fills 9 GiB. Metal itself may drop so long a copy in silence. */
+TEST(over_4_gib_arrives) {
+    const int64_t length = 4 * GIB + 512 * MIB;
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array from = ebb_try_acquire(s, EBB_U8, getenv("TEST_LARGE") ? length : 4 * MIB);
+    ebb_array to = ebb_try_acquire(s, EBB_U8, from.dims[0]);
+    if (!ebb_is_alive(from) || !ebb_is_alive(to))
+        return;
+    CHECK(ebb_fill(from, 7) == EBB_OK && ebb_copy(to, from) == EBB_OK);
+    const uint8_t *bytes = ebb_host_pointer(to);
+    for (int64_t k = 4095; k < to.dims[0]; k += 4096)
+        CHECK_EQUAL(bytes[k], 7);
+}
+
 TEST(kernel_takes_thirty_arrays_and_no_more) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array one = ebb_ones(s, EBB_I32);

@@ -142,3 +142,27 @@ TEST(small_survivor_does_not_tie_up_a_caches_large_block) {
     CHECK(ebb_is_alive(ebb_array_create("cuda", EBB_U8, GIB - MIB)));
     CHECK_REFUSED(ebb_cache_malloc(cache, MIB), EBB_ERROR_MEMORY, "The cache holds 1 GiB");
 }
+
+static void choose_by_rank(void) {
+    static const char *const variables[] = {"SLURM_LOCALID", "PALS_LOCAL_RANKID", "MPI_LOCALRANKID",
+                                            "MV2_COMM_WORLD_LOCAL_RANK",
+                                            "OMPI_COMM_WORLD_LOCAL_RANK"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        unsetenv(variables[i]);
+    CHECK(strcmp(ebb_device_for_rank("cuda"), "cuda:0") == 0);
+    for (size_t i = 0; i < COUNT_OF(variables); i++) { /* Each goes before those set so far. */
+        setenv(variables[i], i % 2 ? "2" : " 3", 1);
+        CHECK(strcmp(ebb_device_for_rank("gpu"), i % 2 ? "cuda:0" : "cuda:1") == 0);
+    }
+    CHECK(strcmp(ebb_device_for_rank("CUDA:managed"), "cuda:1:managed") == 0);
+    CHECK(strcmp(ebb_device_for_rank(NULL), "cpu") == 0);
+    CHECK_RAISES(ebb_device_for_rank("cuda:0"), EBB_ERROR_ARGUMENT, "Leave that out");
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "-1", 1);
+    const char *name;
+    CHECK_RAISES(name = ebb_device_for_rank("cuda"), EBB_ERROR_ARGUMENT, "LOCAL_RANK is \"-1\"");
+    CHECK_REFUSED(ebb_local_pool(name), EBB_ERROR_ARGUMENT, "no device for this rank");
+}
+
+TEST(local_rank_chooses_the_gpu) {
+    CHECK_IN_NEW_PROCESS(choose_by_rank);
+}

@@ -13,7 +13,9 @@ TEST(hundred_thousand_launches_are_batched_and_leave_no_object_behind) {
     sim_counts before = sim_count;
     for (int i = 0; i < 100000; i++) {
         CHECK_OK(ebb_launch(axpy, (1), y, 1, x));
-        CHECK(sim_count.live_objects < before.live_objects + 1000);
+        CHECK(sim_count.live_objects <
+              before.live_objects + 32 * (32 + 2)); /* A ring of batches. */
+        ;
     }
     CHECK_EQUAL(ebb_item(y), 100000);
     CHECK_EQUAL(sim_count.live_objects, before.live_objects);
@@ -72,6 +74,34 @@ TEST(failed_command_buffer_is_reported_once_at_the_next_wait) {
     }
 }
 
+TEST(failure_reaches_the_stream_that_follows_and_never_stalls_it) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array copy = ebb_zeros(s, EBB_F32);
+    for (int ends_first = 0; ends_first < 2; ends_first++) {
+        ebb_stream *leader = ebb_stream_create("metal");
+        ebb_array x = ebb_array_create_on(leader, EBB_MEMORY_DEVICE, EBB_F32);
+        CHECK_OK(ebb_stream_wait(ebb_pool_stream(s.pool)));
+        CHECK_OK(ebb_fill(x, 7));
+        sim_control.command_fault = 3;
+        ebb_stream_native(leader); /* Commits the fill. */
+        sim_control.command_fault = 0;
+        CHECK_OK(ebb_copy(copy, x));
+        if (!ends_first)
+            CHECK_RAISES(ebb_item(copy), EBB_ERROR_DEVICE, "a simulated fault");
+        CHECK(ebb_array_destroy(x) == EBB_OK && ebb_stream_destroy(leader) == EBB_OK);
+        if (ends_first)
+            CHECK_RAISES(ebb_item(copy), EBB_ERROR_DEVICE, "a simulated fault");
+    }
+}
+
+TEST(long_launch_is_committed_at_once) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array y = ebb_acquire(s, EBB_F32, MIB);
+    uint64_t before = sim_count.command_buffers;
+    CHECK_OK(ebb_launch(axpy, (MIB), y, 1, y));
+    CHECK_EQUAL(sim_count.command_buffers, before + 1);
+}
+
 TEST(over_4_gib_is_filled_and_copied_whole) {
     const int64_t length = 5 * GIB;
     EBB_SCOPE_ON(s, any_pool());
@@ -102,7 +132,6 @@ TEST(memory_that_queued_work_still_holds_is_waited_for) {
     for (int64_t i = 0; i < 6; i++) {
         EBB_SCOPE_ON(s, pools[i / 3]);
         ebb_zeros(s, EBB_U8, (60 + 10 * (i % 3)) * MIB);
-        CHECK_OK(i == 2 ? ebb_stream_wait(ebb_pool_stream(s.pool)) : EBB_OK);
     }
     CHECK_RAISES(take_and_rewind(pools[1], 101 * MIB), EBB_ERROR_MEMORY, "out of memory");
     sim_restore_controls();

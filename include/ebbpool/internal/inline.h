@@ -58,6 +58,8 @@ EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool
     __attribute__((tls_model("initial-exec")));
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site);
+EBB_INTERNAL_SLOW ebb_scope ebb_internal_try_open_slowly(ebb_pool *pool, bool pooled,
+                                                         const char *site);
 EBB_INTERNAL_SLOW void ebb_internal_close_slowly(ebb_scope scope);
 EBB_INTERNAL_SLOW void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
                                                 ebb_internal_intent intent, const char *site);
@@ -105,6 +107,12 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site
     if (EBB_INTERNAL_LIKELY(pool && ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
     return ebb_internal_open_slowly(pool, true, site);
+}
+
+EBB_INTERNAL_INLINE ebb_scope ebb_internal_try_open(ebb_pool *pool, const char *site) {
+    if (EBB_INTERNAL_LIKELY(EBB_INTERNAL_POOLED && pool && ebb_internal_can_push(pool)))
+        return ebb_internal_push(pool);
+    return EBB_INTERNAL_WARMLY(ebb_internal_try_open_slowly)(pool, EBB_INTERNAL_POOLED, site);
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
@@ -221,6 +229,7 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire_list(ebb_scope scope, int cou
 
 /* Variadic, so that a compound literal's commas pass through as they would to the function. */
 #define ebb_checkpoint(...) ebb_internal_open(__VA_ARGS__, EBB_INTERNAL_SITE)
+#define ebb_try_checkpoint(...) ebb_internal_try_open(__VA_ARGS__, EBB_INTERNAL_SITE)
 #define ebb_rewind(...) ebb_internal_close(__VA_ARGS__)
 #define ebb_new_of(...) ebb_internal_new(__VA_ARGS__, EBB_INTERNAL_MUST, EBB_INTERNAL_SITE)
 #define ebb_try_new_of(...) ebb_internal_new(__VA_ARGS__, EBB_INTERNAL_TRY, EBB_INTERNAL_SITE)

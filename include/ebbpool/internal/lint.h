@@ -32,12 +32,14 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_lint_array(void *memory, ebb_array ma
 #undef EBB_SCOPE
 #undef EBB_SCOPE_ON
 #undef ebb_checkpoint
+#undef ebb_try_checkpoint
 #define EBB_SCOPE(name) EBB_SCOPE_ON(name, ebb_internal_cpu_pool)
 #define EBB_SCOPE_ON(name, pool)                                       \
     char memory_of_scope_##name[1 << 30] __attribute__((aligned(64))); \
     const ebb_scope name __attribute__((unused)) =                     \
         ebb_internal_lint_open(pool, memory_of_scope_##name)
 #define ebb_checkpoint ebb_internal_lint_checkpoint
+#define ebb_try_checkpoint ebb_internal_lint_checkpoint
 
 #undef EBB_INTERNAL_NEW
 #define EBB_INTERNAL_NEW(scope, type, count, intent) \

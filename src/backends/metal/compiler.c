@@ -77,5 +77,6 @@ static void dispatch(objc_id encoder, const ebb_queue *queue, const void *detail
 }
 
 ebb_status ebb_metal_launch(const ebb_queue *queue, const ebb_grid *grid) {
-    return ebb_metal_encode(queue, false, dispatch, grid);
+    size_t groups = grid->groups[0] * grid->groups[1] * grid->groups[2];
+    return ebb_metal_encode(queue, false, 1 + groups / 64, dispatch, grid);
 }

@@ -15,10 +15,12 @@
     (metal::atomic_exchange_explicit((device metal::atomic_int *)(flag), 1, \
                                      metal::memory_order_relaxed) == 0)
 #define EBB_INTERNAL_BLOCK(type, name) \
-    constant type &name [[buffer(0)]], uint3 ebb_position [[thread_position_in_grid]]
+    constant type &name [[buffer(0)]], ebb_internal_uint3 ebb_position [[thread_position_in_grid]]
 #define EBB_INTERNAL_BUFFER(name, number) device char *name [[buffer(1 + number)]]
 #define EBB_INTERNAL_POSITION(axis, number) ((int64_t)ebb_position.axis)
 #define EBB_INTERNAL_IS_WHOLE(number, end) false
+
+typedef uint3 ebb_internal_uint3; /* Its own name is left to the user. */
 
 #define restrict __restrict
 #define printf(...) ((void)0)

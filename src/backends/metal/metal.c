@@ -80,23 +80,28 @@ static ebb_status metal_open_queue(ebb_queue *queue) {
 }
 
 /* Metal grants buffers beyond its working set, and then fails the work that uses them. */
+static objc_id new_buffer(objc_id device, size_t size) {
+    size_t working_set = ASK(device, working_set);
+    bool fits = working_set == 0 || ASK(device, allocated_size) + size <= working_set;
+    return fits ? SEND(device, new_buffer, size, EBB_MTL_SHARED_AND_TRACKED) : NULL;
+}
+
 static ebb_status metal_allocate(const ebb_queue *queue, ebb_block *block) {
     AUTORELEASE_POOL;
-    objc_id device = queue->domain;
-    size_t working_set = ASK(device, working_set);
-    size_t held = ASK(device, allocated_size);
-    bool fits = working_set == 0 || held + block->size <= working_set;
-    block->handle = fits ? SEND(device, new_buffer, block->size, EBB_MTL_SHARED_AND_TRACKED) : NULL;
+    if (!(block->handle = new_buffer(queue->domain, block->size))) {
+        ebb_metal_survey(true); /* Work on any queue may still hold buffers that were released. */
+        block->handle = new_buffer(queue->domain, block->size);
+    }
     block->host = ASK(block->handle, contents);
     if (block->handle)
         return EBB_OK;
     return ebb_fail(EBB_ERROR_MEMORY, "the device is out of memory, with %s held",
-                    ebb_bytes_text(held).chars);
+                    ebb_bytes_text(ASK(queue->domain, allocated_size)).chars);
 }
 
-/* A command buffer retains what it uses. */
+/* A command buffer retains what it uses, so the open one must not lie about. */
 static ebb_status metal_release(const ebb_queue *queue, const ebb_block *block) {
-    (void)queue;
+    ebb_metal_flush(queue);
     AUTORELEASE_POOL;
     ASK(block->handle, release);
     return EBB_OK;
@@ -122,7 +127,7 @@ const ebb_backend ebb_metal_backend = {
     .query = ebb_metal_query,
     .drop_event = ebb_metal_drop_event,
     .dialect = {ebb_metal_dialect, "\n#undef kernel\nkernel void",
-                "complex fragment half imaginary kernel quad threadgroup vertex "},
+                "complex fragment half imaginary kernel llong quad threadgroup ullong vertex "},
     .compile = ebb_metal_compile,
     .launch = ebb_metal_launch,
 };

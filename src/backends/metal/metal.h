@@ -9,12 +9,16 @@
 #define EBB_METAL_MAX_DEVICES 16
 #define EBB_METAL_GROUP_ITEMS 256
 
+/* A batch is committed at this weight. A small command has 1, and one that takes a while more. */
+#define EBB_METAL_BATCH_WEIGHT 32
+
 /* A buffer of the queue's device, for the slot of an array that has no memory. */
 objc_id ebb_metal_placeholder(const ebb_queue *queue);
 
 /* queue.c. The first takes over the reference to the native queue. */
 ebb_status ebb_metal_start_queue(ebb_queue *queue);
 void ebb_metal_close_queue(const ebb_queue *queue);
+void ebb_metal_flush(const ebb_queue *queue);
 void ebb_metal_expose(const ebb_queue *queue);
 ebb_status ebb_metal_finish(const ebb_queue *queue);
 ebb_status ebb_metal_collect_failure(const ebb_queue *queue);
@@ -23,10 +27,13 @@ ebb_status ebb_metal_await(const ebb_queue *queue, void *event);
 ebb_status ebb_metal_query(const ebb_queue *queue, void *event, bool *done);
 void ebb_metal_drop_event(const ebb_queue *queue, void *event);
 
+/* Finds the failures of all queues, in work that is done, or in all of it. */
+void ebb_metal_survey(bool waits);
+
 /* Has the function add one command to an open encoder, for blits or for kernels. */
 typedef void ebb_metal_command(objc_id encoder, const ebb_queue *queue, const void *details);
-ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, ebb_metal_command *command,
-                            const void *details);
+ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, size_t weight,
+                            ebb_metal_command *command, const void *details);
 
 /* compiler.c */
 const char *ebb_metal_dialect(void);

@@ -5,21 +5,22 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#define BATCH_COMMANDS 32
-
 /* A queue allows 64, and then blocks. This leaves room for its other users. */
-#define MAX_UNFINISHED 16
+#define MAX_UNFINISHED 32
 
-typedef struct {
+typedef struct batcher {
+    struct batcher *next;
+    ebb_queue queue;
     pthread_mutex_t lock;
-    bool is_exposed;  /* Others commit to the queue too, so no command may lie uncommitted. */
-    objc_id timeline; /* An event that only this queue signals, so its value only rises. */
+    bool is_exposed;   /* Others commit to the queue too, so no command may lie uncommitted. */
+    bool has_followed; /* Another queue, since its failure was last collected. */
+    objc_id timeline;  /* An event that only this queue signals, so its value only rises. */
     uint64_t last_signal;
 
     objc_id batch;   /* NULL between batches. */
     objc_id encoder; /* NULL unless one is open. */
     bool is_blit;
-    unsigned commands;
+    size_t weight;
 
     objc_id unfinished[MAX_UNFINISHED]; /* A ring. */
     size_t committed;
@@ -32,6 +33,9 @@ typedef struct {
     uint64_t value;
 } mark;
 
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER; /* Take it before a batcher's. */
+static batcher *batchers;
+
 static batcher *lock(const ebb_queue *queue) {
     batcher *self = queue->state;
     pthread_mutex_lock(&self->lock);
@@ -42,7 +46,7 @@ static void unlock(batcher *const *self) {
     pthread_mutex_unlock(&(*self)->lock);
 }
 
-/* Declares `self`, which is locked, and an autorelease pool, until the function returns. */
+/* Declares `self`, which is locked, and an autorelease pool, until the end of the block. */
 #define ENTER(queue)  \
     AUTORELEASE_POOL; \
     batcher *const self __attribute__((cleanup(unlock))) = lock(queue)
@@ -53,27 +57,30 @@ ebb_status ebb_metal_start_queue(ebb_queue *queue) {
         ASK(queue->native, release);
         return ebb_fail_host_memory();
     }
+    pthread_mutex_lock(&list_lock);
+    *self = (batcher){.next = batchers, .queue = *queue, .is_exposed = queue->borrowed};
     pthread_mutex_init(&self->lock, NULL);
-    self->is_exposed = queue->borrowed;
+    batchers = self;
+    pthread_mutex_unlock(&list_lock);
     return EBB_OK;
 }
 
-static objc_id oldest(const batcher *self) {
-    return self->unfinished[self->retired % MAX_UNFINISHED];
-}
-
-static void retire_oldest(batcher *self) {
-    objc_id batch = oldest(self);
-    ASK(batch, wait);
-    if (ASK(batch, status) == EBB_MTL_STATUS_ERROR && self->failure.status == EBB_OK) {
-        objc_id error = ASK(batch, error);
-        bool is_memory = ASK(error, code) == EBB_MTL_ERROR_OUT_OF_MEMORY;
-        ebb_set_error(is_memory ? EBB_ERROR_MEMORY : EBB_ERROR_DEVICE,
-                      "the GPU did not finish its work: %s", ebb_objc_error_text(error));
-        self->failure = ebb_save_error();
+/* Lets go of the batches that are done, and waits for them until that many have gone in all. */
+static void retire(batcher *self, size_t at_least) {
+    for (; self->retired < self->committed; self->retired++) {
+        objc_id batch = self->unfinished[self->retired % MAX_UNFINISHED];
+        if (self->retired >= at_least && ASK(batch, status) < EBB_MTL_STATUS_COMPLETED)
+            return;
+        ASK(batch, wait);
+        if (ASK(batch, status) == EBB_MTL_STATUS_ERROR && self->failure.status == EBB_OK) {
+            objc_id error = ASK(batch, error);
+            bool is_memory = ASK(error, code) == EBB_MTL_ERROR_OUT_OF_MEMORY;
+            ebb_set_error(is_memory ? EBB_ERROR_MEMORY : EBB_ERROR_DEVICE,
+                          "the GPU did not finish its work: %s", ebb_objc_error_text(error));
+            self->failure = ebb_save_error();
+        }
+        ASK(batch, release);
     }
-    ASK(batch, release);
-    self->retired++;
 }
 
 static void end_encoder(batcher *self) {
@@ -89,30 +96,27 @@ static void commit(batcher *self) {
     ASK(self->batch, commit);
     self->unfinished[self->committed++ % MAX_UNFINISHED] = self->batch;
     self->batch = NULL;
-    self->commands = 0;
+    self->weight = 0;
 }
 
-static void count_command(batcher *self) {
-    if (++self->commands == BATCH_COMMANDS || self->is_exposed)
+static void add_weight(batcher *self, size_t weight) {
+    if ((self->weight += weight) >= EBB_METAL_BATCH_WEIGHT || self->is_exposed)
         commit(self);
 }
 
 /* Waits only if the host is a whole ring of batches ahead of the GPU. */
-static ebb_status open_batch(batcher *self, const ebb_queue *queue) {
+static ebb_status open_batch(batcher *self) {
     if (self->batch)
         return EBB_OK;
-    while (
-        self->committed - self->retired == MAX_UNFINISHED ||
-        (self->retired < self->committed && ASK(oldest(self), status) >= EBB_MTL_STATUS_COMPLETED))
-        retire_oldest(self);
-    self->batch = ASK(ASK(queue->native, command_buffer), retain);
+    retire(self, self->committed < MAX_UNFINISHED ? 0 : self->committed - MAX_UNFINISHED + 1);
+    self->batch = ASK(ASK(self->queue.native, command_buffer), retain);
     return self->batch ? EBB_OK : ebb_fail(EBB_ERROR_DEVICE, "Metal would make no command buffer");
 }
 
-ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, ebb_metal_command *command,
-                            const void *details) {
+ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, size_t weight,
+                            ebb_metal_command *command, const void *details) {
     ENTER(queue);
-    EBB_TRY(open_batch(self, queue));
+    EBB_TRY(open_batch(self));
     if (!self->encoder || self->is_blit != is_blit) {
         end_encoder(self);
         objc_id encoder =
@@ -123,8 +127,13 @@ ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, ebb_metal_comm
         self->is_blit = is_blit;
     }
     command(self->encoder, queue, details);
-    count_command(self);
+    add_weight(self, weight);
     return EBB_OK;
+}
+
+void ebb_metal_flush(const ebb_queue *queue) {
+    ENTER(queue);
+    commit(self);
 }
 
 void ebb_metal_expose(const ebb_queue *queue) {
@@ -133,59 +142,105 @@ void ebb_metal_expose(const ebb_queue *queue) {
     commit(self);
 }
 
-ebb_status ebb_metal_finish(const ebb_queue *queue) {
-    ENTER(queue);
-    /* An empty batch stands in line behind whatever others have committed. */
-    if (self->is_exposed)
-        EBB_TRY(open_batch(self, queue));
+/* In a batch of its own, since one that fails never reaches its signal. */
+static ebb_status commit_signal(batcher *self) {
+    if (!self->timeline && !(self->timeline = ASK(self->queue.domain, new_event)))
+        return ebb_fail(EBB_ERROR_DEVICE, "Metal would make no event");
     commit(self);
-    while (self->retired < self->committed)
-        retire_oldest(self);
+    EBB_TRY(open_batch(self));
+    SEND(self->batch, signal, self->timeline, ++self->last_signal);
+    commit(self);
     return EBB_OK;
 }
 
-ebb_status ebb_metal_collect_failure(const ebb_queue *queue) {
+/* A signal stands in line behind whatever others have committed. The long wait is without the lock,
+ * so that other threads can go on queueing. */
+ebb_status ebb_metal_finish(const ebb_queue *queue) {
     ENTER(queue);
+    EBB_TRY(self->is_exposed ? commit_signal(self) : EBB_OK);
+    commit(self);
+    size_t end = self->committed;
+    objc_id last =
+        self->retired < end ? ASK(self->unfinished[(end - 1) % MAX_UNFINISHED], retain) : NULL;
+    unlock(&self);
+    ASK(last, wait);
+    ASK(last, release);
+    retire(lock(queue), end);
+    return EBB_OK;
+}
+
+/* Any queue that has followed another may have read what a failed batch should have written. */
+void ebb_metal_survey(bool waits) {
+    ebb_saved_error found = {.status = EBB_OK};
+    pthread_mutex_lock(&list_lock);
+    for (int pass = 0; pass < 1 + (found.status != EBB_OK); pass++) {
+        for (batcher *each = batchers; each; each = each->next) {
+            ENTER(&each->queue);
+            if (waits)
+                commit(self);
+            retire(self, waits ? self->committed : 0);
+            if (self->failure.status != EBB_OK)
+                found = self->failure;
+            else if (self->has_followed && found.status != EBB_OK)
+                self->failure = found;
+        }
+    }
+    pthread_mutex_unlock(&list_lock);
+}
+
+static bool has_followed(const ebb_queue *queue) {
+    ENTER(queue);
+    return self->has_followed;
+}
+
+ebb_status ebb_metal_collect_failure(const ebb_queue *queue) {
+    if (has_followed(queue))
+        ebb_metal_survey(false);
+    ENTER(queue);
+    self->has_followed = false;
     return ebb_pass_on_error(&self->failure);
 }
 
-/* Metal keeps what has been committed until it is done. */
+/* Metal keeps what has been committed until it is done, so only followers need the wait. */
 void ebb_metal_close_queue(const ebb_queue *queue) {
     AUTORELEASE_POOL;
     batcher *self = queue->state;
+    if (self->timeline && ebb_metal_finish(queue) == EBB_OK)
+        ebb_metal_survey(false);
+    pthread_mutex_lock(&list_lock);
+    batcher **link = &batchers;
+    while (*link != self)
+        link = &(*link)->next;
+    *link = self->next;
+    pthread_mutex_unlock(&list_lock);
     commit(self);
     for (; self->retired < self->committed; self->retired++)
-        ASK(oldest(self), release);
+        ASK(self->unfinished[self->retired % MAX_UNFINISHED], release);
     ASK(self->timeline, release);
     ASK(queue->native, release);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }
 
-/* The batch is committed at once, or whoever waits for the mark would wait for ever. */
 ebb_status ebb_metal_record(const ebb_queue *queue, void **event) {
     ENTER(queue);
-    if (!self->timeline && !(self->timeline = ASK(queue->domain, new_event)))
-        return ebb_fail(EBB_ERROR_DEVICE, "Metal would make no event");
-    EBB_TRY(open_batch(self, queue));
+    EBB_TRY(commit_signal(self));
     mark *made = *event = *event ? *event : calloc(1, sizeof *made);
     if (!made)
         return ebb_fail_host_memory();
     ASK(made->timeline, release);
-    *made = (mark){ASK(self->timeline, retain), ++self->last_signal};
-    end_encoder(self);
-    SEND(self->batch, signal, made->timeline, made->value);
-    commit(self);
+    *made = (mark){ASK(self->timeline, retain), self->last_signal};
     return EBB_OK;
 }
 
 ebb_status ebb_metal_await(const ebb_queue *queue, void *event) {
     const mark *awaited = event;
     ENTER(queue);
-    EBB_TRY(open_batch(self, queue));
+    EBB_TRY(open_batch(self));
     end_encoder(self);
     SEND(self->batch, await, awaited->timeline, awaited->value);
-    count_command(self);
+    self->has_followed = true;
+    add_weight(self, 1);
     return EBB_OK;
 }
 

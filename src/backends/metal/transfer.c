@@ -81,7 +81,7 @@ static ebb_status submit(const ebb_queue *queue, order *given, size_t width, siz
     job->row_units = width / job->unit;
     job->units = rows * job->row_units;
     if (may_blit && rows == 1 && job->unit >= 4 && width >= SHORTEST_BLIT)
-        return ebb_metal_encode(queue, true, blit, given);
+        return ebb_metal_encode(queue, true, width / (256 * EBB_KIB), blit, given);
     return launch(queue, given);
 }
 

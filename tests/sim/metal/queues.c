@@ -149,9 +149,8 @@ static void check_no_encoder(const command_buffer *batch, const char *action) {
 METHOD(commit, command_buffer) {
     check_no_encoder(self, "a commit");
     gpu_stream *stream = self->queue->stream;
-    self->fault = sim_control.command_fault;
-    for (const step *next = self->first; next; next = next->next) {
-        if (next->does == WORK && !self->fault)
+    for (const step *next = self->first; next && !self->fault; next = next->next) {
+        if (next->does == WORK && !(self->fault = sim_control.command_fault))
             gpu_enqueue(stream, next->work);
         else if (next->does == SIGNAL)
             queue_signal(stream, next->kept, next->value);

@@ -1,0 +1,180 @@
+/* ebbpool for C++17: scopes as guards, typed spans, std::pmr, and exceptions.
+ *
+ *     void step(std::size_t n) {
+ *         ebb::scope s;
+ *         ebb::span<double> k1 = s.acquire<double>(n);
+ *         std::pmr::vector<int> pivots(n, s.resource());
+ *     }                                       // rewound, also by an exception
+ *
+ * What is declared here throws where C would abort. All of the C interface works beside it. */
+#ifndef EBBPOOL_HPP
+#define EBBPOOL_HPP
+
+#include <ebbpool.h>
+
+#include <complex>
+#include <cstddef>
+#include <cstring>
+#include <memory_resource>
+#include <new>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+#ifdef __CUDACC__
+#define EBB_INTERNAL_ANYWHERE __host__ __device__
+#else
+#define EBB_INTERNAL_ANYWHERE
+#endif
+
+namespace ebb {
+
+namespace internal {
+
+// As a default argument, it describes the caller.
+struct site {
+    explicit site(const char *in = __builtin_FILE(), int at = __builtin_LINE(),
+                  bool pools = EBB_INTERNAL_POOLED)
+        : file(in), line(at), is_pooled(pools) {
+    }
+    const char *file;
+    int line;
+    bool is_pooled;
+};
+
+// For a call whose last arguments leave no place for a default one.
+struct dtype_at {
+    dtype_at(ebb_dtype type, site at = site()) : dtype(type), where(at) {
+    }
+    ebb_dtype dtype;
+    site where;
+};
+
+class scope_resource final : public std::pmr::memory_resource {
+  public:
+    scope_resource(ebb_scope scope, site where);
+
+  private:
+    void *do_allocate(std::size_t bytes, std::size_t alignment) override;
+    void do_deallocate(void *, std::size_t, std::size_t) override {
+    }
+    bool do_is_equal(const memory_resource &other) const noexcept override {
+        return this == &other;
+    }
+
+    ebb_scope scope_;
+    site where_;
+};
+
+} // namespace internal
+
+/** A failure, with the message of ebb_last_error. */
+class error : public std::runtime_error {
+  public:
+    error(ebb_status status, const std::string &message);
+    ebb_status status() const noexcept;
+
+  private:
+    ebb_status status_;
+};
+
+/** What the memory resources throw when they run out, as containers expect. */
+class bad_alloc : public std::bad_alloc {
+  public:
+    explicit bad_alloc(const std::string &message);
+    const char *what() const noexcept override;
+
+  private:
+    std::runtime_error message_;
+};
+
+/** Throws if a C call has failed. Else gives the pointer or the array back. */
+inline void check(ebb_status status);
+inline ebb_array check(const ebb_array &array);
+template <class T> T *check(T *pointer);
+
+/** Makes the C calls that would abort throw ebb::error instead, in the whole process. Damage that
+ *  mode check finds in a scope's destructor still ends the program. */
+inline void throw_on_error();
+
+/** As EBB_DTYPE_OF. std::complex<float> and std::complex<double> are EBB_C64 and EBB_C128. */
+template <class T> ebb_dtype dtype_of();
+
+/** Contiguous elements that it does not own. A CUDA kernel can take one by value. */
+template <class T> class span {
+  public:
+    using element_type = T;
+    using value_type = std::remove_cv_t<T>;
+    using iterator = T *;
+
+    span() = default;
+    EBB_INTERNAL_ANYWHERE span(T *data, std::size_t size);
+    template <class U, class = std::enable_if_t<std::is_same_v<const U, T>>>
+    EBB_INTERNAL_ANYWHERE span(span<U> other);
+
+    EBB_INTERNAL_ANYWHERE T *data() const;
+    EBB_INTERNAL_ANYWHERE std::size_t size() const;
+    EBB_INTERNAL_ANYWHERE bool empty() const;
+    EBB_INTERNAL_ANYWHERE T *begin() const;
+    EBB_INTERNAL_ANYWHERE T *end() const;
+    EBB_INTERNAL_ANYWHERE T &operator[](std::size_t index) const;
+
+  private:
+    T *data_ = nullptr;
+    std::size_t size_ = 0;
+};
+
+/** As ebb_host_pointer, for a contiguous array of that type. Waits. */
+template <class T> span<T> host_span(const ebb_array &array);
+
+/** Open from its construction to its destruction. It is an ebb_scope, so every C call takes it. */
+class scope : public ebb_scope {
+  public:
+    /** On this thread's CPU pool, its pool on a device, or any pool. */
+    explicit scope(internal::site where = internal::site());
+    explicit scope(const char *device, internal::site where = internal::site());
+    explicit scope(ebb_pool *on, internal::site where = internal::site());
+    ~scope();
+    scope(const scope &) = delete;
+    scope &operator=(const scope &) = delete;
+
+    /** As EBB_SCRATCH: a scope on the twin stack, so that this one can still acquire. */
+    scope scratch(internal::site where = internal::site()) const;
+
+    /** As ebb_new. No constructor or destructor runs, so T is trivially copyable. */
+    template <class T>
+    span<T> acquire(std::size_t count, internal::site where = internal::site()) const;
+
+    /** As ebb_acquire. */
+    template <class... Dims> ebb_array acquire_array(internal::dtype_at dtype, Dims... dims) const;
+
+    /** For containers that end before the scope does, on the CPU. It allocates only while the scope
+     *  is the innermost, and frees nothing until that closes. */
+    std::pmr::memory_resource *resource(internal::site where = internal::site());
+
+  private:
+    std::optional<internal::scope_resource> resource_;
+};
+
+/** For containers that grow, shrink and end in any order, on any thread. It does not own the cache,
+ *  which is on the CPU. The default is the global one. */
+class cache_resource final : public std::pmr::memory_resource {
+  public:
+    cache_resource();
+    explicit cache_resource(ebb_cache *cache);
+    ebb_cache *cache() const noexcept;
+
+  private:
+    void *do_allocate(std::size_t bytes, std::size_t alignment) override;
+    void do_deallocate(void *memory, std::size_t, std::size_t) override;
+    bool do_is_equal(const memory_resource &other) const noexcept override;
+
+    ebb_cache *cache_;
+};
+
+} // namespace ebb
+
+#include <ebbpool/internal/definitions.hpp>
+
+#endif

@@ -1,0 +1,221 @@
+// What <ebbpool.hpp> declares. A call site is put into words only once the inline path has
+// declined.
+#ifndef EBBPOOL_INTERNAL_DEFINITIONS_HPP
+#define EBBPOOL_INTERNAL_DEFINITIONS_HPP
+
+#include <charconv>
+
+namespace ebb {
+
+inline error::error(ebb_status status, const std::string &message)
+    : std::runtime_error(message), status_(status) {
+}
+
+inline ebb_status error::status() const noexcept {
+    return status_;
+}
+
+inline bad_alloc::bad_alloc(const std::string &message) : message_(message) {
+}
+
+inline const char *bad_alloc::what() const noexcept {
+    return message_.what();
+}
+
+namespace internal {
+
+[[noreturn, gnu::cold]] inline void throw_last_error() {
+    throw error(ebb_last_status(), ebb_last_error());
+}
+
+inline void *check_memory(void *memory) {
+    if (!memory && (ebb_last_status() == EBB_ERROR_MEMORY || ebb_last_status() == EBB_ERROR_LIMIT))
+        throw bad_alloc(ebb_last_error());
+    return check(memory);
+}
+
+inline void require_cpu(const ebb_stream *stream) {
+    std::string device = ebb_stream_device(stream);
+    if (device != "cpu")
+        throw error(EBB_ERROR_UNSUPPORTED, "cannot make a memory resource on " + device +
+                                               ": a container needs the CPU's memory");
+}
+
+// "file:line", without the start of a very long path.
+struct site_text {
+    explicit site_text(site where) {
+        std::size_t length = std::strlen(where.file);
+        std::size_t kept = length < 200 ? length : 200;
+        std::memcpy(chars, where.file + length - kept, kept);
+        chars[kept] = ':';
+        *std::to_chars(chars + kept + 1, chars + sizeof chars - 1, where.line).ptr = '\0';
+    }
+    char chars[216];
+};
+
+[[gnu::noinline]] inline ebb_scope open_slowly(ebb_pool *pool, bool is_local, site where) {
+    ebb_scope opened = ebb_internal_try_open_slowly(is_local ? ebb_local_pool("cpu") : pool,
+                                                    where.is_pooled, site_text(where).chars);
+    check(opened.pool);
+    return opened;
+}
+
+inline ebb_scope open(ebb_pool *pool, bool is_local, site where) {
+    if (EBB_INTERNAL_LIKELY(where.is_pooled && pool && ebb_internal_can_push(pool)))
+        return ebb_internal_push(pool);
+    return open_slowly(pool, is_local, where);
+}
+
+[[gnu::noinline]] inline void *try_new_slowly(ebb_scope scope, ebb_dtype dtype, std::size_t count,
+                                              site where) {
+    return ebb_internal_new_slowly(scope, dtype, count, EBB_INTERNAL_TRY, site_text(where).chars);
+}
+
+inline void *try_new(ebb_scope scope, ebb_dtype dtype, std::size_t count, site where) {
+    std::uintptr_t start;
+    if (ebb_internal_alignment(dtype) <= EBB_INTERNAL_CPU_ALIGNMENT &&
+        ebb_internal_bump(scope, ebb_internal_clamped_bytes(count, ebb_internal_size(dtype)),
+                          &start))
+        return reinterpret_cast<void *>(start);
+    return try_new_slowly(scope, dtype, count, where);
+}
+
+inline scope_resource::scope_resource(ebb_scope scope, site where) : scope_(scope), where_(where) {
+    if (scope.pool != ebb_internal_cpu_pool)
+        require_cpu(ebb_pool_stream(scope.pool));
+}
+
+inline void *scope_resource::do_allocate(std::size_t bytes, std::size_t alignment) {
+    if (alignment <= EBB_INTERNAL_CPU_ALIGNMENT)
+        return check_memory(try_new(scope_, EBB_U8, bytes, where_));
+    return check_memory(try_new_slowly(scope_, ebb_dtype_opaque(alignment, alignment),
+                                       bytes / alignment + (bytes % alignment != 0), where_));
+}
+
+} // namespace internal
+
+inline void check(ebb_status status) {
+    if (status != EBB_OK)
+        throw error(status, ebb_last_error());
+}
+
+inline ebb_array check(const ebb_array &array) {
+    check(array.internal_lifetime);
+    return array;
+}
+
+template <class T> T *check(T *pointer) {
+    if (!pointer)
+        internal::throw_last_error();
+    return pointer;
+}
+
+inline void throw_on_error() {
+    ebb_set_error_handler(
+        [](ebb_status status, const char *message, void *) { throw error(status, message); },
+        nullptr);
+}
+
+template <class T> ebb_dtype dtype_of() {
+    if constexpr (std::is_same_v<const T, const std::complex<float>>)
+        return EBB_C64;
+    else if constexpr (std::is_same_v<const T, const std::complex<double>>)
+        return EBB_C128;
+    else
+        return EBB_DTYPE_OF(T);
+}
+
+// clang-format off
+template <class T> EBB_INTERNAL_ANYWHERE span<T>::span(T *data, std::size_t size) : data_(data), size_(size) {}
+template <class T> template <class U, class> EBB_INTERNAL_ANYWHERE span<T>::span(span<U> other) : span(other.data(), other.size()) {}
+template <class T> EBB_INTERNAL_ANYWHERE T *span<T>::data() const { return data_; }
+template <class T> EBB_INTERNAL_ANYWHERE std::size_t span<T>::size() const { return size_; }
+template <class T> EBB_INTERNAL_ANYWHERE bool span<T>::empty() const { return size_ == 0; }
+template <class T> EBB_INTERNAL_ANYWHERE T *span<T>::begin() const { return data_; }
+template <class T> EBB_INTERNAL_ANYWHERE T *span<T>::end() const { return data_ + size_; }
+template <class T> EBB_INTERNAL_ANYWHERE T &span<T>::operator[](std::size_t index) const { return data_[index]; }
+// clang-format on
+
+template <class T> span<T> host_span(const ebb_array &array) {
+    auto require = [](bool holds, ebb_status status, const char *reason) {
+        if (!holds)
+            throw error(status, std::string("cannot make a span of an array: ") + reason);
+    };
+    require(ebb_is_alive(array), EBB_ERROR_LIFETIME, "it is null, or has died");
+    require(array.dtype == dtype_of<T>(), EBB_ERROR_ARGUMENT, "its elements are of another type");
+    require(ebb_is_contiguous(array), EBB_ERROR_ARGUMENT, "it is not contiguous. Copy it first");
+    require(array.data, EBB_ERROR_UNSUPPORTED, "the host cannot address it. Use ebb_download");
+    check(ebb_stream_wait(ebb_array_stream(array)));
+    return {static_cast<T *>(array.data), static_cast<std::size_t>(ebb_length(array))};
+}
+
+inline scope::scope(internal::site where)
+    : ebb_scope(internal::open(ebb_internal_cpu_pool, true, where)) {
+}
+
+inline scope::scope(const char *device, internal::site where)
+    : scope(check(ebb_local_pool(device)), where) {
+}
+
+inline scope::scope(ebb_pool *on, internal::site where)
+    : ebb_scope(internal::open(on, false, where)) {
+}
+
+inline scope::~scope() {
+    ebb_rewind(*this);
+}
+
+inline scope scope::scratch(internal::site where) const {
+    return scope(ebb_pool_twin(pool), where);
+}
+
+template <class T> span<T> scope::acquire(std::size_t count, internal::site where) const {
+    static_assert(std::is_trivially_copyable_v<T>,
+                  "a scope runs no constructor or destructor. Use a container on its resource()");
+    return {static_cast<T *>(check(internal::try_new(*this, dtype_of<T>(), count, where))), count};
+}
+
+template <class... Dims>
+ebb_array scope::acquire_array(internal::dtype_at dtype, Dims... dims) const {
+    static_assert((std::is_integral_v<Dims> && ...), "dims are integers");
+    const std::int64_t list[] = {static_cast<std::int64_t>(dims)..., 0};
+    return check(ebb_internal_acquire(static_cast<ebb_scope>(*this), dtype.dtype, sizeof...(Dims),
+                                      list, EBB_INTERNAL_TRY,
+                                      internal::site_text(dtype.where).chars));
+}
+
+inline std::pmr::memory_resource *scope::resource(internal::site where) {
+    return resource_ ? &*resource_ : &resource_.emplace(*this, where);
+}
+
+inline cache_resource::cache_resource() : cache_(check(ebb_global_cache("cpu"))) {
+}
+
+inline cache_resource::cache_resource(ebb_cache *cache) : cache_(check(cache)) {
+    internal::require_cpu(ebb_cache_stream(cache));
+}
+
+inline ebb_cache *cache_resource::cache() const noexcept {
+    return cache_;
+}
+
+inline void *cache_resource::do_allocate(std::size_t bytes, std::size_t alignment) {
+    return internal::check_memory(ebb_cache_aligned_alloc(cache_, alignment, bytes));
+}
+
+inline void cache_resource::do_deallocate(void *memory, std::size_t, std::size_t) {
+    ebb_cache_free(cache_, memory);
+}
+
+inline bool cache_resource::do_is_equal(const memory_resource &other) const noexcept {
+#ifdef __cpp_rtti
+    const auto *peer = dynamic_cast<const cache_resource *>(&other);
+    return peer && peer->cache_ == cache_;
+#else
+    return this == &other;
+#endif
+}
+
+} // namespace ebb
+
+#endif

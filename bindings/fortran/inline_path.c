@@ -1,0 +1,37 @@
+/* The inline path, as functions that the Fortran module can call. */
+#include <ebbpool.h>
+
+#define SITE "Fortran"
+
+/* Variables end in no given order, so an outer scope may have closed this one. */
+void ebb_internal_fortran_close(ebb_scope *scope) {
+    if (ebb_internal_is_top(*scope) || (scope->pool && ebb_scope_is_open(*scope)))
+        ebb_rewind(*scope);
+    scope->pool = NULL;
+}
+
+void ebb_internal_fortran_open(ebb_scope *scope, ebb_pool *beside, bool may_fail) {
+    ebb_internal_fortran_close(scope);
+    if (!beside && !may_fail) {
+        *scope = ebb_internal_open_cpu(SITE);
+        return;
+    }
+    ebb_pool *pool = beside ? ebb_pool_twin(beside) : ebb_local_pool("cpu");
+    *scope = may_fail ? ebb_internal_try_open(pool, SITE) : ebb_internal_open(pool, SITE);
+}
+
+/* One for each type, so that its size is a constant. */
+#define DEFINE_NEW(name, dtype)                                                                  \
+    void *ebb_internal_fortran_new_##name(const ebb_scope *scope, size_t count, bool may_fail) { \
+        return ebb_internal_new(*scope, dtype, count,                                            \
+                                may_fail ? EBB_INTERNAL_TRY : EBB_INTERNAL_MUST, SITE);          \
+    }
+
+DEFINE_NEW(f32, EBB_F32)
+DEFINE_NEW(f64, EBB_F64)
+DEFINE_NEW(c64, EBB_C64)
+DEFINE_NEW(c128, EBB_C128)
+DEFINE_NEW(i8, EBB_I8)
+DEFINE_NEW(i16, EBB_I16)
+DEFINE_NEW(i32, EBB_I32)
+DEFINE_NEW(i64, EBB_I64)
