@@ -6,7 +6,8 @@ CTEST_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure demo test test-python numpy-check cross-check bench bench-program gpu-check lint format install clean
+.PHONY: all configure libraries demo test test-python numpy-check cross-check gpu-check
+.PHONY: install package bench bench-program chart reference lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -32,12 +33,13 @@ cross-check:
 	@scripts/cross.sh $(BUILD)/cross macos
 	@scripts/cross.sh $(BUILD)/cross aarch64
 
-install: configure
+libraries: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target libraries
+
+install: libraries
 	@cmake --install $(BUILD) --prefix $(PREFIX)
 
-package: configure
-	@cmake --build $(BUILD) --parallel $(JOBS) --target libraries
+package: libraries
 	@cd $(BUILD) && cpack
 
 # The benchmarks use the library as its users do: installed, and shared.
@@ -50,6 +52,14 @@ bench-program:
 bench: bench-program
 	@$(if $(filter numpy gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
 	@BENCH_PYTHON=$(BUILD)/venv/bin/python $(BUILD)/bench/bench $(ONLY)
+
+chart: bench-program
+	@$(BUILD)/bench/bench scope loops | tee $(BUILD)/chart.txt
+	@scripts/python.sh $(BUILD) chart <$(BUILD)/chart.txt
+
+reference: libraries
+	@python3 scripts/reference.py >docs/reference.md
+	@python3 scripts/public_names.py $(BUILD)/libebbpool.so >$(BUILD)/names && mv $(BUILD)/names PUBLIC_NAMES
 
 gpu-check: all $(if $(filter Darwin,$(shell uname)),,bench-program)
 	@scripts/gpu-check.sh $(BUILD)

@@ -73,10 +73,10 @@ bool has_device(const char *name);
 /* Finds a function, or ends the run. */
 void load_function(void *function_pointer, const char *library, const char *name);
 
-double native_sum(size_t n, const double *restrict x);
-double native_dot(size_t n, const double *restrict x, const double *restrict y);
-void native_add(size_t n, double *restrict out, const double *restrict a, const double *restrict b);
-void native_axpy(size_t n, double *restrict y, double alpha, const double *restrict x);
+double native_sum(size_t n, const double *x);
+double native_dot(size_t n, const double *x, const double *y);
+void native_add(size_t n, double *out, const double *a, const double *b);
+void native_axpy(size_t n, double *y, double alpha, const double *x);
 
 /* Gives the rival's time over ours. Operations take no foreign memory, so with a function the rival
  * pays for that call and works in a pool. Without one, it creates and releases its temporary. */

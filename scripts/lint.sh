@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 
 git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' | xargs -0 clang-format --dry-run --Werror
 scripts/check-layers.sh
-git ls-files -z '*.sh' .ci/run scripts/ebbpool-lint | xargs -0 shellcheck
+git ls-files -z '*.sh' .ci/run scripts/ebbpool-lint | xargs -0 shellcheck -x
 
 for compiler in gcc clang; do
     scripts/ebbpool-lint "$compiler" -Iinclude -Iexamples examples/*.c

@@ -3,6 +3,7 @@
 #   install      installs the package from this checkout
 #   lint         ruff and mypy
 #   test         builds an sdist, and a wheel from that, and tests what they and a git URL install
+#   chart        draws the README's chart from the benchmark's output on standard input
 #   numpy-check  runs part of NumPy's own suite with and without the cache, and compares
 set -eu
 cd "$(dirname "$0")/.."
@@ -34,7 +35,7 @@ pip_install numpy
 case $2 in
 install) install_package . ;;
 lint)
-    pip_install ruff mypy
+    pip_install ruff mypy matplotlib
     "$python" -m ruff check --no-cache .
     "$python" -m ruff format --no-cache --check --quiet .
     "$python" -m mypy --cache-dir "$venv/mypy"
@@ -49,6 +50,10 @@ test)
         "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/python"
     done
     ;;
+chart)
+    pip_install matplotlib
+    "$python" scripts/chart.py docs/chart.svg
+    ;;
 numpy-check)
     pip_install pytest hypothesis
     install_package .
@@ -60,7 +65,7 @@ numpy-check)
     awk '{ print $NF }' "$work/cached" | sort | uniq -c
     ;;
 *)
-    echo "There is no job \"$2\". Choose from: install lint test numpy-check" >&2
+    echo "There is no job \"$2\". Choose from: install lint test chart numpy-check" >&2
     exit 2
     ;;
 esac

@@ -63,8 +63,19 @@ find_program(EBB_PKG_CONFIG pkg-config)
 if(NOT EBB_PKG_CONFIG)
     skip("installing, which needs pkg-config")
 elseif(NOT sanitized AND NOT APPLE)
-    add_suite(install ENVIRONMENT CC=${CMAKE_C_COMPILER}
-        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/install.sh ${PROJECT_BINARY_DIR})
+    foreach(script install subproject)
+        add_suite(${script} ENVIRONMENT CC=${CMAKE_C_COMPILER}
+            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/${script}.sh ${PROJECT_BINARY_DIR})
+    endforeach()
+    add_suite(public-names COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/surface.sh $<TARGET_FILE:ebbpool>)
     add_suite(kernel-builds ENVIRONMENT CC=${CMAKE_C_COMPILER} COMMAND
         ${CMAKE_CURRENT_SOURCE_DIR}/packaging/kernel_builds.sh ${PROJECT_BINARY_DIR} ${other_device})
+endif()
+
+if(NOT TARGET ebbpool_fortran OR NOT EBB_NVCC)
+    skip("the code in the docs, which needs gfortran and nvcc")
+elseif(NOT sanitized)
+    get_filename_component(toolkit ${EBB_NVCC} DIRECTORY)
+    add_suite(docs ENVIRONMENT PATH=${toolkit}:$ENV{PATH}
+        COMMAND python3 ${PROJECT_SOURCE_DIR}/scripts/check_docs.py ${PROJECT_BINARY_DIR})
 endif()

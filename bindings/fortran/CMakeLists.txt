@@ -44,12 +44,14 @@ configure_file(ebbpool.f90.in ebbpool.f90 @ONLY)
 add_library(ebbpool_fortran STATIC ${on_demand} ${CMAKE_CURRENT_BINARY_DIR}/ebbpool.f90 inline_path.c)
 add_library(ebbpool::fortran ALIAS ebbpool_fortran)
 set_target_properties(ebbpool_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden
     Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
 target_include_directories(ebbpool_fortran INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/modules>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/ebbpool/fortran>)
 target_link_libraries(ebbpool_fortran PUBLIC ebbpool)
-# Without stack arrays, gfortran's own code around a final procedure calls malloc.
+# Without stack arrays, gfortran's own code around a final procedure calls malloc. And the usual
+# acquire stays short only if the full one is not inlined into it.
 target_compile_options(ebbpool_fortran PRIVATE $<$<COMPILE_LANGUAGE:C>:${ebb_warnings}>
-    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${ebb_fortran_warnings};-fstack-arrays;-fno-semantic-interposition>")
+    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${ebb_fortran_warnings};-fstack-arrays;-fno-inline-functions-called-once;-fno-semantic-interposition>")

@@ -11,7 +11,8 @@ void ebb_internal_fortran_close(ebb_scope *scope) {
 }
 
 void ebb_internal_fortran_open(ebb_scope *scope, ebb_pool *beside, bool may_fail) {
-    ebb_internal_fortran_close(scope);
+    if (scope->pool)
+        ebb_internal_fortran_close(scope);
     if (!beside && !may_fail) {
         *scope = ebb_internal_open_cpu(SITE);
         return;

@@ -2,8 +2,8 @@
  *
  * Work is queued on the array's stream, and a call waits only where it says so. Every call refuses
  * an array that has died. A failed fill or copy also sticks to the stream, and the next wait
- * returns it. Each macro that takes dims as arguments has a twin, ending in _nd, that takes a rank
- * and a pointer. */
+ * returns it. A function that ends in _nd is the macro of that name, with a rank and a pointer in
+ * place of the list of dims. */
 #ifndef EBBPOOL_ARRAY_H
 #define EBBPOOL_ARRAY_H
 
@@ -27,7 +27,7 @@ typedef struct ebb_array {
 } ebb_array;
 
 /** Whether the device can have arrays of that type. Apple GPUs, and some OpenCL devices, have no
- * F64 or C128. If it cannot, or there is no such device, ebb_last_error says why. Never aborts. */
+ *  F64 or C128. If it cannot, or there is no such device, ebb_last_error says why. Never aborts. */
 EBB_INTERNAL_API bool ebb_device_supports(const char *device, ebb_dtype dtype);
 
 /** False for the null array, and for one whose scope has closed or that was destroyed. */
@@ -75,7 +75,7 @@ EBB_INTERNAL_API ebb_status ebb_fill_exact(ebb_array array, const void *element)
 
 /** Copies between arrays of one type and shape, on any two devices. They may overlap. A copy from
  *  the CPU to a device is an upload, and one to the CPU is a download. A copy between two back ends
- *  or two OpenCL contexts is both. */
+ *  (or OpenCL contexts, or Metal devices) is both. */
 EBB_INTERNAL_API ebb_status ebb_copy(ebb_array to, ebb_array from);
 
 /** Copies row-major elements from host memory, which is free for reuse on return. Up to 64 KiB do
@@ -90,7 +90,7 @@ EBB_INTERNAL_API double ebb_item(ebb_array scalar);
 
 /** Waits, then returns array.data, which the host may use until more work is queued on the array.
  *  This is the way into pinned, managed and Metal's memory. Refuses memory that the host cannot
- * address. */
+ *  address. */
 EBB_INTERNAL_API void *ebb_host_pointer(ebb_array array);
 
 /** The first element's address on its device, for kernels and libraries on the array's stream.
@@ -98,12 +98,12 @@ EBB_INTERNAL_API void *ebb_host_pointer(ebb_array array);
 EBB_INTERNAL_API void *ebb_device_pointer(ebb_array array);
 
 /** The cl_mem or id<MTLBuffer> that holds the array (on the CPU and CUDA, an address), with the
- * first element's byte offset in it. The offset of a new array suits clCreateSubBuffer. */
+ *  first element's byte offset in it. The offset of a new array suits clCreateSubBuffer. */
 EBB_INTERNAL_API void *ebb_device_buffer(ebb_array array, size_t *offset);
 
 /** ebb_array_create(device, dtype, dims...): an uninitialised array on this thread's stream, which
  *  lives until it is destroyed, or its cached block ends (see <ebbpool/cache.h>). The null array on
- * failure. */
+ *  failure. */
 #define ebb_array_create(device, ...) \
     ebb_internal_create(device, EBB_INTERNAL_LIST(__VA_ARGS__), EBB_INTERNAL_SITE)
 EBB_INTERNAL_API ebb_array ebb_array_create_nd(const char *device, ebb_dtype dtype, int rank,
@@ -116,7 +116,7 @@ EBB_INTERNAL_API ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory
                                                   ebb_dtype dtype, int rank, const int64_t *dims);
 
 /** Ends a created array, given it or any view of it, from any thread. On CUDA it waits for the
- * stream, unless the array is cached. The null array is ignored. */
+ *  stream, unless the array is cached. The null array is ignored. */
 EBB_INTERNAL_API ebb_status ebb_array_destroy(ebb_array array);
 
 /* Internals. */

@@ -7,8 +7,8 @@
 #include <ebbpool/ops.h>
 
 /** An alpha, beta, c or s. In C and C++, pass a number or an array of rank 0 in its place: macros
- * of the functions' names convert it. A device scalar has the type of the other operands. A
- * compound literal needs parentheses around it. */
+ *  of the functions' names convert it. A device scalar has the type of the other operands. A
+ *  compound literal needs parentheses around it. */
 typedef struct ebb_coefficient {
     double re;
     double im;
@@ -33,7 +33,7 @@ EBB_INTERNAL_API ebb_array ebb_asum(ebb_scope scope, ebb_array x);
 EBB_INTERNAL_API ebb_status ebb_asum_into(ebb_array result, ebb_array x);
 
 /** On four device scalars: sets c and s to the rotation that takes (a, b) to (r, 0). As in any
- * BLAS, a becomes r, and b becomes the z from which c and s can be recovered. */
+ *  BLAS, a becomes r, and b becomes the z from which c and s can be recovered. */
 EBB_INTERNAL_API ebb_status ebb_rotg(ebb_array a, ebb_array b, ebb_array c, ebb_array s);
 
 /** (x, y) = (c * x + s * y, c * y - s * x). */

@@ -53,13 +53,13 @@ EBB_INTERNAL_API int ebb_device_count(void);
 EBB_INTERNAL_API const char *ebb_device_name(int index);
 
 /** The name of this process's share of a machine's devices: "cuda" becomes "cuda:1" on local rank
- * 1, and "cuda:managed" becomes "cuda:1:managed". Ranks beyond the devices start again from the
- * first. The rank is from Open MPI, MPICH and its kin, or Slurm, and else 0. MPI need not have
- * started. The name lasts for ever. After a failure it is one that every call refuses. */
+ *  1, and "cuda:managed" becomes "cuda:1:managed". Ranks beyond the devices start again from the
+ *  first. The rank is from Open MPI, MPICH and its kin, or Slurm, and else 0. MPI need not have
+ *  started. The name lasts for ever. After a failure it is one that every call refuses. */
 EBB_INTERNAL_API const char *ebb_device_for_rank(const char *device);
 
 /** Prints a line for each device, with the BLAS that it uses, and for each absent back end the
- * reason. */
+ *  reason. */
 EBB_INTERNAL_API ebb_status ebb_print_devices(FILE *file);
 
 /** This thread's stream on a device, which its local pools use. NULL on failure. */
@@ -70,7 +70,7 @@ EBB_INTERNAL_API ebb_stream *ebb_stream_create(const char *device);
 
 /** Wraps a CUstream or cudaStream_t of the device's primary context (NULL is the default stream),
  *  an in-order cl_command_queue, or an id<MTLCommandQueue>. It must outlive the result, and what is
- * made on that. NULL on failure. */
+ *  made on that. NULL on failure. */
 EBB_INTERNAL_API ebb_stream *ebb_stream_borrow(const char *device, void *native);
 
 /** Gives up a created or borrowed stream. It ends with the last pool or array that uses it. */
@@ -88,14 +88,14 @@ EBB_INTERNAL_API void ebb_stream_clear_error(ebb_stream *stream);
 EBB_INTERNAL_API ebb_status ebb_stream_join(ebb_stream *stream, void *native);
 
 /** The CUstream, cl_command_queue or id<MTLCommandQueue>. NULL on the CPU. On Metal the stream then
- * stops batching its work, so that the caller's own can go in between. */
+ *  stops batching its work, so that the caller's own can go in between. */
 EBB_INTERNAL_API void *ebb_stream_native(const ebb_stream *stream);
 
 /** The device's name, as ebb_device_name gives it. */
 EBB_INTERNAL_API const char *ebb_stream_device(const ebb_stream *stream);
 
-/** Any but the used and peak bytes, over all pools, caches, owned arrays and buffers on the stream.
- */
+/** Any but the used and peak bytes, over all pools, caches, owned arrays and buffers on the
+ *  stream. */
 EBB_INTERNAL_API uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat);
 
 /* Internals. */

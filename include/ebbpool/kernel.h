@@ -32,13 +32,13 @@
     EBB_INTERNAL_KERNEL_FILE(name, EBB_INTERNAL_JOIN(ebb_internal_embed_, __COUNTER__))
 
 /** EBB_KERNEL(name, (indices), parameters...) { body }: the body runs once for each point of a
- * range of one to three int64_t indices, in any order and at once. There are up to 32 parameters,
- * each a number type or one of the three below. Through a const one, no array can be written. */
+ *  range of one to three int64_t indices, in any order and at once. There are up to 32 parameters,
+ *  each a number type or one of the three below. Through a const one, no array can be written. */
 #define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_KERNEL(name, indices, __VA_ARGS__)
 
 /** The type of an array in a kernel or a helper. It has `dims` and `strides`, as ebb_array does.
- * The element is float, double, int, bool, a fixed-width integer, ebb_f16, ebb_c64, ebb_c128, or a
- * type given to EBB_DEFINE_ELEMENT. Rank 0 is a device scalar. */
+ *  The element is float, double, int, bool, a fixed-width integer, ebb_f16, ebb_c64, ebb_c128, or a
+ *  type given to EBB_DEFINE_ELEMENT. Rank 0 is a device scalar. */
 #define EBB_ARRAY(element, rank) __typeof__(EBB_INTERNAL_ARRAY(element, rank))
 
 /** The type, in a kernel or a helper, of a struct from EBB_DEFINE_STRUCT. */
@@ -48,8 +48,8 @@
 #define EBB_VALUE(type) __typeof(type)
 
 /** ebb_at(array, indices...): an element, to read or to write. It takes as many indices as the
- * rank, and evaluates each once. With EBB_BOUNDS_CHECK defined before this header, an index out of
- * bounds touches nothing and fails the launch, which then waits. */
+ *  rank, and evaluates each once. With EBB_BOUNDS_CHECK defined before this header, an index out of
+ *  bounds touches nothing and fails the launch, which then waits. */
 #define ebb_at(...) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_AT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
 
@@ -63,7 +63,7 @@
 #define EBB_LOCAL
 
 /** EBB_DEFINE_STRUCT(name, fields...): fields are declared as parameters are. On the host, `name`
- * is a plain struct in which each array is an ebb_array. */
+ *  is a plain struct in which each array is an ebb_array. */
 #define EBB_DEFINE_STRUCT(name, ...) EBB_INTERNAL_DEFINE_STRUCT(name, __VA_ARGS__)
 
 /** ebb_launch(kernel, (dims of the range), arguments...): gives an ebb_status. Queues the kernel on
@@ -110,7 +110,7 @@
     ebb_internal_struct_destroy(EBB_INTERNAL_TYPE_OF(type), EBB_INTERNAL_TO(type, value))
 
 /** Copies values and elements into a struct that has its arrays, as ebb_copy does. Unless all
- * shapes match, nothing is copied. Gives a status. */
+ *  shapes match, nothing is copied. Gives a status. */
 #define ebb_struct_copy(type, to, from)                                             \
     ebb_internal_struct_copy(EBB_INTERNAL_TYPE_OF(type), EBB_INTERNAL_TO(type, to), \
                              EBB_INTERNAL_FROM(type, from))

@@ -13,7 +13,7 @@
 EBB_INTERNAL_API ebb_array ebb_scalar(ebb_scope scope, ebb_dtype dtype, double value);
 
 /** Prints the elements on one line, in nested brackets, with enough digits to read them back.
- * Waits. */
+ *  Waits. */
 EBB_INTERNAL_API ebb_status ebb_print(ebb_array array, FILE *file);
 
 /* Element by element. An input has the output's type, and either its dims or rank 0. It may be the
@@ -32,8 +32,8 @@ EBB_INTERNAL_API ebb_status ebb_divide(ebb_array out, ebb_array a, ebb_array b);
 EBB_INTERNAL_API ebb_status ebb_sqrt(ebb_array out, ebb_array a);
 
 /** Between numbers and bools of any two types, except from complex to real. Floats round to
- * nearest. Integers wrap around. A float becomes an integer by truncating and saturating, with 0
- * for NaN. */
+ *  nearest. Integers wrap around. A float becomes an integer by truncating and saturating, with 0
+ *  for NaN. */
 EBB_INTERNAL_API ebb_status ebb_convert(ebb_array out, ebb_array a);
 
 /* Reductions over all elements give an array of rank 0, from a scope on the same device. Each has a

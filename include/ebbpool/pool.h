@@ -33,10 +33,10 @@ EBB_INTERNAL_API ebb_stream *ebb_pool_stream(const ebb_pool *pool);
  *  counts, so the exact figure is EBB_STAT_PEAK of an earlier run. */
 EBB_INTERNAL_API ebb_status ebb_pool_reserve(ebb_pool *pool, size_t bytes);
 
-/** Gives idle memory back to the device. Live arrays stay where they are.
- *  CUDA waits for queued work that still uses that memory, and other devices free it when that is
- * done. Fails on a frozen pool. In mode check, it also returns any damage that it finds, as do
- * ebb_pool_reset and ebb_pool_destroy. */
+/** Gives idle memory back to the device. Live arrays stay where they are. CUDA waits for queued
+ *  work that still uses that memory, and other devices free it when that is done. Fails on a frozen
+ *  pool. In mode check, it also returns any damage that it finds, as do ebb_pool_reset and
+ *  ebb_pool_destroy. */
 EBB_INTERNAL_API ebb_status ebb_pool_trim(ebb_pool *pool);
 
 /** Caps the bytes held, and trims if more are. Fails if that is not enough. */
@@ -62,7 +62,7 @@ EBB_INTERNAL_API ebb_mode ebb_pool_mode(const ebb_pool *pool);
 EBB_INTERNAL_API uint64_t ebb_pool_stat(const ebb_pool *pool, ebb_stat stat);
 
 /** Prints a line for each live array, newest first, with its type, dims and call site. Fails in
- * mode fast, which records none. */
+ *  mode fast, which records none. */
 EBB_INTERNAL_API ebb_status ebb_pool_print_arrays(const ebb_pool *pool, FILE *file);
 
 /** Prints the statistics, and what was tracked. With the environment variable EBB_REPORT set to 1

@@ -4,6 +4,7 @@
  * its caller's scope, and acquires the result before it opens a scope of its own, or else keeps
  * its temporaries in EBB_SCRATCH. Memory is not cleared, and nothing here waits once the pool is
  * warm. With -DEBB_NO_POOLING, the scopes that a translation unit opens are in mode off.
+ * ebbpool-lint builds with -DEBB_LINT, which gives objects that cannot be linked.
  *
  * The functions here are exported for other languages. In C and C++, macros of the same names
  * inline them and record the call site. */
@@ -78,7 +79,7 @@ EBB_INTERNAL_API ebb_array ebb_ones_nd(ebb_scope scope, ebb_dtype dtype, int ran
 EBB_INTERNAL_API ebb_array ebb_similar(ebb_scope scope, ebb_array model);
 
 /** Whether that memory dies when the scope closes: it came from the scope, or from one inside it.
- * So a function can assert that its result does not. The scope must be open. */
+ *  So a function can assert that its result does not. The scope must be open. */
 EBB_INTERNAL_API bool ebb_scope_owns(ebb_scope scope, const void *pointer);
 EBB_INTERNAL_API bool ebb_scope_owns_array(ebb_scope scope, ebb_array array);
 

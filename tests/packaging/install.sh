@@ -1,55 +1,97 @@
 #!/bin/sh
-# Installs a build, and uses it from outside in each supported way.
-set -eu
+# Installs a build, directly and from its packages, and uses it in each way that the docs give.
 build=$1
-consumer=$(dirname "$0")/consumer
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+# shellcheck source=tests/packaging/outside.sh
+. "$(dirname "$0")/outside.sh"
 
-cmake --install "$build" --prefix "$work/prefix" >/dev/null
-cmake -S "$consumer" -B "$work/cmake" -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
-cmake --build "$work/cmake" >/dev/null
-"$work/cmake/with_ebbpool"
-"$work/cmake/with_static"
+block README.md c 1 >main.c
+block docs/cpp.md cpp 1 >main.cpp
+{ block docs/fortran.md fortran 1 && echo 'real(8) :: u(1, 2) = 4; call smooth(1, 2, u); if (any(u /= 1)) error stop; end'; } >main.f90
 
-echo "The lint runs from CMake, and what it builds cannot be linked:"
-cmake --build "$work/cmake" --target with_ebbpool_lint >/dev/null
-if cmake --build "$work/cmake" --target wrong_lint >"$work/log" 2>&1; then exit 1; fi
-grep -q 'returned_pointer.c:[0-9]' "$work/log"
-for output in -pie -shared; do
-    if "$CC" -DEBB_LINT -fPIC "$output" "-I$work/prefix/include" "$consumer/main.c" -o "$work/linted" 2>"$work/log"; then
-        exit 1
+# shellcheck disable=SC2046 # The flags are separate words.
+use_prefix() {
+    PKG_CONFIG_PATH=$(dirname "$(find "$work/$1" -name ebbpool.pc)")
+    export PKG_CONFIG_PATH
+    libdir=$(pkg-config --variable=libdir ebbpool)
+    "$CC" -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror main.c $(pkg-config --cflags --libs ebbpool)
+    runs_the_example env LD_LIBRARY_PATH="$libdir" ./a.out
+    readelf --dynamic a.out | grep -q '\[libebbpool.so.0\]'
+    c++ -std=c++17 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast -Werror main.cpp \
+        $(pkg-config --cflags --libs ebbpool)
+    LD_LIBRARY_PATH=$libdir ./a.out
+    if pkg-config --exists ebbpool-fortran; then
+        gfortran main.f90 $(pkg-config --cflags --libs ebbpool-fortran)
+        LD_LIBRARY_PATH=$libdir ./a.out
     fi
-    grep -q EBB_LINT_cannot_be_linked "$work/log"
+    block docs/install.md sh 3 | sh
+    runs_the_example ./a.out
+
+    block docs/install.md cmake 1 | project "uses-$1" C
+    cmake -S "uses-$1" -B "uses-$1/build" -DCMAKE_PREFIX_PATH="$libdir/.." >/dev/null
+    cmake --build "uses-$1/build" >/dev/null
+    runs_the_example "uses-$1/build/main"
+}
+
+(cd "$build" && cpack -B "$work/packages" >/dev/null)
+for package in packages/*.tar.gz packages/*.deb; do
+    [ -f "$package" ] || continue
+    echo "From $package"
+    kind=${package##*.}
+    mkdir "$kind"
+    if [ "$kind" = deb ]; then dpkg-deb -x "$package" deb; else tar -xzf "$package" -C gz; fi
+    use_prefix "$kind"
+done
+test -d gz
+echo "Installed"
+cmake --install "$build" --prefix "$work/prefix" >/dev/null
+use_prefix prefix
+
+echo "A program that only uses scopes links neither kernels nor BLAS:"
+nm a.out >linked
+grep -q ebb_internal_open_cpu_slowly linked
+if grep -E 'ebb_job_start|ebb_vendor_blas|ebb_.*_blas$' linked; then exit 1; fi
+
+echo "The other targets work, and the lint runs from CMake:"
+project others "C CXX" <<END
+find_package(ebbpool REQUIRED)
+add_executable(static main.c)
+target_link_libraries(static ebbpool::static)
+link_libraries(ebbpool::ebbpool)
+add_executable(cpp "$work/main.cpp")
+add_executable(wrong EXCLUDE_FROM_ALL "$root/tests/misuse/returned_pointer.c")
+target_compile_definitions(wrong PRIVATE WRONG)
+ebbpool_lint(wrong)
+ebbpool_lint(static)
+ebbpool_lint(cpp)
+if(TARGET ebbpool::fortran)
+    enable_language(Fortran)
+    add_executable(fortran "$work/main.f90")
+    target_link_libraries(fortran ebbpool::fortran)
+endif()
+END
+CXX=c++ cmake -S others -B others/build -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+cmake --build others/build --target all static_lint cpp_lint >/dev/null
+runs_the_example others/build/static
+others/build/cpp
+if pkg-config --exists ebbpool-fortran; then others/build/fortran; fi
+if cmake --build others/build --target wrong_lint >log 2>&1; then exit 1; fi
+grep -q 'returned_pointer.c:[0-9]' log
+
+echo "What the lint builds cannot be linked:"
+for output in -pie -shared; do
+    if "$CC" -DEBB_LINT -fPIC "$output" -Iprefix/include main.c 2>log; then exit 1; fi
+    grep -q EBB_LINT_cannot_be_linked log
 done
 
-PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name ebbpool.pc)")
-export PKG_CONFIG_PATH
-libdir=$(pkg-config --variable=libdir ebbpool)
-# shellcheck disable=SC2046 # The flags are separate words.
-"$CC" -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror "$consumer/main.c" -o "$work/shared" \
-    $(pkg-config --cflags --libs ebbpool)
-LD_LIBRARY_PATH=$libdir "$work/shared"
-
 echo "Only ebb_ symbols are exported:"
-nm --dynamic --defined-only "$libdir/libebbpool.so" >"$work/symbols"
-nm --extern-only --defined-only --print-file-name "$libdir/libebbpool.a" >>"$work/symbols"
-if grep -v ' ebb_' "$work/symbols"; then exit 1; fi
+nm --dynamic --defined-only "$libdir/libebbpool.so" >symbols
+nm --extern-only --defined-only --print-file-name "$libdir/libebbpool.a" >>symbols
+if grep -v ' ebb_' symbols; then exit 1; fi
 
 echo "Only the C library is linked:"
-readelf --dynamic "$libdir/libebbpool.so" | grep NEEDED >"$work/needed"
-if grep -Ev '\[(lib(c|m|dl|pthread)\.so|ld-)' "$work/needed"; then exit 1; fi
+readelf --dynamic "$libdir/libebbpool.so" | grep NEEDED >needed
+if grep -Ev '\[(lib(c|m|dl|pthread)\.so|ld-)' needed; then exit 1; fi
 
 echo "Thread-local storage is under 128 bytes:"
 tls=$(readelf --segments --wide "$libdir/libebbpool.so" | awk '$1 == "TLS" { print $6 }')
 test $((tls)) -lt 128
-
-rm "$libdir"/libebbpool.so*
-# shellcheck disable=SC2046
-"$CC" "$consumer/main.c" -o "$work/static" $(pkg-config --cflags --libs --static ebbpool)
-"$work/static"
-
-echo "A program that only uses scopes links neither kernels nor BLAS:"
-nm "$work/static" >"$work/linked"
-grep -q ebb_internal_open_cpu_slowly "$work/linked"
-if grep -E 'ebb_job_start|ebb_vendor_blas|ebb_.*_blas$' "$work/linked"; then exit 1; fi
