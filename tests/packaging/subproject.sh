@@ -11,7 +11,8 @@ git -C origin -c user.name=test -c user.email=test@localhost commit --quiet -m s
 { echo 'include(CTest)' && block docs/install.md cmake 2; } | project user C
 cmake -S user -B build -G "Unix Makefiles" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_INSTALL_PREFIX="$work/prefix" \
     -DEBBPOOL_URL="file://$work/origin" -DEBBPOOL_COMMIT="$(git -C origin rev-parse HEAD)" >log 2>&1 || { cat log && exit 1; }
-cmake --build build --target install >/dev/null
+cmake --build build >/dev/null
+cmake --install build >/dev/null
 runs_the_example build/main
 
 echo "No test, no installed file, no library that was not linked:"
