@@ -6,7 +6,7 @@ import sys
 from matplotlib import rcParams
 from matplotlib.figure import Figure
 
-# For each panel: its title, the race's heading, and its bars by the contenders' names. Ours is first.
+# For each panel's title: the heading of a race, and the contenders to draw. Ours is first.
 PANELS = {
     "A scope of three small arrays": (
         "A scope with three f64 arrays: 64 elements",

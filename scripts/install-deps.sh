@@ -15,7 +15,7 @@ for group in "$@"; do
         packages="$packages libopenblas-dev libclblast-dev valgrind gfortran libopenmpi-dev openmpi-bin"
         needs_cuda_header=true
         ;;
-    lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck gfortran python3-dev python3-venv" ;;
+    lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck gfortran libopenmpi-dev pkg-config python3-dev python3-venv" ;;
     cross) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3-pip" ;;
     bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 g++ gfortran libopenblas-dev python3-dev python3-venv" ;;
     *)

@@ -10,17 +10,15 @@ scripts/check-layers.sh
 git ls-files -z '*.sh' .ci/run scripts/ebbpool-lint | xargs -0 shellcheck -x
 
 for compiler in gcc clang; do
-    scripts/ebbpool-lint "$compiler" -Iinclude -Iexamples examples/*.c
+    # shellcheck disable=SC2046 # The flags are separate words.
+    scripts/ebbpool-lint "$compiler" -Iinclude -Iexamples $(pkg-config --cflags-only-I mpi-c) examples/*.c
 done
 
-# Covers every file that the build compiles, without the flags that only gcc knows. The analyser
-# learns from the assertions.
+# Covers every file that the build compiles. The analyser learns from the assertions.
 commands=$(mktemp -d)
 trap 'rm -r "$commands"' EXIT
 for folder in "$build" "$build/bench"; do
-    sed -E 's/ (-f[a-z-]*(loop|interposition)[a-z=0-9-]*|-mmemset[^ ]*|--param=[^ ]*)//g' \
-        "$folder/compile_commands.json" >"$commands/compile_commands.json"
-    sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$commands/compile_commands.json" | sort -u | tr '\n' '\0' |
+    python3 scripts/tidy_commands.py "$folder" "$commands" |
         xargs -0 -n 1 -P "$jobs" clang-tidy --quiet -p "$commands" \
             --extra-arg=-fno-caret-diagnostics --extra-arg=-UNDEBUG
 done

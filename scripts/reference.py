@@ -5,7 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ORDER = "base scope pool dtype array device cache ops blas random kernel".split()
+ORDER = [
+    "base",
+    "scope",
+    "pool",
+    "dtype",
+    "array",
+    "device",
+    "cache",
+    "ops",
+    "blas",
+    "random",
+    "kernel",
+]
 HEADERS = {f"ebbpool/{name}.h": ROOT / f"include/ebbpool/{name}.h" for name in ORDER} | {
     "ebbpool.hpp": ROOT / "bindings/cpp/ebbpool.hpp"
 }

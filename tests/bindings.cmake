@@ -2,7 +2,7 @@
 
 if(CMAKE_CXX_COMPILER)
     add_executable(test_cpp cpp/bindings.cpp cpp/no_pooling.cpp)
-    target_compile_features(test_cpp PRIVATE cxx_std_17)
+    set_target_properties(test_cpp PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
     target_link_libraries(test_cpp PRIVATE harness ebbpool::ebbpool Threads::Threads)
     foreach(mode fast check off)
         add_suite(cpp/${mode} ENVIRONMENT EBB_MODE=${mode} COMMAND test_cpp)

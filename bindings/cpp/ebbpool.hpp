@@ -10,6 +10,10 @@
 #ifndef EBBPOOL_HPP
 #define EBBPOOL_HPP
 
+#if __cplusplus < 201703L
+#error "<ebbpool.hpp> needs C++17"
+#endif
+
 #include <ebbpool.h>
 
 #include <complex>

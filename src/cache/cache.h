@@ -14,7 +14,7 @@
 #define EBB_FRONTS 64
 
 /* Never freed, but reused for the same device, so that a call on one that has ended can say so. */
-struct ebb_cache {
+struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. */
     _Atomic(struct ebb_front *) fronts[1 + EBB_FRONTS]; /* By thread. The first stays NULL. */
     ebb_table table;
 

@@ -122,8 +122,10 @@ static ebb_status find_spare(void) {
         }
         own = made;
     }
-    if (!own->spare)
-        own->spare = calloc(1, sizeof(block));
+    if (!own->spare) {
+        block *fresh = calloc(1, sizeof *fresh);
+        own->spare = (ebb_supplier *)fresh;
+    }
     return own->spare ? EBB_OK : ebb_fail_host_memory();
 }
 

@@ -35,7 +35,9 @@ ebb_allocator ebb_cache_allocator(ebb_cache *cache) {
 static ebb_cache *host_cache(void) {
     static _Atomic(ebb_cache *) found;
     ebb_cache *cache = found;
-    return cache ? cache : (found = ebb_global_cache("cpu"));
+    if (!cache)
+        found = cache = ebb_global_cache("cpu");
+    return cache;
 }
 
 void *ebb_global_malloc(size_t size) {

@@ -11,7 +11,7 @@ typedef struct ebb_buckets {
 } ebb_buckets;
 
 /* All zeros is an empty one. */
-typedef struct {
+typedef struct { /* NOLINT(*.Padding) */
     _Atomic(ebb_buckets *) buckets;
     _Alignas(64) size_t count; /* Apart from what every free reads. */
     size_t capacity;

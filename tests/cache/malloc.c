@@ -124,7 +124,7 @@ TEST(all_of_the_usable_size_is_kept_by_realloc) {
     for (size_t i = 0; i < COUNT_OF(sizes) && !is_refused_here(cache); i++) {
         void *memory = ebb_cache_malloc(cache, sizes[i]);
         size_t usable = ebb_cache_usable_size(cache, memory);
-        CHECK_BETWEEN(usable, sizes[i], sizes[i] + sizes[i] / 8 + 128);
+        CHECK_BETWEEN(usable, sizes[i], 1.125 * (double)sizes[i] + 128);
         set(cache, memory, 4, usable);
         memory = ebb_cache_realloc(cache, memory, 3 * usable);
         CHECK(holds(cache, memory, 4, usable));

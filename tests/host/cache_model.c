@@ -60,7 +60,7 @@ static void discard(ebb_cache *cache, label *memory) {
 /* Gives the most that the used bytes can have been above their value after the step. */
 static size_t step(actor *self) {
     _Atomic(label *) *slot = &self->slots[random_below(&self->seed, SLOTS)];
-    label *memory = atomic_exchange(slot, NULL);
+    label *memory = atomic_exchange(slot, (label *)NULL);
     size_t size = random_size(&self->seed);
     size_t old_size = memory ? memory->size : 0;
     int64_t choice = random_below(&self->seed, 100);
@@ -80,14 +80,14 @@ static size_t step(actor *self) {
 
 static void discard_all(actor *self) {
     for (int i = 0; i < SLOTS; i++)
-        discard(self->cache, atomic_exchange(&self->slots[i], NULL));
+        discard(self->cache, atomic_exchange(&self->slots[i], (label *)NULL));
     CHECK(cache_used(self->cache) == 0 && ebb_cache_trim(self->cache) == EBB_OK);
     CHECK_EQUAL(cache_held(self->cache), 0);
 }
 
 TEST(cache_agrees_with_its_model) {
     for (int seed = 0; seed < 7; seed++) {
-        _Atomic(label *) slots[SLOTS] = {0};
+        _Atomic(label *) slots[SLOTS] = {(label *)NULL};
         actor self = {cache_in(seed < 4 ? (ebb_mode)seed : EBB_MODE_FAST), slots, (uint64_t)seed,
                       0};
         CHECK_OK(ebb_cache_set_idle_seconds(self.cache, seed == 6 ? 0 : EBB_NEVER));
@@ -98,7 +98,7 @@ TEST(cache_agrees_with_its_model) {
             for (int j = 0; j < SLOTS; j++)
                 live += slots[j] ? slots[j]->size : 0;
             uint64_t counted = cache_used(self.cache);
-            CHECK_BETWEEN(counted, live, live + live / 8 + SLOTS * 9 * KIB);
+            CHECK_BETWEEN(counted, live, 1.125 * (double)live + SLOTS * 9 * KIB);
             CHECK(cache_held(self.cache) >= counted);
             peaks[0] = counted > peaks[0] ? counted : peaks[0];
             peaks[1] = counted + passing > peaks[1] ? counted + passing : peaks[1];
@@ -125,7 +125,7 @@ static void *act(void *argument) {
 }
 
 static void run_actors(ebb_cache *cache, int steps, void (*meanwhile)(void)) {
-    _Atomic(label *) slots[SLOTS] = {0};
+    _Atomic(label *) slots[SLOTS] = {(label *)NULL};
     actor actors[THREADS];
     pthread_t threads[THREADS];
     must_stop = false;
@@ -147,7 +147,7 @@ TEST(threads_share_a_cache_and_free_each_others_memory) {
 }
 
 static void allocate_in_child(void) {
-    _Atomic(label *) slots[SLOTS] = {0};
+    _Atomic(label *) slots[SLOTS] = {(label *)NULL};
     actor self = {ebb_global_cache("cpu"), slots, 9, 30};
     act(&self);
     CHECK_OK(ebb_cache_trim(self.cache));

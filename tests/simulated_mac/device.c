@@ -19,7 +19,7 @@ TEST(hundred_thousand_launches_are_batched_and_leave_no_object_behind) {
     }
     CHECK_EQUAL(ebb_item(y), 100000);
     CHECK_EQUAL(sim_count.live_objects, before.live_objects);
-    CHECK_EQUAL(sim_count.command_buffers - before.command_buffers, 100000 / 32);
+    CHECK_EQUAL(sim_count.command_buffers - before.command_buffers, 100000.0 / 32);
 }
 
 static void *use_everything(void *unused) {

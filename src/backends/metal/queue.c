@@ -208,10 +208,12 @@ void ebb_metal_close_queue(const ebb_queue *queue) {
     if (self->timeline && ebb_metal_finish(queue) == EBB_OK)
         ebb_metal_survey(false);
     pthread_mutex_lock(&list_lock);
-    batcher **link = &batchers;
-    while (*link != self)
-        link = &(*link)->next;
-    *link = self->next;
+    for (batcher **link = &batchers; *link; link = &(*link)->next) {
+        if (*link == self) {
+            *link = self->next;
+            break;
+        }
+    }
     pthread_mutex_unlock(&list_lock);
     commit(self);
     for (; self->retired < self->committed; self->retired++)

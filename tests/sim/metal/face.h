@@ -34,13 +34,15 @@ struct object {
     bool awaits_init;
 };
 
-#define METHOD(name, type)                                                                     \
-    static uintptr_t name##_of(type *self, va_list *arguments);                                \
-    static uintptr_t name(void *self, va_list *arguments) {                                    \
-        return name##_of(self, arguments);                                                     \
-    }                                                                                          \
-    static uintptr_t name##_of(__attribute__((unused)) type *self, /* NOLINT(*-parentheses) */ \
+/* NOLINTBEGIN(bugprone-macro-parentheses): the second argument is a type. */
+#define METHOD(name, type)                                         \
+    static uintptr_t name##_of(type *self, va_list *arguments);    \
+    static uintptr_t name(void *self, va_list *arguments) {        \
+        return name##_of(self, arguments);                         \
+    }                                                              \
+    static uintptr_t name##_of(__attribute__((unused)) type *self, \
                                __attribute__((unused)) va_list *arguments)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define NEXT(type) va_arg(*arguments, type)
 #define NEXT_OBJECT(of) expect(NEXT(void *), &(of))
 
@@ -69,7 +71,7 @@ typedef struct {
 
 extern const kind string_kind, array_kind;
 string *new_string(const char *text);
-void *new_error(long code, const char *text);
+void *new_error(long number, const char *words);
 
 /* device.c */
 typedef struct {

@@ -15,6 +15,8 @@ inline ebb_status error::status() const noexcept {
     return status_;
 }
 
+// The member is only a text that copies without throwing.
+// NOLINTNEXTLINE(bugprone-throw-keyword-missing)
 inline bad_alloc::bad_alloc(const std::string &message) : message_(message) {
 }
 
