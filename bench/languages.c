@@ -31,6 +31,7 @@ void bench_cpp(void) {
 
 #ifdef HAVE_FORTRAN
 void fortran_acquire(size_t n);
+void fortran_acquire_from_0(size_t n);
 void fortran_allocate(size_t n);
 void fortran_automatic(size_t n);
 
@@ -46,6 +47,7 @@ void bench_fortran(void) {
         {"allocate", .pass = fortran_allocate},
         {"allocate, tcmalloc preloaded", fortran_allocate, .preload = TCMALLOC},
         {"automatic arrays", .pass = fortran_automatic},
+        {"ebb_acquire, with lower bounds", .pass = fortran_acquire_from_0},
     };
     compare("Fortran, three arrays", field, COUNT_OF(field));
 }

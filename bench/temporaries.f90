@@ -25,6 +25,17 @@ contains
         call zero_three(n, a, b, c)
     end subroutine
 
+    subroutine fortran_acquire_from_0(n) bind(c)
+        integer(c_size_t), value :: n
+        type(ebb_scope) :: s
+        real(c_double), pointer, contiguous :: a(:), b(:), c(:)
+        call ebb_checkpoint(s)
+        call ebb_acquire(s, a, n - 1, lower=0_c_size_t)
+        call ebb_acquire(s, b, n - 1, lower=0_c_size_t)
+        call ebb_acquire(s, c, n - 1, lower=0_c_size_t)
+        call zero_three(n, a, b, c)
+    end subroutine
+
     subroutine fortran_allocate(n) bind(c)
         integer(c_size_t), value :: n
         real(c_double), allocatable :: a(:), b(:), c(:)

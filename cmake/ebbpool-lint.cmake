@@ -8,13 +8,18 @@ function(ebbpool_lint target)
     set(commands)
     foreach(source ${sources})
         if(source MATCHES "\\.c$")
-            set(compiler ${CMAKE_C_COMPILER})
+            set(language C)
         elseif(source MATCHES "\\.(cc|cpp|cxx)$")
-            set(compiler ${CMAKE_CXX_COMPILER})
+            set(language CXX)
         else()
             continue()
         endif()
-        list(APPEND commands COMMAND ${script} ${compiler} ${source}
+        get_target_property(standard ${target} ${language}_STANDARD)
+        if(NOT standard AND language STREQUAL CXX AND CMAKE_CXX_STANDARD_DEFAULT MATCHES "98|11|14")
+            set(standard 17) # It may come from a compile feature, which cannot be read yet.
+        endif()
+        list(APPEND commands COMMAND ${script} ${CMAKE_${language}_COMPILER} ${source}
+            ${CMAKE_${language}${standard}_EXTENSION_COMPILE_OPTION}
             "$<$<BOOL:${includes}>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
             "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
     endforeach()

@@ -33,7 +33,7 @@ NOISE = [
     (r"/\* Internals.*", ""),
     (r"#ifndef EBBPOOL_\w+\n#define EBBPOOL_\w+\n|#include [^\n]*\n(?! \*)", "\n"),
     (r"#ifndef (EBB_\w+)\n(#define \1 [^\n]*)\n#endif", r"\2"),
-    (r"(/\* A build for[^/]*/\n)?^#if.*?^#endif\n|^#endif\n", ""),
+    (r"(/\* (A build for|gcc lets)[^/]*/\n)?^#if.*?^#endif\n|^#endif\n", ""),
     (r"namespace internal \{.*\} // namespace internal|^(\} // )?namespace ebb[^\n]*", ""),
     (r"\n\n  private:.*?(?=\n\};)", ""),
     (r"(,\s+)?internal::site where = internal::site\(\)", ""),

@@ -64,7 +64,7 @@ if(NOT EBB_PKG_CONFIG)
     skip("installing, which needs pkg-config")
 elseif(NOT sanitized AND NOT APPLE)
     foreach(script install subproject)
-        add_suite(${script} ENVIRONMENT CC=${CMAKE_C_COMPILER}
+        add_suite(${script} ENVIRONMENT CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/${script}.sh ${PROJECT_BINARY_DIR})
     endforeach()
     add_suite(public-names COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/surface.sh $<TARGET_FILE:ebbpool>)

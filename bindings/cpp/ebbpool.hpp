@@ -16,7 +16,6 @@
 
 #include <ebbpool.h>
 
-#include <complex>
 #include <cstddef>
 #include <cstring>
 #include <memory_resource>
@@ -93,17 +92,15 @@ class bad_alloc : public std::bad_alloc {
     std::runtime_error message_;
 };
 
-/** Throws if a C call has failed. Else gives the pointer or the array back. */
+/** Throws if a C call has failed. Else gives the result back. */
 inline void check(ebb_status status);
 inline ebb_array check(const ebb_array &array);
+inline ebb_scope check(ebb_scope opened);
 template <class T> T *check(T *pointer);
 
 /** Makes the C calls that would abort throw ebb::error instead, in the whole process. Damage that
  *  mode check finds in a scope's destructor still ends the program. */
 inline void throw_on_error();
-
-/** As EBB_DTYPE_OF. std::complex<float> and std::complex<double> are EBB_C64 and EBB_C128. */
-template <class T> ebb_dtype dtype_of();
 
 /** Contiguous elements that it does not own. A CUDA kernel can take one by value. */
 template <class T> class span {
@@ -132,7 +129,8 @@ template <class T> class span {
 /** As ebb_host_pointer, for a contiguous array of that type. Waits. */
 template <class T> span<T> host_span(const ebb_array &array);
 
-/** Open from its construction to its destruction. It is an ebb_scope, so every C call takes it. */
+/** Open from its construction to its destruction, or to an earlier ebb_rewind. It is an ebb_scope,
+ * so every C call takes it. */
 class scope : public ebb_scope {
   public:
     /** On this thread's CPU pool, its pool on a device, or any pool. */
@@ -144,21 +142,28 @@ class scope : public ebb_scope {
     scope &operator=(const scope &) = delete;
 
     /** As EBB_SCRATCH: a scope on the twin stack, so that this one can still acquire. */
-    scope scratch(internal::site where = internal::site()) const;
+    [[nodiscard]] scope scratch(internal::site where = internal::site()) const;
 
     /** As ebb_new. No constructor or destructor runs, so T is trivially copyable. */
     template <class T>
-    span<T> acquire(std::size_t count, internal::site where = internal::site()) const;
+    span<T> acquire(std::size_t count, internal::site where = internal::site()) const &;
 
     /** As ebb_acquire. */
-    template <class... Dims> ebb_array acquire_array(internal::dtype_at dtype, Dims... dims) const;
+    template <class... Dims>
+    ebb_array acquire_array(internal::dtype_at dtype, Dims... dims) const &;
 
     /** For containers that end before the scope does, on the CPU. It allocates only while the scope
      *  is the innermost, and frees nothing until that closes. */
-    std::pmr::memory_resource *resource(internal::site where = internal::site());
+    std::pmr::memory_resource *resource(internal::site where = internal::site()) const &;
+
+    /** A temporary scope would take the memory with it. */
+    template <class T> void acquire(std::size_t count) const && = delete;
+    template <class... Dims>
+    void acquire_array(internal::dtype_at dtype, Dims... dims) const && = delete;
+    void resource() const && = delete;
 
   private:
-    std::optional<internal::scope_resource> resource_;
+    mutable std::optional<internal::scope_resource> resource_;
 };
 
 /** For containers that grow, shrink and end in any order, on any thread. It does not own the cache,

@@ -8,8 +8,8 @@ function(append_from variable template)
 endfunction()
 
 set(types "real(real32)" "real(real64)" "complex(real32)" "complex(real64)"
-    "integer(int8)" "integer(int16)" "integer(int32)" "integer(int64)")
-set(dtypes f32 f64 c64 c128 i8 i16 i32 i64)
+    "integer(int8)" "integer(int16)" "integer(int32)" "integer(int64)" "logical(kind=4)")
+set(dtypes f32 f64 c64 c128 i8 i16 i32 i64 logical)
 set(specific_names)
 set(specifics)
 set(c_functions)

@@ -10,15 +10,17 @@ void ebb_internal_fortran_close(ebb_scope *scope) {
     scope->pool = NULL;
 }
 
-void ebb_internal_fortran_open(ebb_scope *scope, ebb_pool *beside, bool may_fail) {
+void ebb_internal_fortran_open(ebb_scope *scope, bool may_fail) {
     if (scope->pool)
         ebb_internal_fortran_close(scope);
-    if (!beside && !may_fail) {
-        *scope = ebb_internal_open_cpu(SITE);
-        return;
-    }
-    ebb_pool *pool = beside ? ebb_pool_twin(beside) : ebb_local_pool("cpu");
-    *scope = may_fail ? ebb_internal_try_open(pool, SITE) : ebb_internal_open(pool, SITE);
+    *scope =
+        may_fail ? ebb_internal_try_open(ebb_local_pool("cpu"), SITE) : ebb_internal_open_cpu(SITE);
+}
+
+void ebb_internal_fortran_open_beside(ebb_scope *scope, const ebb_scope *beside, bool may_fail) {
+    ebb_internal_fortran_close(scope);
+    ebb_pool *twin = beside->pool ? ebb_pool_twin(beside->pool) : NULL;
+    *scope = may_fail ? ebb_internal_try_open(twin, SITE) : ebb_internal_open(twin, SITE);
 }
 
 /* One for each type, so that its size is a constant. */
@@ -36,3 +38,4 @@ DEFINE_NEW(i8, EBB_I8)
 DEFINE_NEW(i16, EBB_I16)
 DEFINE_NEW(i32, EBB_I32)
 DEFINE_NEW(i64, EBB_I64)
+DEFINE_NEW(logical, EBB_I32)

@@ -1,9 +1,9 @@
 /* The version, and how calls fail.
  *
  * A call that returns ebb_status, or has `try`, `create`, `borrow`, `local` or `alloc` in its name,
- * never aborts, nor does ebb_global_cache. It returns a status, NULL, or the null array or scope,
- * and ebb_last_error says why. Any other call passes its failure to the error handler, which by
- * default prints it and aborts. */
+ * never aborts, nor do ebb_global_cache and the calls that ask about a device by name or index. It
+ * returns a status, NULL, or the null array or scope, and ebb_last_error says why. Any other call
+ * passes its failure to the error handler, which by default prints it and aborts. */
 #ifndef EBBPOOL_BASE_H
 #define EBBPOOL_BASE_H
 
@@ -38,6 +38,20 @@
 #define EBB_INTERNAL_LINE(line) EBB_INTERNAL_QUOTE(line)
 #define EBB_INTERNAL_SITE __FILE__ ":" EBB_INTERNAL_LINE(__LINE__)
 
+/* gcc lets a goto in C skip a guard's start, and then runs its cleanup on rubbish. It refuses a
+ * jump past a type of variable size. */
+#if !defined(__cplusplus) && !defined(__clang__)
+/* clang-format off */
+#define EBB_INTERNAL_BAR_JUMPS(name)                                                   \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wvla\"")         \
+    _Pragma("GCC diagnostic ignored \"-Wshadow\"")                                     \
+    typedef char (*ebb_internal_no_goto_past_##name)[(int){1}] __attribute__((unused)); \
+    _Pragma("GCC diagnostic pop")
+/* clang-format on */
+#else
+#define EBB_INTERNAL_BAR_JUMPS(name)
+#endif
+
 /** EBB_VERSION, of the library that is running. */
 EBB_INTERNAL_API int ebb_version(void);
 
@@ -64,8 +78,8 @@ EBB_INTERNAL_API const char *ebb_last_error(void);
 /** The status that goes with ebb_last_error, for calls that return a pointer or an array. */
 EBB_INTERNAL_API ebb_status ebb_last_status(void);
 
-/** May return, longjmp or throw. If it returns, the call that failed gives NULL, NaN, a null array
- *  or a null scope, which later calls refuse. */
+/** May return, longjmp or throw (which rewinds only in C built with -fexceptions). If it returns,
+ * the call that failed gives NULL, NaN, a null array or a null scope, which later calls refuse. */
 typedef void ebb_error_handler(ebb_status status, const char *message, void *context);
 
 /** Sets the handler for all threads. NULL restores the default. */

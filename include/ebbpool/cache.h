@@ -94,7 +94,7 @@ EBB_INTERNAL_API void *ebb_global_aligned_alloc(size_t alignment, size_t size);
 EBB_INTERNAL_API void ebb_global_free(void *memory);
 EBB_INTERNAL_API size_t ebb_global_usable_size(const void *memory);
 
-/* These do what their twins in <ebbpool/pool.h> do. */
+/* These do what their namesakes in <ebbpool/pool.h> do. */
 
 EBB_INTERNAL_API ebb_status ebb_cache_trim(ebb_cache *cache);
 EBB_INTERNAL_API ebb_status ebb_cache_set_limit(ebb_cache *cache, size_t bytes);
@@ -121,6 +121,7 @@ EBB_INTERNAL_INLINE void ebb_internal_leave_cached(const ebb_cached_block *block
 #define ebb_begin_cached(cache) ebb_internal_begin_cached(cache, EBB_INTERNAL_SITE)
 #define EBB_INTERNAL_CACHED(number) EBB_INTERNAL_CACHED_GUARD(number)
 #define EBB_INTERNAL_CACHED_GUARD(number)               \
+    EBB_INTERNAL_BAR_JUMPS(cached_##number)             \
     const ebb_cached_block ebb_internal_cached_##number \
         __attribute__((cleanup(ebb_internal_leave_cached), unused))
 

@@ -29,8 +29,8 @@ typedef uint64_t ebb_dtype;
 #define EBB_BIT EBB_INTERNAL_DTYPE(EBB_INTERNAL_BIT, 8, 3)
 
 /** The element type of any type. It is a named one for bool, the standard integers, float, double,
- *  C's complex forms of those two, and the structs ebb_f16 {bits}, ebb_c64 and ebb_c128 {re, im}.
- *  Any other is opaque. */
+ *  the complex forms of those two in C and C++, and the structs ebb_f16 {bits}, ebb_c64 and
+ * ebb_c128 {re, im}. Any other is opaque. */
 #define EBB_DTYPE_OF(type) \
     ebb_internal_dtype(EBB_INTERNAL_KIND(type), sizeof(type), __alignof__(type))
 
@@ -88,8 +88,15 @@ EBB_INTERNAL_INLINE size_t ebb_internal_alignment(ebb_dtype dtype) {
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 #ifdef __cplusplus
 extern "C++" {
-template <class T> struct ebb_internal_kind {
+template <class T, class = void> struct ebb_internal_kind {
     static constexpr unsigned value = EBB_INTERNAL_OPAQUE;
+};
+template <class T> struct ebb_internal_kind<T, decltype(void(T().imag()))> {
+    typedef decltype(T().imag()) part;
+    static constexpr bool is_pair = sizeof(T) == 2 * sizeof(part) && alignof(T) == sizeof(part) &&
+                                    (sizeof(part) == 4 || sizeof(part) == 8);
+    static constexpr unsigned value = is_pair && ebb_internal_kind<const part>::value == EBB_INTERNAL_FLOAT
+                                          ? EBB_INTERNAL_COMPLEX : EBB_INTERNAL_OPAQUE;
 };
 #define EBB_INTERNAL_KIND_CASE(type, kind)                                                \
     template <> struct ebb_internal_kind<const type> {                                    \

@@ -37,8 +37,8 @@ EBB_INTERNAL_API ebb_status ebb_sqrt(ebb_array out, ebb_array a);
 EBB_INTERNAL_API ebb_status ebb_convert(ebb_array out, ebb_array a);
 
 /* Reductions over all elements give an array of rank 0, from a scope on the same device. Each has a
- * twin, ending in _into, that writes to one that exists. On one device, the same view of the same
- * values always gives the same bits. */
+ * variant, ending in _into, that writes to one that exists. On one device, the same view of the
+ * same values always gives the same bits. */
 
 /** Signed integers sum to I64, unsigned ones, bools and bits to U64, and F16 to F32. */
 EBB_INTERNAL_API ebb_array ebb_sum(ebb_scope scope, ebb_array x);
@@ -61,8 +61,8 @@ EBB_INTERNAL_API bool ebb_get_bit(ebb_array bits, int64_t index);
 EBB_INTERNAL_API ebb_status ebb_set_bit(ebb_array bits, int64_t index, bool value);
 
 /** The number of trues among bits or bools, as a U64 of rank 0. */
-EBB_INTERNAL_API ebb_array ebb_count(ebb_scope scope, ebb_array x);
-EBB_INTERNAL_API ebb_status ebb_count_into(ebb_array result, ebb_array x);
+EBB_INTERNAL_API ebb_array ebb_count_trues(ebb_scope scope, ebb_array x);
+EBB_INTERNAL_API ebb_status ebb_count_trues_into(ebb_array result, ebb_array x);
 
 /* Internals: these record the call site. */
 
@@ -85,7 +85,7 @@ EBB_INTERNAL_API ebb_array ebb_internal_reduce(ebb_scope scope, ebb_array x,
 #define ebb_sum(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_SUM, EBB_INTERNAL_SITE)
 #define ebb_min(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_MIN, EBB_INTERNAL_SITE)
 #define ebb_max(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_MAX, EBB_INTERNAL_SITE)
-#define ebb_count(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_TRUES, EBB_INTERNAL_SITE)
+#define ebb_count_trues(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_TRUES, EBB_INTERNAL_SITE)
 #define EBB_INTERNAL_BITS(intent, scope, ...) \
     EBB_INTERNAL_ACQUIRE(scope, intent, EBB_BIT, __VA_ARGS__)
 

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* In place of NULL, which would be the CPU. */
+#define NO_DEVICE "none"
+
 /* Takes the text up to the next colon. Leaves the rest NULL after the last part. */
 static ebb_word next_part(const char **rest) {
     const char *start = *rest;
@@ -91,6 +94,11 @@ static ebb_status find_place(const char *name, bool by_rank, ebb_place *place) {
 static ebb_status find_or_explain(const char *name, bool by_rank, ebb_place *place) {
     if (!name || ebb_trim(name, strlen(name)).length == 0)
         name = ebb_backends[0]->name;
+    if (strcmp(name, NO_DEVICE) == 0)
+        return ebb_fail(
+            EBB_ERROR_UNAVAILABLE,
+            "ebb_device_for_rank found no device. The last failure on this thread was: %s",
+            ebb_last_error());
     ebb_status status = find_place(name, by_rank, place);
     return status == EBB_OK ? EBB_OK : ebb_explain(status, "cannot use \"%.64s\"", name);
 }
@@ -99,13 +107,9 @@ ebb_status ebb_find_place(const char *name, ebb_place *place) {
     return find_or_explain(name, false, place);
 }
 
-/* Not NULL after a failure, which would be the CPU. */
 const char *ebb_device_for_rank(const char *device) {
     ebb_place place;
-    if (find_or_explain(device, true, &place) == EBB_OK)
-        return ebb_place_name(place);
-    ebb_raise();
-    return "no device for this rank";
+    return find_or_explain(device, true, &place) == EBB_OK ? ebb_place_name(place) : NO_DEVICE;
 }
 
 ebb_status ebb_place_check(ebb_place place) {

@@ -261,7 +261,7 @@ EXPORT(ebb_min, EBB_INTERNAL_MIN)
 EXPORT(ebb_max, EBB_INTERNAL_MAX)
 EXPORT(ebb_asum, EBB_INTERNAL_ASUM)
 EXPORT(ebb_nrm2, EBB_INTERNAL_NRM2)
-EXPORT(ebb_count, EBB_INTERNAL_TRUES)
+EXPORT(ebb_count_trues, EBB_INTERNAL_TRUES)
 
 ebb_array(ebb_dot)(ebb_scope scope, ebb_array x, ebb_array y) {
     return reduce_in(scope, EBB_INTERNAL_DOT, &x, &y, NULL);

@@ -138,7 +138,7 @@ static void give_up(ebb_scope scope, const request *asked) {
 
 ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
                                       const int64_t *dims, ebb_internal_intent intent,
-                                      const char *site) {
+                                      const void *site) {
     request asked = {dtype, rank, dims, intent, site, 0};
     ebb_array array;
     if (acquire(scope, &asked, &array) == EBB_OK)

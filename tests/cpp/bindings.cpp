@@ -6,6 +6,7 @@ extern "C" {
 }
 
 #include <algorithm>
+#include <complex>
 #include <map>
 #include <numeric>
 #include <thread>
@@ -59,7 +60,7 @@ TEST(spans_are_typed_apart_and_aligned_cold_and_warm) {
 
 TEST(scope_and_its_arrays_work_with_the_c_calls) {
     ebb::scope s("cpu");
-    ebb_array a = s.acquire_array(ebb::dtype_of<std::complex<float>>(), 2, size_t{3});
+    ebb_array a = s.acquire_array(EBB_DTYPE_OF(std::complex<float>), 2, size_t{3});
     CHECK(a.dtype == EBB_C64 && a.dims[1] == 3 && s.acquire_array(EBB_I8).rank == 0);
     ebb::check(ebb_copy(a, ebb_ones(s, EBB_C64, 2, 3)));
     ebb::host_span<std::complex<float>>(a)[5] = 10;
@@ -78,6 +79,8 @@ TEST(failures_throw_with_their_line_and_leave_the_scope_usable) {
     CHECK_THROWS(ebb::error, ebb::scope("abacus"), "no such back end");
     CHECK_THROWS(ebb::error, ebb::scope(ebb_pool_create("abacus")), "the pool is NULL");
     CHECK_THROWS(ebb::error, ebb::check(ebb_array_create("cpu", EBB_F32, -1)), "negative");
+    CHECK_THROWS(ebb::error, ebb::check(ebb_try_checkpoint(nullptr)), "the pool is NULL");
+    CHECK_THROWS(ebb::error, ebb::cache_resource(ebb_cache_create("abacus")), "the cache is NULL");
     try {
         ebb::check(ebb_pool_set_mode(s.pool, EBB_MODE_OFF));
         CHECK(!"it throws");
@@ -85,6 +88,21 @@ TEST(failures_throw_with_their_line_and_leave_the_scope_usable) {
         CHECK_EQUAL(thrown.status(), EBB_ERROR_STATE);
     }
     CHECK_EQUAL(s.acquire<float>(3).size(), 3);
+}
+
+TEST(scope_may_be_rewound_early) {
+    ebb::scope outer(any_pool());
+    const ebb::scope inner(outer.pool);
+    CHECK(ebb_scope_owns(inner, inner.resource()->allocate(10)));
+    ebb_rewind(outer);
+    CHECK_EQUAL(used(outer.pool), 0);
+}
+
+TEST(only_complex_pairs_of_floats_have_a_named_type) {
+    CHECK(EBB_DTYPE_OF(std::complex<double>) == EBB_C128);
+    CHECK(EBB_DTYPE_OF(std::complex<long double>) ==
+          ebb_dtype_opaque(2 * sizeof(long double), alignof(long double)));
+    CHECK(EBB_DTYPE_OF(std::complex<int>) == ebb_dtype_opaque(8, 4));
 }
 
 TEST(c_calls_throw_on_request) {

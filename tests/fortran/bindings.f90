@@ -134,11 +134,25 @@ contains
         call ebb_rewind(s)
         call ebb_rewind(s)
         call check(used() == 0, "a rewind")
+        block
+            type(ebb_scope) :: levels(3)
+            logical, pointer :: mask(:)
+            do i = 1, 3
+                call ebb_checkpoint(levels(i))
+                call ebb_acquire(levels(i), mask, 16)
+            end do
+            mask = [(i > 4, i=1, 16)]
+            call check(used() == 192 .and. count(mask) == 12, "masks")
+        end block
+        call check(used() == 0, "an array of scopes")
     end subroutine
 
     subroutine result_is_acquired_beside_scratch
         type(ebb_scope) :: s, scratch
         integer, pointer :: work(:), answer(:)
+        integer :: stat
+        call ebb_checkpoint(scratch, beside=s, stat=stat)
+        call check(stat /= 0, "beside no scope")
         call ebb_checkpoint(s)
         call ebb_checkpoint(scratch, beside=s)
         call ebb_acquire(scratch, work, 160)
@@ -181,6 +195,7 @@ contains
         real, pointer :: line(:)
         call ebb_checkpoint(outer)
         if (name == "rank") call ebb_acquire(outer, line, [3, 4])
+        if (name == "copy") inner = outer
         call ebb_checkpoint(inner)
         call ebb_acquire(outer, line, 3)
     end subroutine

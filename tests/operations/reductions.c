@@ -141,10 +141,10 @@ TEST(bits_are_set_read_and_counted_with_a_clean_last_word) {
     CHECK_OK(ebb_set_bit(bits, 64, true));
     CHECK(!ebb_get_bit(bits, 3) && ebb_get_bit(bits, 68) && !ebb_get_bit(bits, 69));
     CHECK(ebb_download(words, bits) == EBB_OK && words[0] == ~UINT64_C(8) && words[1] == 31);
-    CHECK_EQUAL(ebb_item(ebb_count(s, bits)), 68);
-    CHECK_EQUAL(ebb_item(ebb_count(s, ebb_falses(s, 128))), 0);
+    CHECK_EQUAL(ebb_item(ebb_count_trues(s, bits)), 68);
+    CHECK_EQUAL(ebb_item(ebb_count_trues(s, ebb_falses(s, 128))), 0);
     CHECK_EQUAL(ebb_item(ebb_sum(s, ebb_trues(s, 1000003))), 1000003);
-    CHECK_EQUAL(ebb_item(ebb_count(s, ebb_ones(s, EBB_BOOL, 5))), 5);
+    CHECK_EQUAL(ebb_item(ebb_count_trues(s, ebb_ones(s, EBB_BOOL, 5))), 5);
     CHECK_RAISES(ebb_get_bit(bits, 70), EBB_ERROR_ARGUMENT, "index 70 is out of bounds");
     CHECK_FAILS(ebb_set_bit(bits, -1, true), EBB_ERROR_ARGUMENT, "index -1");
     CHECK_FAILS(ebb_set_bit(ebb_ones(s, EBB_U64, 1), 0, true), EBB_ERROR_ARGUMENT,
@@ -159,7 +159,7 @@ TEST(bits_in_used_memory_end_up_clean) {
     earlier_use.dtype = EBB_I64;
     earlier_use.rank = 0;
     CHECK_OK(ebb_fill(earlier_use, -1));
-    CHECK_EQUAL(ebb_item(ebb_count(s, bits)), 3);
+    CHECK_EQUAL(ebb_item(ebb_count_trues(s, bits)), 3);
     CHECK(ebb_set_bit(bits, 1, false) == EBB_OK && ebb_download(&word, bits) == EBB_OK &&
           word == 5);
 }

@@ -32,7 +32,7 @@ TEST(mismatches_show_both_sides_and_write_nothing) {
     CHECK_RAISES(ebb_dot(s, out, square), EBB_ERROR_ARGUMENT, "the dims of x and y differ");
     CHECK_CONTAINS(ebb_last_error(), "refusals.c:");
     CHECK_RAISES(ebb_max(s, ebb_slice(out, 0, 0, 0)), EBB_ERROR_ARGUMENT, "x is empty");
-    CHECK_RAISES(ebb_count(s, out), EBB_ERROR_UNSUPPORTED, "it takes bit or bool");
+    CHECK_RAISES(ebb_count_trues(s, out), EBB_ERROR_UNSUPPORTED, "it takes bit or bool");
     CHECK_RAISES(ebb_scalar(s, EBB_I8, 0.5), EBB_ERROR_ARGUMENT, "i8 cannot hold 0.5");
     CHECK_RAISES(ebb_scalar(s, 7, 1), EBB_ERROR_ARGUMENT, "not an element type");
     CHECK_FAILS(ebb_stream_wait(ebb_pool_stream(s.pool)), EBB_ERROR_ARGUMENT, "cannot add");

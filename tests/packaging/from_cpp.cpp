@@ -25,7 +25,7 @@ static bool blas_takes_any_coefficient() {
     ebb_axpy(x, std::complex<double>(2, 0), x);
     ebb_scal(x, 1);
     ebb_scal(x, ebb_sum(s, x));
-    return ebb_item(ebb_max(s, x)) == 36 && ebb_item(ebb_count(s, ebb_trues(s, 3))) == 3 &&
+    return ebb_item(ebb_max(s, x)) == 36 && ebb_item(ebb_count_trues(s, ebb_trues(s, 3))) == 3 &&
            ebb_item(ebb_randint(s, EBB_I32, 4, 5)) == 4;
 }
 

@@ -16,7 +16,7 @@ use_prefix() {
     "$CC" -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror main.c $(pkg-config --cflags --libs ebbpool)
     runs_the_example env LD_LIBRARY_PATH="$libdir" ./a.out
     readelf --dynamic a.out | grep -q '\[libebbpool.so.0\]'
-    c++ -std=c++17 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast -Werror main.cpp \
+    c++ -std=c++20 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast -Werror main.cpp \
         $(pkg-config --cflags --libs ebbpool)
     LD_LIBRARY_PATH=$libdir ./a.out
     if pkg-config --exists ebbpool-fortran; then
@@ -53,11 +53,16 @@ if grep -E 'ebb_job_start|ebb_vendor_blas|ebb_.*_blas$' linked; then exit 1; fi
 
 echo "The other targets work, and the lint runs from CMake:"
 project others "C CXX" <<END
-find_package(ebbpool REQUIRED)
+find_package(ebbpool QUIET COMPONENTS nonsense)
+if(ebbpool_FOUND)
+    message(FATAL_ERROR "An absent component was found.")
+endif()
+find_package(ebbpool REQUIRED COMPONENTS static)
 add_executable(static main.c)
 target_link_libraries(static ebbpool::static)
 link_libraries(ebbpool::ebbpool)
 add_executable(cpp "$work/main.cpp")
+target_compile_features(cpp PRIVATE cxx_std_17)
 add_executable(wrong EXCLUDE_FROM_ALL "$root/tests/misuse/returned_pointer.c")
 target_compile_definitions(wrong PRIVATE WRONG)
 ebbpool_lint(wrong)
@@ -69,7 +74,7 @@ if(TARGET ebbpool::fortran)
     target_link_libraries(fortran ebbpool::fortran)
 endif()
 END
-CXX=c++ cmake -S others -B others/build -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
+cmake -S others -B others/build -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build others/build --target all static_lint cpp_lint >/dev/null
 runs_the_example others/build/static
 others/build/cpp

@@ -58,6 +58,13 @@ for pooling in -UEBB_NO_POOLING -DEBB_NO_POOLING; do
     grep -Eq 'mulps|fmul.*4s' hot.s
 done
 
+echo "A goto past a guard does not compile, and the bar to it raises no warning"
+for guard in 'EBB_SCOPE(s)' 'EBB_UNCACHED()'; do
+    printf '#include <ebbpool.h>\nint main(void) { JUMP; %s; done: return 0; }\n' "$guard" >jump.c
+    build -Wall -Wextra -Wvla -Wpedantic -Wno-unused-label -Werror -DJUMP= jump.c
+    if build '-DJUMP=goto done' jump.c 2>log || ! grep -q 'error: .*jump' log; then cat log && exit 1; fi
+done
+
 # refuses BODY LAUNCH MESSAGE
 refuses() {
     cat >wrong.c <<END

@@ -156,11 +156,11 @@ static void choose_by_rank(void) {
     }
     CHECK(strcmp(ebb_device_for_rank("CUDA:managed"), "cuda:1:managed") == 0);
     CHECK(strcmp(ebb_device_for_rank(NULL), "cpu") == 0);
-    CHECK_RAISES(ebb_device_for_rank("cuda:0"), EBB_ERROR_ARGUMENT, "Leave that out");
+    CHECK(strcmp(ebb_device_for_rank("cuda:0"), "none") == 0);
+    CHECK_CONTAINS(ebb_last_error(), "Leave that out");
     setenv("OMPI_COMM_WORLD_LOCAL_RANK", "-1", 1);
-    const char *name;
-    CHECK_RAISES(name = ebb_device_for_rank("cuda"), EBB_ERROR_ARGUMENT, "LOCAL_RANK is \"-1\"");
-    CHECK_REFUSED(ebb_local_pool(name), EBB_ERROR_ARGUMENT, "no device for this rank");
+    CHECK_REFUSED(ebb_local_pool(ebb_device_for_rank("cuda")), EBB_ERROR_UNAVAILABLE,
+                  "LOCAL_RANK is \"-1\"");
 }
 
 TEST(local_rank_chooses_the_gpu) {

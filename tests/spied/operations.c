@@ -60,7 +60,7 @@ TEST(empty_operands_never_reach_the_driver) {
     CHECK_EQUAL(spy.driver_calls, before.driver_calls);
     CHECK(ebb_item(ebb_sum(s, a)) == 0 && ebb_item(ebb_dot(s, a, b)) == 0 &&
           ebb_item(ebb_nrm2(s, a)) == 0);
-    CHECK_EQUAL(ebb_item(ebb_count(s, ebb_trues(s, 0, 100))), 0);
+    CHECK_EQUAL(ebb_item(ebb_count_trues(s, ebb_trues(s, 0, 100))), 0);
 }
 
 TEST(reduction_works_after_any_call_has_failed) {

@@ -66,7 +66,7 @@ EBB_INTERNAL_SLOW void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype
 EBB_INTERNAL_SLOW ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
                                                         const int64_t *dims,
                                                         ebb_internal_intent intent,
-                                                        const char *site);
+                                                        const void *site);
 EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model, const char *site);
 
 #ifdef EBB_NO_POOLING
@@ -177,20 +177,25 @@ EBB_INTERNAL_INLINE void *ebb_internal_new(ebb_scope scope, ebb_dtype dtype, siz
     return ebb_internal_new_slowly(scope, dtype, count, intent, site);
 }
 
-EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dtype, int rank,
-                                                   const int64_t *dims, ebb_internal_intent intent,
-                                                   const char *site) {
+typedef ebb_array ebb_internal_fallback(ebb_scope scope, ebb_dtype dtype, int rank,
+                                        const int64_t *dims, ebb_internal_intent intent,
+                                        const void *site);
+
+/* The site is whatever the fallback takes it to be. */
+EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire_or(ebb_scope scope, ebb_dtype dtype, int rank,
+                                                      const int64_t *dims,
+                                                      ebb_internal_intent intent, const void *site,
+                                                      ebb_internal_fallback *slowly) {
     ebb_array shape;
     size_t bytes = 0;
     uintptr_t start;
     if (intent > EBB_INTERNAL_TRY || ebb_internal_alignment(dtype) > EBB_INTERNAL_CPU_ALIGNMENT)
-        return EBB_INTERNAL_WARMLY(ebb_internal_acquire_slowly)(scope, dtype, rank, dims, intent,
-                                                                site);
+        return EBB_INTERNAL_WARMLY(*slowly)(scope, dtype, rank, dims, intent, site);
     /* An empty array must not point at the block, which it would not keep from being released. */
     if (!EBB_INTERNAL_LIKELY(ebb_internal_lay_out(&shape, &bytes, dtype, rank, dims) &&
                              bytes > 0) ||
         !ebb_internal_bump(scope, bytes, &start)) {
-        return ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent, site);
+        return slowly(scope, dtype, rank, dims, intent, site);
     }
     /* Field by field, so that each is stored once, in the caller's variable. Returning `shape`
      * makes gcc build it on the stack and copy it, at four times the cost. */
@@ -210,6 +215,13 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dt
     };
 }
 
+EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire(ebb_scope scope, ebb_dtype dtype, int rank,
+                                                   const int64_t *dims, ebb_internal_intent intent,
+                                                   const char *site) {
+    return ebb_internal_acquire_or(scope, dtype, rank, dims, intent, site,
+                                   ebb_internal_acquire_slowly);
+}
+
 EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire_list(ebb_scope scope, int count,
                                                         const int64_t *list,
                                                         ebb_internal_intent intent,
@@ -219,6 +231,7 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire_list(ebb_scope scope, int cou
 }
 
 #define EBB_INTERNAL_GUARD(name) \
+    EBB_INTERNAL_BAR_JUMPS(name) \
     const ebb_scope name __attribute__((cleanup(ebb_internal_leave), unused))
 #define EBB_INTERNAL_NEW(scope, type, count, intent)                                         \
     EBB_INTERNAL_CAST(__typeof__(type) *, ebb_internal_new(scope, EBB_DTYPE_OF(type),        \

@@ -56,10 +56,8 @@ struct site_text {
 };
 
 [[gnu::noinline]] inline ebb_scope open_slowly(ebb_pool *pool, bool is_local, site where) {
-    ebb_scope opened = ebb_internal_try_open_slowly(is_local ? ebb_local_pool("cpu") : pool,
-                                                    where.is_pooled, site_text(where).chars);
-    check(opened.pool);
-    return opened;
+    return check(ebb_internal_try_open_slowly(is_local ? ebb_local_pool("cpu") : pool,
+                                              where.is_pooled, site_text(where).chars));
 }
 
 inline ebb_scope open(ebb_pool *pool, bool is_local, site where) {
@@ -80,6 +78,13 @@ inline void *try_new(ebb_scope scope, ebb_dtype dtype, std::size_t count, site w
                           &start))
         return reinterpret_cast<void *>(start);
     return try_new_slowly(scope, dtype, count, where);
+}
+
+[[gnu::noinline]] inline ebb_array acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
+                                                  const std::int64_t *dims,
+                                                  ebb_internal_intent intent, const void *where) {
+    return check(ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent,
+                                             site_text(*static_cast<const site *>(where)).chars));
 }
 
 inline scope_resource::scope_resource(ebb_scope scope, site where) : scope_(scope), where_(where) {
@@ -106,6 +111,11 @@ inline ebb_array check(const ebb_array &array) {
     return array;
 }
 
+inline ebb_scope check(ebb_scope opened) {
+    check(opened.pool);
+    return opened;
+}
+
 template <class T> T *check(T *pointer) {
     if (!pointer)
         internal::throw_last_error();
@@ -116,15 +126,6 @@ inline void throw_on_error() {
     ebb_set_error_handler(
         [](ebb_status status, const char *message, void *) { throw error(status, message); },
         nullptr);
-}
-
-template <class T> ebb_dtype dtype_of() {
-    if constexpr (std::is_same_v<const T, const std::complex<float>>)
-        return EBB_C64;
-    else if constexpr (std::is_same_v<const T, const std::complex<double>>)
-        return EBB_C128;
-    else
-        return EBB_DTYPE_OF(T);
 }
 
 // clang-format off
@@ -144,7 +145,7 @@ template <class T> span<T> host_span(const ebb_array &array) {
             throw error(status, std::string("cannot make a span of an array: ") + reason);
     };
     require(ebb_is_alive(array), EBB_ERROR_LIFETIME, "it is null, or has died");
-    require(array.dtype == dtype_of<T>(), EBB_ERROR_ARGUMENT, "its elements are of another type");
+    require(array.dtype == EBB_DTYPE_OF(T), EBB_ERROR_ARGUMENT, "its elements are of another type");
     require(ebb_is_contiguous(array), EBB_ERROR_ARGUMENT, "it is not contiguous. Copy it first");
     require(array.data, EBB_ERROR_UNSUPPORTED, "the host cannot address it. Use ebb_download");
     check(ebb_stream_wait(ebb_array_stream(array)));
@@ -164,36 +165,41 @@ inline scope::scope(ebb_pool *on, internal::site where)
 }
 
 inline scope::~scope() {
-    ebb_rewind(*this);
+    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(*this)) || ebb_scope_is_open(*this))
+        ebb_rewind(*this);
 }
 
 inline scope scope::scratch(internal::site where) const {
     return scope(ebb_pool_twin(pool), where);
 }
 
-template <class T> span<T> scope::acquire(std::size_t count, internal::site where) const {
+template <class T> span<T> scope::acquire(std::size_t count, internal::site where) const & {
     static_assert(std::is_trivially_copyable_v<T>,
                   "a scope runs no constructor or destructor. Use a container on its resource()");
-    return {static_cast<T *>(check(internal::try_new(*this, dtype_of<T>(), count, where))), count};
+    return {static_cast<T *>(check(internal::try_new(*this, EBB_DTYPE_OF(T), count, where))),
+            count};
 }
 
 template <class... Dims>
-ebb_array scope::acquire_array(internal::dtype_at dtype, Dims... dims) const {
+ebb_array scope::acquire_array(internal::dtype_at dtype, Dims... dims) const & {
     static_assert((std::is_integral_v<Dims> && ...), "dims are integers");
     const std::int64_t list[] = {static_cast<std::int64_t>(dims)..., 0};
-    return check(ebb_internal_acquire(static_cast<ebb_scope>(*this), dtype.dtype, sizeof...(Dims),
-                                      list, EBB_INTERNAL_TRY,
-                                      internal::site_text(dtype.where).chars));
+    return ebb_internal_acquire_or(*this, dtype.dtype, sizeof...(Dims), list, EBB_INTERNAL_TRY,
+                                   &dtype.where, internal::acquire_slowly);
 }
 
-inline std::pmr::memory_resource *scope::resource(internal::site where) {
+inline std::pmr::memory_resource *scope::resource(internal::site where) const & {
     return resource_ ? &*resource_ : &resource_.emplace(*this, where);
 }
 
 inline cache_resource::cache_resource() : cache_(check(ebb_global_cache("cpu"))) {
 }
 
-inline cache_resource::cache_resource(ebb_cache *cache) : cache_(check(cache)) {
+inline cache_resource::cache_resource(ebb_cache *cache) : cache_(cache) {
+    if (!cache)
+        throw error(EBB_ERROR_ARGUMENT,
+                    std::string("the cache is NULL. The last failure on this thread was: ") +
+                        ebb_last_error());
     internal::require_cpu(ebb_cache_stream(cache));
 }
 
@@ -219,5 +225,9 @@ inline bool cache_resource::do_is_equal(const memory_resource &other) const noex
 }
 
 } // namespace ebb
+
+#ifdef __cpp_lib_ranges // So that a std::span can be made from one that a call has returned.
+template <class T> inline constexpr bool std::ranges::enable_borrowed_range<ebb::span<T>> = true;
+#endif
 
 #endif
