@@ -20,6 +20,7 @@ if(opencl_drivers)
 endif()
 
 # add_cuda_program(name source flags...), without making CUDA a language of the project.
+# NVIDIA's wheels keep their libraries where nvcc does not look, and only under their full names.
 function(add_cuda_program name source)
     if(NOT EBB_NVCC OR sanitized)
         return()
@@ -27,7 +28,8 @@ function(add_cuda_program name source)
     set(includes $<TARGET_PROPERTY:ebbpool_static,INTERFACE_INCLUDE_DIRECTORIES>)
     add_custom_command(OUTPUT ${name}
         COMMAND ${EBB_NVCC} -std=c++17 -Werror all-warnings "-I$<JOIN:${includes},;-I>"
-            ${CMAKE_CURRENT_SOURCE_DIR}/${source} $<TARGET_FILE:ebbpool_static> ${ARGN} -ldl -o ${name}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${source} $<TARGET_FILE:ebbpool_static> -L${EBB_CUDA_INCLUDE_DIR}/../lib
+            ${ARGN} -ldl -o ${name}
         DEPENDS ${source} ebbpool_static COMMAND_EXPAND_LISTS)
     add_custom_target(build_${name} ALL DEPENDS ${name})
 endfunction()

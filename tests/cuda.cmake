@@ -46,7 +46,9 @@ if(NOT sanitized)
     add_examples(real-nvrtc cuda ${checked})
 endif()
 
-add_cuda_program(gpu_interop gpu/interop.cu -lcublas)
+find_library(EBB_CUBLAS_LIBRARY NAMES cublas libcublas.so.13 HINTS ${EBB_CUBLAS_INCLUDE_DIR}/..
+    PATH_SUFFIXES lib lib64)
+add_cuda_program(gpu_interop gpu/interop.cu -Xlinker ${EBB_CUBLAS_LIBRARY})
 if(NOT EBB_NVCC)
     skip("building the programs in CUDA C++, which needs nvcc")
 endif()
