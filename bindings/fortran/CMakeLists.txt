@@ -54,4 +54,4 @@ target_link_libraries(ebbpool_fortran PUBLIC ebbpool)
 # Without stack arrays, gfortran's own code around a final procedure calls malloc. And the usual
 # acquire stays short only if the full one is not inlined into it.
 target_compile_options(ebbpool_fortran PRIVATE $<$<COMPILE_LANGUAGE:C>:${ebb_warnings}>
-    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${ebb_fortran_warnings};-fstack-arrays;-fno-inline-functions-called-once;-fno-semantic-interposition>")
+    "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:${ebb_fortran_warnings};-fstack-arrays;-fno-inline-functions;-fno-inline-functions-called-once;-fno-semantic-interposition>")
