@@ -5,11 +5,6 @@
 #include <errno.h>
 #include <pthread.h>
 
-static bool is_watched_by_a_tool(void) {
-    const char *setting = getenv("EBB_SANITIZE");
-    return setting && strcmp(setting, "auto") == 0;
-}
-
 static bool is_refused_here(ebb_cache *cache) {
     if (has_addresses())
         return false;

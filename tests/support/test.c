@@ -85,6 +85,11 @@ ebb_memory test_memory(void) {
     return strstr(test_device, "managed") ? EBB_MEMORY_MANAGED : EBB_MEMORY_DEVICE;
 }
 
+bool is_watched_by_a_tool(void) {
+    const char *setting = getenv("EBB_SANITIZE");
+    return setting && strcmp(setting, "auto") == 0;
+}
+
 ebb_dtype narrowed(ebb_dtype dtype) {
     return ebb_device_supports(test_device, dtype) ? dtype : dtype == EBB_F64 ? EBB_F32 : EBB_C64;
 }

@@ -66,6 +66,9 @@ bool device_is(const char *backend);
 bool has_addresses(void);
 ebb_memory test_memory(void);
 
+/* Whether the suite lets ASan watch each array, in place of mode check. */
+bool is_watched_by_a_tool(void);
+
 /* The type, or on a device without f64 its like in f32. */
 ebb_dtype narrowed(ebb_dtype dtype);
 #define REAL narrowed(EBB_F64)
