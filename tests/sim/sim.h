@@ -25,8 +25,7 @@ typedef struct {
 
     /* For Metal. */
     size_t working_set; /* Only advice. A virtual machine gives 0. */
-    long
-        command_fault; /* Command buffers committed now stop at their first work, with this code. */
+    long command_fault; /* Batches committed now stop at their first work, with this code. */
     bool no_default_device;
     bool no_device_list;
     bool old_macos; /* Before 15. */

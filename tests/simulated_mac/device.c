@@ -13,9 +13,8 @@ TEST(hundred_thousand_launches_are_batched_and_leave_no_object_behind) {
     sim_counts before = sim_count;
     for (int i = 0; i < 100000; i++) {
         CHECK_OK(ebb_launch(axpy, (1), y, 1, x));
-        CHECK(sim_count.live_objects <
-              before.live_objects + 32 * (32 + 2)); /* A ring of batches. */
-        ;
+        /* A ring of batches. */
+        CHECK(sim_count.live_objects < before.live_objects + 32 * (32 + 2));
     }
     CHECK_EQUAL(ebb_item(y), 100000);
     CHECK_EQUAL(sim_count.live_objects, before.live_objects);
