@@ -38,7 +38,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-if(ebb_cache_only) # All that the Python package needs, in a tenth of the time.
+if(ebb_cache_only) # All that the Python package needs.
     list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|ops)/[^/]*$|blas[^/]*$")
 endif()
 add_library(ebbpool_objects OBJECT EXCLUDE_FROM_ALL ${sources})
