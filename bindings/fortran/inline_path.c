@@ -6,8 +6,7 @@
 
 /* Variables end in no given order, so an outer scope may have closed this one. */
 void ebb_internal_fortran_close(ebb_scope *scope) {
-    if (ebb_internal_is_top(*scope) || (scope->pool && ebb_scope_is_open(*scope)))
-        ebb_rewind(*scope);
+    ebb_internal_close_if_open(*scope);
     scope->pool = NULL;
 }
 

@@ -80,14 +80,18 @@ typedef struct ebb_transfer {
 
 /** How a device's compiler spells the kernel language. */
 typedef struct ebb_dialect {
-    /** Text that defines EBB_CONSTANT, EBB_LOCAL if needed, the maths, and these, each after
-     *  EBB_INTERNAL_: HAS_INTEGER_TYPES if int8_t and its like exist already LACKS_F_NAMES if sinf
-     *  and its like are to be made from sin GLOBAL qualifies a pointer to device memory
-     *  TYPEOF(pointer) LITERAL(type) stands before the braces of a compound literal CLAIM(flag)
-     *  atomically sets an int, and is true if it was 0 BLOCK(type, name) an entry's first parameter
-     *  BUFFER(name, number) each of its others: a block of memory, as a pointer to char
-     *  POSITION(axis, number) the item's place in the launch, for (x, 0), (y, 1) or (z, 2)
-     *  IS_WHOLE(number, end) true only if the item's whole group lies before that place */
+    /** Text that defines EBB_CONSTANT, EBB_LOCAL if needed, and the maths.
+     *  Also these, each after EBB_INTERNAL_:
+     *    HAS_INTEGER_TYPES       if int8_t and its like exist already
+     *    LACKS_F_NAMES           if sinf and its like are to be made from sin
+     *    GLOBAL                  qualifies a pointer to device memory
+     *    TYPEOF(pointer)
+     *    LITERAL(type)           stands before the braces of a compound literal
+     *    CLAIM(flag)             atomically sets an int, and is true if it was 0
+     *    BLOCK(type, name)       an entry's first parameter
+     *    BUFFER(name, number)    each of its others: a block of memory, as a pointer to char
+     *    POSITION(axis, number)  the item's place in the launch, for (x, 0), (y, 1) or (z, 2)
+     *    IS_WHOLE(number, end)   true only if the item's whole group lies before that place */
     const char *(*text)(void);
     const char *entry;    /**< Stands before an entry's name. */
     const char *reserved; /**< Words, each followed by a space, that C leaves to the user. */

@@ -79,7 +79,7 @@ EBB_INTERNAL_API const char *ebb_last_error(void);
 EBB_INTERNAL_API ebb_status ebb_last_status(void);
 
 /** May return, longjmp or throw (which rewinds only in C built with -fexceptions). If it returns,
- * the call that failed gives NULL, NaN, a null array or a null scope, which later calls refuse. */
+ *  the call that failed gives NULL, NaN, or a null array or scope, which later calls refuse. */
 typedef void ebb_error_handler(ebb_status status, const char *message, void *context);
 
 /** Sets the handler for all threads. NULL restores the default. */

@@ -30,7 +30,7 @@ typedef uint64_t ebb_dtype;
 
 /** The element type of any type. It is a named one for bool, the standard integers, float, double,
  *  the complex forms of those two in C and C++, and the structs ebb_f16 {bits}, ebb_c64 and
- * ebb_c128 {re, im}. Any other is opaque. */
+ *  ebb_c128 {re, im}. Any other is opaque. */
 #define EBB_DTYPE_OF(type) \
     ebb_internal_dtype(EBB_INTERNAL_KIND(type), sizeof(type), __alignof__(type))
 

@@ -19,8 +19,8 @@ typedef struct ebb_piece {
     _Atomic(struct ebb_piece *) next_in_table;
     size_t size;
     struct ebb_piece *next; /* In a bin, or among the spare records. */
-    uint8_t
-        front_bin; /* 0 unless it is plain: of the usual size, with nothing to do at its free. */
+    /* 0 unless it is plain: of the usual size, with nothing to do at its free. */
+    uint8_t front_bin;
     bool is_parked;
 
     ebb_piece_kind kind;

@@ -142,6 +142,12 @@ EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
     }
 }
 
+/* For the bindings' guards, whose scope may have been rewound already, or with an outer one. */
+EBB_INTERNAL_INLINE void ebb_internal_close_if_open(ebb_scope scope) {
+    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope)) || (scope.pool && ebb_scope_is_open(scope)))
+        ebb_internal_close(scope);
+}
+
 EBB_INTERNAL_INLINE void ebb_internal_leave(const ebb_scope *scope) {
     ebb_internal_close(*scope);
 }

@@ -165,8 +165,7 @@ inline scope::scope(ebb_pool *on, internal::site where)
 }
 
 inline scope::~scope() {
-    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(*this)) || ebb_scope_is_open(*this))
-        ebb_rewind(*this);
+    ebb_internal_close_if_open(*this);
 }
 
 inline scope scope::scratch(internal::site where) const {
