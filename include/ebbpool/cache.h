@@ -11,6 +11,7 @@
 #define EBBPOOL_CACHE_H
 
 #include <ebbpool/array.h>
+#include <ebbpool/internal/counter.h>
 
 typedef struct ebb_cache ebb_cache;
 
@@ -32,10 +33,10 @@ EBB_INTERNAL_API ebb_stream *ebb_cache_stream(const ebb_cache *cache);
 /** A declaration. Until its block is left, the arrays that this thread creates on the cache's
  *  device and kind of memory come from the cache. Those that still live then are destroyed. Blocks
  *  nest, and an array belongs to the innermost one that can serve it. */
-#define EBB_CACHED(cache) EBB_INTERNAL_CACHED(__COUNTER__) = ebb_begin_cached(cache)
+#define EBB_CACHED(cache) EBB_INTERNAL_CACHED(EBB_INTERNAL_COUNTER) = ebb_begin_cached(cache)
 
 /** The same, for arrays that must outlive the cached blocks around it. */
-#define EBB_UNCACHED() EBB_INTERNAL_CACHED(__COUNTER__) = ebb_begin_uncached()
+#define EBB_UNCACHED() EBB_INTERNAL_CACHED(EBB_INTERNAL_COUNTER) = ebb_begin_uncached()
 
 /** A plain value, for its own thread. All zeros is the null block, which needs no end. */
 typedef struct ebb_cached_block {

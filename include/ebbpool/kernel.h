@@ -29,7 +29,7 @@
  *  and in each header that it includes. The name is looked up in the working directory, then on the
  *  include path. */
 #define EBB_KERNEL_FILE(name) \
-    EBB_INTERNAL_KERNEL_FILE(name, EBB_INTERNAL_JOIN(ebb_internal_embed_, __COUNTER__))
+    EBB_INTERNAL_KERNEL_FILE(name, EBB_INTERNAL_JOIN(ebb_internal_embed_, EBB_INTERNAL_COUNTER))
 
 /** EBB_KERNEL(name, (indices), parameters...) { body }: the body runs once for each point of a
  *  range of one to three int64_t indices, in any order and at once. There are up to 32 parameters,

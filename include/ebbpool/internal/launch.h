@@ -5,6 +5,7 @@
 #ifndef EBBPOOL_INTERNAL_LAUNCH_H
 #define EBBPOOL_INTERNAL_LAUNCH_H
 
+#include <ebbpool/internal/counter.h>
 #include <ebbpool/internal/describe.h>
 #include <ebbpool/internal/embed.h>
 
@@ -17,7 +18,7 @@ typedef struct ebb_internal_origin {
 } ebb_internal_origin;
 
 #define EBB_INTERNAL_ORIGIN \
-    { __FILE__, __LINE__, __COUNTER__, __INCLUDE_LEVEL__ }
+    { __FILE__, __LINE__, EBB_INTERNAL_COUNTER, __INCLUDE_LEVEL__ }
 
 typedef struct ebb_internal_file {
     ebb_internal_origin origin;
