@@ -11,8 +11,9 @@
 #define EBB_INTERNAL_IS_WHOLE(number, end) false
 
 #define restrict __restrict__
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
+/* NVRTC has no math.h, and before 12.3 it has no __builtin_bit_cast either. */
+#define INFINITY (1.0F / 0.0F)
+#define NAN (0.0F / 0.0F)
 #define abs(x) abs((int)(x))
 
 #define atan2(x, y) atan2(EBB_INTERNAL_ALIKE(x, y))
