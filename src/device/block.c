@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/profiler.h"
+#include "device/host_share.h"
 #include "device/workspace.h"
 
 /* Aligned for any type, and never dereferenced. */
@@ -22,14 +23,22 @@ ebb_block ebb_block_empty(ebb_stream *stream, ebb_memory memory) {
 
 size_t ebb_block_max_size(const ebb_block *block) {
     bool own_memory = block->memory == EBB_MEMORY_DEVICE;
-    return own_memory ? block->stream->device->facts.largest_block : SIZE_MAX;
+    return own_memory ? block->stream->device->facts.largest_block
+                      : ebb_host_share_limit(ebb_block_place(block));
 }
 
 ebb_status ebb_block_check_size(const ebb_block *block, size_t size) {
-    if (size <= ebb_block_max_size(block))
+    size_t most = ebb_block_max_size(block);
+    if (size <= most)
         return EBB_OK;
-    return ebb_fail(EBB_ERROR_MEMORY, "the device allows at most %s in one piece. Split the array",
-                    ebb_bytes_text(ebb_block_max_size(block)).chars);
+    if (block->memory == EBB_MEMORY_DEVICE)
+        return ebb_fail(EBB_ERROR_MEMORY,
+                        "the device allows at most %s in one piece. Split the array",
+                        ebb_bytes_text(most).chars);
+    return ebb_fail(EBB_ERROR_MEMORY, "%s only %s. Work on a part of the data at a time",
+                    block->memory == EBB_MEMORY_PINNED ? "the host has"
+                                                       : "the host and the device together have",
+                    ebb_bytes_text(most).chars);
 }
 
 static void count_change(ebb_stream *stream, size_t old_size, size_t new_size) {
@@ -43,7 +52,12 @@ static ebb_status obtain(ebb_block *block, size_t size,
     EBB_TRY(ebb_stream_check_live(block->stream));
     ebb_block obtained = *block;
     obtained.size = size;
-    EBB_TRY(EBB_PROFILED("ebbpool: allocate", from(&block->stream->queue, &obtained)));
+    EBB_TRY(ebb_host_share_take(ebb_block_place(block), size));
+    ebb_status status = EBB_PROFILED("ebbpool: allocate", from(&block->stream->queue, &obtained));
+    if (status != EBB_OK) {
+        ebb_host_share_give_back(ebb_block_place(block), size);
+        return status;
+    }
     *block = obtained;
     count_change(block->stream, 0, size);
     return EBB_OK;
@@ -113,6 +127,7 @@ ebb_status ebb_block_release(ebb_block *block) {
     ebb_stream *stream = block->stream;
     if (block->size > 0 && ebb_device_is_reachable(stream->device))
         EBB_TRY(unless_lost(stream->device->backend->release(&stream->queue, block)));
+    ebb_host_share_give_back(ebb_block_place(block), block->size);
     count_change(stream, block->size, 0);
     *block = ebb_block_empty(stream, block->memory);
     return EBB_OK;

@@ -11,6 +11,7 @@ typedef struct {
     char name[24];
     char place_names[EBB_MEMORY_MANAGED + 1][32]; /* By kind of memory. */
     ebb_device_facts facts;
+    size_t managed_bytes; /* The one field that changes. See host_share.h. */
 } ebb_device;
 
 typedef struct {

@@ -57,8 +57,43 @@ static bool is_on_device(gpu_memory memory) {
     return memory == GPU_DEVICE_MEMORY || memory == GPU_SHARED_MEMORY;
 }
 
+static size_t held_bytes_of(gpu_memory memory, int device) {
+    size_t bytes = 0;
+    for (const allocation *each = allocations; each; each = each->next)
+        bytes += each->memory == memory && each->device == device ? each->size : 0;
+    return bytes;
+}
+
+static void check_cap(const char *variable, size_t bytes) {
+    const char *mebibytes = getenv(variable);
+    if (mebibytes && bytes > strtoull(mebibytes, NULL, 10) << 20)
+        gpu_forbid("%zu bytes would be held at once, and %s is %s", bytes, variable, mebibytes);
+}
+
+/* A real driver may grant more pinned or managed memory than exists, and then hang the machine or
+ * the card. The host must have room for all that is pinned, and for the managed memory that does
+ * not fit on its device. */
+static void check_host_can_back(int device, gpu_memory memory, size_t size) {
+    size_t all_pinned = memory == GPU_PINNED_MEMORY ? size : 0;
+    size_t all_managed = 0;
+    size_t spilled = 0;
+    for (int i = 0; i < SIM_DEVICES; i++) {
+        size_t managed = held_bytes_of(GPU_MANAGED_MEMORY, i) +
+                         (memory == GPU_MANAGED_MEMORY && i == device ? size : 0);
+        all_pinned += held_bytes_of(GPU_PINNED_MEMORY, i);
+        all_managed += managed;
+        spilled += managed > SIM_MEMORY ? managed - SIM_MEMORY : 0;
+    }
+    if (all_pinned + spilled > (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE))
+        gpu_forbid("more pinned or managed memory was asked for than the machine has");
+    check_cap("SIM_MOST_PINNED_MIB", all_pinned);
+    check_cap("SIM_MOST_MANAGED_MIB", all_managed);
+}
+
 uintptr_t gpu_allocate(int device, gpu_memory memory, size_t size) {
     bool on_device = is_on_device(memory);
+    if (!on_device)
+        check_host_can_back(device, memory, size);
     if (size + (on_device ? sim_count.held_bytes[device] : 0) > sim_control.capacity[device])
         return 0;
     char *pages = mmap(NULL, ALIGNMENT + size, PROT_READ | PROT_WRITE,
