@@ -1,13 +1,29 @@
-/* Making a queue's context current for the length of a call. */
+/* The loaded driver, its devices, and their primary contexts. */
 #ifndef EBB_BACKENDS_CUDA_CONTEXT_H
 #define EBB_BACKENDS_CUDA_CONTEXT_H
 
+#include "backends/cuda/driver.h"
 #include "base/error.h"
 
 #include <ebbpool/backend.h>
 
-/* Also lets this thread allocate and wait while some other stream is being captured, which would
- * otherwise ruin that capture. */
+extern ebb_cuda_driver ebb_cu;
+
+/* Fills in ebb_cu. */
+ebb_status ebb_cuda_open(int *device_count);
+
+/* Turns the result of the named call into a status, with a message if it is a failure. */
+ebb_status ebb_cuda_check(cu_result result, const char *call);
+#define DRIVER(function, ...) ebb_cuda_check(ebb_cu.function(__VA_ARGS__), #function)
+
+/* These take a device's number. An architecture is as 90 for sm_90. */
+ebb_status ebb_cuda_attribute(int number, unsigned attribute, int *value);
+ebb_status ebb_cuda_architecture(int number, int *architecture);
+ebb_status ebb_cuda_retain_context(int number);
+cu_context ebb_cuda_context(int number); /* NULL until it has been retained. */
+
+/* Makes the queue's context current. Also lets this thread allocate and wait while some other
+ * stream is being captured, which would otherwise ruin that capture. */
 ebb_status ebb_cuda_enter(const ebb_queue *queue, unsigned *capture_mode);
 
 /* Returns the status. */

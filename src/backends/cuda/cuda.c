@@ -4,106 +4,22 @@
 #include "backends/cuda/context.h"
 #include "backends/cuda/driver.h"
 #include "base/error.h"
-#include "base/library.h"
-#include "base/sizes.h"
 
 #include <ebbpool/backend.h>
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MAX_DEVICES 64
 
 /* A group of this many can launch even if each item takes the most registers that it may. */
 #define GROUP_ITEMS 256
 
-static ebb_cuda_driver cu;
-
-/* Retained for ever: the last release would reset the device under other users. */
-static _Atomic(cu_context) contexts[MAX_DEVICES];
-
-static ebb_status status_of(cu_result result) {
-    switch (result) {
-    case EBB_CUDA_ERROR_OUT_OF_MEMORY:
-        return EBB_ERROR_MEMORY;
-    case EBB_CUDA_ERROR_DEINITIALIZED:
-    case EBB_CUDA_ERROR_ECC_UNCORRECTABLE:
-    case EBB_CUDA_ERROR_ILLEGAL_ADDRESS:
-    case EBB_CUDA_ERROR_LAUNCH_TIMEOUT:
-    case EBB_CUDA_ERROR_CONTEXT_IS_DESTROYED:
-    case EBB_CUDA_ERROR_ASSERT:
-        return EBB_ERROR_DEVICE_LOST;
-    default: {
-        bool is_fault =
-            result >= EBB_CUDA_ERROR_HARDWARE_STACK_ERROR && result <= EBB_CUDA_ERROR_LAUNCH_FAILED;
-        return is_fault ? EBB_ERROR_DEVICE_LOST : EBB_ERROR_DEVICE;
-    }
-    }
-}
-
-static ebb_status check(cu_result result, const char *call) {
-    if (result == EBB_CUDA_SUCCESS)
-        return EBB_OK;
-    const char *text = NULL;
-    cu.cuGetErrorString(result, &text);
-    return ebb_fail(status_of(result), "%s failed: %s (CUDA error %u)", call,
-                    text ? text : "no description", result);
-}
-
-#define CALL(function, ...) check(cu.function(__VA_ARGS__), #function)
-
-ebb_status ebb_cuda_enter(const ebb_queue *queue, unsigned *capture_mode) {
-    *capture_mode = EBB_CU_STREAM_CAPTURE_MODE_RELAXED;
-    EBB_TRY(CALL(cuThreadExchangeStreamCaptureMode, capture_mode));
-    ebb_status status = CALL(cuCtxPushCurrent_v2, contexts[queue->device]);
-    if (status != EBB_OK)
-        cu.cuThreadExchangeStreamCaptureMode(capture_mode);
-    return status;
-}
-
-ebb_status ebb_cuda_leave(unsigned capture_mode, ebb_status status) {
-    cu_context ours;
-    cu.cuCtxPopCurrent_v2(&ours);
-    cu.cuThreadExchangeStreamCaptureMode(&capture_mode);
-    return status;
-}
-
-int ebb_cuda_too_new(void) {
-    int version = 0;
-    cu.cuDriverGetVersion(&version);
-    return version < 13000;
-}
-
-static ebb_status cuda_open(int *device_count) {
-#define SYMBOL(name, ...) {#name, &cu.name},
-    static const ebb_symbol symbols[] = {EBB_CUDA_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const files[] = {"libcuda.so.1", "libcuda.so", NULL};
-    EBB_TRY(ebb_load_library(files, symbols, "Install NVIDIA's driver"));
-    cu_result result = cu.cuInit(0);
-    if (result == EBB_CUDA_ERROR_STUB_LIBRARY)
-        return ebb_fail(EBB_ERROR_UNAVAILABLE,
-                        "only the toolkit's stub driver was found. Install NVIDIA's driver, and "
-                        "keep the stubs folder off the library path");
-    *device_count = 0;
-    if (result != EBB_CUDA_ERROR_NO_DEVICE &&
-        (check(result, "cuInit") != EBB_OK || CALL(cuDeviceGetCount, device_count) != EBB_OK))
-        return ebb_fail(EBB_ERROR_UNAVAILABLE, "%s", ebb_last_error());
-    if (*device_count == 0)
-        return ebb_fail(EBB_ERROR_UNAVAILABLE,
-                        "the driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES");
-    *device_count = (int)ebb_smaller((size_t)*device_count, MAX_DEVICES);
-    return EBB_OK;
-}
-
 static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     int device;
     int has_managed;
-    EBB_TRY(CALL(cuDeviceGet, &device, number));
-    EBB_TRY(CALL(cuDeviceGetName, facts->model, sizeof facts->model, device));
-    EBB_TRY(CALL(cuDeviceTotalMem_v2, &facts->memory_bytes, device));
-    EBB_TRY(
-        CALL(cuDeviceGetAttribute, &has_managed, EBB_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, device));
+    EBB_TRY(DRIVER(cuDeviceGet, &device, number));
+    EBB_TRY(DRIVER(cuDeviceGetName, facts->model, sizeof facts->model, device));
+    EBB_TRY(DRIVER(cuDeviceTotalMem_v2, &facts->memory_bytes, device));
+    EBB_TRY(ebb_cuda_attribute(number, EBB_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, &has_managed));
     facts->largest_block = facts->memory_bytes;
     facts->alignment = 256;
     facts->memories = 1 << EBB_MEMORY_DEVICE | 1 << EBB_MEMORY_PINNED;
@@ -116,29 +32,18 @@ static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     return EBB_OK;
 }
 
-static ebb_status retain_context(int number) {
-    if (contexts[number])
-        return EBB_OK;
-    int device;
-    cu_context context;
-    EBB_TRY(CALL(cuDeviceGet, &device, number));
-    EBB_TRY(CALL(cuDevicePrimaryCtxRetain, &context, device));
-    contexts[number] = context;
-    return EBB_OK;
-}
-
 /* A blocking stream, so that code on the legacy default stream is ordered against ours. */
 static ebb_status create_stream(ebb_queue *queue) {
     cu_stream stream;
-    EBB_TRY(CALL(cuStreamCreate, &stream, EBB_CU_STREAM_DEFAULT));
+    EBB_TRY(DRIVER(cuStreamCreate, &stream, EBB_CU_STREAM_DEFAULT));
     queue->native = stream;
     return EBB_OK;
 }
 
 static ebb_status check_borrowed(const ebb_queue *queue) {
     cu_context context;
-    EBB_TRY(CALL(cuStreamGetCtx, queue->native, &context));
-    if (context != contexts[queue->device])
+    EBB_TRY(DRIVER(cuStreamGetCtx, queue->native, &context));
+    if (context != ebb_cuda_context(queue->device))
         return ebb_fail(
             EBB_ERROR_ARGUMENT,
             "the stream belongs to another device, or to a context that is not the primary one");
@@ -147,23 +52,23 @@ static ebb_status check_borrowed(const ebb_queue *queue) {
 
 /* Addresses and events are valid across all devices, so there is one domain. */
 static ebb_status cuda_open_queue(ebb_queue *queue) {
-    EBB_TRY(retain_context(queue->device));
+    EBB_TRY(ebb_cuda_retain_context(queue->device));
     RETURN_INSIDE(queue, queue->borrowed ? check_borrowed(queue) : create_stream(queue));
 }
 
 /* Streams and events know their context, so destroying one needs none to be current. */
 static void cuda_close_queue(const ebb_queue *queue) {
     if (!queue->borrowed)
-        cu.cuStreamDestroy_v2(queue->native);
+        ebb_cu.cuStreamDestroy_v2(queue->native);
 }
 
 static ebb_status cuda_finish(const ebb_queue *queue) {
-    RETURN_INSIDE(queue, CALL(cuStreamSynchronize, queue->native));
+    RETURN_INSIDE(queue, DRIVER(cuStreamSynchronize, queue->native));
 }
 
 static ebb_status is_capturing(const ebb_queue *queue, bool *capturing) {
     unsigned state;
-    EBB_TRY(CALL(cuStreamIsCapturing, queue->native, &state));
+    EBB_TRY(DRIVER(cuStreamIsCapturing, queue->native, &state));
     *capturing = state != EBB_CU_STREAM_CAPTURE_STATUS_NONE;
     return EBB_OK;
 }
@@ -175,11 +80,11 @@ static ebb_status cuda_is_capturing(const ebb_queue *queue, bool *capturing) {
 static ebb_status allocate(ebb_block *block) {
     cu_address address = 0;
     if (block->memory == EBB_MEMORY_PINNED) {
-        EBB_TRY(CALL(cuMemHostAlloc, &block->handle, block->size, EBB_CU_MEMHOSTALLOC_PORTABLE));
+        EBB_TRY(DRIVER(cuMemHostAlloc, &block->handle, block->size, EBB_CU_MEMHOSTALLOC_PORTABLE));
     } else {
         EBB_TRY(block->memory == EBB_MEMORY_MANAGED
-                    ? CALL(cuMemAllocManaged, &address, block->size, EBB_CU_MEM_ATTACH_GLOBAL)
-                    : CALL(cuMemAlloc_v2, &address, block->size));
+                    ? DRIVER(cuMemAllocManaged, &address, block->size, EBB_CU_MEM_ATTACH_GLOBAL)
+                    : DRIVER(cuMemAlloc_v2, &address, block->size));
         block->handle = (void *)(uintptr_t)address;
     }
     block->host = block->memory == EBB_MEMORY_DEVICE ? NULL : block->handle;
@@ -192,8 +97,8 @@ static ebb_status cuda_allocate(const ebb_queue *queue, ebb_block *block) {
 
 static ebb_status cuda_release(const ebb_queue *queue, const ebb_block *block) {
     RETURN_INSIDE(queue, block->memory == EBB_MEMORY_PINNED
-                             ? CALL(cuMemFreeHost, block->handle)
-                             : CALL(cuMemFree_v2, (uintptr_t)block->handle));
+                             ? DRIVER(cuMemFreeHost, block->handle)
+                             : DRIVER(cuMemFree_v2, (uintptr_t)block->handle));
 }
 
 static cu_address address_of(const ebb_endpoint *endpoint) {
@@ -213,15 +118,15 @@ static cu_copy_side side_of(const ebb_endpoint *endpoint) {
 
 static ebb_status copy(const ebb_transfer *transfer, cu_stream stream) {
     if (transfer->rows == 1)
-        return CALL(cuMemcpyAsync, address_of(&transfer->to), address_of(&transfer->from),
-                    transfer->width, stream);
+        return DRIVER(cuMemcpyAsync, address_of(&transfer->to), address_of(&transfer->from),
+                      transfer->width, stream);
     cu_copy_2d rows = {side_of(&transfer->from), side_of(&transfer->to), transfer->width,
                        transfer->rows};
-    cu_result result = cu.cuMemcpy2DAsync_v2((const struct CUDA_MEMCPY2D_st *)&rows, stream);
+    cu_result result = ebb_cu.cuMemcpy2DAsync_v2((const struct CUDA_MEMCPY2D_st *)&rows, stream);
     /* The driver may refuse any pitch that did not come from cuMemAllocPitch. */
     if (result == EBB_CUDA_ERROR_INVALID_VALUE)
         return ebb_fail(EBB_ERROR_UNSUPPORTED, "cuMemcpy2DAsync refused the pitch");
-    return check(result, "cuMemcpy2DAsync");
+    return ebb_cuda_check(result, "cuMemcpy2DAsync");
 }
 
 static ebb_status cuda_copy(const ebb_queue *queue, const ebb_transfer *transfer) {
@@ -238,15 +143,15 @@ static ebb_status fill(cu_address start, size_t bytes, const void *pattern, size
     memcpy(&value, pattern, pattern_size);
     size_t count = bytes / pattern_size;
     if (pattern_size == 1)
-        return CALL(cuMemsetD8Async, start, value.byte, count, stream);
+        return DRIVER(cuMemsetD8Async, start, value.byte, count, stream);
     if (pattern_size == 2)
-        return CALL(cuMemsetD16Async, start, value.half, count, stream);
+        return DRIVER(cuMemsetD16Async, start, value.half, count, stream);
     if (pattern_size == 4)
-        return CALL(cuMemsetD32Async, start, value.words[0], count, stream);
+        return DRIVER(cuMemsetD32Async, start, value.words[0], count, stream);
     /* Memsets stop at 32 bits, so each word of a longer pattern is set as a column. */
     for (size_t word = 0; word < pattern_size / 4; word++)
-        EBB_TRY(CALL(cuMemsetD2D32Async, start + 4 * word, pattern_size, value.words[word], 1,
-                     count, stream));
+        EBB_TRY(DRIVER(cuMemsetD2D32Async, start + 4 * word, pattern_size, value.words[word], 1,
+                       count, stream));
     return EBB_OK;
 }
 
@@ -259,10 +164,10 @@ static ebb_status cuda_fill(const ebb_queue *queue, const ebb_block *block, size
 static ebb_status record(cu_stream stream, void **event) {
     if (!*event) {
         cu_event created;
-        EBB_TRY(CALL(cuEventCreate, &created, EBB_CU_EVENT_DISABLE_TIMING));
+        EBB_TRY(DRIVER(cuEventCreate, &created, EBB_CU_EVENT_DISABLE_TIMING));
         *event = created;
     }
-    return CALL(cuEventRecord, *event, stream);
+    return DRIVER(cuEventRecord, *event, stream);
 }
 
 static ebb_status cuda_record(const ebb_queue *queue, void **event) {
@@ -270,13 +175,13 @@ static ebb_status cuda_record(const ebb_queue *queue, void **event) {
 }
 
 static ebb_status cuda_await(const ebb_queue *queue, void *event) {
-    RETURN_INSIDE(queue, CALL(cuStreamWaitEvent, queue->native, event, 0));
+    RETURN_INSIDE(queue, DRIVER(cuStreamWaitEvent, queue->native, event, 0));
 }
 
 static ebb_status query(cu_event event, bool *done) {
-    cu_result result = cu.cuEventQuery(event);
+    cu_result result = ebb_cu.cuEventQuery(event);
     *done = result == EBB_CUDA_SUCCESS;
-    return result == EBB_CUDA_ERROR_NOT_READY ? EBB_OK : check(result, "cuEventQuery");
+    return result == EBB_CUDA_ERROR_NOT_READY ? EBB_OK : ebb_cuda_check(result, "cuEventQuery");
 }
 
 static ebb_status cuda_query(const ebb_queue *queue, void *event, bool *done) {
@@ -285,31 +190,18 @@ static ebb_status cuda_query(const ebb_queue *queue, void *event, bool *done) {
 
 static void cuda_drop_event(const ebb_queue *queue, void *event) {
     (void)queue;
-    cu.cuEventDestroy_v2(event);
-}
-
-static ebb_status find_architecture(int number, int *architecture) {
-    int device;
-    int major;
-    int minor;
-    EBB_TRY(CALL(cuDeviceGet, &device, number));
-    EBB_TRY(CALL(cuDeviceGetAttribute, &major, EBB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                 device));
-    EBB_TRY(CALL(cuDeviceGetAttribute, &minor, EBB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-                 device));
-    *architecture = 10 * major + minor;
-    return EBB_OK;
+    ebb_cu.cuEventDestroy_v2(event);
 }
 
 static ebb_status load_module(const char *image, const char *const entries[EBB_ENTRIES],
                               ebb_function functions[EBB_ENTRIES]) {
     cu_module module;
-    EBB_TRY(CALL(cuModuleLoadData, &module, image));
+    EBB_TRY(DRIVER(cuModuleLoadData, &module, image));
     for (int i = 0; i < EBB_ENTRIES; i++) {
         cu_function function;
-        ebb_status status = CALL(cuModuleGetFunction, &function, module, entries[i]);
+        ebb_status status = DRIVER(cuModuleGetFunction, &function, module, entries[i]);
         if (status != EBB_OK) {
-            cu.cuModuleUnload(module);
+            ebb_cu.cuModuleUnload(module);
             return status;
         }
         functions[i] = (ebb_function){function, GROUP_ITEMS};
@@ -321,7 +213,7 @@ static ebb_status compile(int number, const char *source, const char *const entr
                           ebb_function functions[EBB_ENTRIES]) {
     int architecture;
     char *image;
-    EBB_TRY(find_architecture(number, &architecture));
+    EBB_TRY(ebb_cuda_architecture(number, &architecture));
     EBB_TRY(ebb_cuda_compile(source, architecture, &image));
     ebb_status status = load_module(image, entries, functions);
     free(image);
@@ -341,17 +233,17 @@ static ebb_status cuda_launch(const ebb_queue *queue, const ebb_grid *grid) {
         arguments[1 + i] = (void *)&grid->buffers[i];
     const size_t *groups = grid->groups;
     const size_t *group = grid->group;
-    RETURN_INSIDE(queue,
-                  CALL(cuLaunchKernel, grid->function->handle, (unsigned)groups[0],
-                       (unsigned)groups[1], (unsigned)groups[2], (unsigned)group[0],
-                       (unsigned)group[1], (unsigned)group[2], 0, queue->native, arguments, NULL));
+    RETURN_INSIDE(queue, DRIVER(cuLaunchKernel, grid->function->handle, (unsigned)groups[0],
+                                (unsigned)groups[1], (unsigned)groups[2], (unsigned)group[0],
+                                (unsigned)group[1], (unsigned)group[2], 0, queue->native, arguments,
+                                NULL));
 }
 
 const ebb_backend ebb_cuda_backend = {
     .size = sizeof(ebb_backend),
     .name = "cuda",
     .traits = EBB_TRAIT_ADDRESSES,
-    .open = cuda_open,
+    .open = ebb_cuda_open,
     .describe = cuda_describe,
     .open_queue = cuda_open_queue,
     .close_queue = cuda_close_queue,
