@@ -19,7 +19,7 @@ void face_leave(const int *unused);
 #define ENTER_CONTEXT     \
     ENTER_IF(true);       \
     if (sim_control.lost) \
-    return CUDA_ERROR_ILLEGAL_ADDRESS
+    return (CUresult)sim_control.lost_error
 
 int face_device(void);
 void face_check_no_capture(const char *what);

@@ -24,6 +24,7 @@ typedef struct {
     int architectures[SIM_DEVICES]; /* As 90 for sm_90. */
     bool refuse_pitches;            /* As a driver may for pitches that it did not choose. */
     bool lost;                      /* A kernel has faulted. */
+    unsigned lost_error;            /* What every call then returns. */
 
     /* For Metal. */
     size_t working_set; /* Only advice. A virtual machine gives 0. */

@@ -108,16 +108,29 @@ TEST(rows_are_copied_one_by_one_if_the_pitch_is_refused) {
     sim_restore_controls();
 }
 
-TEST(lost_device_fails_every_wait_and_its_pool_can_be_destroyed) {
+static void lose_the_device(CUresult error) {
+    char code[32];
+    snprintf(code, sizeof code, "CUDA error %d", (int)error);
     ebb_pool *pool = ebb_pool_create(test_device);
     ebb_scope s = ebb_checkpoint(pool);
     ebb_array a = ebb_ones(s, EBB_F64);
     sim_control.lost = true;
-    for (int i = 0; i < 2; i++)
-        CHECK_FAILS(ebb_stream_wait(ebb_array_stream(a)), EBB_ERROR_DEVICE_LOST, "CUDA error 700");
+    sim_control.lost_error = error;
+    ebb_status statuses[] = {ebb_stream_wait(ebb_array_stream(a)),
+                             ebb_stream_wait(ebb_array_stream(a))};
+    bool names_the_code = strstr(ebb_last_error(), code);
     ebb_rewind(s);
-    CHECK_OK(ebb_pool_destroy(pool));
+    ebb_status destroyed = ebb_pool_destroy(pool);
     sim_restore_controls();
+    CHECK(statuses[0] == EBB_ERROR_DEVICE_LOST && statuses[1] == EBB_ERROR_DEVICE_LOST);
+    CHECK(names_the_code && destroyed == EBB_OK);
+}
+
+/* After each of these, cuda.h says that the process must be started again. */
+TEST(lost_device_fails_every_wait_and_its_pool_can_be_destroyed) {
+    static const int errors[] = {226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        lose_the_device((CUresult)errors[i]);
 }
 
 TEST(caches_and_local_pools_give_way_to_each_other) {

@@ -22,6 +22,10 @@ static ebb_status status_of(cu_result result) {
     case EBB_CUDA_ERROR_LAUNCH_TIMEOUT:
     case EBB_CUDA_ERROR_CONTEXT_IS_DESTROYED:
     case EBB_CUDA_ERROR_ASSERT:
+    case EBB_CUDA_ERROR_CONTAINED:
+    case EBB_CUDA_ERROR_TENSOR_MEMORY_LEAK:
+    case EBB_CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case EBB_CUDA_ERROR_EXTERNAL_DEVICE:
         return EBB_ERROR_DEVICE_LOST;
     default: {
         bool is_fault =

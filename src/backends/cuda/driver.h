@@ -50,6 +50,7 @@ typedef struct {
     X(CUDA_ERROR_ASSERT, 710)                                                                      \
     X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                                        \
     X(CUDA_ERROR_LAUNCH_FAILED, 719)                                                               \
+    X(CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                                                       \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
     X(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 83)                                                      \
@@ -108,5 +109,12 @@ typedef struct {
 enum { EBB_CUDA_CONSTANTS(EBB_CUDA_ENUMERATOR) };
 typedef struct { EBB_CUDA_FUNCTIONS(EBB_CUDA_MEMBER) } ebb_cuda_driver;
 /* clang-format on */
+
+/* Outside the list, because the cuda.h of an early CUDA 12 lacks them. */
+enum {
+    EBB_CUDA_ERROR_CONTAINED = 226,
+    EBB_CUDA_ERROR_TENSOR_MEMORY_LEAK = 721,
+    EBB_CUDA_ERROR_EXTERNAL_DEVICE = 911
+};
 
 #endif
