@@ -133,8 +133,9 @@ typedef struct ebb_backend {
     /** Sets the domain. Sets the native handle too, or checks it if it is borrowed. */
     ebb_status (*open_queue)(ebb_queue *queue);
     void (*close_queue)(const ebb_queue *queue);
-    /** Optional. The user has the native handle, and may queue work between any two calls. */
-    void (*expose)(const ebb_queue *queue);
+    /** Optional. Gives the native handle for this thread's use. From now on the user may queue work
+     *  between any two calls. */
+    void *(*expose)(const ebb_queue *queue);
     /** Waits for all queued work. */
     ebb_status (*finish)(const ebb_queue *queue);
     /** Optional. Fails, once, if work that has finished went wrong and left the device usable. */

@@ -240,7 +240,7 @@ void *ebb_stream_native(const ebb_stream *stream) {
     if (!require_stream(stream))
         return NULL;
     if (stream->device->backend->expose && ebb_device_is_reachable(stream->device))
-        stream->device->backend->expose(&stream->queue);
+        return stream->device->backend->expose(&stream->queue);
     return stream->queue.native;
 }
 

@@ -44,6 +44,36 @@ TEST(pool_on_a_borrowed_stream_follows_its_order) {
     CHECK_CUDA(cuStreamDestroy(own));
 }
 
+static void *read_then_write(void *array) {
+    ebb_array a = *(ebb_array *)array;
+    CHECK_EQUAL(last_word(a), 7);
+    CHECK_OK(ebb_fill(a, 14));
+    enter_device(0);
+    CHECK_CUDA(cuMemsetD32Async(address_of(a), 3, 1, ebb_stream_native(ebb_array_stream(a))));
+    return NULL;
+}
+
+TEST(borrowed_per_thread_stream_keeps_its_order_on_other_threads) {
+    enter_device(0);
+    ebb_stream *stream = ebb_stream_borrow("cuda", CU_STREAM_PER_THREAD);
+    ebb_array a = ebb_array_create_on(stream, EBB_MEMORY_DEVICE, EBB_U32, WORDS);
+    CHECK(ebb_stream_native(stream) == CU_STREAM_PER_THREAD);
+    CHECK_CUDA(cuMemsetD32Async(address_of(a), 7, WORDS, CU_STREAM_PER_THREAD));
+    run_on_thread(read_then_write, &a);
+    CHECK(last_word(a) == 14 && ebb_item(ebb_select(a, 0, 0)) == 3);
+    CHECK(ebb_array_destroy(a) == EBB_OK && ebb_stream_destroy(stream) == EBB_OK);
+}
+
+TEST(joined_per_thread_stream_is_ordered_against_ours) {
+    enter_device(0);
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array a = ebb_ones(s, EBB_U32, WORDS);
+    CHECK_OK(ebb_stream_join(ebb_pool_stream(s.pool), CU_STREAM_PER_THREAD));
+    CHECK_CUDA(cuMemsetD32Async(address_of(a), 7, WORDS, CU_STREAM_PER_THREAD));
+    CHECK_OK(ebb_stream_join(ebb_pool_stream(s.pool), CU_STREAM_PER_THREAD));
+    CHECK_EQUAL(last_word(a), 7);
+}
+
 TEST(joined_stream_reads_the_old_values) {
     enter_device(0);
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
@@ -68,7 +98,7 @@ TEST(joined_stream_reads_the_old_values) {
     CHECK_CUDA(cuStreamDestroy(foreign));
 }
 
-TEST(pinned_copies_do_not_wait) {
+TEST(copy_from_the_device_to_pinned_memory_does_not_wait) {
     EBB_SCOPE_ON(s, ebb_local_pool("cuda"));
     EBB_SCOPE_ON(pinned, ebb_local_pool("cuda:pinned"));
     ebb_array staged = ebb_acquire(pinned, EBB_U32, WORDS);

@@ -54,7 +54,19 @@ int face_device(void) {
     return current()->device;
 }
 
+static gpu_stream *stream_of_this_thread(void) {
+    static _Thread_local gpu_stream *streams[SIM_DEVICES];
+    gpu_stream **stream = &streams[face_device()];
+    if (!*stream) {
+        *stream = gpu_new_stream(face_device());
+        (*stream)->blocking = true;
+    }
+    return *stream;
+}
+
 static gpu_stream *stream_of(CUstream handle) {
+    if (handle == CU_STREAM_PER_THREAD)
+        return stream_of_this_thread();
     gpu_stream *stream =
         handle == NULL || handle == CU_STREAM_LEGACY ? current()->legacy : (gpu_stream *)handle;
     if (stream->destroyed)

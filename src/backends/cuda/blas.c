@@ -28,19 +28,15 @@ static ebb_status cublas_open(const char **name) {
     return ebb_load_library(files + ebb_cuda_too_new(), symbols, "It comes with the CUDA toolkit");
 }
 
-static ebb_status create(cu_stream stream, void **handle) {
+static ebb_status create(void **handle) {
     cublas_handle made;
     EBB_TRY(CALL(cublasCreate_v2, &made));
-    ebb_status status = CALL(cublasSetStream_v2, made, stream);
-    if (status == EBB_OK)
-        *handle = made;
-    else
-        cublas.cublasDestroy_v2(made);
-    return status;
+    *handle = made;
+    return EBB_OK;
 }
 
 static ebb_status cublas_create(const ebb_queue *queue, void **handle) {
-    RETURN_INSIDE(queue, create(queue->native, handle));
+    RETURN_INSIDE(queue, create(handle));
 }
 
 static void cublas_destroy(const ebb_queue *queue, void *handle) {
@@ -72,7 +68,8 @@ static unsigned op(ebb_blas_operand matrix) {
          call->alpha, OPERAND(a), OPERAND(b), call->beta, OPERAND(c))
 
 /* Numbers alone go in host mode, which copies them at the call and spares two fills. */
-static ebb_status run(cublas_handle handle, const ebb_blas_call *call) {
+static ebb_status run(cublas_handle handle, cu_stream stream, const ebb_blas_call *call) {
+    EBB_TRY(CALL(cublasSetStream_v2, handle, stream)); /* First, as it drops the workspace. */
     EBB_TRY(CALL(cublasSetWorkspace_v2, handle, call->scratch->handle, call->scratch_bytes));
     EBB_TRY(CALL(cublasSetPointerMode_v2, handle,
                  call->scalars_on_device ? EBB_CUBLAS_POINTER_MODE_DEVICE
@@ -88,7 +85,7 @@ static ebb_status run(cublas_handle handle, const ebb_blas_call *call) {
 }
 
 static ebb_status cublas_run(const ebb_queue *queue, void *handle, const ebb_blas_call *call) {
-    RETURN_INSIDE(queue, run(handle, call));
+    RETURN_INSIDE(queue, run(handle, ebb_cuda_stream(queue), call));
 }
 
 const ebb_blas ebb_cuda_blas = {

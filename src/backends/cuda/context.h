@@ -22,6 +22,9 @@ ebb_status ebb_cuda_architecture(int number, int *architecture);
 ebb_status ebb_cuda_retain_context(int number);
 cu_context ebb_cuda_context(int number); /* NULL until it has been retained. */
 
+/* The handle by which this thread queues work on the queue. */
+cu_stream ebb_cuda_stream(const ebb_queue *queue);
+
 /* Makes the queue's context current. Also lets this thread allocate and wait while some other
  * stream is being captured, which would otherwise ruin that capture. */
 ebb_status ebb_cuda_enter(const ebb_queue *queue, unsigned *capture_mode);

@@ -4,9 +4,11 @@
 #include "backends/cuda/context.h"
 #include "backends/cuda/driver.h"
 #include "base/error.h"
+#include "base/thread.h"
 
 #include <ebbpool/backend.h>
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,6 +34,27 @@ static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     return EBB_OK;
 }
 
+/* Not a pthread_t, which a later thread may get again. */
+static void *token_of_this_thread(void) {
+    static atomic_uintptr_t last_token;
+    static EBB_THREAD_LOCAL uintptr_t token;
+    if (token == 0)
+        token = ++last_token;
+    return (void *)token;
+}
+
+/* The per-thread handle names another stream on each thread, so no other thread can reach the one
+ * that was borrowed. Those threads use the legacy stream, which is ordered against it both ways. */
+cu_stream ebb_cuda_stream(const ebb_queue *queue) {
+    bool is_out_of_reach =
+        queue->native == EBB_CU_STREAM_PER_THREAD && queue->state != token_of_this_thread();
+    return is_out_of_reach ? EBB_CU_STREAM_LEGACY : queue->native;
+}
+
+static void *cuda_expose(const ebb_queue *queue) {
+    return ebb_cuda_stream(queue);
+}
+
 /* A blocking stream, so that code on the legacy default stream is ordered against ours. */
 static ebb_status create_stream(ebb_queue *queue) {
     cu_stream stream;
@@ -53,6 +76,7 @@ static ebb_status check_borrowed(const ebb_queue *queue) {
 /* Addresses and events are valid across all devices, so there is one domain. */
 static ebb_status cuda_open_queue(ebb_queue *queue) {
     EBB_TRY(ebb_cuda_retain_context(queue->device));
+    queue->state = token_of_this_thread();
     RETURN_INSIDE(queue, queue->borrowed ? check_borrowed(queue) : create_stream(queue));
 }
 
@@ -63,12 +87,12 @@ static void cuda_close_queue(const ebb_queue *queue) {
 }
 
 static ebb_status cuda_finish(const ebb_queue *queue) {
-    RETURN_INSIDE(queue, DRIVER(cuStreamSynchronize, queue->native));
+    RETURN_INSIDE(queue, DRIVER(cuStreamSynchronize, ebb_cuda_stream(queue)));
 }
 
 static ebb_status is_capturing(const ebb_queue *queue, bool *capturing) {
     unsigned state;
-    EBB_TRY(DRIVER(cuStreamIsCapturing, queue->native, &state));
+    EBB_TRY(DRIVER(cuStreamIsCapturing, ebb_cuda_stream(queue), &state));
     *capturing = state != EBB_CU_STREAM_CAPTURE_STATUS_NONE;
     return EBB_OK;
 }
@@ -130,7 +154,7 @@ static ebb_status copy(const ebb_transfer *transfer, cu_stream stream) {
 }
 
 static ebb_status cuda_copy(const ebb_queue *queue, const ebb_transfer *transfer) {
-    RETURN_INSIDE(queue, copy(transfer, queue->native));
+    RETURN_INSIDE(queue, copy(transfer, ebb_cuda_stream(queue)));
 }
 
 static ebb_status fill(cu_address start, size_t bytes, const void *pattern, size_t pattern_size,
@@ -158,7 +182,7 @@ static ebb_status fill(cu_address start, size_t bytes, const void *pattern, size
 static ebb_status cuda_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
                             size_t bytes, const void *pattern, size_t pattern_size) {
     RETURN_INSIDE(queue, fill((uintptr_t)block->handle + offset, bytes, pattern, pattern_size,
-                              queue->native));
+                              ebb_cuda_stream(queue)));
 }
 
 static ebb_status record(cu_stream stream, void **event) {
@@ -171,11 +195,11 @@ static ebb_status record(cu_stream stream, void **event) {
 }
 
 static ebb_status cuda_record(const ebb_queue *queue, void **event) {
-    RETURN_INSIDE(queue, record(queue->native, event));
+    RETURN_INSIDE(queue, record(ebb_cuda_stream(queue), event));
 }
 
 static ebb_status cuda_await(const ebb_queue *queue, void *event) {
-    RETURN_INSIDE(queue, DRIVER(cuStreamWaitEvent, queue->native, event, 0));
+    RETURN_INSIDE(queue, DRIVER(cuStreamWaitEvent, ebb_cuda_stream(queue), event, 0));
 }
 
 static ebb_status query(cu_event event, bool *done) {
@@ -235,8 +259,8 @@ static ebb_status cuda_launch(const ebb_queue *queue, const ebb_grid *grid) {
     const size_t *group = grid->group;
     RETURN_INSIDE(queue, DRIVER(cuLaunchKernel, grid->function->handle, (unsigned)groups[0],
                                 (unsigned)groups[1], (unsigned)groups[2], (unsigned)group[0],
-                                (unsigned)group[1], (unsigned)group[2], 0, queue->native, arguments,
-                                NULL));
+                                (unsigned)group[1], (unsigned)group[2], 0, ebb_cuda_stream(queue),
+                                arguments, NULL));
 }
 
 const ebb_backend ebb_cuda_backend = {
@@ -247,6 +271,7 @@ const ebb_backend ebb_cuda_backend = {
     .describe = cuda_describe,
     .open_queue = cuda_open_queue,
     .close_queue = cuda_close_queue,
+    .expose = cuda_expose,
     .finish = cuda_finish,
     .is_capturing = cuda_is_capturing,
     .allocate = cuda_allocate,

@@ -16,6 +16,9 @@ typedef struct CUmod_st *cu_module;
 typedef struct CUfunc_st *cu_function;
 struct CUDA_MEMCPY2D_st;
 
+#define EBB_CU_STREAM_LEGACY ((cu_stream)1)
+#define EBB_CU_STREAM_PER_THREAD ((cu_stream)2)
+
 /* One side of a struct CUDA_MEMCPY2D_st. */
 typedef struct {
     size_t x;

@@ -19,7 +19,7 @@ objc_id ebb_metal_placeholder(const ebb_queue *queue);
 ebb_status ebb_metal_start_queue(ebb_queue *queue);
 void ebb_metal_close_queue(const ebb_queue *queue);
 void ebb_metal_flush(const ebb_queue *queue);
-void ebb_metal_expose(const ebb_queue *queue);
+void *ebb_metal_expose(const ebb_queue *queue);
 ebb_status ebb_metal_finish(const ebb_queue *queue);
 ebb_status ebb_metal_collect_failure(const ebb_queue *queue);
 ebb_status ebb_metal_record(const ebb_queue *queue, void **event);

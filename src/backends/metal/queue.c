@@ -136,10 +136,11 @@ void ebb_metal_flush(const ebb_queue *queue) {
     commit(self);
 }
 
-void ebb_metal_expose(const ebb_queue *queue) {
+void *ebb_metal_expose(const ebb_queue *queue) {
     ENTER(queue);
     self->is_exposed = true;
     commit(self);
+    return queue->native;
 }
 
 /* In a batch of its own, since one that fails never reaches its signal. */
