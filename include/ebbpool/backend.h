@@ -55,6 +55,7 @@ typedef struct ebb_queue {
 typedef struct ebb_internal_block {
     ebb_stream *stream; /**< First, where the inline path looks for it. */
     ebb_memory memory;
+    int device; /**< The number of its stream's device. */
     void *handle;
     char *host;      /**< NULL if the host cannot address the block. */
     size_t size;     /**< Usable bytes. */

@@ -16,6 +16,7 @@ ebb_block ebb_block_empty(ebb_stream *stream, ebb_memory memory) {
     return (ebb_block){
         .stream = stream,
         .memory = memory,
+        .device = stream->device->number,
         .handle = ebb_device_has(stream->device, EBB_TRAIT_ADDRESSES) ? NOWHERE : NULL,
         .host = on_host ? NOWHERE : NULL,
     };

@@ -13,6 +13,7 @@
 struct CUctx_st {
     int device;
     gpu_stream *legacy;
+    bool reaches_peer;
 };
 
 struct CUevent_st {
@@ -90,7 +91,7 @@ CUresult cuInit(unsigned flags) {
     if (!owner) {
         owner = getpid();
         for (int i = 0; i < SIM_DEVICES; i++)
-            contexts[i] = (struct CUctx_st){i, gpu_new_stream(i)};
+            contexts[i] = (struct CUctx_st){i, gpu_new_stream(i), false};
         atexit(shut_down);
     }
     pthread_mutex_unlock(&lock);
@@ -168,6 +169,25 @@ CUresult cuCtxGetCurrent(CUcontext *context) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuDeviceCanAccessPeer(int *can, CUdevice device, CUdevice peer) {
+    ENTER;
+    *can = device != peer && !sim_control.no_peer_access;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+    ENTER_CONTEXT;
+    sim_count.peer_requests++;
+    if (!peer || peer == current() || flags != 0 || sim_control.no_peer_access)
+        gpu_forbid("peer access was asked for where it cannot be had");
+    if (sim_control.peer_error)
+        return (CUresult)sim_control.peer_error;
+    if (current()->reaches_peer)
+        return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+    current()->reaches_peer = true;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
     ENTER;
     CUstreamCaptureMode old = capture_mode;
@@ -217,6 +237,10 @@ CUresult face_submit(CUstream handle, gpu_work work) {
                    current()->device);
     if (!work.awaited.stream && !work.launch && (work.width == 0 || work.rows == 0))
         gpu_forbid("empty work reached the driver");
+    int to = gpu_owner(work.to);
+    int from = gpu_owner(work.from);
+    if (to >= 0 && from >= 0 && to != from && !current()->reaches_peer)
+        sim_count.copies_through_host++;
     if (!stream->capture)
         order_against_legacy(stream);
     gpu_enqueue(stream->capture ? stream->capture : stream, work);

@@ -127,6 +127,11 @@ bool gpu_knows(uintptr_t address) {
     return *find(address) != NULL;
 }
 
+int gpu_owner(uintptr_t address) {
+    const allocation *found = *find(address);
+    return found && is_on_device(found->memory) ? found->device : -1;
+}
+
 static bool uses(const gpu_work *work, const allocation *memory) {
     for (int i = 0; work->launch && i < work->launch->kernel->count; i++)
         if (work->launch->pointers[i] - memory->address < memory->size)

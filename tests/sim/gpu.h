@@ -67,6 +67,9 @@ void gpu_free(int device, bool pinned, uintptr_t address);
 /* Whether the address lies in memory from gpu_allocate. */
 bool gpu_knows(uintptr_t address);
 
+/* The device whose own memory holds the address, or -1. */
+int gpu_owner(uintptr_t address);
+
 /* Streams stay on this list for ever, since marks point at them. */
 extern gpu_stream *gpu_streams;
 gpu_stream *gpu_new_stream(int device);

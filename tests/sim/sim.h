@@ -23,6 +23,8 @@ typedef struct {
     /* For CUDA. */
     int architectures[SIM_DEVICES]; /* As 90 for sm_90. */
     bool refuse_pitches;            /* As a driver may for pitches that it did not choose. */
+    bool no_peer_access;            /* The two GPUs cannot reach each other. */
+    unsigned peer_error;            /* What enabling peer access returns, if it is not 0. */
     bool lost;                      /* A kernel has faulted. */
     unsigned lost_error;            /* What every call then returns. */
 
@@ -40,6 +42,8 @@ typedef struct {
     uint64_t allocations;
     uint64_t waits;
     uint64_t bytes_written;
+    uint64_t copies_through_host; /* Between two GPUs, for lack of peer access. */
+    uint64_t peer_requests;
     uint64_t launches;
     uint64_t blas_calls;
     uint64_t command_buffers;

@@ -116,3 +116,18 @@ ebb_status ebb_cuda_retain_context(int number) {
 cu_context ebb_cuda_context(int number) {
     return contexts[number];
 }
+
+/* Results are ignored. The user may have enabled access already, and without it a copy still works,
+ * by way of the host. */
+void ebb_cuda_seek_peer_access(int number, int peer) {
+    static atomic_bool was_tried[MAX_DEVICES][MAX_DEVICES];
+    if (peer == number || atomic_exchange(&was_tried[number][peer], true))
+        return;
+    int devices[2];
+    int can_access = 0;
+    if (ebb_cu.cuDeviceGet(&devices[0], number) == EBB_CUDA_SUCCESS &&
+        ebb_cu.cuDeviceGet(&devices[1], peer) == EBB_CUDA_SUCCESS)
+        ebb_cu.cuDeviceCanAccessPeer(&can_access, devices[0], devices[1]);
+    if (can_access)
+        ebb_cu.cuCtxEnablePeerAccess(contexts[peer], 0);
+}

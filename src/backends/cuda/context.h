@@ -22,6 +22,10 @@ ebb_status ebb_cuda_architecture(int number, int *architecture);
 ebb_status ebb_cuda_retain_context(int number);
 cu_context ebb_cuda_context(int number); /* NULL until it has been retained. */
 
+/* Lets the device whose context is current reach the memory of a peer, if the hardware allows it.
+ */
+void ebb_cuda_seek_peer_access(int number, int peer);
+
 /* The handle by which this thread queues work on the queue. */
 cu_stream ebb_cuda_stream(const ebb_queue *queue);
 

@@ -140,7 +140,15 @@ static cu_copy_side side_of(const ebb_endpoint *endpoint) {
                           .pitch = endpoint->pitch};
 }
 
-static ebb_status copy(const ebb_transfer *transfer, cu_stream stream) {
+static bool is_device_memory(const ebb_endpoint *endpoint) {
+    return endpoint->block && endpoint->block->memory == EBB_MEMORY_DEVICE;
+}
+
+/* A copy between two blocks is queued on the device of the one that it writes. */
+static ebb_status copy(const ebb_queue *queue, const ebb_transfer *transfer) {
+    cu_stream stream = ebb_cuda_stream(queue);
+    if (is_device_memory(&transfer->to) && is_device_memory(&transfer->from))
+        ebb_cuda_seek_peer_access(queue->device, transfer->from.block->device);
     if (transfer->rows == 1)
         return DRIVER(cuMemcpyAsync, address_of(&transfer->to), address_of(&transfer->from),
                       transfer->width, stream);
@@ -154,7 +162,7 @@ static ebb_status copy(const ebb_transfer *transfer, cu_stream stream) {
 }
 
 static ebb_status cuda_copy(const ebb_queue *queue, const ebb_transfer *transfer) {
-    RETURN_INSIDE(queue, copy(transfer, ebb_cuda_stream(queue)));
+    RETURN_INSIDE(queue, copy(queue, transfer));
 }
 
 static ebb_status fill(cu_address start, size_t bytes, const void *pattern, size_t pattern_size,

@@ -75,9 +75,11 @@ typedef struct {
     X(cuDeviceGetName, char *, int, int)                                                           \
     X(cuDeviceGetAttribute, int *, unsigned, int)                                                  \
     X(cuDeviceTotalMem_v2, size_t *, int)                                                          \
+    X(cuDeviceCanAccessPeer, int *, int, int)                                                      \
     X(cuDevicePrimaryCtxRetain, cu_context *, int)                                                 \
     X(cuCtxPushCurrent_v2, cu_context)                                                             \
     X(cuCtxPopCurrent_v2, cu_context *)                                                            \
+    X(cuCtxEnablePeerAccess, cu_context, unsigned)                                                 \
     X(cuThreadExchangeStreamCaptureMode, unsigned *)                                               \
     X(cuStreamCreate, cu_stream *, unsigned)                                                       \
     X(cuStreamDestroy_v2, cu_stream)                                                               \
