@@ -32,6 +32,7 @@ typedef struct ebb_device_facts {
     size_t alignment;     /**< Of every block, and so of every array. A power of two. */
     unsigned memories;    /**< Bit m is set if the device offers the ebb_memory m. */
     bool is_gpu;
+    bool managed_needs_idle; /**< The host may touch managed memory only while no kernel runs. */
     const char *lack_of_f64; /**< Says that the device has no f64. NULL if it has. */
 
     /* For kernels, on devices other than the host. Triples are x, y and z. */
@@ -139,6 +140,8 @@ typedef struct ebb_backend {
     void *(*expose)(const ebb_queue *queue);
     /** Waits for all queued work. */
     ebb_status (*finish)(const ebb_queue *queue);
+    /** With the fact managed_needs_idle. Waits for all work on the devices that are in use. */
+    ebb_status (*finish_devices)(void);
     /** Optional. Fails, once, if work that has finished went wrong and left the device usable. */
     ebb_status (*collect_failure)(const ebb_queue *queue);
     /** Optional. Whether work is being recorded, so that waits and allocations are forbidden. */

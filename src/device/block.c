@@ -42,10 +42,17 @@ ebb_status ebb_block_check_size(const ebb_block *block, size_t size) {
                     ebb_bytes_text(most).chars);
 }
 
-static void count_change(ebb_stream *stream, size_t old_size, size_t new_size) {
-    stream->held_bytes += new_size - old_size;
+/* The change is modulo 2^64, so it may be a loss. */
+static void count_held(const ebb_block *block, size_t change) {
+    block->stream->held_bytes += change;
+    if (block->memory == EBB_MEMORY_MANAGED)
+        block->stream->managed_bytes += change;
+}
+
+static void count_change(const ebb_block *block, size_t old_size, size_t new_size) {
+    count_held(block, new_size - old_size);
     if (new_size > old_size)
-        stream->allocations++;
+        block->stream->allocations++;
 }
 
 static ebb_status obtain(ebb_block *block, size_t size,
@@ -60,7 +67,7 @@ static ebb_status obtain(ebb_block *block, size_t size,
         return status;
     }
     *block = obtained;
-    count_change(block->stream, 0, size);
+    count_change(block, 0, size);
     return EBB_OK;
 }
 
@@ -80,7 +87,7 @@ ebb_status ebb_block_allocate(ebb_block *block, size_t size) {
 }
 
 static void set_size(ebb_block *block, size_t size) {
-    count_change(block->stream, block->size, size);
+    count_change(block, block->size, size);
     block->size = size;
 }
 
@@ -107,9 +114,9 @@ ebb_status ebb_block_resize(ebb_block *block, size_t size) {
 }
 
 void ebb_block_hand_over(ebb_block *block, ebb_stream *stream) {
-    block->stream->held_bytes -= block->size;
-    stream->held_bytes += block->size;
+    count_held(block, -block->size);
     block->stream = stream;
+    count_held(block, block->size);
 }
 
 /* A lost device runs nothing more, and has nothing more to give back. */
@@ -129,7 +136,7 @@ ebb_status ebb_block_release(ebb_block *block) {
     if (block->size > 0 && ebb_device_is_reachable(stream->device))
         EBB_TRY(unless_lost(stream->device->backend->release(&stream->queue, block)));
     ebb_host_share_give_back(ebb_block_place(block), block->size);
-    count_change(stream, block->size, 0);
+    count_change(block, block->size, 0);
     *block = ebb_block_empty(stream, block->memory);
     return EBB_OK;
 }

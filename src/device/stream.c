@@ -156,9 +156,16 @@ static ebb_status check_stream(const ebb_stream *stream, const char *verb) {
     return stream ? EBB_OK : ebb_fail(EBB_ERROR_ARGUMENT, "cannot %s a stream that is NULL", verb);
 }
 
+/* After this, the host may touch any of the stream's memory that it can address. */
+static ebb_status finish_for_host(ebb_stream *stream) {
+    EBB_TRY(ebb_stream_finish(stream));
+    bool needs_idle = stream->device->facts.managed_needs_idle && stream->managed_bytes > 0;
+    return needs_idle ? stream->device->backend->finish_devices() : EBB_OK;
+}
+
 ebb_status ebb_stream_wait(ebb_stream *stream) {
     EBB_TRY(check_stream(stream, "wait for"));
-    ebb_status status = ebb_stream_finish(stream);
+    ebb_status status = finish_for_host(stream);
     if (status != EBB_OK)
         return ebb_explain(status, "cannot wait for %s", stream->device->name);
     return ebb_stream_surface(stream);

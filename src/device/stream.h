@@ -19,6 +19,7 @@ struct ebb_stream {
     atomic_bool user_owned;
     atomic_uint frozen_pools;
     _Atomic uint64_t held_bytes;
+    _Atomic uint64_t managed_bytes; /* A part of held_bytes. */
     _Atomic uint64_t allocations;
     _Atomic uint64_t waits;
     _Atomic uint64_t copies;

@@ -80,6 +80,18 @@ void face_check_no_capture(const char *what) {
         gpu_forbid("%s ruins a graph capture", what);
 }
 
+/* No capture mode makes this safe. */
+void face_wait_for_device(const char *what) {
+    sim_count.waits++;
+    for (gpu_stream *stream = gpu_streams; stream; stream = stream->next) {
+        if (stream->device != face_device())
+            continue;
+        if (stream->capture)
+            gpu_forbid("%s ruins a graph capture", what);
+        gpu_run_to(gpu_mark_now(stream));
+    }
+}
+
 static void shut_down(void) {
     pthread_mutex_lock(&lock);
     has_shut_down = true;
@@ -125,6 +137,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
     ENTER;
     if (attribute == CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)
         *value = 1;
+    else if (attribute == CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)
+        *value = !sim_control.exclusive_managed;
     else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
         *value = sim_control.architectures[device] / 10;
     else if (attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
@@ -259,8 +273,18 @@ CUresult cuStreamSynchronize(CUstream handle) {
     return CUDA_SUCCESS;
 }
 
+CUresult cuCtxSynchronize(void) {
+    ENTER_CONTEXT;
+    face_wait_for_device("a wait for the whole device");
+    return CUDA_SUCCESS;
+}
+
 CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status) {
     ENTER_CONTEXT;
+    bool is_legacy = stream_of(handle) == current()->legacy;
+    for (const gpu_stream *other = gpu_streams; is_legacy && other; other = other->next)
+        if (other->device == face_device() && other->blocking && other->capture)
+            return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
     *status = stream_of(handle)->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
                                          : CU_STREAM_CAPTURE_STATUS_NONE;
     return CUDA_SUCCESS;

@@ -23,6 +23,7 @@ void face_leave(const int *unused);
 
 int face_device(void);
 void face_check_no_capture(const char *what);
+void face_wait_for_device(const char *what);
 CUresult face_submit(CUstream handle, gpu_work work);
 
 #endif

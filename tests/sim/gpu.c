@@ -217,6 +217,26 @@ static void run_kernel(gpu_launch *launch) {
     launch->kernel->run(arguments, &launch->grid);
 }
 
+static bool is_any_kernel_queued(void) {
+    for (const gpu_stream *stream = gpu_streams; stream; stream = stream->next)
+        for (const gpu_work *work = stream->first; work && stream->device >= 0; work = work->next)
+            if (work->launch)
+                return true;
+    return false;
+}
+
+/* Without concurrent managed access, the host faults on all managed memory while any kernel is
+ * unfinished. The simulator lifts that for as long as it runs work itself. */
+static void guard_managed_memory(bool is_running_work) {
+    if (!sim_control.exclusive_managed)
+        return;
+    int protection =
+        !is_running_work && is_any_kernel_queued() ? PROT_NONE : PROT_READ | PROT_WRITE;
+    for (const allocation *each = allocations; each; each = each->next)
+        if (each->memory == GPU_MANAGED_MEMORY)
+            mprotect(each->bytes - ALIGNMENT, ALIGNMENT + each->size, protection);
+}
+
 void gpu_enqueue(gpu_stream *stream, gpu_work work) {
     if (work.launch) {
         sim_count.launches++;
@@ -236,6 +256,7 @@ void gpu_enqueue(gpu_stream *stream, gpu_work work) {
     *(stream->first ? &stream->last->next : &stream->first) = copy;
     stream->last = copy;
     stream->queued++;
+    guard_managed_memory(false);
 }
 
 gpu_mark gpu_mark_now(gpu_stream *stream) {
@@ -268,12 +289,12 @@ static void copy_rows(const gpu_work *work) {
     }
 }
 
-void gpu_run_to(gpu_mark mark) {
+static void run_to(gpu_mark mark) {
     gpu_stream *stream = mark.stream;
     while (!gpu_has_reached(mark) && stream->first) {
         gpu_work *work = stream->first;
         if (work->awaited.stream)
-            gpu_run_to(work->awaited);
+            run_to(work->awaited);
         else if (work->launch)
             run_kernel(work->launch);
         else if (work->pattern_size)
@@ -284,4 +305,10 @@ void gpu_run_to(gpu_mark mark) {
         stream->done++;
         free(work);
     }
+}
+
+void gpu_run_to(gpu_mark mark) {
+    guard_managed_memory(true);
+    run_to(mark);
+    guard_managed_memory(false);
 }

@@ -23,6 +23,7 @@ typedef struct {
     /* For CUDA. */
     int architectures[SIM_DEVICES]; /* As 90 for sm_90. */
     bool refuse_pitches;            /* As a driver may for pitches that it did not choose. */
+    bool exclusive_managed;         /* As on Jetson and WSL: see guard_managed_memory in gpu.c. */
     bool no_peer_access;            /* The two GPUs cannot reach each other. */
     unsigned peer_error;            /* What enabling peer access returns, if it is not 0. */
     bool lost;                      /* A kernel has faulted. */

@@ -1,5 +1,6 @@
 /* Pinned and managed memory, which the host shares with a GPU. */
 #include "cuda/driver_calls.h"
+#include "kernels/basics.h"
 #include "sim/sim.h"
 
 #include <unistd.h>
@@ -62,4 +63,46 @@ static void ask_for_too_much_in_all(void) {
 
 TEST(pieces_that_add_up_to_more_than_the_machine_has_never_reach_the_driver) {
     CHECK_IN_NEW_PROCESS(ask_for_too_much_in_all);
+}
+
+static void leave_a_kernel_running(ebb_scope s) {
+    CHECK_OK(ebb_launch(number_1d, (4), ebb_zeros(s, EBB_I32, 4)));
+}
+
+static void touch_managed_memory_beside_kernels(void) {
+    sim_control.exclusive_managed = true;
+    EBB_SCOPE_ON(s, ebb_local_pool("cuda:managed"));
+    EBB_SCOPE_ON(other_stream, ebb_pool_create("cuda:0"));
+    EBB_SCOPE_ON(other_gpu, ebb_local_pool("cuda:1"));
+    ebb_array a = ebb_ones(s, EBB_F64, 100);
+    leave_a_kernel_running(other_stream);
+    leave_a_kernel_running(other_gpu);
+    const volatile double *values = ebb_host_pointer(a);
+    CHECK_EQUAL(values[99], 1);
+    leave_a_kernel_running(other_stream);
+    CHECK_OK(ebb_stream_wait(ebb_array_stream(a)));
+    CHECK_EQUAL(values[0], 1);
+
+    /* A stream without managed memory still waits only for itself. */
+    uint64_t before = sim_count.waits;
+    CHECK_OK(ebb_stream_wait(ebb_pool_stream(other_stream.pool)));
+    CHECK_EQUAL(sim_count.waits, before + 1);
+
+    CUstream capturing = ebb_stream_native(ebb_pool_stream(other_stream.pool));
+    CUgraph graph;
+    enter_device(0);
+    CHECK_CUDA(cuStreamBeginCapture(capturing, CU_STREAM_CAPTURE_MODE_GLOBAL));
+    CHECK_RAISES(ebb_host_pointer(a), EBB_ERROR_STATE, "capturing a graph");
+    CHECK_CUDA(cuStreamEndCapture(capturing, &graph));
+}
+
+TEST(host_gets_managed_memory_only_once_no_kernel_runs_where_the_gpu_needs_that) {
+    CHECK_IN_NEW_PROCESS(touch_managed_memory_beside_kernels);
+}
+
+TEST(host_gets_managed_memory_after_one_wait_elsewhere) {
+    EBB_SCOPE_ON(s, ebb_local_pool("cuda:managed"));
+    ebb_array a = ebb_ones(s, EBB_F64, 100);
+    uint64_t before = sim_count.waits;
+    CHECK(ebb_host_pointer(a) && sim_count.waits == before + 1);
 }

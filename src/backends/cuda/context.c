@@ -131,3 +131,25 @@ void ebb_cuda_seek_peer_access(int number, int peer) {
     if (can_access)
         ebb_cu.cuCtxEnablePeerAccess(contexts[peer], 0);
 }
+
+/* The wait would ruin any capture. Asking about the legacy stream finds one on a blocking stream,
+ * such as ours, and leaves it intact. */
+static ebb_status finish_current_context(void) {
+    unsigned state;
+    if (ebb_cu.cuStreamIsCapturing(EBB_CU_STREAM_LEGACY, &state) ==
+        EBB_CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+        return ebb_fail(EBB_ERROR_STATE,
+                        "this GPU must be idle before the host touches managed memory, and "
+                        "another stream is capturing a graph. End the capture first");
+    return ebb_cuda_check(ebb_cu.cuCtxSynchronize(), "cuCtxSynchronize");
+}
+
+static ebb_status finish_device(int number) {
+    RETURN_INSIDE(&(ebb_queue){.device = number}, finish_current_context());
+}
+
+ebb_status ebb_cuda_finish_devices(void) {
+    for (int number = 0; number < MAX_DEVICES; number++)
+        EBB_TRY(contexts[number] ? finish_device(number) : EBB_OK);
+    return EBB_OK;
+}

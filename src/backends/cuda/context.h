@@ -26,6 +26,9 @@ cu_context ebb_cuda_context(int number); /* NULL until it has been retained. */
  */
 void ebb_cuda_seek_peer_access(int number, int peer);
 
+/* Waits for every context that has been retained. */
+ebb_status ebb_cuda_finish_devices(void);
+
 /* The handle by which this thread queues work on the queue. */
 cu_stream ebb_cuda_stream(const ebb_queue *queue);
 

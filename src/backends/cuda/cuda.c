@@ -18,15 +18,19 @@
 static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     int device;
     int has_managed;
+    int shares_managed;
     EBB_TRY(DRIVER(cuDeviceGet, &device, number));
     EBB_TRY(DRIVER(cuDeviceGetName, facts->model, sizeof facts->model, device));
     EBB_TRY(DRIVER(cuDeviceTotalMem_v2, &facts->memory_bytes, device));
     EBB_TRY(ebb_cuda_attribute(number, EBB_CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, &has_managed));
+    EBB_TRY(ebb_cuda_attribute(number, EBB_CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS,
+                               &shares_managed));
     facts->largest_block = facts->memory_bytes;
     facts->alignment = 256;
     facts->memories = 1 << EBB_MEMORY_DEVICE | 1 << EBB_MEMORY_PINNED;
     facts->memories |= has_managed ? 1 << EBB_MEMORY_MANAGED : 0;
     facts->is_gpu = true;
+    facts->managed_needs_idle = !shares_managed;
     facts->argument_bytes = 4096;
     facts->group_items = GROUP_ITEMS;
     memcpy(facts->max_group, (size_t[]){1024, 1024, 64}, sizeof facts->max_group);
@@ -281,6 +285,7 @@ const ebb_backend ebb_cuda_backend = {
     .close_queue = cuda_close_queue,
     .expose = cuda_expose,
     .finish = cuda_finish,
+    .finish_devices = ebb_cuda_finish_devices,
     .is_capturing = cuda_is_capturing,
     .allocate = cuda_allocate,
     .release = cuda_release,

@@ -54,9 +54,11 @@ typedef struct {
     X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714)                                                        \
     X(CUDA_ERROR_LAUNCH_FAILED, 719)                                                               \
     X(CUDA_ERROR_MPS_CLIENT_TERMINATED, 810)                                                       \
+    X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906)                                                     \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
     X(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 83)                                                      \
+    X(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89)                                           \
     X(CU_EVENT_DISABLE_TIMING, 2)                                                                  \
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
     X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                 \
@@ -79,6 +81,7 @@ typedef struct {
     X(cuDevicePrimaryCtxRetain, cu_context *, int)                                                 \
     X(cuCtxPushCurrent_v2, cu_context)                                                             \
     X(cuCtxPopCurrent_v2, cu_context *)                                                            \
+    X(cuCtxSynchronize, void)                                                                      \
     X(cuCtxEnablePeerAccess, cu_context, unsigned)                                                 \
     X(cuThreadExchangeStreamCaptureMode, unsigned *)                                               \
     X(cuStreamCreate, cu_stream *, unsigned)                                                       \
