@@ -61,7 +61,7 @@ static inline number load(format of, EBB_INTERNAL_GLOBAL const uint8_t *from) {
     ((x).is_float ? (T)(x).real : (x).is_negative ? (T)(int64_t)(x).bits : (T)(x).bits)
 
 /* On the way to a half, an inexact float is made odd, so that it is never taken for a tie. */
-static inline ebb_f16 as_half(number x) {
+static inline ebb_f16 round_to_f16(number x) {
     ebb_internal_f32 rounded = {AS_FLOAT(float, x)};
     if (x.is_float && (rounded.value < x.real || rounded.value > x.real))
         rounded.bits = (rounded.bits - (fabs(rounded.value) > fabs(x.real))) | 1;
@@ -84,7 +84,7 @@ static inline void store(format of, EBB_INTERNAL_GLOBAL uint8_t *to, number x) {
     if (of.is_bool)
         *to = x.bits != 0 || x.real != 0;
     else if (of.is_float && of.size == 2)
-        AT(ebb_f16, to) = as_half(x);
+        AT(ebb_f16, to) = round_to_f16(x);
     else if (of.is_float && of.size == 4)
         AT(float, to) = AS_FLOAT(float, x);
     else if (of.is_float)
