@@ -34,6 +34,8 @@ typedef struct ebb_blas_call {
     size_t scratch_bytes;
 } ebb_blas_call;
 
+/** `create`, `measure` and `run` may decline a call by answering EBB_ERROR_UNSUPPORTED, with or
+ *  without a message. Our own kernel then does the work. */
 typedef struct ebb_blas {
     const ebb_backend *backend;
     unsigned routines; /**< Bit r is set if it offers routine r. */

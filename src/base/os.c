@@ -1,6 +1,9 @@
 #include "base/os.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,9 +21,53 @@ size_t ebb_os_physical_memory(void) {
     return pages > 0 ? (size_t)pages * ebb_os_page_size() : 0;
 }
 
+size_t ebb_os_processor_count(void) {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (size_t)CPU_COUNT(&allowed);
+#endif
+    return (size_t)sysconf(_SC_NPROCESSORS_CONF);
+}
+
+size_t ebb_os_thread_stack_size(void) {
+    pthread_attr_t defaults;
+    size_t size = 0;
+    pthread_attr_init(&defaults);
+    pthread_attr_getstacksize(&defaults, &size);
+    pthread_attr_destroy(&defaults);
+    return size;
+}
+
 bool ebb_os_limits_address_space(void) {
     struct rlimit limit;
     return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+static size_t room_under(size_t limit, size_t used_pages) {
+    return limit - ebb_smaller(limit, used_pages * ebb_os_page_size());
+}
+
+/* A trial mapping would tell too, but while it lasted, other threads could be refused. */
+size_t ebb_os_room_under_limits(void) {
+    struct rlimit space = {.rlim_cur = RLIM_INFINITY};
+    struct rlimit data = space;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    if (space.rlim_cur == RLIM_INFINITY && data.rlim_cur == RLIM_INFINITY)
+        return SIZE_MAX;
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (!file)
+        return 0;
+    size_t all_pages;
+    size_t data_pages;
+    /* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers. */
+    bool is_known = fscanf(file, "%zu %*u %*u %*u %*u %zu", &all_pages, &data_pages) == 2;
+    fclose(file);
+    if (!is_known)
+        return 0;
+    return ebb_smaller(room_under(space.rlim_cur, all_pages),
+                       room_under(data.rlim_cur, data_pages));
 }
 
 /* Only advice. It takes effect where a whole aligned huge page has been committed. */

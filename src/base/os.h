@@ -16,6 +16,14 @@ size_t ebb_os_physical_memory(void);
 /* Whether address space is rationed, as by `ulimit -v`. */
 bool ebb_os_limits_address_space(void);
 
+/* How many more bytes the process may map under `ulimit -v` and `ulimit -d`. SIZE_MAX if neither is
+ * set, and 0 if one is but the system does not say how much is mapped. */
+size_t ebb_os_room_under_limits(void);
+
+/* The processors that this thread may run on, and the stack that a new thread gets by default. */
+size_t ebb_os_processor_count(void);
+size_t ebb_os_thread_stack_size(void);
+
 /* Address space that cannot be touched until it is committed, or NULL. */
 char *ebb_os_reserve(size_t size);
 bool ebb_os_commit(char *start, size_t size);

@@ -70,7 +70,6 @@ static ebb_status run_with_handle(const ebb_blas *blas, ebb_stream *stream,
 }
 
 static ebb_status run(const ebb_blas *blas, ebb_stream *stream, const ebb_blas_call *call) {
-    ebb_internal_count_launch(&stream->launches);
     if (!blas->create)
         return blas->run(&stream->queue, NULL, call);
     pthread_mutex_lock(&stream->lock);
@@ -99,13 +98,8 @@ static ebb_status run_in(const ebb_blas *blas, ebb_block *scratch, ebb_blas_call
     return run(blas, scratch->stream, call);
 }
 
-static ebb_status offer(ebb_stream *stream, ebb_blas_call *call, const ebb_factor *factors,
-                        bool *done) {
-    const ebb_blas *blas;
-    EBB_TRY(find_vendor(stream, call, &blas));
-    *done = blas != NULL;
-    if (!blas)
-        return EBB_OK;
+static ebb_status measure_and_run(const ebb_blas *blas, ebb_stream *stream, ebb_blas_call *call,
+                                  const ebb_factor *factors) {
     if (blas->measure)
         EBB_TRY(blas->measure(&stream->queue, call));
     if (call->scratch_bytes == 0 && !call->scalars_on_device)
@@ -114,6 +108,18 @@ static ebb_status offer(ebb_stream *stream, ebb_blas_call *call, const ebb_facto
     EBB_TRY(ebb_workspace_take(stream, call->scratch_bytes + 3 * SLOT, &workspace));
     ebb_status status = run_in(blas, &workspace->block, call, factors);
     ebb_workspace_put_back(workspace);
+    return status;
+}
+
+static ebb_status offer(ebb_stream *stream, ebb_blas_call *call, const ebb_factor *factors,
+                        bool *done) {
+    const ebb_blas *blas;
+    EBB_TRY(find_vendor(stream, call, &blas));
+    ebb_status status = blas ? measure_and_run(blas, stream, call, factors) : EBB_ERROR_UNSUPPORTED;
+    *done = status != EBB_ERROR_UNSUPPORTED; /* With that status, the vendor declines the call. */
+    if (!*done)
+        return EBB_OK;
+    ebb_internal_count_launch(&stream->launches);
     return status;
 }
 
