@@ -15,6 +15,8 @@ ebb_status ebb_opencl_check(int result, const char *call);
     CALL(function, object, what, sizeof(answer), &(answer), NULL)
 #define NO_EVENTS 0, NULL, NULL
 
+ebb_status ebb_opencl_copy(const ebb_queue *queue, const ebb_transfer *transfer);
+
 const char *ebb_opencl_dialect(void);
 ebb_status ebb_opencl_compile(const ebb_queue *queue, const char *source,
                               const char *const entries[EBB_ENTRIES],

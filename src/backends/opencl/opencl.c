@@ -202,35 +202,6 @@ static ebb_status opencl_release(const ebb_queue *queue, const ebb_block *block)
     return EBB_OK;
 }
 
-static ebb_status copy_row(ocl_queue queue, ebb_endpoint to, ebb_endpoint from, size_t width) {
-    if (!from.block)
-        return CALL(clEnqueueWriteBuffer, queue, to.block->handle, false, to.offset, width,
-                    from.host + from.offset, NO_EVENTS);
-    if (!to.block)
-        return CALL(clEnqueueReadBuffer, queue, from.block->handle, false, from.offset, width,
-                    to.host + to.offset, NO_EVENTS);
-    return CALL(clEnqueueCopyBuffer, queue, from.block->handle, to.block->handle, from.offset,
-                to.offset, width, NO_EVENTS);
-}
-
-static ebb_status opencl_copy(const ebb_queue *queue, const ebb_transfer *transfer) {
-    ebb_endpoint to = transfer->to;
-    ebb_endpoint from = transfer->from;
-    if (transfer->rows == 1)
-        return copy_row(queue->native, to, from, transfer->width);
-    const size_t region[] = {transfer->width, transfer->rows, 1};
-    const size_t to_origin[] = {to.offset % to.pitch, to.offset / to.pitch, 0};
-    const size_t from_origin[] = {from.offset % from.pitch, from.offset / from.pitch, 0};
-    if (!from.block)
-        return CALL(clEnqueueWriteBufferRect, queue->native, to.block->handle, false, to_origin,
-                    from_origin, region, to.pitch, 0, from.pitch, 0, from.host, NO_EVENTS);
-    if (!to.block)
-        return CALL(clEnqueueReadBufferRect, queue->native, from.block->handle, false, from_origin,
-                    to_origin, region, from.pitch, 0, to.pitch, 0, to.host, NO_EVENTS);
-    return CALL(clEnqueueCopyBufferRect, queue->native, from.block->handle, to.block->handle,
-                from_origin, to_origin, region, from.pitch, 0, to.pitch, 0, NO_EVENTS);
-}
-
 static ebb_status opencl_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
                               size_t bytes, const void *pattern, size_t pattern_size) {
     return CALL(clEnqueueFillBuffer, queue->native, block->handle, pattern, pattern_size, offset,
@@ -276,7 +247,7 @@ const ebb_backend ebb_opencl_backend = {
     .finish = opencl_finish,
     .allocate = opencl_allocate,
     .release = opencl_release,
-    .copy = opencl_copy,
+    .copy = ebb_opencl_copy,
     .fill = opencl_fill,
     .record = opencl_record,
     .await = opencl_await,
