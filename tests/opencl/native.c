@@ -1,25 +1,5 @@
 /* Our memory and queues among a user's own OpenCL calls. */
-#define CL_TARGET_OPENCL_VERSION 120
-#include "support/test.h"
-
-#include <CL/cl.h>
-
-#define CHECK_CL(call) CHECK_EQUAL(call, CL_SUCCESS)
-
-typedef struct {
-    cl_command_queue queue;
-    cl_context context;
-    cl_device_id device;
-} handles;
-
-static handles handles_of(ebb_stream *stream) {
-    handles h = {.queue = ebb_stream_native(stream)};
-    CHECK_CL(
-        clGetCommandQueueInfo(h.queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &h.context, NULL));
-    CHECK_CL(
-        clGetCommandQueueInfo(h.queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &h.device, NULL));
-    return h;
-}
+#include "opencl/handles.h"
 
 static void triple(handles h, ebb_array array) {
     const char *source =
@@ -53,8 +33,8 @@ TEST(own_kernel_runs_on_pool_memory) {
 TEST(array_after_three_bytes_can_be_a_sub_buffer) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_acquire(s, EBB_U8, 3);
-    ebb_array five = ebb_ones(s, EBB_F64, 5);
-    double values[5];
+    ebb_array five = ebb_ones(s, EBB_F32, 5);
+    float values[5];
     cl_buffer_region region = {.size = sizeof values};
     cl_mem buffer = ebb_device_buffer(five, &region.origin);
     cl_int error;
@@ -81,9 +61,7 @@ TEST(joined_queue_sees_our_work_and_we_see_its) {
 
 TEST(borrowed_queue_brings_its_own_context) {
     EBB_SCOPE_ON(ours, any_pool());
-    handles h = handles_of(ebb_pool_stream(ours.pool));
-    h.context = clCreateContext(NULL, 1, &h.device, NULL, NULL, NULL);
-    h.queue = clCreateCommandQueue(h.context, h.device, 0, NULL);
+    handles h = new_context();
     ebb_stream *stream = ebb_stream_borrow(test_device, h.queue);
     ebb_pool *pool = ebb_pool_create_on(stream, EBB_MEMORY_DEVICE);
     {
@@ -109,16 +87,8 @@ TEST(unsuitable_queues_are_refused) {
     clReleaseCommandQueue(unordered);
 }
 
-TEST(pool_never_holds_more_than_the_device_has) {
-    cl_ulong total, largest;
-    EBB_SCOPE_ON(s, pool_in(EBB_MODE_FAST));
-    handles h = handles_of(ebb_pool_stream(s.pool));
-    CHECK_CL(clGetDeviceInfo(h.device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof total, &total, NULL));
-    CHECK_CL(
-        clGetDeviceInfo(h.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL));
-    CHECK_RAISES(ebb_acquire(s, EBB_U8, (int64_t)largest + 1), EBB_ERROR_MEMORY, "in one piece");
-    while (ebb_is_alive(ebb_try_acquire(s, EBB_U8, (int64_t)largest)))
-        CHECK(held(s.pool) <= total);
-    CHECK_CONTAINS(ebb_last_error(), "out of memory");
-    CHECK(held(s.pool) + largest > total);
+TEST(array_larger_than_any_buffer_is_refused) {
+    EBB_SCOPE_ON(s, any_pool());
+    int64_t largest = device_fact(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    CHECK_RAISES(ebb_acquire(s, EBB_U8, largest + 1), EBB_ERROR_MEMORY, "in one piece");
 }

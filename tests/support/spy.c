@@ -9,6 +9,7 @@
 
 spy_counts spy;
 bool spy_hides_f64;
+uint64_t spy_opencl_memory_bytes;
 static int64_t countdown = -1;
 
 void spy_fail_after(int64_t calls) {
@@ -161,6 +162,13 @@ static word failure_of(const behaviour *does, const word *arguments) {
     return 0;
 }
 
+static void change_device_fact(int which, void *answer) {
+    if (spy_hides_f64 && which == EBB_CL_DEVICE_DOUBLE_FP_CONFIG)
+        *(uint64_t *)answer = 0;
+    if (spy_opencl_memory_bytes && which == EBB_CL_DEVICE_GLOBAL_MEM_SIZE)
+        *(uint64_t *)answer = spy_opencl_memory_bytes;
+}
+
 static word pass_on(const watched *function, PARAMETERS) {
     unsigned effects = function->does.effects;
     spy.driver_calls++;
@@ -172,9 +180,8 @@ static word pass_on(const watched *function, PARAMETERS) {
         return failure_of(&function->does, (const word[]){ARGUMENTS});
     }
     word result = function->real(ARGUMENTS);
-    if (spy_hides_f64 && strcmp(function->does.name, "clGetDeviceInfo") == 0 &&
-        (int)b == EBB_CL_DEVICE_DOUBLE_FP_CONFIG)
-        *(uint64_t *)d = 0;
+    if (strcmp(function->does.name, "clGetDeviceInfo") == 0)
+        change_device_fact((int)b, (void *)d);
     if (function->does.error_argument ? result != 0 : (int)result == 0) {
         spy.driver_allocations += !!(effects & ALLOCATES);
         spy.live_objects += !!(effects & MAKES) - !!(effects & ENDS);

@@ -21,6 +21,9 @@ extern spy_counts spy;
 /* Makes OpenCL devices say that they have no f64, if it is set before they are opened. */
 extern bool spy_hides_f64;
 
+/* Likewise, unless it is 0, makes them say that they have this much memory. */
+extern uint64_t spy_opencl_memory_bytes;
+
 /* Fails one call, after that many have gone through. Calls that cannot fail are not counted. */
 void spy_fail_after(int64_t calls);
 

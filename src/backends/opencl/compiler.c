@@ -1,17 +1,31 @@
 /* Building and launching kernels. */
-#include "backends/opencl/calls.h"
+#include "backends/opencl/domain.h"
 #include "base/error.h"
 
 #include <ebbpool/internal/embed.h>
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* A kernel object holds its arguments, so one thread at a time may set them and queue it. */
+typedef struct ebb_opencl_program compiled;
+
 typedef struct {
-    ocl_kernel kernel;
-    pthread_mutex_t lock;
+    compiled *owner;
+    const char *name;
+    ocl_kernel kernel; /* NULL until the program has been built in its domain's present context. */
 } entry;
+
+/* A source as it is compiled for one device in one domain. */
+struct ebb_opencl_program {
+    compiled *next;
+    ocl_device device;
+    /* A kernel object holds its arguments, so one thread at a time may set them and queue it. */
+    pthread_mutex_t lock;
+    entry entries[EBB_ENTRIES];
+    char source[]; /* The entries' names follow it. */
+};
 
 const char *ebb_opencl_dialect(void) {
     const char *text;
@@ -45,49 +59,84 @@ static ebb_status build(ocl_program program, ocl_device device) {
                                                   : ebb_opencl_check(result, "clBuildProgram");
 }
 
-static ebb_status find_entry(ocl_program program, ocl_device device, const char *name, entry *found,
-                             ebb_function *function) {
-    int result;
-    found->kernel = ebb_cl.clCreateKernel(program, name, &result);
-    EBB_TRY(ebb_opencl_check(result, "clCreateKernel"));
-    pthread_mutex_init(&found->lock, NULL);
-    function->handle = found;
-    return CALL(clGetKernelWorkGroupInfo, found->kernel, device, EBB_CL_KERNEL_WORK_GROUP_SIZE,
-                sizeof(size_t), &function->max_group_items, NULL);
+static void release_kernels(compiled *code) {
+    for (entry *each = code->entries; each < code->entries + EBB_ENTRIES; each++) {
+        if (each->kernel)
+            ebb_cl.clReleaseKernel(each->kernel);
+        each->kernel = NULL;
+    }
 }
 
-static ebb_status find_entries(ocl_program program, ocl_device device,
-                               const char *const names[EBB_ENTRIES],
-                               ebb_function functions[EBB_ENTRIES]) {
-    entry *entries = calloc(EBB_ENTRIES, sizeof *entries);
-    if (!entries)
-        return ebb_fail_host_memory();
-    ebb_status status = EBB_OK;
-    for (int i = 0; i < EBB_ENTRIES && status == EBB_OK; i++)
-        status = find_entry(program, device, names[i], &entries[i], &functions[i]);
-    if (status == EBB_OK)
-        return EBB_OK;
-    for (int i = 0; i < EBB_ENTRIES && entries[i].kernel; i++)
-        ebb_cl.clReleaseKernel(entries[i].kernel);
-    free(entries);
+void ebb_opencl_release_programs(const ebb_opencl_domain *domain) {
+    for (compiled *code = domain->programs; code; code = code->next)
+        release_kernels(code);
+}
+
+/* Makes the kernels of all entries, or of none. They keep the driver's program alive. */
+static ebb_status make_kernels(compiled *code, ocl_context context) {
+    int result;
+    const char *source = code->source;
+    ocl_program program = ebb_cl.clCreateProgramWithSource(context, 1, &source, NULL, &result);
+    EBB_TRY(ebb_opencl_check(result, "clCreateProgramWithSource"));
+    ebb_status status = build(program, code->device);
+    for (int i = 0; i < EBB_ENTRIES && status == EBB_OK; i++) {
+        code->entries[i].kernel = ebb_cl.clCreateKernel(program, code->entries[i].name, &result);
+        status = ebb_opencl_check(result, "clCreateKernel");
+    }
+    ebb_cl.clReleaseProgram(program);
+    if (status != EBB_OK)
+        release_kernels(code);
     return status;
 }
 
-/* The kernels keep the program, and with it the context, so no later one can have its address. */
+/* Gives a program that is not built yet, or NULL if the host is out of memory. */
+static compiled *copy_texts(const char *source, const char *const names[EBB_ENTRIES]) {
+    size_t bytes = sizeof(compiled) + strlen(source) + 1;
+    for (int i = 0; i < EBB_ENTRIES; i++)
+        bytes += strlen(names[i]) + 1;
+    compiled *code = calloc(1, bytes);
+    if (!code)
+        return NULL;
+    char *end = stpcpy(code->source, source);
+    for (int i = 0; i < EBB_ENTRIES; i++) {
+        code->entries[i] = (entry){.owner = code, .name = end + 1};
+        end = stpcpy(end + 1, names[i]);
+    }
+    return code;
+}
+
+static ebb_status make_functions(const ebb_queue *queue, compiled *code,
+                                 ebb_function functions[EBB_ENTRIES]) {
+    void *device;
+    EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_DEVICE, device));
+    code->device = device;
+    EBB_TRY(make_kernels(code, ebb_opencl_context_of(queue)));
+    for (int i = 0; i < EBB_ENTRIES; i++) {
+        functions[i].handle = &code->entries[i];
+        EBB_TRY(CALL(clGetKernelWorkGroupInfo, code->entries[i].kernel, device,
+                     EBB_CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t), &functions[i].max_group_items,
+                     NULL));
+    }
+    return EBB_OK;
+}
+
 ebb_status ebb_opencl_compile(const ebb_queue *queue, const char *source,
                               const char *const entries[EBB_ENTRIES],
                               ebb_function functions[EBB_ENTRIES]) {
-    void *device;
-    int result;
-    EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_DEVICE, device));
-    ocl_program program =
-        ebb_cl.clCreateProgramWithSource(queue->domain, 1, &source, NULL, &result);
-    EBB_TRY(ebb_opencl_check(result, "clCreateProgramWithSource"));
-    ebb_status status = build(program, device);
-    if (status == EBB_OK)
-        status = find_entries(program, device, entries, functions);
-    ebb_cl.clReleaseProgram(program);
-    return status;
+    compiled *code = copy_texts(source, entries);
+    if (!code)
+        return ebb_fail_host_memory();
+    ebb_status status = make_functions(queue, code, functions);
+    if (status != EBB_OK) {
+        release_kernels(code);
+        free(code);
+        return status;
+    }
+    pthread_mutex_init(&code->lock, NULL);
+    ebb_opencl_domain *domain = queue->domain;
+    /* Nobody walks the list while the domain has a user, so it may be broken for a moment. */
+    code->next = atomic_exchange(&domain->programs, code);
+    return EBB_OK;
 }
 
 static ebb_status enqueue(ocl_queue queue, ocl_kernel kernel, const ebb_grid *grid) {
@@ -102,8 +151,11 @@ static ebb_status enqueue(ocl_queue queue, ocl_kernel kernel, const ebb_grid *gr
 
 ebb_status ebb_opencl_launch(const ebb_queue *queue, const ebb_grid *grid) {
     entry *wanted = grid->function->handle;
-    pthread_mutex_lock(&wanted->lock);
-    ebb_status status = enqueue(queue->native, wanted->kernel, grid);
-    pthread_mutex_unlock(&wanted->lock);
+    compiled *code = wanted->owner;
+    pthread_mutex_lock(&code->lock);
+    ebb_status status = wanted->kernel ? EBB_OK : make_kernels(code, ebb_opencl_context_of(queue));
+    if (status == EBB_OK)
+        status = enqueue(queue->native, wanted->kernel, grid);
+    pthread_mutex_unlock(&code->lock);
     return status;
 }

@@ -1,6 +1,5 @@
-/* OpenCL 1.2 devices. Each has one context of ours; a borrowed queue brings its own. A queue's
- * context is its domain. */
-#include "backends/opencl/calls.h"
+/* OpenCL 1.2 devices. Each has one context of ours; a borrowed queue brings its own. */
+#include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
 #include "base/sizes.h"
@@ -126,20 +125,26 @@ static ebb_status create_context(device_state *device) {
     int result;
     ocl_context context = ebb_cl.clCreateContext(properties, 1, &device->id, NULL, NULL, &result);
     EBB_TRY(ebb_opencl_check(result, "clCreateContext"));
+    /* The device stays in this domain for ever, so that kernels outlast its queues. */
+    ebb_opencl_domain *domain;
+    ebb_status status = ebb_opencl_enter_domain(context, &domain);
     ocl_context none = NULL;
-    if (!atomic_compare_exchange_strong(&device->context, &none, context))
-        ebb_cl.clReleaseContext(context);
-    return EBB_OK;
+    if (status == EBB_OK && atomic_compare_exchange_strong(&device->context, &none, context))
+        return EBB_OK;
+    if (status == EBB_OK) /* Another thread was first. */
+        ebb_opencl_leave_domain(domain);
+    ebb_cl.clReleaseContext(context);
+    return status;
 }
 
-static ebb_status adopt_queue(ebb_queue *queue) {
+static ebb_status adopt_queue(const ebb_queue *queue, void **context) {
     if (!queue->native)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue is NULL");
     void *device;
     uint64_t properties;
     EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_DEVICE, device));
     EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_PROPERTIES, properties));
-    EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_CONTEXT, queue->domain));
+    EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_CONTEXT, *context));
     if (device != devices[queue->device].id)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue belongs to another device");
     if (properties & EBB_CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
@@ -148,19 +153,30 @@ static ebb_status adopt_queue(ebb_queue *queue) {
     return CALL(clRetainCommandQueue, queue->native);
 }
 
-static ebb_status opencl_open_queue(ebb_queue *queue) {
-    if (queue->borrowed)
-        return adopt_queue(queue);
+static ebb_status create_queue(ebb_queue *queue, void **context) {
     device_state *device = &devices[queue->device];
     if (!device->context)
         EBB_TRY(create_context(device));
     int result;
-    queue->domain = device->context;
-    queue->native = ebb_cl.clCreateCommandQueue(queue->domain, device->id, 0, &result);
+    *context = device->context;
+    queue->native = ebb_cl.clCreateCommandQueue(*context, device->id, 0, &result);
     return ebb_opencl_check(result, "clCreateCommandQueue");
 }
 
+static ebb_status opencl_open_queue(ebb_queue *queue) {
+    void *context;
+    EBB_TRY(queue->borrowed ? adopt_queue(queue, &context) : create_queue(queue, &context));
+    ebb_opencl_domain *domain;
+    ebb_status status = ebb_opencl_enter_domain(context, &domain);
+    if (status != EBB_OK)
+        ebb_cl.clReleaseCommandQueue(queue->native);
+    queue->domain = domain;
+    return status;
+}
+
+/* The queue goes last, because it may hold the last reference to its context. */
 static void opencl_close_queue(const ebb_queue *queue) {
+    ebb_opencl_leave_domain(queue->domain);
     ebb_cl.clReleaseCommandQueue(queue->native);
 }
 
@@ -170,8 +186,8 @@ static ebb_status opencl_finish(const ebb_queue *queue) {
 
 static ebb_status create_buffer(const ebb_queue *queue, ebb_block *block) {
     int result;
-    ocl_buffer buffer =
-        ebb_cl.clCreateBuffer(queue->domain, EBB_CL_MEM_READ_WRITE, block->size, NULL, &result);
+    ocl_buffer buffer = ebb_cl.clCreateBuffer(ebb_opencl_context_of(queue), EBB_CL_MEM_READ_WRITE,
+                                              block->size, NULL, &result);
     EBB_TRY(check_allocation(result, "clCreateBuffer"));
     /* Memory is found at a buffer's first use. Make that now, while a failure can be handled. */
     result = ebb_cl.clEnqueueMigrateMemObjects(
