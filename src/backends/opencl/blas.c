@@ -1,15 +1,22 @@
 /* CLBlast, for gemm alone. Its dot allocates at each call, its gemv keeps a NaN that beta = 0
  * should drop, and it takes no scalar from the device. */
-#include "backends/opencl/calls.h"
 #include "backends/opencl/clblast.h"
+#include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
 
 #include <ebbpool/backend_blas.h>
 
+#include <limits.h>
+#include <pthread.h>
+
 extern const ebb_backend ebb_opencl_backend;
 
 static ebb_clblast_api clblast;
+
+/* CLBlast's caches of programs and tunings are not safe when threads fill them together, and any
+ * new context, type or size may fill them. A call only queues work, so calls take turns. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static ebb_status clblast_open(const char **name) {
 #define SYMBOL(type, function, ...) {#function, &clblast.function},
@@ -37,25 +44,53 @@ static unsigned op(ebb_blas_operand matrix) {
 
 #define SIZE(letter, T) sizeof(T)
 
+/* CLBlast's kernels count a buffer's elements in an int, from the start of the buffer. */
+static bool is_within_reach(ebb_blas_operand matrix, int rows, int columns, size_t size) {
+    size_t stored_rows = (size_t)(matrix.transposed ? columns : rows);
+    size_t stored_columns = (size_t)(matrix.transposed ? rows : columns);
+    size_t extent = (stored_columns - 1) * (size_t)matrix.stride + stored_rows;
+    return matrix.offset / size + extent <= INT_MAX;
+}
+
 static ebb_status clblast_measure(const ebb_queue *queue, ebb_blas_call *call) {
     ocl_queue native = queue->native;
     size_t size = BY_TYPE(SIZE); /* NOLINT(bugprone-branch-clone) */
+    if (!is_within_reach(call->a, call->m, call->k, size) ||
+        !is_within_reach(call->b, call->k, call->n, size) ||
+        !is_within_reach(call->c, call->m, call->n, size))
+        return EBB_ERROR_UNSUPPORTED;
 #define MEASURE(letter, T)                                                                    \
     clblast.CLBlast##letter##GemmTempBufferSize(SHAPE, PLACE(a), PLACE(b), PLACE(c), &native, \
                                                 &call->scratch_bytes)
-    return ebb_opencl_check(BY_TYPE(MEASURE), "CLBlast's size of scratch");
+    pthread_mutex_lock(&lock);
+    int result = BY_TYPE(MEASURE);
+    pthread_mutex_unlock(&lock);
+    EBB_TRY(ebb_opencl_check(result, "CLBlast's size of scratch"));
+    return call->scratch_bytes / size <= INT_MAX ? EBB_OK : EBB_ERROR_UNSUPPORTED;
+}
+
+/* CLBlast cannot forget one context alone. In the others it builds its programs again. */
+static void clear_programs(void) {
+    pthread_mutex_lock(&lock);
+    clblast.CLBlastClearCache();
+    pthread_mutex_unlock(&lock);
 }
 
 static ebb_status clblast_run(const ebb_queue *queue, void *handle, const ebb_blas_call *call) {
     (void)handle;
     ocl_queue native = queue->native;
+    ebb_opencl_domain *domain = queue->domain;
     size_t size = BY_TYPE(SIZE); /* NOLINT(bugprone-branch-clone) */
     ocl_buffer scratch = call->scratch ? call->scratch->handle : NULL;
 #define GEMM(letter, T)                                                                       \
     clblast.CLBlast##letter##gemmWithTempBuffer(SHAPE, *(const T *)call->alpha, MATRIX(a),    \
                                                 MATRIX(b), *(const T *)call->beta, MATRIX(c), \
                                                 &native, NULL, scratch)
-    return ebb_opencl_check(BY_TYPE(GEMM), "CLBlast's gemm");
+    pthread_mutex_lock(&lock);
+    domain->clear_blas = clear_programs;
+    int result = BY_TYPE(GEMM);
+    pthread_mutex_unlock(&lock);
+    return ebb_opencl_check(result, "CLBlast's gemm");
 }
 
 const ebb_blas ebb_opencl_blas = {

@@ -25,6 +25,7 @@
       EBB_CLBLAST_MATRIX, T, EBB_CLBLAST_MATRIX, ocl_queue *, ocl_event *, ocl_buffer)
 
 #define EBB_CLBLAST_FUNCTIONS(X)                                                                   \
+    X(int, CLBlastClearCache, void)                                                                \
     EBB_CLBLAST_GEMM(X, S, float)                                                                  \
     EBB_CLBLAST_GEMM(X, D, double)                                                                 \
     EBB_CLBLAST_GEMM(X, C, EBB_CLBLAST_C64)                                                        \
