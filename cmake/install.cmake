@@ -29,6 +29,5 @@ endif()
 
 # All that is installed, without the tests.
 if(top_level)
-    set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON) # Or CPack would build them.
     add_custom_target(libraries DEPENDS ebbpool ebbpool_static $<TARGET_NAME_IF_EXISTS:ebbpool_fortran>)
 endif()

@@ -63,7 +63,7 @@ find_program(EBB_PKG_CONFIG pkg-config)
 if(NOT EBB_PKG_CONFIG)
     skip("installing, which needs pkg-config")
 elseif(NOT sanitized AND NOT APPLE)
-    foreach(script install subproject)
+    foreach(script install make-install subproject)
         add_suite(${script} ENVIRONMENT CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/${script}.sh ${PROJECT_BINARY_DIR})
     endforeach()
