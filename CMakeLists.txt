@@ -41,15 +41,33 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(ebb_cache_only) # All that the Python package needs.
     list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|ops)/[^/]*$|blas[^/]*$")
 endif()
+
+# The two libraries share their objects, but for those that use thread-local variables. The cache
+# reads one in the inline functions of its headers.
+set(thread_local_sources)
+foreach(source ${sources})
+    file(STRINGS ${source} mentions REGEX "EBB_THREAD_LOCAL|ebb_internal_cpu_pool")
+    if(mentions OR source MATCHES "/src/cache/[^/]*$")
+        list(APPEND thread_local_sources ${source})
+    endif()
+endforeach()
+list(REMOVE_ITEM sources ${thread_local_sources})
 add_library(ebbpool_objects OBJECT EXCLUDE_FROM_ALL ${sources})
-target_include_directories(ebbpool_objects PRIVATE include src)
-target_compile_definitions(ebbpool_objects PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE
-    EBB_ROOT="${PROJECT_SOURCE_DIR}/")
+add_library(ebbpool SHARED ${on_demand} $<TARGET_OBJECTS:ebbpool_objects> ${thread_local_sources})
+add_library(ebbpool_static STATIC ${on_demand} $<TARGET_OBJECTS:ebbpool_objects> ${thread_local_sources})
+
+# The quickest model, where dlopen allows it. src/base/thread.h says why it does not elsewhere.
+include(CheckSymbolExists)
+check_symbol_exists(__GLIBC__ limits.h EBB_HAS_GLIBC)
+if(EBB_HAS_GLIBC)
+    target_compile_options(ebbpool PRIVATE -ftls-model=initial-exec)
+    target_compile_definitions(ebbpool PRIVATE EBB_INITIAL_EXEC)
+endif()
+
 # Text that these files embed for the devices' compilers, and do not include.
 file(GLOB embedded src/kernel/prelude.h src/backends/*/dialect.h include/ebbpool/internal/*.h)
 file(GLOB embedders src/kernel/source.c src/backends/*/compiler.c)
 set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}")
-target_compile_options(ebbpool_objects PRIVATE ${ebb_warnings} -Wconversion -Wmissing-prototypes)
 # The operations' loops must vectorise in every optimised build. No result depends on errno or traps.
 set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math -ffp-contract=fast)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double the time to build.
@@ -59,20 +77,24 @@ endif()
 file(GLOB operations src/ops/*.c)
 set_source_files_properties(${operations} PROPERTIES COMPILE_OPTIONS
     "${vectorise}")
-set_target_properties(ebbpool_objects PROPERTIES
-    POSITION_INDEPENDENT_CODE ON
-    C_VISIBILITY_PRESET hidden)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    target_compile_options(ebbpool_objects PRIVATE -fno-semantic-interposition)
-    # gcc would clear a descriptor with `rep stos`, which takes longer to start than a scope to run.
-    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-        target_compile_options(ebbpool_objects PRIVATE
-            -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+foreach(target ebbpool_objects ebbpool ebbpool_static)
+    target_include_directories(${target} PRIVATE include src)
+    target_compile_definitions(${target} PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE
+        EBB_ROOT="${PROJECT_SOURCE_DIR}/")
+    target_compile_options(${target} PRIVATE ${ebb_warnings} -Wconversion -Wmissing-prototypes)
+    set_target_properties(${target} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON
+        C_VISIBILITY_PRESET hidden)
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+        target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+        # gcc would clear a descriptor with `rep stos`, which takes longer to start than a scope to run.
+        if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+            target_compile_options(${target} PRIVATE
+                -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+        endif()
     endif()
-endif()
+endforeach()
 
-add_library(ebbpool SHARED ${on_demand} $<TARGET_OBJECTS:ebbpool_objects>)
-add_library(ebbpool_static STATIC ${on_demand} $<TARGET_OBJECTS:ebbpool_objects>)
 set_target_properties(ebbpool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${abi_version})
 set_target_properties(ebbpool_static PROPERTIES OUTPUT_NAME ebbpool EXPORT_NAME static)
 add_library(ebbpool::ebbpool ALIAS ebbpool)

@@ -74,7 +74,7 @@ def main() -> None:
     headers = code_of("include/**/*.h")
     exported = exported_by(sys.argv[1])
     declared = re.findall(
-        r"^EBB_INTERNAL_(?:API|SLOW) [^(;]*?(ebb_\w+)\s*(?:\(|__attr)", headers, re.M
+        r"^EBB_INTERNAL_(?:API|SLOW) [^(;]*?(ebb_\w+)\s*(?:[(;]|__attr)", headers, re.M
     )
     if odd := exported ^ {name for name in declared if "_lint_" not in name}:
         sys.exit(f"Exported and not declared, or the reverse: {sorted(odd)}")

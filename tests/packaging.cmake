@@ -8,10 +8,12 @@ endif()
 
 add_executable(unload packaging/unload.c)
 target_link_libraries(unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-add_library(plugin MODULE packaging/plugin.c)
-target_link_libraries(plugin PRIVATE ebbpool::static)
 add_suite(unload/shared COMMAND unload $<TARGET_FILE:ebbpool>)
-add_suite(unload/static-in-plugin COMMAND unload $<TARGET_FILE:plugin>)
+foreach(library ebbpool static)
+    add_library(plugin_${library} MODULE packaging/plugin.c)
+    target_link_libraries(plugin_${library} PRIVATE ebbpool::${library} Threads::Threads)
+    add_suite(unload/plugin/${library} COMMAND unload $<TARGET_FILE:plugin_${library}> plugin_pool)
+endforeach()
 
 if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_INCLUDE_DIR AND EBB_CUBLAS_INCLUDE_DIR
         AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY AND EBB_CLBLAST_INCLUDE_DIR

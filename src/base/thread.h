@@ -4,8 +4,11 @@
 
 #include <stdbool.h>
 
-/* Keep the total under 128 bytes: dlopen has little room for initial-exec variables. */
-#define EBB_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+/* With glibc, the shared library compiles these as initial-exec, so keep their total under 128
+ * bytes: dlopen has little room for such variables. Elsewhere they have the default model. musl has
+ * no such room at all, and the static library may be linked into a plug-in, all of whose own
+ * thread-local data would then need that room too. */
+#define EBB_THREAD_LOCAL _Thread_local
 
 /* Both are free in a forked child. Take them in this order. */
 typedef enum {

@@ -13,6 +13,15 @@ static ebb_pool no_pool = {.stack.top = no_frames};
 EBB_THREAD_LOCAL ebb_pool *ebb_internal_cpu_pool = &no_pool;
 static EBB_THREAD_LOCAL ebb_pool *local_pools;
 
+ptrdiff_t ebb_internal_cpu_pool_offset;
+
+#if defined(EBB_INITIAL_EXEC) && defined(EBB_INTERNAL_THREAD_POINTER)
+__attribute__((constructor)) static void publish_offset(void) {
+    ebb_internal_cpu_pool_offset =
+        (ptrdiff_t)((uintptr_t)&ebb_internal_cpu_pool - (uintptr_t)EBB_INTERNAL_THREAD_POINTER);
+}
+#endif
+
 static void *end_pool(void *pool) {
     ebb_pool_end(pool);
     return NULL;

@@ -97,6 +97,8 @@ echo "Only the C library is linked:"
 readelf --dynamic "$libdir/libebbpool.so" | grep NEEDED >needed
 if grep -Ev '\[(lib(c|m|dl|pthread)\.so|ld-)' needed; then exit 1; fi
 
-echo "Thread-local storage is under 128 bytes:"
+echo "The shared library's thread-local storage needs no call, and is under 128 bytes:"
+nm --dynamic --undefined-only "$libdir/libebbpool.so" >imports
+if grep __tls_get_addr imports; then exit 1; fi
 tls=$(readelf --segments --wide "$libdir/libebbpool.so" | awk '$1 == "TLS" { print $6 }')
 test $((tls)) -lt 128

@@ -10,6 +10,8 @@
 #error "include <ebbpool.h>"
 #endif
 
+#include <limits.h> /* For __GLIBC__. */
+
 /* One for each depth. A frame keeps its own cursor, so a rewind has none to restore. Generations
  * are unique within a pool, so one comparison shows that a scope is both open and innermost. */
 typedef struct ebb_internal_frame {
@@ -54,8 +56,10 @@ typedef enum ebb_internal_intent {
     })
 
 /* Never NULL: until the thread has a pool, a stand-in that turns every checkpoint away. */
-EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool
-    __attribute__((tls_model("initial-exec")));
+EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool;
+/* How far that variable lies from the thread pointer, if that is the same in all threads, as it is
+ * in the shared library with glibc. Else 0. */
+EBB_INTERNAL_API ptrdiff_t ebb_internal_cpu_pool_offset;
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site);
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_try_open_slowly(ebb_pool *pool, bool pooled,
@@ -82,6 +86,25 @@ EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model
 #define EBB_INTERNAL_POINTER(type, value) ((type)(value))
 #define EBB_INTERNAL_LITERAL(type) (type)
 #endif
+
+/* Where the compiler has __builtin_thread_pointer. */
+#if defined(__GLIBC__) && !defined(__CUDACC__) && !defined(__NVCOMPILER) && \
+    (defined(__aarch64__) || (defined(__x86_64__) && (__GNUC__ >= 11 || __clang_major__ >= 14)))
+#define EBB_INTERNAL_THREAD_POINTER EBB_INTERNAL_CAST(char *, __builtin_thread_pointer())
+#endif
+
+/* An executable reads the variable directly. A user's shared library would make a call for it, so
+ * it goes by the offset when there is one. Declaring the variable initial-exec would do the same,
+ * but a plug-in that has ebbpool linked into it could then fail to load. */
+EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
+#if defined(EBB_INTERNAL_THREAD_POINTER) && defined(__PIC__) && !defined(__PIE__)
+    if (EBB_INTERNAL_LIKELY(ebb_internal_cpu_pool_offset)) {
+        void *variable = EBB_INTERNAL_THREAD_POINTER + ebb_internal_cpu_pool_offset;
+        return *EBB_INTERNAL_CAST(ebb_pool **, variable);
+    }
+#endif
+    return ebb_internal_cpu_pool;
+}
 
 EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
     return EBB_INTERNAL_POINTER(ebb_internal_stack *, pool);
@@ -118,7 +141,7 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_try_open(ebb_pool *pool, const char *
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
     if (!EBB_INTERNAL_POOLED)
         return EBB_INTERNAL_WARMLY(ebb_internal_open_cpu_slowly)(false, site);
-    ebb_pool *pool = ebb_internal_cpu_pool;
+    ebb_pool *pool = ebb_internal_get_cpu_pool();
     if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
     return ebb_internal_open_cpu_slowly(true, site);

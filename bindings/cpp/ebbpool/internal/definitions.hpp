@@ -88,7 +88,7 @@ inline void *try_new(ebb_scope scope, ebb_dtype dtype, std::size_t count, site w
 }
 
 inline scope_resource::scope_resource(ebb_scope scope, site where) : scope_(scope), where_(where) {
-    if (scope.pool != ebb_internal_cpu_pool)
+    if (scope.pool != ebb_internal_get_cpu_pool())
         require_cpu(ebb_pool_stream(scope.pool));
 }
 
@@ -153,7 +153,7 @@ template <class T> span<T> host_span(const ebb_array &array) {
 }
 
 inline scope::scope(internal::site where)
-    : ebb_scope(internal::open(ebb_internal_cpu_pool, true, where)) {
+    : ebb_scope(internal::open(ebb_internal_get_cpu_pool(), true, where)) {
 }
 
 inline scope::scope(const char *device, internal::site where)
