@@ -6,23 +6,39 @@ target_link_libraries(simulated_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(simulated_cuda PROPERTIES
     OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
 
-add_library(simulated_nvrtc SHARED sim/compile.c sim/nvrtc.c)
-target_include_directories(simulated_nvrtc SYSTEM PRIVATE ${EBB_NVRTC_INCLUDE_DIR})
-target_link_libraries(simulated_nvrtc PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(simulated_nvrtc PROPERTIES
-    OUTPUT_NAME nvrtc SOVERSION 13 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
+# Builds the toolkit's libraries, as one major version, into a folder of the build.
+function(add_simulated_toolkit suffix major folder)
+    add_library(simulated_nvrtc${suffix} SHARED sim/compile.c sim/nvrtc.c)
+    target_include_directories(simulated_nvrtc${suffix} SYSTEM PRIVATE ${EBB_NVRTC_INCLUDE_DIR})
+    target_link_libraries(simulated_nvrtc${suffix} PRIVATE ${CMAKE_DL_LIBS})
+    target_link_options(simulated_nvrtc${suffix} PRIVATE LINKER:-Bsymbolic-functions)
 
-add_library(simulated_cublas SHARED sim/cublas.c)
-target_include_directories(simulated_cublas SYSTEM PRIVATE ${EBB_CUBLAS_INCLUDE_DIR})
-target_link_libraries(simulated_cublas PRIVATE simulated_cuda)
-set_target_properties(simulated_cublas PROPERTIES
-    OUTPUT_NAME cublas SOVERSION 13 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
+    add_library(simulated_nvrtc-builtins${suffix} SHARED sim/nvrtc_builtins.c)
+    add_dependencies(simulated_nvrtc${suffix} simulated_nvrtc-builtins${suffix})
+
+    add_library(simulated_cublas${suffix} SHARED sim/cublas.c)
+    target_include_directories(simulated_cublas${suffix} SYSTEM PRIVATE ${EBB_CUBLAS_INCLUDE_DIR})
+    target_link_libraries(simulated_cublas${suffix} PRIVATE simulated_cuda)
+
+    foreach(name nvrtc nvrtc-builtins cublas)
+        set_target_properties(simulated_${name}${suffix} PROPERTIES
+            OUTPUT_NAME ${name} SOVERSION ${major} COMPILE_DEFINITIONS SIM_MAJOR=${major}
+            LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+    endforeach()
+    set_target_properties(simulated_nvrtc-builtins${suffix} PROPERTIES SOVERSION ${major}.99)
+endfunction()
+
+add_simulated_toolkit("" 13 sim)
+add_simulated_toolkit(_12 12 sim/12)
+add_simulated_toolkit(_off_path 99 sim/off-path/lib) # No machine has this version on its path.
 set(simulated LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/sim)
 
 # With no run path of its own, test_cuda gets the real driver unless it is pointed at ours.
 add_test_program(cuda ebbpool::static simulated_cuda)
 set_target_properties(test_cuda PROPERTIES SKIP_BUILD_RPATH ON)
 add_test_program(simulated ebbpool::ebbpool simulated_cuda)
+set_source_files_properties(simulated/toolkit.c PROPERTIES
+    COMPILE_DEFINITIONS SIM_LIBRARIES="${CMAKE_CURRENT_BINARY_DIR}/sim")
 
 add_device(simulated-cuda cuda ${simulated})
 expect_blas(simulated-cuda cuBLAS ${simulated})

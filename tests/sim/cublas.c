@@ -1,5 +1,5 @@
-/* The simulated GPU's BLAS as libcublas.so.13, built against NVIDIA's cublas_v2.h. It is stricter
- * than the real one: what would make that wait or allocate ends the process. */
+/* The simulated GPU's BLAS as libcublas.so.SIM_MAJOR, built against NVIDIA's cublas_v2.h. It is
+ * stricter than the real one: what would make that wait or allocate ends the process. */
 #include "sim/cuda_face.h"
 
 #include <complex.h>
@@ -125,6 +125,12 @@ static cublasStatus_t submit(cublasHandle_t handle, product p, const void *a, co
 cublasStatus_t cublasCreate(cublasHandle_t *handle) {
     ENTER_IF(true);
     face_check_no_capture("making a cuBLAS handle");
+    sim_count.blas_handle_requests++;
+    if (sim_control.refuse_blas_handles)
+        return CUBLAS_STATUS_NOT_INITIALIZED;
+    if (SIM_MAJOR >= 13 && sim_control.architectures[face_device()] < 75)
+        return CUBLAS_STATUS_ARCH_MISMATCH;
+    sim_count.blas_version = SIM_MAJOR;
     *handle = calloc(1, sizeof **handle);
     if (!*handle)
         return CUBLAS_STATUS_ALLOC_FAILED;

@@ -110,6 +110,11 @@ CUresult cuInit(unsigned flags) {
     return flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
+CUresult cuDriverGetVersion(int *version) {
+    *version = sim_control.driver_version;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuGetErrorString(CUresult error, const char **text) {
     *text = error == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : "simulated error";
     return CUDA_SUCCESS;

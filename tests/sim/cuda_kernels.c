@@ -23,11 +23,6 @@ struct CUmod_st {
 
 static CUmodule modules;
 
-CUresult cuDriverGetVersion(int *version) {
-    *version = CUDA_VERSION;
-    return CUDA_SUCCESS;
-}
-
 /* The real NVRTC asks for one, to reach the driver's cache. */
 CUresult cuGetExportTable(const void **table, const CUuuid *id) {
     (void)id;

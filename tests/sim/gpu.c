@@ -13,9 +13,9 @@
 /* Every allocation is aligned to this, and to nothing more. */
 #define ALIGNMENT 256
 
-#define DEFAULT_CONTROLS                                                                \
-    .capacity = {SIM_MEMORY, SIM_MEMORY}, .architectures = {90, 75}, .lost_error = 700, \
-    .working_set = SIM_MEMORY
+#define DEFAULT_CONTROLS                                                                      \
+    .capacity = {SIM_MEMORY, SIM_MEMORY}, .architectures = {90, 75}, .driver_version = 13000, \
+    .lost_error = 700, .working_set = SIM_MEMORY
 
 typedef struct allocation {
     struct allocation *next;

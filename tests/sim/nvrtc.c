@@ -1,5 +1,6 @@
-/* The simulated GPU's compiler as libnvrtc.so.13, built against NVIDIA's nvrtc.h. Its image is a
- * line of text: the option that named the architecture, and the library that the host compiled.
+/* The simulated GPU's compiler as libnvrtc.so.SIM_MAJOR, built against NVIDIA's nvrtc.h. Its image
+ * is a line of text: the option that named the architecture, and the library that the host
+ * compiled.
  *
  * If SIM_REAL_NVRTC names the real library, that must first compile each program for sm_75 and
  * sm_90, with the same other options. */
@@ -22,7 +23,28 @@ struct _nvrtcProgram { /* NOLINT(bugprone-reserved-identifier) */
     char ptx[1100];
 };
 
+#if SIM_MAJOR < 13
+static const int architectures[] = {60, 70, 75, 80, 90};
+#else
 static const int architectures[] = {75, 80, 90};
+#endif
+
+/* No real NVRTC has this minor version, so their builtins are never taken for each other. */
+nvrtcResult nvrtcVersion(int *major, int *minor) {
+    *major = SIM_MAJOR;
+    *minor = 99;
+    return NVRTC_SUCCESS;
+}
+
+/* The folder is the first so many characters of a path, and may be empty. */
+static bool open_builtins(__typeof__(nvrtcVersion) *get_version, int length, const char *path) {
+    int major;
+    int minor;
+    char file[1024];
+    get_version(&major, &minor);
+    snprintf(file, sizeof file, "%.*slibnvrtc-builtins.so.%d.%d", length, path, major, minor);
+    return dlopen(file, RTLD_NOW);
+}
 
 nvrtcResult nvrtcGetNumSupportedArchs(int *count) {
     *count = sizeof architectures / sizeof *architectures;
@@ -80,7 +102,8 @@ static nvrtcResult ask_the_real_one(nvrtcProgram program, int count, const char 
     if (!path)
         return NVRTC_SUCCESS;
     void *real = dlopen(path, RTLD_NOW);
-    if (!real)
+    const char *slash = strrchr(path, '/');
+    if (!real || !open_builtins(REAL(nvrtcVersion), slash ? (int)(slash + 1 - path) : 0, path))
         return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
     nvrtcResult result = compile_really(real, program, count, options, ARCHITECTURE "sm_75");
     return result == NVRTC_SUCCESS
@@ -93,6 +116,9 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
     for (int i = 0; i < count; i++)
         if (strstr(options[i], ARCHITECTURE))
             target = options[i] + strlen(ARCHITECTURE);
+    /* Like the real one, it asks the loader for its builtins, and does not look beside itself. */
+    if (!open_builtins(nvrtcVersion, 0, ""))
+        return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
     nvrtcResult result = ask_the_real_one(program, count, options);
     if (result != NVRTC_SUCCESS)
         return result;

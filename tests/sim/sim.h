@@ -22,12 +22,14 @@ typedef struct {
 
     /* For CUDA. */
     int architectures[SIM_DEVICES]; /* As 90 for sm_90. */
-    bool refuse_pitches;            /* As a driver may for pitches that it did not choose. */
-    bool exclusive_managed;         /* As on Jetson and WSL: see guard_managed_memory in gpu.c. */
-    bool no_peer_access;            /* The two GPUs cannot reach each other. */
-    unsigned peer_error;            /* What enabling peer access returns, if it is not 0. */
-    bool lost;                      /* A kernel has faulted. */
-    unsigned lost_error;            /* What every call then returns. */
+    int driver_version;             /* As 13000 for CUDA 13.0. */
+    bool refuse_blas_handles;
+    bool refuse_pitches;    /* As a driver may for pitches that it did not choose. */
+    bool exclusive_managed; /* As on Jetson and WSL: see guard_managed_memory in gpu.c. */
+    bool no_peer_access;    /* The two GPUs cannot reach each other. */
+    unsigned peer_error;    /* What enabling peer access returns, if it is not 0. */
+    bool lost;              /* A kernel has faulted. */
+    unsigned lost_error;    /* What every call then returns. */
 
     /* For Metal. */
     size_t working_set; /* Only advice. A virtual machine gives 0. */
@@ -47,6 +49,8 @@ typedef struct {
     uint64_t peer_requests;
     uint64_t launches;
     uint64_t blas_calls;
+    uint64_t blas_handle_requests;
+    int blas_version; /* The major version of the library that made the last handle. */
     uint64_t command_buffers;
     int64_t modules;
     int64_t live_objects;

@@ -1,7 +1,7 @@
 /* cuBLAS, with a handle for each stream. */
 #include "backends/cuda/context.h"
 #include "backends/cuda/cublas.h"
-#include "base/library.h"
+#include "backends/cuda/toolkit.h"
 #include "base/sizes.h"
 
 #include <ebbpool/backend_blas.h>
@@ -22,10 +22,8 @@ static ebb_status check(unsigned result, const char *call) {
 static ebb_status cublas_open(const char **name) {
 #define SYMBOL(function, ...) {#function, &cublas.function},
     static const ebb_symbol symbols[] = {EBB_CUBLAS_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const files[] = {"libcublas.so.13", "libcublas.so.12", "libcublas.so",
-                                        "/usr/local/cuda/lib64/libcublas.so", NULL};
     *name = "cuBLAS";
-    return ebb_load_library(files + ebb_cuda_too_new(), symbols, "It comes with the CUDA toolkit");
+    return ebb_cuda_load_from_toolkit("cublas", symbols);
 }
 
 static ebb_status create(void **handle) {

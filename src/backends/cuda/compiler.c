@@ -1,13 +1,16 @@
 #include "backends/cuda/compiler.h"
 
-#include "backends/cuda/context.h"
-#include "base/library.h"
+#include "backends/cuda/toolkit.h"
+#include "base/error.h"
 #include "base/sizes.h"
 #include "base/thread.h"
 
 #include <ebbpool/internal/embed.h>
 
+#include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_ARCHITECTURES 128
 
@@ -28,19 +31,37 @@ static ebb_status check(unsigned result, const char *call) {
 
 #define CALL(function, ...) check(nvrtc.function(__VA_ARGS__), #function)
 
-static ebb_status load(void) {
+/* NVRTC asks the loader for its builtins by name, which fails if their folder is not on the path,
+ * unless they are open already. If they are not beside it, the loader may still find them. */
+static void open_builtins_beside_nvrtc(void) {
+    int major;
+    int minor;
+    Dl_info library;
+    if (nvrtc.nvrtcVersion(&major, &minor) != EBB_NVRTC_SUCCESS ||
+        !dladdr(__extension__(void *) nvrtc.nvrtcVersion, &library))
+        return;
+    const char *slash = strrchr(library.dli_fname, '/');
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
+             slash ? (int)(slash + 1 - library.dli_fname) : 0, library.dli_fname, major, minor);
+    if (!dlopen(path, RTLD_NOW | RTLD_LOCAL))
+        dlerror();
+}
+
+static ebb_status open_nvrtc(void) {
 #define SYMBOL(name, ...) {#name, &nvrtc.name},
     static const ebb_symbol symbols[] = {EBB_NVRTC_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12",
+    ebb_status status = ebb_cuda_load_from_toolkit("nvrtc", symbols);
+    if (status != EBB_OK)
+        return ebb_explain(status, "kernels need NVRTC");
+    open_builtins_beside_nvrtc();
+    return EBB_OK;
+}
 
-                                        "libnvrtc.so", "/usr/local/cuda/lib64/libnvrtc.so", NULL};
+static ebb_status load(void) {
     static bool loaded;
-    ebb_status status = EBB_OK;
     ebb_lock(EBB_LOCK_DRIVERS);
-    if (!loaded)
-        status = ebb_load_library(
-            files + ebb_cuda_too_new(), symbols,
-            "Kernels need NVRTC 12 or later: put the CUDA toolkit's libraries on the library path");
+    ebb_status status = loaded ? EBB_OK : open_nvrtc();
     loaded = status == EBB_OK;
     ebb_unlock(EBB_LOCK_DRIVERS);
     return status;
@@ -60,9 +81,10 @@ static ebb_status choose_target(int architecture, int *target) {
         if (known[i] <= architecture && known[i] > *target)
             *target = known[i];
     if (*target == 0)
-        return ebb_fail(EBB_ERROR_UNSUPPORTED,
-                        "this NVRTC has dropped sm_%d. Put an older toolkit on the library path",
-                        architecture);
+        return ebb_fail(
+            EBB_ERROR_UNSUPPORTED,
+            "this NVRTC has dropped sm_%d. Put CUDA 12 on the library path, or set CUDA_HOME to it",
+            architecture);
     return EBB_OK;
 }
 

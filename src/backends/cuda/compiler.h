@@ -15,6 +15,7 @@ typedef struct _nvrtcProgram *nvrtc_program; /* NOLINT(bugprone-reserved-identif
     X(NVRTC_ERROR_OUT_OF_MEMORY, 1)
 
 #define EBB_NVRTC_FUNCTIONS(X)                                                                     \
+    X(nvrtcVersion, int *, int *)                                                                  \
     X(nvrtcGetNumSupportedArchs, int *)                                                            \
     X(nvrtcGetSupportedArchs, int *)                                                               \
     X(nvrtcCreateProgram, nvrtc_program *, const char *, const char *, int, const char *const *,   \

@@ -60,12 +60,6 @@ ebb_status ebb_cuda_leave(unsigned capture_mode, ebb_status status) {
     return status;
 }
 
-int ebb_cuda_too_new(void) {
-    int version = 0;
-    ebb_cu.cuDriverGetVersion(&version);
-    return version < 13000;
-}
-
 ebb_status ebb_cuda_open(int *device_count) {
 #define SYMBOL(name, ...) {#name, &ebb_cu.name},
     static const ebb_symbol symbols[] = {EBB_CUDA_FUNCTIONS(SYMBOL){NULL, NULL}};

@@ -47,8 +47,4 @@ ebb_status ebb_cuda_leave(unsigned capture_mode, ebb_status status);
         return ebb_cuda_leave(capture_mode, status);   \
     } while (0)
 
-/* A driver cannot run what a newer major version of the toolkit makes. Gives how many of the list
- * (13, 12) are too new for it. */
-int ebb_cuda_too_new(void);
-
 #endif

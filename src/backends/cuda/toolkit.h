@@ -1,0 +1,11 @@
+/* Finding the libraries of the CUDA toolkit, which unlike the driver may be anywhere. */
+#ifndef EBB_BACKENDS_CUDA_TOOLKIT_H
+#define EBB_BACKENDS_CUDA_TOOLKIT_H
+
+#include "base/library.h"
+
+/* As ebb_load_library, for a name such as "nvrtc", in the version that best suits the driver and
+ * the cards. The driver is open. */
+ebb_status ebb_cuda_load_from_toolkit(const char *name, const ebb_symbol *symbols);
+
+#endif
