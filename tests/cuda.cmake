@@ -37,6 +37,9 @@ set(simulated LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/sim)
 add_test_program(cuda ebbpool::static simulated_cuda)
 set_target_properties(test_cuda PROPERTIES SKIP_BUILD_RPATH ON)
 add_test_program(simulated ebbpool::ebbpool simulated_cuda)
+foreach(suffix "" _12 _off_path)
+    add_dependencies(test_simulated simulated_nvrtc${suffix} simulated_cublas${suffix})
+endforeach()
 set_source_files_properties(simulated/toolkit.c PROPERTIES
     COMPILE_DEFINITIONS SIM_LIBRARIES="${CMAKE_CURRENT_BINARY_DIR}/sim")
 

@@ -96,3 +96,19 @@ TEST(workspace_of_a_graph_outlasts_growth_and_trims) {
     replay(graph, s.pool, 1);
     CHECK_EQUAL(ebb_item(sum), 10000);
 }
+
+TEST(capture_survives_the_end_of_a_stream_that_used_blas) {
+    ebb_pool *ending = ebb_pool_create(test_device);
+    {
+        EBB_SCOPE_ON(s, ending);
+        ebb_array x = ebb_ones(s, EBB_F64, 5);
+        CHECK_EQUAL(ebb_item(ebb_dot(s, x, x)), 5);
+    }
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array y = ebb_zeros(s, EBB_F32, 10);
+    begin_capture(s.pool);
+    CHECK_OK(ebb_pool_destroy(ending));
+    CHECK_OK(ebb_fill(y, 2));
+    replay(end_capture(s.pool), s.pool, 1);
+    CHECK(all_equal(y, 2));
+}

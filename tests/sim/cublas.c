@@ -122,10 +122,17 @@ static cublasStatus_t submit(cublasHandle_t handle, product p, const void *a, co
     return CUBLAS_STATUS_SUCCESS;
 }
 
+static bool has_shut_down;
+
+static void shut_down(void) {
+    has_shut_down = true;
+}
+
 cublasStatus_t cublasCreate(cublasHandle_t *handle) {
     ENTER_IF(true);
     face_check_no_capture("making a cuBLAS handle");
-    sim_count.blas_handle_requests++;
+    if (sim_count.blas_handle_requests++ == 0)
+        atexit(shut_down);
     if (sim_control.refuse_blas_handles)
         return CUBLAS_STATUS_NOT_INITIALIZED;
     if (SIM_MAJOR >= 13 && sim_control.architectures[face_device()] < 75)
@@ -135,14 +142,15 @@ cublasStatus_t cublasCreate(cublasHandle_t *handle) {
     if (!*handle)
         return CUBLAS_STATUS_ALLOC_FAILED;
     (*handle)->device = face_device();
-    sim_count.live_objects++;
     return CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
     ENTER_IF(true);
+    if (has_shut_down)
+        gpu_forbid("cublasDestroy was called after cuBLAS's exit handlers");
+    face_wait_for_device("cublasDestroy, which waits for the whole device,");
     free(handle);
-    sim_count.live_objects--;
     return CUBLAS_STATUS_SUCCESS;
 }
 

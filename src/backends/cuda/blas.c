@@ -1,14 +1,28 @@
-/* cuBLAS, with a handle for each stream. */
+/* cuBLAS, with a handle for each stream.
+ *
+ * No handle is ever destroyed. cublasDestroy waits for the whole device, which ruins any graph
+ * capture, and at exit it may come after cuBLAS's own handlers. A stream that ends leaves its
+ * handle for the next stream on its device. */
 #include "backends/cuda/context.h"
 #include "backends/cuda/cublas.h"
 #include "backends/cuda/toolkit.h"
 #include "base/sizes.h"
+#include "base/thread.h"
 
 #include <ebbpool/backend_blas.h>
 
+#include <stdlib.h>
+
 extern const ebb_backend ebb_cuda_backend;
 
+typedef struct kept_handle {
+    struct kept_handle *next;
+    int device;
+    cublas_handle handle; /* NULL if cuBLAS would make none. Our own kernels then do the work. */
+} kept_handle;
+
 static ebb_cublas_api cublas;
+static kept_handle *idle_handles; /* Under EBB_LOCK_LISTS. */
 
 static ebb_status check(unsigned result, const char *call) {
     if (result == EBB_CUBLAS_STATUS_SUCCESS)
@@ -26,21 +40,49 @@ static ebb_status cublas_open(const char **name) {
     return ebb_cuda_load_from_toolkit("cublas", symbols);
 }
 
-static ebb_status create(void **handle) {
-    cublas_handle made;
-    EBB_TRY(CALL(cublasCreate_v2, &made));
-    *handle = made;
+static kept_handle *take_idle_handle(int device) {
+    ebb_lock(EBB_LOCK_LISTS);
+    kept_handle **link = &idle_handles;
+    while (*link && (*link)->device != device)
+        link = &(*link)->next;
+    kept_handle *found = *link;
+    if (found)
+        *link = found->next;
+    ebb_unlock(EBB_LOCK_LISTS);
+    return found;
+}
+
+/* A failure is kept too, so that a warm stream neither asks again nor changes its way of working.
+ */
+static ebb_status make_handle(int device, void **state) {
+    kept_handle *made = calloc(1, sizeof *made);
+    if (!made)
+        return ebb_fail_host_memory();
+    made->device = device;
+    if (cublas.cublasCreate_v2(&made->handle) != EBB_CUBLAS_STATUS_SUCCESS)
+        made->handle = NULL;
+    *state = made;
     return EBB_OK;
 }
 
-static ebb_status cublas_create(const ebb_queue *queue, void **handle) {
-    RETURN_INSIDE(queue, create(handle));
+static ebb_status cublas_create(const ebb_queue *queue, void **state) {
+    *state = take_idle_handle(queue->device);
+    if (*state)
+        return EBB_OK;
+    RETURN_INSIDE(queue, make_handle(queue->device, state));
 }
 
-static void cublas_destroy(const ebb_queue *queue, void *handle) {
-    unsigned capture_mode;
-    if (ebb_cuda_enter(queue, &capture_mode) == EBB_OK)
-        ebb_cuda_leave(capture_mode, CALL(cublasDestroy_v2, handle));
+static void cublas_put_back(const ebb_queue *queue, void *state) {
+    (void)queue;
+    kept_handle *kept = state;
+    if (!kept->handle) {
+        free(kept);
+        return;
+    }
+    ebb_lock(EBB_LOCK_LISTS);
+    kept->next = idle_handles;
+    idle_handles = kept;
+    ebb_unlock(EBB_LOCK_LISTS);
 }
 
 /* NVIDIA advises 32 MiB for gemm on Hopper. With none of ours, cuBLAS would allocate. */
@@ -82,8 +124,11 @@ static ebb_status run(cublas_handle handle, cu_stream stream, const ebb_blas_cal
     return is_single ? GEMM(S) : GEMM(D);
 }
 
-static ebb_status cublas_run(const ebb_queue *queue, void *handle, const ebb_blas_call *call) {
-    RETURN_INSIDE(queue, run(handle, ebb_cuda_stream(queue), call));
+static ebb_status cublas_run(const ebb_queue *queue, void *state, const ebb_blas_call *call) {
+    const kept_handle *kept = state;
+    if (!kept->handle)
+        return EBB_ERROR_UNSUPPORTED;
+    RETURN_INSIDE(queue, run(kept->handle, ebb_cuda_stream(queue), call));
 }
 
 const ebb_blas ebb_cuda_blas = {
@@ -92,7 +137,7 @@ const ebb_blas ebb_cuda_blas = {
     .takes_device_scalars = true,
     .open = cublas_open,
     .create = cublas_create,
-    .destroy = cublas_destroy,
+    .destroy = cublas_put_back,
     .measure = cublas_measure,
     .run = cublas_run,
 };

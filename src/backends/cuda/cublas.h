@@ -30,7 +30,6 @@ struct double2;
 
 #define EBB_CUBLAS_FUNCTIONS(X)                                                                    \
     X(cublasCreate_v2, cublas_handle *)                                                            \
-    X(cublasDestroy_v2, cublas_handle)                                                             \
     X(cublasSetStream_v2, cublas_handle, cu_stream)                                                \
     X(cublasSetWorkspace_v2, cublas_handle, void *, size_t)                                        \
     X(cublasSetPointerMode_v2, cublas_handle, unsigned)                                            \
