@@ -89,11 +89,25 @@ ebb_status ebb_array_fill_number(const ebb_array *array, double value) {
     return ebb_array_fill_element(array, &element);
 }
 
-ebb_status ebb_array_poison(const ebb_array *array) {
+static ebb_status queue_poison(const ebb_array *array) {
     ebb_element poison = ebb_element_poison(array->dtype);
     if (ebb_dtype_kind(array->dtype) == EBB_INTERNAL_OPAQUE)
         return fill_bytes(array, poison.bytes[0]);
     return ebb_array_fill_element(array, &poison);
+}
+
+/* The program does not know that poison is queued, so it may write from the host without a wait.
+ * During a capture there can be no wait, and each replay would poison the host's data again. */
+ebb_status ebb_array_poison(const ebb_array *array) {
+    ebb_stream *stream = ebb_array_stream_of(array);
+    bool races_with_host = array->data && !ebb_stream_is_host(stream);
+    if (!races_with_host)
+        return queue_poison(array);
+    ebb_status status = ebb_stream_check_live(stream);
+    if (status != EBB_OK)
+        return status == EBB_ERROR_STATE ? EBB_OK : status;
+    EBB_TRY(queue_poison(array));
+    return ebb_stream_finish(stream);
 }
 
 ebb_status ebb_fill(ebb_array array, double value) {

@@ -10,7 +10,8 @@ ebb_status ebb_array_fill_number(const ebb_array *array, double value);
 /* As ebb_fill_exact. */
 ebb_status ebb_array_fill_element(const ebb_array *array, const void *element);
 
-/* Fills a contiguous array with its type's poison. */
+/* Fills a contiguous array with its type's poison. If the host can address a device's array, this
+ * waits, or during a graph capture does nothing. */
 ebb_status ebb_array_poison(const ebb_array *array);
 
 /* Sets the last word of a bit array from a word whose unused bits may be anything. */

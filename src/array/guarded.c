@@ -32,12 +32,43 @@ static ebb_status set_guard(ebb_guarded *guarded, byte_range range) {
     return ebb_array_fill_element(&bytes, &(unsigned char){GUARD_BYTE});
 }
 
+/* A type's poison repeats after this many bytes. */
+static size_t poison_period(ebb_dtype dtype) {
+    return ebb_dtype_kind(dtype) == EBB_INTERNAL_SIGNED ? ebb_dtype_size(dtype) : 1;
+}
+
+static bool is_open_to_the_host_now(const ebb_block *fresh) {
+    bool needs_idle_device =
+        fresh->memory == EBB_MEMORY_MANAGED && fresh->stream->device->facts.managed_needs_idle;
+    return fresh->host && !ebb_stream_is_host(fresh->stream) && !needs_idle_device;
+}
+
+/* No queued work uses a fresh block, so the host can prepare it. That spares the wait which queued
+ * poison would need before the program could write the array from the host. */
+static void prepare_from_host(ebb_guarded *made) {
+    const ebb_array *array = &made->array;
+    char *bytes = array->data;
+    ebb_element poison = ebb_element_poison(array->dtype);
+    size_t period = poison_period(array->dtype);
+    memset(made->block.host, GUARD_BYTE, array->internal_offset);
+    memset(bytes + made->bytes, GUARD_BYTE, made->block.size - guard_after(made).first);
+    memcpy(bytes, poison.bytes, period);
+    for (size_t done = period; done < made->bytes; done *= 2)
+        memcpy(bytes + done, bytes, ebb_smaller(done, made->bytes - done));
+    if (array->dtype == EBB_BIT)
+        ((uint64_t *)(bytes + made->bytes))[-1] &= ~ebb_unused_bits(array);
+}
+
 static ebb_status lay_out(ebb_guarded *made) {
     size_t alignment = ebb_internal_alignment(made->array.dtype);
     size_t guard = ebb_larger(256, made->block.stream->device->facts.alignment);
     EBB_TRY(ebb_block_allocate(
         &made->block, ebb_block_room_for(&made->block, made->bytes, alignment) + 2 * guard));
     ebb_array_place(&made->array, &made->block, ebb_block_align(&made->block, guard, alignment));
+    if (made->bytes > 0 && is_open_to_the_host_now(&made->block)) {
+        prepare_from_host(made);
+        return EBB_OK;
+    }
     EBB_TRY(set_guard(made, guard_before(made)));
     EBB_TRY(set_guard(made, guard_after(made)));
     return ebb_array_poison(&made->array);
@@ -131,7 +162,7 @@ ebb_status ebb_guarded_release(ebb_guarded *guarded, const ebb_ending *ending) {
 static ebb_status check_released(ebb_guarded *guarded, const unsigned char *bytes) {
     ebb_dtype dtype = guarded->array.dtype;
     ebb_element poison = ebb_element_poison(dtype);
-    size_t period = ebb_dtype_kind(dtype) == EBB_INTERNAL_SIGNED ? ebb_dtype_size(dtype) : 1;
+    size_t period = poison_period(dtype);
     size_t changed =
         first_change(bytes + guarded->array.internal_offset, guarded->bytes, poison.bytes, period);
     if (changed < guarded->bytes)

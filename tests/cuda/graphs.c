@@ -112,3 +112,20 @@ TEST(capture_survives_the_end_of_a_stream_that_used_blas) {
     replay(end_capture(s.pool), s.pool, 1);
     CHECK(all_equal(y, 2));
 }
+
+TEST(replay_does_not_poison_pinned_memory_that_the_host_wrote) {
+    ebb_pool *pinned = ebb_pool_create("cuda:pinned");
+    CHECK_OK(ebb_pool_set_mode(pinned, EBB_MODE_CHECK));
+    ebb_array result = ebb_array_create_on(ebb_pool_stream(pinned), EBB_MEMORY_DEVICE, EBB_F64);
+    take_and_rewind(pinned, KIB);
+    begin_capture(pinned);
+    {
+        EBB_SCOPE_ON(s, pinned);
+        ebb_array staged = ebb_acquire(s, EBB_F64);
+        *(double *)staged.data = 5;
+        CHECK_OK(ebb_copy(result, staged));
+        replay(end_capture(pinned), pinned, 1);
+        CHECK_EQUAL(ebb_item(result), 5);
+    }
+    CHECK(ebb_array_destroy(result) == EBB_OK && ebb_pool_destroy(pinned) == EBB_OK);
+}

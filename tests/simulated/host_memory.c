@@ -83,6 +83,11 @@ static void touch_managed_memory_beside_kernels(void) {
     CHECK_OK(ebb_stream_wait(ebb_array_stream(a)));
     CHECK_EQUAL(values[0], 1);
 
+    /* Mode check must not write its poison from the host here. */
+    leave_a_kernel_running(other_stream);
+    test_device = "cuda:managed";
+    take_and_rewind(pool_in(EBB_MODE_CHECK), KIB);
+
     /* A stream without managed memory still waits only for itself. */
     uint64_t before = sim_count.waits;
     CHECK_OK(ebb_stream_wait(ebb_pool_stream(other_stream.pool)));
