@@ -63,11 +63,17 @@ static ebb_status find_devices(ebb_word family, ebb_device_list *devices) {
     return choice == 0 ? find_gpus(devices) : ebb_open_backend(choice - 1, devices);
 }
 
-/* Slurm's comes last, since the ranks that mpirun starts inside a job all inherit one value. */
+/* A launcher comes before those that it may run inside, whose variable all of its ranks inherit
+ * with one value: mpirun runs inside any job, and Flux is itself started by the ones after it. */
 static ebb_status find_local_rank(int *rank) {
     static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_RANK",
-                                            "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                            "PALS_LOCAL_RANKID", "SLURM_LOCALID"};
+                                            "MV2_COMM_WORLD_LOCAL_RANK",
+                                            "MPI_LOCALRANKID",
+                                            "FLUX_TASK_LOCAL_ID",
+                                            "PALS_LOCAL_RANKID",
+                                            "JSM_NAMESPACE_LOCAL_RANK",
+                                            "PMI_LOCAL_RANK",
+                                            "SLURM_LOCALID"};
     for (size_t i = 0; i < EBB_COUNT_OF(variables) && *rank < 0; i++)
         EBB_TRY(ebb_setting_index(variables[i], rank));
     return EBB_OK;

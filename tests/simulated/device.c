@@ -157,7 +157,12 @@ TEST(small_survivor_does_not_tie_up_a_caches_large_block) {
 }
 
 static void choose_by_rank(void) {
-    static const char *const variables[] = {"SLURM_LOCALID", "PALS_LOCAL_RANKID", "MPI_LOCALRANKID",
+    static const char *const variables[] = {"SLURM_LOCALID",
+                                            "PMI_LOCAL_RANK",
+                                            "JSM_NAMESPACE_LOCAL_RANK",
+                                            "PALS_LOCAL_RANKID",
+                                            "FLUX_TASK_LOCAL_ID",
+                                            "MPI_LOCALRANKID",
                                             "MV2_COMM_WORLD_LOCAL_RANK",
                                             "OMPI_COMM_WORLD_LOCAL_RANK"};
     for (size_t i = 0; i < COUNT_OF(variables); i++)
@@ -167,6 +172,7 @@ static void choose_by_rank(void) {
         setenv(variables[i], i % 2 ? "2" : " 3", 1);
         CHECK(strcmp(ebb_device_for_rank("gpu"), i % 2 ? "cuda:0" : "cuda:1") == 0);
     }
+    setenv("OMPI_COMM_WORLD_LOCAL_RANK", "1", 1);
     CHECK(strcmp(ebb_device_for_rank("CUDA:managed"), "cuda:1:managed") == 0);
     CHECK(strcmp(ebb_device_for_rank(NULL), "cpu") == 0);
     CHECK(strcmp(ebb_device_for_rank("cuda:0"), "none") == 0);
