@@ -2,7 +2,8 @@
 # Jobs on the Python package, in a virtual environment inside the given build folder.
 #   install      installs the package from this checkout
 #   lint         ruff and mypy
-#   test         builds an sdist, and a wheel from that, and tests what they and a git URL install
+#   test         builds an sdist, and a wheel from that, and tests what they and a git URL install,
+#                then the same with NumPy 1.26 and with free-threaded Python
 #   chart        draws the README's chart from the benchmark's output on standard input
 #   numpy-check  runs part of NumPy's own suite with and without the cache, and compares
 set -eu
@@ -20,6 +21,25 @@ pip_install() {
 
 install_package() {
     pip_install --force-reinstall --no-deps --config-settings=cmake.define.EBB_WERROR=ON "$1"
+}
+
+run_tests() {
+    "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/python"
+}
+
+# test_beside NAME INTERPRETER NUMPY SOURCE. From here on, $python is that of a new environment.
+test_beside() {
+    echo "With $1"
+    "$2" -m venv --clear "$work/other"
+    python=$work/other/bin/python
+    pip_install --only-binary numpy pytest "$3"
+    install_package "$4"
+    run_tests
+}
+
+skip() {
+    echo "skipped: the Python package with $1"
+    [ "${NO_SKIP:-0}" != 1 ]
 }
 
 # Prints each test's outcome, in order of name.
@@ -47,8 +67,19 @@ test)
     for source in "git+file://$root" ./*.tar.gz ./*.whl; do
         echo "Installed from $source"
         install_package "$source"
-        "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/python"
+        run_tests
     done
+    if "$python" -c 'import sys; sys.exit(sys.version_info >= (3, 13))'; then
+        test_beside "NumPy 1.26" "$python" 'numpy==1.26.*' ./*.whl
+    else
+        skip "NumPy 1.26, which needs Python 3.12 or earlier"
+    fi
+    free_threaded=$root/.deps/python-freethreading/bin/python
+    if [ -x "$free_threaded" ]; then
+        test_beside "free-threaded Python" "$free_threaded" numpy ./*.tar.gz
+    else
+        skip "free-threaded Python. To enable: scripts/install-deps.sh test"
+    fi
     ;;
 chart)
     pip_install matplotlib

@@ -182,6 +182,10 @@ PyMODINIT_FUNC PyInit__native(void) {
                                      .m_size = -1, .m_methods = functions};
     import_array();
     PyObject *module = PyModule_Create(&definition);
+#ifdef Py_GIL_DISABLED /* The module has no state, and any thread may use a cache. */
+    if (module && PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) != 0)
+        Py_CLEAR(module);
+#endif
     char version[40];
     snprintf(version, sizeof version, "%d.%d.%d", EBB_VERSION_MAJOR, EBB_VERSION_MINOR,
              EBB_VERSION_PATCH);

@@ -1,10 +1,15 @@
 import asyncio
 import contextlib
+import contextvars
 import copy
 import gc
 import importlib.metadata
 import os
+import subprocess
+import sys
+import sysconfig
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +18,9 @@ import pytest
 import ebbpool
 
 MIB = 1 << 20
-handler_of = (np._core if hasattr(np, "_core") else np.core).multiarray.get_handler_name
+# NumPy 1.26 has a _core too, but only to read NumPy 2's pickles.
+core = np.core if np.__version__.startswith("1.") else np._core
+handler_of = core.multiarray.get_handler_name
 
 
 def is_cached():
@@ -55,6 +62,66 @@ def test_blocks_nest_and_unwind_on_an_exception():
     assert not is_cached()
     assert inner.stats().peak_bytes // MIB == 1
     assert outer.stats().peak_bytes // MIB == 2
+
+
+def test_new_threads_start_outside_all_blocks_and_inherit_other_variables():
+    variable = contextvars.ContextVar("variable", default=False)
+    variable.set(True)
+    block = ebbpool.cached()
+
+    def use_the_same_block() -> tuple[bool, bool, bool]:
+        before = is_cached()
+        with block:
+            inside = is_cached()
+        return before, inside, is_cached()
+
+    with block, ebbpool.cached(ebbpool.Cache()), ThreadPoolExecutor(1) as workers:
+        assert on_thread(use_the_same_block) == (False, True, False)
+        assert not workers.submit(is_cached).result()
+        assert on_thread(variable.get) == getattr(sys.flags, "thread_inherit_context", False)
+        assert is_cached()
+    assert not is_cached()
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="Python has a GIL")
+def test_import_leaves_the_gil_off():
+    code = "import sys, ebbpool; print(sys._is_gil_enabled())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+GLOBAL_CACHE_RACE = """
+import threading
+from concurrent.futures import ThreadPoolExecutor
+import ebbpool
+
+gate, create = threading.Barrier(4), ebbpool._native.create
+ebbpool._native.create = lambda: (gate.wait(), create())[1]
+with ThreadPoolExecutor(4) as workers:
+    print(len(set(workers.map(lambda _: ebbpool.global_cache(), range(4)))))
+"""
+
+
+def test_threads_that_first_ask_together_get_one_global_cache():
+    assert subprocess.check_output([sys.executable, "-c", GLOBAL_CACHE_RACE], text=True) == "1\n"
+
+
+def test_threads_compute_together_and_free_one_another_s_arrays():
+    cache = ebbpool.Cache()
+    shelf = [np.zeros(1)] * 4
+
+    @ebbpool.cached(cache)
+    def compute(number: int) -> bool:
+        right = True
+        for size in range(1, 3000):
+            shelf[size % 4] = array = np.full(size, number) * 2
+            right &= array.sum() == 2 * number * size
+        return right
+
+    with ThreadPoolExecutor(4) as workers:
+        assert all(workers.map(compute, range(4)))
+    shelf.clear()
+    gc.collect()
+    assert cache.stats().used_bytes == 0
 
 
 def test_default_cache_is_kept_between_blocks():

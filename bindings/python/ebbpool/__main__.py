@@ -47,9 +47,11 @@ def _load_script(path: str) -> tuple[ModuleType, CodeType]:
 
 
 def _cache_new_threads() -> None:
-    def enter(*event: object) -> None:
-        sys.setprofile(None)
-        cached().__enter__()
+    def enter(frame: object, event: str, argument: object) -> None:
+        # The first call is of the thread's run(). Earlier events are outside the thread's context.
+        if event == "call":
+            sys.setprofile(None)
+            cached().__enter__()
 
     # A profiler's hook is the one thing that Python runs at the start of each thread.
     threading.setprofile(enter)

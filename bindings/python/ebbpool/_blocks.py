@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
+import threading
 from collections.abc import Callable, Generator
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import Any, Generic, TypeVar, cast, overload
 
 from . import _native
@@ -18,6 +20,34 @@ Target = TypeVar("Target", Cache, None)
 _open: ContextVar[tuple[tuple[Block[Any], _native.Handler], ...]] = ContextVar(
     "ebbpool", default=()
 )
+
+
+def _leave_all_blocks() -> None:
+    _, outermost_replaced = _open.get()[0]
+    _native.install(outermost_replaced)
+    _open.set(())
+
+
+def _start_threads_outside_blocks() -> None:
+    """Keeps blocks from threads that begin with a copy of their starter's context variables.
+
+    NumPy's handler is such a variable, and Python has no way to leave one out of the copy.
+    """
+    start = threading.Thread.start
+
+    @functools.wraps(start)
+    def start_outside(self: threading.Thread) -> None:
+        if not _open.get():
+            return start(self)
+        context = copy_context()
+        context.run(_leave_all_blocks)
+        context.run(start, self)
+
+    threading.Thread.start = start_outside  # type: ignore[method-assign]
+
+
+if getattr(sys.flags, "thread_inherit_context", False):  # Free-threaded Python, from 3.14 on.
+    _start_threads_outside_blocks()
 
 
 class Block(Generic[Target]):

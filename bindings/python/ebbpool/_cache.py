@@ -1,6 +1,5 @@
 """Caches, and what can be asked of them."""
 
-import functools
 import math
 import operator
 import sys
@@ -91,7 +90,10 @@ class Cache:
         raise TypeError("a Cache cannot be copied or pickled. Make one where it is needed")
 
 
-@functools.cache
+# Threads that ask together may each make a cache, and setdefault gives all of them the same one.
+_global: dict[str, Cache] = {}
+
+
 def global_cache() -> Cache:
     """The cache that `ebbpool.cached()` uses when it is given none. It lasts for ever."""
-    return Cache()
+    return _global.get("cache") or _global.setdefault("cache", Cache())
