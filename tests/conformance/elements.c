@@ -96,13 +96,17 @@ TEST(fill_works_at_an_offset_that_is_no_multiple_of_the_element) {
                   (int64_t[]){0, 1, 2, 1, 2, 1, 2, 0});
 }
 
-TEST(only_apple_gpus_lack_f64_and_they_say_what_to_use) {
+TEST(device_that_lacks_f64_says_what_to_use) {
     CHECK(ebb_device_supports(test_device, EBB_F32) && !ebb_device_supports("abacus", EBB_F32));
     CHECK_REFUSED(ebb_device_supports(test_device, 100), EBB_ERROR_ARGUMENT, "not an element type");
-    CHECK_EQUAL(ebb_device_supports(test_device, EBB_C128), !device_is("metal"));
-    if (!device_is("metal"))
+    bool has_f64 = ebb_device_supports(test_device, EBB_F64);
+    CHECK_EQUAL(ebb_device_supports(test_device, EBB_C128), has_f64);
+    if (!device_is("opencl")) /* There it depends on the driver, which tests/opencl asks. */
+        CHECK_EQUAL(has_f64, !device_is("metal"));
+    if (has_f64)
         return;
-    const char *advice = "Apple GPUs have no f64. Use f32";
+    const char *advice =
+        device_is("metal") ? "Apple GPUs have no f64. Use f32" : "the device has no f64. Use f32";
     ebb_pool *pool = any_pool();
     take_and_rewind(pool, MIB);
     EBB_SCOPE_ON(s, pool);

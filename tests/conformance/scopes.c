@@ -49,20 +49,30 @@ TEST(rewound_memory_is_reused_by_any_type) {
     CHECK_EQUAL(allocations(pool), 1);
 }
 
+/* An OpenCL driver may ask for more than 256 bytes, so there this is measured. */
+static uint64_t largest_alignment(void) {
+    if (!device_is("opencl"))
+        return 256;
+    EBB_SCOPE_ON(s, pool_in(EBB_MODE_FAST));
+    uintptr_t first = position_of(ebb_acquire(s, EBB_U8, 1));
+    return position_of(ebb_acquire(s, EBB_U8, 1)) - first;
+}
+
 TEST(scopes_nest_a_million_deep) {
     enum {
         DEPTH = 1000000
     };
     static ebb_scope scopes[DEPTH];
+    const uint64_t bytes = largest_alignment();
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < DEPTH; i++) {
             scopes[i] = ebb_checkpoint(pool);
             if (i % 100 == 0)
-                ebb_acquire(scopes[i], EBB_U8, 256);
+                ebb_acquire(scopes[i], EBB_U8, (int64_t)bytes);
         }
         for (int i = DEPTH - 1; i >= 0; i--) {
-            CHECK(used(pool) == (uint64_t)(i / 100 + 1) * 256);
+            CHECK(used(pool) == (uint64_t)(i / 100 + 1) * bytes);
             ebb_rewind(scopes[i]);
         }
     }
@@ -159,7 +169,7 @@ TEST(twin_stack_holds_scratch_while_the_result_is_acquired) {
     EBB_SCOPE_ON(s, pool);
     ebb_array counts = count_levels(s, 9);
     CHECK(counts.dims[0] == 10 && all_equal(counts, 1));
-    CHECK_BETWEEN(used(pool), 80, 256);
+    CHECK_BETWEEN(used(pool), 80, largest_alignment());
     CHECK(ebb_pool_twin(pool) != pool && ebb_pool_twin(ebb_pool_twin(pool)) == pool);
     CHECK(ebb_pool_stream(ebb_pool_twin(pool)) == ebb_pool_stream(pool));
 }

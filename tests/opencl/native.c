@@ -92,3 +92,14 @@ TEST(array_larger_than_any_buffer_is_refused) {
     int64_t largest = device_fact(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     CHECK_RAISES(ebb_acquire(s, EBB_U8, largest + 1), EBB_ERROR_MEMORY, "in one piece");
 }
+
+TEST(f64_and_alignment_are_as_the_driver_says) {
+    CHECK_EQUAL(ebb_device_supports(test_device, EBB_F64),
+                device_fact(CL_DEVICE_DOUBLE_FP_CONFIG) != 0);
+    EBB_SCOPE_ON(s, pool_in(EBB_MODE_FAST));
+    cl_uint bits;
+    CHECK_CL(clGetDeviceInfo(handles_of(ebb_pool_stream(s.pool)).device,
+                             CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof bits, &bits, NULL));
+    ebb_acquire(s, EBB_U8, 1);
+    CHECK_EQUAL(position_of(ebb_acquire(s, EBB_U8, 1)), bits / 8 > 256 ? bits / 8 : 256);
+}

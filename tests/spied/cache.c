@@ -5,7 +5,7 @@
 static void busy_step(ebb_cache *cache) {
     EBB_CACHED(cache);
     void *memory = has_addresses() ? ebb_cache_malloc(cache, 5000) : NULL;
-    ebb_array early = ebb_array_create(test_device, EBB_F64, 300, 300);
+    ebb_array early = ebb_array_create(test_device, EBB_I64, 300, 300);
     CHECK_OK(ebb_fill(ebb_array_create(test_device, EBB_F32, 1000), 1));
     CHECK_OK(ebb_array_destroy(early));
     ebb_cache_free(cache, memory);
@@ -32,17 +32,17 @@ static void use_a_cache(ebb_mode mode) {
     INSIST((cache = ebb_cache_create(test_device)) != NULL);
     CHECK_OK(ebb_cache_set_mode(cache, mode));
     INSIST((block = ebb_begin_cached(cache)).internal_number);
-    INSIST_ALIVE(kept, ebb_array_create(test_device, EBB_F64, 16));
+    INSIST_ALIVE(kept, ebb_array_create(test_device, EBB_I64, 16));
     INSIST_OK(ebb_fill(kept, 1));
-    INSIST_ALIVE(big, ebb_array_create(test_device, EBB_F64, 400000));
-    INSIST_ALIVE(other, ebb_array_create(test_device, EBB_F64, 200000));
+    INSIST_ALIVE(big, ebb_array_create(test_device, EBB_I64, 400000));
+    INSIST_ALIVE(other, ebb_array_create(test_device, EBB_I64, 200000));
     if (has_addresses()) {
         INSIST((memory = ebb_cache_calloc(cache, 100, 1)) != NULL);
         INSIST((moved = ebb_cache_realloc(cache, memory, MIB)) != NULL);
     }
     CHECK_OK(ebb_array_destroy(big));
     INSIST_OK(ebb_cache_trim(cache));
-    INSIST_ALIVE(big, ebb_array_create(test_device, EBB_F64, 300000));
+    INSIST_ALIVE(big, ebb_array_create(test_device, EBB_I64, 300000));
 
     end_of_trial();
     ebb_stream_clear_error(ebb_array_stream(kept));

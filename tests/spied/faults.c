@@ -3,7 +3,7 @@
 #include "support/spy.h"
 
 static void work(ebb_pool *pool, ebb_pool *other) {
-    static double values[20000];
+    static int64_t values[20000];
     ebb_scope s, t, scratch;
     ebb_array kept, big, far, owned;
     ebb_pool *twin;
@@ -11,15 +11,15 @@ static void work(ebb_pool *pool, ebb_pool *other) {
     INSIST((t = ebb_checkpoint(other)).pool);
     INSIST((twin = ebb_pool_twin(pool)) != NULL);
     INSIST((scratch = ebb_checkpoint(twin)).pool);
-    INSIST_ALIVE(kept, ebb_ones(s, EBB_F64, 4, 4));
-    INSIST_ALIVE(far, ebb_try_acquire(t, EBB_F64, 4, 4));
-    INSIST_ALIVE(big, ebb_zeros(scratch, EBB_F64, 20000));
+    INSIST_ALIVE(kept, ebb_ones(s, EBB_I64, 4, 4));
+    INSIST_ALIVE(far, ebb_try_acquire(t, EBB_I64, 4, 4));
+    INSIST_ALIVE(big, ebb_zeros(scratch, EBB_I64, 20000));
     INSIST_OK(ebb_upload(big, values));
     ebb_rewind(scratch);
-    INSIST_ALIVE(big, ebb_zeros(s, EBB_F64, 400000));
+    INSIST_ALIVE(big, ebb_zeros(s, EBB_I64, 400000));
     INSIST_OK(ebb_pool_reserve(pool, 8 * MIB));
     INSIST_OK(ebb_pool_trim(pool));
-    INSIST_ALIVE(owned, ebb_array_create(test_device, EBB_F64, 4, 4));
+    INSIST_ALIVE(owned, ebb_array_create(test_device, EBB_I64, 4, 4));
     INSIST_OK(ebb_copy(owned, kept));
     INSIST_OK(ebb_copy(far, ebb_transpose(owned)));
     INSIST_OK(ebb_copy(ebb_select(far, 1, 0), ebb_select(far, 1, 1)));

@@ -73,7 +73,8 @@ static bool maybe_sabotage(model *m) {
 }
 
 static void acquire(model *m, int stack) {
-    const ebb_dtype dtypes[] = {EBB_U8, EBB_F16, EBB_F64, EBB_C128, ebb_dtype_opaque(1024, 1024)};
+    const ebb_dtype dtypes[] = {EBB_U8, EBB_F16, EBB_I64, ebb_dtype_opaque(16, 8),
+                                ebb_dtype_opaque(1024, 1024)};
     if (m->depths[stack] == 0 || m->count == MAX_ARRAYS)
         return;
     ebb_dtype dtype = dtypes[roll(m, COUNT_OF(dtypes))];

@@ -12,7 +12,7 @@ TEST(add_and_sum_allocate_on_the_first_pass_only) {
     spy_counts warm = spy;
     for (int pass = 0; pass < 1000; pass++) {
         EBB_SCOPE_ON(s, pool);
-        ebb_array a = ebb_ones(s, EBB_F64, 100, 100);
+        ebb_array a = ebb_ones(s, REAL, 100, 100);
         ebb_array b = ebb_similar(s, a);
         ebb_array c = ebb_similar(s, a);
         CHECK(ebb_fill(b, 2) == EBB_OK && ebb_add(c, a, b) == EBB_OK);
@@ -24,15 +24,15 @@ TEST(add_and_sum_allocate_on_the_first_pass_only) {
 
 static void use_scalars(ebb_pool *pool) {
     EBB_SCOPE_ON(s, pool);
-    ebb_array a = ebb_rand(s, EBB_F64, 9, 9);
-    ebb_array x = ebb_randn(s, EBB_F64, 9);
-    ebb_array y = ebb_zeros(s, EBB_F64, 9);
-    ebb_array two = ebb_scalar(s, EBB_F64, 2);
+    ebb_array a = ebb_rand(s, REAL, 9, 9);
+    ebb_array x = ebb_randn(s, REAL, 9);
+    ebb_array y = ebb_zeros(s, REAL, 9);
+    ebb_array two = ebb_scalar(s, REAL, 2);
     ebb_array norm = ebb_nrm2(s, x);
     CHECK_OK(ebb_divide(norm, two, norm));
     CHECK_OK(ebb_gemv(y, 3, a, x, norm));
     CHECK_OK(ebb_axpy(y, ebb_dot(s, x, y), x));
-    CHECK_OK(ebb_gemm(ebb_zeros(s, EBB_F64, 9, 9), two, a, a, 1));
+    CHECK_OK(ebb_gemm(ebb_zeros(s, REAL, 9, 9), two, a, a, 1));
 }
 
 TEST(warm_blas_with_device_scalars_never_waits) {
@@ -47,11 +47,11 @@ TEST(warm_blas_with_device_scalars_never_waits) {
 
 TEST(empty_operands_never_reach_the_driver) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array square = ebb_ones(s, EBB_F64, 100, 100);
-    ebb_array column = ebb_ones(s, EBB_F64, 100);
+    ebb_array square = ebb_ones(s, REAL, 100, 100);
+    ebb_array column = ebb_ones(s, REAL, 100);
     spy_counts before = spy;
-    ebb_array a = ebb_rand(s, EBB_F64, 0, 100);
-    ebb_array b = ebb_randn(s, EBB_F64, 0, 100);
+    ebb_array a = ebb_rand(s, REAL, 0, 100);
+    ebb_array b = ebb_randn(s, REAL, 0, 100);
     CHECK(ebb_add(a, a, b) == EBB_OK && ebb_sqrt(a, b) == EBB_OK && ebb_axpy(a, 2, b) == EBB_OK);
     CHECK(ebb_scal(a, 2) == EBB_OK && ebb_rot(a, b, 1, 0) == EBB_OK &&
           ebb_matmul(a, b, square) == EBB_OK);
@@ -67,8 +67,8 @@ TEST(reduction_works_after_any_call_has_failed) {
     for (int64_t calls = 0, came = true; came; calls++) {
         ebb_pool *pool = ebb_pool_create(test_device);
         ebb_scope s = ebb_checkpoint(pool);
-        ebb_array x = ebb_ones(s, EBB_F64, 10000);
-        ebb_array result = ebb_zeros(s, EBB_F64);
+        ebb_array x = ebb_ones(s, REAL, 10000);
+        ebb_array result = ebb_zeros(s, REAL);
         spy_fail_after(calls);
         ebb_status status = ebb_dot_into(result, x, x);
         came = spy_disarm();

@@ -4,7 +4,7 @@
 
 static void busy_step(ebb_pool *pool, int64_t n) {
     EBB_SCOPE_ON(s, pool);
-    ebb_array a = ebb_ones(s, EBB_F64, n, n);
+    ebb_array a = ebb_ones(s, EBB_I64, n, n);
     ebb_array b = ebb_zeros(s, EBB_F32, n + 1, 3);
     EBB_SCRATCH(scratch, s);
     CHECK_OK(ebb_copy(ebb_similar(scratch, b), b));
@@ -55,8 +55,8 @@ TEST(empty_arrays_never_reach_the_driver) {
         spy_counts before = spy;
         {
             EBB_SCOPE_ON(s, pool);
-            ebb_array a = ebb_ones(s, EBB_F64, 0, 100);
-            ebb_array owned = ebb_array_create_on(stream, EBB_MEMORY_DEVICE, EBB_F64, 100, 0);
+            ebb_array a = ebb_ones(s, EBB_I64, 0, 100);
+            ebb_array owned = ebb_array_create_on(stream, EBB_MEMORY_DEVICE, EBB_I64, 100, 0);
             CHECK_OK(ebb_fill(ebb_slice(a, 1, 50, 70), 2));
             CHECK_OK(ebb_fill(ebb_zeros(s, EBB_BIT, 0, 100), 1));
             CHECK_OK(ebb_copy(ebb_similar(s, a), ebb_transpose(owned)));
@@ -71,7 +71,7 @@ TEST(empty_arrays_never_reach_the_driver) {
 
 static void *use_local_pools(void *unused) {
     busy_step(ebb_local_pool(test_device), 300);
-    ebb_ones(ebb_checkpoint(ebb_local_pool("cpu")), EBB_F64, 10);
+    ebb_ones(ebb_checkpoint(ebb_local_pool("cpu")), EBB_I64, 10);
     CHECK(!ebb_local_pool("abacus"));
     return unused;
 }
