@@ -24,7 +24,7 @@ test: all
 	@NO_SKIP=$(NO_SKIP) scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_FLAGS)
 
 test-python:
-	@scripts/python.sh $(BUILD) test
+	@NO_SKIP=$(NO_SKIP) scripts/python.sh $(BUILD) test
 
 numpy-check:
 	@scripts/python.sh $(BUILD) numpy-check
@@ -32,6 +32,7 @@ numpy-check:
 cross-check:
 	@scripts/cross.sh $(BUILD)/cross macos
 	@scripts/cross.sh $(BUILD)/cross aarch64
+	@scripts/cross.sh $(BUILD)/cross musl
 
 libraries: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target libraries

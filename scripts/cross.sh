@@ -2,6 +2,7 @@
 # Builds for other systems, in folders under the given one.
 #   macos    compiles and links the library, examples and suites for both of Apple's processors
 #   aarch64  runs the CPU's suites for Linux under qemu-user, with 16 KiB pages as on Apple's
+#   musl     runs the CPU's suites with musl as the C library, and loads both libraries by dlopen
 set -eu
 cd "$(dirname "$0")/.."
 mkdir -p "$1"
@@ -44,8 +45,15 @@ aarch64)
     cd "$root/aarch64-linux"
     ctest --output-on-failure --parallel "$jobs" -E 'track|/off|vendor|training|spied'
     ;;
+musl)
+    # Naming the system makes it a cross build, which leaves this machine's drivers out.
+    build musl -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$(uname -m)" -DCMAKE_C_COMPILER=musl-gcc \
+        -DCMAKE_C_FLAGS_RELEASE=-O1
+    cd "$root/musl"
+    ctest --output-on-failure --parallel "$jobs" -E 'track|/off|vendor|training'
+    ;;
 *)
-    echo "There is no system \"$2\". Choose from: macos aarch64" >&2
+    echo "There is no system \"$2\". Choose from: macos aarch64 musl" >&2
     exit 2
     ;;
 esac

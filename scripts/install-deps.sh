@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 [ $# -gt 0 ] || set -- test lint cross bench
 
 packages="gcc make cmake"
+conda_packages=
 needs_cuda_header=false
 for group in "$@"; do
     case $group in
@@ -13,10 +14,12 @@ for group in "$@"; do
         packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip python3-dev python3-venv git"
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind"
         packages="$packages libopenblas-dev libclblast-dev valgrind gfortran libopenmpi-dev openmpi-bin"
+        conda_packages="clang-23 python-freethreading"
+        [ "$(uname -m)" != x86_64 ] || conda_packages="$conda_packages intel-opencl-rt"
         needs_cuda_header=true
         ;;
     lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck gfortran libopenmpi-dev pkg-config python3-dev python3-venv" ;;
-    cross) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user python3-pip" ;;
+    cross) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user musl-tools python3-pip" ;;
     bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 g++ gfortran libopenblas-dev python3-dev python3-venv" ;;
     *)
         echo "There is no group \"$group\". Choose from: test lint cross bench" >&2
@@ -30,6 +33,17 @@ as_root=
 $as_root apt-get update -qq
 # shellcheck disable=SC2086 # The packages are separate words.
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $packages
+
+# What Debian lacks comes from conda-forge, each into a folder of its own.
+for package in $conda_packages; do
+    if [ -d ".deps/$package" ]; then
+        continue
+    elif command -v micromamba >/dev/null; then
+        micromamba create --quiet --yes --prefix "$PWD/.deps/$package" --channel conda-forge "$package"
+    else
+        echo "Without micromamba, $package is not installed, and its tests are skipped." >&2
+    fi
+done
 
 # The simulated GPU is built against NVIDIA's headers. Without a toolkit, they come from its wheels.
 if $needs_cuda_header && [ ! -f "${CUDA_HOME:-/usr/local/cuda}/include/cuda.h" ] && [ ! -f .deps/nvidia/cu13/include/cublas_v2.h ]; then

@@ -1,19 +1,10 @@
-# How the library builds, links, loads and installs.
+# How the library builds, links and installs.
 
 # Only a device other than the CPU shows that a kernel's text was embedded.
 set(other_device cpu)
 if(TARGET test_opencl)
     set(other_device opencl)
 endif()
-
-add_executable(unload packaging/unload.c)
-target_link_libraries(unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-add_suite(unload/shared COMMAND unload $<TARGET_FILE:ebbpool>)
-foreach(library ebbpool static)
-    add_library(plugin_${library} MODULE packaging/plugin.c)
-    target_link_libraries(plugin_${library} PRIVATE ebbpool::${library} Threads::Threads)
-    add_suite(unload/plugin/${library} COMMAND unload $<TARGET_FILE:plugin_${library}> plugin_pool)
-endforeach()
 
 if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_INCLUDE_DIR AND EBB_CUBLAS_INCLUDE_DIR
         AND EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY AND EBB_CLBLAST_INCLUDE_DIR
@@ -58,6 +49,13 @@ if(CMAKE_CXX_COMPILER)
     add_suite(launch-from-cpp COMMAND launch_from_cpp ${other_device})
 else()
     skip("the headers from C++, which needs a C++ compiler")
+endif()
+
+find_program(EBB_NEW_CLANG clang-23 HINTS ${PROJECT_SOURCE_DIR}/.deps/clang-23/bin)
+if(NOT EBB_NEW_CLANG)
+    skip("the warnings of clang 23")
+elseif(NOT sanitized)
+    add_suite(new-clang COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/new_clang.sh ${EBB_NEW_CLANG})
 endif()
 
 # A sanitized library links more, and cannot be used by plain programs.
