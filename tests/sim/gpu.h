@@ -46,6 +46,7 @@ struct gpu_stream {
     /* For the face. */
     bool blocking;
     bool destroyed;
+    bool is_taken;       /* By a Metal command buffer. */
     gpu_stream *capture; /* Holds the work of a graph that is being captured. */
 };
 

@@ -73,6 +73,26 @@ TEST(failed_command_buffer_is_reported_once_at_the_next_wait) {
     }
 }
 
+static void fault_until_ignored(void) {
+    ebb_pool *pool = ebb_pool_create("metal");
+    ebb_scope s = ebb_checkpoint(pool);
+    ebb_array x = ebb_ones(s, EBB_F32);
+    for (int i = 0; i < 200; i++) { /* Page faults come first, and must not hide what follows. */
+        sim_control.command_fault = i < 100 ? 3 : 4;
+        CHECK_OK(ebb_fill(x, 2));
+    }
+    for (int i = 0; i < 2; i++)
+        CHECK_FAILS(ebb_stream_wait(ebb_pool_stream(pool)), EBB_ERROR_DEVICE_LOST, "new process");
+    CHECK_FAILS(ebb_stream_wait(ebb_local_stream("metal")), EBB_ERROR_DEVICE_LOST, "new process");
+    CHECK_OK(ebb_stream_wait(ebb_local_stream("metal:1")));
+    ebb_rewind(s);
+    CHECK_OK(ebb_pool_destroy(pool));
+}
+
+TEST(gpu_that_ignores_the_process_is_lost_and_its_pool_can_be_destroyed) {
+    CHECK_IN_NEW_PROCESS(fault_until_ignored);
+}
+
 TEST(failure_reaches_the_stream_that_follows_and_never_stalls_it) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array copy = ebb_zeros(s, EBB_F32);

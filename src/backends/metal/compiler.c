@@ -66,7 +66,7 @@ static mtl_size size_of(const size_t sides[3]) {
     return (mtl_size){sides[0], sides[1], sides[2]};
 }
 
-static void dispatch(objc_id encoder, const ebb_queue *queue, const void *details) {
+void ebb_metal_dispatch(objc_id encoder, const ebb_queue *queue, const void *details) {
     const ebb_grid *grid = details;
     SEND(encoder, set_pipeline, grid->function->handle);
     SEND(encoder, set_bytes, grid->block, grid->block_size, 0);
@@ -78,5 +78,5 @@ static void dispatch(objc_id encoder, const ebb_queue *queue, const void *detail
 
 ebb_status ebb_metal_launch(const ebb_queue *queue, const ebb_grid *grid) {
     size_t groups = grid->groups[0] * grid->groups[1] * grid->groups[2];
-    return ebb_metal_encode(queue, false, 1 + groups / 64, dispatch, grid);
+    return ebb_metal_encode(queue, false, 1 + groups / 64, ebb_metal_dispatch, grid);
 }

@@ -92,16 +92,20 @@ static ebb_status metal_allocate(const ebb_queue *queue, ebb_block *block) {
         ebb_metal_survey(true); /* Work on any queue may still hold buffers that were released. */
         block->handle = new_buffer(queue->domain, block->size);
     }
+    if (!block->handle)
+        return ebb_fail(EBB_ERROR_MEMORY, "the device is out of memory, with %s held",
+                        ebb_bytes_text(ASK(queue->domain, allocated_size)).chars);
     block->host = ASK(block->handle, contents);
-    if (block->handle)
-        return EBB_OK;
-    return ebb_fail(EBB_ERROR_MEMORY, "the device is out of memory, with %s held",
-                    ebb_bytes_text(ASK(queue->domain, allocated_size)).chars);
+    ebb_status status = ebb_metal_add_to_barriers(queue, block->handle);
+    if (status != EBB_OK)
+        ASK(block->handle, release);
+    return status;
 }
 
 /* A command buffer retains what it uses, so the open one must not lie about. */
 static ebb_status metal_release(const ebb_queue *queue, const ebb_block *block) {
     ebb_metal_flush(queue);
+    ebb_metal_remove_from_barriers(queue, block->handle);
     AUTORELEASE_POOL;
     ASK(block->handle, release);
     return EBB_OK;

@@ -15,6 +15,12 @@
 /* A buffer of the queue's device, for the slot of an array that has no memory. */
 objc_id ebb_metal_placeholder(const ebb_queue *queue);
 
+/* A value of an event that only one queue signals. */
+typedef struct {
+    objc_id timeline;
+    uint64_t value;
+} ebb_metal_mark;
+
 /* queue.c. The first takes over the reference to the native queue. */
 ebb_status ebb_metal_start_queue(ebb_queue *queue);
 void ebb_metal_close_queue(const ebb_queue *queue);
@@ -35,14 +41,26 @@ typedef void ebb_metal_command(objc_id encoder, const ebb_queue *queue, const vo
 ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, size_t weight,
                             ebb_metal_command *command, const void *details);
 
+/* barrier.c. Every block's buffer is added while it lives. */
+ebb_status ebb_metal_add_to_barriers(const ebb_queue *queue, objc_id buffer);
+void ebb_metal_remove_from_barriers(const ebb_queue *queue, objc_id buffer);
+
+/* Adds a barrier to a batch's open compute encoder. If the batch fails, the host sets the signal
+ * that was to follow the barrier. That is all zeros if there is none. */
+ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_id encoder,
+                                    ebb_metal_mark signal);
+
 /* compiler.c */
 const char *ebb_metal_dialect(void);
 ebb_status ebb_metal_compile(const ebb_queue *queue, const char *source,
                              const char *const entries[EBB_ENTRIES],
                              ebb_function functions[EBB_ENTRIES]);
 ebb_status ebb_metal_launch(const ebb_queue *queue, const ebb_grid *grid);
+ebb_metal_command ebb_metal_dispatch; /* Its details are an ebb_grid. */
 
-/* transfer.c */
+/* transfer.c. The first gives a launch that writes nothing, but binds the placeholder as if it did.
+ */
+ebb_status ebb_metal_idle_grid(const ebb_queue *queue, ebb_grid *grid);
 ebb_status ebb_metal_copy(const ebb_queue *queue, const ebb_transfer *transfer);
 ebb_status ebb_metal_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
                           size_t bytes, const void *pattern, size_t pattern_size);

@@ -14,6 +14,7 @@ ebb_status ebb_objc_load(void) {
     objc_id (*find_class)(const char *);
     objc_sel (*find_selector)(const char *);
     const ebb_symbol runtime[] = {{"objc_msgSend", &ebb_objc.send},
+                                  {"_NSConcreteStackBlock", &ebb_objc.stack_block_class},
                                   {"objc_getClass", &find_class},
                                   {"sel_registerName", &find_selector},
                                   {NULL, NULL}};
@@ -34,6 +35,19 @@ ebb_status ebb_objc_load(void) {
     if (ebb_objc.pool_class && ebb_objc.string_class && ebb_objc.options_class)
         return EBB_OK;
     return ebb_fail(EBB_ERROR_UNAVAILABLE, "the system's frameworks lack a class. Update macOS");
+}
+
+struct objc_block_descriptor {
+    unsigned long reserved;
+    unsigned long size;
+};
+
+objc_block ebb_objc_block(void (*invoke)(const objc_block *, objc_id), void *captured) {
+    static const struct objc_block_descriptor descriptor = {.size = sizeof(objc_block)};
+    return (objc_block){.block_class = ebb_objc.stack_block_class,
+                        .invoke = invoke,
+                        .descriptor = &descriptor,
+                        .captured = captured};
 }
 
 objc_id ebb_objc_new_string(const char *text) {

@@ -21,12 +21,25 @@ typedef struct {
     size_t location, length;
 } ns_range;
 
+/* A block that takes one object and captures one pointer, as clang's ABI for blocks lays it out.
+ * Whoever keeps it makes a copy. */
+typedef struct objc_block {
+    void *block_class;
+    int flags;
+    int reserved;
+    void (*invoke)(const struct objc_block *self, objc_id argument);
+    const struct objc_block_descriptor *descriptor;
+    void *captured;
+} objc_block;
+
 enum {
     EBB_NS_UTF8 = 4,
     EBB_MTL_SHARED_AND_TRACKED = 0, /* A buffer's default options. */
     EBB_MTL_STATUS_COMPLETED = 4,
     EBB_MTL_STATUS_ERROR = 5,
+    EBB_MTL_ERROR_ACCESS_REVOKED = 4,
     EBB_MTL_ERROR_OUT_OF_MEMORY = 8,
+    EBB_MTL_USAGE_READ_AND_WRITE = 3,
     EBB_MTL_MATH_SAFE = 0,
     EBB_MTL_FUNCTIONS_PRECISE = 1,
     EBB_MTL_LANGUAGE_2_4 = 2 << 16 | 4
@@ -67,6 +80,7 @@ enum {
     X(objc_id, new_function, "newFunctionWithName:", SELF, objc_id)                                \
     X(size_t, max_group_items, "maxTotalThreadsPerThreadgroup", SELF)                              \
     X(uint64_t, signalled, "signaledValue", SELF)                                                  \
+    X(void, set_signalled, "setSignaledValue:", SELF, uint64_t)                                    \
     X(objc_id, device, "device", SELF)                                                             \
     X(objc_id, command_buffer, "commandBuffer", SELF)                                              \
     /* A command buffer. */                                                                        \
@@ -74,6 +88,7 @@ enum {
     X(objc_id, blit_encoder, "blitCommandEncoder", SELF)                                           \
     X(void, signal, "encodeSignalEvent:value:", SELF, objc_id, uint64_t)                           \
     X(void, await, "encodeWaitForEvent:value:", SELF, objc_id, uint64_t)                           \
+    X(void, on_completion, "addCompletedHandler:", SELF, const objc_block *)                       \
     X(void, commit, "commit", SELF)                                                                \
     X(void, wait, "waitUntilCompleted", SELF)                                                      \
     X(size_t, status, "status", SELF)                                                              \
@@ -86,6 +101,7 @@ enum {
     X(void, set_pipeline, "setComputePipelineState:", SELF, objc_id)                               \
     X(void, set_buffer, "setBuffer:offset:atIndex:", SELF, objc_id, size_t, size_t)                \
     X(void, set_bytes, "setBytes:length:atIndex:", SELF, const void *, size_t, size_t)             \
+    X(void, use_buffers, "useResources:count:usage:", SELF, const objc_id *, size_t, size_t)       \
     X(void, dispatch, "dispatchThreadgroups:threadsPerThreadgroup:", SELF, mtl_size, mtl_size)
 /* clang-format on */
 
@@ -98,6 +114,7 @@ typedef struct {
     void (*send)(void); /* objc_msgSend, which must be called as the method's own type. */
     objc_id (*default_device)(void);
     objc_id (*all_devices)(void);
+    void *stack_block_class;
     objc_id pool_class;
     objc_id string_class;
     objc_id options_class;
@@ -123,6 +140,8 @@ static inline void ebb_objc_drain_pool(const objc_id *pool) {
 #define AUTORELEASE_POOL                                                       \
     const objc_id pool __attribute__((cleanup(ebb_objc_drain_pool), unused)) = \
         ASK(ASK(ebb_objc.pool_class, alloc), init)
+
+objc_block ebb_objc_block(void (*invoke)(const objc_block *, objc_id), void *captured);
 
 /* The caller releases it. NULL if the text is not UTF-8. */
 objc_id ebb_objc_new_string(const char *text);

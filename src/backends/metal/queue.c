@@ -3,6 +3,7 @@
 #include "backends/metal/metal.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* A queue allows 64, and then blocks. This leaves room for its other users. */
@@ -28,13 +29,11 @@ typedef struct batcher {
     ebb_saved_error failure;
 } batcher;
 
-typedef struct {
-    objc_id timeline;
-    uint64_t value;
-} mark;
-
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER; /* Take it before a batcher's. */
 static batcher *batchers;
+
+/* After repeated faults, macOS ignores all further work of the process on that GPU. */
+static atomic_bool is_lost[EBB_METAL_MAX_DEVICES];
 
 static batcher *lock(const ebb_queue *queue) {
     batcher *self = queue->state;
@@ -65,6 +64,27 @@ ebb_status ebb_metal_start_queue(ebb_queue *queue) {
     return EBB_OK;
 }
 
+static void note_failure(batcher *self, objc_id error) {
+    long code = ASK(error, code);
+    if (code == EBB_MTL_ERROR_ACCESS_REVOKED)
+        is_lost[self->queue.device] = true;
+    if (self->failure.status != EBB_OK)
+        return;
+    ebb_set_error(code == EBB_MTL_ERROR_OUT_OF_MEMORY ? EBB_ERROR_MEMORY : EBB_ERROR_DEVICE,
+                  "the GPU did not finish its work: %s", ebb_objc_error_text(error));
+    self->failure = ebb_save_error();
+}
+
+static ebb_status check_not_lost(const batcher *self) {
+    if (!is_lost[self->queue.device])
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_DEVICE_LOST,
+                    "macOS ignores this process's work on the GPU, after repeated faults or "
+                    "timeouts. Start a new process%s%s",
+                    self->failure.status == EBB_OK ? "" : ". At first ",
+                    self->failure.status == EBB_OK ? "" : self->failure.message);
+}
+
 /* Lets go of the batches that are done, and waits for them until that many have gone in all. */
 static void retire(batcher *self, size_t at_least) {
     for (; self->retired < self->committed; self->retired++) {
@@ -72,13 +92,8 @@ static void retire(batcher *self, size_t at_least) {
         if (self->retired >= at_least && ASK(batch, status) < EBB_MTL_STATUS_COMPLETED)
             return;
         ASK(batch, wait);
-        if (ASK(batch, status) == EBB_MTL_STATUS_ERROR && self->failure.status == EBB_OK) {
-            objc_id error = ASK(batch, error);
-            bool is_memory = ASK(error, code) == EBB_MTL_ERROR_OUT_OF_MEMORY;
-            ebb_set_error(is_memory ? EBB_ERROR_MEMORY : EBB_ERROR_DEVICE,
-                          "the GPU did not finish its work: %s", ebb_objc_error_text(error));
-            self->failure = ebb_save_error();
-        }
+        if (ASK(batch, status) == EBB_MTL_STATUS_ERROR)
+            note_failure(self, ASK(batch, error));
         ASK(batch, release);
     }
 }
@@ -113,19 +128,23 @@ static ebb_status open_batch(batcher *self) {
     return self->batch ? EBB_OK : ebb_fail(EBB_ERROR_DEVICE, "Metal would make no command buffer");
 }
 
+static ebb_status open_encoder(batcher *self, bool is_blit) {
+    EBB_TRY(open_batch(self));
+    if (self->encoder && self->is_blit == is_blit)
+        return EBB_OK;
+    end_encoder(self);
+    objc_id encoder = is_blit ? ASK(self->batch, blit_encoder) : ASK(self->batch, compute_encoder);
+    if (!encoder)
+        return ebb_fail(EBB_ERROR_DEVICE, "Metal would make no command encoder");
+    self->encoder = ASK(encoder, retain);
+    self->is_blit = is_blit;
+    return EBB_OK;
+}
+
 ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, size_t weight,
                             ebb_metal_command *command, const void *details) {
     ENTER(queue);
-    EBB_TRY(open_batch(self));
-    if (!self->encoder || self->is_blit != is_blit) {
-        end_encoder(self);
-        objc_id encoder =
-            is_blit ? ASK(self->batch, blit_encoder) : ASK(self->batch, compute_encoder);
-        if (!encoder)
-            return ebb_fail(EBB_ERROR_DEVICE, "Metal would make no command encoder");
-        self->encoder = ASK(encoder, retain);
-        self->is_blit = is_blit;
-    }
+    EBB_TRY(open_encoder(self, is_blit));
     command(self->encoder, queue, details);
     add_weight(self, weight);
     return EBB_OK;
@@ -143,19 +162,25 @@ void *ebb_metal_expose(const ebb_queue *queue) {
     return queue->native;
 }
 
-/* In a batch of its own, since one that fails never reaches its signal. */
+/* A barrier holds on to every buffer, so the caller commits it at once. */
+static ebb_status add_barrier(batcher *self, ebb_metal_mark signal) {
+    EBB_TRY(open_encoder(self, false));
+    EBB_TRY(ebb_metal_encode_barrier(&self->queue, self->batch, self->encoder, signal));
+    end_encoder(self);
+    return EBB_OK;
+}
+
 static ebb_status commit_signal(batcher *self) {
     if (!self->timeline && !(self->timeline = ASK(self->queue.domain, new_event)))
         return ebb_fail(EBB_ERROR_DEVICE, "Metal would make no event");
-    commit(self);
-    EBB_TRY(open_batch(self));
+    EBB_TRY(add_barrier(self, (ebb_metal_mark){self->timeline, self->last_signal + 1}));
     SEND(self->batch, signal, self->timeline, ++self->last_signal);
     commit(self);
     return EBB_OK;
 }
 
-/* A signal stands in line behind whatever others have committed. The long wait is without the lock,
- * so that other threads can go on queueing. */
+/* A signal stands in line behind what others have committed on our memory. The long wait is without
+ * the lock, so that other threads can go on queueing. */
 ebb_status ebb_metal_finish(const ebb_queue *queue) {
     ENTER(queue);
     EBB_TRY(self->is_exposed ? commit_signal(self) : EBB_OK);
@@ -167,7 +192,7 @@ ebb_status ebb_metal_finish(const ebb_queue *queue) {
     ASK(last, wait);
     ASK(last, release);
     retire(lock(queue), end);
-    return EBB_OK;
+    return check_not_lost(self);
 }
 
 /* Any queue that has followed another may have read what a failed batch should have written. */
@@ -228,28 +253,29 @@ void ebb_metal_close_queue(const ebb_queue *queue) {
 ebb_status ebb_metal_record(const ebb_queue *queue, void **event) {
     ENTER(queue);
     EBB_TRY(commit_signal(self));
-    mark *made = *event = *event ? *event : calloc(1, sizeof *made);
+    ebb_metal_mark *made = *event = *event ? *event : calloc(1, sizeof *made);
     if (!made)
         return ebb_fail_host_memory();
     ASK(made->timeline, release);
-    *made = (mark){ASK(self->timeline, retain), self->last_signal};
+    *made = (ebb_metal_mark){ASK(self->timeline, retain), self->last_signal};
     return EBB_OK;
 }
 
 ebb_status ebb_metal_await(const ebb_queue *queue, void *event) {
-    const mark *awaited = event;
+    const ebb_metal_mark *awaited = event;
     ENTER(queue);
     EBB_TRY(open_batch(self));
     end_encoder(self);
     SEND(self->batch, await, awaited->timeline, awaited->value);
     self->has_followed = true;
-    add_weight(self, 1);
-    return EBB_OK;
+    ebb_status status = add_barrier(self, (ebb_metal_mark){0});
+    commit(self);
+    return status;
 }
 
 ebb_status ebb_metal_query(const ebb_queue *queue, void *event, bool *done) {
     (void)queue;
-    const mark *asked = event;
+    const ebb_metal_mark *asked = event;
     AUTORELEASE_POOL;
     *done = ASK(asked->timeline, signalled) >= asked->value;
     return EBB_OK;
@@ -258,6 +284,6 @@ ebb_status ebb_metal_query(const ebb_queue *queue, void *event, bool *done) {
 void ebb_metal_drop_event(const ebb_queue *queue, void *event) {
     (void)queue;
     AUTORELEASE_POOL;
-    ASK(((mark *)event)->timeline, release);
+    ASK(((ebb_metal_mark *)event)->timeline, release);
     free(event);
 }

@@ -39,6 +39,21 @@ static ebb_status find_kernels(const ebb_queue *queue, const ebb_function **kern
     return status;
 }
 
+ebb_status ebb_metal_idle_grid(const ebb_queue *queue, ebb_grid *grid) {
+    static const transfer_job no_units = {.unit = 1};
+    static void *const no_buffer = NULL;
+    const ebb_function *kernels;
+    EBB_TRY(find_kernels(queue, &kernels));
+    *grid = (ebb_grid){.function = &kernels[FILL],
+                       .groups = {1, 1, 1},
+                       .group = {1, 1, 1},
+                       .block = &no_units,
+                       .block_size = sizeof no_units,
+                       .buffers = &no_buffer,
+                       .buffer_count = 1};
+    return EBB_OK;
+}
+
 static ebb_status launch(const ebb_queue *queue, order *given) {
     const ebb_function *kernels;
     EBB_TRY(find_kernels(queue, &kernels));

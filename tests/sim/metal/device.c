@@ -1,6 +1,8 @@
 /* MTLDevice and MTLBuffer. */
 #include "sim/metal/face.h"
 
+#include <stdlib.h>
+
 #define MAX_BUFFER_LENGTH ((size_t)16 << 30)
 
 METHOD(contents, buffer) {
@@ -13,6 +15,12 @@ METHOD(length, buffer) {
 
 static void dispose_buffer(void *self) {
     const buffer *freed = self;
+    if (freed->unretained_uses > 0)
+        gpu_forbid("a buffer was released while unfinished work declares its use");
+    for (last_use *use = freed->last_uses, *next; use; use = next) {
+        next = use->next;
+        free(use);
+    }
     gpu_free(freed->device, false, freed->address);
 }
 
@@ -31,7 +39,7 @@ METHOD(new_buffer, device) {
     if (!address)
         return 0;
     buffer *made = new_object(&buffer_kind);
-    *made = (buffer){made->base, self->number, address, size};
+    *made = (buffer){made->base, self->number, address, size, NULL, 0};
     return (uintptr_t)made;
 }
 

@@ -119,6 +119,20 @@ METHOD(set_bytes, encoder) {
     return bind(self, (uintptr_t)copied->bytes, NEXT(unsigned long));
 }
 
+METHOD(use_resources, encoder) {
+    void *const *resources = NEXT(void *const *);
+    size_t count = NEXT(unsigned long);
+    if (NEXT(unsigned long) != 3)
+        gpu_forbid("only a use for both reading and writing is simulated");
+    for (size_t i = 0; i < count; i++) {
+        buffer *used = expect(resources[i], &buffer_kind);
+        if (used->device != batch_of(self)->device)
+            gpu_forbid("a buffer is of another device");
+        declare_use(self->batch, used);
+    }
+    return 0;
+}
+
 METHOD(dispatch, encoder) {
     size groups = NEXT(size);
     size group = NEXT(size);
@@ -146,6 +160,7 @@ static const kind compute_kind = {"MTLComputeCommandEncoder", sizeof(encoder),
                                       {"setComputePipelineState:", set_pipeline},
                                       {"setBuffer:offset:atIndex:", set_buffer},
                                       {"setBytes:length:atIndex:", set_bytes},
+                                      {"useResources:count:usage:", use_resources},
                                       {"dispatchThreadgroups:threadsPerThreadgroup:", dispatch},
                                       {"endEncoding", end_encoding},
                                       {0},

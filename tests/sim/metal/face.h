@@ -79,11 +79,20 @@ typedef struct {
     int number;
 } device;
 
+/* Where the latest pass of one queue that uses a buffer ends. */
+typedef struct last_use {
+    struct last_use *next;
+    uint64_t queue_number;
+    gpu_mark mark;
+} last_use;
+
 typedef struct {
     object base;
     int device;
     uintptr_t address;
     size_t length;
+    last_use *last_uses;
+    int unretained_uses; /* By command buffers that are unfinished. */
 } buffer;
 
 extern const kind buffer_kind;
@@ -122,6 +131,9 @@ method new_queue, new_event;
 /* These last until the command buffer has finished. */
 void add_work(command_buffer *batch, gpu_work work);
 void keep(command_buffer *batch, void *any);
+
+/* The next work counts as a user of the buffer, which the command buffer does not retain. */
+void declare_use(command_buffer *batch, buffer *used);
 
 /* encoders.c. Gives an autoreleased one. */
 encoder *open_encoder(command_buffer *batch, bool is_blit);

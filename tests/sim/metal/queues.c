@@ -1,4 +1,8 @@
-/* Command queues, command buffers and shared events. */
+/* Command queues, command buffers and shared events.
+ *
+ * It gives only the order that Apple's pages promise. An event's signal or wait is ordered against
+ * the passes of its own command buffer. Two command buffers of a queue are ordered only where their
+ * passes use the same buffer. So each command buffer runs on a simulated stream of its own. */
 #include "sim/metal/face.h"
 
 #include <stdlib.h>
@@ -15,7 +19,8 @@ enum {
 
 struct queue {
     object base;
-    gpu_stream *stream;
+    int device;
+    uint64_t number; /* Never used again, unlike its address. */
     int unfinished;
 };
 
@@ -32,12 +37,27 @@ typedef struct {
     signal *pending; /* Oldest first. */
 } event;
 
-/* One of: work, an object to keep, or a signal or wait on the event that is kept. */
+/* The start of a block, as clang's ABI for blocks lays it out. */
+typedef struct block {
+    void *class;
+    int flags;
+    int reserved;
+    void (*invoke)(struct block *, command_buffer *);
+    const struct { unsigned long reserved, size; } * descriptor;
+} block;
+
+void *_NSConcreteStackBlock[32]; /* NOLINT(bugprone-reserved-identifier) */
+
+/* One of: work, an object to keep, a buffer whose use is declared, a signal or wait on the event
+ * that is kept, or a completed handler, whose block follows the step. */
 struct step {
     step *next;
     void *kept;
+    buffer *used; /* By the next work. */
     enum {
         KEEP,
+        DECLARE,
+        HANDLER,
         WORK,
         SIGNAL,
         WAIT
@@ -48,14 +68,46 @@ struct step {
 
 static command_buffer *running;
 
+static void run_to(gpu_mark mark);
+
+/* Runs until no committed command buffer is left that matches. */
+static void finish_each(bool (*matches)(const command_buffer *, const void *), const void *what) {
+    for (command_buffer *batch = running; batch;) {
+        if (matches(batch, what)) {
+            run_to(batch->end);
+            batch = running;
+        } else {
+            batch = batch->next;
+        }
+    }
+}
+
+static bool will_fail(const command_buffer *batch, const void *unused) {
+    (void)unused;
+    return batch->fault != 0;
+}
+
+static bool belongs_to(const command_buffer *batch, const void *owner) {
+    return batch->queue == owner;
+}
+
 METHOD(signalled_value, event) {
     while (self->pending && gpu_has_reached(self->pending->mark)) {
         signal *passed = self->pending;
-        self->reached = passed->value;
+        self->reached = passed->value > self->reached ? passed->value : self->reached;
         self->pending = passed->next;
         free(passed);
     }
     return self->reached;
+}
+
+METHOD(set_signalled_value, event) {
+    uint64_t value = NEXT(uint64_t);
+    if (value <= self->reached)
+        gpu_forbid("an event's value would not rise");
+    self->reached = value;
+    self->promised = value > self->promised ? value : self->promised;
+    return 0;
 }
 
 static void dispose_event(void *self) {
@@ -66,7 +118,9 @@ static void dispose_event(void *self) {
 }
 
 static const kind event_kind = {"MTLSharedEvent", sizeof(event),
-                                (const binding[]){{"signaledValue", signalled_value}, {0}},
+                                (const binding[]){{"signaledValue", signalled_value},
+                                                  {"setSignaledValue:", set_signalled_value},
+                                                  {0}},
                                 dispose_event};
 
 uintptr_t new_event(void *self, va_list *arguments) {
@@ -87,8 +141,10 @@ static void queue_signal(gpu_stream *stream, event *target, uint64_t value) {
 }
 
 static void queue_wait(gpu_stream *stream, const event *awaited, uint64_t value) {
+    if (value > awaited->promised) /* A handler of work that fails may yet set the value. */
+        finish_each(will_fail, NULL);
     if (value > awaited->promised)
-        gpu_forbid("the GPU would wait for a signal that has not been committed");
+        gpu_forbid("the GPU would wait for a signal that has not been committed, or never comes");
     const signal *first = awaited->pending;
     while (first && first->value < value)
         first = first->next;
@@ -113,12 +169,27 @@ void add_work(command_buffer *batch, gpu_work work) {
 }
 
 void keep(command_buffer *batch, void *any) {
-    add_step(batch, 0)->kept = retain(any);
+    step *added = add_step(batch, 0);
+    added->kept = retain(any);
+    added->used = ((object *)any)->is == &buffer_kind ? any : NULL;
 }
 
-static void drop_steps(command_buffer *batch) {
+void declare_use(command_buffer *batch, buffer *used) {
+    step *added = add_step(batch, 0);
+    added->does = DECLARE;
+    added->used = used;
+    used->unretained_uses++;
+}
+
+static void conclude_steps(command_buffer *batch) {
+    for (step *each = batch->first; each; each = each->next)
+        if (each->does == DECLARE)
+            each->used->unretained_uses--;
     for (step *next; batch->first; batch->first = next) {
         next = batch->first->next;
+        block *handler = (block *)(batch->first + 1);
+        if (batch->first->does == HANDLER)
+            handler->invoke(handler, batch);
         if (batch->first->kept)
             release(batch->first->kept);
         free(batch->first);
@@ -135,7 +206,8 @@ static void run_to(gpu_mark mark) {
         *slot = batch->next;
         batch->status = batch->fault ? FAILED : COMPLETED;
         batch->queue->unfinished--;
-        drop_steps(batch);
+        batch->end.stream->is_taken = false;
+        conclude_steps(batch);
         release(batch);
         slot = &running;
     }
@@ -146,16 +218,55 @@ static void check_no_encoder(const command_buffer *batch, const char *action) {
         gpu_forbid("%s, with an encoder open or after the commit", action);
 }
 
+/* Streams last for ever, so one is used again once its command buffer has finished. */
+static gpu_stream *idle_stream(int device_number) {
+    for (gpu_stream *stream = gpu_streams; stream; stream = stream->next)
+        if (stream->device == device_number && !stream->is_taken)
+            return stream;
+    return gpu_new_stream(device_number);
+}
+
+static gpu_mark *last_use_on(const queue *user, buffer *used) {
+    last_use **link = &used->last_uses;
+    while (*link && (*link)->queue_number != user->number)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = gpu_zeroed(sizeof **link);
+        (*link)->queue_number = user->number;
+    }
+    return &(*link)->mark;
+}
+
+/* A pass is a work step, with the steps before it that name its buffers. Once the command buffer
+ * has a fault, its passes keep their place in the order but do nothing. */
+static void queue_pass(command_buffer *batch, gpu_stream *stream, const step *first,
+                       const step *work) {
+    for (const step *each = first; each != work; each = each->next) {
+        const gpu_mark *earlier = each->used ? last_use_on(batch->queue, each->used) : NULL;
+        if (earlier && earlier->stream != stream && !gpu_has_reached(*earlier))
+            gpu_enqueue(stream, (gpu_work){.awaited = *earlier});
+    }
+    if (!(batch->fault = sim_control.command_fault))
+        gpu_enqueue(stream, work->work);
+    for (const step *each = first; each != work; each = each->next)
+        if (each->used)
+            *last_use_on(batch->queue, each->used) = gpu_mark_now(stream);
+}
+
 METHOD(commit, command_buffer) {
     check_no_encoder(self, "a commit");
-    gpu_stream *stream = self->queue->stream;
-    for (const step *next = self->first; next && !self->fault; next = next->next) {
-        if (next->does == WORK && !(self->fault = sim_control.command_fault))
-            gpu_enqueue(stream, next->work);
-        else if (next->does == SIGNAL)
+    gpu_stream *stream = idle_stream(self->device);
+    stream->is_taken = true;
+    const step *pass = self->first;
+    for (const step *next = self->first; next; next = next->next) {
+        if (next->does == WORK) {
+            queue_pass(self, stream, pass, next);
+            pass = next->next;
+        } else if (next->does == SIGNAL && !self->fault) {
             queue_signal(stream, next->kept, next->value);
-        else if (next->does == WAIT)
+        } else if (next->does == WAIT && !self->fault) {
             queue_wait(stream, next->kept, next->value);
+        }
     }
     self->status = COMMITTED;
     self->end = gpu_mark_now(stream);
@@ -199,6 +310,16 @@ METHOD(encode_wait, command_buffer) {
     return add_event_step(self, WAIT, arguments);
 }
 
+METHOD(add_completed_handler, command_buffer) {
+    const block *given = NEXT(const block *);
+    if (given->class != _NSConcreteStackBlock || given->flags != 0)
+        gpu_forbid("only a block on the stack, with no helpers, is simulated");
+    step *added = add_step(self, given->descriptor->size);
+    added->does = HANDLER;
+    memcpy(added + 1, given, given->descriptor->size);
+    return 0;
+}
+
 METHOD(compute_encoder, command_buffer) {
     check_no_encoder(self, "a new encoder");
     return (uintptr_t)open_encoder(self, false);
@@ -220,6 +341,7 @@ static const kind command_buffer_kind = {"MTLCommandBuffer", sizeof(command_buff
                                              {"blitCommandEncoder", blit_encoder},
                                              {"encodeSignalEvent:value:", encode_signal},
                                              {"encodeWaitForEvent:value:", encode_wait},
+                                             {"addCompletedHandler:", add_completed_handler},
                                              {"commit", commit},
                                              {"waitUntilCompleted", wait_until_completed},
                                              {"status", status},
@@ -233,17 +355,17 @@ METHOD(new_command_buffer, queue) {
         gpu_forbid("a 65th unfinished command buffer would block");
     command_buffer *made = new_object(&command_buffer_kind);
     made->queue = self;
-    made->device = self->stream->device;
+    made->device = self->device;
     return (uintptr_t)autorelease(made);
 }
 
 METHOD(device_of, queue) {
-    return (uintptr_t)device_numbered(self->stream->device);
+    return (uintptr_t)device_numbered(self->device);
 }
 
 /* Nobody can wait for this work any more, and a real GPU would get to it. */
 static void dispose_queue(void *self) {
-    run_to(gpu_mark_now(((queue *)self)->stream));
+    finish_each(belongs_to, self);
 }
 
 static const kind queue_kind = {
@@ -253,7 +375,9 @@ static const kind queue_kind = {
 
 uintptr_t new_queue(void *self, va_list *arguments) {
     (void)arguments;
+    static uint64_t queues_made;
     queue *made = new_object(&queue_kind);
-    made->stream = gpu_new_stream(((device *)self)->number);
+    made->device = ((device *)self)->number;
+    made->number = ++queues_made;
     return (uintptr_t)made;
 }

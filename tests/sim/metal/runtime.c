@@ -24,7 +24,8 @@ typedef struct pool {
 static const char *const paths[] = {"/usr/lib/libobjc.A.dylib", FRAMEWORK("Foundation"),
                                     FRAMEWORK("CoreGraphics"), FRAMEWORK("Metal"), NULL};
 static _Atomic bool is_loaded[4];
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Recursive, because a completed handler runs under it and sends messages. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static bool is_forked;
 static _Thread_local pool *innermost;
 

@@ -1,0 +1,99 @@
+/* Barriers, which extend an event's order to a whole queue.
+ *
+ * Apple promises only that a signal follows, and a wait precedes, the passes of its own command
+ * buffer. But Metal does order the passes of a queue that use the same buffer. So beside each
+ * signal and wait goes a pass that does nothing and claims to write every buffer of ours. It
+ * follows all earlier work on that memory, the user's own too, and precedes all later work. */
+#include "backends/metal/metal.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+typedef struct {
+    objc_id *buffers;
+    size_t count;
+    size_t capacity;
+} buffer_list;
+
+/* What a barrier holds until its command buffer has completed. */
+typedef struct {
+    ebb_metal_mark signal;
+    size_t count;
+    objc_id buffers[]; /* Retained, which declaring their use does not do. */
+} barrier;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static buffer_list live[EBB_METAL_MAX_DEVICES];
+
+static bool make_room(buffer_list *list) {
+    if (list->count < list->capacity)
+        return true;
+    size_t capacity = 2 * list->capacity + 16;
+    objc_id *larger = realloc(list->buffers, capacity * sizeof(objc_id));
+    if (larger)
+        *list = (buffer_list){larger, list->count, capacity};
+    return larger != NULL;
+}
+
+ebb_status ebb_metal_add_to_barriers(const ebb_queue *queue, objc_id buffer) {
+    buffer_list *list = &live[queue->device];
+    pthread_mutex_lock(&lock);
+    bool has_room = make_room(list);
+    if (has_room)
+        list->buffers[list->count++] = buffer;
+    pthread_mutex_unlock(&lock);
+    return has_room ? EBB_OK : ebb_fail_host_memory();
+}
+
+/* The search starts from the newest, which is the likeliest to go. */
+void ebb_metal_remove_from_barriers(const ebb_queue *queue, objc_id buffer) {
+    buffer_list *list = &live[queue->device];
+    pthread_mutex_lock(&lock);
+    size_t index = --list->count;
+    while (list->buffers[index] != buffer)
+        index--;
+    list->buffers[index] = list->buffers[list->count];
+    pthread_mutex_unlock(&lock);
+}
+
+static barrier *retain_live_buffers(const ebb_queue *queue) {
+    const buffer_list *list = &live[queue->device];
+    pthread_mutex_lock(&lock);
+    barrier *made = malloc(sizeof *made + list->count * sizeof(objc_id));
+    if (made)
+        made->count = list->count;
+    for (size_t i = 0; made && i < list->count; i++)
+        made->buffers[i] = ASK(list->buffers[i], retain);
+    pthread_mutex_unlock(&lock);
+    return made;
+}
+
+/* Runs on a thread of Metal's. A command buffer that fails may never reach its signal, and the
+ * queues that wait for that would stall. */
+static void conclude(const objc_block *handler, objc_id batch) {
+    barrier *done = handler->captured;
+    ebb_metal_mark signal = done->signal;
+    if (ASK(batch, status) == EBB_MTL_STATUS_ERROR &&
+        ASK(signal.timeline, signalled) < signal.value)
+        SEND(signal.timeline, set_signalled, signal.value);
+    ASK(signal.timeline, release);
+    for (size_t i = 0; i < done->count; i++)
+        ASK(done->buffers[i], release);
+    free(done);
+}
+
+ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_id encoder,
+                                    ebb_metal_mark signal) {
+    ebb_grid nothing;
+    EBB_TRY(ebb_metal_idle_grid(queue, &nothing));
+    barrier *made = retain_live_buffers(queue);
+    if (!made)
+        return ebb_fail_host_memory();
+    made->signal = (ebb_metal_mark){ASK(signal.timeline, retain), signal.value};
+    if (made->count > 0)
+        SEND(encoder, use_buffers, made->buffers, made->count, EBB_MTL_USAGE_READ_AND_WRITE);
+    ebb_metal_dispatch(encoder, queue, &nothing);
+    objc_block handler = ebb_objc_block(conclude, made);
+    SEND(batch, on_completion, &handler);
+    return EBB_OK;
+}
