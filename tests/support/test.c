@@ -175,6 +175,18 @@ static void *run_test(void *test) {
     return NULL;
 }
 
+static bool is_chosen(const char *name, int count, char *const *words) {
+    bool has_parts = false;
+    bool matches = false;
+    for (int i = 0; i < count; i++) {
+        if (words[i][0] == '-' && strstr(name, words[i] + 1))
+            return false;
+        has_parts = has_parts || words[i][0] != '-';
+        matches = matches || (words[i][0] != '-' && strstr(name, words[i]));
+    }
+    return matches || !has_parts;
+}
+
 int main(int argc, char **argv) {
     test_device = argc > 1 ? argv[1] : test_device;
     program = argv[0];
@@ -184,11 +196,16 @@ int main(int argc, char **argv) {
         ((void (*)(void))((uintptr_t)test_add + strtoull(argv[3], NULL, 10)))();
         return 0;
     }
+    bool only_lists = strcmp(argv[argc - 1], "--list") == 0;
     int passes = 0;
     int failures = 0;
     for (test_case *test = tests; test; test = test->next) {
-        if (argc > 2 && !strstr(test->name, argv[2]))
+        if (argc > 2 && !is_chosen(test->name, argc - 2, argv + 2))
             continue;
+        if (only_lists) {
+            puts(test->name);
+            continue;
+        }
         failed = false;
         run_on_thread(run_test, test);
         printf("%s %s\n", failed ? "FAIL" : "ok  ", test->name);
@@ -196,6 +213,8 @@ int main(int argc, char **argv) {
         failures += failed;
         passes += !failed;
     }
+    if (only_lists)
+        return 0;
     printf("%d passed, %d failed\n", passes, failures);
     return failures > 0 || passes == 0;
 }

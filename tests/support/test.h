@@ -1,4 +1,5 @@
-/* A small test harness. A test program takes a device name, and optionally part of a test's name.
+/* A small test harness. A test program takes a device name, and then optionally parts of the
+ * names of tests to run, -PART for tests to leave out, and last --list to print the names only.
  * Each test runs on a thread of its own, so it starts with fresh local pools. */
 #ifndef TEST_H
 #define TEST_H
