@@ -1,7 +1,8 @@
 """Compiles the code in the README and the docs, runs what is a whole program, and follows links.
 
-Usage: check_docs.py BUILD_FOLDER. Python blocks are run by tests/python, and CMake blocks by the
-test of installing. A C block that starts with a comment such as /* smooth.h */ is that header.
+Usage: check_docs.py BUILD_FOLDER. Python blocks are run by tests/bindings/python, and CMake
+blocks by the test of installing. A C block that starts with a comment such as /* smooth.h */ is
+that header.
 """
 
 import re

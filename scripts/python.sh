@@ -24,7 +24,7 @@ install_package() {
 }
 
 run_tests() {
-    "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/python"
+    "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/bindings/python"
 }
 
 # test_beside NAME INTERPRETER NUMPY SOURCE. From here on, $python is that of a new environment.

@@ -9,7 +9,7 @@ endif()
 
 find_package(OpenMP COMPONENTS C)
 
-include_directories(. ../examples)
+include_directories(. support ../examples)
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings})
 
@@ -19,9 +19,10 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
     target_sources(harness PRIVATE support/small_machine.c)
 endif()
 
-# Builds the sources in a folder into one test program.
-function(add_test_program name library)
-    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+# Builds the sources in a folder into one test program: suites/host gives test_host.
+function(add_test_program folder library)
+    get_filename_component(name ${folder} NAME)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
     add_executable(test_${name} ${sources})
     target_link_libraries(test_${name} PRIVATE harness ${library} Threads::Threads m ${ARGN})
 endfunction()
@@ -43,12 +44,12 @@ function(skip suites)
     file(APPEND ${skips} "skipped: ${suites}. To enable: scripts/install-deps.sh test\n")
 endfunction()
 
-add_test_program(conformance ebbpool::ebbpool)
-add_test_program(operations ebbpool::ebbpool)
-add_test_program(cache ebbpool::ebbpool)
+add_test_program(suites/conformance ebbpool::ebbpool)
+add_test_program(suites/operations ebbpool::ebbpool)
+add_test_program(suites/cache ebbpool::ebbpool)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    add_test_program(spied ebbpool::static)
+    add_test_program(suites/spied ebbpool::static)
     target_sources(test_spied PRIVATE support/spy.c)
     target_include_directories(test_spied PRIVATE ${PROJECT_SOURCE_DIR}/src)
     foreach(function malloc calloc posix_memalign free mmap munmap mprotect dlsym)
@@ -87,8 +88,8 @@ function(add_device label device)
     endif()
 endfunction()
 
-add_test_program(host ebbpool::ebbpool)
-add_test_program(process ebbpool::ebbpool)
+add_test_program(suites/host ebbpool::ebbpool)
+add_test_program(suites/process ebbpool::ebbpool)
 add_device(cpu cpu)
 add_suite(host COMMAND test_host)
 if(APPLE) # Apple's OpenCL is deprecated, and its GPU is for gpu-check.
@@ -96,8 +97,8 @@ if(APPLE) # Apple's OpenCL is deprecated, and its GPU is for gpu-check.
 else()
     add_suite(demo COMMAND demo --quick)
 endif()
-add_test_program(metal ebbpool::ebbpool ${CMAKE_DL_LIBS})
-include(loading.cmake)
+add_test_program(backends/metal ebbpool::ebbpool ${CMAKE_DL_LIBS})
+include(packaging/loading.cmake)
 if(CMAKE_CROSSCOMPILING) # The rest needs this machine's drivers and tools.
     return()
 endif()
@@ -106,7 +107,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT APPLE AND NOT sanitized)
     get_target_property(sources test_operations SOURCES)
     add_executable(test_operations_as_on_a_mac ${sources} support/test.c support/helpers.c)
     target_compile_options(test_operations_as_on_a_mac PRIVATE -mlong-double-64
-        -include ${CMAKE_CURRENT_SOURCE_DIR}/operations/short_long_double.h)
+        -include ${CMAKE_CURRENT_SOURCE_DIR}/suites/operations/short_long_double.h)
     target_link_libraries(test_operations_as_on_a_mac PRIVATE ebbpool::ebbpool Threads::Threads)
     add_suite(operations/short-long-double COMMAND test_operations_as_on_a_mac cpu)
 endif()
@@ -125,7 +126,7 @@ if(NOT EBB_VALGRIND OR NOT EBB_CLANG OR NOT OpenMP_C_FOUND)
 elseif(NOT sanitized AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
     foreach(net gcc clang always check asan valgrind)
         add_suite(misuse/${net} ENVIRONMENT CC=${CMAKE_C_COMPILER} EBB_SANITIZE=
-            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/misuse/run.sh ${net} $<TARGET_FILE_DIR:ebbpool>)
+            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/suites/misuse/run.sh ${net} $<TARGET_FILE_DIR:ebbpool>)
     endforeach()
 endif()
 
@@ -143,36 +144,36 @@ elseif(NOT APPLE)
     skip("operations with OpenBLAS")
 endif()
 
-include(opencl.cmake)
+include(backends/opencl.cmake)
 
 find_file(EBB_OCLGRIND liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/local/lib)
 if(NOT EBB_OCLGRIND OR NOT EBB_OPENCL_LIBRARY)
     skip("kernels under Oclgrind")
 elseif(NOT sanitized)
-    add_executable(overrun oclgrind/overrun.c)
+    add_executable(overrun suites/oclgrind/overrun.c)
     target_link_libraries(overrun PRIVATE ebbpool::ebbpool)
-    add_suite(oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind/run.sh ${EBB_OCLGRIND} ${PROJECT_BINARY_DIR})
+    add_suite(oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/suites/oclgrind/run.sh ${EBB_OCLGRIND} ${PROJECT_BINARY_DIR})
 endif()
 
 if(NOT OpenMP_C_FOUND)
     skip("kernels under OpenMP")
 elseif(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # It cannot see into OpenMP's run time.
-    add_test_program(openmp ebbpool::ebbpool OpenMP::OpenMP_C)
-    target_sources(test_openmp PRIVATE conformance/kernels.c)
+    add_test_program(suites/openmp ebbpool::ebbpool OpenMP::OpenMP_C)
+    target_sources(test_openmp PRIVATE suites/conformance/kernels.c)
     add_suite(openmp ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive COMMAND test_openmp)
 endif()
 
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
-set_source_files_properties(sim/compile.c PROPERTIES COMPILE_DEFINITIONS
-    "SIM_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/sim\";SIM_CACHE=\"${CMAKE_CURRENT_BINARY_DIR}/sim/cache\"")
-include(metal.cmake)
+set_source_files_properties(support/sim/compile.c PROPERTIES COMPILE_DEFINITIONS
+    "SIM_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/support/sim\";SIM_CACHE=\"${CMAKE_CURRENT_BINARY_DIR}/sim/cache\"")
+include(backends/metal.cmake)
 
 if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_LIBRARY AND EBB_CUBLAS_INCLUDE_DIR AND CMAKE_CXX_COMPILER
         AND NOT APPLE)
-    include(cuda.cmake)
+    include(backends/cuda.cmake)
 else()
     skip("the CUDA back end on the simulated GPU, which needs cuda.h, cublas_v2.h, NVRTC and a C++ compiler")
 endif()
 
-include(bindings.cmake)
-include(packaging.cmake)
+include(bindings/bindings.cmake)
+include(packaging/packaging.cmake)

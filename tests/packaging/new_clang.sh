@@ -7,9 +7,9 @@ cd "$(dirname "$0")/../.."
 
 check() {
     "$clang" --no-default-config -fsyntax-only -Wall -Wextra -Wpedantic -Wshadow -Werror -D_GNU_SOURCE \
-        -Iinclude -Iexamples -Itests "$@"
+        -Iinclude -Iexamples -Itests -Itests/support "$@"
 }
 
 check -std=c11 -Wconversion -Isrc -DEBB_INTERNAL_LIBRARY -DEBB_ROOT='""' src/*/*.c src/backends/*/*.c
-check -std=c11 tests/conformance/*.c
-check -std=c++17 -Ibindings/cpp tests/cpp/*.cpp tests/packaging/*.cpp
+check -std=c11 tests/suites/conformance/*.c
+check -std=c++17 -Ibindings/cpp tests/bindings/cpp/*.cpp tests/packaging/*.cpp

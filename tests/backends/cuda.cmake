@@ -1,0 +1,73 @@
+# The CUDA back end on the simulated GPU, and the programs that scripts/gpu-check.sh runs on a card.
+
+add_library(simulated_cuda SHARED support/sim/gpu.c support/sim/cuda.c support/sim/cuda_kernels.c)
+target_include_directories(simulated_cuda SYSTEM PUBLIC ${EBB_CUDA_INCLUDE_DIR})
+target_link_libraries(simulated_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(simulated_cuda PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
+
+# Builds the toolkit's libraries, as one major version, into a folder of the build.
+function(add_simulated_toolkit suffix major folder)
+    add_library(simulated_nvrtc${suffix} SHARED support/sim/compile.c support/sim/nvrtc.c)
+    target_include_directories(simulated_nvrtc${suffix} SYSTEM PRIVATE ${EBB_NVRTC_INCLUDE_DIR})
+    target_link_libraries(simulated_nvrtc${suffix} PRIVATE ${CMAKE_DL_LIBS})
+    target_link_options(simulated_nvrtc${suffix} PRIVATE LINKER:-Bsymbolic-functions)
+
+    add_library(simulated_nvrtc-builtins${suffix} SHARED support/sim/nvrtc_builtins.c)
+    add_dependencies(simulated_nvrtc${suffix} simulated_nvrtc-builtins${suffix})
+
+    add_library(simulated_cublas${suffix} SHARED support/sim/cublas.c)
+    target_include_directories(simulated_cublas${suffix} SYSTEM PRIVATE ${EBB_CUBLAS_INCLUDE_DIR})
+    target_link_libraries(simulated_cublas${suffix} PRIVATE simulated_cuda)
+
+    foreach(name nvrtc nvrtc-builtins cublas)
+        set_target_properties(simulated_${name}${suffix} PROPERTIES
+            OUTPUT_NAME ${name} SOVERSION ${major} COMPILE_DEFINITIONS SIM_MAJOR=${major}
+            LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+    endforeach()
+    set_target_properties(simulated_nvrtc-builtins${suffix} PROPERTIES SOVERSION ${major}.99)
+endfunction()
+
+add_simulated_toolkit("" 13 sim)
+add_simulated_toolkit(_12 12 sim/12)
+add_simulated_toolkit(_off_path 99 sim/off-path/lib) # No machine has this version on its path.
+set(simulated LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/sim)
+
+# With no run path of its own, test_cuda gets the real driver unless it is pointed at ours.
+add_test_program(backends/cuda ebbpool::static simulated_cuda)
+set_target_properties(test_cuda PROPERTIES SKIP_BUILD_RPATH ON)
+add_test_program(backends/simulated ebbpool::ebbpool simulated_cuda)
+foreach(suffix "" _12 _off_path)
+    add_dependencies(test_simulated simulated_nvrtc${suffix} simulated_cublas${suffix})
+endforeach()
+set_source_files_properties(backends/simulated/toolkit.c PROPERTIES
+    COMPILE_DEFINITIONS SIM_LIBRARIES="${CMAKE_CURRENT_BINARY_DIR}/sim")
+
+add_device(simulated-cuda cuda ${simulated})
+expect_blas(simulated-cuda cuBLAS ${simulated})
+foreach(memory pinned managed)
+    add_suite(conformance/simulated-cuda/${memory} ENVIRONMENT ${simulated}
+        COMMAND test_conformance cuda:1:${memory})
+endforeach()
+add_suite(native/simulated-cuda ENVIRONMENT ${simulated} COMMAND test_cuda cuda)
+add_suite(process/simulated-cuda ENVIRONMENT ${simulated} COMMAND test_process cuda)
+add_suite(simulated ENVIRONMENT ${simulated} COMMAND test_simulated cuda)
+
+# NVIDIA's compiler leaks, and is slow, under the sanitizers.
+if(NOT sanitized)
+    set(checked ${simulated} SIM_REAL_NVRTC=${EBB_NVRTC_LIBRARY})
+    add_suite(real-nvrtc/conformance ENVIRONMENT ${checked} COMMAND test_conformance cuda kernel)
+    add_suite(real-nvrtc/operations ENVIRONMENT EBB_BLAS=builtin ${checked}
+        COMMAND test_operations cuda)
+    # The simulated cuBLAS would take a minute over n = 1000.
+    add_suite(demo/simulated-cuda/builtin ENVIRONMENT EBB_BLAS=builtin ${simulated} COMMAND demo)
+    add_suite(demo/simulated-cuda/vendor ENVIRONMENT ${simulated} COMMAND demo --quick)
+    add_examples(real-nvrtc cuda ${checked})
+endif()
+
+find_library(EBB_CUBLAS_LIBRARY NAMES cublas libcublas.so.13 HINTS ${EBB_CUBLAS_INCLUDE_DIR}/..
+    PATH_SUFFIXES lib lib64)
+add_cuda_program(gpu_interop backends/cuda/interop.cu -Xlinker ${EBB_CUBLAS_LIBRARY})
+if(NOT EBB_NVCC)
+    skip("building the programs in CUDA C++, which needs nvcc")
+endif()

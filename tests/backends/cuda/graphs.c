@@ -1,0 +1,131 @@
+/* Work that is captured once, and replayed. */
+#include "backends/cuda/driver_calls.h"
+#include "cg.h"
+#include "kernels/basics.h"
+
+static void begin_capture(ebb_pool *pool) {
+    enter_device(0);
+    CHECK_OK(ebb_pool_freeze(pool));
+    CHECK_CUDA(cuStreamBeginCapture(ebb_stream_native(ebb_pool_stream(pool)),
+                                    CU_STREAM_CAPTURE_MODE_GLOBAL));
+}
+
+static CUgraphExec end_capture(ebb_pool *pool) {
+    CUgraph graph;
+    CUgraphExec executable;
+    CHECK_CUDA(cuStreamEndCapture(ebb_stream_native(ebb_pool_stream(pool)), &graph));
+    CHECK_CUDA(cuGraphInstantiate(&executable, graph, 0));
+    return executable;
+}
+
+static void replay(CUgraphExec graph, ebb_pool *pool, int times) {
+    for (int i = 0; i < times; i++)
+        CHECK_CUDA(cuGraphLaunch(graph, ebb_stream_native(ebb_pool_stream(pool))));
+}
+
+TEST(launches_are_replayed_with_their_arguments) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array y = ebb_zeros(s, EBB_F32, 1000);
+    ebb_array x = ebb_ones(s, EBB_F32, 1000);
+    ebb_array numbers = ebb_zeros(s, EBB_I32, 4);
+    CHECK_OK(ebb_compile(axpy, ebb_pool_stream(s.pool)));
+    begin_capture(s.pool);
+    CHECK_OK(ebb_launch(axpy, (1000), y, 2, x));
+    CHECK_FAILS(ebb_launch(number_1d, (4), numbers), EBB_ERROR_STATE, "capturing");
+    ebb_stream_clear_error(ebb_pool_stream(s.pool));
+    CHECK_OK(ebb_launch(axpy, (1000), y, 5, x));
+    replay(end_capture(s.pool), s.pool, 3);
+    CHECK(all_equal(y, 21));
+}
+
+TEST(gemv_is_replayed_with_its_numbers) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array a = ebb_ones(s, EBB_F64, 4, 4);
+    ebb_array x = ebb_ones(s, EBB_F64, 4);
+    ebb_array y = ebb_zeros(s, EBB_F64, 4);
+    ebb_array beta = ebb_scalar(s, EBB_F64, 10);
+    CHECK_OK(ebb_gemv(y, 1, a, x, beta));
+    begin_capture(s.pool);
+    CHECK_OK(ebb_gemv(y, 2, a, x, 0));
+    CHECK_OK(ebb_gemv(y, 3, a, x, beta));
+    CUgraphExec graph = end_capture(s.pool);
+    for (int i = 0; i < 3; i++) {
+        CHECK_OK(ebb_gemv(y, 7, a, x, beta));
+        replay(graph, s.pool, 1);
+        CHECK(all_equal(y, 92));
+    }
+}
+
+TEST(conjugate_gradients_are_replayed_to_the_same_bits) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array b = ebb_rand(s, EBB_F64, 30, 30);
+    cg_state direct = cg_start(s, b);
+    cg_state replayed = cg_start(s, b);
+    for (int i = 0; i < 25; i++)
+        cg_step(s.pool, &direct);
+    begin_capture(s.pool);
+    cg_step(s.pool, &replayed);
+    replay(end_capture(s.pool), s.pool, 25);
+    CHECK_OK(ebb_subtract(b, direct.x, replayed.x));
+    CHECK(all_equal(b, 0) && !all_equal(direct.x, 0));
+}
+
+TEST(replay_repeats_its_random_numbers) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_rand(s, EBB_F64, 1);
+    double before = ebb_item(x);
+    begin_capture(s.pool);
+    CHECK_OK(ebb_fill_rand(x));
+    CUgraphExec graph = end_capture(s.pool);
+    replay(graph, s.pool, 1);
+    double first = ebb_item(x);
+    replay(graph, s.pool, 1);
+    CHECK(first != before && ebb_item(x) == first);
+}
+
+TEST(workspace_of_a_graph_outlasts_growth_and_trims) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_ones(s, EBB_F64, 5000);
+    ebb_array sum = ebb_sum(s, x);
+    begin_capture(s.pool);
+    CHECK_OK(ebb_sum_into(sum, x));
+    CUgraphExec graph = end_capture(s.pool);
+    CHECK(ebb_pool_thaw(s.pool) == EBB_OK && ebb_pool_trim(s.pool) == EBB_OK);
+    CHECK_EQUAL(ebb_item(ebb_dot(s, x, x)), 5000);
+    CHECK(ebb_pool_trim(s.pool) == EBB_OK && ebb_fill(x, 2) == EBB_OK);
+    replay(graph, s.pool, 1);
+    CHECK_EQUAL(ebb_item(sum), 10000);
+}
+
+TEST(capture_survives_the_end_of_a_stream_that_used_blas) {
+    ebb_pool *ending = ebb_pool_create(test_device);
+    {
+        EBB_SCOPE_ON(s, ending);
+        ebb_array x = ebb_ones(s, EBB_F64, 5);
+        CHECK_EQUAL(ebb_item(ebb_dot(s, x, x)), 5);
+    }
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array y = ebb_zeros(s, EBB_F32, 10);
+    begin_capture(s.pool);
+    CHECK_OK(ebb_pool_destroy(ending));
+    CHECK_OK(ebb_fill(y, 2));
+    replay(end_capture(s.pool), s.pool, 1);
+    CHECK(all_equal(y, 2));
+}
+
+TEST(replay_does_not_poison_pinned_memory_that_the_host_wrote) {
+    ebb_pool *pinned = ebb_pool_create("cuda:pinned");
+    CHECK_OK(ebb_pool_set_mode(pinned, EBB_MODE_CHECK));
+    ebb_array result = ebb_array_create_on(ebb_pool_stream(pinned), EBB_MEMORY_DEVICE, EBB_F64);
+    take_and_rewind(pinned, KIB);
+    begin_capture(pinned);
+    {
+        EBB_SCOPE_ON(s, pinned);
+        ebb_array staged = ebb_acquire(s, EBB_F64);
+        *(double *)staged.data = 5;
+        CHECK_OK(ebb_copy(result, staged));
+        replay(end_capture(pinned), pinned, 1);
+        CHECK_EQUAL(ebb_item(result), 5);
+    }
+    CHECK(ebb_array_destroy(result) == EBB_OK && ebb_pool_destroy(pinned) == EBB_OK);
+}

@@ -1,0 +1,37 @@
+# C++, Fortran and MPI.
+
+if(CMAKE_CXX_COMPILER)
+    add_executable(test_cpp bindings/cpp/bindings.cpp bindings/cpp/no_pooling.cpp)
+    set_target_properties(test_cpp PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+    target_link_libraries(test_cpp PRIVATE harness ebbpool::ebbpool Threads::Threads)
+    foreach(mode fast check off)
+        add_suite(cpp/${mode} ENVIRONMENT EBB_MODE=${mode} COMMAND test_cpp)
+    endforeach()
+endif()
+
+if(NOT TARGET ebbpool_fortran)
+    skip("the Fortran module, which needs gfortran")
+elseif(NOT sanitized)
+    add_executable(test_fortran bindings/fortran/bindings.f90)
+    set_target_properties(test_fortran PROPERTIES COMPILE_OPTIONS
+        "${ebb_fortran_warnings};-Wno-function-elimination;-fcheck=all,no-array-temps;-fopenmp" LINK_OPTIONS -fopenmp)
+    target_link_libraries(test_fortran PRIVATE ebbpool::fortran)
+    add_suite(fortran ENVIRONMENT OMP_WAIT_POLICY=passive COMMAND test_fortran)
+    set(mistakes rank copy outer)
+    set(messages "upper must have 1 element" "cannot be copied" "cannot acquire f32.3. .* a newer scope is open")
+    foreach(mistake message IN ZIP_LISTS mistakes messages)
+        add_suite(fortran/${mistake} COMMAND sh -c "$<TARGET_FILE:test_fortran> ${mistake} || echo stopped")
+        set_tests_properties(fortran/${mistake} PROPERTIES PASS_REGULAR_EXPRESSION "${message}.*stopped")
+    endforeach()
+endif()
+
+# MPI's own leaks would drown ours.
+if(NOT TARGET mpi_heat)
+    skip("the MPI example, which needs an MPI")
+elseif(NOT sanitized)
+    set(compare_ranks ${CMAKE_CURRENT_SOURCE_DIR}/packaging/mpi.sh ${MPIEXEC_EXECUTABLE} $<TARGET_FILE:mpi_heat>)
+    add_suite(mpi/cpu COMMAND ${compare_ranks} cpu cpu)
+    if(TARGET simulated_cuda)
+        add_suite(mpi/simulated-cuda ENVIRONMENT ${simulated} COMMAND ${compare_ranks} cuda cuda:1)
+    endif()
+endif()

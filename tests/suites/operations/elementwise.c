@@ -1,0 +1,158 @@
+#include "suites/operations/samples.h"
+
+static const ebb_dtype types[] = {EBB_F64, EBB_F32, EBB_F16, EBB_C128, EBB_C64, EBB_I64, EBB_I32,
+                                  EBB_I16, EBB_I8,  EBB_U64, EBB_U32,  EBB_U16, EBB_U8,  EBB_BOOL};
+
+static ebb_status apply(char sign, ebb_array out, ebb_array a, ebb_array b) {
+    switch (sign) {
+    case '+':
+        return ebb_add(out, a, b);
+    case '-':
+        return ebb_subtract(out, a, b);
+    case '*':
+        return ebb_multiply(out, a, b);
+    case '/':
+        return ebb_divide(out, a, b);
+    case 'n':
+        return ebb_negate(out, a);
+    default:
+        return ebb_sqrt(out, a);
+    }
+}
+
+static uint64_t bits_of(exact x) {
+    return creall(x) < 0 ? (uint64_t)(int64_t)creall(x) : (uint64_t)creall(x);
+}
+
+#define ARITHMETIC(sign, a, b) \
+    ((sign) == '+' ? (a) + (b) : (sign) == '-' ? (a) - (b) : (sign) == '*' ? (a) * (b) : -(a))
+
+static void check_element(char sign, ebb_dtype dtype, exact actual, exact a, exact b) {
+    if (is_integer(dtype)) {
+        CHECK(actual == wrapped_to(dtype, ARITHMETIC(sign, bits_of(a), bits_of(b))));
+    } else if (sign == 'r' && creall(a) < 0) {
+        CHECK(isnan(creall(actual)));
+    } else {
+        exact expected = sign == 'r' ? csqrtl(a) : sign == '/' ? a / b : ARITHMETIC(sign, a, b);
+        if (dtype != EBB_F16 || cabsl(expected) < 65504)
+            CHECK_NEAR(dtype, actual, expected, is_complex(dtype) ? 4 : 0.501,
+                       fmaxl(cabsl(expected), dtype == EBB_F16 ? 0x1p-14 : 0));
+    }
+}
+
+static void check_operation(bench b, char sign, ebb_dtype dtype, shape of, layout kind,
+                            bool broadcasts) {
+    sample x = make_sample(b, dtype, of, kind);
+    sample y = make_sample(b, dtype, broadcasts ? (shape){0} : of, kind);
+    sample out = choose(b, 2) ? x : make_sample(b, dtype, of, kind);
+    CHECK_OK(apply(sign, out.view, x.view, y.view));
+    exact *results = download_exactly(b, out.view);
+    for (int64_t i = 0; i < out.length; i++)
+        check_element(sign, dtype, results[i], x.values[i], y.values[broadcasts ? 0 : i]);
+    check_frame(b, out);
+}
+
+TEST(arithmetic_matches_the_reference_for_every_type) {
+    ebb_pool *pool = any_pool();
+    for (size_t i = 0; types[i] != EBB_BOOL; i++) {
+        if (!ebb_device_supports(test_device, types[i]))
+            continue;
+        for (const char *sign = is_integer(types[i])   ? "+-*n"
+                                : is_complex(types[i]) ? "+-*n/"
+                                                       : "+-*n/r";
+             *sign; sign++) {
+            OPEN_BENCH(b, pool, 100 * i + (uint64_t)*sign);
+            check_operation(b, *sign, types[i], (shape){2, {7, 20 + choose(b, 40)}}, PACKED, false);
+            if (!device_is("opencl") || *sign == '-') /* PoCL compiles again for each layout. */
+                check_operation(b, *sign, types[i], choose_shape(b, 2, 9), SCATTERED, false);
+        }
+    }
+}
+
+TEST(arithmetic_takes_any_rank_and_strides_and_a_scalar_input) {
+    ebb_pool *pool = any_pool();
+    for (int trial = 0; trial < 42; trial++) {
+        OPEN_BENCH(b, pool, trial);
+        check_operation(b, '-', EBB_F32, choose_shape(b, trial % 7, trial % 7 < 4 ? 12 : 3),
+                        trial / 7 % 3, trial >= 21);
+    }
+}
+
+TEST(complex_division_stays_in_range) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array a = ebb_acquire(s, EBB_C64, 2);
+    ebb_array b = ebb_similar(s, a);
+    float values[] = {-5e30F, 1e31F, -5e-30F, 1e-29F};
+    CHECK_OK(ebb_upload(a, values));
+    CHECK_OK(ebb_upload(b, (float[]){3e30F, 4e30F, 3e-30F, 4e-30F}));
+    CHECK(ebb_divide(a, a, b) == EBB_OK && ebb_download(values, a) == EBB_OK);
+    for (int i = 0; i < 4; i++)
+        CHECK_NEAR(EBB_F32, values[i], 1 + i % 2, 4, 2);
+    CHECK_OK(ebb_upload(b, (float[]){0, 0, INFINITY, 1}));
+    CHECK(ebb_divide(a, a, b) == EBB_OK && ebb_download(values, a) == EBB_OK);
+    CHECK(isinf(values[0]) && isinf(values[1]) && values[2] == 0 && values[3] == 0);
+}
+
+static exact saturated(ebb_dtype dtype, long double x) {
+    bool is_signed = ebb_dtype_name(dtype)[0] == 'i';
+    long double end = ldexpl(1, 8 * (int)ebb_dtype_size(dtype) - is_signed);
+    return isnan(x) ? 0 : fminl(fmaxl(truncl(x), is_signed ? -end : 0), end - 1);
+}
+
+static void check_converted(ebb_dtype to, ebb_dtype from, exact actual, exact x) {
+    long double largest = to == EBB_F16                   ? 65519.99L
+                          : epsilon_of(to) == FLT_EPSILON ? FLT_MAX
+                                                          : DBL_MAX;
+    if (to == EBB_BOOL)
+        CHECK(actual == (x != 0));
+    else if (is_integer(to))
+        CHECK(actual == (is_integer(from) ? wrapped_to(to, bits_of(x)) : saturated(to, creall(x))));
+    else if (!(cabsl(x) <= largest))
+        CHECK(isnan(creall(x)) ? isnan(creall(actual))
+                               : creall(actual) == copysignl(INFINITY, creall(x)));
+    else
+        CHECK_NEAR(to, actual, x, 0.5, fmaxl(cabsl(x), 0x1p-14));
+}
+
+TEST(conversion_matches_the_reference_for_every_pair_of_types) {
+    static const long double edges[] = {0,   NAN,     INFINITY, -INFINITY, -0.9L,   127.9L, -129,
+                                        256, 0x1p31L, 0x1p63L,  -0x1p63L,  0x1p64L, 1e300L};
+    ebb_pool *pool = any_pool();
+    for (size_t i = 0; i < COUNT_OF(types) * COUNT_OF(types); i++) {
+        ebb_dtype to = types[i / COUNT_OF(types)];
+        ebb_dtype from = types[i % COUNT_OF(types)];
+        if (!ebb_device_supports(test_device, to) || !ebb_device_supports(test_device, from))
+            continue;
+        OPEN_BENCH(b, pool, i);
+        sample x = make_sample(b, from, (shape){1, {70}}, i % 3);
+        sample out = make_sample(b, to, (shape){1, {70}}, i % 3);
+        for (size_t edge = 0; edge < (is_integer(from) ? 1 : COUNT_OF(edges)); edge++)
+            x.values[edge] = edges[edge];
+        upload_sample(b, x);
+        if (is_complex(from) && !is_complex(to)) {
+            CHECK_FAILS(ebb_convert(out.view, x.view), EBB_ERROR_UNSUPPORTED, "imaginary");
+            ebb_stream_clear_error(ebb_pool_stream(pool));
+            continue;
+        }
+        CHECK_OK(ebb_convert(out.view, x.view));
+        exact *results = download_exactly(b, out.view);
+        for (int64_t k = 0; k < out.length; k++)
+            check_converted(to, from, results[k], x.values[k]);
+        check_frame(b, out);
+    }
+}
+
+/* Each lies just above a tie of its new type, and exactly on it once it is rounded to one between.
+ */
+TEST(conversion_rounds_once) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array half = ebb_acquire(s, EBB_F16);
+    ebb_array single = ebb_acquire(s, EBB_F32);
+    ebb_array whole = ebb_acquire(s, EBB_I64);
+    double excess = REAL == EBB_F64 ? 0x1p-40 : 0x1p-23;
+    CHECK_OK(ebb_convert(half, ebb_scalar(s, REAL, 1 + 0x1p-11 + excess)));
+    CHECK_OK(ebb_fill_exact(whole, &(int64_t){((int64_t)1 << 60) + ((int64_t)1 << 36) + 1}));
+    CHECK_OK(ebb_convert(single, whole));
+    CHECK_EQUAL(ebb_item(half), 1 + 0x1p-10);
+    CHECK_EQUAL(ebb_item(single), 0x1p60 + 0x1p37);
+}
