@@ -7,16 +7,16 @@ cd "$(dirname "$0")/.."
 allowed() {
     case $1 in
     src/base) echo 'base ebbpool/base.h' ;;
-    src/device) echo "$(allowed src/base) device ebbpool/device.h ebbpool/backend.h" ;;
+    src/device) echo "$(allowed src/base) device ebbpool/device.h backends/backend.h" ;;
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h" ;;
     src/account) echo "$(allowed src/array) account" ;;
     src/cache) echo "$(allowed src/account) cache ebbpool/cache.h" ;;
     src/pool) echo "$(allowed src/account) pool ebbpool/pool.h ebbpool/scope.h" ;;
     src/kernel) echo "$(allowed src/array) kernel ebbpool/kernel.h ebbpool/internal" ;;
     src/ops | src/ops/kernels)
-        echo "$(allowed src/kernel) ops ops/kernels ebbpool/backend_blas.h ebbpool/ops.h ebbpool/blas.h"
+        echo "$(allowed src/kernel) ops ops/kernels backends/backend_blas.h ebbpool/ops.h ebbpool/blas.h"
         ;;
-    src/backends) echo 'ebbpool/backend.h ebbpool/backend_blas.h' ;;
+    src/backends) echo 'ebbpool/device.h ebbpool/dtype.h backends/backend.h backends/backend_blas.h' ;;
     src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
     include) echo 'ebbpool ebbpool/internal' ;;

@@ -16,7 +16,7 @@ PREAMBLE = """\
 
 def code_of(*patterns: str) -> str:
     paths = [path for pattern in patterns for path in sorted(ROOT.glob(pattern))]
-    text = "\n".join(path.read_text() for path in paths if not path.name.startswith("backend"))
+    text = "\n".join(path.read_text() for path in paths)
     return re.sub(r"/\*.*?\*/|//[^\n]*", "", text, flags=re.DOTALL)
 
 

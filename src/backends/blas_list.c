@@ -1,4 +1,4 @@
-#include <ebbpool/backend_blas.h>
+#include "backends/backend_blas.h"
 
 extern const ebb_blas ebb_cpu_blas;
 extern const ebb_blas ebb_cuda_blas;

@@ -1,4 +1,4 @@
-#include <ebbpool/backend.h>
+#include "backends/backend.h"
 
 extern const ebb_backend ebb_cpu_backend;
 extern const ebb_backend ebb_cuda_backend;

@@ -2,7 +2,7 @@
 #ifndef EBB_DEVICE_DEVICE_H
 #define EBB_DEVICE_DEVICE_H
 
-#include <ebbpool/backend.h>
+#include "backends/backend.h"
 
 typedef struct {
     const ebb_backend *backend;

@@ -5,10 +5,10 @@
 #ifndef EBB_KERNEL_ENTRY_H
 #define EBB_KERNEL_ENTRY_H
 
+#include "backends/backend.h"
 #include "base/sizes.h"
 #include "base/text.h"
 
-#include <ebbpool/backend.h>
 #include <ebbpool/internal/launch.h>
 
 typedef struct {

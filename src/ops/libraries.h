@@ -2,9 +2,8 @@
 #ifndef EBB_OPS_LIBRARIES_H
 #define EBB_OPS_LIBRARIES_H
 
+#include "backends/backend_blas.h"
 #include "device/device.h"
-
-#include <ebbpool/backend_blas.h>
 
 /* Its number in ebb_vendor_blas, or -1 if the back end has none. Opens nothing. */
 int ebb_blas_number(const ebb_backend *backend);

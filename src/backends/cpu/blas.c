@@ -1,11 +1,10 @@
 /* An optimised CBLAS. The reference one is not looked for, since our own kernels are faster. */
+#include "backends/backend_blas.h"
 #include "backends/cpu/cblas.h"
 #include "base/error.h"
 #include "base/library.h"
 #include "base/os.h"
 #include "base/text.h"
-
-#include <ebbpool/backend_blas.h>
 
 #include <stdatomic.h>
 

@@ -1,9 +1,8 @@
 /* The host as a device. Pool blocks grow in place, inside address space reserved beforehand. */
+#include "backends/backend.h"
 #include "base/error.h"
 #include "base/os.h"
 #include "base/text.h"
-
-#include <ebbpool/backend.h>
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -3,13 +3,12 @@
  * No handle is ever destroyed. cublasDestroy waits for the whole device, which ruins any graph
  * capture, and at exit it may come after cuBLAS's own handlers. A stream that ends leaves its
  * handle for the next stream on its device. */
+#include "backends/backend_blas.h"
 #include "backends/cuda/context.h"
 #include "backends/cuda/cublas.h"
 #include "backends/cuda/toolkit.h"
 #include "base/sizes.h"
 #include "base/thread.h"
-
-#include <ebbpool/backend_blas.h>
 
 #include <stdlib.h>
 

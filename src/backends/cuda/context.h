@@ -2,10 +2,9 @@
 #ifndef EBB_BACKENDS_CUDA_CONTEXT_H
 #define EBB_BACKENDS_CUDA_CONTEXT_H
 
+#include "backends/backend.h"
 #include "backends/cuda/driver.h"
 #include "base/error.h"
-
-#include <ebbpool/backend.h>
 
 extern ebb_cuda_driver ebb_cu;
 

@@ -1,12 +1,11 @@
 /* NVIDIA GPUs, through the driver API alone. Everything lives in each device's primary context, so
  * pointers and streams can be shared with code that uses the runtime API. */
+#include "backends/backend.h"
 #include "backends/cuda/compiler.h"
 #include "backends/cuda/context.h"
 #include "backends/cuda/driver.h"
 #include "base/error.h"
 #include "base/thread.h"
-
-#include <ebbpool/backend.h>
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -2,9 +2,8 @@
 #ifndef EBB_BACKENDS_METAL_METAL_H
 #define EBB_BACKENDS_METAL_METAL_H
 
+#include "backends/backend.h"
 #include "backends/metal/objc.h"
-
-#include <ebbpool/backend.h>
 
 #define EBB_METAL_MAX_DEVICES 16
 #define EBB_METAL_GROUP_ITEMS 256

@@ -1,11 +1,10 @@
 /* CLBlast, for gemm alone. Its dot allocates at each call, its gemv keeps a NaN that beta = 0
  * should drop, and it takes no scalar from the device. */
+#include "backends/backend_blas.h"
 #include "backends/opencl/clblast.h"
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
-
-#include <ebbpool/backend_blas.h>
 
 #include <limits.h>
 #include <pthread.h>

@@ -2,9 +2,8 @@
 #ifndef EBB_BACKENDS_OPENCL_CALLS_H
 #define EBB_BACKENDS_OPENCL_CALLS_H
 
+#include "backends/backend.h"
 #include "backends/opencl/api.h"
-
-#include <ebbpool/backend.h>
 
 extern ebb_opencl_api ebb_cl;
 

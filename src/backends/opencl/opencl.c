@@ -1,11 +1,10 @@
 /* OpenCL 1.2 devices. Each has one context of ours; a borrowed queue brings its own. */
+#include "backends/backend.h"
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
 #include "base/sizes.h"
 #include "base/text.h"
-
-#include <ebbpool/backend.h>
 
 #include <stdatomic.h>
 

@@ -3,7 +3,8 @@
 #ifndef EBBPOOL_BACKEND_BLAS_H
 #define EBBPOOL_BACKEND_BLAS_H
 
-#include <ebbpool/backend.h>
+#include "backends/backend.h"
+
 #include <ebbpool/dtype.h>
 
 typedef enum ebb_blas_routine {
