@@ -13,6 +13,7 @@ static test_case *tests;
 static pthread_t test_thread;
 static bool in_child;
 static bool failed;
+static const char *skip_reason;
 
 static ebb_pool *pools[8];
 static size_t pool_count;
@@ -40,6 +41,10 @@ void test_fail(const char *site, const char *format, ...) {
     if (in_child || !pthread_equal(pthread_self(), test_thread))
         _exit(1);
     pthread_exit(NULL);
+}
+
+void test_skip(const char *reason) {
+    skip_reason = reason;
 }
 
 void test_compare(const char *site, const char *text, long double actual, long double least,
@@ -79,13 +84,17 @@ bool has_addresses(void) {
     return device_is("cpu") || device_is("cuda");
 }
 
+bool is_open_to_the_host(void) {
+    return device_is("cpu") || device_is("metal") || test_memory() != EBB_MEMORY_DEVICE;
+}
+
 ebb_memory test_memory(void) {
     if (strstr(test_device, "pinned"))
         return EBB_MEMORY_PINNED;
     return strstr(test_device, "managed") ? EBB_MEMORY_MANAGED : EBB_MEMORY_DEVICE;
 }
 
-bool is_watched_by_a_tool(void) {
+bool is_sanitized(void) {
     const char *setting = getenv("EBB_SANITIZE");
     return setting && strcmp(setting, "auto") == 0;
 }
@@ -198,6 +207,7 @@ int main(int argc, char **argv) {
     }
     bool only_lists = strcmp(argv[argc - 1], "--list") == 0;
     int passes = 0;
+    int skips = 0;
     int failures = 0;
     for (test_case *test = tests; test; test = test->next) {
         if (argc > 2 && !is_chosen(test->name, argc - 2, argv + 2))
@@ -207,14 +217,22 @@ int main(int argc, char **argv) {
             continue;
         }
         failed = false;
+        skip_reason = NULL;
         run_on_thread(run_test, test);
-        printf("%s %s\n", failed ? "FAIL" : "ok  ", test->name);
+        if (failed) {
+            printf("FAIL %s\n", test->name);
+            failures++;
+        } else if (skip_reason) {
+            printf("skip %s: %s\n", test->name, skip_reason);
+            skips++;
+        } else {
+            printf("ok   %s\n", test->name);
+            passes++;
+        }
         fflush(stdout);
-        failures += failed;
-        passes += !failed;
     }
     if (only_lists)
         return 0;
-    printf("%d passed, %d failed\n", passes, failures);
-    return failures > 0 || passes == 0;
+    printf("%d passed, %d skipped, %d failed\n", passes, skips, failures);
+    return failures > 0 || passes + skips == 0;
 }

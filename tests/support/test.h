@@ -35,6 +35,7 @@ __attribute__((noreturn, format(printf, 2, 3))) void test_fail(const char *site,
 void test_compare(const char *site, const char *text, long double actual, long double least,
                   long double most);
 void test_contains(const char *site, const char *text, const char *part);
+void test_skip(const char *reason);
 void test_expect_raise(void);
 void test_check_raised(const char *site, ebb_status status, const char *part);
 
@@ -44,6 +45,15 @@ void test_check_raised(const char *site, ebb_status status, const char *part);
 #define CHECK_EQUAL(actual, expected) test_equal(HERE, #actual, actual, expected)
 #define CHECK_CONTAINS(text, part) test_contains(HERE, text, part)
 #define CHECK_OK(call) CHECK((call) == EBB_OK)
+
+/* In the body of a test: returns from it, and reports it as skipped for that reason. */
+#define SKIP_IF(condition, reason) \
+    do {                           \
+        if (condition) {           \
+            test_skip(reason);     \
+            return;                \
+        }                          \
+    } while (0)
 
 static inline void test_equal(const char *site, const char *text, long double actual,
                               long double expected) {
@@ -65,10 +75,11 @@ static inline void test_equal(const char *site, const char *text, long double ac
 extern const char *test_device;
 bool device_is(const char *backend);
 bool has_addresses(void);
+bool is_open_to_the_host(void);
 ebb_memory test_memory(void);
 
-/* Whether the suite lets ASan watch each array, in place of mode check. */
-bool is_watched_by_a_tool(void);
+/* Whether the suite lets ASan check each array, in place of mode check. */
+bool is_sanitized(void);
 
 /* The type, or on a device without f64 its like in f32. */
 ebb_dtype narrowed(ebb_dtype dtype);

@@ -70,18 +70,27 @@ TEST(long_fills_and_copies_take_any_offset_and_length) {
     }
 }
 
-/* Only on request, since it fills 9 GiB. Metal itself may drop so long a copy in silence. */
-TEST(over_4_gib_arrives) {
-    const int64_t length = 4 * GIB + 512 * MIB;
-    EBB_SCOPE_ON(s, any_pool());
-    ebb_array from = ebb_try_acquire(s, EBB_U8, getenv("TEST_LARGE") ? length : 4 * MIB);
-    ebb_array to = ebb_try_acquire(s, EBB_U8, from.dims[0]);
-    if (!ebb_is_alive(from) || !ebb_is_alive(to))
-        return;
+static void check_that_a_copy_arrives(ebb_array to, ebb_array from) {
     CHECK(ebb_fill(from, 7) == EBB_OK && ebb_copy(to, from) == EBB_OK);
     const uint8_t *bytes = ebb_host_pointer(to);
     for (int64_t k = 4095; k < to.dims[0]; k += 4096)
         CHECK_EQUAL(bytes[k], 7);
+}
+
+TEST(copy_of_4_mib_arrives) {
+    EBB_SCOPE_ON(s, any_pool());
+    check_that_a_copy_arrives(ebb_acquire(s, EBB_U8, 4 * MIB), ebb_acquire(s, EBB_U8, 4 * MIB));
+}
+
+/* Metal itself may drop so long a copy in silence. */
+TEST(over_4_gib_arrives) {
+    SKIP_IF(!getenv("TEST_LARGE"), "it fills 9 GiB, so it runs only with TEST_LARGE set");
+    const int64_t length = 4 * GIB + 512 * MIB;
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array from = ebb_try_acquire(s, EBB_U8, length);
+    ebb_array to = ebb_try_acquire(s, EBB_U8, length);
+    SKIP_IF(!ebb_is_alive(from) || !ebb_is_alive(to), "the device cannot hold 9 GiB");
+    check_that_a_copy_arrives(to, from);
 }
 
 TEST(kernel_takes_thirty_arrays_and_no_more) {

@@ -21,9 +21,10 @@ TEST(growing_request_holds_little_more_than_its_last_size) {
 }
 
 TEST(sequences_stay_within_the_allowance_on_the_cpu) {
+    SKIP_IF(!device_is("cpu"), "a device cannot give back part of a block");
     sequence *const all[] = {repeating_sequence, overlapping_rounds, random_sequence,
                              growing_sequence};
-    for (int seed = 0; seed < 40 && device_is("cpu"); seed++) {
+    for (int seed = 0; seed < 40; seed++) {
         sequence_result seen = all[seed % 4]("cpu", seed);
         CHECK_BETWEEN(held_over_peak(seen), 0.5, 1.5);
         if (all[seed % 4] == repeating_sequence)
@@ -132,8 +133,7 @@ TEST(report_names_types_and_call_sites) {
 }
 
 TEST(mode_check_poisons_and_guards_cached_arrays) {
-    if (is_watched_by_a_tool())
-        return;
+    SKIP_IF(is_sanitized(), "the sanitizer's guards replace those of mode check");
     ebb_cache *cache = cache_in(EBB_MODE_CHECK);
     EBB_CACHED(cache);
     ebb_array array = bytes(100);

@@ -5,12 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 
-static bool is_refused_here(ebb_cache *cache) {
-    if (has_addresses())
-        return false;
-    CHECK_REFUSED(ebb_cache_malloc(cache, 1), EBB_ERROR_UNSUPPORTED, "has no address");
-    return true;
-}
+#define NEEDS_ADDRESSES() SKIP_IF(!has_addresses(), "the device's memory has no addresses")
 
 static void set(ebb_cache *cache, void *memory, int byte, size_t size) {
     CHECK(memory && ebb_stream_wait(ebb_cache_stream(cache)) == EBB_OK);
@@ -24,9 +19,15 @@ static bool holds(ebb_cache *cache, const unsigned char *memory, int byte, size_
 
 static const size_t sizes[] = {1, 100, 4096, 70000, 300000, 3 * MIB + 1};
 
+TEST(malloc_is_refused_where_memory_has_no_address) {
+    SKIP_IF(has_addresses(), "the device's memory has addresses");
+    CHECK_REFUSED(ebb_cache_malloc(any_cache(), 1), EBB_ERROR_UNSUPPORTED, "has no address");
+}
+
 TEST(freeing_one_leaves_the_others_intact) {
+    NEEDS_ADDRESSES();
     ebb_cache *cache = any_cache();
-    for (size_t i = 0; i < COUNT_OF(sizes) && !is_refused_here(cache); i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         void *a = ebb_cache_malloc(cache, sizes[i]);
         void *b = ebb_cache_malloc(cache, sizes[i]);
         set(cache, b, 2, sizes[i]);
@@ -41,8 +42,9 @@ TEST(freeing_one_leaves_the_others_intact) {
 }
 
 TEST(calloc_clears_recycled_memory_and_what_it_grew_from) {
+    NEEDS_ADDRESSES();
     ebb_cache *cache = any_cache();
-    for (size_t i = 0; i < 2 * COUNT_OF(sizes) && !is_refused_here(cache); i++) {
+    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
         size_t size = sizes[i / 2];
         void *memory = ebb_cache_calloc(cache, size, 1);
         CHECK(holds(cache, memory, 0, size));
@@ -52,9 +54,8 @@ TEST(calloc_clears_recycled_memory_and_what_it_grew_from) {
 }
 
 TEST(realloc_keeps_the_contents) {
+    NEEDS_ADDRESSES();
     ebb_cache *cache = any_cache();
-    if (is_refused_here(cache))
-        return;
     size_t size = 10;
     void *memory = ebb_cache_realloc(cache, NULL, size);
     uint64_t seed = 1;
@@ -77,9 +78,8 @@ TEST(realloc_keeps_the_contents) {
 }
 
 TEST(large_calloc_clears_every_byte_and_none_beside) {
+    SKIP_IF(!device_is("cpu"), "only the CPU clears by giving pages back");
     ebb_cache *cache = any_cache();
-    if (!device_is("cpu"))
-        return;
     const size_t size = 32 * MIB + 12345;
     void *before = ebb_cache_malloc(cache, MIB + 1);
     void *dirty = ebb_cache_malloc(cache, size);
@@ -99,8 +99,8 @@ TEST(large_calloc_clears_every_byte_and_none_beside) {
 }
 
 TEST(growing_buffer_stays_where_it_is_on_the_cpu) {
-    if (!device_is("cpu") || is_watched_by_a_tool())
-        return;
+    SKIP_IF(!device_is("cpu"), "only the CPU's blocks grow in place");
+    SKIP_IF(is_sanitized(), "under a sanitizer, realloc always moves");
     for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_TRACK; mode++) {
         ebb_cache *cache = cache_in(mode);
         void *memory = ebb_cache_malloc(cache, MIB);
@@ -115,8 +115,9 @@ TEST(growing_buffer_stays_where_it_is_on_the_cpu) {
 }
 
 TEST(all_of_the_usable_size_is_kept_by_realloc) {
+    NEEDS_ADDRESSES();
     ebb_cache *cache = any_cache();
-    for (size_t i = 0; i < COUNT_OF(sizes) && !is_refused_here(cache); i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         void *memory = ebb_cache_malloc(cache, sizes[i]);
         size_t usable = ebb_cache_usable_size(cache, memory);
         CHECK_BETWEEN(usable, sizes[i], 1.125 * (double)sizes[i] + 128);
@@ -130,9 +131,9 @@ TEST(all_of_the_usable_size_is_kept_by_realloc) {
 }
 
 TEST(mode_check_guards_the_very_end_of_aligned_memory) {
+    NEEDS_ADDRESSES();
+    SKIP_IF(is_sanitized(), "the sanitizer's guards replace those of mode check");
     ebb_cache *cache = cache_in(EBB_MODE_CHECK);
-    if (is_refused_here(cache) || is_watched_by_a_tool())
-        return;
     char *memory = ebb_cache_aligned_alloc(cache, 4096, 100);
     set(cache, memory, 0, 101);
     CHECK_RAISES(ebb_cache_free(cache, memory), EBB_ERROR_BOUNDS, "byte 100 was written");
@@ -154,8 +155,9 @@ TEST(fork_handlers_may_allocate) {
 }
 
 TEST(aligned_memory_is_aligned_and_reallocates) {
+    NEEDS_ADDRESSES();
     ebb_cache *cache = any_cache();
-    for (size_t alignment = 1; alignment <= 4 * MIB && !is_refused_here(cache); alignment *= 4) {
+    for (size_t alignment = 1; alignment <= 4 * MIB; alignment *= 4) {
         void *memory = ebb_cache_aligned_alloc(cache, alignment, 1000);
         CHECK_EQUAL((uintptr_t)memory % alignment, 0);
         set(cache, memory, 5, 1000);
@@ -163,14 +165,17 @@ TEST(aligned_memory_is_aligned_and_reallocates) {
         CHECK(holds(cache, memory, 5, 1000));
         ebb_cache_free(cache, memory);
     }
+}
+
+TEST(alignment_must_be_a_power_of_two) {
+    ebb_cache *cache = any_cache();
     CHECK_REFUSED(ebb_cache_aligned_alloc(cache, 48, 1), EBB_ERROR_ARGUMENT, "power of two");
     CHECK_EQUAL(errno, EINVAL);
 }
 
 TEST(impossible_sizes_give_null_and_change_nothing) {
+    NEEDS_ADDRESSES();
     ebb_cache *cache = any_cache();
-    if (is_refused_here(cache))
-        return;
     void *a = ebb_cache_malloc(cache, 0);
     void *b = ebb_cache_calloc(cache, 0, 8);
     CHECK(a && b && a != b);
@@ -188,9 +193,10 @@ TEST(impossible_sizes_give_null_and_change_nothing) {
 }
 
 TEST(double_free_and_foreign_pointers_are_errors) {
+    NEEDS_ADDRESSES();
     ebb_cache *cache = any_cache();
     ebb_cache *other = any_cache();
-    for (size_t i = 0; i < COUNT_OF(sizes) && !is_refused_here(cache); i++) {
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         char *memory = ebb_cache_malloc(cache, sizes[i]);
         CHECK_RAISES(ebb_cache_free(other, memory), EBB_ERROR_ARGUMENT, "not from this cache");
         CHECK_RAISES(ebb_cache_free(cache, memory + 1), EBB_ERROR_ARGUMENT,
@@ -206,7 +212,7 @@ TEST(double_free_and_foreign_pointers_are_errors) {
 TEST(destroying_a_cache_frees_no_live_memory) {
     ebb_stream *stream = ebb_stream_create(test_device);
     ebb_cache *cache = ebb_cache_create_on(stream, test_memory());
-    if (is_refused_here(cache)) {
+    if (!has_addresses()) {
         ebb_cache_destroy(cache);
     } else {
         void *kept = ebb_cache_malloc(cache, 1000);

@@ -78,8 +78,7 @@ TEST(uncached_array_outlives_the_block) {
 }
 
 TEST(block_serves_only_its_own_device) {
-    if (device_is("cpu"))
-        return;
+    SKIP_IF(device_is("cpu"), "it needs a device besides the CPU");
     ebb_cache *cache = any_cache();
     ebb_array on_host;
     {

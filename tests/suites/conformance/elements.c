@@ -96,15 +96,17 @@ TEST(fill_works_at_an_offset_that_is_no_multiple_of_the_element) {
                   (int64_t[]){0, 1, 2, 1, 2, 1, 2, 0});
 }
 
-TEST(device_that_lacks_f64_says_what_to_use) {
+TEST(device_says_which_types_it_supports) {
     CHECK(ebb_device_supports(test_device, EBB_F32) && !ebb_device_supports("abacus", EBB_F32));
     CHECK_REFUSED(ebb_device_supports(test_device, 100), EBB_ERROR_ARGUMENT, "not an element type");
     bool has_f64 = ebb_device_supports(test_device, EBB_F64);
     CHECK_EQUAL(ebb_device_supports(test_device, EBB_C128), has_f64);
     if (!device_is("opencl")) /* It depends on the driver, which tests/backends/opencl asks. */
         CHECK_EQUAL(has_f64, !device_is("metal"));
-    if (has_f64)
-        return;
+}
+
+TEST(device_that_lacks_f64_says_what_to_use) {
+    SKIP_IF(ebb_device_supports(test_device, EBB_F64), "the device has f64");
     const char *advice =
         device_is("metal") ? "Apple GPUs have no f64. Use f32" : "the device has no f64. Use f32";
     ebb_pool *pool = any_pool();

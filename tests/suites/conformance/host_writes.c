@@ -18,12 +18,12 @@ static void check_that_writes_last(int32_t *values, ebb_stream *stream) {
 static void write_a_fresh_array(ebb_pool *pool) {
     EBB_SCOPE_ON(s, pool);
     ebb_array array = ebb_acquire(s, EBB_I32, COUNT);
-    if (array.data)
-        check_that_writes_last(array.data, ebb_pool_stream(pool));
+    check_that_writes_last(array.data, ebb_pool_stream(pool));
 }
 
 /* A frozen pool poisons its own stack, at each acquire and again at each rewind. */
 TEST(poison_spares_the_hosts_writes_to_a_fresh_array) {
+    SKIP_IF(!is_open_to_the_host(), "the host cannot address the device's memory");
     ebb_pool *pool = pool_in(EBB_MODE_CHECK);
     write_a_fresh_array(pool);
     CHECK_OK(ebb_pool_freeze(pool));
@@ -32,11 +32,10 @@ TEST(poison_spares_the_hosts_writes_to_a_fresh_array) {
 }
 
 TEST(poison_spares_the_hosts_writes_to_fresh_cached_memory) {
+    SKIP_IF(!is_open_to_the_host(), "the host cannot address the device's memory");
     ebb_cache *cache = cache_in(EBB_MODE_CHECK);
     EBB_CACHED(cache);
     ebb_array array = ebb_array_create(test_device, EBB_I32, COUNT);
-    if (!array.data)
-        return;
     check_that_writes_last(array.data, ebb_array_stream(array));
     if (!has_addresses())
         return;

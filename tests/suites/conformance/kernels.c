@@ -156,8 +156,7 @@ TEST(kernel_refuses_wrong_arguments_before_it_runs) {
 }
 
 TEST(kernel_refuses_arrays_of_two_devices) {
-    if (device_is("cpu"))
-        return;
+    SKIP_IF(device_is("cpu"), "it needs a device besides the CPU");
     EBB_SCOPE(host);
     EBB_SCOPE_ON(s, any_pool());
     ebb_array y = ebb_ones(host, EBB_F32, 4);

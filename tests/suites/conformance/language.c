@@ -149,6 +149,6 @@ static void fail_to_compile(void) {
 
 /* In a process of its own, to keep what compilers print quiet. Oclgrind ignores #line. */
 TEST(compile_error_names_the_file_and_line) {
-    if (!device_is("cpu"))
-        CHECK_IN_NEW_PROCESS(fail_to_compile);
+    SKIP_IF(device_is("cpu"), "the CPU's kernels are compiled with the program");
+    CHECK_IN_NEW_PROCESS(fail_to_compile);
 }

@@ -146,9 +146,8 @@ TEST(only_overlap_needs_the_workspace_and_a_frozen_pool_gets_none) {
 TEST(host_pointer_waits_or_refuses) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array a = ebb_ones(s, EBB_I64, 1000);
-    bool visible = device_is("cpu") || device_is("metal") || test_memory() != EBB_MEMORY_DEVICE;
-    CHECK(visible == (a.data != NULL));
-    if (!visible) {
+    CHECK(is_open_to_the_host() == (a.data != NULL));
+    if (!is_open_to_the_host()) {
         CHECK_RAISES(ebb_host_pointer(a), EBB_ERROR_UNSUPPORTED, "ebb_download");
         return;
     }

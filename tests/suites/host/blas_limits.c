@@ -71,8 +71,7 @@ static void work_with_plenty(void) {
 }
 
 TEST(blas_works_under_a_limit_on_memory) {
-    if (getenv("TEST_EMULATOR")) /* qemu-user ignores these limits. */
-        return;
+    SKIP_IF(getenv("TEST_EMULATOR"), "qemu-user ignores limits on memory");
     CHECK_IN_NEW_PROCESS(work_with_little_address_space);
     CHECK_IN_NEW_PROCESS(work_with_little_data);
     CHECK_IN_NEW_PROCESS(run_short_after_opening);

@@ -89,7 +89,7 @@ static void work_with_little_address_space(void) {
 }
 
 TEST(pool_works_under_a_limit_on_address_space) {
-    if (!getenv("TEST_EMULATOR")) /* qemu-user ignores that limit. */
-        CHECK_IN_NEW_PROCESS(work_with_little_address_space);
+    SKIP_IF(getenv("TEST_EMULATOR"), "qemu-user ignores limits on memory");
+    CHECK_IN_NEW_PROCESS(work_with_little_address_space);
 }
 #endif

@@ -84,9 +84,10 @@ static ebb_array choose_view(bench b, ebb_array all, shape of) {
 }
 
 TEST(views_are_refused_exactly_if_they_share_a_byte) {
+    SKIP_IF(!device_is("cpu"), "overlap is decided on the host, alike for every device");
     OPEN_BENCH(b, pool_in(EBB_MODE_FAST), 0);
     int refused = 0;
-    for (int trial = 0; trial < (device_is("cpu") ? 3000 : 0); trial++) {
+    for (int trial = 0; trial < 3000; trial++) {
         EBB_SCOPE_ON(s, b.device.pool);
         ebb_array all = ebb_zeros(s, EBB_U32, 12, 12);
         shape of = choose_shape(b, 2, 4);
@@ -98,7 +99,7 @@ TEST(views_are_refused_exactly_if_they_share_a_byte) {
         ebb_stream_clear_error(ebb_pool_stream(s.pool));
         refused += shares;
     }
-    CHECK(!device_is("cpu") || (refused > 300 && refused < 2700));
+    CHECK(refused > 300 && refused < 2700);
 }
 
 TEST(operations_order_the_streams_of_their_operands) {

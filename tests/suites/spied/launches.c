@@ -85,6 +85,6 @@ static void launch_without_f64(void) {
 }
 
 TEST(device_without_f64_refuses_it_by_name) {
-    if (device_is("opencl"))
-        CHECK_IN_NEW_PROCESS(launch_without_f64);
+    SKIP_IF(!device_is("opencl"), "only an OpenCL device can be made to lack f64");
+    CHECK_IN_NEW_PROCESS(launch_without_f64);
 }

@@ -17,6 +17,6 @@ static void fill_a_small_device(void) {
 }
 
 TEST(pool_never_holds_more_than_an_opencl_device_has) {
-    if (device_is("opencl"))
-        CHECK_IN_NEW_PROCESS(fill_a_small_device);
+    SKIP_IF(!device_is("opencl"), "it is about OpenCL");
+    CHECK_IN_NEW_PROCESS(fill_a_small_device);
 }
