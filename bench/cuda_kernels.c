@@ -1,7 +1,6 @@
 /* The rivals of bench/launches.c, in CUDA C++. */
 #include "cuda_driver.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 #define THREADS 256
@@ -36,7 +35,7 @@ static void *stencil_kernel;
 static void *pointers[3];
 
 static void load_functions(void) {
-    const char *nvrtc = dlopen("libnvrtc.so.13", RTLD_NOW) ? "libnvrtc.so.13" : "libnvrtc.so.12";
+    const char *nvrtc = toolkit_library("nvrtc");
 #define LOAD_NVRTC(function) load_function(&cu.function, nvrtc, #function)
     LOAD_NVRTC(nvrtcCreateProgram);
     LOAD_NVRTC(nvrtcCompileProgram);

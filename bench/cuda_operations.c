@@ -1,8 +1,6 @@
 /* The operations on CUDA, beside a copy and cuBLAS. */
 #include "cuda_driver.h"
 
-#include <dlfcn.h>
-
 #define BATCH 10
 
 static struct {
@@ -66,8 +64,7 @@ static void compare_gemm(size_t n, const char *label) {
 void bench_cuda_operations(void) {
     if (!has_device("cuda"))
         return;
-    const char *cublas =
-        dlopen("libcublas.so.13", RTLD_NOW) ? "libcublas.so.13" : "libcublas.so.12";
+    const char *cublas = toolkit_library("cublas");
 #define LOAD_CUBLAS(function) load_function(&cu.function, cublas, #function)
     LOAD_CUBLAS(cublasCreate_v2);
     LOAD_CUBLAS(cublasSetStream_v2);
