@@ -52,3 +52,8 @@ if $needs_cuda_header && [ ! -f "${CUDA_HOME:-/usr/local/cuda}/include/cuda.h" ]
         'nvidia-cuda-crt==13.0.*' 'nvidia-cublas==13.1.*' 'nvidia-cuda-nvcc==13.0.*' 'nvidia-nvvm==13.0.*' \
         'nvidia-cuda-cccl==13.0.*'
 fi
+
+# Kernels must compile with the oldest NVRTC that is supported. Its wheel exists for x86-64 only.
+if $needs_cuda_header && [ "$(uname -m)" = x86_64 ] && [ ! -d .deps/nvrtc-12.0 ]; then
+    python3 -m pip install --quiet --no-deps --target .deps/nvrtc-12.0 'nvidia-cuda-nvrtc-cu12==12.0.*'
+fi

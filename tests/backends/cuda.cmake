@@ -63,6 +63,18 @@ if(NOT sanitized)
     add_suite(demo/simulated-cuda/builtin ENVIRONMENT EBB_BLAS=builtin ${simulated} COMMAND demo)
     add_suite(demo/simulated-cuda/vendor ENVIRONMENT ${simulated} COMMAND demo --quick)
     add_examples(real-nvrtc cuda ${checked})
+
+    find_file(EBB_OLDEST_NVRTC_LIBRARY libnvrtc.so.12 NO_DEFAULT_PATH
+        PATHS ${PROJECT_SOURCE_DIR}/.deps/nvrtc-12.0/nvidia/cuda_nvrtc/lib)
+    if(EBB_OLDEST_NVRTC_LIBRARY)
+        set(oldest ${simulated} SIM_REAL_NVRTC=${EBB_OLDEST_NVRTC_LIBRARY})
+        add_suite(real-nvrtc/12.0/conformance ENVIRONMENT ${oldest}
+            COMMAND test_conformance cuda kernel)
+        add_suite(real-nvrtc/12.0/operations ENVIRONMENT EBB_BLAS=builtin ${oldest}
+            COMMAND test_operations cuda)
+    else()
+        skip("kernels through NVRTC 12.0, the oldest that is supported")
+    endif()
 endif()
 
 find_library(EBB_CUBLAS_LIBRARY NAMES cublas libcublas.so.13 HINTS ${EBB_CUBLAS_INCLUDE_DIR}/..
