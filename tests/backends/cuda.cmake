@@ -79,7 +79,9 @@ endif()
 
 find_library(EBB_CUBLAS_LIBRARY NAMES cublas libcublas.so.13 HINTS ${EBB_CUBLAS_INCLUDE_DIR}/..
     PATH_SUFFIXES lib lib64)
-add_cuda_program(gpu_interop backends/cuda/interop.cu -Xlinker ${EBB_CUBLAS_LIBRARY})
+get_filename_component(cublas_folder ${EBB_CUBLAS_LIBRARY} DIRECTORY)
+add_cuda_program(gpu_interop backends/cuda/interop.cu
+    -Xlinker ${EBB_CUBLAS_LIBRARY} -Xlinker -rpath=${cublas_folder})
 if(NOT EBB_NVCC)
     skip("building the programs in CUDA C++, which needs nvcc")
 endif()
