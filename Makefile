@@ -63,7 +63,7 @@ reference: libraries
 	@python3 scripts/public_names.py $(BUILD)/libebbpool.so >$(BUILD)/names && mv $(BUILD)/names PUBLIC_NAMES
 
 gpu-check: all $(if $(filter Darwin,$(shell uname)),,bench-program)
-	@scripts/gpu-check.sh $(BUILD)
+	@scripts/gpu-check.sh --logs "$(LOGS)" --only "$(ONLY)" --patience "$(PATIENCE)" $(BUILD)
 
 lint: configure bench-program
 	@scripts/python.sh $(BUILD) lint

@@ -77,6 +77,20 @@ if(NOT sanitized)
     endif()
 endif()
 
+# The simulator ends any process that holds more pinned or managed memory than these variables allow.
+if(NOT sanitized)
+    set(gpu_check ${PROJECT_SOURCE_DIR}/scripts/gpu-check.sh --patience 20 --logs gpu-check-logs)
+    add_suite(gpu-check/script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu_check.sh)
+    add_suite(gpu-check/default ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=0 SIM_MOST_PINNED_MIB=256
+        COMMAND ${gpu_check} ${PROJECT_BINARY_DIR} cuda)
+    add_suite(gpu-check/managed ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=256
+        COMMAND ${gpu_check} --only managed ${PROJECT_BINARY_DIR} cuda)
+    add_suite(gpu-check/managed-is-noticed ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=0
+        COMMAND sh -c "$<TARGET_FILE:test_cache> cuda:managed || echo stopped")
+    set_tests_properties(gpu-check/managed-is-noticed PROPERTIES
+        PASS_REGULAR_EXPRESSION "SIM_MOST_MANAGED_MIB is 0.*stopped")
+endif()
+
 find_library(EBB_CUBLAS_LIBRARY NAMES cublas libcublas.so.13 HINTS ${EBB_CUBLAS_INCLUDE_DIR}/..
     PATH_SUFFIXES lib lib64)
 get_filename_component(cublas_folder ${EBB_CUBLAS_LIBRARY} DIRECTORY)

@@ -1,4 +1,5 @@
 // A user's own kernel and a cuBLAS call on pool memory, through the runtime API. Needs a real GPU.
+// It takes the name of the memory, such as "cuda:pinned".
 #include <ebbpool.h>
 
 #include <cublas_v2.h>
@@ -22,16 +23,15 @@ static double sum_of_indices(cublasHandle_t blas, ebb_pool *pool, int n) {
     return ebb_item(sum);
 }
 
-int main() {
+int main(int argc, char **argv) {
     cublasHandle_t blas;
     if (cublasCreate(&blas) != CUBLAS_STATUS_SUCCESS)
         return 1;
     cublasSetPointerMode(blas, CUBLAS_POINTER_MODE_DEVICE);
-    const char *const devices[] = {"cuda", "cuda:managed", "cuda:pinned"};
+    ebb_pool *pool = ebb_local_pool(argc > 1 ? argv[1] : "cuda");
     int wrong = 0;
-    for (const char *device : devices)
-        for (int n = 1; n <= 1000000; n *= 10)
-            wrong += sum_of_indices(blas, ebb_local_pool(device), n) != n * (n - 1.0) / 2;
+    for (int n = 1; n <= 1000000; n *= 10)
+        wrong += sum_of_indices(blas, pool, n) != n * (n - 1.0) / 2;
     cublasDestroy(blas);
     printf("%d wrong\n", wrong);
     return wrong != 0;
