@@ -31,5 +31,11 @@ jobs:
       - uses: actions/checkout@v4
       - run: make test CMAKE_FLAGS=-DEBB_WERROR=ON
       - run: make test-python
-      # A hosted runner has a virtual GPU at best.
-      - run: if build/default/examples/devices | grep '^metal:'; then make gpu-check; fi
+      # A hosted runner has a virtual GPU, which is slow.
+      - run: make gpu-check LOGS=gpu-check-logs PATIENCE=2
+        if: ${{ !cancelled() }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: gpu-check-logs
+          path: gpu-check-logs
