@@ -9,7 +9,8 @@ allowed() {
     src/base) echo 'base ebbpool/base.h' ;;
     src/device) echo "$(allowed src/base) device ebbpool/device.h backends/backend.h" ;;
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h" ;;
-    src/account) echo "$(allowed src/array) account" ;;
+    src/check) echo "$(allowed src/array) check" ;;
+    src/account) echo "$(allowed src/check) account" ;;
     src/cache) echo "$(allowed src/account) cache ebbpool/cache.h" ;;
     src/pool) echo "$(allowed src/account) pool ebbpool/pool.h ebbpool/scope.h" ;;
     src/kernel) echo "$(allowed src/array) kernel ebbpool/kernel.h ebbpool/internal" ;;

@@ -18,6 +18,10 @@ typedef struct {
     unsigned look_interval; /* How many calls may pass before the next look. */
 } ebb_policy;
 
+static inline bool ebb_policy_watches(const ebb_policy *policy) {
+    return policy->mode == EBB_MODE_CHECK || policy->is_sanitized;
+}
+
 /* Checks that the stream has such memory for this process, and reads the environment. */
 ebb_status ebb_policy_start(ebb_policy *policy, const ebb_stream *stream, ebb_memory memory);
 

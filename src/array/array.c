@@ -1,10 +1,11 @@
 #include "array/array.h"
 
-#include "array/quarantine.h"
 #include "base/error.h"
 #include "device/lifetime.h"
 
 #include <inttypes.h>
+
+_Atomic(ebb_history_finder *) ebb_find_array_history;
 
 ebb_status ebb_refuse_shape(ebb_dtype dtype, int rank, const int64_t *dims) {
     if (ebb_dtype_size(dtype) == 0)
@@ -116,7 +117,8 @@ ebb_status ebb_refuse_array(const ebb_array *array) {
                 : "");
     ebb_site acquired_at;
     ebb_site released_by;
-    bool is_known = ebb_quarantine_recall(array, &acquired_at, &released_by);
+    ebb_history_finder *find_history = ebb_find_array_history;
+    bool is_known = find_history && find_history(array, &acquired_at, &released_by);
     ebb_set_error(EBB_ERROR_LIFETIME, "the array's scope has closed. Acquire it from a scope that "
                                       "lasts long enough, or use ebb_array_create");
     if (is_known)

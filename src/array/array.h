@@ -69,7 +69,14 @@ bool ebb_have_same_dims(const ebb_array *a, const ebb_array *b);
 /* For arrays of the same dims. */
 bool ebb_have_same_strides(const ebb_array *a, const ebb_array *b);
 
+/* Says why an array that is null or has died cannot be used. */
 ebb_status ebb_refuse_array(const ebb_array *array);
+
+/* Mode check sets this, so that the message about a dead array can say where the array was acquired
+ * and which scope released it. The function gives false for an array that it does not know. */
+typedef bool ebb_history_finder(const ebb_array *array, ebb_site *acquired_at,
+                                ebb_site *released_by);
+extern _Atomic(ebb_history_finder *) ebb_find_array_history;
 
 static inline bool ebb_array_lives(const ebb_array *array) {
     return array->internal_lifetime &&

@@ -4,9 +4,9 @@
 #ifndef EBB_CACHE_LANE_H
 #define EBB_CACHE_LANE_H
 
-#include "array/quarantine.h"
 #include "cache/cache.h"
 #include "cache/heap.h"
+#include "check/quarantine.h"
 
 typedef enum {
     EBB_HEAP_GENERAL,

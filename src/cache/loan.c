@@ -1,10 +1,10 @@
 #include "cache/loan.h"
 
-#include "account/stand_in.h"
 #include "array/fill.h"
 #include "base/error.h"
 #include "cache/front.h"
 #include "cache/supply.h"
+#include "check/stand_in.h"
 
 #include <stdlib.h>
 
@@ -172,7 +172,7 @@ static void drop_notes(ebb_cache *cache, ebb_lane *lane, notes *old, const ebb_e
         ebb_tracker_remove(cache->tracker, &old->tracked);
     bool may_inspect = ebb_lane_may_inspect(lane);
     if (may_inspect)
-        ebb_quarantine_patrol(lane->quarantine);
+        ebb_quarantine_inspect_recent(lane->quarantine);
     ebb_stand_in_release(&old->stand_in, lane->quarantine, ending);
     if (may_inspect)
         ebb_quarantine_bound(lane->quarantine);

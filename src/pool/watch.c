@@ -18,7 +18,7 @@ static bool may_inspect(const ebb_shared *shared) {
 
 void ebb_watch_before_rewind(ebb_shared *shared) {
     if (may_inspect(shared))
-        ebb_quarantine_patrol(shared->quarantine);
+        ebb_quarantine_inspect_recent(shared->quarantine);
 }
 
 void ebb_watch_after_rewind(ebb_shared *shared) {

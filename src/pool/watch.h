@@ -3,7 +3,7 @@
 #ifndef EBB_POOL_WATCH_H
 #define EBB_POOL_WATCH_H
 
-#include "account/stand_in.h"
+#include "check/stand_in.h"
 #include "pool/pool.h"
 
 /* Moves an array to a stand-in, if it can. */

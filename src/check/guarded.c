@@ -1,4 +1,4 @@
-#include "array/guarded.h"
+#include "check/guarded.h"
 
 #include "array/fill.h"
 #include "array/move.h"
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As a float it is huge, so that reading a guard shows too. No usual value has this byte. */
+/* A float made of this byte is huge, so a read of a guard shows in the results too. */
 #define GUARD_BYTE 0xfb
 
 typedef struct {
@@ -74,12 +74,13 @@ static ebb_status lay_out(ebb_guarded *made) {
     return ebb_array_poison(&made->array);
 }
 
-ebb_status ebb_guarded_create(const ebb_block *kind, const ebb_array *array, size_t bytes,
+ebb_status ebb_guarded_create(const ebb_block *empty_block, const ebb_array *array, size_t bytes,
                               ebb_guarded **made) {
     *made = malloc(sizeof **made);
     if (!*made)
         return ebb_fail_host_memory();
-    **made = (ebb_guarded){.block = *kind, .array = *array, .bytes = bytes, .is_sound = true};
+    **made =
+        (ebb_guarded){.block = *empty_block, .array = *array, .bytes = bytes, .is_intact = true};
     ebb_status status = lay_out(*made);
     if (status != EBB_OK && ebb_guarded_destroy(*made) != EBB_OK)
         free(*made);
@@ -92,8 +93,8 @@ ebb_status ebb_guarded_destroy(ebb_guarded *guarded) {
     return EBB_OK;
 }
 
-/* The host's view of a range, which is a copy unless the block is the host's. NULL if there is
- * none. */
+/* Gives the bytes of a range for the host to read, or NULL if they cannot be had. A device's bytes
+ * are downloaded into `copy`, which the caller frees. */
 static const unsigned char *fetch(ebb_guarded *guarded, byte_range range, void **copy) {
     ebb_array bytes = bytes_in(guarded, range);
     ebb_array on_host = bytes;
@@ -102,11 +103,11 @@ static const unsigned char *fetch(ebb_guarded *guarded, byte_range range, void *
         return bytes.data;
     on_host.internal_block = NULL;
     on_host.data = *copy = malloc(range.end - range.first);
-    guarded->is_sound = *copy && ebb_move_uncounted(&on_host, &bytes) == EBB_OK;
-    return guarded->is_sound ? *copy : NULL;
+    guarded->is_intact = *copy && ebb_move_uncounted(&on_host, &bytes) == EBB_OK;
+    return guarded->is_intact ? *copy : NULL;
 }
 
-/* The first of those bytes that breaks the pattern, or their number. */
+/* The index of the first byte that breaks the repeating pattern, or `count` if none does. */
 static size_t first_change(const unsigned char *bytes, size_t count, const unsigned char *pattern,
                            size_t period) {
     if (memcmp(bytes, pattern, period) == 0 && memcmp(bytes, bytes + period, count - period) == 0)
@@ -119,14 +120,14 @@ static size_t first_change(const unsigned char *bytes, size_t count, const unsig
 
 static ebb_status blame(ebb_guarded *guarded, ebb_status status) {
     const ebb_array *array = &guarded->array;
-    guarded->is_sound = false;
+    guarded->is_intact = false;
     return ebb_explain(status, "%s on %s, acquired at %s, was damaged",
                        ebb_shape_text(array->dtype, array->rank, array->dims).chars,
                        ebb_place_name(ebb_block_place(&guarded->block)),
                        guarded->acquired_at.chars);
 }
 
-/* The bytes are those of the guard. */
+/* `bytes` points at the host's view of the guard. */
 static ebb_status check_guard(ebb_guarded *guarded, byte_range guard, const unsigned char *bytes) {
     size_t changed =
         guard.first + first_change(bytes, guard.end - guard.first, &(unsigned char){GUARD_BYTE}, 1);
@@ -143,7 +144,7 @@ static ebb_status check_guard(ebb_guarded *guarded, byte_range guard, const unsi
 
 static ebb_status fetch_and_check_guard(ebb_guarded *guarded, byte_range guard) {
     void *copy = NULL;
-    const unsigned char *bytes = guarded->is_sound ? fetch(guarded, guard, &copy) : NULL;
+    const unsigned char *bytes = guarded->is_intact ? fetch(guarded, guard, &copy) : NULL;
     ebb_status status = bytes ? check_guard(guarded, guard, bytes) : EBB_OK;
     free(copy);
     return status;
@@ -154,11 +155,11 @@ ebb_status ebb_guarded_release(ebb_guarded *guarded, const ebb_ending *ending) {
     EBB_TRY(fetch_and_check_guard(guarded, guard_before(guarded)));
     EBB_TRY(fetch_and_check_guard(guarded, guard_after(guarded)));
     ebb_array storage = ebb_array_storage(&guarded->array);
-    guarded->is_sound = guarded->is_sound && ebb_array_poison(&storage) == EBB_OK;
+    guarded->is_intact = guarded->is_intact && ebb_array_poison(&storage) == EBB_OK;
     return EBB_OK;
 }
 
-/* The bytes are those of the whole block. */
+/* `bytes` points at the host's view of the whole block. */
 static ebb_status check_released(ebb_guarded *guarded, const unsigned char *bytes) {
     ebb_dtype dtype = guarded->array.dtype;
     ebb_element poison = ebb_element_poison(dtype);
@@ -177,7 +178,7 @@ static ebb_status check_released(ebb_guarded *guarded, const unsigned char *byte
 ebb_status ebb_guarded_inspect(ebb_guarded *guarded) {
     void *copy = NULL;
     const unsigned char *bytes =
-        guarded->is_sound ? fetch(guarded, (byte_range){0, guarded->block.size}, &copy) : NULL;
+        guarded->is_intact ? fetch(guarded, (byte_range){0, guarded->block.size}, &copy) : NULL;
     ebb_status status = bytes ? check_released(guarded, bytes) : EBB_OK;
     free(copy);
     return status;

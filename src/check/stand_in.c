@@ -1,14 +1,15 @@
-#include "account/stand_in.h"
+#include "check/stand_in.h"
 
 #include <stdlib.h>
 
-static ebb_block kind_of(const ebb_array *array) {
+static ebb_block empty_block_like(const ebb_array *array) {
     return ebb_block_empty(ebb_array_stream_of(array), array->internal_block->memory);
 }
 
-/* Not counted on the stream, so that a program's own checks of the counters pass under the tool. */
+/* This memory is not counted on the stream, so that a program which checks the stream's statistics
+ * also passes under ASan or Valgrind. */
 void ebb_stand_in_from_malloc(ebb_stand_in *stand_in, ebb_array *array, size_t bytes) {
-    ebb_block block = kind_of(array);
+    ebb_block block = empty_block_like(array);
     size_t alignment =
         ebb_larger(ebb_internal_alignment(array->dtype), block.stream->device->facts.alignment);
     if (posix_memalign(&block.handle, alignment, bytes) != 0)
@@ -21,9 +22,9 @@ void ebb_stand_in_from_malloc(ebb_stand_in *stand_in, ebb_array *array, size_t b
 
 void ebb_stand_in_guard(ebb_stand_in *stand_in, ebb_quarantine **quarantine, ebb_array *array,
                         size_t bytes, const char *site) {
-    ebb_block kind = kind_of(array);
+    ebb_block empty_block = empty_block_like(array);
     if (!*quarantine)
-        *quarantine = ebb_quarantine_create(&kind);
+        *quarantine = ebb_quarantine_create(&empty_block);
     if (*quarantine)
         stand_in->guarded = ebb_quarantine_take(*quarantine, array, bytes, site);
 }

@@ -1,24 +1,25 @@
-#include "array/quarantine.h"
+#include "check/quarantine.h"
 
 #include "base/error.h"
 
 #include <stdlib.h>
 
-/* How far to look among the oldest for one that fits, so that a take has a bounded cost. */
+/* How many of the oldest arrays a take tries to reuse, so that its cost is bounded. */
 #define MAX_CANDIDATES 64
 
-#define LEAST_SPAN (4 * EBB_MIB)
+#define LEAST_QUOTA (4 * EBB_MIB)
 
 struct ebb_quarantine {
     ebb_quarantine *next;
-    ebb_block kind;
-    pthread_mutex_t lock; /* Held to change the queue. Other threads only try it, to read. */
+    ebb_block empty_block;
+    /* Held to change the queue. Other threads only try this lock, to read the queue. */
+    pthread_mutex_t lock;
     ebb_guarded *oldest;
     ebb_guarded **end;
-    ebb_guarded *first_unpatrolled;
-    size_t bytes;
-    size_t live_bytes; /* Taken, and not yet admitted. */
-    size_t span;
+    ebb_guarded *first_recent; /* It and all newer arrays are yet to be inspected. */
+    size_t bytes;              /* Of the blocks in the queue. */
+    size_t live_bytes;         /* Of the blocks that were taken, and are not yet admitted. */
+    size_t quota;
     ebb_saved_error damage;
 };
 
@@ -26,8 +27,8 @@ struct ebb_quarantine {
 static ebb_quarantine *quarantines;
 static bool inspects_at_exit;
 
-/* Visits what every quarantine holds, until a visit gives true. One that is being changed is passed
- * over, since after a fork its lock would never come free. */
+/* Visits the arrays of every quarantine, until a visit gives true. A quarantine that is locked is
+ * passed over, since after a fork its lock would never come free. */
 static bool search_all(bool (*visit)(ebb_guarded *, void *), void *context) {
     bool found = false;
     ebb_lock(EBB_LOCK_LISTS);
@@ -43,7 +44,7 @@ static bool search_all(bool (*visit)(ebb_guarded *, void *), void *context) {
     return found;
 }
 
-/* A driver may be gone by then. */
+/* Arrays on a device are left out, because its driver may be gone when the process exits. */
 static bool is_damaged_on_host(ebb_guarded *held, void *unused) {
     (void)unused;
     return ebb_stream_is_host(held->block.stream) && ebb_guarded_inspect(held) != EBB_OK;
@@ -54,14 +55,37 @@ static void inspect_at_exit(void) {
         ebb_raise();
 }
 
-ebb_quarantine *ebb_quarantine_create(const ebb_block *kind) {
+typedef struct {
+    const ebb_array *array;
+    ebb_site *acquired_at;
+    ebb_site *released_by;
+} inquiry;
+
+static bool is_the_array_asked_about(ebb_guarded *held, void *context) {
+    const inquiry *asked = context;
+    if (&held->block != asked->array->internal_block ||
+        held->array.internal_lifetime != asked->array->internal_lifetime ||
+        held->array.internal_generation != asked->array->internal_generation)
+        return false;
+    *asked->acquired_at = held->acquired_at;
+    *asked->released_by = held->ending.site;
+    return true;
+}
+
+/* If a dead array is in any quarantine, tells where it was acquired and what released it. */
+static bool find_history(const ebb_array *array, ebb_site *acquired_at, ebb_site *released_by) {
+    return search_all(is_the_array_asked_about, &(inquiry){array, acquired_at, released_by});
+}
+
+ebb_quarantine *ebb_quarantine_create(const ebb_block *empty_block) {
     ebb_quarantine *made = calloc(1, sizeof *made);
     if (!made)
         return NULL;
-    made->kind = *kind;
-    made->span = LEAST_SPAN;
+    made->empty_block = *empty_block;
+    made->quota = LEAST_QUOTA;
     made->end = &made->oldest;
     pthread_mutex_init(&made->lock, NULL);
+    ebb_find_array_history = find_history;
     ebb_lock(EBB_LOCK_LISTS);
     made->next = quarantines;
     quarantines = made;
@@ -88,7 +112,7 @@ void ebb_quarantine_destroy(ebb_quarantine *quarantine) {
     free(quarantine);
 }
 
-static void note(ebb_quarantine *quarantine, ebb_status status) {
+static void keep_first_damage(ebb_quarantine *quarantine, ebb_status status) {
     if (status != EBB_OK && quarantine->damage.status == EBB_OK)
         quarantine->damage = ebb_save_error();
 }
@@ -97,7 +121,7 @@ ebb_status ebb_quarantine_report(ebb_quarantine *quarantine) {
     return quarantine ? ebb_pass_on_error(&quarantine->damage) : EBB_OK;
 }
 
-/* Takes one out of the queue, and inspects it. */
+/* Takes an array out of the queue, and inspects it. */
 static ebb_guarded *discharge(ebb_quarantine *quarantine, ebb_guarded **slot) {
     ebb_guarded *held = *slot;
     pthread_mutex_lock(&quarantine->lock);
@@ -105,10 +129,10 @@ static ebb_guarded *discharge(ebb_quarantine *quarantine, ebb_guarded **slot) {
     pthread_mutex_unlock(&quarantine->lock);
     if (!held->next)
         quarantine->end = slot;
-    if (quarantine->first_unpatrolled == held)
-        quarantine->first_unpatrolled = held->next;
+    if (quarantine->first_recent == held)
+        quarantine->first_recent = held->next;
     quarantine->bytes -= held->block.size;
-    note(quarantine, ebb_guarded_inspect(held));
+    keep_first_damage(quarantine, ebb_guarded_inspect(held));
     return held;
 }
 
@@ -121,7 +145,7 @@ static void append(ebb_quarantine *quarantine, ebb_guarded *guarded) {
     quarantine->bytes += guarded->block.size;
 }
 
-/* What the driver will not take back now stays for another try. */
+/* Frees an array. If the driver will not take its block back now, it rejoins the queue. */
 static bool dispose(ebb_quarantine *quarantine, ebb_guarded *guarded) {
     if (ebb_guarded_destroy(guarded) == EBB_OK)
         return true;
@@ -136,28 +160,28 @@ static void shrink(ebb_quarantine *quarantine, size_t bytes) {
 }
 
 void ebb_quarantine_bound(ebb_quarantine *quarantine) {
-    shrink(quarantine, 2 * quarantine->span);
+    shrink(quarantine, 2 * quarantine->quota);
 }
 
 void ebb_quarantine_flush(ebb_quarantine *quarantine) {
     shrink(quarantine, 0);
-    quarantine->span = ebb_larger(LEAST_SPAN, quarantine->live_bytes);
+    quarantine->quota = ebb_larger(LEAST_QUOTA, quarantine->live_bytes);
 }
 
-/* One of the same type and size has the right poison already. Bits have their last word to clean.
- */
+/* Finds an array of the same type and size, which has the right poison already. Bit arrays are not
+ * reused: the poison of a released one also sets the unused bits of its last word. */
 static ebb_guarded *reuse(ebb_quarantine *quarantine, ebb_dtype dtype, size_t bytes) {
     size_t newer = quarantine->bytes;
     ebb_guarded **slot = &quarantine->oldest;
     for (int tried = 0; *slot && dtype != EBB_BIT && tried < MAX_CANDIDATES;
          tried++, slot = &(*slot)->next) {
         newer -= (*slot)->block.size;
-        if (newer < quarantine->span)
+        if (newer < quarantine->quota)
             break;
         if ((*slot)->array.dtype != dtype || (*slot)->bytes != bytes)
             continue;
         ebb_guarded *found = discharge(quarantine, slot);
-        if (found->is_sound)
+        if (found->is_intact)
             return found;
         dispose(quarantine, found);
         break;
@@ -167,14 +191,14 @@ static ebb_guarded *reuse(ebb_quarantine *quarantine, ebb_dtype dtype, size_t by
 
 ebb_guarded *ebb_quarantine_take(ebb_quarantine *quarantine, ebb_array *array, size_t bytes,
                                  const char *site) {
-    if (ebb_stream_check_live(quarantine->kind.stream) != EBB_OK)
+    if (ebb_stream_check_live(quarantine->empty_block.stream) != EBB_OK)
         return NULL;
     ebb_guarded *taken = reuse(quarantine, array->dtype, bytes);
-    if (!taken && ebb_guarded_create(&quarantine->kind, array, bytes, &taken) != EBB_OK)
+    if (!taken && ebb_guarded_create(&quarantine->empty_block, array, bytes, &taken) != EBB_OK)
         return NULL;
     ebb_array_place(array, &taken->block, taken->array.internal_offset);
     quarantine->live_bytes += taken->block.size;
-    quarantine->span = ebb_larger(quarantine->span, quarantine->live_bytes);
+    quarantine->quota = ebb_larger(quarantine->quota, quarantine->live_bytes);
     taken->array = *array;
     taken->acquired_at = ebb_site_from(site);
     return taken;
@@ -183,37 +207,16 @@ ebb_guarded *ebb_quarantine_take(ebb_quarantine *quarantine, ebb_array *array, s
 void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded,
                           const ebb_ending *ending) {
     quarantine->live_bytes -= guarded->block.size;
-    note(quarantine, ebb_guarded_release(guarded, ending));
+    keep_first_damage(quarantine, ebb_guarded_release(guarded, ending));
     append(quarantine, guarded);
-    if (!quarantine->first_unpatrolled)
-        quarantine->first_unpatrolled = guarded;
+    if (!quarantine->first_recent)
+        quarantine->first_recent = guarded;
 }
 
-void ebb_quarantine_patrol(ebb_quarantine *quarantine) {
+void ebb_quarantine_inspect_recent(ebb_quarantine *quarantine) {
     pthread_mutex_lock(&quarantine->lock);
-    for (ebb_guarded *held = quarantine->first_unpatrolled; held; held = held->next)
-        note(quarantine, ebb_guarded_inspect(held));
+    for (ebb_guarded *held = quarantine->first_recent; held; held = held->next)
+        keep_first_damage(quarantine, ebb_guarded_inspect(held));
     pthread_mutex_unlock(&quarantine->lock);
-    quarantine->first_unpatrolled = NULL;
-}
-
-typedef struct {
-    const ebb_array *array;
-    ebb_site *acquired_at;
-    ebb_site *released_by;
-} inquiry;
-
-static bool answers(ebb_guarded *held, void *context) {
-    const inquiry *asked = context;
-    if (&held->block != asked->array->internal_block ||
-        held->array.internal_lifetime != asked->array->internal_lifetime ||
-        held->array.internal_generation != asked->array->internal_generation)
-        return false;
-    *asked->acquired_at = held->acquired_at;
-    *asked->released_by = held->ending.site;
-    return true;
-}
-
-bool ebb_quarantine_recall(const ebb_array *array, ebb_site *acquired_at, ebb_site *released_by) {
-    return search_all(answers, &(inquiry){array, acquired_at, released_by});
+    quarantine->first_recent = NULL;
 }
