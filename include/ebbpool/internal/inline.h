@@ -102,8 +102,11 @@ EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
         void *variable = EBB_INTERNAL_THREAD_POINTER + ebb_internal_cpu_pool_offset;
         return *EBB_INTERNAL_CAST(ebb_pool **, variable);
     }
-#endif
+    /* Else clang would merge the two loads, and make the call on both paths. */
+    return *EBB_INTERNAL_CAST(ebb_pool *volatile *, &ebb_internal_cpu_pool);
+#else
     return ebb_internal_cpu_pool;
+#endif
 }
 
 EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
