@@ -85,6 +85,8 @@ if(NOT sanitized)
         COMMAND ${gpu_check} ${PROJECT_BINARY_DIR} cuda)
     add_suite(gpu-check/managed ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=256
         COMMAND ${gpu_check} --only managed ${PROJECT_BINARY_DIR} cuda)
+    set_tests_properties(gpu-check/default gpu-check/managed PROPERTIES
+        FAIL_REGULAR_EXPRESSION "was not built")
     add_suite(gpu-check/managed-is-noticed ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=0
         COMMAND sh -c "$<TARGET_FILE:test_cache> cuda:managed || echo stopped")
     set_tests_properties(gpu-check/managed-is-noticed PROPERTIES
