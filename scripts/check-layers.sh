@@ -10,9 +10,9 @@ allowed() {
     src/device) echo "$(allowed src/base) device ebbpool/device.h backends/backend.h" ;;
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h" ;;
     src/check) echo "$(allowed src/array) check" ;;
-    src/account) echo "$(allowed src/check) account" ;;
-    src/cache) echo "$(allowed src/account) cache ebbpool/cache.h" ;;
-    src/pool) echo "$(allowed src/account) pool ebbpool/pool.h ebbpool/scope.h" ;;
+    src/allocator) echo "$(allowed src/check) allocator" ;;
+    src/cache) echo "$(allowed src/allocator) cache ebbpool/cache.h" ;;
+    src/pool) echo "$(allowed src/allocator) pool ebbpool/pool.h ebbpool/scope.h" ;;
     src/kernel) echo "$(allowed src/array) kernel ebbpool/kernel.h ebbpool/internal" ;;
     src/ops | src/ops/kernels)
         echo "$(allowed src/kernel) ops ops/kernels backends/backend_blas.h ebbpool/ops.h ebbpool/blas.h"

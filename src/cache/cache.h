@@ -6,7 +6,7 @@
 #ifndef EBB_CACHE_CACHE_H
 #define EBB_CACHE_CACHE_H
 
-#include "account/report.h"
+#include "allocator/report.h"
 #include "cache/table.h"
 
 #include <ebbpool/cache.h>

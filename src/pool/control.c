@@ -1,5 +1,5 @@
 /* What users can do to a pool, and ask of it. */
-#include "account/tracker.h"
+#include "allocator/tracker.h"
 #include "base/error.h"
 #include "pool/chain.h"
 #include "pool/frames.h"

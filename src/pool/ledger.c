@@ -1,6 +1,6 @@
 #include "pool/ledger.h"
 
-#include "account/tracker.h"
+#include "allocator/tracker.h"
 #include "array/fill.h"
 #include "base/error.h"
 #include "device/lifetime.h"

@@ -6,7 +6,7 @@
 #ifndef EBB_POOL_POOL_H
 #define EBB_POOL_POOL_H
 
-#include "account/report.h"
+#include "allocator/report.h"
 #include "device/block.h"
 
 #include <ebbpool/scope.h>

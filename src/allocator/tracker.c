@@ -1,4 +1,4 @@
-#include "account/tracker.h"
+#include "allocator/tracker.h"
 
 #include "base/error.h"
 #include "base/sizes.h"

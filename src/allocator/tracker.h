@@ -1,6 +1,6 @@
 /* Tallies of arrays by element type and by call site. */
-#ifndef EBB_ACCOUNT_TRACKER_H
-#define EBB_ACCOUNT_TRACKER_H
+#ifndef EBB_ALLOCATOR_TRACKER_H
+#define EBB_ALLOCATOR_TRACKER_H
 
 #include <ebbpool/dtype.h>
 

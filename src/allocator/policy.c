@@ -1,4 +1,4 @@
-#include "account/policy.h"
+#include "allocator/policy.h"
 
 #include "base/error.h"
 #include "base/os.h"

@@ -1,6 +1,6 @@
 /* The settings that pools and caches have in common, and the clock that finds idle memory. */
-#ifndef EBB_ACCOUNT_POLICY_H
-#define EBB_ACCOUNT_POLICY_H
+#ifndef EBB_ALLOCATOR_POLICY_H
+#define EBB_ALLOCATOR_POLICY_H
 
 #include "device/stream.h"
 

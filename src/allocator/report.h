@@ -1,9 +1,9 @@
 /* Reports on pools and caches: on request, and at exit. */
-#ifndef EBB_ACCOUNT_REPORT_H
-#define EBB_ACCOUNT_REPORT_H
+#ifndef EBB_ALLOCATOR_REPORT_H
+#define EBB_ALLOCATOR_REPORT_H
 
-#include "account/policy.h"
-#include "account/tracker.h"
+#include "allocator/policy.h"
+#include "allocator/tracker.h"
 
 typedef struct {
     const char *kind; /* "pool" or "cache". */

@@ -1,4 +1,4 @@
-#include "account/report.h"
+#include "allocator/report.h"
 
 #include "array/dtype.h"
 #include "base/error.h"

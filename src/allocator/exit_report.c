@@ -1,6 +1,6 @@
 /* EBB_REPORT. Pools and caches that ended earlier are merged by place, so that the report stays
  * short and its memory bounded however many threads have come and gone. */
-#include "account/report.h"
+#include "allocator/report.h"
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/sizes.h"
