@@ -18,7 +18,7 @@ static bool arranged;
 static unsigned fork_depth;
 static ebb_format format;
 static ended *groups;
-static _Atomic(ebb_report_source *) sources[2];
+static _Atomic(ebb_report_source *) sources[2]; /* The pools' and the caches'. */
 
 static void print_all(void) {
     /* A forked child would repeat its parent's figures, from pools caught in mid-change. */
@@ -69,7 +69,8 @@ static ebb_summary *group_of(const ebb_summary *summary) {
     return *slot ? &(*slot)->summary : NULL;
 }
 
-/* The counts add up. The rest is that of the one with the highest peak. */
+/* In a group, allocations and waits add up. The other statistics, and the tracker, are those of
+ * the allocator with the highest peak. */
 void ebb_report_keep(const ebb_summary *summary) {
     ebb_summary *group = arranged ? group_of(summary) : NULL;
     ebb_summary other = *summary;

@@ -7,6 +7,10 @@
 
 #define DEFAULT_IDLE_SECONDS 60
 
+/* While polls come closer together than this, the interval doubles, so that a hot loop seldom reads
+ * the clock. Otherwise every call polls. It is a few ticks of ebb_os_seconds. */
+#define POLL_SPACING_SECONDS 0.02
+
 const char *const ebb_mode_names[] = {"fast", "track", "check", "off", NULL};
 
 ebb_status ebb_policy_start(ebb_policy *policy, const ebb_stream *stream, ebb_memory memory) {
@@ -19,7 +23,7 @@ ebb_status ebb_policy_start(ebb_policy *policy, const ebb_stream *stream, ebb_me
     EBB_TRY(ebb_find_sanitizer(&policy->is_sanitized));
     policy->mode = (ebb_mode)mode;
     policy->is_sanitized &= ebb_stream_is_host(stream);
-    policy->window_start = policy->last_look = ebb_os_seconds();
+    policy->period_start = policy->last_poll = ebb_os_seconds();
     return EBB_OK;
 }
 
@@ -37,19 +41,18 @@ ebb_status ebb_policy_set_idle_seconds(ebb_policy *policy, double seconds) {
         return ebb_fail(EBB_ERROR_ARGUMENT, "%g is not a time. Pass 0 or more, or EBB_NEVER",
                         seconds);
     policy->idle_seconds = seconds;
-    policy->look_interval = 0;
+    policy->poll_interval = 0;
     return EBB_OK;
 }
 
-bool ebb_policy_look(ebb_policy *policy) {
-    /* Looks are rare while calls come fast, and each one is a look while they come slowly. */
+bool ebb_policy_poll(ebb_policy *policy) {
     double now = ebb_os_seconds();
-    bool came_soon = now - policy->last_look < 0.02;
-    policy->look_interval =
-        came_soon ? (unsigned)ebb_smaller(2 * policy->look_interval + 1, EBB_MAX_LOOK_INTERVAL) : 1;
-    policy->last_look = now;
-    if (now - policy->window_start < policy->idle_seconds)
+    bool came_soon = now - policy->last_poll < POLL_SPACING_SECONDS;
+    policy->poll_interval =
+        came_soon ? (unsigned)ebb_smaller(2 * policy->poll_interval + 1, EBB_MAX_POLL_INTERVAL) : 1;
+    policy->last_poll = now;
+    if (now - policy->period_start < policy->idle_seconds)
         return false;
-    policy->window_start = now;
+    policy->period_start = now;
     return true;
 }

@@ -1,34 +1,46 @@
-/* The settings that pools and caches have in common, and the clock that finds idle memory. */
+/* The settings that pools and caches have in common, and the clock that finds idle memory.
+ *
+ * Time is cut into *idle periods* of `idle_seconds` each. Memory that a whole period did not need
+ * is released when the period ends. The library has no thread to notice that end, so an allocator
+ * *polls* the clock during some of its calls. */
 #ifndef EBB_ALLOCATOR_POLICY_H
 #define EBB_ALLOCATOR_POLICY_H
 
 #include "device/stream.h"
 
-#define EBB_MAX_LOOK_INTERVAL 255
+/* The most calls between two polls. It is the most that the pool's inline path can count. */
+#define EBB_MAX_POLL_INTERVAL 255
 
 /* Indexed by ebb_mode, and ending in NULL. */
 extern const char *const ebb_mode_names[];
 
 typedef struct {
     ebb_mode mode;
-    bool is_sanitized; /* The memory is the CPU's, and a tool is watching malloc. */
+    bool is_sanitized; /* The memory is the CPU's, and the process runs under ASan or Valgrind. */
     double idle_seconds;
-    double window_start; /* Idle memory is what has gone unused since then. */
-    double last_look;
-    unsigned look_interval; /* How many calls may pass before the next look. */
+    double period_start;
+    double last_poll;
+    unsigned poll_interval; /* How many calls may pass before the next poll. */
 } ebb_policy;
 
-static inline bool ebb_policy_watches(const ebb_policy *policy) {
+/* Whether arrays in that mode need a record. See record.h. */
+static inline bool ebb_needs_records(const ebb_policy *policy, ebb_mode mode) {
+    return mode != EBB_MODE_FAST || policy->is_sanitized;
+}
+
+/* Whether arrays are moved to stand-ins. See check/stand_in.h. */
+static inline bool ebb_uses_stand_ins(const ebb_policy *policy) {
     return policy->mode == EBB_MODE_CHECK || policy->is_sanitized;
 }
 
-/* Checks that the stream has such memory for this process, and reads the environment. */
+/* Checks that this process may use that kind of memory on the stream, and reads the environment. */
 ebb_status ebb_policy_start(ebb_policy *policy, const ebb_stream *stream, ebb_memory memory);
 
 ebb_status ebb_check_mode(ebb_mode mode);
 ebb_status ebb_policy_set_idle_seconds(ebb_policy *policy, double seconds);
 
-/* Looks at the clock. True if a window has ended, and then the next one has begun. */
-bool ebb_policy_look(ebb_policy *policy);
+/* Reads the clock, and sets the poll interval. If the idle period is over, starts the next period
+ * and gives true. */
+bool ebb_policy_poll(ebb_policy *policy);
 
 #endif

@@ -9,20 +9,21 @@ typedef struct {
     const char *kind; /* "pool" or "cache". */
     ebb_place place;
     ebb_mode mode;
-    uint64_t ended; /* How many it stands for, or 0 for one that lives. */
+    uint64_t ended; /* How many ended allocators this summary merges. 0 for a live allocator. */
     uint64_t stats[EBB_STAT_WAITS + 1];
-    ebb_tracker *tracker;
+    ebb_tracker *tracker; /* NULL if nothing was tracked. */
 } ebb_summary;
 
 ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file);
 
-/* Prints the summaries of all that live of one kind to stderr. */
+/* Prints to stderr the summary of every live pool, or of every live cache. */
 typedef void ebb_report_source(ebb_format format);
 
 /* Reads EBB_REPORT, and if that is set, arranges for the source to be called at exit. */
 ebb_status ebb_report_arrange(ebb_report_source *source);
 
-/* Takes the summary of one that is ending, and its tracker. Hold EBB_LOCK_LISTS. */
+/* Keeps the summary of an allocator that is ending for the report at exit, and takes over its
+ * tracker. Hold EBB_LOCK_LISTS. */
 void ebb_report_keep(const ebb_summary *summary);
 
 #endif

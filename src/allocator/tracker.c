@@ -83,7 +83,8 @@ void ebb_tracker_add(ebb_tracker *tracker, const ebb_tracked *tracked) {
     pthread_mutex_unlock(&tracker->lock);
 }
 
-/* Done once on the way down from a peak, instead of at every step of the way up. */
+/* Saves each site's share of the peak. That is done once, at the first release after a peak, and
+ * not at every acquire that raises the peak. */
 static void save_shares(ebb_tracker *tracker) {
     for (ebb_tally *site = tracker->sites; tracker->at_peak && site; site = site->next)
         site->peak = site->live;

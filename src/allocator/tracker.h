@@ -18,7 +18,8 @@ typedef struct ebb_tally {
     struct ebb_tally *next;
     struct ebb_tally *next_in_bucket;
     ebb_amount live;
-    /* Of a type, the most of each that lived at once. Of a site, its share of the latest peak. */
+    /* For a type: the most arrays, elements and bytes that lived at once. For a site: what it had
+     * live when the tracker's live bytes last reached a new peak. */
     ebb_amount peak;
     ebb_dtype dtype; /* 0 for a site. */
     char site[];     /* A copy, since the code that named it may be unloaded before the report. */
@@ -31,7 +32,7 @@ typedef struct {
     ebb_tally *buckets[EBB_TALLY_BUCKETS];
     uint64_t live_bytes;
     uint64_t peak_bytes;
-    bool at_peak; /* The sites' shares are their live amounts, and are yet to be saved. */
+    bool at_peak; /* live_bytes is at a new peak, and the sites' `peak` is yet to be saved. */
 } ebb_tracker;
 
 /* One array's part in the tallies. */
@@ -42,14 +43,14 @@ typedef struct {
     uint64_t bytes;
 } ebb_tracked;
 
-/* Finds the two tallies. Makes them, and the tracker in the slot, if they are new. The site may be
- * NULL. */
+/* Finds the tallies of a type and of a call site, which may be NULL. Makes the tallies if they are
+ * new, and the tracker if `*slot` is NULL. */
 ebb_status ebb_tracker_find(ebb_tracker **slot, ebb_dtype dtype, const char *site,
                             ebb_tracked *tracked);
 void ebb_tracker_add(ebb_tracker *tracker, const ebb_tracked *tracked);
 void ebb_tracker_remove(ebb_tracker *tracker, const ebb_tracked *tracked);
 
-/* Brings the sites' shares up to date, and sorts them, largest first. Hold the lock. */
+/* Sorts the sites by their bytes at the peak, largest first. Hold the tracker's lock. */
 void ebb_tracker_rank_sites(ebb_tracker *tracker);
 
 void ebb_tracker_destroy(ebb_tracker *tracker);

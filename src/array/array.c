@@ -129,10 +129,7 @@ ebb_status ebb_refuse_array(const ebb_array *array) {
 }
 
 int64_t ebb_length(ebb_array array) {
-    int64_t length = array.dtype != 0;
-    for (int axis = 0; axis < array.rank; axis++)
-        length *= array.dims[axis];
-    return length;
+    return ebb_array_length(&array);
 }
 
 bool ebb_is_contiguous(ebb_array array) {

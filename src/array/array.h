@@ -54,6 +54,14 @@ ebb_array ebb_array_storage(const ebb_array *array);
 /* The bits of a bit array's last word that lie past its end. */
 uint64_t ebb_unused_bits(const ebb_array *bits);
 
+/* As ebb_length, without copying the descriptor. */
+static inline int64_t ebb_array_length(const ebb_array *array) {
+    int64_t length = array->dtype != 0;
+    for (int axis = 0; axis < array->rank; axis++)
+        length *= array->dims[axis];
+    return length;
+}
+
 static inline bool ebb_array_is_empty(const ebb_array *array) {
     for (int axis = 0; axis < array->rank; axis++)
         if (array->dims[axis] == 0)

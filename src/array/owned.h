@@ -1,33 +1,49 @@
-/* Owned arrays, and the hook by which a layer above gives them their memory. */
+/* Owned arrays. Each has a block of its own, unless a *supplier* gives it memory. A supplier is how
+ * a cached block, which is in a higher layer, serves ebb_array_create. */
 #ifndef EBB_ARRAY_OWNED_H
 #define EBB_ARRAY_OWNED_H
 
 #include "array/array.h"
 
-/* Never freed, since dead arrays still point at it. */
+/* What an owned array points at. It is reused but never freed, since dead arrays still read it. */
 typedef struct ebb_owner {
     ebb_internal_lifetime lifetime;
     ebb_block block;
     struct ebb_supplier *supplier; /* NULL if the block is the array's own. */
 
-    /* For the supplier to use. */
-    void *loan;
-    struct ebb_owner *next;
-    struct ebb_owner **link;
+    void *supplied;          /* For the supplier, to find the memory again. */
+    struct ebb_owner *next;  /* Among the supplier's arrays, or the spare owners. */
+    struct ebb_owner **slot; /* The pointer that points at this owner, in the supplier's list. */
 } ebb_owner;
+
+static inline void ebb_owner_link(ebb_owner *owner, ebb_owner **list) {
+    owner->slot = list;
+    owner->next = *list;
+    if (owner->next)
+        owner->next->slot = &owner->next;
+    *list = owner;
+}
+
+static inline void ebb_owner_unlink(ebb_owner *owner) {
+    *owner->slot = owner->next;
+    if (owner->next)
+        owner->next->slot = owner->slot;
+}
 
 typedef struct ebb_supplier {
     struct ebb_supplier *outer;
-    ebb_place place; /* Of the arrays that it serves. With no device, it hides the outer ones. */
+    /* Of the arrays that it serves. A supplier with no device serves none, and hides the suppliers
+     * outside it. */
+    ebb_place place;
 
-    /* Given an empty block on the array's stream, fills that in, and places the array in it. */
+    /* owner->block comes empty, on the array's stream. This fills it in, and places the array. */
     ebb_status (*supply)(struct ebb_supplier *supplier, ebb_owner *owner, ebb_array *array,
                          size_t bytes, const char *site);
-    /* Takes the memory back even if it fails. */
+    /* Always takes the memory back. Fails if mode check found damage. */
     ebb_status (*take_back)(ebb_owner *owner);
 } ebb_supplier;
 
-/* This thread's, innermost first. */
+/* This thread's suppliers, innermost first. */
 extern EBB_THREAD_LOCAL ebb_supplier *ebb_suppliers;
 
 /* Ends the array, whose memory has been given back. */

@@ -27,10 +27,10 @@ static bool has_asan(void) {
 }
 #endif
 
-ebb_status ebb_find_sanitizer(bool *is_watching) {
+ebb_status ebb_find_sanitizer(bool *is_active) {
     static const char *const choices[] = {"auto", "off", NULL};
     int choice = 0;
     EBB_TRY(ebb_setting_choice("EBB_SANITIZE", choices, &choice));
-    *is_watching = choice == 0 && (has_asan() || is_under_memcheck());
+    *is_active = choice == 0 && (has_asan() || is_under_memcheck());
     return EBB_OK;
 }

@@ -3,9 +3,9 @@
 
 #include <ebbpool/base.h>
 
-/* Whether ASan or Valgrind's Memcheck is watching malloc, and EBB_SANITIZE does not say "off".
+/* Whether ASan or Valgrind's Memcheck is checking malloc, and EBB_SANITIZE does not say "off".
  * Memory from malloc then has guards, is held back, and comes with the stacks that took and
  * released it. */
-ebb_status ebb_find_sanitizer(bool *is_watching);
+ebb_status ebb_find_sanitizer(bool *is_active);
 
 #endif

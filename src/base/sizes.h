@@ -17,6 +17,11 @@ static inline size_t ebb_larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
+/* By how much an amount exceeds a bound, or 0 if it does not. */
+static inline size_t ebb_beyond(size_t amount, size_t bound) {
+    return amount > bound ? amount - bound : 0;
+}
+
 /* Units are powers of two. */
 static inline size_t ebb_round_down(size_t size, size_t unit) {
     return size & ~(unit - 1);

@@ -43,14 +43,14 @@ static void register_handlers(void) {
     pthread_atfork(before_fork, in_parent, in_child);
 }
 
-__attribute__((constructor)) static void watch_forks(void) {
+__attribute__((constructor)) static void handle_forks(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, register_handlers);
 }
 
 /* The handlers that were registered last are the first to run before a fork. */
 void ebb_at_fork(void (*before)(void), void (*after)(void)) {
-    watch_forks();
+    handle_forks();
     pthread_atfork(before, after, after);
 }
 

@@ -1,113 +1,63 @@
-/* Making and ending caches, and what all of them do when the process forks or exits, a stream ends
- * or a device runs out. */
+/* Making and destroying caches, and what all of them do when a device runs out of memory, a stream
+ * ends, or the process forks or exits. */
 #include "cache/cache.h"
 
+#include "allocator/damage.h"
+#include "allocator/trim.h"
 #include "base/error.h"
 #include "base/os.h"
-#include "cache/front.h"
-#include "cache/supply.h"
+#include "cache/idle.h"
+#include "cache/lock.h"
+#include "cache/thread_cache.h"
 
-/* Held to add to the list, which any thread may walk at any time. Take it before a cache's lock. */
+/* The list only grows, so any thread may walk it with no lock. Adding to it needs list_lock, and so
+ * does making a cache the global one. */
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(ebb_cache *) made_caches;
 
-EBB_THREAD_LOCAL ebb_cache_user ebb_this_user;
-
-bool ebb_cache_is_inherited(const ebb_cache *cache) {
-    return cache && ebb_device_is_inherited(cache->device);
+static ebb_cache *cache_of(ebb_core *core) {
+    return (ebb_cache *)((char *)core - offsetof(ebb_cache, core));
 }
 
-/* Sets no message. */
-static bool try_to_enter(ebb_cache *cache) {
-    if (ebb_cache_is_inherited(cache))
-        return false;
-    pthread_mutex_lock(&cache->lock);
-    ebb_this_user.is_inside = cache->home != NULL;
-    if (!ebb_this_user.is_inside)
-        pthread_mutex_unlock(&cache->lock);
-    return ebb_this_user.is_inside;
+static size_t used_bytes(ebb_core *core) {
+    return ebb_cache_used_bytes(cache_of(core));
 }
 
-ebb_status ebb_cache_enter(ebb_cache *cache) {
-    if (!cache)
-        return ebb_fail_null("the cache");
-    if (try_to_enter(cache))
-        return EBB_OK;
-    EBB_TRY(ebb_device_check_process(cache->device));
-    return ebb_fail(EBB_ERROR_LIFETIME, "the cache was destroyed");
+static ebb_status release_idle(ebb_core *core) {
+    return ebb_cache_release_idle(cache_of(core));
 }
 
-ebb_status ebb_cache_conclude(ebb_status status, const char *verb, const ebb_cache *cache) {
-    if (status == EBB_OK)
-        return EBB_OK;
-    if (!cache)
-        return ebb_explain(status, "cannot %s a cache", verb);
-    return ebb_explain(status, "cannot %s the cache on %s", verb, cache->device->name);
-}
+static const ebb_core_kind cache_kind = {
+    .name = "cache",
+    .shortage_advice = "Free some of that, or trim the pools on the device",
+    .limit_obstacle = "live memory keeps",
+    .limit_advice = "Set the limit when less is in use",
+    .serves_all_host_streams = true,
+    .used_bytes = used_bytes,
+    .release_idle = release_idle,
+};
 
-ebb_summary ebb_cache_summary(ebb_cache *cache) {
-    return (ebb_summary){
-        .kind = "cache",
-        .place = {cache->device, cache->memory},
-        .mode = cache->policy.mode,
-        .stats = {[EBB_STAT_USED] = ebb_fronts_used_bytes(cache),
-                  [EBB_STAT_PEAK] = cache->peak,
-                  [EBB_STAT_HELD] = cache->held_bytes,
-                  [EBB_STAT_ALLOCATIONS] = cache->allocations,
-                  [EBB_STAT_WAITS] = cache->home->nothing.stream->waits},
-        .tracker = cache->tracker,
-    };
-}
-
-static void end(ebb_cache *cache) {
-    ebb_summary summary = ebb_cache_summary(cache);
-    ebb_lock(EBB_LOCK_LISTS);
-    ebb_report_keep(&summary);
-    ebb_unlock(EBB_LOCK_LISTS);
-    ebb_lanes_destroy(cache);
-    ebb_fronts_destroy(cache);
-    ebb_table_destroy(&cache->table);
-    ebb_stock_destroy(&cache->stock);
-}
-
-static void unlock(ebb_cache *cache) {
-    ebb_this_user.is_inside = false;
-    pthread_mutex_unlock(&cache->lock);
-}
-
-/* No stream is released under the lock, since one that ends calls every cache. */
-void ebb_cache_leave(ebb_cache *cache) {
-    if (!cache->is_destroyed || cache->users > 0) {
-        if (cache->is_destroyed && cache->policy.mode != EBB_MODE_OFF)
-            ebb_supply_trim(cache);
-        unlock(cache);
-        return;
-    }
-    ebb_stream *stream = cache->home->nothing.stream;
-    end(cache);
-    unlock(cache);
-    cache->is_spare = true;
-    ebb_stream_release(stream);
-}
-
-/* A cache that runs out under its own lock asks again without it, if it needs to. */
+/* A thread holds one cache's lock at most. It can come here with one held, when the device has no
+ * room for a guarded array. It then trims no cache, and the array goes without guards. */
 static void trim_all(const ebb_device *device) {
-    for (ebb_cache *cache = made_caches; cache && !ebb_this_user.is_inside;
-         cache = cache->next_made) {
-        if (cache->device != device || !try_to_enter(cache))
+    if (ebb_thread_holds_a_cache_lock())
+        return;
+    for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
+        if (cache->device != device || !ebb_cache_lock_if_alive(cache))
             continue;
-        ebb_lanes_flush(cache);
-        ebb_supply_trim(cache);
-        unlock(cache);
+        ebb_core_trim(&cache->core);
+        ebb_cache_unlock_only(cache);
     }
 }
 
-static void close_lanes(ebb_stream *stream) {
+static void close_arenas(ebb_stream *stream) {
+    if (ebb_stream_is_host(stream))
+        return;
     for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
-        if (ebb_stream_is_host(stream) || cache->device != stream->device || !try_to_enter(cache))
+        if (cache->device != stream->device || !ebb_cache_lock_if_alive(cache))
             continue;
-        ebb_status damage = ebb_lane_close(cache, stream);
-        unlock(cache);
+        ebb_status damage = ebb_arena_close(cache, stream);
+        ebb_cache_unlock_only(cache);
         if (damage != EBB_OK)
             ebb_raise();
     }
@@ -115,43 +65,44 @@ static void close_lanes(ebb_stream *stream) {
 
 static void report_all(ebb_format format) {
     for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
-        if (!try_to_enter(cache))
+        if (!ebb_cache_lock_if_alive(cache))
             continue;
         ebb_summary summary = ebb_cache_summary(cache);
         ebb_print_summary(&summary, format, stderr);
-        unlock(cache);
+        ebb_cache_unlock_only(cache);
     }
 }
 
-/* A device's cache is not locked. The child will not use it, and its lock may be held across a wait
- * for a driver that is itself the one to fork. */
+/* The CPU's caches are locked across a fork, so that the child finds them whole. A device's cache
+ * is not. The child will not use it, and its lock may be held while waiting for the very driver
+ * that is forking. */
 static void before_fork(void) {
     pthread_mutex_lock(&list_lock);
     for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
-        if (!ebb_device_has(cache->device, EBB_TRAIT_HOST))
+        if (!ebb_cache_is_on_host(cache))
             continue;
         pthread_mutex_lock(&cache->lock);
-        ebb_fronts_lock(cache);
+        ebb_thread_caches_lock(cache);
     }
 }
 
 static void after_fork(void) {
     for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
-        if (!ebb_device_has(cache->device, EBB_TRAIT_HOST))
+        if (!ebb_cache_is_on_host(cache))
             continue;
-        ebb_fronts_unlock(cache);
+        ebb_thread_caches_unlock(cache);
         pthread_mutex_unlock(&cache->lock);
     }
     pthread_mutex_unlock(&list_lock);
 }
 
-/* Early, so that a program's own fork handlers run outside ours, and may allocate. */
-__attribute__((constructor)) static void watch_forks(void) {
+/* Registered early, so that a program's own fork handlers run outside ours, and may allocate. */
+__attribute__((constructor)) static void handle_forks(void) {
     ebb_at_fork(before_fork, after_fork);
 }
 
-static ebb_cache *take_cache(const ebb_device *device) {
-    static ebb_reclaimer reclaimer = {.reclaim = trim_all, .forget = close_lanes};
+static ebb_cache *reuse_or_make_cache(const ebb_device *device) {
+    static ebb_reclaimer reclaimer = {.reclaim = trim_all, .forget = close_arenas};
     ebb_add_reclaimer(&reclaimer);
     for (ebb_cache *cache = made_caches; cache; cache = cache->next_made)
         if (cache->device == device && atomic_exchange(&cache->is_spare, false))
@@ -169,22 +120,18 @@ static ebb_cache *take_cache(const ebb_device *device) {
 }
 
 static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **made) {
-    ebb_policy policy;
-    EBB_TRY(ebb_policy_start(&policy, stream, memory));
-    EBB_TRY(ebb_report_arrange(report_all));
-    ebb_cache *cache = take_cache(stream->device);
+    ebb_core core;
+    EBB_TRY(ebb_core_start(&core, &cache_kind, stream, memory, report_all));
+    ebb_cache *cache = reuse_or_make_cache(stream->device);
     if (!cache)
         return ebb_fail_host_memory();
-    pthread_mutex_lock(&cache->lock);
-    cache->is_destroyed = false;
-    cache->tracker = NULL;
-    cache->allocations = cache->peak = cache->served_peak = cache->recent_peak = cache->headroom =
-        0;
+    pthread_mutex_lock(&cache->lock); /* ebb_cache_lock refuses a cache with no home arena. */
+    cache->core = core;
     cache->memory = memory;
-    cache->policy = policy;
-    cache->limit = EBB_NO_LIMIT;
-    ebb_lane *home;
-    ebb_status status = ebb_lane_find(cache, stream, &home);
+    cache->is_destroyed = false;
+    cache->peak = cache->served_peak = cache->period_peak = cache->headroom = 0;
+    ebb_arena *home;
+    ebb_status status = ebb_arena_find(cache, stream, &home);
     pthread_mutex_unlock(&cache->lock);
     cache->is_spare = status != EBB_OK;
     EBB_TRY(status);
@@ -220,6 +167,7 @@ static ebb_cache *find_global(ebb_place place) {
     return NULL;
 }
 
+/* Two threads may each make a candidate. The loser destroys its own. */
 ebb_cache *ebb_global_cache(const char *device) {
     ebb_place place;
     if (ebb_find_place(device, &place) != EBB_OK)
@@ -238,25 +186,25 @@ ebb_cache *ebb_global_cache(const char *device) {
     return cache;
 }
 
-static ebb_status give_up(ebb_cache *cache) {
+static ebb_status mark_destroyed(ebb_cache *cache) {
     if (cache->is_global)
         return ebb_fail(EBB_ERROR_ARGUMENT, "it belongs to the process, and ends with it. Use "
                                             "ebb_cache_trim to give its memory back");
     if (cache->is_destroyed)
         return ebb_fail(EBB_ERROR_LIFETIME, "the cache was destroyed");
     cache->is_destroyed = true;
-    ebb_fronts_drain(cache);
-    ebb_lanes_flush(cache);
-    return ebb_lanes_report(cache);
+    ebb_thread_caches_drain(cache);
+    ebb_core_flush_quarantines(&cache->core);
+    return ebb_core_report_damage(&cache->core);
 }
 
 void ebb_cache_destroy(ebb_cache *cache) {
     if (!cache || ebb_cache_is_inherited(cache))
         return;
-    ebb_status status = ebb_cache_enter(cache);
+    ebb_status status = ebb_cache_lock(cache);
     if (status == EBB_OK) {
-        status = give_up(cache);
-        ebb_cache_leave(cache);
+        status = mark_destroyed(cache);
+        ebb_cache_unlock(cache);
     }
     if (ebb_cache_conclude(status, "destroy", cache) != EBB_OK)
         ebb_raise();

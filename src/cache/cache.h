@@ -1,67 +1,64 @@
-/* The inside of a cache.
+/* The inside of a cache. docs/architecture.md has a diagram and the glossary.
  *
- * Each stream has a lane, whose heaps cut blocks into pieces. The supply fills and empties the
- * heaps, and loans hand their pieces out. On the CPU, each thread's front reuses what it freed last
- * without the cache's lock. Every call in this folder needs that lock, unless it says otherwise. */
+ * A cache has an *arena* for each stream. An arena's *heaps* cut blocks into *pieces*, and each
+ * allocation takes one piece. On the CPU, each thread also has a *thread cache* of the pieces that
+ * it freed last, which it reuses without the cache's lock.
+ *
+ * An allocation looks in its thread cache (thread_cache.h). On a miss it takes the lock
+ * (allocation.c), and looks in the heaps, and only then obtains memory (growth.h).
+ *
+ * Every call in this folder needs the cache's lock, unless its comment says otherwise. Each file
+ * calls only those before it:
+ *
+ *     piece, table, heap, thread_cache, arena, idle, growth, lock, allocation,
+ *     then cache, cached, control and malloc, then hooks. */
 #ifndef EBB_CACHE_CACHE_H
 #define EBB_CACHE_CACHE_H
 
-#include "allocator/report.h"
+#include "allocator/core.h"
 #include "cache/table.h"
 
 #include <ebbpool/cache.h>
 
-#define EBB_FRONTS 64
-
-/* Never freed, but reused for the same device, so that a call on one that has ended can say so. */
+/* A cache is never freed, so that a call on one that has ended can say so. It becomes spare, and a
+ * later cache on the same device reuses it. */
 struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. */
-    _Atomic(struct ebb_front *) fronts[1 + EBB_FRONTS]; /* By thread. The first stays NULL. */
+    /* Indexed by ebb_thread_number. The first, for threads with no number yet, stays NULL. */
+    _Atomic(struct ebb_thread_cache *) thread_caches[1 + EBB_MAX_THREAD_CACHES];
     ebb_table table;
 
+    /* These may be read without the lock. */
     const ebb_device *device;
+    ebb_memory memory;
     ebb_cache *next_made;
     atomic_bool is_spare;
     atomic_bool is_global;
+
     pthread_mutex_t lock;
-
-    struct ebb_lane *home; /* The own stream's, which leads the list. NULL once it has ended. */
-    ebb_memory memory;
-    ebb_policy policy;
-    bool is_destroyed;
-    size_t users; /* Pieces that are taken, and cached blocks that are open. */
+    ebb_core core; /* Its `home` heads the list of arenas, and is NULL once the cache has ended. */
+    bool is_destroyed; /* By the user. It ends when it has no users left. */
+    size_t users; /* Pieces that are taken + cached blocks that are open + reclaims under way. */
     ebb_stock stock;
-    struct ebb_front *first_front;
-    ebb_tracker *tracker; /* NULL until something is tracked. */
+    struct ebb_thread_cache *first_thread_cache;
 
-    size_t limit;
-    size_t held_bytes;
-    uint64_t allocations;
-    size_t peak;
-    size_t served_peak; /* The highest since memory last went back for being unused. */
-    size_t recent_peak; /* In this idle window. */
-    size_t headroom;    /* With that of the fronts, how far the used bytes are below the last. */
+    /* used = period_peak - headroom - the sum of each thread cache's headroom. */
+    size_t headroom;
+    size_t period_peak; /* The most bytes used in this idle period. */
+    size_t peak;        /* The most bytes used ever. */
+    size_t served_peak; /* The highest period_peak since memory was last released as unneeded. */
 };
 
-typedef struct {
-    unsigned front; /* Where each cache has this thread's front. Threads beyond EBB_FRONTS share. */
-    bool is_inside; /* It holds a cache's lock. */
-} ebb_cache_user;
+static inline bool ebb_cache_is_on_host(const ebb_cache *cache) {
+    return ebb_device_has(cache->device, EBB_TRAIT_HOST);
+}
 
-extern EBB_THREAD_LOCAL ebb_cache_user ebb_this_user;
+/* Whether blocks lie in reserved address space, whose pages can be committed and decommitted. */
+static inline bool ebb_cache_grows_in_place(const ebb_cache *cache) {
+    return cache->device->backend->reserve != NULL;
+}
 
-/* Takes the lock. Fails, and does not, for NULL, for a cache that has ended, and for a device's in
- * a forked child. */
-ebb_status ebb_cache_enter(ebb_cache *cache);
-
-/* A destroyed cache ends here if nothing uses it. */
-void ebb_cache_leave(ebb_cache *cache);
-
-/* Whether it is a device's, in a forked child. Freeing its memory there does nothing. No lock. */
-bool ebb_cache_is_inherited(const ebb_cache *cache);
-
-/* Returns the status. A failure gets "cannot <verb> the cache on <device>" before it. No lock. */
-ebb_status ebb_cache_conclude(ebb_status status, const char *verb, const ebb_cache *cache);
-
-ebb_summary ebb_cache_summary(ebb_cache *cache);
+static inline ebb_summary ebb_cache_summary(ebb_cache *cache) {
+    return ebb_core_summary(&cache->core, cache->peak);
+}
 
 #endif

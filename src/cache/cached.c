@@ -1,99 +1,106 @@
-/* Cached blocks. Their records are on the heap, since longjmp may skip a block's end. */
+/* Cached blocks: the regions of a program that EBB_CACHED and EBB_UNCACHED open. They are not
+ * blocks of memory, so here they are called *regions*. A region is a supplier for ebb_array_create,
+ * and destroys the arrays that still live when it ends. Its struct comes from malloc and not from
+ * the caller's stack, since longjmp may skip the region's end. */
 #include "array/owned.h"
 #include "base/error.h"
-#include "cache/loan.h"
+#include "cache/allocation.h"
+#include "cache/lock.h"
 
 #include <stdlib.h>
 
 typedef struct {
     ebb_supplier supplier;
-    ebb_cache *cache; /* NULL for an uncached block. */
+    ebb_cache *cache; /* NULL for EBB_UNCACHED. */
     uint64_t number;
     const char *site;
-    ebb_owner *arrays; /* Under the cache's lock. */
-} block;
+    ebb_owner *arrays; /* Under the cache's lock, since any thread may destroy one of them. */
+} region;
 
 typedef struct {
     ebb_thread_hook hook;
-    ebb_supplier *innermost; /* As ebb_suppliers, for the hook. */
+    ebb_supplier *innermost; /* A copy of ebb_suppliers, which macOS resets before the hook runs. */
     ebb_supplier *spare;
 } thread_state;
 
 static EBB_THREAD_LOCAL thread_state *own;
 
-static ebb_status supply(ebb_supplier *supplier, ebb_owner *owner, ebb_array *array, size_t bytes,
-                         const char *site) {
-    block *open = (block *)supplier;
-    ebb_loan loan = {.stream = owner->block.stream,
-                     .bytes = bytes,
-                     .alignment = ebb_internal_alignment(array->dtype),
-                     .shape = array,
-                     .site = site ? site : "ebb_array_create"};
-    EBB_TRY(bytes > 0 ? ebb_loan_open(open->cache, &loan) : ebb_cache_enter(open->cache));
-    if (bytes > 0) {
-        owner->block = loan.block;
-        owner->block.stream = loan.stream;
-    }
-    ebb_array_place(array, &owner->block, loan.offset);
-    owner->loan = loan.piece;
-    owner->link = &open->arrays;
-    owner->next = open->arrays;
-    if (owner->next)
-        owner->next->link = &owner->next;
-    open->arrays = owner;
-    ebb_cache_leave(open->cache);
+/* An array of no elements needs no piece, but still ends with its region. */
+static ebb_status supply_nothing(region *open, ebb_owner *owner, ebb_array *array) {
+    EBB_TRY(ebb_cache_lock(open->cache));
+    ebb_owner_link(owner, &open->arrays);
+    ebb_cache_unlock(open->cache);
+    owner->supplied = NULL;
+    ebb_array_place(array, &owner->block, 0);
     return EBB_OK;
 }
 
-static ebb_status take_back_for(ebb_owner *owner, const ebb_ending *ending) {
-    ebb_cache *cache = ((block *)owner->supplier)->cache;
-    *owner->link = owner->next;
-    if (owner->next)
-        owner->next->link = owner->link;
-    return owner->loan ? ebb_loan_close(cache, owner->loan, ending) : EBB_OK;
+static ebb_status supply(ebb_supplier *supplier, ebb_owner *owner, ebb_array *array, size_t bytes,
+                         const char *site) {
+    region *open = (region *)supplier;
+    if (bytes == 0)
+        return supply_nothing(open, owner, array);
+    ebb_allocation allocation = {.stream = owner->block.stream,
+                                 .bytes = bytes,
+                                 .alignment = ebb_internal_alignment(array->dtype),
+                                 .site = site ? site : "ebb_array_create",
+                                 .shape = array,
+                                 .owner = owner,
+                                 .owner_list = &open->arrays};
+    EBB_TRY(ebb_allocation_make(open->cache, &allocation));
+    owner->supplied = allocation.piece;
+    owner->block = allocation.block;
+    owner->block.stream = allocation.stream; /* On the CPU, the arena's may be another. */
+    ebb_array_place(array, &owner->block, allocation.offset);
+    return EBB_OK;
+}
+
+static ebb_status free_array(ebb_cache *cache, ebb_owner *owner, const ebb_ending *ending) {
+    ebb_owner_unlink(owner);
+    return owner->supplied ? ebb_allocation_free(cache, owner->supplied, ending) : EBB_OK;
 }
 
 static ebb_status take_back(ebb_owner *owner) {
     static const ebb_ending ending = {"ebb_array_destroy", {""}, "Destroy it after its last use"};
-    ebb_cache *cache = ((block *)owner->supplier)->cache;
-    bool entered = ebb_cache_enter(cache) == EBB_OK;
-    ebb_status damage = entered ? take_back_for(owner, &ending) : EBB_OK;
-    if (entered)
-        ebb_cache_leave(cache);
+    ebb_cache *cache = ((region *)owner->supplier)->cache;
+    if (ebb_cache_lock(cache) != EBB_OK) /* It is inherited, so there is nothing to free. */
+        return EBB_OK;
+    ebb_status damage = free_array(cache, owner, &ending);
+    ebb_cache_unlock(cache);
     return damage;
 }
 
-/* Gives the block if an array was damaged, and else NULL. */
-static void *recycle(void *closing) {
-    block *open = closing;
+/* Destroys the region's arrays, and stops being a user of the cache. Fails with the first damage.
+ * The lock is dropped for each array, since retiring its owner may release a stream. */
+static ebb_status close_region(region *open) {
     ebb_ending ending = {"the cached block at ", ebb_site_from(open->site),
                          "Create it inside EBB_UNCACHED"};
     ebb_saved_error damage;
     damage.status = EBB_OK;
-    while (ebb_cache_enter(open->cache) == EBB_OK) {
+    while (ebb_cache_lock(open->cache) == EBB_OK) {
         ebb_owner *owner = open->arrays;
         if (!owner)
             open->cache->users--;
-        else if (take_back_for(owner, &ending) != EBB_OK && damage.status == EBB_OK)
+        else if (free_array(open->cache, owner, &ending) != EBB_OK && damage.status == EBB_OK)
             damage = ebb_save_error();
-        ebb_cache_leave(open->cache);
+        ebb_cache_unlock(open->cache);
         if (!owner)
             break;
         ebb_owner_retire(owner);
     }
-    return ebb_pass_on_error(&damage) == EBB_OK ? NULL : open;
+    return ebb_pass_on_error(&damage);
 }
 
-static block *pop_innermost(void) {
+static region *pop_innermost(void) {
     ebb_supplier *innermost = own->innermost;
     ebb_suppliers = own->innermost = innermost->outer;
     innermost->outer = own->spare;
     own->spare = innermost;
-    return (block *)innermost;
+    return (region *)innermost;
 }
 
-static void *recycle_and_raise(void *closing) {
-    if (recycle(closing))
+static void *close_and_raise(void *closing) {
+    if (close_region(closing) != EBB_OK)
         ebb_raise();
     return NULL;
 }
@@ -101,9 +108,9 @@ static void *recycle_and_raise(void *closing) {
 static void end_thread(ebb_thread_hook *hook) {
     own = (thread_state *)hook;
     while (own->innermost) {
-        block *skipped = pop_innermost();
+        region *skipped = pop_innermost();
         if (skipped->cache)
-            ebb_device_call_at_thread_exit(skipped->cache->device, recycle_and_raise, skipped);
+            ebb_device_call_at_thread_exit(skipped->cache->device, close_and_raise, skipped);
     }
     for (ebb_supplier *each = own->spare, *next; each; each = next) {
         next = each->outer;
@@ -113,7 +120,7 @@ static void end_thread(ebb_thread_hook *hook) {
     free(hook);
 }
 
-static ebb_status find_spare(void) {
+static ebb_status make_sure_of_a_spare(void) {
     if (!own) {
         thread_state *made = calloc(1, sizeof *made);
         if (!made || !ebb_at_thread_exit(&made->hook, end_thread)) {
@@ -123,7 +130,7 @@ static ebb_status find_spare(void) {
         own = made;
     }
     if (!own->spare) {
-        block *fresh = calloc(1, sizeof *fresh);
+        region *fresh = calloc(1, sizeof *fresh);
         own->spare = (ebb_supplier *)fresh;
     }
     return own->spare ? EBB_OK : ebb_fail_host_memory();
@@ -131,9 +138,9 @@ static ebb_status find_spare(void) {
 
 static ebb_cached_block push(ebb_cache *cache, ebb_place place, const char *site) {
     static _Atomic uint64_t last_number;
-    block *opened = (block *)own->spare;
+    region *opened = (region *)own->spare;
     own->spare = opened->supplier.outer;
-    *opened = (block){{ebb_suppliers, place, supply, take_back}, cache, ++last_number, site, NULL};
+    *opened = (region){{ebb_suppliers, place, supply, take_back}, cache, ++last_number, site, NULL};
     ebb_suppliers = own->innermost = &opened->supplier;
     return (ebb_cached_block){opened->number};
 }
@@ -145,11 +152,11 @@ static ebb_cached_block refuse(const char *site, const char *kind) {
 }
 
 ebb_cached_block ebb_internal_begin_cached(ebb_cache *cache, const char *site) {
-    if (find_spare() != EBB_OK || ebb_cache_enter(cache) != EBB_OK)
+    if (make_sure_of_a_spare() != EBB_OK || ebb_cache_lock(cache) != EBB_OK)
         return refuse(site, "a cached");
     ebb_place place = {cache->device, cache->memory};
     cache->users++;
-    ebb_cache_leave(cache);
+    ebb_cache_unlock(cache);
     return push(cache, place, site);
 }
 
@@ -158,12 +165,13 @@ ebb_cached_block(ebb_begin_cached)(ebb_cache *cache) {
 }
 
 ebb_cached_block ebb_begin_uncached(void) {
-    return find_spare() == EBB_OK ? push(NULL, (ebb_place){0}, NULL) : refuse(NULL, "an uncached");
+    return make_sure_of_a_spare() == EBB_OK ? push(NULL, (ebb_place){0}, NULL)
+                                            : refuse(NULL, "an uncached");
 }
 
 static bool is_open(uint64_t number) {
     for (const ebb_supplier *each = ebb_suppliers; each; each = each->outer)
-        if (((const block *)each)->number == number)
+        if (((const region *)each)->number == number)
             return true;
     return false;
 }
@@ -177,12 +185,12 @@ void ebb_end_cached(ebb_cached_block ended) {
         ebb_raise();
         return;
     }
-    /* The handler may not return, so it is called only when every block has closed. */
+    /* The handler may not return, so it is called only when every region has closed. */
     bool found_damage = false;
     for (uint64_t closed = 0; closed != ended.internal_number;) {
-        block *innermost = pop_innermost();
+        region *innermost = pop_innermost();
         closed = innermost->number;
-        found_damage |= innermost->cache && recycle(innermost);
+        found_damage |= innermost->cache && close_region(innermost) != EBB_OK;
     }
     if (found_damage)
         ebb_raise();

@@ -1,70 +1,59 @@
 /* What users can do to a cache, and ask of it. */
+#include "allocator/damage.h"
+#include "allocator/trim.h"
 #include "base/error.h"
-#include "cache/front.h"
-#include "cache/supply.h"
+#include "cache/lock.h"
+#include "cache/thread_cache.h"
 
 #include <stdlib.h>
 
-/* Evaluates a status under the cache's lock, and returns it. */
-#define RETURN_INSIDE(cache, verb, call)                \
+/* Makes a call under the cache's lock, and returns its status. */
+#define RETURN_UNDER_LOCK(cache, verb, call)            \
     do {                                                \
-        ebb_status status = ebb_cache_enter(cache);     \
+        ebb_status status = ebb_cache_lock(cache);      \
         if (status == EBB_OK) {                         \
             status = (call);                            \
-            ebb_cache_leave(cache);                     \
+            ebb_cache_unlock(cache);                    \
         }                                               \
         return ebb_cache_conclude(status, verb, cache); \
     } while (0)
 
 static ebb_status trim(ebb_cache *cache) {
-    ebb_lanes_flush(cache);
-    EBB_TRY(ebb_supply_trim(cache));
-    return ebb_lanes_report(cache);
+    EBB_TRY(ebb_core_trim(&cache->core));
+    return ebb_core_report_damage(&cache->core);
 }
 
 ebb_status ebb_cache_trim(ebb_cache *cache) {
-    RETURN_INSIDE(cache, "trim", trim(cache));
-}
-
-static ebb_status set_limit(ebb_cache *cache, size_t bytes) {
-    if (cache->held_bytes > bytes && ebb_fronts_used_bytes(cache) <= bytes)
-        EBB_TRY(ebb_supply_trim(cache));
-    if (cache->held_bytes > bytes)
-        return ebb_fail(EBB_ERROR_LIMIT,
-                        "live memory keeps %s held, which is more than %s. Set the limit when less "
-                        "is in use",
-                        ebb_bytes_text(cache->held_bytes).chars, ebb_bytes_text(bytes).chars);
-    cache->limit = bytes;
-    return EBB_OK;
+    RETURN_UNDER_LOCK(cache, "trim", trim(cache));
 }
 
 ebb_status ebb_cache_set_limit(ebb_cache *cache, size_t bytes) {
-    RETURN_INSIDE(cache, "limit", set_limit(cache, bytes));
+    RETURN_UNDER_LOCK(cache, "limit", ebb_core_set_limit(&cache->core, bytes));
 }
 
 static ebb_status set_idle_seconds(ebb_cache *cache, double seconds) {
-    EBB_TRY(ebb_policy_set_idle_seconds(&cache->policy, seconds));
-    ebb_fronts_hurry(cache);
+    EBB_TRY(ebb_policy_set_idle_seconds(&cache->core.policy, seconds));
+    ebb_thread_caches_expire(cache);
     return EBB_OK;
 }
 
 ebb_status ebb_cache_set_idle_seconds(ebb_cache *cache, double seconds) {
-    RETURN_INSIDE(cache, "set the idle time of", set_idle_seconds(cache, seconds));
+    RETURN_UNDER_LOCK(cache, "set the idle time of", set_idle_seconds(cache, seconds));
 }
 
 static ebb_status set_mode(ebb_cache *cache, ebb_mode mode) {
     EBB_TRY(ebb_check_mode(mode));
-    size_t used = ebb_fronts_used_bytes(cache);
+    size_t used = ebb_cache_used_bytes(cache);
     if (used > 0)
         return ebb_fail(EBB_ERROR_STATE, "%s of it is in use. Set the mode before its first use",
                         ebb_bytes_text(used).chars);
     EBB_TRY(trim(cache));
-    cache->policy.mode = mode;
+    cache->core.policy.mode = mode;
     return EBB_OK;
 }
 
 ebb_status ebb_cache_set_mode(ebb_cache *cache, ebb_mode mode) {
-    RETURN_INSIDE(cache, "set the mode of", set_mode(cache, mode));
+    RETURN_UNDER_LOCK(cache, "set the mode of", set_mode(cache, mode));
 }
 
 static ebb_status print(ebb_cache *cache, ebb_format format, FILE *file) {
@@ -72,12 +61,12 @@ static ebb_status print(ebb_cache *cache, ebb_format format, FILE *file) {
     return ebb_print_summary(&summary, format, file);
 }
 
-static ebb_status print_inside(ebb_cache *cache, ebb_format format, FILE *file) {
-    RETURN_INSIDE(cache, "report on", print(cache, format, file));
+static ebb_status print_under_lock(ebb_cache *cache, ebb_format format, FILE *file) {
+    RETURN_UNDER_LOCK(cache, "report on", print(cache, format, file));
 }
 
-/* By way of memory, since a write to the user's file may block, or wait for a thread that
- * allocates. */
+/* The report is drafted in memory, and written without the lock. A write to the user's file may
+ * stall, or wait for a thread that is allocating from this cache. */
 ebb_status ebb_cache_report(const ebb_cache *cache, ebb_format format, FILE *file) {
     char *text = NULL;
     size_t length;
@@ -85,7 +74,7 @@ ebb_status ebb_cache_report(const ebb_cache *cache, ebb_format format, FILE *fil
     if (!draft)
         return ebb_cache_conclude(file ? ebb_fail_host_memory() : ebb_fail_null("the file"),
                                   "report on", cache);
-    ebb_status status = print_inside((ebb_cache *)cache, format, draft);
+    ebb_status status = print_under_lock((ebb_cache *)cache, format, draft);
     fclose(draft);
     if (status == EBB_OK) {
         fputs(text, file);
@@ -101,15 +90,15 @@ typedef struct {
 } snapshot;
 
 static ebb_status fill_in(ebb_cache *cache, snapshot *taken) {
-    *taken = (snapshot){ebb_cache_summary(cache), cache->home->nothing.stream};
+    *taken = (snapshot){ebb_cache_summary(cache), ebb_core_stream(&cache->core)};
     return EBB_OK;
 }
 
 static ebb_status take_snapshot(ebb_cache *cache, snapshot *taken) {
-    RETURN_INSIDE(cache, "ask about", fill_in(cache, taken));
+    RETURN_UNDER_LOCK(cache, "ask about", fill_in(cache, taken));
 }
 
-/* All zeros after the error handler has returned. */
+/* A failure goes to the error handler. If that returns, the snapshot is all zeros. */
 static snapshot ask(const ebb_cache *cache) {
     snapshot taken = {0};
     if (take_snapshot((ebb_cache *)cache, &taken) != EBB_OK)

@@ -2,43 +2,40 @@
 
 #include <assert.h>
 
-/* How many pieces of a bin are compared, so that the time of a search does not grow with the heap.
- */
-#define CANDIDATES 8
-
 static size_t bin_of(size_t size) {
     return ebb_smaller(ebb_class_of(size), EBB_LAST_BIN - 1);
 }
 
 static bool is_at_growing_end(const ebb_piece *piece) {
-    return piece->after && !piece->after->after && piece->after->kind == EBB_PIECE_HOLLOW;
+    return piece->after && !piece->after->after && piece->after->kind == EBB_PIECE_UNCOMMITTED;
 }
 
-static void list(ebb_piece *piece) {
+/* A taken piece is in no list, so these two ignore it. */
+static void add_to_list(ebb_piece *piece) {
     if (piece->kind == EBB_PIECE_TAKEN)
         return;
     ebb_heap *heap = piece->segment->heap;
-    piece->link = piece->after ? &heap->holes : &heap->ends;
+    piece->slot = piece->after ? &heap->holes : &heap->ends;
     if (piece->kind == EBB_PIECE_IDLE) {
         size_t bin = is_at_growing_end(piece) ? EBB_LAST_BIN : bin_of(piece->size);
         heap->filled[bin / 64] |= UINT64_C(1) << bin % 64;
-        piece->link = &heap->bins[bin];
+        piece->slot = &heap->bins[bin];
     }
-    piece->next = *piece->link;
+    piece->next = *piece->slot;
     if (piece->next)
-        piece->next->link = &piece->next;
-    *piece->link = piece;
+        piece->next->slot = &piece->next;
+    *piece->slot = piece;
 }
 
-static void unlist(ebb_piece *piece) {
+static void remove_from_list(ebb_piece *piece) {
     if (piece->kind == EBB_PIECE_TAKEN)
         return;
-    *piece->link = piece->next;
+    *piece->slot = piece->next;
     if (piece->next)
-        piece->next->link = piece->link;
+        piece->next->slot = piece->slot;
 }
 
-/* Gives the part from that offset on a record of its own. Neither part is listed. */
+/* Cuts a piece in two at that offset, and returns the second part. Neither part is in a list. */
 static ebb_piece *split(ebb_piece *piece, size_t offset) {
     ebb_piece *rest = ebb_stock_take(piece->segment->heap->stock);
     rest->kind = piece->kind;
@@ -65,52 +62,53 @@ static void absorb_next(ebb_piece *piece) {
 
 static ebb_piece *merge(ebb_piece *piece) {
     if (piece->after && piece->after->kind == piece->kind) {
-        unlist(piece->after);
+        remove_from_list(piece->after);
         absorb_next(piece);
     }
     if (piece->before && piece->before->kind == piece->kind) {
         piece = piece->before;
-        unlist(piece);
+        remove_from_list(piece);
         absorb_next(piece);
     }
     return piece;
 }
 
-ebb_piece *ebb_heap_recast(ebb_piece *piece, size_t offset, size_t size, ebb_piece_kind kind) {
+ebb_piece *ebb_heap_mark(ebb_piece *piece, size_t offset, size_t size, ebb_piece_kind kind) {
     assert(piece->kind != kind && size > 0);
     assert(offset >= piece->offset && offset + size <= piece->offset + piece->size);
-    unlist(piece);
+    remove_from_list(piece);
     ebb_piece *head = offset > piece->offset ? piece : NULL;
     piece = head ? split(head, offset) : piece;
     ebb_piece *tail = size < piece->size ? split(piece, offset + size) : NULL;
-    piece->segment->taken += kind == EBB_PIECE_TAKEN;
-    piece->segment->taken -= piece->kind == EBB_PIECE_TAKEN;
+    piece->segment->taken_count += kind == EBB_PIECE_TAKEN;
+    piece->segment->taken_count -= piece->kind == EBB_PIECE_TAKEN;
     piece->kind = kind;
     if (kind != EBB_PIECE_TAKEN)
         piece = merge(piece);
-    list(piece);
+    add_to_list(piece);
     if (head)
-        list(head);
+        add_to_list(head);
     if (tail)
-        list(tail);
+        add_to_list(tail);
     return piece;
 }
 
 bool ebb_heap_resize(ebb_piece *piece, size_t size) {
     ebb_piece *next = piece->after;
     if (size < piece->size) {
-        piece->segment->taken++;
+        piece->segment->taken_count++;
         ebb_heap_give_back(split(piece, piece->offset + size));
     } else if (size > piece->size) {
         if (!next || next->kind != EBB_PIECE_IDLE || piece->size + next->size < size)
             return false;
-        ebb_heap_recast(next, next->offset, size - piece->size, EBB_PIECE_TAKEN);
-        piece->segment->taken--;
+        ebb_heap_mark(next, next->offset, size - piece->size, EBB_PIECE_TAKEN);
+        piece->segment->taken_count--;
         absorb_next(piece);
     }
     return true;
 }
 
+/* The smallest piece of at least that size, among the first `candidates` of a list. */
 static ebb_piece *best_of(ebb_piece *piece, size_t size, size_t candidates) {
     ebb_piece *best = NULL;
     for (; piece && candidates > 0; piece = piece->next, candidates--) {
@@ -123,48 +121,49 @@ static ebb_piece *best_of(ebb_piece *piece, size_t size, size_t candidates) {
 }
 
 ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size) {
-    size_t own = bin_of(size);
-    uint64_t from_own = UINT64_MAX << own % 64;
-    for (size_t word = own / 64; word < EBB_COUNT_OF(heap->filled); word++, from_own = UINT64_MAX) {
-        for (uint64_t bits = heap->filled[word] & from_own; bits; bits &= bits - 1) {
+    size_t own_bin = bin_of(size);
+    uint64_t mask = UINT64_MAX << own_bin % 64;
+    for (size_t word = own_bin / 64; word < EBB_COUNT_OF(heap->filled); word++, mask = UINT64_MAX) {
+        for (uint64_t bits = heap->filled[word] & mask; bits; bits &= bits - 1) {
             size_t bin = 64 * word + (size_t)__builtin_ctzll(bits);
-            ebb_piece *found = best_of(heap->bins[bin], size, CANDIDATES);
+            ebb_piece *found = best_of(heap->bins[bin], size, EBB_IDLE_PIECES_COMPARED);
             if (found)
                 return found;
             if (!heap->bins[bin])
                 heap->filled[word] &= ~(bits & -bits);
         }
     }
-    /* The alternative is to ask for memory, which is worth a long search. */
-    ebb_piece *found = best_of(heap->bins[own], size, SIZE_MAX);
+    /* A fit may lie beyond the pieces that were compared. The alternative is to obtain memory,
+     * which is worth a long search. */
+    ebb_piece *found = best_of(heap->bins[own_bin], size, SIZE_MAX);
     return found ? found : best_of(heap->bins[EBB_LAST_BIN], size, SIZE_MAX);
 }
 
 void ebb_heap_add(ebb_heap *heap, ebb_segment *segment) {
     segment->heap = heap;
     segment->next = heap->segments;
-    segment->link = &heap->segments;
+    segment->slot = &heap->segments;
     if (segment->next)
-        segment->next->link = &segment->next;
+        segment->next->slot = &segment->next;
     heap->segments = segment;
 
     ebb_piece *all = segment->first = ebb_stock_take(heap->stock);
-    all->kind = EBB_PIECE_HOLLOW;
+    all->kind = EBB_PIECE_UNCOMMITTED;
     all->segment = segment;
     all->offset = 0;
     all->size = ebb_larger(segment->block.size, segment->block.reserved);
     all->before = all->after = NULL;
-    list(all);
-    ebb_heap_recast(all, 0, segment->block.size, EBB_PIECE_IDLE);
+    add_to_list(all);
+    ebb_heap_mark(all, 0, segment->block.size, EBB_PIECE_IDLE);
 }
 
 void ebb_heap_remove(ebb_segment *segment) {
-    assert(segment->taken == 0);
+    assert(segment->taken_count == 0);
     for (ebb_piece *piece = segment->first; piece; piece = piece->after) {
-        unlist(piece);
+        remove_from_list(piece);
         ebb_stock_return(segment->heap->stock, piece);
     }
-    *segment->link = segment->next;
+    *segment->slot = segment->next;
     if (segment->next)
-        segment->next->link = segment->link;
+        segment->next->slot = segment->slot;
 }

@@ -1,13 +1,15 @@
-/* The malloc family. */
+/* The malloc family. Each call tries its thread cache, and takes the lock only on a miss. */
 #include "array/fill.h"
 #include "array/move.h"
 #include "base/error.h"
 #include "base/os.h"
-#include "cache/front.h"
-#include "cache/loan.h"
+#include "cache/allocation.h"
+#include "cache/lock.h"
+#include "cache/thread_cache.h"
 
 #include <errno.h>
 
+/* The most that an element type can carry. */
 #define MAX_ALIGNMENT ((size_t)1 << 39)
 
 static void *refuse(const ebb_cache *cache, const char *verb, size_t size) {
@@ -33,36 +35,38 @@ static ebb_status check_size(size_t size) {
                : ebb_fail(EBB_ERROR_MEMORY, "that is more than any memory can hold");
 }
 
-/* The stream of a piece if the piece keeps it from ending, which the cache does for its own. */
-static ebb_stream *other_stream(const ebb_cache *cache, const ebb_piece *piece) {
-    return piece->segment->heap->lane == cache->home ? NULL : ebb_stream_of_piece(piece);
+/* An allocation keeps a reference to its stream, unless it is in the home arena, whose stream the
+ * cache keeps. This gives the stream to retain or release, or NULL. It needs no lock, since a taken
+ * piece does not change its arena. */
+static ebb_stream *stream_kept_by(const ebb_cache *cache, const ebb_piece *piece) {
+    return ebb_arena_of_piece(piece) == ebb_home_arena(cache) ? NULL : ebb_stream_of_piece(piece);
 }
 
-static ebb_status allocate(ebb_cache *cache, ebb_loan *loan) {
+static ebb_status allocate(ebb_cache *cache, ebb_allocation *allocation) {
     if (cache)
         EBB_TRY(ebb_device_check_addresses(cache->device));
-    EBB_TRY(check_size(loan->bytes));
-    loan->bytes = ebb_larger(loan->bytes, 1);
-    loan->site = "ebb_cache_malloc";
-    EBB_TRY(ebb_loan_open(cache, loan));
-    if (other_stream(cache, loan->piece))
-        ebb_stream_retain(loan->stream);
-    ebb_cache_leave(cache);
+    EBB_TRY(check_size(allocation->bytes));
+    allocation->bytes = ebb_larger(allocation->bytes, 1);
+    allocation->site = "ebb_cache_malloc";
+    EBB_TRY(ebb_allocation_make(cache, allocation));
+    if (allocation->stream && stream_kept_by(cache, allocation->piece))
+        ebb_stream_retain(allocation->stream);
     return EBB_OK;
 }
 
-static void *address_of(const ebb_loan *loan) {
-    return ebb_block_address(&loan->block, loan->offset);
+static void *address_of(const ebb_allocation *allocation) {
+    return ebb_block_address(&allocation->block, allocation->offset);
 }
 
 __attribute__((noinline)) static void *malloc_slowly(ebb_cache *cache, ebb_stream *stream,
                                                      size_t alignment, size_t size) {
-    ebb_loan loan = {.stream = stream, .bytes = size, .alignment = alignment};
-    return allocate(cache, &loan) == EBB_OK ? address_of(&loan) : refuse(cache, "allocate", size);
+    ebb_allocation allocation = {.stream = stream, .bytes = size, .alignment = alignment};
+    return allocate(cache, &allocation) == EBB_OK ? address_of(&allocation)
+                                                  : refuse(cache, "allocate", size);
 }
 
 void *ebb_cache_malloc(ebb_cache *cache, size_t size) {
-    void *memory = ebb_front_malloc(cache, size);
+    void *memory = ebb_thread_cache_malloc(cache, size);
     return memory ? memory : malloc_slowly(cache, NULL, 1, size);
 }
 
@@ -95,7 +99,7 @@ static ebb_status find_live(ebb_cache *cache, const void *memory, ebb_piece **pi
 }
 
 static size_t usable_size(const ebb_piece *piece) {
-    return piece->front_bin ? piece->size : piece->bytes;
+    return piece->thread_bin ? piece->size : piece->bytes;
 }
 
 size_t ebb_cache_usable_size(const ebb_cache *cache, const void *memory) {
@@ -103,33 +107,34 @@ size_t ebb_cache_usable_size(const ebb_cache *cache, const void *memory) {
         return 0;
     ebb_cache *locked = (ebb_cache *)cache;
     size_t size = 0;
-    ebb_status status = ebb_cache_enter(locked);
+    ebb_status status = ebb_cache_lock(locked);
     if (status == EBB_OK) {
         ebb_piece *piece;
         status = find_live(locked, memory, &piece);
         size = status == EBB_OK ? usable_size(piece) : 0;
-        ebb_cache_leave(locked);
+        ebb_cache_unlock(locked);
     }
     if (ebb_cache_conclude(status, "measure memory in", cache) != EBB_OK)
         ebb_raise();
     return size;
 }
 
+/* `last_user` is another stream whose queued work may still use the memory, or NULL. */
 static ebb_status free_after(ebb_cache *cache, ebb_stream *last_user, void *memory) {
     static const ebb_ending ending = {"ebb_cache_free", {""}, "Free it after its last use"};
     if (!memory || ebb_cache_is_inherited(cache))
         return EBB_OK;
-    EBB_TRY(ebb_cache_enter(cache));
+    EBB_TRY(ebb_cache_lock(cache));
     ebb_piece *piece;
     ebb_stream *kept = NULL;
     ebb_status status = find_live(cache, memory, &piece);
     if (status == EBB_OK && last_user)
         status = ebb_stream_follow(ebb_stream_of_piece(piece), last_user);
     if (status == EBB_OK) {
-        kept = other_stream(cache, piece);
-        status = ebb_loan_close(cache, piece, &ending);
+        kept = stream_kept_by(cache, piece);
+        status = ebb_allocation_free(cache, piece, &ending);
     }
-    ebb_cache_leave(cache);
+    ebb_cache_unlock(cache);
     if (kept)
         ebb_stream_release(kept);
     return status;
@@ -141,7 +146,7 @@ __attribute__((noinline)) static void free_slowly(ebb_cache *cache, void *memory
 }
 
 void ebb_cache_free(ebb_cache *cache, void *memory) {
-    if (!ebb_front_free(cache, memory))
+    if (!ebb_thread_cache_free(cache, memory))
         free_slowly(cache, memory);
 }
 
@@ -151,45 +156,47 @@ ebb_status ebb_cache_free_on(ebb_cache *cache, ebb_stream *stream, void *memory)
                               "free memory in", cache);
 }
 
-/* Gives the new memory, or frees it if its first use failed. */
-static void *keep_if(ebb_status status, ebb_cache *cache, const ebb_loan *loan, const char *verb) {
+/* Gives the new memory if `status`, that of the fill or copy into it, is EBB_OK. Else frees it. */
+static void *keep_if(ebb_status status, ebb_cache *cache, const ebb_allocation *allocation,
+                     const char *verb) {
     if (status == EBB_OK)
-        return address_of(loan);
+        return address_of(allocation);
     ebb_saved_error cause = ebb_save_error();
-    ebb_cache_free(cache, address_of(loan));
+    ebb_cache_free(cache, address_of(allocation));
     ebb_pass_on_error(&cause);
-    return refuse(cache, verb, loan->bytes);
+    return refuse(cache, verb, allocation->bytes);
 }
 
 void *ebb_cache_calloc(ebb_cache *cache, size_t count, size_t size) {
     if (__builtin_mul_overflow(count, size, &size))
         size = SIZE_MAX;
-    void *memory = ebb_front_malloc(cache, size);
+    void *memory = ebb_thread_cache_malloc(cache, size);
     if (memory)
         return ebb_os_clear(memory, size);
-    ebb_loan loan = {.bytes = size, .alignment = 1};
-    if (allocate(cache, &loan) != EBB_OK)
+    ebb_allocation allocation = {.bytes = size, .alignment = 1};
+    if (allocate(cache, &allocation) != EBB_OK)
         return refuse(cache, "allocate", size);
     /* Fresh pages are left untouched, so that those of a sparse array never become resident. */
-    if (ebb_stream_is_host(loan.block.stream))
-        return ebb_os_clear(address_of(&loan), loan.used_before);
-    ebb_array stale = ebb_bytes_in(&loan.block, loan.offset, loan.used_before);
-    return keep_if(ebb_array_fill_number(&stale, 0), cache, &loan, "allocate");
+    if (ebb_stream_is_host(allocation.block.stream))
+        return ebb_os_clear(address_of(&allocation), allocation.dirty_bytes);
+    ebb_array stale = ebb_bytes_in(&allocation.block, allocation.offset, allocation.dirty_bytes);
+    return keep_if(ebb_array_fill_number(&stale, 0), cache, &allocation, "allocate");
 }
 
-/* Resizes it where it lies, or else describes the bytes that must move, as a block. */
+/* Resizes the memory in place, and leaves `old` alone. Or else makes `old` a block that covers the
+ * bytes to be copied. */
 static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size, ebb_block *old) {
     EBB_TRY(check_size(size));
-    EBB_TRY(ebb_cache_enter(cache));
+    EBB_TRY(ebb_cache_lock(cache));
     ebb_piece *piece;
     ebb_status status = find_live(cache, memory, &piece);
-    if (status == EBB_OK && !ebb_loan_resize(cache, piece, size)) {
+    if (status == EBB_OK && !ebb_allocation_resize(cache, piece, size)) {
         *old = ebb_block_empty(ebb_stream_of_piece(piece), cache->memory);
         old->handle = memory;
         old->host = old->host ? memory : NULL;
         old->size = ebb_smaller(usable_size(piece), size);
     }
-    ebb_cache_leave(cache);
+    ebb_cache_unlock(cache);
     return status;
 }
 
@@ -201,12 +208,12 @@ void *ebb_cache_realloc(ebb_cache *cache, void *memory, size_t size) {
         return refuse(cache, "reallocate to", size);
     if (old.size == 0)
         return memory;
-    ebb_loan loan = {.stream = old.stream, .bytes = size, .alignment = 1};
-    if (allocate(cache, &loan) != EBB_OK)
+    ebb_allocation allocation = {.stream = old.stream, .bytes = size, .alignment = 1};
+    if (allocate(cache, &allocation) != EBB_OK)
         return refuse(cache, "reallocate to", size);
-    ebb_array to = ebb_bytes_in(&loan.block, loan.offset, old.size);
+    ebb_array to = ebb_bytes_in(&allocation.block, allocation.offset, old.size);
     ebb_array from = ebb_bytes_in(&old, 0, old.size);
-    void *moved = keep_if(ebb_move(&to, &from), cache, &loan, "reallocate to");
+    void *moved = keep_if(ebb_move(&to, &from), cache, &allocation, "reallocate to");
     if (moved)
         ebb_cache_free(cache, memory);
     return moved;

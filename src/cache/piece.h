@@ -1,73 +1,53 @@
-/* Pieces: the runs of bytes that a cache cuts its blocks into, and their sizes. */
+/* A *piece* is a run of bytes in a block. It is described outside the block, whose memory may be a
+ * device's. */
 #ifndef EBB_CACHE_PIECE_H
 #define EBB_CACHE_PIECE_H
 
+#include "cache/size_class.h"
 #include "device/block.h"
 
-#include <ebbpool/array.h>
-
 typedef enum {
-    EBB_PIECE_IDLE,
-    EBB_PIECE_TAKEN,
-    EBB_PIECE_HOLLOW /* Address space with no memory under it. */
+    EBB_PIECE_IDLE,       /* In a bin of its heap, ready for reuse. */
+    EBB_PIECE_TAKEN,      /* Live, or parked in a thread cache. */
+    EBB_PIECE_UNCOMMITTED /* Reserved address space with no memory under it. Only on the CPU. */
 } ebb_piece_kind;
 
-/* A record lasts as long as its cache, and shares no cache line with another. */
+/* The struct lasts as long as its cache, since a thread without the lock may still be reading it.
+ * It shares no cache line with another. */
 typedef struct ebb_piece {
-    /* What a thread needs to free and reuse one without the cache's lock. */
-    _Alignas(64) _Atomic uintptr_t address; /* As the malloc family gave it out, or 0. */
+    /* What a thread needs to free and reuse the piece without the cache's lock. */
+    _Alignas(64) _Atomic uintptr_t address; /* The piece's key while it is in the table. Else 0. */
     _Atomic(struct ebb_piece *) next_in_table;
     size_t size;
-    struct ebb_piece *next; /* In a bin, or among the spare records. */
-    /* 0 unless it is plain: of the usual size, with nothing to do at its free. */
-    uint8_t front_bin;
+    struct ebb_piece *next; /* In a list of its heap, a bin of a thread cache, or the stock. */
+    /* The bin of a thread cache that may park the piece, or 0 if none may. Only memory of the
+     * malloc family can be parked, and only if it has its usual size and alignment, and no record.
+     */
+    uint8_t thread_bin;
     bool is_parked;
 
     ebb_piece_kind kind;
-    struct ebb_piece **link; /* What points at it in its heap's bin. */
+    struct ebb_piece **slot; /* The pointer that points at this piece, in a list of its heap. */
     struct ebb_segment *segment;
-    size_t offset;
-    struct ebb_piece *before; /* Its neighbours in the segment. */
+    size_t offset;            /* In the segment's block. */
+    struct ebb_piece *before; /* The neighbours in the segment, by offset. */
     struct ebb_piece *after;
-    size_t bytes; /* That were asked for, unless it is plain. */
-    struct ebb_notes *notes;
+    size_t bytes;              /* That were asked for. Out of date if thread_bin is not 0. */
+    struct ebb_record *record; /* NULL in mode fast. */
 } ebb_piece;
 
-/* A cache's supply of records. All zeros is an empty one. */
+/* A cache's *stock* of spare ebb_piece structs. All zeros is an empty stock. */
 typedef struct {
     struct ebb_slab *slabs;
     ebb_piece *spare;
     size_t spare_count;
 } ebb_stock;
 
-/* Sees that there are enough spare records for any one request, so that no step of it can fail for
- * lack of one. */
+/* Makes sure of enough spare structs for any one change to a heap, so that the change cannot fail
+ * halfway. */
 ebb_status ebb_stock_refill(ebb_stock *stock);
 ebb_piece *ebb_stock_take(ebb_stock *stock);
 void ebb_stock_return(ebb_stock *stock, ebb_piece *piece);
 void ebb_stock_destroy(ebb_stock *stock);
-
-/* Sizes fall in eight classes for each power of two. Up to this size, a request is rounded up to
- * its class, so that it fits whatever else of that class was freed. */
-#define EBB_MAX_ROUNDED (256 * EBB_KIB)
-
-static inline unsigned ebb_class_shift(size_t size) {
-    return 60 - (unsigned)__builtin_clzll(size | 512);
-}
-
-static inline size_t ebb_class_of(size_t size) {
-    unsigned shift = ebb_class_shift(size);
-    return 8 * (shift - 6) + (size >> shift);
-}
-
-/* For 1 byte or more. */
-static inline size_t ebb_rounded_size(size_t bytes) {
-    size_t unit = bytes <= EBB_MAX_ROUNDED ? (size_t)1 << ebb_class_shift(bytes - 1) : 4 * EBB_KIB;
-    return ebb_round_up(bytes, unit);
-}
-
-static inline size_t ebb_size_on_host(size_t bytes) {
-    return ebb_internal_footprint(ebb_rounded_size(bytes));
-}
 
 #endif

@@ -7,8 +7,8 @@
 
 #define FIRST_BUCKETS 1024
 
-static void point(_Atomic(ebb_piece *) *link, ebb_piece *piece) {
-    atomic_store_explicit(link, piece, memory_order_release);
+static void point(_Atomic(ebb_piece *) *slot, ebb_piece *piece) {
+    atomic_store_explicit(slot, piece, memory_order_release);
 }
 
 static void push(ebb_buckets *buckets, ebb_piece *piece) {
@@ -46,10 +46,10 @@ void ebb_table_add(ebb_table *table, ebb_piece *piece, const void *pointer) {
 void ebb_table_remove(ebb_table *table, ebb_piece *piece) {
     if (!piece->address)
         return;
-    _Atomic(ebb_piece *) *link = ebb_bucket_of(table->buckets, piece->address);
-    while (*link != piece)
-        link = &(*link)->next_in_table;
-    point(link, piece->next_in_table);
+    _Atomic(ebb_piece *) *slot = ebb_bucket_of(table->buckets, piece->address);
+    while (*slot != piece)
+        slot = &(*slot)->next_in_table;
+    point(slot, piece->next_in_table);
     atomic_store_explicit(&piece->address, 0, memory_order_relaxed);
     table->count--;
 }

@@ -6,10 +6,10 @@
 
 /* The flags below the generation's step. */
 enum {
-    EBB_LIFETIME_OWNED = 1 << 0,    /* The record is an owned array's. */
-    EBB_LIFETIME_WATCHED = 1 << 1,  /* The scope's rewind has work to do. */
-    EBB_LIFETIME_UNPOOLED = 1 << 2, /* The scope is in mode off, whatever its pool's mode. */
-    EBB_LIFETIME_CACHED = 1 << 1,   /* With the first: the array belongs to a cached block. */
+    EBB_LIFETIME_OWNED = 1 << 0,       /* The record is an owned array's. */
+    EBB_LIFETIME_SLOW_REWIND = 1 << 1, /* The scope's rewind must call the library. */
+    EBB_LIFETIME_UNPOOLED = 1 << 2,    /* The scope is in mode off, whatever its pool's mode. */
+    EBB_LIFETIME_CACHED = 1 << 1,      /* With OWNED: the array belongs to a cached block. */
 };
 
 static inline uint64_t ebb_lifetime_read(const ebb_internal_lifetime *lifetime) {

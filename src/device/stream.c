@@ -71,10 +71,17 @@ static void release_local(ebb_thread_hook *hook) {
     ebb_device_call_at_thread_exit(stream->device, release, stream);
 }
 
+ebb_stream *ebb_stream_of_thread_if_any(const ebb_device *device) {
+    ebb_stream *stream = local_streams;
+    while (stream && stream->device != device)
+        stream = stream->next_local;
+    return stream;
+}
+
 ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream) {
-    for (*stream = local_streams; *stream; *stream = (*stream)->next_local)
-        if ((*stream)->device == device)
-            return EBB_OK;
+    *stream = ebb_stream_of_thread_if_any(device);
+    if (*stream)
+        return EBB_OK;
     EBB_TRY(ebb_stream_open(device, stream));
     if (!ebb_at_thread_exit(&(*stream)->hook, release_local)) {
         ebb_stream_release(*stream);

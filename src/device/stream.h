@@ -42,6 +42,9 @@ void ebb_stream_release(ebb_stream *stream);
 /* This thread's, which keeps the reference. */
 ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream);
 
+/* The same stream, or NULL if this thread has not made it yet. */
+ebb_stream *ebb_stream_of_thread_if_any(const ebb_device *device);
+
 static inline bool ebb_stream_is_host(const ebb_stream *stream) {
     return ebb_device_has(stream->device, EBB_TRAIT_HOST);
 }

@@ -1,12 +1,13 @@
-/* Acquiring, where the inline path cannot. */
+/* The acquires that the inline path turns away: those on a device, in another mode than fast, with
+ * a fill, above the ceiling, or in error. */
 #include "array/fill.h"
 #include "base/error.h"
 #include "device/lifetime.h"
 #include "pool/chain.h"
-#include "pool/idle.h"
-#include "pool/ledger.h"
+#include "pool/entries.h"
+#include "pool/growth.h"
+#include "pool/handle.h"
 #include "pool/scope.h"
-#include "pool/watch.h"
 
 typedef struct {
     ebb_dtype dtype;
@@ -17,110 +18,123 @@ typedef struct {
     size_t bytes; /* Known once the dims have been checked. */
 } request;
 
-/* What the inline path does for a warm CPU pool, with the device's alignment for its footprint. */
+/* For a warm pool on a device, this does what the inline path does on the CPU. False if the request
+ * needs the long way. */
 static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes, size_t *offset) {
-    ebb_pool *pool = scope.pool;
-    if (bytes == 0 || !ebb_internal_is_top(scope) || !pool->device_ceiling)
+    ebb_stack *stack = scope.pool;
+    if (bytes == 0 || !ebb_internal_is_top(scope) || !stack->device_ceiling)
         return false;
-    const ebb_device *device = pool->stack.block->stream->device;
-    uintptr_t start = pool->stack.top->cursor;
+    const ebb_device *device = stack->inlined.block->stream->device;
+    uintptr_t start = stack->inlined.top->cursor;
     uintptr_t end = start + ebb_round_up(bytes, device->facts.alignment);
-    if (end >= pool->device_ceiling || ebb_internal_alignment(dtype) > device->facts.alignment ||
+    if (end >= stack->device_ceiling || ebb_internal_alignment(dtype) > device->facts.alignment ||
         device->fork_depth != ebb_fork_depth() || !ebb_is_supported(device, dtype))
         return false;
-    pool->stack.top->cursor = end;
-    *offset = start - pool->stack.block_start;
+    stack->inlined.top->cursor = end;
+    *offset = start - stack->inlined.block_start;
     return true;
 }
 
-static ebb_status take_pooled(ebb_pool *pool, size_t room, ebb_block **block, size_t *offset) {
-    const ebb_stream *stream = ebb_pool_stream_of(pool);
+static ebb_status take_from_chain(ebb_stack *stack, size_t room, ebb_block **block,
+                                  size_t *offset) {
+    const ebb_stream *stream = ebb_stack_stream(stack);
     size_t least = ebb_round_up(room, stream->device->facts.alignment);
     size_t size = ebb_stream_is_host(stream) ? ebb_internal_footprint(room) : least;
-    *block = ebb_chain_take(pool, size, offset);
+    *block = ebb_chain_take(stack, size, offset);
     if (*block)
         return EBB_OK;
-    EBB_TRY(ebb_make_room(pool, &size, least));
-    *block = ebb_chain_take(pool, size, offset);
+    EBB_TRY(ebb_pool_grow(stack, &size, least));
+    *block = ebb_chain_take(stack, size, offset);
     return EBB_OK;
 }
 
-static ebb_status initialise(const ebb_array *array, ebb_internal_intent intent, bool poisons) {
-    if (intent == EBB_INTERNAL_ZEROS || intent == EBB_INTERNAL_ONES)
-        return ebb_array_fill_number(array, intent == EBB_INTERNAL_ONES);
-    return poisons ? ebb_array_poison(array) : EBB_OK;
-}
-
-static ebb_status provide(ebb_pool *pool, const request *asked, ebb_mode mode, ebb_entry *entry,
-                          ebb_array *array) {
-    ebb_block *block = &pool->shared->nothing;
+/* Points the array at memory: none if it is empty, its entry's own block in mode off, and else the
+ * top of the stack. The entry is NULL if the array needs no record. */
+static ebb_status place(ebb_stack *stack, const request *asked, ebb_entry *entry,
+                        ebb_array *array) {
+    ebb_block *block = ebb_stack_empty_block(stack);
     size_t offset = 0;
     size_t alignment = ebb_internal_alignment(asked->dtype);
     size_t room = ebb_block_room_for(block, asked->bytes, alignment);
-    if (room > 0)
-        EBB_TRY(mode == EBB_MODE_OFF ? ebb_ledger_allocate(pool, entry, room, &block)
-                                     : take_pooled(pool, room, &block, &offset));
+    if (room > 0 && entry && entry->record.mode == EBB_MODE_OFF) {
+        block = &entry->own_block;
+        EBB_TRY(ebb_pool_allocate_unpooled(stack, block, room));
+    } else if (room > 0) {
+        EBB_TRY(take_from_chain(stack, room, &block, &offset));
+    }
     ebb_array_place(array, block, ebb_block_align(block, offset, alignment));
-    bool poisons = mode == EBB_MODE_CHECK;
-    if (room > 0 && mode != EBB_MODE_OFF && ebb_policy_watches(&pool->shared->policy))
-        poisons &= !ebb_ledger_watch(pool, entry, array, asked->bytes, asked->site);
-    return initialise(array, asked->intent, poisons);
+    return EBB_OK;
 }
 
-static void tie(ebb_array *array, ebb_scope scope) {
-    array->internal_lifetime = &scope.pool->stack.top->lifetime;
+static ebb_status place_and_fill(ebb_stack *stack, const request *asked, ebb_entry *entry,
+                                 ebb_array *array) {
+    EBB_TRY(place(stack, asked, entry, array));
+    if (entry)
+        ebb_record_attach(&entry->record, ebb_stack_core(stack), &stack->state->on_stream, array,
+                          asked->bytes, asked->site);
+    if (asked->intent == EBB_INTERNAL_ZEROS || asked->intent == EBB_INTERNAL_ONES)
+        return ebb_array_fill_number(array, asked->intent == EBB_INTERNAL_ONES);
+    return entry && ebb_record_lacks_poison(&entry->record) ? ebb_array_poison(array) : EBB_OK;
+}
+
+static void tie_to_scope(ebb_array *array, ebb_scope scope) {
+    array->internal_lifetime = &scope.pool->inlined.top->lifetime;
     array->internal_generation = scope.internal_generation;
 }
 
-static ebb_status acquire_alone(ebb_scope scope, const request *asked, ebb_array *array) {
-    EBB_TRY(ebb_scope_check(scope));
-    EBB_TRY(ebb_check_supported(ebb_pool_stream_of(scope.pool)->device, asked->dtype));
-    if (asked->intent == EBB_INTERNAL_ONES) /* Refused for some types, so ask before growing. */
-        EBB_TRY(ebb_element_from_double(asked->dtype, 1, &(ebb_element){{0}}));
-    ebb_pool *pool = scope.pool;
-    ebb_internal_frame *top = pool->stack.top;
-    tie(array, scope);
+/* A scope in a file that was built with EBB_NO_POOLING is in mode off, whatever its pool's mode. */
+static ebb_mode mode_of_innermost(const ebb_stack *stack) {
+    bool is_unpooled = stack->inlined.top->lifetime.generation & EBB_LIFETIME_UNPOOLED;
+    return is_unpooled ? EBB_MODE_OFF : ebb_stack_core(stack)->policy.mode;
+}
 
-    ebb_mode mode =
-        top->lifetime.generation & EBB_LIFETIME_UNPOOLED ? EBB_MODE_OFF : pool->shared->policy.mode;
+/* A failure leaves the stack's height and peak as they were. */
+static ebb_status acquire_inside(ebb_scope scope, const request *asked, ebb_array *array) {
+    EBB_TRY(ebb_scope_check(scope));
+    ebb_stack *stack = scope.pool;
+    EBB_TRY(ebb_check_supported(ebb_stack_stream(stack)->device, asked->dtype));
+    if (asked->intent == EBB_INTERNAL_ONES) /* Some types have no 1, so ask before growing. */
+        EBB_TRY(ebb_element_from_double(asked->dtype, 1, &(ebb_element){{0}}));
+    tie_to_scope(array, scope);
+
+    ebb_mode mode = mode_of_innermost(stack);
     ebb_entry *entry = NULL;
-    if (mode != EBB_MODE_FAST || pool->shared->policy.is_sanitized)
-        EBB_TRY(ebb_ledger_draft(pool, mode, asked->dtype, asked->site, &entry));
-    size_t height = ebb_pool_height(pool);
-    size_t peak = pool->peak;
-    ebb_status status = provide(pool, asked, mode, entry, array);
+    if (ebb_needs_records(&ebb_stack_core(stack)->policy, mode))
+        EBB_TRY(ebb_entries_draft(stack, mode, asked->dtype, asked->site, &entry));
+    size_t height = ebb_stack_height(stack);
+    size_t peak = stack->peak;
+    ebb_status status = place_and_fill(stack, asked, entry, array);
     if (status == EBB_OK) {
         if (entry)
-            ebb_ledger_add(pool, entry, array, asked->bytes);
+            ebb_entries_add(stack, entry);
         return EBB_OK;
     }
     if (entry)
-        ebb_ledger_discard(pool, entry);
-
-    pool->peak = peak;
-    ebb_chain_give_back(pool, height);
+        ebb_entries_discard(stack, entry);
+    stack->peak = peak;
+    ebb_chain_undo_take(stack, height);
     return status;
 }
 
-static ebb_status acquire_carefully(ebb_scope scope, const request *asked, ebb_array *array) {
-    if (!scope.pool || !scope.pool->shared)
+static ebb_status acquire_the_long_way(ebb_scope scope, const request *asked, ebb_array *array) {
+    if (!scope.pool || !scope.pool->state) /* Spelt out, so that analysers see that it fails. */
         return ebb_scope_check(scope) == EBB_ERROR_LIFETIME ? EBB_ERROR_LIFETIME
                                                             : EBB_ERROR_ARGUMENT;
-    EBB_TRY(ebb_watch_enter(scope.pool->shared));
-    ebb_status status = acquire_alone(scope, asked, array);
-    ebb_watch_leave(scope.pool->shared);
+    EBB_TRY(ebb_pool_enter(scope.pool->state));
+    ebb_status status = acquire_inside(scope, asked, array);
+    ebb_pool_leave(scope.pool->state);
     return status;
 }
 
-/* Inlined, so that the layout of ebb_new's one dim folds away. */
+/* Always inlined, so that for ebb_new, whose rank is 1, the loop over the dims folds away. */
 EBB_INTERNAL_INLINE ebb_status acquire(ebb_scope scope, request *asked, ebb_array *array) {
     size_t offset;
     EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
     if (asked->intent > EBB_INTERNAL_TRY ||
         !bump_on_device(scope, asked->dtype, asked->bytes, &offset))
-        return acquire_carefully(scope, asked, array);
-    ebb_array_place(array, scope.pool->stack.block, offset);
-    tie(array, scope);
+        return acquire_the_long_way(scope, asked, array);
+    ebb_array_place(array, scope.pool->inlined.block, offset);
+    tie_to_scope(array, scope);
     return EBB_OK;
 }
 
@@ -128,9 +142,9 @@ static void give_up(ebb_scope scope, const request *asked) {
     ebb_text what = ebb_shape_text(asked->dtype, asked->rank, asked->dims);
     if (asked->bytes > 0)
         ebb_text_append(&what, " (%s)", ebb_bytes_text(asked->bytes).chars);
-    if (scope.pool && scope.pool->shared)
+    if (scope.pool && scope.pool->state)
         ebb_text_append(&what, " on %s",
-                        ebb_place_name(ebb_block_place(&scope.pool->shared->nothing)));
+                        ebb_place_name(ebb_block_place(ebb_stack_empty_block(scope.pool))));
     ebb_prefix_error(asked->site, "cannot acquire %s", what.chars);
     if (asked->intent != EBB_INTERNAL_TRY)
         ebb_raise();
@@ -148,8 +162,8 @@ ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank
 }
 
 static bool has_addresses(ebb_scope scope) {
-    return !scope.pool || !scope.pool->shared ||
-           ebb_device_check_addresses(ebb_pool_stream_of(scope.pool)->device) == EBB_OK;
+    return !scope.pool || !scope.pool->state ||
+           ebb_device_check_addresses(ebb_stack_stream(scope.pool)->device) == EBB_OK;
 }
 
 void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,

@@ -1,53 +1,89 @@
-/* The blocks under a stack, and how they grow and shrink.
+/* A stack's *chain* is the list of blocks that its bytes lie in. Each block is one *link*.
  *
- * An array goes at the cursor if it fits in that block, and else at the start of the next. If the
- * next is too small, all idle blocks are replaced by one that could hold whatever they ever held
- * together. So everything that fitted before still fits, and a repeated program allocates nothing
- * from its second run on. */
+ * The stack's top is in the *current* link. That link and those below it are *entered*, and those
+ * above it are idle. An array goes at the cursor if it fits in the current block, and else at the
+ * start of the next block, whose link is then entered. The unused end of the block that it skipped
+ * has no heights. When a scope closes, the links that it entered are left again.
+ *
+ * If the next block is too small, all idle blocks are replaced by one that could hold whatever they
+ * held together. So everything that fitted before still fits, and a repeated program allocates
+ * nothing from its second run on. On the CPU the first block grows in place, so a chain there has
+ * one link unless address space is short.
+ *
+ * For each entered link, where `end` is the start of the link above, or the stack's height:
+ *
+ *     the first link's start = 0
+ *     0 <= end - start <= block.size
+ *     origin = the current link's block.host - its start          (block.host is 0 if unmapped)
+ *
+ * A cursor is origin + height, so on the CPU it is the address of the next array. Entering a link
+ * changes the origin, and only the top frame's cursor is rewritten to match. An outer frame keeps
+ * its cursor in terms of the old origin. That origin is back in force when the outer frame is the
+ * top again, because by then the inner scopes have left the links that they entered. */
 #ifndef EBB_POOL_CHAIN_H
 #define EBB_POOL_CHAIN_H
 
 #include "pool/pool.h"
 
+struct ebb_link {
+    ebb_block block;
+    ebb_link *below;
+    ebb_link *above;
+
+    /* These three have meaning while the link is entered. */
+    const ebb_internal_frame *entered_by; /* NULL for the first link, which is never left. */
+    size_t start;                         /* The height of the block's first byte. */
+    size_t high_water; /* The greatest height since the link was entered, in this idle period. */
+
+    /* The most bytes that lay at once in this block and those above it, in this idle period. */
+    size_t demand;
+    bool was_oversized;    /* At the end of the last idle period. */
+    bool must_be_replaced; /* No array goes in the block once it is empty. */
+};
+
 typedef enum {
-    EBB_GROW_AHEAD, /* Take more than is needed, to grow less often. */
+    EBB_GROW_WITH_SLACK,
     EBB_GROW_EXACTLY
 } ebb_growth;
 
-/* Sees that `size` more bytes need no allocation. A failure may have cost idle blocks. */
-ebb_status ebb_chain_prepare(ebb_pool *pool, size_t size, ebb_growth growth);
+/* Grows or replaces blocks, so that ebb_chain_take of `size` bytes will succeed. A failure leaves
+ * live arrays alone, but may have released idle blocks. */
+ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth);
 
-/* Moves the cursor past that many bytes, and tells where they are. NULL unless they are prepared.
- */
-ebb_block *ebb_chain_take(ebb_pool *pool, size_t size, size_t *offset);
+/* Raises the stack by `size` bytes, and gives their block and their offset in it. Gives NULL, and
+ * changes nothing, if the chain would have to grow first. */
+ebb_block *ebb_chain_take(ebb_stack *stack, size_t size, size_t *offset);
 
-/* Undoes the latest take, given the height before it. */
-void ebb_chain_give_back(ebb_pool *pool, size_t height);
+/* Undoes the latest ebb_chain_take, given the stack's height before it. */
+void ebb_chain_undo_take(ebb_stack *stack, size_t height);
 
-/* Leaves the blocks that the innermost scope entered, as it is about to close. Publish after. */
-void ebb_chain_close_scope(ebb_pool *pool);
+/* Leaves the links that the innermost scope entered, as that scope is about to close. Call
+ * ebb_chain_publish once its frame has been popped. */
+void ebb_chain_close_scope(ebb_stack *stack);
 
-/* Of the scope that took the bytes at that address on the device, or NULL. */
-const ebb_internal_lifetime *ebb_chain_owner(const ebb_pool *pool, const void *pointer);
+/* The lifetime of the open scope whose bytes include that address on the device, or NULL. */
+const ebb_internal_lifetime *ebb_chain_owner(const ebb_stack *stack, const void *pointer);
 
-/* Tells the inline path what it may do. It depends on the mode, the peak and the unpooled bytes. */
-void ebb_chain_publish(ebb_pool *pool);
+/* Sets the *ceiling*: the cursor below which an acquire may just move the cursor, with no call to
+ * ebb_chain_take. Call it after any change to the chain, the mode, the peak or unpooled_bytes. */
+void ebb_chain_publish(ebb_stack *stack);
 
-/* Gives back all that lies beyond the cursor. */
-ebb_status ebb_chain_trim(ebb_pool *pool);
+/* Releases the idle blocks, and on the CPU the unused pages at the end of each entered block. */
+ebb_status ebb_chain_trim(ebb_stack *stack);
 
-/* Starts a new window, in which the cursor has been nowhere else yet. */
-void ebb_chain_forget(ebb_pool *pool);
+/* At the end of an idle period: shrinks each block that can shrink in place to its demand, and
+ * notes which blocks are oversized. Then starts measuring demand afresh. */
+void ebb_chain_end_period(ebb_stack *stack);
 
-/* Marks what the window left unused, which ebb_chain_shed gives back as soon as it is idle. */
-void ebb_chain_end_window(ebb_pool *pool);
-ebb_status ebb_chain_shed(ebb_pool *pool);
+/* Releases the first idle block that was oversized in the last period and still is, and all the
+ * blocks above that one. */
+ebb_status ebb_chain_release_oversized(ebb_stack *stack);
 
-/* After a trim that was not enough: marks the blocks that a few bytes keep from being released.
- * Each is replaced when it is next idle, so that the failed request can succeed on another try. */
-void ebb_chain_condemn(ebb_pool *pool);
+/* For when a trim was not enough: marks each oversized block that a few live bytes keep from being
+ * released. The block is replaced once it is empty, so that the program's next try can succeed. */
+void ebb_chain_mark_for_replacement(ebb_stack *stack);
 
-/* Drops the blocks that the driver would not take back. */
-void ebb_chain_abandon(ebb_pool *pool);
+/* For a pool that is ending: forgets the blocks that the driver would not take back. */
+void ebb_chain_abandon(ebb_stack *stack);
 
 #endif

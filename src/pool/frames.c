@@ -8,7 +8,8 @@
 
 #define FIRST_CAPACITY 64
 
-/* One more frame follows the last. It never gets a batch, so the inline path stops at it. */
+/* A spare frame follows the last of `capacity`. The spare never gets a batch, so the inline path,
+ * which looks at the frame above the top, calls the library at the end of a chunk. */
 typedef struct ebb_chunk {
     struct ebb_chunk *outer;
     struct ebb_chunk *inner;
@@ -30,35 +31,36 @@ static chunk *new_chunk(chunk *outer) {
     return made;
 }
 
-bool ebb_frames_create(ebb_pool *pool) {
-    pool->chunk = new_chunk(NULL);
-    if (pool->chunk)
-        pool->stack.top = pool->chunk->frames;
-    return pool->chunk != NULL;
+bool ebb_frames_create(ebb_stack *stack) {
+    stack->chunk = new_chunk(NULL);
+    if (stack->chunk)
+        stack->inlined.top = stack->chunk->frames;
+    return stack->chunk != NULL;
 }
 
-/* A batch ends where the bits of the mask come round to 0. No scope gets that generation. */
-static uint64_t new_batch(ebb_pool *pool, unsigned batch) {
-    pool->last_batch += (EBB_MAX_BATCH + 1) * EBB_INTERNAL_GENERATION_STEP;
-    return pool->last_batch - batch * EBB_INTERNAL_GENERATION_STEP;
+/* Gives the first generation of a batch. The batch ends at the generation whose bits under
+ * EBB_INTERNAL_BATCH_MASK are all 0, which no scope gets. */
+static uint64_t new_batch(ebb_stack *stack, unsigned batch) {
+    stack->last_batch_end += (EBB_MAX_BATCH + 1) * EBB_INTERNAL_GENERATION_STEP;
+    return stack->last_batch_end - batch * EBB_INTERNAL_GENERATION_STEP;
 }
 
-ebb_status ebb_frames_push(ebb_pool *pool, unsigned batch) {
-    ebb_internal_frame *outer = pool->stack.top;
+ebb_status ebb_frames_push(ebb_stack *stack, unsigned batch) {
+    ebb_internal_frame *outer = stack->inlined.top;
     ebb_internal_frame *frame = outer + 1;
     uint64_t flags = 0;
-    if (outer == last_frame(pool->chunk)) {
-        if (!pool->chunk->inner)
-            pool->chunk->inner = new_chunk(pool->chunk);
-        if (!pool->chunk->inner)
+    if (outer == last_frame(stack->chunk)) {
+        if (!stack->chunk->inner)
+            stack->chunk->inner = new_chunk(stack->chunk);
+        if (!stack->chunk->inner)
             return ebb_fail_host_memory();
-        pool->chunk = pool->chunk->inner;
-        frame = pool->chunk->frames;
-        flags = EBB_LIFETIME_WATCHED; /* The inline path cannot find the way back. */
+        stack->chunk = stack->chunk->inner;
+        frame = stack->chunk->frames;
+        flags = EBB_LIFETIME_SLOW_REWIND; /* The inline path cannot pop into another chunk. */
     }
-    ebb_lifetime_write(&frame->lifetime, new_batch(pool, batch) | flags);
+    ebb_lifetime_write(&frame->lifetime, new_batch(stack, batch) | flags);
     frame->cursor = outer->cursor;
-    pool->stack.top = frame;
+    stack->inlined.top = frame;
     return EBB_OK;
 }
 
@@ -76,40 +78,40 @@ void ebb_frames_step_out(ebb_frame_walk *walk) {
     walk->frame = last_frame(walk->chunk);
 }
 
-void ebb_frames_pop(ebb_pool *pool) {
-    ebb_frame_walk walk = ebb_frames_walk(pool);
+void ebb_frames_pop(ebb_stack *stack) {
+    ebb_frame_walk walk = ebb_frames_walk(stack);
     ebb_lifetime_end(&walk.frame->lifetime);
     ebb_frames_step_out(&walk);
-    pool->chunk = walk.chunk;
-    pool->stack.top = walk.frame;
+    stack->chunk = walk.chunk;
+    stack->inlined.top = walk.frame;
 }
 
-void ebb_frames_set_cursors(ebb_pool *pool, uintptr_t cursor) {
-    ebb_frame_walk walk = ebb_frames_walk(pool);
+void ebb_frames_set_cursors(ebb_stack *stack, uintptr_t cursor) {
+    ebb_frame_walk walk = ebb_frames_walk(stack);
     for (; !ebb_frames_at_root(&walk); ebb_frames_step_out(&walk))
         walk.frame->cursor = cursor;
     walk.frame->cursor = cursor;
 }
 
-void ebb_frames_end_batch(ebb_pool *pool) {
-    ebb_lifetime_write(&pool->stack.top[1].lifetime, 0);
+void ebb_frames_end_batch(ebb_stack *stack) {
+    ebb_lifetime_write(&stack->inlined.top[1].lifetime, 0);
 }
 
-void ebb_frames_end_all_batches(ebb_pool *pool) {
-    for (chunk *each = pool->chunk; each; each = each->inner)
+void ebb_frames_end_all_batches(ebb_stack *stack) {
+    for (chunk *each = stack->chunk; each; each = each->inner)
         for (size_t i = 0; i < each->capacity; i++)
             ebb_lifetime_write(&each->frames[i].lifetime, 0);
 }
 
-bool ebb_frames_any_open(const ebb_pool *pool) {
-    ebb_frame_walk walk = ebb_frames_walk(pool);
+bool ebb_frames_any_open(const ebb_stack *stack) {
+    ebb_frame_walk walk = ebb_frames_walk(stack);
     return !ebb_frames_at_root(&walk);
 }
 
-bool ebb_frames_is_within(const ebb_pool *pool, const ebb_internal_lifetime *lifetime,
+bool ebb_frames_is_within(const ebb_stack *stack, const ebb_internal_lifetime *lifetime,
                           uint64_t generation) {
     bool has_passed = false;
-    for (ebb_frame_walk walk = ebb_frames_walk(pool); !ebb_frames_at_root(&walk);
+    for (ebb_frame_walk walk = ebb_frames_walk(stack); !ebb_frames_at_root(&walk);
          ebb_frames_step_out(&walk)) {
         has_passed |= &walk.frame->lifetime == lifetime;
         if (ebb_internal_lives(&walk.frame->lifetime, generation))
@@ -118,6 +120,6 @@ bool ebb_frames_is_within(const ebb_pool *pool, const ebb_internal_lifetime *lif
     return false;
 }
 
-bool ebb_frames_is_open(const ebb_pool *pool, uint64_t generation) {
-    return ebb_frames_is_within(pool, &pool->stack.top->lifetime, generation);
+bool ebb_frames_is_open(const ebb_stack *stack, uint64_t generation) {
+    return ebb_frames_is_within(stack, &stack->inlined.top->lifetime, generation);
 }

@@ -1,46 +1,51 @@
-/* A stack's frames. They lie in chunks that double in size, and never move. */
+/* A stack's frames: the root frame, and one more for each open scope. They lie in chunks that
+ * double in size and never move, since dead scopes and arrays still read their generations.
+ *
+ * Each scope that opens at a frame takes that frame's next generation. The library gives a frame a
+ * *batch* of generations at a time, which the inline path uses up. The checkpoint that finds none
+ * left calls the library, which polls the clock, and gives the frame a new batch. */
 #ifndef EBB_POOL_FRAMES_H
 #define EBB_POOL_FRAMES_H
 
 #include "pool/pool.h"
 
-/* The most checkpoints that one batch of generations serves. */
 #define EBB_MAX_BATCH (EBB_INTERNAL_BATCH_MASK / EBB_INTERNAL_GENERATION_STEP)
 
 /* Makes the root frame, which is the top when no scope is open. False if out of memory. */
-bool ebb_frames_create(ebb_pool *pool);
+bool ebb_frames_create(ebb_stack *stack);
 
-/* Pushes a frame whose next `batch` checkpoints, with this one, need no call to the library. */
-ebb_status ebb_frames_push(ebb_pool *pool, unsigned batch);
-void ebb_frames_pop(ebb_pool *pool);
+/* Pushes a frame, and gives it `batch` generations, of which this scope takes the first. */
+ebb_status ebb_frames_push(ebb_stack *stack, unsigned batch);
+void ebb_frames_pop(ebb_stack *stack);
 
-/* Of the root, and of every open scope. */
-void ebb_frames_set_cursors(ebb_pool *pool, uintptr_t cursor);
+/* Sets the cursor of the root frame, and of every open scope's frame. */
+void ebb_frames_set_cursors(ebb_stack *stack, uintptr_t cursor);
 
-/* Sends the next checkpoint to the library. */
-void ebb_frames_end_batch(ebb_pool *pool);
+/* Drops the batch of the frame above the top, so that the next checkpoint calls the library. */
+void ebb_frames_end_batch(ebb_stack *stack);
 
-/* The same at every depth, for a stack with no scope open. */
-void ebb_frames_end_all_batches(ebb_pool *pool);
+/* Drops the batch of every frame. No scope may be open. */
+void ebb_frames_end_all_batches(ebb_stack *stack);
 
-/* From the top frame to the root. */
+/* A position on the way from the top frame out to the root. */
 typedef struct {
     struct ebb_chunk *chunk;
     ebb_internal_frame *frame;
 } ebb_frame_walk;
 
-static inline ebb_frame_walk ebb_frames_walk(const ebb_pool *pool) {
-    return (ebb_frame_walk){pool->chunk, pool->stack.top};
+static inline ebb_frame_walk ebb_frames_walk(const ebb_stack *stack) {
+    return (ebb_frame_walk){stack->chunk, stack->inlined.top};
 }
 
 bool ebb_frames_at_root(const ebb_frame_walk *walk);
 void ebb_frames_step_out(ebb_frame_walk *walk);
 
-/* Whether the record is that of the open scope of that generation, or of one inside it. */
-bool ebb_frames_is_within(const ebb_pool *pool, const ebb_internal_lifetime *lifetime,
+/* Whether a scope with that generation is open, and `lifetime` belongs to that scope's frame or to
+ * the frame of a scope inside it. */
+bool ebb_frames_is_within(const ebb_stack *stack, const ebb_internal_lifetime *lifetime,
                           uint64_t generation);
 
-bool ebb_frames_any_open(const ebb_pool *pool);
-bool ebb_frames_is_open(const ebb_pool *pool, uint64_t generation);
+bool ebb_frames_any_open(const ebb_stack *stack);
+bool ebb_frames_is_open(const ebb_stack *stack, uint64_t generation);
 
 #endif

@@ -1,18 +1,14 @@
-/* Giving memory back: when asked, when memory is short, and when it has long gone unused. */
+/* Releasing a pool's idle memory: all of it, or what a whole idle period did not need. */
 #ifndef EBB_POOL_IDLE_H
 #define EBB_POOL_IDLE_H
 
 #include "pool/pool.h"
 
-/* Gives back all idle memory of both stacks. Fails on a frozen pool. */
-ebb_status ebb_idle_trim(ebb_shared *shared);
+/* The pool's part of ebb_core_trim. */
+ebb_status ebb_pool_release_idle(ebb_core *core);
 
-/* Gives back what has long gone unused, if it can. Returns how many checkpoints may pass before
- * the next look. */
-unsigned ebb_idle_look(ebb_shared *shared);
-
-/* Sees that a stack can take `size` more bytes, or else `least`, and sets `size` to which. Gives up
- * idle memory, here and in this thread's other pools, before it fails. */
-ebb_status ebb_make_room(ebb_pool *pool, size_t *size, size_t least);
+/* Polls the clock, and releases the memory that the last idle period did not need. Returns how many
+ * checkpoints may pass before the next poll. */
+unsigned ebb_pool_poll(ebb_pool_state *state);
 
 #endif

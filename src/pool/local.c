@@ -1,14 +1,16 @@
-/* Each thread's pools. */
+/* Each thread's own pools: one for each device and kind of memory that the thread asks for. */
+#include "allocator/trim.h"
 #include "base/error.h"
+#include "pool/entries.h"
 #include "pool/frames.h"
-#include "pool/idle.h"
-#include "pool/ledger.h"
 #include "pool/pool.h"
 
 #include <string.h>
 
+/* Stands for the CPU pool of a thread that has none yet. Its frames have no batch, so the inline
+ * path calls the library with no test for NULL. */
 static ebb_internal_frame no_frames[2];
-static ebb_pool no_pool = {.stack.top = no_frames};
+static ebb_pool no_pool = {.inlined.top = no_frames};
 
 EBB_THREAD_LOCAL ebb_pool *ebb_internal_cpu_pool = &no_pool;
 static EBB_THREAD_LOCAL ebb_pool *local_pools;
@@ -22,37 +24,37 @@ __attribute__((constructor)) static void publish_offset(void) {
 }
 #endif
 
-static void *end_pool(void *pool) {
-    ebb_pool_end(pool);
+static void *end_pool(void *state) {
+    ebb_pool_end(state);
     return NULL;
 }
 
-static void report_open_scope(const ebb_shared *shared) {
-    EBB_FOR_STACKS (stack, shared) {
-        if (shared->policy.mode != EBB_MODE_CHECK || !ebb_frames_any_open(stack))
+static void report_open_scope(const ebb_pool_state *state) {
+    EBB_FOR_STACKS (stack, state) {
+        if (state->core.policy.mode != EBB_MODE_CHECK || !ebb_frames_any_open(stack))
             continue;
         ebb_set_error(EBB_ERROR_STATE,
                       "a thread is exiting, and the scope opened at %s is still open. Close it "
                       "first: in C, pthread_exit skips even the rewind of EBB_SCOPE",
-                      ebb_ledger_scope_site(stack).chars);
+                      ebb_entries_scope_site(stack).chars);
         ebb_raise();
     }
 }
 
 static void end_local(ebb_thread_hook *hook) {
-    ebb_shared *shared = (ebb_shared *)hook;
-    ebb_pool *pool = shared->stacks[0];
-    report_open_scope(shared);
-    local_pools = shared->next_local; /* Hooks run newest first, so it is the head. */
+    ebb_pool_state *state = (ebb_pool_state *)((char *)hook - offsetof(ebb_pool_state, exit_hook));
+    ebb_pool *pool = state->stacks[0];
+    report_open_scope(state);
+    local_pools = state->next_local; /* Hooks run newest first, so this pool is the head. */
     if (ebb_internal_cpu_pool == pool)
         ebb_internal_cpu_pool = &no_pool;
-    ebb_device_call_at_thread_exit(ebb_pool_stream_of(pool)->device, end_pool, pool);
+    ebb_device_call_at_thread_exit(ebb_stack_stream(pool)->device, end_pool, state);
 }
 
 static void trim_local_pools(const ebb_device *device) {
-    for (ebb_pool *pool = local_pools; pool; pool = pool->shared->next_local)
-        if (ebb_pool_stream_of(pool)->device == device)
-            ebb_idle_trim(pool->shared);
+    for (ebb_pool *pool = local_pools; pool; pool = pool->state->next_local)
+        if (ebb_stack_stream(pool)->device == device)
+            ebb_core_trim(ebb_stack_core(pool));
 }
 
 static ebb_pool *create_local(ebb_place place) {
@@ -63,15 +65,15 @@ static ebb_pool *create_local(ebb_place place) {
     ebb_pool *pool = ebb_pool_create_on(stream, place.memory);
     if (!pool)
         return NULL;
-    if (!ebb_at_thread_exit(&pool->shared->hook, end_local)) {
-        ebb_pool_end(pool);
+    if (!ebb_at_thread_exit(&pool->state->exit_hook, end_local)) {
+        ebb_pool_end(pool->state);
         (void)ebb_fail_host_memory();
         return NULL;
     }
     ebb_add_reclaimer(&reclaimer);
-    pool->shared->is_local = true;
-    pool->shared->owner = pthread_self();
-    pool->shared->next_local = local_pools;
+    pool->state->is_local = true;
+    pool->state->owner = pthread_self();
+    pool->state->next_local = local_pools;
     local_pools = pool;
     if (ebb_stream_is_host(stream))
         ebb_internal_cpu_pool = pool;
@@ -79,18 +81,18 @@ static ebb_pool *create_local(ebb_place place) {
 }
 
 static ebb_pool *find_by_place(ebb_place place) {
-    for (ebb_pool *pool = local_pools; pool; pool = pool->shared->next_local)
-        if (ebb_pool_stream_of(pool)->device == place.device &&
-            pool->shared->nothing.memory == place.memory)
+    for (ebb_pool *pool = local_pools; pool; pool = pool->state->next_local)
+        if (ebb_stack_stream(pool)->device == place.device &&
+            ebb_stack_empty_block(pool)->memory == place.memory)
             return pool;
     return create_local(place);
 }
 
 /* Hot loops name their device on every pass, and should not pay for parsing it. */
 static ebb_pool *find_by_spelling(const char *name) {
-    for (ebb_pool *pool = local_pools; pool; pool = pool->shared->next_local)
-        if (strcmp(pool->shared->spelling, name) == 0)
-            return ebb_device_is_reachable(ebb_pool_stream_of(pool)->device) ? pool : NULL;
+    for (ebb_pool *pool = local_pools; pool; pool = pool->state->next_local)
+        if (strcmp(pool->state->spelling, name) == 0)
+            return ebb_device_is_reachable(ebb_stack_stream(pool)->device) ? pool : NULL;
     return NULL;
 }
 
@@ -104,7 +106,12 @@ ebb_pool *ebb_local_pool(const char *device) {
         return NULL;
     pool = find_by_place(place);
     size_t size = strlen(name) + 1;
-    if (pool && size <= sizeof pool->shared->spelling)
-        memcpy(pool->shared->spelling, name, size);
+    if (pool && size <= sizeof pool->state->spelling)
+        memcpy(pool->state->spelling, name, size);
     return pool;
+}
+
+ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site) {
+    ebb_pool *pool = ebb_internal_cpu_pool->state ? ebb_internal_cpu_pool : ebb_local_pool("cpu");
+    return ebb_internal_open_slowly(pool, pooled, site);
 }

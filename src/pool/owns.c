@@ -2,8 +2,9 @@
 #include "array/array.h"
 #include "base/error.h"
 #include "pool/chain.h"
+#include "pool/entries.h"
 #include "pool/frames.h"
-#include "pool/ledger.h"
+#include "pool/handle.h"
 #include "pool/scope.h"
 
 static bool can_ask(ebb_scope scope) {
@@ -11,9 +12,9 @@ static bool can_ask(ebb_scope scope) {
 }
 
 bool ebb_scope_owns(ebb_scope scope, const void *pointer) {
-    if (!can_ask(scope) || !ebb_block_start(&scope.pool->shared->nothing))
+    if (!can_ask(scope) || !ebb_block_start(ebb_stack_empty_block(scope.pool)))
         return false;
-    const ebb_internal_lifetime *lifetime = ebb_ledger_owner(scope.pool, pointer);
+    const ebb_internal_lifetime *lifetime = ebb_entries_owner(scope.pool, pointer);
     if (!lifetime)
         lifetime = ebb_chain_owner(scope.pool, pointer);
     return ebb_frames_is_within(scope.pool, lifetime, scope.internal_generation);

@@ -1,45 +1,62 @@
-/* Making and ending pools. */
+/* Making and ending pools, and freezing them. */
 #include "pool/pool.h"
 
+#include "allocator/damage.h"
 #include "base/error.h"
 #include "base/os.h"
 #include "pool/chain.h"
+#include "pool/entries.h"
 #include "pool/frames.h"
+#include "pool/handle.h"
 #include "pool/idle.h"
-#include "pool/ledger.h"
 #include "pool/scope.h"
-#include "pool/watch.h"
 
 #include <stdlib.h>
 
-static ebb_pool *made_stacks;
-static ebb_pool *spare_stacks;
+/* Both under EBB_LOCK_LISTS. */
+static ebb_stack *made_stacks;
+static ebb_stack *spare_stacks;
 
-ebb_status ebb_pool_check(const ebb_pool *pool) {
-    if (!pool)
-        return ebb_fail_null("the pool");
-    if (!pool->shared)
-        return ebb_fail(EBB_ERROR_LIFETIME, "the pool was destroyed, or its thread has exited");
-    return EBB_OK;
+static size_t used_bytes(ebb_core *core) {
+    size_t sum = 0;
+    EBB_FOR_STACKS (stack, (ebb_pool_state *)core) {
+        sum += ebb_stack_used(stack);
+    }
+    return sum;
 }
 
-ebb_status ebb_pool_conclude(ebb_status status, const char *verb, const ebb_pool *pool) {
-    if (status == EBB_OK)
-        return EBB_OK;
-    if (!pool || !pool->shared)
-        return ebb_explain(status, "cannot %s a pool", verb);
-    return ebb_explain(status, "cannot %s the pool on %s", verb,
-                       ebb_place_name(ebb_block_place(&pool->shared->nothing)));
+static const ebb_core_kind pool_kind = {
+    .name = "pool",
+    .shortage_advice = "Close scopes, or trim the other pools on the device",
+    .limit_obstacle = "live arrays keep",
+    .limit_advice = "Set the limit when fewer scopes are open",
+    .used_bytes = used_bytes,
+    .release_idle = ebb_pool_release_idle,
+};
+
+ebb_summary ebb_pool_summary(ebb_pool_state *state) {
+    size_t peak = 0;
+    EBB_FOR_STACKS (stack, state) {
+        peak += stack->peak;
+    }
+    return ebb_core_summary(&state->core, peak);
 }
 
-bool ebb_pool_require(ebb_status status, const char *verb, const ebb_pool *pool) {
-    if (ebb_pool_conclude(status, verb, pool) != EBB_OK)
-        ebb_raise();
-    return status == EBB_OK;
+static void report_all(ebb_format format) {
+    ebb_lock(EBB_LOCK_LISTS);
+    for (const ebb_stack *stack = made_stacks; stack; stack = stack->next_made) {
+        if (!stack->state || stack != stack->state->stacks[0])
+            continue;
+        ebb_summary summary = ebb_pool_summary(stack->state);
+        ebb_print_summary(&summary, format, stderr);
+    }
+    ebb_unlock(EBB_LOCK_LISTS);
 }
 
-static ebb_pool *make_stack(void) {
-    ebb_pool *stack = ebb_calloc_unshared(sizeof *stack);
+/* Making. */
+
+static ebb_stack *make_stack(void) {
+    ebb_stack *stack = ebb_calloc_unshared(sizeof *stack);
     if (!stack || !ebb_frames_create(stack)) {
         free(stack);
         return NULL;
@@ -47,9 +64,9 @@ static ebb_pool *make_stack(void) {
     return stack;
 }
 
-/* The caller holds the lock. */
-static ebb_pool *take_stack(void) {
-    ebb_pool *stack = spare_stacks;
+/* Hold EBB_LOCK_LISTS. */
+static ebb_stack *reuse_or_make_stack(void) {
+    ebb_stack *stack = spare_stacks;
     if (stack) {
         spare_stacks = stack->next_spare;
     } else if ((stack = make_stack())) {
@@ -59,58 +76,34 @@ static ebb_pool *take_stack(void) {
     return stack;
 }
 
-static ebb_status add_stack(ebb_shared *shared, int index) {
+static ebb_status add_stack(ebb_pool_state *state, int index) {
     ebb_lock(EBB_LOCK_LISTS);
-    ebb_pool *stack = take_stack();
+    ebb_stack *stack = reuse_or_make_stack();
     if (stack) {
-        stack->shared = shared;
+        stack->state = state;
         stack->peak = 0;
-        shared->stacks[index] = stack;
+        state->stacks[index] = stack;
     }
     ebb_unlock(EBB_LOCK_LISTS);
     return stack ? EBB_OK : ebb_fail_host_memory();
 }
 
-ebb_summary ebb_pool_summary(const ebb_pool *pool) {
-    const ebb_shared *shared = pool->shared;
-    ebb_summary summary = {.kind = "pool",
-                           .place = ebb_block_place(&shared->nothing),
-                           .mode = shared->policy.mode,
-                           .tracker = shared->tracker};
-    for (size_t stat = 0; stat < EBB_COUNT_OF(summary.stats); stat++)
-        summary.stats[stat] = ebb_pool_stat(pool, (ebb_stat)stat);
-    return summary;
-}
-
-static void report_all(ebb_format format) {
-    ebb_lock(EBB_LOCK_LISTS);
-    for (const ebb_pool *stack = made_stacks; stack; stack = stack->next_made) {
-        if (!stack->shared || stack != stack->shared->stacks[0])
-            continue;
-        ebb_summary summary = ebb_pool_summary(stack);
-        ebb_print_summary(&summary, format, stderr);
-    }
-    ebb_unlock(EBB_LOCK_LISTS);
-}
-
-static ebb_status open_pool(ebb_stream *stream, ebb_memory memory, ebb_pool **pool) {
-    ebb_policy policy;
-    EBB_TRY(ebb_policy_start(&policy, stream, memory));
-    EBB_TRY(ebb_report_arrange(report_all));
-
-    ebb_shared *shared = ebb_calloc_unshared(sizeof *shared);
-    if (!shared)
+static ebb_status open_pool(ebb_stream *stream, ebb_memory memory, ebb_stack **first) {
+    ebb_core core;
+    EBB_TRY(ebb_core_start(&core, &pool_kind, stream, memory, report_all));
+    ebb_pool_state *state = ebb_calloc_unshared(sizeof *state);
+    if (!state)
         return ebb_fail_host_memory();
-    shared->nothing = ebb_block_empty(stream, memory);
-    shared->policy = policy;
-    shared->limit = EBB_NO_LIMIT;
-    ebb_status status = add_stack(shared, 0);
+    state->core = core;
+    state->core.home = &state->on_stream;
+    state->on_stream.empty_block = ebb_block_empty(stream, memory);
+    ebb_status status = add_stack(state, 0);
     if (status != EBB_OK) {
-        free(shared);
+        free(state);
         return status;
     }
     ebb_stream_retain(stream);
-    *pool = shared->stacks[0];
+    *first = state->stacks[0];
     return EBB_OK;
 }
 
@@ -134,77 +127,97 @@ ebb_pool *ebb_pool_create(const char *device) {
     return pool;
 }
 
-static ebb_status find_twin(ebb_pool *pool) {
-    EBB_TRY(ebb_pool_check(pool));
-    return pool->shared->stacks[1] ? EBB_OK : add_stack(pool->shared, 1);
+static ebb_status find_twin(ebb_stack *stack) {
+    EBB_TRY(ebb_pool_check(stack));
+    return stack->state->stacks[1] ? EBB_OK : add_stack(stack->state, 1);
 }
 
 ebb_pool *ebb_pool_twin(ebb_pool *pool) {
     if (!ebb_pool_require(find_twin(pool), "get the twin of", pool))
         return NULL;
-    return pool->shared->stacks[pool == pool->shared->stacks[0]];
+    return pool->state->stacks[pool == pool->state->stacks[0]];
 }
 
-static void retire(ebb_shared *shared, const ebb_summary *summary) {
-    EBB_FOR_STACKS (stack, shared) {
+/* Freezing. */
+
+/* The stream counts its frozen pools, since its workspace must stay where it is too. */
+static void set_frozen(ebb_core *core, bool is_frozen) {
+    if (core->is_frozen != is_frozen)
+        ebb_core_stream(core)->frozen_pools += is_frozen ? 1U : -1U;
+    core->is_frozen = is_frozen;
+}
+
+ebb_status ebb_pool_freeze(ebb_pool *pool) {
+    EBB_TRY(ebb_pool_conclude(ebb_pool_check(pool), "freeze", pool));
+    set_frozen(ebb_stack_core(pool), true);
+    return EBB_OK;
+}
+
+ebb_status ebb_pool_thaw(ebb_pool *pool) {
+    EBB_TRY(ebb_pool_conclude(ebb_pool_check(pool), "thaw", pool));
+    set_frozen(ebb_stack_core(pool), false);
+    return EBB_OK;
+}
+
+/* Ending. */
+
+/* The stream's workspace stays, since the stream may outlive the pool. */
+static ebb_status release_memory(ebb_core *core) {
+    set_frozen(core, false);
+    ebb_core_flush_quarantines(core);
+    return ebb_pool_release_idle(core);
+}
+
+/* Makes the stacks spare, and frees the state. */
+static void retire(ebb_pool_state *state, const ebb_summary *summary) {
+    EBB_FOR_STACKS (stack, state) {
         ebb_chain_abandon(stack);
-        ebb_ledger_destroy(stack);
+        ebb_entries_destroy(stack);
         ebb_frames_end_all_batches(stack);
     }
-    ebb_quarantine_destroy(shared->quarantine);
+    ebb_quarantine_destroy(state->on_stream.quarantine);
     ebb_lock(EBB_LOCK_LISTS);
     ebb_report_keep(summary);
-    EBB_FOR_STACKS (stack, shared) {
-        stack->shared = NULL;
+    EBB_FOR_STACKS (stack, state) {
+        stack->state = NULL;
         stack->next_spare = spare_stacks;
         spare_stacks = stack;
     }
     ebb_unlock(EBB_LOCK_LISTS);
-    ebb_stream_release(shared->nothing.stream);
-    free(shared);
+    ebb_stream_release(ebb_core_stream(&state->core));
+    free(state);
 }
 
-static ebb_status release_memory(ebb_pool *pool) {
-    ebb_pool_thaw(pool);
-    ebb_watch_flush(pool->shared);
-    EBB_FOR_STACKS (stack, pool->shared) {
-        EBB_TRY(ebb_ledger_release_dead(stack));
-        EBB_TRY(ebb_chain_trim(stack));
-    }
-    return EBB_OK;
-}
-
-void ebb_pool_end(ebb_pool *pool) {
-    EBB_FOR_STACKS (stack, pool->shared) {
+void ebb_pool_end(ebb_pool_state *state) {
+    EBB_FOR_STACKS (stack, state) {
         ebb_close_all_scopes(stack);
     }
-    ebb_summary summary = ebb_pool_summary(pool);
-    release_memory(pool);
-    ebb_status damage = ebb_watch_report(pool->shared);
-    if (damage != EBB_OK)
+    ebb_summary summary = ebb_pool_summary(state);
+    release_memory(&state->core);
+    if (ebb_core_report_damage(&state->core) != EBB_OK)
         ebb_raise();
-    retire(pool->shared, &summary);
+    retire(state, &summary);
 }
 
-static ebb_status destroy(ebb_pool *pool) {
-    EBB_TRY(ebb_pool_check(pool));
-    ebb_shared *shared = pool->shared;
-    if (shared->is_local)
+static ebb_status destroy(ebb_stack *stack) {
+    EBB_TRY(ebb_pool_check(stack));
+    ebb_pool_state *state = stack->state;
+    if (state->is_local)
         return ebb_fail(
             EBB_ERROR_ARGUMENT,
             "it belongs to a thread, and ends with it. Use ebb_pool_trim to give its memory back");
-    if (pool != shared->stacks[0])
+    if (stack != state->stacks[0])
         return ebb_fail(EBB_ERROR_ARGUMENT, "this is its twin. Pass the pool that was created");
-    EBB_TRY(ebb_check_no_scope(shared));
-    ebb_summary summary = ebb_pool_summary(pool);
-    bool was_frozen = shared->frozen;
-    ebb_status status = release_memory(pool);
+    EBB_TRY(ebb_check_no_scope(state));
+    ebb_summary summary = ebb_pool_summary(state);
+    bool was_frozen = state->core.is_frozen;
+    ebb_status status = release_memory(&state->core);
     if (status == EBB_OK)
-        status = ebb_watch_report(shared);
+        status = ebb_core_report_damage(&state->core);
     if (status == EBB_OK)
-        retire(shared, &summary);
-    else if (was_frozen)
-        ebb_pool_freeze(pool);
+        retire(state, &summary);
+    else
+        set_frozen(&state->core, was_frozen);
     return status;
 }
 

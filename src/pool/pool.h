@@ -1,95 +1,99 @@
-/* The inside of a pool.
+/* The inside of a pool. docs/architecture.md has a diagram and the glossary.
  *
- * A stack's bytes are numbered from 0 by their height, whichever blocks they lie in. Frames say
- * where each scope's bytes end, the chain maps heights to blocks, and the ledger lists the arrays
- * that need work when they die. */
+ * A pool has one or two *stacks*: the first, and its twin. The public type ebb_pool is a handle to
+ * a stack, so this folder calls it ebb_stack. What the stacks share is the ebb_pool_state.
+ *
+ * A stack's bytes are numbered from 0 by their *height*, whichever blocks they lie in. Its frames
+ * say at which height each open scope ends, its chain maps heights to blocks, and its entries list
+ * the arrays that need work when they die.
+ *
+ *     height = the top frame's cursor - origin
+ *     used   = height + unpooled_bytes <= peak
+ *
+ * A pool has no lock, since one thread at a time uses it. Each file calls only those before it:
+ *
+ *     handle, frames, sizing, chain, entries, idle, growth, scope,
+ *     then acquire, owns and pool, then control and local. */
 #ifndef EBB_POOL_POOL_H
 #define EBB_POOL_POOL_H
 
-#include "allocator/report.h"
-#include "device/block.h"
+#include "allocator/core.h"
 
 #include <ebbpool/scope.h>
 
+typedef struct ebb_pool ebb_stack;
 typedef struct ebb_link ebb_link;
 typedef struct ebb_entry ebb_entry;
 
-/* What a pool and its twin have in common. */
 typedef struct {
-    ebb_thread_hook hook; /* Of a local pool. */
-    ebb_pool *next_local;
-    char spelling[24]; /* The name that ebb_local_pool last found it by. */
+    ebb_core core; /* First, so that a pointer to the core is one to the state. */
+    ebb_per_stream on_stream;
+    ebb_stack *stacks[2]; /* The twin is NULL until it is asked for. */
+    atomic_bool is_busy;  /* In mode check: a thread is inside a call on the pool. */
+
+    /* The rest is for a thread's own pool, from ebb_local_pool. */
     bool is_local;
     pthread_t owner;
+    ebb_thread_hook exit_hook;
+    ebb_stack *next_local;
+    char spelling[24]; /* The device name that ebb_local_pool last found the pool by. */
+} ebb_pool_state;
 
-    ebb_pool *stacks[2]; /* The second is NULL until it is asked for. */
-    ebb_block nothing;   /* Where empty arrays lie. It also tells the stream and the memory. */
-    ebb_policy policy;
-    bool frozen;
-    size_t limit;
-    size_t held_bytes;
-    uint64_t allocations;
-    ebb_tracker *tracker; /* NULL until something is tracked. */
-
-    atomic_bool is_busy;
-    struct ebb_quarantine *quarantine; /* NULL until an array is guarded. */
-} ebb_shared;
-
-/* Never freed, but reused with its frames: dead scopes and arrays still point at them. */
+/* A stack is never freed, because dead scopes and arrays still point at it and at its frames. It
+ * becomes spare, and a later pool reuses it. */
 struct ebb_pool {
-    ebb_internal_stack stack;
-    ebb_shared *shared;      /* NULL while the pool is spare. */
-    struct ebb_chunk *chunk; /* The one that holds the top frame. */
-    uint64_t last_batch;
+    ebb_internal_stack inlined; /* What the inline path reads and writes. */
+    ebb_pool_state *state;      /* NULL while the stack is spare. */
+    struct ebb_chunk *chunk;    /* The chunk of frames that holds the top frame. */
+    uint64_t last_batch_end;    /* The generation at which the newest batch ends. */
 
-    ebb_link *link;           /* The one that holds the cursor, or NULL if there is no block. */
-    uintptr_t origin;         /* The cursor at height 0, as seen from that link. */
-    uintptr_t device_ceiling; /* As the stack's ceiling, which stays 0 on a device. */
+    ebb_link *link;           /* The current link of the chain, or NULL if there is no block. */
+    uintptr_t origin;         /* The cursor that height 0 would have in the current link. */
+    uintptr_t device_ceiling; /* For ebb_chain_publish, in place of inlined.ceiling on a device. */
     size_t peak;
 
-    ebb_entry *entries; /* The ledger: newest first. */
+    ebb_entry *entries; /* Of the open scopes, newest first. */
     ebb_entry *spare_entries;
-    ebb_entry *dead_entries; /* Their blocks are yet to be released. */
-    size_t unpooled_bytes;
+    ebb_entry *dead_entries; /* Of closed scopes in mode off, with blocks yet to be released. */
+    size_t unpooled_bytes;   /* Of the live arrays in mode off, which lie outside the chain. */
 
-    ebb_pool *next_spare;
-    ebb_pool *next_made;
+    ebb_stack *next_spare;
+    ebb_stack *next_made;
 };
 
-static inline ebb_stream *ebb_pool_stream_of(const ebb_pool *pool) {
-    return pool->shared->nothing.stream;
+static inline ebb_core *ebb_stack_core(const ebb_stack *stack) {
+    return &stack->state->core;
 }
 
-static inline size_t ebb_pool_height(const ebb_pool *pool) {
-    return pool->stack.top->cursor - pool->origin;
+static inline ebb_block *ebb_stack_empty_block(const ebb_stack *stack) {
+    return &stack->state->on_stream.empty_block;
 }
 
-static inline size_t ebb_pool_used(const ebb_pool *pool) {
-    return ebb_pool_height(pool) + pool->unpooled_bytes;
+static inline ebb_stream *ebb_stack_stream(const ebb_stack *stack) {
+    return ebb_stack_empty_block(stack)->stream;
 }
 
-static inline void ebb_pool_note_peak(ebb_pool *pool) {
-    pool->peak = ebb_larger(pool->peak, ebb_pool_used(pool));
+static inline size_t ebb_stack_height(const ebb_stack *stack) {
+    return stack->inlined.top->cursor - stack->origin;
 }
 
-/* Runs a statement with `stack` as the pool, and as its twin if it has one. */
-#define EBB_FOR_STACKS(stack, shared)                       \
-    for (ebb_pool * (stack) = (shared)->stacks[0]; (stack); \
-         (stack) = (stack) == (shared)->stacks[1] ? NULL : (shared)->stacks[1])
+static inline size_t ebb_stack_used(const ebb_stack *stack) {
+    return ebb_stack_height(stack) + stack->unpooled_bytes;
+}
 
-/* Fails for NULL, repeating why there is no pool, and for one that has ended. */
-ebb_status ebb_pool_check(const ebb_pool *pool);
+static inline void ebb_stack_note_peak(ebb_stack *stack) {
+    stack->peak = ebb_larger(stack->peak, ebb_stack_used(stack));
+}
 
-/* Returns the status. A failure gets "cannot <verb> the pool on <place>" before it. */
-ebb_status ebb_pool_conclude(ebb_status status, const char *verb, const ebb_pool *pool);
+/* Runs a statement for the pool's first stack, and for its twin if it has one. */
+#define EBB_FOR_STACKS(stack, state)                        \
+    for (ebb_stack * (stack) = (state)->stacks[0]; (stack); \
+         (stack) = (stack) == (state)->stacks[1] ? NULL : (state)->stacks[1])
 
-/* The same, for calls that cannot return a status. False after the error handler has returned. */
-bool ebb_pool_require(ebb_status status, const char *verb, const ebb_pool *pool);
+/* Closes all scopes and ends the pool, which cannot fail: memory that the driver will not take back
+ * is lost, and damage goes to the error handler. */
+void ebb_pool_end(ebb_pool_state *state);
 
-/* Closes all scopes and ends the pool. Memory that the driver will not take back is lost.
- * Damage goes to the error handler. */
-void ebb_pool_end(ebb_pool *pool);
-
-ebb_summary ebb_pool_summary(const ebb_pool *pool);
+ebb_summary ebb_pool_summary(ebb_pool_state *state);
 
 #endif

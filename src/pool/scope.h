@@ -1,3 +1,4 @@
+/* Checking and closing scopes. */
 #ifndef EBB_POOL_SCOPE_H
 #define EBB_POOL_SCOPE_H
 
@@ -9,8 +10,8 @@ ebb_status ebb_scope_check_open(ebb_scope scope);
 ebb_status ebb_scope_check(ebb_scope scope);
 
 /* Fails if either stack has a scope open. */
-ebb_status ebb_check_no_scope(const ebb_shared *shared);
+ebb_status ebb_check_no_scope(const ebb_pool_state *state);
 
-void ebb_close_all_scopes(ebb_pool *pool);
+void ebb_close_all_scopes(ebb_stack *stack);
 
 #endif

@@ -1,0 +1,69 @@
+/* An *allocator* is a pool or a cache. Each has a core, which holds everything but the algorithm
+ * that places arrays in blocks: settings, the budget, tracking, and the state of mode check.
+ *
+ * The code in this folder takes no allocator's lock. A cache holds its own around every call. */
+#ifndef EBB_ALLOCATOR_CORE_H
+#define EBB_ALLOCATOR_CORE_H
+
+#include "allocator/report.h"
+#include "check/quarantine.h"
+
+typedef struct ebb_core ebb_core;
+
+/* What differs between pools and caches. */
+typedef struct {
+    const char *name;            /* "pool" or "cache". */
+    const char *shortage_advice; /* What the user can do when the device is out of memory. */
+    /* For a new limit that is too low: "<obstacle> 2 MiB held, which is more than 1 MiB. <advice>"
+     */
+    const char *limit_obstacle;
+    const char *limit_advice;
+    /* On the CPU, arrays of any thread's stream lie in the blocks of the allocator's own stream. */
+    bool serves_all_host_streams;
+
+    size_t (*used_bytes)(ebb_core *core);
+    /* Releases all the idle memory in the allocator's blocks. */
+    ebb_status (*release_idle)(ebb_core *core);
+} ebb_core_kind;
+
+/* What an allocator has on one stream. A pool has one of these, and a cache one in each arena. */
+typedef struct ebb_per_stream {
+    struct ebb_per_stream *next;
+    /* Names the stream and the kind of memory. New blocks start as copies of it, and arrays of no
+     * elements point at it. */
+    ebb_block empty_block;
+    ebb_quarantine *quarantine; /* NULL until an array is guarded. */
+} ebb_per_stream;
+
+/* used bytes <= held_bytes <= limit. Stand-ins and workspaces are not counted. */
+typedef struct {
+    size_t limit;
+    size_t held_bytes;    /* The sum of the sizes of the allocator's blocks. */
+    uint64_t allocations; /* How often a block was made or grew. */
+} ebb_budget;
+
+struct ebb_core {
+    const ebb_core_kind *kind;
+    ebb_per_stream *home; /* On the allocator's own stream. It heads the list. */
+    ebb_policy policy;
+    ebb_budget budget;
+    bool is_frozen;       /* Only a pool can be. */
+    ebb_tracker *tracker; /* NULL until an array is tracked. */
+};
+
+/* Fills in all but `home`, with the settings from the environment. `report_all` is called at exit,
+ * if EBB_REPORT asks for that. */
+ebb_status ebb_core_start(ebb_core *core, const ebb_core_kind *kind, const ebb_stream *stream,
+                          ebb_memory memory, ebb_report_source *report_all);
+
+static inline ebb_stream *ebb_core_stream(const ebb_core *core) {
+    return core->home->empty_block.stream;
+}
+
+static inline size_t ebb_core_used_bytes(ebb_core *core) {
+    return core->kind->used_bytes(core);
+}
+
+ebb_summary ebb_core_summary(ebb_core *core, size_t peak);
+
+#endif

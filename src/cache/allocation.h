@@ -1,0 +1,38 @@
+/* Allocating and freeing under the cache's lock, in any mode. The malloc family comes here when its
+ * thread cache misses, and the arrays of cached blocks always do. */
+#ifndef EBB_CACHE_ALLOCATION_H
+#define EBB_CACHE_ALLOCATION_H
+
+#include "array/owned.h"
+#include "cache/arena.h"
+
+/* A request for memory, and its result. */
+typedef struct {
+    ebb_stream *stream; /* NULL for the cache's own. */
+    size_t bytes;       /* At least 1. */
+    size_t alignment;
+    const char *site;
+
+    /* For an array of a cached block, whose owner joins the list, under the lock. All three are
+     * NULL for the malloc family, whose piece goes in the table instead. */
+    const ebb_array *shape;
+    ebb_owner *owner;
+    ebb_owner **owner_list;
+
+    ebb_piece *piece;
+    ebb_block block; /* A copy of the piece's block, or of its stand-in's. */
+    size_t offset;
+    size_t dirty_bytes; /* Past this many bytes, the memory is known to be zero. */
+} ebb_allocation;
+
+/* Call without the lock. If the device is out of memory, has the other allocators on it release
+ * their idle memory, and tries once more. */
+ebb_status ebb_allocation_make(ebb_cache *cache, ebb_allocation *allocation);
+
+/* Always frees the piece. Fails if it found damage, to this allocation or an earlier one. */
+ebb_status ebb_allocation_free(ebb_cache *cache, ebb_piece *piece, const ebb_ending *ending);
+
+/* Changes the size of an allocation of the malloc family in place. False if it must move. */
+bool ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes);
+
+#endif

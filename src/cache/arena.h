@@ -1,0 +1,61 @@
+/* An *arena* is the memory that a cache has on one stream. Within an arena, stream order makes
+ * reuse safe, so a free needs no event. A segment moves to another arena only when it has no taken
+ * piece, and the new stream first waits for the old one, by an event. On the CPU, where no work is
+ * ever queued, one arena serves every stream.
+ *
+ * The *home* arena is that of the cache's own stream, which the cache keeps alive. Any other stream
+ * is kept alive by whoever has a piece of its arena, and the arena closes when the stream ends. */
+#ifndef EBB_CACHE_ARENA_H
+#define EBB_CACHE_ARENA_H
+
+#include "cache/cache.h"
+#include "cache/heap.h"
+
+typedef enum {
+    EBB_HEAP_GENERAL,
+    EBB_HEAP_SMALL,    /* Small pieces go here first, so that a few cannot tie up a large block. */
+    EBB_HEAP_UNPOOLED, /* For mode off: each piece has a block of its own, and none is reused. */
+    EBB_HEAPS
+} ebb_heap_role;
+
+typedef struct ebb_arena {
+    ebb_per_stream on_stream; /* First, so that the core's list of these is the list of arenas. */
+    ebb_heap heaps[EBB_HEAPS];
+} ebb_arena;
+
+static inline ebb_arena *ebb_home_arena(const ebb_cache *cache) {
+    return (ebb_arena *)cache->core.home;
+}
+
+static inline ebb_arena *ebb_next_arena(const ebb_arena *arena) {
+    return (ebb_arena *)arena->on_stream.next;
+}
+
+static inline ebb_arena *ebb_arena_of_piece(const ebb_piece *piece) {
+    return piece->segment->heap->arena;
+}
+
+static inline ebb_stream *ebb_stream_of_piece(const ebb_piece *piece) {
+    return piece->segment->block.stream;
+}
+
+/* Makes the stream's arena if it is new. The first one that is made is the home arena. */
+ebb_status ebb_arena_find(ebb_cache *cache, ebb_stream *stream, ebb_arena **arena);
+
+/* Moves to the arena's heap of that role a segment that has no taken piece and at least `size`
+ * bytes. It comes from the home arena, or with `from_any` from any other. False if there is none.
+ */
+bool ebb_arena_adopt(ebb_cache *cache, ebb_arena *arena, ebb_heap_role role, size_t size,
+                     bool from_any);
+
+/* For a stream that is ending: moves its arena's segments to the home arena, or else releases them.
+ * Fails if its quarantine had damage. */
+ebb_status ebb_arena_close(ebb_cache *cache, const ebb_stream *stream);
+
+/* Gives the block of a segment with no taken piece back to the device. */
+ebb_status ebb_segment_release(ebb_cache *cache, ebb_segment *segment);
+
+/* For a cache with no taken piece. Memory that the driver will not take back is lost. */
+void ebb_arenas_destroy(ebb_cache *cache);
+
+#endif

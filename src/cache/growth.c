@@ -1,0 +1,227 @@
+#include "cache/growth.h"
+
+#include "allocator/budget.h"
+#include "base/error.h"
+#include "base/os.h"
+#include "cache/idle.h"
+#include "cache/thread_cache.h"
+
+#include <stdlib.h>
+
+static size_t held_bytes(const ebb_cache *cache) {
+    return cache->core.budget.held_bytes;
+}
+
+/* Taking idle pieces. */
+
+static void take_start_of(ebb_piece *idle, ebb_order *order) {
+    order->piece = ebb_heap_mark(idle, idle->offset, order->size, EBB_PIECE_TAKEN);
+}
+
+static bool take_from_heap(ebb_order *order, ebb_heap_role role) {
+    ebb_piece *idle = ebb_heap_find(&order->arena->heaps[role], order->size);
+    if (idle)
+        take_start_of(idle, order);
+    return idle != NULL;
+}
+
+static bool take_idle(ebb_order *order) {
+    return (order->size <= EBB_MAX_SMALL && take_from_heap(order, EBB_HEAP_SMALL)) ||
+           take_from_heap(order, EBB_HEAP_GENERAL);
+}
+
+/* Obtaining a new block. */
+
+/* Makes a block of `wanted` bytes, or fewer if the limit says so, and fills the order from it. */
+static ebb_status take_from_new_block(ebb_cache *cache, ebb_order *order, ebb_heap_role role,
+                                      size_t wanted) {
+    const ebb_block *empty_block = &order->arena->on_stream.empty_block;
+    bool reserves = role == EBB_HEAP_GENERAL && ebb_cache_grows_in_place(cache);
+    size_t unit = reserves ? ebb_os_page_size() : cache->device->facts.alignment;
+    size_t size;
+    EBB_TRY(ebb_budget_grant(&cache->core, order->size,
+                             ebb_smaller(wanted, ebb_block_max_size(empty_block)),
+                             role == EBB_HEAP_UNPOOLED ? 1 : unit, &size));
+    EBB_TRY(ebb_stock_refill(&cache->stock));
+    ebb_segment *segment = malloc(sizeof *segment);
+    if (!segment)
+        return ebb_fail_host_memory();
+    *segment = (ebb_segment){.block = *empty_block};
+    ebb_status status =
+        (reserves ? ebb_block_resize : ebb_block_allocate_once)(&segment->block, size);
+    if (status != EBB_OK) {
+        free(segment);
+        return status;
+    }
+    ebb_budget_count(&cache->core, 0, size);
+    ebb_heap_add(&order->arena->heaps[role], segment);
+    take_start_of(segment->first, order);
+    order->dirty_bytes = reserves ? 0 : order->size;
+    return EBB_OK;
+}
+
+/* Growing in place. */
+
+/* Where a heap can make room for a request by committing pages. */
+typedef struct {
+    ebb_piece *uncommitted; /* NULL if nowhere, and a new block is needed. */
+    size_t needed;          /* The bytes to obtain: the request, less idle neighbours. */
+} growth_site;
+
+static size_t idle_size(const ebb_piece *piece) {
+    return piece && piece->kind == EBB_PIECE_IDLE ? piece->size : 0;
+}
+
+/* The request would start at the idle piece before an uncommitted one, if there is such a piece,
+ * and may run on into the idle piece after it. Fewer bytes to commit is better, then a tighter fit.
+ */
+static growth_site better_site(growth_site best, ebb_piece *list, size_t size) {
+    ebb_piece *each = list;
+    for (int tried = 0; each && tried < EBB_UNCOMMITTED_PIECES_COMPARED;
+         each = each->next, tried++) {
+        size_t lacking = size - idle_size(each->before);
+        size_t needed = ebb_smaller(lacking, each->size);
+        if (lacking <= each->size + idle_size(each->after) &&
+            (!best.uncommitted || needed < best.needed ||
+             (needed == best.needed && each->size < best.uncommitted->size)))
+            best = (growth_site){each, needed};
+    }
+    return best;
+}
+
+/* For an order that no idle piece of the general heap can fill. */
+static growth_site best_site(const ebb_order *order) {
+    const ebb_heap *heap = &order->arena->heaps[EBB_HEAP_GENERAL];
+    growth_site in_a_hole = better_site((growth_site){NULL, order->size}, heap->holes, order->size);
+    return better_site(in_a_hole, heap->ends, order->size);
+}
+
+/* Commits the start of an uncommitted piece, and points `*piece` at the idle piece that those pages
+ * then belong to. */
+static ebb_status commit_start(ebb_cache *cache, ebb_piece **piece, size_t needed, size_t wanted) {
+    ebb_piece *uncommitted = *piece;
+    size_t size;
+    EBB_TRY(ebb_budget_grant(&cache->core, needed, ebb_smaller(wanted, uncommitted->size),
+                             ebb_os_page_size(), &size));
+    EBB_TRY(ebb_stock_refill(&cache->stock));
+    EBB_TRY(ebb_block_commit(&uncommitted->segment->block, uncommitted->offset, size));
+    ebb_budget_count(&cache->core, 0, size);
+    *piece = ebb_heap_mark(uncommitted, uncommitted->offset, size, EBB_PIECE_IDLE);
+    return EBB_OK;
+}
+
+/* Adjusts a size so that offset + size is at the nearest boundary of a huge page, since the system
+ * gives huge pages only to whole aligned ranges. */
+static size_t to_nearest_huge_page(size_t offset, size_t size) {
+    size_t end = ebb_round_down(offset + size + EBB_HUGE_PAGE / 2, EBB_HUGE_PAGE);
+    return end > offset ? end - offset : size;
+}
+
+/* Grows the general heap, in place or by a block, and fills the order from the new memory. */
+static ebb_status grow(ebb_cache *cache, ebb_order *order, size_t slack) {
+    growth_site site = best_site(order);
+    ebb_piece *piece = site.uncommitted;
+    size_t fresh_start = piece ? piece->offset : 0;
+    size_t wanted = site.needed + slack;
+    if (slack > 0 && ebb_cache_grows_in_place(cache))
+        wanted = to_nearest_huge_page(fresh_start, wanted);
+    if (!piece)
+        return take_from_new_block(cache, order, EBB_HEAP_GENERAL, wanted);
+    size_t held_before = held_bytes(cache);
+    EBB_TRY(commit_start(cache, &piece, site.needed, wanted));
+    take_start_of(piece, order);
+    size_t fresh_end = fresh_start + (held_bytes(cache) - held_before);
+    if (order->piece->offset + order->size <= fresh_end) /* Fresh pages are zero. */
+        order->dirty_bytes = fresh_start - order->piece->offset;
+    return EBB_OK;
+}
+
+bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size) {
+    ebb_piece *next = idle_size(piece->after) ? piece->after->after : piece->after;
+    size_t needed = ebb_beyond(size, piece->size + idle_size(piece->after));
+    if (needed > 0 && next && next->kind == EBB_PIECE_UNCOMMITTED && needed <= next->size)
+        (void)commit_start(cache, &next, needed, needed + size / EBB_REALLOC_SLACK_DIVISOR);
+    return ebb_stock_refill(&cache->stock) == EBB_OK && ebb_heap_resize(piece, size);
+}
+
+/* Deciding. */
+
+/* tuning.h gives the reasons. */
+static size_t slack_for(ebb_cache *cache, ebb_order *order, size_t needed) {
+    if (ebb_cache_grows_in_place(cache))
+        return (held_bytes(cache) + needed) / EBB_IN_PLACE_SLACK_DIVISOR;
+    if (ebb_heap_find(&order->arena->heaps[EBB_HEAP_GENERAL], needed - needed / EBB_CREEP_DIVISOR))
+        return needed / EBB_CREEP_SLACK_DIVISOR;
+    size_t least_block = ebb_larger(held_bytes(cache) / EBB_LEAST_BLOCK_DIVISOR, EBB_LEAST_BLOCK);
+    return ebb_beyond(least_block, needed);
+}
+
+/* Steps 3 and 4 of growth.h, for the heap of that role. */
+static ebb_status obtain(ebb_cache *cache, ebb_order *order, ebb_heap_role role) {
+    size_t allowance =
+        ebb_allowance(ebb_larger(cache->peak, ebb_cache_used_bytes(cache) + order->size));
+    size_t needed = role == EBB_HEAP_SMALL ? EBB_SMALL_HEAP_BYTES : best_site(order).needed;
+
+    /* Streams that take segments from each other wait for each other. So within the allowance, an
+     * arena takes only from the home arena, where ended streams leave their segments. */
+    bool would_exceed = held_bytes(cache) + needed > allowance;
+    if (ebb_arena_adopt(cache, order->arena, role, order->size, would_exceed) &&
+        take_from_heap(order, role))
+        return EBB_OK;
+
+    /* A device releases idle blocks before it obtains one, so that it never holds both. Growth in
+     * place extends an idle piece, so there the excess is released only afterwards. */
+    size_t slack = slack_for(cache, order, needed);
+    if (!ebb_cache_grows_in_place(cache))
+        ebb_cache_shrink_to(cache, ebb_beyond(allowance, needed));
+    size_t unspent = ebb_beyond(allowance, held_bytes(cache) + needed);
+    slack = ebb_smaller(slack, ebb_larger(unspent, EBB_LEAST_SLACK));
+    EBB_TRY(role == EBB_HEAP_SMALL ? take_from_new_block(cache, order, role, needed)
+                                   : grow(cache, order, slack));
+    ebb_cache_shrink_to(cache, allowance + EBB_ALLOWANCE_TOLERANCE);
+    return EBB_OK;
+}
+
+static bool should_start_small_heap(const ebb_cache *cache, const ebb_order *order) {
+    return order->size <= EBB_MAX_SMALL && !order->arena->heaps[EBB_HEAP_SMALL].segments &&
+           cache->core.budget.limit >= EBB_LEAST_LIMIT_FOR_SMALL_HEAP;
+}
+
+/* Steps 1 to 4. */
+static ebb_status take_usual_size(ebb_cache *cache, ebb_order *order) {
+    if (cache->core.policy.mode == EBB_MODE_OFF)
+        return take_from_new_block(cache, order, EBB_HEAP_UNPOOLED, 0);
+    if (should_start_small_heap(cache, order) && obtain(cache, order, EBB_HEAP_SMALL) == EBB_OK)
+        return EBB_OK;
+    EBB_TRY(ebb_stock_refill(&cache->stock));
+    if (take_idle(order))
+        return EBB_OK;
+    ebb_thread_caches_drain(cache);
+    return take_idle(order) ? EBB_OK : obtain(cache, order, EBB_HEAP_GENERAL);
+}
+
+/* Step 5. */
+static ebb_status take_least_size(ebb_cache *cache, ebb_order *order) {
+    order->size = order->least;
+    EBB_TRY(ebb_budget_check_feasible(&cache->core, order->size));
+    EBB_TRY(ebb_cache_release_idle(cache));
+    EBB_TRY(ebb_stock_refill(&cache->stock));
+    if (cache->core.policy.mode == EBB_MODE_OFF)
+        return take_from_new_block(cache, order, EBB_HEAP_UNPOOLED, 0);
+    return take_idle(order) ? EBB_OK : grow(cache, order, 0);
+}
+
+ebb_status ebb_cache_take_piece(ebb_cache *cache, ebb_order *order) {
+    EBB_TRY(ebb_stock_refill(&cache->stock));
+    order->dirty_bytes = order->size;
+    ebb_status status = take_usual_size(cache, order);
+    return ebb_is_shortage(status) ? take_least_size(cache, order) : status;
+}
+
+void ebb_cache_return_piece(ebb_cache *cache, ebb_piece *piece) {
+    ebb_segment *segment = piece->segment;
+    ebb_heap_give_back(piece);
+    /* If the driver will not take the block now, it stays until a trim. */
+    if (segment->heap == &segment->heap->arena->heaps[EBB_HEAP_UNPOOLED])
+        ebb_segment_release(cache, segment);
+}

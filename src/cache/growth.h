@@ -1,0 +1,36 @@
+/* Where a piece comes from when no thread cache has one. The cache tries in this order:
+ *
+ * 1. An idle piece in the arena's heaps.
+ * 2. The same, after draining every thread cache, so that parked pieces merge with idle ones.
+ * 3. An idle segment from another stream's arena.
+ * 4. New memory, with slack: on the CPU by committing pages of an uncommitted piece, and otherwise
+ *    as a new block. If the cache would then hold more than its allowance (see tuning.h), it also
+ *    releases idle memory.
+ * 5. If the limit or the device refused: it releases all its idle memory, and asks once more, for
+ *    the least size that will do and with no slack.
+ *
+ * Asking other allocators to release memory is left to allocation.c, which must drop the lock. */
+#ifndef EBB_CACHE_GROWTH_H
+#define EBB_CACHE_GROWTH_H
+
+#include "cache/arena.h"
+
+/* An order for a piece, and its result. */
+typedef struct {
+    ebb_arena *arena;
+    size_t size;  /* The usual size for the request, with its rounding. */
+    size_t least; /* The size that will do when memory is short. */
+
+    ebb_piece *piece;
+    size_t dirty_bytes; /* Past this many bytes, the piece is known to be zero. */
+} ebb_order;
+
+ebb_status ebb_cache_take_piece(ebb_cache *cache, ebb_order *order);
+
+/* Makes a taken piece idle. In mode off, also releases its block. */
+void ebb_cache_return_piece(ebb_cache *cache, ebb_piece *piece);
+
+/* Changes the size of a taken piece in place, and commits the pages after it if that helps. */
+bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size);
+
+#endif

@@ -1,0 +1,72 @@
+#include "cache/lock.h"
+
+#include "base/error.h"
+#include "cache/idle.h"
+#include "cache/thread_cache.h"
+
+static EBB_THREAD_LOCAL bool holds_a_lock;
+
+bool ebb_thread_holds_a_cache_lock(void) {
+    return holds_a_lock;
+}
+
+void ebb_cache_unlock_only(ebb_cache *cache) {
+    holds_a_lock = false;
+    pthread_mutex_unlock(&cache->lock);
+}
+
+static inline bool lock_if_alive(ebb_cache *cache) {
+    if (ebb_cache_is_inherited(cache))
+        return false;
+    pthread_mutex_lock(&cache->lock);
+    holds_a_lock = cache->core.home != NULL;
+    if (!holds_a_lock)
+        pthread_mutex_unlock(&cache->lock);
+    return holds_a_lock;
+}
+
+bool ebb_cache_lock_if_alive(ebb_cache *cache) {
+    return lock_if_alive(cache);
+}
+
+ebb_status ebb_cache_lock(ebb_cache *cache) {
+    if (!cache)
+        return ebb_fail_null("the cache");
+    if (lock_if_alive(cache))
+        return EBB_OK;
+    EBB_TRY(ebb_device_check_process(cache->device));
+    return ebb_fail(EBB_ERROR_LIFETIME, "the cache was destroyed");
+}
+
+static void end(ebb_cache *cache) {
+    ebb_summary summary = ebb_cache_summary(cache);
+    ebb_lock(EBB_LOCK_LISTS);
+    ebb_report_keep(&summary);
+    ebb_unlock(EBB_LOCK_LISTS);
+    ebb_arenas_destroy(cache);
+    ebb_thread_caches_destroy(cache);
+    ebb_table_destroy(&cache->table);
+    ebb_stock_destroy(&cache->stock);
+}
+
+void ebb_cache_unlock(ebb_cache *cache) {
+    if (!cache->is_destroyed || cache->users > 0) {
+        if (cache->is_destroyed && cache->core.policy.mode != EBB_MODE_OFF)
+            ebb_cache_release_idle(cache);
+        ebb_cache_unlock_only(cache);
+        return;
+    }
+    ebb_stream *stream = ebb_core_stream(&cache->core);
+    end(cache);
+    ebb_cache_unlock_only(cache);
+    cache->is_spare = true;
+    ebb_stream_release(stream);
+}
+
+ebb_status ebb_cache_conclude(ebb_status status, const char *verb, const ebb_cache *cache) {
+    if (status == EBB_OK)
+        return EBB_OK;
+    if (!cache)
+        return ebb_explain(status, "cannot %s a cache", verb);
+    return ebb_explain(status, "cannot %s the cache on %s", verb, cache->device->name);
+}

@@ -1,0 +1,37 @@
+/* A cache's lock, and the end of a destroyed cache, which comes at its last unlock. The function
+ * that takes the lock also releases it. docs/architecture.md has the order of all locks.
+ *
+ * Under the lock, never release a stream, call ebb_reclaim or call the error handler. The first two
+ * visit every cache, and the handler may not return. */
+#ifndef EBB_CACHE_LOCK_H
+#define EBB_CACHE_LOCK_H
+
+#include "cache/cache.h"
+
+/* Fails, with the lock not taken, for NULL, for a cache that has ended, and for an inherited one.
+ */
+ebb_status ebb_cache_lock(ebb_cache *cache);
+
+/* As ebb_cache_lock, for a cache that is not NULL, but sets no message. */
+bool ebb_cache_lock_if_alive(ebb_cache *cache);
+
+/* A destroyed cache releases its idle memory here, and ends if it has no users left. */
+void ebb_cache_unlock(ebb_cache *cache);
+
+/* Unlocks and does nothing else, for a caller that visits every cache and changed no users. */
+void ebb_cache_unlock_only(ebb_cache *cache);
+
+/* The rest need no lock. */
+
+bool ebb_thread_holds_a_cache_lock(void);
+
+/* Whether it is a device's cache, seen from a forked child. Freeing its memory there does nothing.
+ */
+static inline bool ebb_cache_is_inherited(const ebb_cache *cache) {
+    return cache && ebb_device_is_inherited(cache->device);
+}
+
+/* Returns the status. A failure's message gets "cannot <verb> the cache on <device>" before it. */
+ebb_status ebb_cache_conclude(ebb_status status, const char *verb, const ebb_cache *cache);
+
+#endif

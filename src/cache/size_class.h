@@ -1,0 +1,36 @@
+/* Size classes, and the size of the piece that a request takes.
+ *
+ * Up to 1 KiB there is a class for every 64 bytes. Above that, each power of two has eight classes.
+ * A small request is rounded up to a class, so that it fits any piece of that class that was freed.
+ */
+#ifndef EBB_CACHE_SIZE_CLASS_H
+#define EBB_CACHE_SIZE_CLASS_H
+
+#include "cache/tuning.h"
+
+#include <ebbpool/array.h>
+
+/* The classes around that size are 1 << shift apart. shift = max(6, floor(log2(size)) - 3). */
+static inline unsigned ebb_class_shift(size_t size) {
+    return 60 - (unsigned)__builtin_clzll(size | 512);
+}
+
+/* The number of the largest class that is at most that size. Class 0 is 0 bytes, and class 1 is 64.
+ */
+static inline size_t ebb_class_of(size_t size) {
+    unsigned shift = ebb_class_shift(size);
+    return 8 * (shift - 6) + (size >> shift);
+}
+
+/* For 1 byte or more. */
+static inline size_t ebb_rounded_size(size_t bytes) {
+    size_t unit = bytes <= EBB_MAX_SMALL ? (size_t)1 << ebb_class_shift(bytes - 1) : EBB_LARGE_UNIT;
+    return ebb_round_up(bytes, unit);
+}
+
+/* The rounded size, with the padding that staggers the CPU's arrays. */
+static inline size_t ebb_size_on_host(size_t bytes) {
+    return ebb_internal_footprint(ebb_rounded_size(bytes));
+}
+
+#endif

@@ -1,0 +1,73 @@
+/* The numbers that trade a cache's speed against the memory that it holds. Each names the group of
+ * `make bench` whose targets bound it, so run that group after changing it. */
+#ifndef EBB_CACHE_TUNING_H
+#define EBB_CACHE_TUNING_H
+
+#include "base/sizes.h"
+
+/* Sizes. */
+
+/* A request up to this size is *small*, and is rounded up to its size class. `cache`: small random
+ * sizes must hit in the thread cache. `cache-holding`: the rounding wastes up to an eighth. */
+#define EBB_MAX_SMALL (256 * EBB_KIB)
+
+/* A larger request is rounded up to a multiple of this. */
+#define EBB_LARGE_UNIT (4 * EBB_KIB)
+
+/* Thread caches. `cache`: malloc and free on one and two threads, and random sizes. */
+
+#define EBB_MAX_THREAD_CACHES 64 /* Further threads share these. */
+#define EBB_MAX_PARKED_SMALL_BYTES (2 * EBB_MIB)
+#define EBB_MAX_PARKED_LARGE_PIECES 8
+
+/* Searches stop after this many steps, so that their time does not grow with the cache. `cache`:
+ * the time among 100,000 live allocations against that among 10,000. */
+
+#define EBB_IDLE_PIECES_COMPARED 8         /* In one bin of a heap. */
+#define EBB_UNCOMMITTED_PIECES_COMPARED 64 /* In each of a heap's two lists of them. */
+#define EBB_UNLOCKED_TABLE_STEPS 8         /* By a free, before it takes the lock. */
+
+/* Growth. `cache-holding`: held <= 1.5 * peak + 4 MiB, and a repeated program stops allocating. */
+
+/* The *allowance* is the most that a cache aims to hold. With EBB_ALLOWANCE_TOLERANCE, by which a
+ * growth may exceed it before idle memory is released, it stays just within that target. */
+#define EBB_BASE_ALLOWANCE (3 * EBB_MIB)
+#define EBB_ALLOWANCE_TOLERANCE EBB_MIB
+
+static inline size_t ebb_allowance(size_t peak) {
+    return peak + peak / 32 * 15 + EBB_BASE_ALLOWANCE;
+}
+
+/* The size of an arena's one block for small pieces. Under a limit of less than 16 times that, the
+ * block would take too much of the limit, so there is none. */
+#define EBB_SMALL_HEAP_BYTES EBB_MIB
+#define EBB_LEAST_LIMIT_FOR_SMALL_HEAP (16 * EBB_SMALL_HEAP_BYTES)
+
+/* Growth in place gets (held + needed) / 4 of slack, since pages cost nothing until they are
+ * touched. A realloc that grows in place gets its new size / 8. */
+#define EBB_IN_PLACE_SLACK_DIVISOR 4
+#define EBB_REALLOC_SLACK_DIVISOR 8
+
+/* A device's block is held whole while any piece of it lives, so it gets slack in two cases only.
+ * Demand *creeps* if an idle piece is within needed / 16 of fitting: the slack is then needed / 8.
+ * And no block is under held / 32 or 1 MiB, so that small requests share blocks. */
+#define EBB_CREEP_DIVISOR 16
+#define EBB_CREEP_SLACK_DIVISOR 8
+#define EBB_LEAST_BLOCK_DIVISOR 32
+#define EBB_LEAST_BLOCK EBB_MIB
+
+/* The allowance never cuts the slack of a growth below this. */
+#define EBB_LEAST_SLACK (256 * EBB_KIB)
+
+/* Releasing. No benchmark covers these. The tests of tests/suites/cache/holding.c do. */
+
+/* The smallest idle piece that is decommitted. Each hole takes two of the 65,530 mappings that
+ * Linux allows a process. */
+#define EBB_LEAST_HOLE (256 * EBB_KIB)
+
+/* Demand has *fallen* if an idle period's peak is more than served_peak / 16 below served_peak. The
+ * cache then keeps only that period's peak, an eighth more, and the base allowance. */
+#define EBB_FALL_DIVISOR 16
+#define EBB_FALLEN_SLACK_DIVISOR 8
+
+#endif

@@ -1,0 +1,25 @@
+/* Checking the pool that a user passes, and naming it in messages. */
+#ifndef EBB_POOL_HANDLE_H
+#define EBB_POOL_HANDLE_H
+
+#include "pool/pool.h"
+
+/* Fails for a pool that has ended, and for NULL, whose message repeats why no pool was made. */
+ebb_status ebb_pool_check(const ebb_stack *stack);
+
+/* Returns the status. A failure's message gets "cannot <verb> the pool on <place>" before it. */
+ebb_status ebb_pool_conclude(ebb_status status, const char *verb, const ebb_stack *stack);
+
+/* As ebb_pool_conclude, for calls that cannot return a status: a failure goes to the error handler.
+ * False if there was a failure, and the handler returned. */
+bool ebb_pool_require(ebb_status status, const char *verb, const ebb_stack *stack);
+
+/* Call these around each checkpoint, acquire and rewind. In mode check, entering fails if another
+ * thread owns the pool, or is inside it now. This is not a lock: nothing waits. */
+ebb_status ebb_pool_enter(ebb_pool_state *state);
+
+static inline void ebb_pool_leave(ebb_pool_state *state) {
+    atomic_store_explicit(&state->is_busy, false, memory_order_release);
+}
+
+#endif
