@@ -156,6 +156,20 @@ TEST(small_survivor_does_not_tie_up_a_caches_large_block) {
     CHECK_REFUSED(ebb_cache_malloc(cache, MIB), EBB_ERROR_MEMORY, "The cache holds 1 GiB");
 }
 
+TEST(cached_array_with_no_room_for_guards_is_poisoned_at_its_release) {
+    ebb_array live = ebb_array_create("cuda", EBB_U8, 1);
+    set_free_memory(12 * MIB);
+    ebb_cache *cache = cache_in(EBB_MODE_CHECK);
+    EBB_CACHED(cache);
+    ebb_array array = ebb_array_create("cuda", EBB_U8, 8 * MIB);
+    CHECK_EQUAL(ebb_stream_stat(ebb_array_stream(array), EBB_STAT_HELD), cache_held(cache) + 1);
+    CHECK(ebb_fill(array, 7) == EBB_OK && ebb_array_destroy(array) == EBB_OK);
+    array.internal_lifetime = live.internal_lifetime; /* As a kept pointer would read it. */
+    array.internal_generation = live.internal_generation;
+    CHECK_EQUAL(ebb_item(ebb_select(array, 0, 8 * MIB - 1)), 255);
+    CHECK_OK(ebb_array_destroy(live));
+}
+
 static void choose_by_rank(void) {
     static const char *const variables[] = {"SLURM_LOCALID",
                                             "PMI_LOCAL_RANK",

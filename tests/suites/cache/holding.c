@@ -50,6 +50,35 @@ TEST(trim_gives_back_the_holes_between_live_arrays) {
     CHECK_EQUAL(cache_held(cache), 0);
 }
 
+/* An overlapping copy goes through the workspace of the array's stream, which is this thread's. */
+static void grow_the_workspace(ebb_cache *cache) {
+    EBB_CACHED(cache);
+    ebb_array array = bytes(16 * MIB);
+    CHECK_OK(ebb_copy(ebb_slice(array, 0, 1, 16 * MIB), ebb_slice(array, 0, 0, 16 * MIB - 1)));
+}
+
+static uint64_t held_on_this_threads_stream(void) {
+    return ebb_stream_stat(ebb_local_stream(test_device), EBB_STAT_HELD);
+}
+
+TEST(trim_gives_back_the_workspace_of_a_stream_that_the_cache_served) {
+    ebb_cache *cache = any_cache();
+    grow_the_workspace(cache);
+    CHECK(held_on_this_threads_stream() >= 16 * MIB - 1);
+    CHECK_OK(ebb_cache_trim(cache));
+    CHECK_EQUAL(held_on_this_threads_stream(), 0);
+}
+
+TEST(unused_workspace_goes_back_at_a_later_allocation) {
+    ebb_cache *cache = cache_in(EBB_MODE_FAST);
+    grow_the_workspace(cache);
+    CHECK_OK(ebb_cache_set_idle_seconds(cache, 0));
+    EBB_CACHED(cache);
+    for (int i = 0; i < 3; i++)
+        create_and_destroy(100);
+    CHECK_BETWEEN(held_on_this_threads_stream(), 0, 4 * MIB);
+}
+
 TEST(limit_is_kept_and_idle_memory_makes_way) {
     for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_OFF; mode++) {
         ebb_cache *cache = cache_in(mode);
