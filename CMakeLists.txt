@@ -65,8 +65,8 @@ if(EBB_HAS_GLIBC)
 endif()
 
 # Text that these files embed for the devices' compilers, and do not include.
-file(GLOB embedded src/kernel/prelude.h src/backends/*/dialect.h include/ebbpool/internal/*.h)
-file(GLOB embedders src/kernel/source.c src/backends/*/compiler.c)
+file(GLOB embedded src/kernel/prelude*.h src/backends/*/dialect.h include/ebbpool/internal/*.h)
+file(GLOB embedders src/kernel/source.c src/backends/*/dialect.c)
 set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}")
 # The operations' loops must vectorise in every optimised build. No result depends on errno or traps.
 set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math -ffp-contract=fast)

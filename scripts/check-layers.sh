@@ -17,13 +17,14 @@ allowed() {
     src/ops | src/ops/kernels)
         echo "$(allowed src/kernel) ops ops/kernels backends/backend_blas.h ebbpool/ops.h ebbpool/blas.h"
         ;;
-    src/backends) echo 'ebbpool/device.h ebbpool/dtype.h backends/backend.h backends/backend_blas.h' ;;
+    src/backends) echo 'ebbpool/device.h ebbpool/dtype.h backends' ;;
     src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
     include) echo 'ebbpool ebbpool/internal' ;;
     bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp' ;;
     bindings/*) echo 'ebbpool.h' ;;
     examples) echo 'ebbpool .' ;;
+    examples/gallery) echo 'ebbpool.h ebbpool gallery' ;;
     esac
 }
 

@@ -60,9 +60,16 @@ else()
 endif()
 
 function(add_examples label device)
-    foreach(example adapt stencil cg)
+    foreach(example adapt stencil cg ${ebb_gallery})
         add_suite(example/${example}/${label} ENVIRONMENT ${ARGN} COMMAND ${example} ${device})
     endforeach()
+endfunction()
+
+# Holds a device's reading of C to the host's.
+function(add_one_text label device)
+    add_suite(one-text/${label} ENVIRONMENT DEVICE=${device} CC=${CMAKE_C_COMPILER}
+        LIBRARY_FOLDER=$<TARGET_FILE_DIR:ebbpool> ${ARGN}
+        COMMAND python3 -B -m unittest discover -s ${PROJECT_SOURCE_DIR}/tests/suites/one_text)
 endfunction()
 
 # Runs the suites that every device must pass. The arguments are environment variables.
@@ -83,6 +90,9 @@ function(add_device label device)
     add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
         COMMAND test_operations ${device})
     add_examples(${label} ${device} ${ARGN})
+    if(NOT device STREQUAL cpu AND NOT sanitized)
+        add_one_text(${label} ${device} ${ARGN})
+    endif()
     if(TARGET test_spied AND NOT device STREQUAL metal)
         add_suite(spied/${label} ENVIRONMENT ${ARGN} COMMAND test_spied ${device})
     endif()
@@ -152,20 +162,25 @@ if(NOT EBB_OCLGRIND OR NOT EBB_OPENCL_LIBRARY)
 elseif(NOT sanitized)
     add_executable(overrun suites/oclgrind/overrun.c)
     target_link_libraries(overrun PRIVATE ebbpool::ebbpool)
-    add_suite(oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/suites/oclgrind/run.sh ${EBB_OCLGRIND} ${PROJECT_BINARY_DIR})
+    add_suite(oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/suites/oclgrind/run.sh ${EBB_OCLGRIND}
+        ${PROJECT_BINARY_DIR} ${ebb_gallery})
 endif()
 
 if(NOT OpenMP_C_FOUND)
     skip("kernels under OpenMP")
 elseif(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # It cannot see into OpenMP's run time.
     add_test_program(suites/openmp ebbpool::ebbpool OpenMP::OpenMP_C)
-    target_sources(test_openmp PRIVATE suites/conformance/kernels.c)
+    foreach(subject atomics bounds groups kernels reductions)
+        target_sources(test_openmp PRIVATE suites/conformance/${subject}.c)
+    endforeach()
     add_suite(openmp ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive COMMAND test_openmp)
 endif()
 
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
 set_source_files_properties(support/sim/compile.c PROPERTIES COMPILE_DEFINITIONS
     "SIM_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}/support/sim\";SIM_CACHE=\"${CMAKE_CURRENT_BINARY_DIR}/sim/cache\"")
+set_source_files_properties(support/sim/groups.c PROPERTIES COMPILE_OPTIONS
+    "-fno-sanitize=all;-U_FORTIFY_SOURCE")
 include(backends/metal.cmake)
 
 if(EBB_CUDA_INCLUDE_DIR AND EBB_NVRTC_LIBRARY AND EBB_CUBLAS_INCLUDE_DIR AND CMAKE_CXX_COMPILER

@@ -54,9 +54,9 @@ EBB_INTERNAL_API const char *ebb_device_name(int index);
 
 /** The name of this process's share of a machine's devices: on local rank 1, "cuda" becomes
  *  "cuda:1", and "cuda:managed" becomes "cuda:1:managed". Ranks beyond the devices start again from
- *  the first. The rank is from the MPI launcher, Flux, jsrun or Slurm, and else 0. MPI need not have
- *  started. The name lasts for ever. A failure gives "none", which the next call refuses with the
- *  reason. */
+ *  the first. The rank is from the MPI launcher, Flux, jsrun or Slurm, and else 0. MPI need not
+ * have started. The name lasts for ever. A failure gives "none", which the next call refuses with
+ * the reason. */
 EBB_INTERNAL_API const char *ebb_device_for_rank(const char *device);
 
 /** Prints a line for each device, with the BLAS that it uses, and for each absent back end the

@@ -17,8 +17,10 @@
 #define EBBPOOL_KERNEL_H
 
 #include <ebbpool.h>
+#include <ebbpool/internal/groups.h>
 #include <ebbpool/internal/launch.h>
 #include <ebbpool/internal/maths.h>
+#include <ebbpool/internal/reduction.h>
 #include <ebbpool/internal/structs.h>
 
 #include <float.h>
@@ -34,7 +36,51 @@
 /** EBB_KERNEL(name, (indices), parameters...) { body }: the body runs once for each point of a
  *  range of one to three int64_t indices, in any order and at once. There are up to 32 parameters,
  *  each a number type or one of the three below. Through a const one, no array can be written. */
-#define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_KERNEL(name, indices, __VA_ARGS__)
+#define EBB_KERNEL(name, indices, ...) \
+    EBB_INTERNAL_DEFINE(EBB_INTERNAL_KERNEL, name, indices, __VA_ARGS__)
+
+/** EBB_REDUCTION(name, (indices), type, combiner, parameters...) { body }: a kernel whose body
+ *  returns a term of that type, and may write arrays too. The type is a number, or a struct without
+ *  pointers of up to 256 bytes. The combiner is one of the three below, or the name of a helper
+ *  `type combine(type, type)` that is associative and commutative. */
+#define EBB_REDUCTION(name, indices, ...) \
+    EBB_INTERNAL_DEFINE(EBB_INTERNAL_REDUCTION, name, indices, __VA_ARGS__)
+
+/** For real and complex numbers. Over an empty range it gives 0. */
+#define EBB_SUM EBB_INTERNAL_PLUS
+
+/** For real numbers. They give NaN if any term is NaN. */
+#define EBB_MIN EBB_INTERNAL_LESSER
+#define EBB_MAX EBB_INTERNAL_GREATER
+
+/** EBB_GROUP_KERNEL(name, (indices), (shape), parameters...) { body }: the body runs once for each
+ *  group in the range. A group has a constant shape of one to three sides, whose items share memory
+ *  and take turns in the blocks of EBB_EACH_ITEM. Outside those blocks the body writes no array. */
+#define EBB_GROUP_KERNEL(name, indices, ...) \
+    EBB_INTERNAL_DEFINE(EBB_INTERNAL_GROUP_KERNEL, name, indices, __VA_ARGS__)
+
+/** EBB_SHARED(element, dims...): the type of an array that each group has to itself, with one to
+ *  three constant dims. It stands among a group kernel's parameters, but takes no argument.
+ *  It starts uninitialised, and is used by ebb_at. */
+#define EBB_SHARED(element, ...) \
+    __typeof__((EBB_INTERNAL_SHARED_ARRAY(element, EBB_INTERNAL_COUNT(__VA_ARGS__)))(__VA_ARGS__))
+
+/** EBB_EACH_ITEM(indices...) { block }: the block runs once for each item of the group, in any
+ *  order and at once, with one int64_t index for each side. It ends before any item goes on.
+ *  Inside it, `continue` ends the item's turn, there is no `return`, and variables of the body
+ *  around it are only read. */
+#define EBB_EACH_ITEM(...) EBB_INTERNAL_EACH_ITEM(EBB_INTERNAL_COUNT(__VA_ARGS__), __VA_ARGS__)
+
+/** Declares a variable or a C array that each item keeps from block to block, as in
+ *  `EBB_PER_ITEM(float, sums[4]);`. It starts uninitialised. */
+#define EBB_PER_ITEM(type, name)                        \
+    struct {                                            \
+        type internal_of_item[EBB_INTERNAL_ITEM_COUNT]; \
+    } name;                                             \
+    EBB_INTERNAL_ASSERT(true, "no initialiser can follow")
+
+/** In a block, this item's own copy of such a variable, as in `ebb_mine(sums[2])`. */
+#define ebb_mine(variable) ((variable).internal_of_item[ebb_internal_item])
 
 /** The type of an array in a kernel or a helper. It has `dims` and `strides`, as ebb_array does.
  *  The element is float, double, int, bool, a fixed-width integer, ebb_f16, ebb_c64, ebb_c128, or a
@@ -53,6 +99,22 @@
 #define ebb_at(...) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_AT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
 
+/* Atomics change an element from ebb_at in one step, and give its old value. The element is an
+ * int32_t, a uint32_t or a float, or where the device has 64-bit atomics, an int64_t, a uint64_t or
+ * a double. They order no other access to memory. */
+
+#define ebb_atomic_add(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_add, element, value)
+#define ebb_atomic_exchange(element, value) \
+    EBB_INTERNAL_ATOMIC(ebb_internal_atomic_exchange, element, value)
+
+/** A NaN wins, as with EBB_MIN and EBB_MAX. */
+#define ebb_atomic_min(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_min, element, value)
+#define ebb_atomic_max(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_max, element, value)
+
+/** Stores `desired` if the element has the very bits of `expected`. */
+#define ebb_atomic_compare_swap(element, expected, desired) \
+    EBB_INTERNAL_ATOMIC_IF(element, expected, desired)
+
 /** Lets a typedef be the element of an EBB_ARRAY. Its arrays have the type EBB_DTYPE_OF(type). */
 #define EBB_DEFINE_ELEMENT(type) EBB_INTERNAL_DEFINE_ARRAYS(type)
 
@@ -68,10 +130,34 @@
 
 /** ebb_launch(kernel, (dims of the range), arguments...): gives an ebb_status. Queues the kernel on
  *  the stream of its first array, in order with the streams of the others. Once the kernel is
- *  compiled, it neither allocates nor waits. A failure runs nothing, and sticks to the stream. */
-#define ebb_launch(kernel, range, ...)              \
-    EBB_INTERNAL_JOIN(ebb_internal_launch_, kernel) \
-    (EBB_INTERNAL_SITE, EBB_INTERNAL_JOIN(ebb_internal_range_of_, kernel) range, __VA_ARGS__)
+ *  compiled, it neither allocates nor waits. A failure runs nothing, and sticks to the stream. The
+ *  range of a group kernel counts groups. */
+#define ebb_launch(kernel, range, ...)                                        \
+    EBB_INTERNAL_JOIN(ebb_internal_launch_, kernel)                           \
+    (EBB_INTERNAL_SITE, ebb_internal_start_binding(false, EBB_INTERNAL_NULL), \
+     EBB_INTERNAL_JOIN(ebb_internal_range_of_, kernel) range, __VA_ARGS__)
+
+/** The same, on a given stream. */
+#define ebb_launch_on(stream, kernel, range, ...)                 \
+    EBB_INTERNAL_JOIN(ebb_internal_launch_, kernel)               \
+    (EBB_INTERNAL_SITE, ebb_internal_start_binding(true, stream), \
+     EBB_INTERNAL_JOIN(ebb_internal_range_of_, kernel) range, __VA_ARGS__)
+
+/** ebb_reduce_into(result, reduction, (dims of the range), arguments...): gives an ebb_status.
+ *  Queues a reduction on the result's stream, as ebb_launch does a kernel. A result of rank k
+ *  has the range's first k dims, and each of its elements combines the terms along the other axes.
+ *  Only a result of rank 0 may overlap an argument. The order of combining depends on nothing but
+ *  the range and the device. The first reduction of a size may grow the stream's workspace. */
+#define ebb_reduce_into(result, reduction, range, ...)                                      \
+    EBB_INTERNAL_JOIN(ebb_internal_reduce_to_, reduction)                                   \
+    (EBB_INTERNAL_SITE, result, EBB_INTERNAL_JOIN(ebb_internal_range_of_, reduction) range, \
+     __VA_ARGS__)
+
+/** The same, into a new array of rank 0 from the scope, which it returns. */
+#define ebb_reduce(scope, reduction, range, ...)                                           \
+    EBB_INTERNAL_JOIN(ebb_internal_reduce_in_, reduction)                                  \
+    (EBB_INTERNAL_SITE, scope, EBB_INTERNAL_JOIN(ebb_internal_range_of_, reduction) range, \
+     __VA_ARGS__)
 
 /** Compiles a kernel for a stream's device now, instead of at its first launch. Gives a status. */
 #define ebb_compile(kernel, stream) \
@@ -122,12 +208,9 @@
  *     EBB_ON_DEVICE                            defined for a device's compiler only
  *     EBB_HAS_F64                              0 on a device without double, else 1 */
 
-/* Internals: the host's dialect. */
+/* Internals. */
 
-#define EBB_INTERNAL_GLOBAL
-#define EBB_INTERNAL_TYPEOF(value) __typeof__((value) + 0)
-#define EBB_INTERNAL_CLAIM(flag) (__atomic_exchange_n(flag, 1, __ATOMIC_RELAXED) == 0)
-
+#include <ebbpool/internal/dialect.h>
 #include <ebbpool/internal/language.h>
 
 #endif

@@ -35,11 +35,15 @@ typedef struct ebb_device_facts {
     bool managed_needs_idle; /**< The host may touch managed memory only while no kernel runs. */
     const char *lack_of_f64; /**< Says that the device has no f64. NULL if it has. */
 
-    /* For kernels, on devices other than the host. Triples are x, y and z. */
+    /* For kernels. Triples are x, y and z. */
+    size_t max_group_items;
+    size_t max_group[3]; /**< In items. */
+    size_t shared_bytes; /**< For one group. */
+
+    /* The same, on devices other than the host. */
     size_t argument_bytes; /**< The most, over the block and 8 for each buffer. */
     size_t max_buffers;    /**< 0 if only those bytes limit them. */
     size_t group_items;    /**< The size of group that it does best with. A power of two. */
-    size_t max_group[3];   /**< In items. */
     size_t max_groups[3];  /**< In one launch. */
 } ebb_device_facts;
 
@@ -82,21 +86,35 @@ typedef struct ebb_transfer {
 
 /** How a device's compiler spells the kernel language. */
 typedef struct ebb_dialect {
-    /** Text that defines EBB_CONSTANT, EBB_LOCAL if needed, and the maths.
+    /** Text that defines EBB_CONSTANT, EBB_LOCAL if needed, the maths, and ebb_internal_barrier().
      *  Also these, each after EBB_INTERNAL_:
      *    HAS_INTEGER_TYPES       if int8_t and its like exist already
      *    LACKS_F_NAMES           if sinf and its like are to be made from sin
-     *    GLOBAL                  qualifies a pointer to device memory
+     *    HAS_ADDRESS_SPACES      if pointers to device and to shared memory differ in type
+     *    GLOBAL, SHARED          qualify those two kinds of pointer
+     *    SHARED_STORAGE          declares a variable in shared memory
+     *    OVERLOADED              lets functions have one name
      *    TYPEOF(pointer)
      *    LITERAL(type)           stands before the braces of a compound literal
-     *    CLAIM(flag)             atomically sets an int, and is true if it was 0
+     *    GROUP_SIZE(x, y, z)     the attribute of an entry whose groups all have that shape
      *    BLOCK(type, name)       an entry's first parameter
      *    BUFFER(name, number)    each of its others: a block of memory, as a pointer to char
      *    POSITION(axis, number)  the item's place in the launch, for (x, 0), (y, 1) or (z, 2)
-     *    IS_WHOLE(number, end)   true only if the item's whole group lies before that place */
+     *    GROUP(axis, number)     its group's place in the launch
+     *    ITEM(axis, number)      its place in its group
+     *    IS_WHOLE(number, end)   true only if the item's whole group lies before that place
+     *    ATOMIC_LOAD(space, bits, word), and ATOMIC_ADD, ATOMIC_EXCHANGE and ATOMIC_SWAP, which
+     *                            take operands after those and give the old word. A device that
+     *                            lacks them for 64 bits calls ebb_internal_no_64_bit_atomics(). */
     const char *(*text)(void);
-    const char *entry;    /**< Stands before an entry's name. */
-    const char *reserved; /**< Words, each followed by a space, that C leaves to the user. */
+    /** Stands before an entry's name, with EBB_INTERNAL_ENTRY_ATTRIBUTE where GROUP_SIZE belongs.
+     */
+    const char *entry;
+    /** The language's words that C leaves to the user, between spaces. `make_*` is every name that
+     *  starts so. Macros rename them in the user's files. */
+    const char *reserved;
+    /** Those that the macros of `text` expand to, which no macro may rename. */
+    const char *own_words;
 } ebb_dialect;
 
 /** A kernel has an entry for arrays whose last strides are all 1, and one for any. */
@@ -171,7 +189,7 @@ typedef struct ebb_backend {
     void (*drop_event)(const ebb_queue *queue, void *event);
 
     /** The host has none of these. A fault in the source is reported with ebb_fail_compile. */
-    ebb_dialect dialect;
+    const ebb_dialect *dialect;
     ebb_status (*compile)(const ebb_queue *queue, const char *source,
                           const char *const entries[EBB_ENTRIES],
                           ebb_function functions[EBB_ENTRIES]);

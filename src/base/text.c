@@ -60,6 +60,13 @@ ebb_word ebb_trim(const char *start, size_t length) {
     return (ebb_word){start, (int)ebb_smaller(length, INT_MAX)};
 }
 
+ebb_word ebb_next_word(const char **words) {
+    const char *start = *words + strspn(*words, " ");
+    size_t length = strcspn(start, " ");
+    *words = start + length;
+    return (ebb_word){start, (int)length};
+}
+
 bool ebb_word_is(ebb_word word, const char *other) {
     for (int i = 0; i < word.length; i++) {
         char c = word.start[i];

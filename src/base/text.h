@@ -44,6 +44,13 @@ typedef struct {
 /* The first `length` characters without the white space around them. */
 ebb_word ebb_trim(const char *start, size_t length);
 
+/* Takes the next of several words that spaces keep apart. Its length is 0 after the last. */
+ebb_word ebb_next_word(const char **words);
+
+static inline bool ebb_words_are_equal(ebb_word a, ebb_word b) {
+    return a.length == b.length && __builtin_memcmp(a.start, b.start, (size_t)a.length) == 0;
+}
+
 /* Ignores case. The other word is in lower case. */
 bool ebb_word_is(ebb_word word, const char *other);
 

@@ -197,18 +197,6 @@ ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader) {
     return order(leader, &follower->queue, &leader->queue);
 }
 
-ebb_status ebb_stream_check_peer(const ebb_stream *stream, const ebb_stream *other,
-                                 const char *name) {
-    if (other->device != stream->device)
-        return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "%s is on %s, and the first array is on %s. Copy it there first", name,
-                        other->device->name, stream->device->name);
-    if (!ebb_streams_share_domain(stream, other))
-        return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "%s is in another context than the first array. Copy it there first", name);
-    return EBB_OK;
-}
-
 ebb_status ebb_stream_take_over(ebb_stream *stream, ebb_stream *other) {
     ebb_stream_inherit_failure(stream, other);
     return ebb_stream_follow(stream, other);

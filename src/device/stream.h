@@ -62,11 +62,9 @@ ebb_status ebb_stream_finish(ebb_stream *stream);
 /* Makes later work on one stream wait for what is queued on another in its domain. */
 ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader);
 
-/* For work on one stream that uses a named array of another: whether it can, what must come before
- * the work, and what after it. Even a stream whose array is only read must wait for the work, as it
- * may reuse that memory next. */
-ebb_status ebb_stream_check_peer(const ebb_stream *stream, const ebb_stream *other,
-                                 const char *name);
+/* For work on one stream that uses an array of another: what must come before the work, and what
+ * after it. Even a stream whose array is only read must wait for the work, as it may reuse that
+ * memory next. */
 ebb_status ebb_stream_take_over(ebb_stream *stream, ebb_stream *other);
 ebb_status ebb_stream_hand_back(ebb_stream *stream, ebb_stream *other, bool was_written);
 

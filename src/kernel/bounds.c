@@ -1,9 +1,8 @@
-/* Launches under EBB_BOUNDS_CHECK. The kernel reports in the stream's workspace. */
+#include "kernel/bounds.h"
+
 #include "array/fill.h"
 #include "array/move.h"
 #include "base/error.h"
-#include "device/workspace.h"
-#include "kernel/job.h"
 
 #include <ebbpool/kernel.h>
 
@@ -11,26 +10,46 @@
 
 typedef struct {
     const ebb_job *job;
-    ebb_block *block;
-    int64_t arrays; /* So far. It numbers them. */
-    size_t largest_element;
+    int64_t arrays; /* Visited so far. It numbers them. */
     ebb_internal_fault fault;
-} watch;
+} inspection;
 
 static ebb_status measure(const ebb_leaf *leaf, void *context) {
-    watch *seen = context;
-    seen->largest_element =
-        ebb_larger(seen->largest_element, ebb_dtype_size(leaf->field->type->dtype));
+    size_t *largest_element = context;
+    if (leaf->field->type)
+        *largest_element = ebb_larger(*largest_element, ebb_dtype_size(leaf->field->type->dtype));
     return EBB_OK;
 }
 
+size_t ebb_bounds_report_size(const ebb_internal_kernel *kernel) {
+    size_t largest_element = 0;
+    ebb_each_leaf(kernel->parameters, measure, &largest_element);
+    return ebb_round_up(EBB_INTERNAL_SPARE + largest_element, EBB_INTERNAL_MAX_TERM_BYTES);
+}
+
 static ebb_status guard(const ebb_leaf *leaf, void *context) {
-    watch *seen = context;
-    ebb_array_words at = ebb_array_words_at(leaf->form_offset, leaf->field->type->rank);
-    int64_t *words = (int64_t *)seen->job->form;
-    memcpy(&words[at.fault], &seen->block->host, sizeof(char *));
-    words[at.number] = seen->arrays++;
+    inspection *state = context;
+    const ebb_internal_field *field = leaf->field;
+    if (!field->type)
+        return EBB_OK;
+    ebb_array_words at = ebb_array_words_at(leaf->form_offset, field->type->rank);
+    int64_t *words = (int64_t *)state->job->form;
+    memcpy(&words[at.fault], &state->job->scratch->host, sizeof(char *));
+    words[at.number] =
+        field->is_shared ? -1 - (field - state->job->kernel->parameters->fields) : state->arrays++;
     return EBB_OK;
+}
+
+static ebb_array report_of(const ebb_job *job) {
+    ebb_array report = {.dtype = ebb_dtype_opaque(sizeof(ebb_internal_fault), 8)};
+    ebb_array_place(&report, job->scratch, 0);
+    return report;
+}
+
+ebb_status ebb_bounds_prepare(const ebb_job *job) {
+    const ebb_array report = report_of(job);
+    ebb_each_leaf(job->kernel->parameters, guard, &(inspection){.job = job});
+    return ebb_array_fill_number(&report, 0);
 }
 
 static ebb_text line_of(const ebb_internal_kernel *kernel, const ebb_internal_fault *fault) {
@@ -45,41 +64,36 @@ static ebb_text line_of(const ebb_internal_kernel *kernel, const ebb_internal_fa
     return text;
 }
 
-static ebb_status accuse(const ebb_leaf *leaf, void *context) {
-    watch *seen = context;
-    if (seen->fault.array != seen->arrays++)
-        return EBB_OK;
+static ebb_status refuse_index(const inspection *state, const char *name, ebb_text array) {
     return ebb_fail(EBB_ERROR_BOUNDS,
                     "at %s, index %" PRId64 " is out of bounds on axis %d of %s, which is %s",
-                    line_of(seen->job->kernel, &seen->fault).chars, seen->fault.index,
-                    seen->fault.axis, ebb_leaf_path(leaf).chars,
-                    ebb_array_text(ebb_leaf_array(leaf, seen->job->arguments)).chars);
+                    line_of(state->job->kernel, &state->fault).chars, state->fault.index,
+                    state->fault.axis, name, array.chars);
 }
 
-static ebb_status run(watch *seen, ebb_block *block) {
-    const ebb_internal_type *parameters = seen->job->kernel->parameters;
-    ebb_array report = {.dtype = ebb_dtype_opaque(sizeof seen->fault, 8)};
-    ebb_array on_host = report;
-    on_host.data = &seen->fault;
-    ebb_array_place(&report, block, 0);
-    seen->block = block;
-    ebb_each_array(parameters, guard, seen);
-
-    EBB_TRY(ebb_array_fill_number(&report, 0));
-    EBB_TRY(ebb_job_start(seen->job, block));
-    EBB_TRY(ebb_move(&on_host, &report));
-    seen->arrays = 0;
-    return seen->fault.claimed ? ebb_each_array(parameters, accuse, seen) : EBB_OK;
+static ebb_status accuse_array(const ebb_leaf *leaf, void *context) {
+    inspection *state = context;
+    if (state->fault.array != state->arrays++)
+        return EBB_OK;
+    return refuse_index(state, ebb_leaf_path(leaf).chars,
+                        ebb_array_text(ebb_leaf_array(leaf, state->job->arguments)));
 }
 
-ebb_status ebb_job_run_checked(const ebb_job *job) {
-    watch seen = {.job = job};
-    ebb_workspace *workspace;
-    ebb_each_array(job->kernel->parameters, measure, &seen);
-    EBB_TRY(ebb_stream_check_live(job->binding.stream));
-    EBB_TRY(ebb_workspace_take(job->binding.stream, EBB_INTERNAL_SPARE + seen.largest_element,
-                               &workspace));
-    ebb_status status = run(&seen, &workspace->block);
-    ebb_workspace_put_back(workspace);
-    return status;
+static ebb_status accuse_shared(const inspection *state) {
+    const ebb_internal_field *field =
+        &state->job->kernel->parameters->fields[-1 - state->fault.array];
+    const ebb_internal_type *type = field->type;
+    ebb_text array = ebb_shape_text(type->dtype, type->rank, ebb_shared_dims(field));
+    ebb_text_append(&array, " in shared memory");
+    return refuse_index(state, field->name, array);
+}
+
+ebb_status ebb_bounds_conclude(const ebb_job *job) {
+    inspection state = {.job = job};
+    const ebb_array report = report_of(job);
+    EBB_TRY(ebb_move(&(ebb_array){.data = &state.fault, .dtype = report.dtype}, &report));
+    if (!state.fault.claimed)
+        return EBB_OK;
+    return state.fault.array < 0 ? accuse_shared(&state)
+                                 : ebb_each_array(job->kernel->parameters, accuse_array, &state);
 }

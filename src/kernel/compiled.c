@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/profiler.h"
 #include "kernel/entry.h"
-#include "kernel/fields.h"
+#include "kernel/groups.h"
 #include "kernel/source.h"
 
 #include <stdlib.h>
@@ -41,6 +41,8 @@ static ebb_status check_type(const ebb_leaf *leaf, void *device) {
 }
 
 static ebb_status check_parameters(const ebb_internal_kernel *kernel, const ebb_device *device) {
+    if (ebb_reducer_of(kernel))
+        EBB_TRY(ebb_check_supported(device, ebb_reducer_of(kernel)->dtype));
     EBB_TRY(ebb_each_leaf(kernel->parameters, check_type, (void *)device));
     size_t bytes = ebb_argument_block_size(kernel) + sizeof(uint64_t) * ebb_buffer_count(kernel);
     size_t limit = ebb_smaller(device->facts.argument_bytes, EBB_MAX_ARGUMENT_BYTES);
@@ -75,6 +77,18 @@ static program *find_program(const ebb_stream *stream, char *source) {
     return made ? made : known;
 }
 
+/* Puts the device's lack before a compiler's message that comes of it. */
+static ebb_status explain_compile_error(const ebb_device *device) {
+    if (strstr(ebb_last_error(), "ebb_internal_no_64_bit_atomics"))
+        return ebb_fail(
+            EBB_ERROR_UNSUPPORTED,
+            "it uses a 64-bit atomic, and the device has none. Use int32_t, uint32_t or float");
+    if (device->facts.lack_of_f64 && strstr(ebb_last_error(), "double"))
+        ebb_prefix_error(NULL,
+                         "the device has no f64, so code that uses double needs #if EBB_HAS_F64");
+    return EBB_ERROR_COMPILE;
+}
+
 static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
                           const ebb_stream *stream) {
     const ebb_text names[EBB_ENTRIES] = {ebb_entry_name(kernel, false),
@@ -88,11 +102,7 @@ static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
                                                                entries, wanted->functions));
     wanted->is_compiled = status == EBB_OK;
     pthread_mutex_unlock(&wanted->lock);
-    if (status == EBB_ERROR_COMPILE && stream->device->facts.lack_of_f64 &&
-        strstr(ebb_last_error(), "double"))
-        ebb_prefix_error(NULL,
-                         "the device has no f64, so code that uses double needs #if EBB_HAS_F64");
-    return status;
+    return status == EBB_ERROR_COMPILE ? explain_compile_error(stream->device) : status;
 }
 
 static ebb_status add_program(ebb_internal_kernel *kernel, ebb_stream *stream,
@@ -105,6 +115,8 @@ static ebb_status add_program(ebb_internal_kernel *kernel, ebb_stream *stream,
     if (!wanted)
         return ebb_fail_host_memory();
     EBB_TRY(compile(wanted, kernel, stream));
+    for (int i = 0; ebb_group_of(kernel) && i < EBB_ENTRIES; i++)
+        EBB_TRY(ebb_check_group_fits(ebb_group_of(kernel), &wanted->functions[i]));
     link *added = malloc(sizeof *added);
     if (!added)
         return ebb_fail_host_memory();
@@ -134,6 +146,8 @@ static ebb_status compile_ahead(ebb_internal_kernel *kernel, ebb_stream *stream)
     if (!stream)
         return ebb_fail_null("the stream");
     EBB_TRY(ebb_device_check_reachable(stream->device));
+    if (ebb_group_of(kernel))
+        EBB_TRY(ebb_check_group_kernel(kernel, stream->device));
     return ebb_stream_is_host(stream) ? EBB_OK : ebb_find_functions(kernel, stream, &functions);
 }
 

@@ -1,7 +1,6 @@
 #include "kernel/direct.h"
 
-#include "base/profiler.h"
-#include "kernel/job.h"
+#include "kernel/run.h"
 
 #include <assert.h>
 #include <string.h>
@@ -35,8 +34,8 @@ ebb_status ebb_launch_directly(ebb_internal_kernel *kernel, ebb_stream *stream,
                                ebb_internal_box range, const void *const arguments[]) {
     ebb_array kept[MAX_ARRAYS];
     ebb_array form[MAX_ARRAYS]; /* An array's form is smaller than its descriptor. */
-    ebb_job job = {kernel, range, kept, (char *)form, {.stream = stream}};
+    ebb_job job = {kernel, range, kept, (char *)form, .binding = {.stream = stream}};
     assert(kernel->parameters->host_size <= sizeof kept);
     bind_all(&job, kernel->parameters, (char *)kept, job.form, arguments);
-    return EBB_PROFILED(kernel->name, ebb_job_start(&job, NULL));
+    return ebb_job_run(&job);
 }

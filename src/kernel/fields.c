@@ -5,7 +5,7 @@
 typedef struct {
     ebb_visitor *visit;
     void *context;
-    bool with_values;
+    bool visits_all;
 } tour;
 
 static ebb_status walk(const tour *plan, const ebb_internal_type *type, const ebb_leaf *parent) {
@@ -16,7 +16,7 @@ static ebb_status walk(const tour *plan, const ebb_internal_type *type, const eb
                          parent->read_only || field->read_only};
         if (field->type && !field->type->dtype)
             EBB_TRY(walk(plan, field->type, &leaf));
-        else if (field->type || plan->with_values)
+        else if ((field->type && !field->is_shared) || plan->visits_all)
             EBB_TRY(plan->visit(&leaf, plan->context));
     }
     return EBB_OK;

@@ -17,12 +17,23 @@ typedef struct ebb_leaf {
 
 typedef ebb_status ebb_visitor(const ebb_leaf *leaf, void *context);
 
-/* In the order of their declaration, until a visit fails. */
+/* In the order of their declaration, until a visit fails. Shared memory is a leaf, but no array. */
 ebb_status ebb_each_leaf(const ebb_internal_type *type, ebb_visitor *visit, void *context);
 ebb_status ebb_each_array(const ebb_internal_type *type, ebb_visitor *visit, void *context);
 
 static inline const ebb_array *ebb_leaf_array(const ebb_leaf *leaf, const void *host) {
     return (const ebb_array *)((const char *)host + leaf->host_offset);
+}
+
+/* For a field that is shared memory: as many dims as its rank, and their product. */
+
+static inline const int64_t *ebb_shared_dims(const ebb_internal_field *field) {
+    return ((const ebb_internal_shared *)field->type)->dims + 3 - field->type->rank;
+}
+
+static inline size_t ebb_shared_length(const ebb_internal_field *field) {
+    const int64_t *dims = ((const ebb_internal_shared *)field->type)->dims;
+    return (size_t)(dims[0] * dims[1] * dims[2]);
 }
 
 /* "matrix.pattern.columns". */

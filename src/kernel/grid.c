@@ -1,32 +1,65 @@
-/* Queueing a job on a device: packing its block, and covering its range with groups of items. */
+#include "kernel/grid.h"
+
 #include "base/error.h"
 #include "kernel/compiled.h"
-#include "kernel/entry.h"
-#include "kernel/job.h"
 
 #include <string.h>
 
-typedef struct {
-    const ebb_job *job;
-    ebb_argument_block block;
-    void *buffers[EBB_MAX_BUFFERS];
-    ebb_grid grid;
-} packet;
-
 /* A device is handed each array as a buffer, with an offset where the host has an address. */
 static ebb_status add_buffer(const ebb_leaf *leaf, void *context) {
-    packet *packed = context;
-    const ebb_array *array = ebb_leaf_array(leaf, packed->job->arguments);
-    packed->block.form[ebb_array_words_at(leaf->form_offset, array->rank).data] =
+    ebb_packet *packet = context;
+    const ebb_array *array = ebb_leaf_array(leaf, packet->job->arguments);
+    packet->block.form[ebb_array_words_at(leaf->form_offset, array->rank).data] =
         array->internal_offset;
-    packed->buffers[packed->grid.buffer_count++] = array->internal_block->handle;
+    packet->buffers[packet->grid.buffer_count++] = array->internal_block->handle;
+    return EBB_OK;
+}
+
+ebb_status ebb_packet_fill(ebb_packet *packet, const ebb_job *job) {
+    const ebb_function *functions;
+    EBB_TRY(ebb_device_check_reachable(job->binding.stream->device));
+    EBB_TRY(ebb_find_functions(job->kernel, job->binding.stream, &functions));
+    packet->job = job;
+    packet->most_group_items =
+        ebb_smaller(functions[0].max_group_items, functions[1].max_group_items);
+    packet->grid = (ebb_grid){.function = &functions[job->binding.is_strided],
+                              .groups = {1, 1, 1},
+                              .group = {1, 1, 1},
+                              .block = &packet->block,
+                              .block_size = ebb_argument_block_size(job->kernel),
+                              .buffers = packet->buffers};
+    packet->block.box = job->box;
+    memcpy(packet->block.form, job->form, job->kernel->form_size);
+    ebb_each_array(job->kernel->parameters, add_buffer, packet);
+    if (job->kernel->checks_bounds)
+        packet->buffers[packet->grid.buffer_count++] = job->scratch->handle;
+    if (job->result)
+        packet->grid.buffer_count += EBB_REDUCTION_BUFFERS;
+    return EBB_OK;
+}
+
+static ebb_status launch(const ebb_packet *packet) {
+    const ebb_stream *stream = packet->job->binding.stream;
+    return stream->device->backend->launch(&stream->queue, &packet->grid);
+}
+
+ebb_status ebb_packet_launch_plan(ebb_packet *packet, const ebb_internal_plan *plan,
+                                  const ebb_block *to, const ebb_block *partials, size_t groups,
+                                  size_t group_items) {
+    memcpy(&packet->block.form[ebb_form_words(packet->job->kernel)], plan, sizeof *plan);
+    packet->buffers[packet->grid.buffer_count - 2] = to->handle;
+    packet->buffers[packet->grid.buffer_count - 1] = partials->handle;
+    packet->grid.groups[0] = groups;
+    packet->grid.group[0] = group_items;
+    EBB_TRY(launch(packet));
+    ebb_internal_count_launch(&packet->job->binding.stream->launches);
     return EBB_OK;
 }
 
 /* Smaller for a short range, so that it still spreads over the device, but never below a warp. */
 static size_t group_items(const ebb_job *job, const ebb_function *function) {
     size_t items = job->binding.stream->device->facts.group_items;
-    while (items >= 8 * 32 && (size_t)ebb_job_items(job) < 16 * items)
+    while (items >= 8 * 32 && (size_t)ebb_job_points(job) < 16 * items)
         items /= 8;
     while (items > function->max_group_items)
         items /= 2;
@@ -48,36 +81,35 @@ static void choose_group(const ebb_job *job, ebb_grid *grid) {
 }
 
 /* One launch, unless the range has more groups along some side than the device allows. */
-static ebb_status cover(packet *packed, int side) {
-    const ebb_stream *stream = packed->job->binding.stream;
+static ebb_status cover(ebb_packet *packet, int side) {
     if (side < 0)
-        return stream->device->backend->launch(&stream->queue, &packed->grid);
-    size_t group = packed->grid.group[side];
-    size_t most = group * stream->device->facts.max_groups[side];
-    size_t end = (size_t)packed->block.box.end[2 - side];
+        return launch(packet);
+    const ebb_device_facts *facts = &packet->job->binding.stream->device->facts;
+    size_t items = packet->grid.group[side];
+    size_t points_per_group = ebb_group_of(packet->job->kernel) ? 1 : items;
+    size_t most_groups = facts->max_groups[side];
+    if (items > facts->group_items)
+        most_groups /= (items - 1) / facts->group_items + 1;
+    size_t most = points_per_group * most_groups;
+    size_t end = (size_t)packet->block.box.end[2 - side];
     for (size_t first = 0; first < end; first += most) {
-        packed->block.box.first[2 - side] = (int64_t)first;
-        packed->grid.groups[side] = (ebb_smaller(end - first, most) + group - 1) / group;
-        EBB_TRY(cover(packed, side - 1));
+        packet->block.box.first[2 - side] = (int64_t)first;
+        packet->grid.groups[side] = (ebb_smaller(end - first, most) - 1) / points_per_group + 1;
+        EBB_TRY(cover(packet, side - 1));
     }
     return EBB_OK;
 }
 
-ebb_status ebb_job_queue_on_device(const ebb_job *job, const ebb_block *fault) {
-    const ebb_function *functions;
-    EBB_TRY(ebb_device_check_reachable(job->binding.stream->device));
-    EBB_TRY(ebb_find_functions(job->kernel, job->binding.stream, &functions));
-    packet packed;
-    packed.job = job;
-    packed.grid = (ebb_grid){.function = &functions[job->binding.is_strided],
-                             .block = &packed.block,
-                             .block_size = ebb_argument_block_size(job->kernel),
-                             .buffers = packed.buffers};
-    packed.block.box = job->box;
-    memcpy(packed.block.form, job->form, job->kernel->form_size);
-    ebb_each_array(job->kernel->parameters, add_buffer, &packed);
-    if (fault)
-        packed.buffers[packed.grid.buffer_count++] = fault->handle;
-    choose_group(job, &packed.grid);
-    return cover(&packed, 2);
+ebb_status ebb_job_queue_on_device(const ebb_job *job) {
+    const ebb_internal_group *group = ebb_group_of(job->kernel);
+    ebb_packet packet;
+    EBB_TRY(ebb_packet_fill(&packet, job));
+    if (group)
+        for (int side = 0; side < 3; side++)
+            packet.grid.group[side] = (size_t)group->sides[2 - side];
+    else
+        choose_group(job, &packet.grid);
+    EBB_TRY(cover(&packet, 2));
+    ebb_internal_count_launch(&job->binding.stream->launches);
+    return EBB_OK;
 }

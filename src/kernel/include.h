@@ -2,25 +2,18 @@
 #ifndef EBB_KERNEL_INCLUDE_H
 #define EBB_KERNEL_INCLUDE_H
 
-#include "base/text.h"
+#include "kernel/files.h"
 
-#include <ebbpool/internal/launch.h>
+#include "backends/backend.h"
 
-/* Writes a file, with those of the list that it includes, and #line to keep their places. Standard
- * headers that the prelude stands in for are left out, and any other becomes an #error. */
-void ebb_write_file(ebb_writer *writer, const ebb_internal_file *file,
-                    const ebb_internal_file *list);
+/* Marks the files that a device must read to see a kernel as the host did. They are the kernel's
+ * own, the files through which the host reached it, any earlier file that defines a macro which
+ * these test, and all that they include. */
+void ebb_mark_needed_files(const ebb_file_set *set, const ebb_internal_file *kernel_record);
 
-/* The same, within the embedded files through which the host reached it. They may have defined what
- * it needs. */
-void ebb_write_file_in_context(ebb_writer *writer, const ebb_internal_file *file,
-                               const ebb_internal_file *list);
-
-/* Whether any of them has a #define of that name. */
-bool ebb_files_define(const ebb_internal_file *list, ebb_word name);
-
-/* The file that holds that point, or NULL if it is not embedded. */
-const ebb_internal_file *ebb_file_at(const ebb_internal_origin *point,
-                                     const ebb_internal_file *list);
+/* Writes the needed files in the host's order, respelled for the dialect, with #line to keep their
+ * places. An #include that cannot be matched becomes an #error. */
+void ebb_write_needed_files(ebb_writer *writer, const ebb_file_set *set,
+                            const ebb_dialect *dialect);
 
 #endif

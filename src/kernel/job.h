@@ -1,23 +1,51 @@
-/* The ways to run a job whose arguments are right, and whose range is not empty. */
+/* One launch of a kernel of any kind, inside the library. */
 #ifndef EBB_KERNEL_JOB_H
 #define EBB_KERNEL_JOB_H
 
 #include "kernel/fields.h"
 
-#include <ebbpool/internal/launch.h>
+#include <ebbpool/internal/groups.h>
+#include <ebbpool/internal/reduction.h>
 
-typedef ebb_internal_job ebb_job;
+typedef struct {
+    /* As in ebb_internal_job. */
+    ebb_internal_kernel *kernel;
+    ebb_internal_box box;
+    const void *arguments;
+    char *form;
+    ebb_internal_binding binding;
 
-/* Runs it on the CPU, or queues it on a device. The block is NULL, or where a kernel that checks
- * bounds reports. */
-ebb_status ebb_job_start(const ebb_job *job, const ebb_block *fault);
-ebb_status ebb_job_queue_on_device(const ebb_job *job, const ebb_block *fault);
+    const ebb_array *result; /* Of a reduction. Else NULL. */
 
-/* For a kernel that checks bounds. Waits, and fails if an index was out of them. */
-ebb_status ebb_job_run_checked(const ebb_job *job);
+    /* The stream's workspace, while the job has it. A kernel that checks bounds reports at its
+     * start, and a reduction on a device keeps its partial results behind that. */
+    ebb_block *scratch;
+    size_t partials_offset;
+} ebb_job;
 
-static inline int64_t ebb_job_items(const ebb_job *job) {
+static inline int64_t ebb_job_points(const ebb_job *job) {
     return job->box.end[0] * job->box.end[1] * job->box.end[2];
+}
+
+/* NULL for a kernel of another kind. */
+
+static inline const ebb_internal_group *ebb_group_of(const ebb_internal_kernel *kernel) {
+    return kernel->kind == EBB_INTERNAL_OF_GROUPS ? kernel->details : NULL;
+}
+
+static inline const ebb_internal_reducer *ebb_reducer_of(const ebb_internal_kernel *kernel) {
+    return kernel->kind == EBB_INTERNAL_OF_TERMS ? kernel->details : NULL;
+}
+
+/* The whole descriptor of an argument that is right. Binding kept its strides only in the form. */
+static inline ebb_array ebb_job_array(const ebb_job *job, const ebb_leaf *leaf) {
+    ebb_array array = *ebb_leaf_array(leaf, job->arguments);
+    const ebb_internal_word *words = (const ebb_internal_word *)job->form;
+    ebb_array_words at = ebb_array_words_at(leaf->form_offset, array.rank);
+    array.data = (void *)words[at.data];
+    for (int axis = 0; axis < array.rank; axis++)
+        array.strides[axis] = words[at.strides + (size_t)axis];
+    return array;
 }
 
 #endif

@@ -1,117 +1,213 @@
 /* Checking a launch, ordering its streams, and saying what is wrong with it. */
+#include "array/axes.h"
+#include "array/fill.h"
+#include "array/peers.h"
 #include "base/error.h"
-#include "base/profiler.h"
-#include "kernel/job.h"
+#include "kernel/groups.h"
+#include "kernel/reduce.h"
+#include "kernel/run.h"
 
 #include <inttypes.h>
 
-static ebb_status explain_argument(const ebb_leaf *leaf, void *job) {
-    return ebb_leaf_check(leaf, ((ebb_job *)job)->arguments);
+/* An array of the launch. A reduction's result has no leaf. */
+typedef struct {
+    const ebb_array *array;
+    const ebb_leaf *leaf;
+    bool is_written;
+} operand;
+
+typedef struct launch launch;
+typedef ebb_status operand_visitor(launch *call, operand visited);
+
+struct launch {
+    ebb_job job;
+    bool names_stream;
+    ebb_home home;      /* Where it runs, while that is being chosen. */
+    ebb_stream *blamed; /* The first stream that a failure was stuck to. */
+    operand_visitor *visit;
+};
+
+static ebb_status visit_leaf(const ebb_leaf *leaf, void *context) {
+    launch *call = context;
+    return call->visit(
+        call, (operand){ebb_leaf_array(leaf, call->job.arguments), leaf, !leaf->read_only});
 }
 
-static ebb_stream *stream_of(const ebb_leaf *leaf, const ebb_job *job) {
-    return ebb_array_stream_of(ebb_leaf_array(leaf, job->arguments));
+static ebb_status each_operand(launch *call, operand_visitor *visit) {
+    if (call->job.result)
+        EBB_TRY(visit(call, (operand){call->job.result, NULL, true}));
+    call->visit = visit;
+    return ebb_each_array(call->job.kernel->parameters, visit_leaf, call);
 }
 
-static ebb_status check_place(const ebb_leaf *leaf, void *context) {
-    const ebb_job *job = context;
-    if (ebb_stream_check_peer(job->binding.stream, stream_of(leaf, job), "it") == EBB_OK)
-        return EBB_OK;
-    /* Again, since the name is slow to make. */
-    return ebb_stream_check_peer(job->binding.stream, stream_of(leaf, job),
-                                 ebb_leaf_path(leaf).chars);
+static ebb_status check_operand(launch *call, operand checked) {
+    if (checked.leaf)
+        return ebb_leaf_check(checked.leaf, call->job.arguments);
+    ebb_status status = ebb_array_check(checked.array);
+    return status == EBB_OK
+               ? EBB_OK
+               : ebb_explain(status, "the result is %s", ebb_array_text(checked.array).chars);
 }
 
-static ebb_status follow_array(const ebb_leaf *leaf, void *context) {
-    const ebb_job *job = context;
-    return ebb_stream_take_over(job->binding.stream, stream_of(leaf, job));
-}
-
-static ebb_status lead_array(const ebb_leaf *leaf, void *context) {
-    const ebb_job *job = context;
-    return ebb_stream_hand_back(job->binding.stream, stream_of(leaf, job), !leaf->read_only);
-}
-
-ebb_status ebb_job_start(const ebb_job *job, const ebb_block *fault) {
-    const ebb_internal_kernel *kernel = job->kernel;
-    if (!ebb_stream_is_host(job->binding.stream))
-        EBB_TRY(ebb_job_queue_on_device(job, fault));
-    else if (ebb_job_items(job) >= kernel->parallel_items)
-        kernel->spread(job);
-    else
-        kernel->loops[job->binding.is_strided](job->form, &job->box);
-    ebb_internal_count_launch(&job->binding.stream->launches);
+static ebb_status consider_as_home(launch *call, operand candidate) {
+    ebb_home_consider(&call->home, candidate.array);
     return EBB_OK;
 }
 
-static ebb_status run(const ebb_job *job) {
-    return EBB_PROFILED(job->kernel->name, job->kernel->checks_bounds ? ebb_job_run_checked(job)
-                                                                      : ebb_job_start(job, NULL));
-}
-
-static ebb_status each_array(const ebb_job *job, ebb_visitor *visit) {
-    return ebb_each_array(job->kernel->parameters, visit, (void *)job);
-}
-
-static ebb_status run_in_order(const ebb_job *job) {
-    EBB_TRY(each_array(job, check_place));
-    if (ebb_job_items(job) == 0)
+static ebb_status check_place(launch *call, operand checked) {
+    if (ebb_home_reaches(&call->home, checked.array))
         return EBB_OK;
-    EBB_TRY(each_array(job, follow_array));
-    ebb_status ran = run(job);
-    ebb_status ordered = each_array(job, lead_array);
+    return ebb_home_refuse(&call->home, checked.array,
+                           checked.leaf ? ebb_leaf_path(checked.leaf).chars : "the result");
+}
+
+static ebb_status follow_array(launch *call, operand used) {
+    return ebb_stream_take_over(call->job.binding.stream, ebb_array_stream_of(used.array));
+}
+
+static ebb_status lead_array(launch *call, operand used) {
+    return ebb_stream_hand_back(call->job.binding.stream, ebb_array_stream_of(used.array),
+                                used.is_written);
+}
+
+static ebb_text range_text(const ebb_job *job) {
+    ebb_text range = {"("};
+    for (int axis = 3 - job->kernel->rank; axis < 3; axis++)
+        ebb_text_append(&range, "%" PRId64 "%s", job->box.end[axis], axis < 2 ? ", " : ")");
+    return range;
+}
+
+static ebb_status check_range(const ebb_job *job) {
+    const int64_t *n = job->box.end;
+    int64_t points;
+    if ((n[0] | n[1] | n[2]) < 0 || __builtin_mul_overflow(n[0], n[1], &points) ||
+        __builtin_mul_overflow(points, n[2], &points) || points > INT64_MAX / 2)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the range %s is negative, or too large ever to finish",
+                        range_text(job).chars);
+    return EBB_OK;
+}
+
+static ebb_status check_apart_from_result(launch *call, operand checked) {
+    if (!checked.leaf)
+        return EBB_OK;
+    const ebb_array array = ebb_job_array(&call->job, checked.leaf);
+    if (ebb_arrays_overlap(call->job.result, &array))
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "the result overlaps %s, which only one of rank 0 may do",
+                        ebb_leaf_path(checked.leaf).chars);
+    return EBB_OK;
+}
+
+static ebb_status check_result(launch *call) {
+    const ebb_job *job = &call->job;
+    const ebb_internal_reducer *reducer = ebb_reducer_of(job->kernel);
+    const ebb_array *result = job->result;
+    const int64_t *range = job->box.end + 3 - job->kernel->rank;
+    int rank = result->rank <= job->kernel->rank ? result->rank : 0;
+    bool fits = result->dtype == reducer->dtype && result->rank == rank;
+    for (int axis = 0; axis < rank; axis++)
+        fits &= result->dims[axis] == range[axis];
+    if (!fits)
+        return ebb_fail(
+            EBB_ERROR_ARGUMENT,
+            "the result is %s, and must be %s: it has the reduction's type, and as many "
+            "of the first dims of the range %s as it is to keep",
+            ebb_array_text(result).chars, ebb_shape_text(reducer->dtype, rank, range).chars,
+            range_text(job).chars);
+    if (ebb_job_points(job) == 0 && !reducer->is_sum && !ebb_array_is_empty(result))
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "the range %s is empty, and only EBB_SUM has a value for no terms",
+                        range_text(job).chars);
+    return rank > 0 ? each_operand(call, check_apart_from_result) : EBB_OK;
+}
+
+/* Settles the job's stream. */
+static ebb_status check_streams(launch *call) {
+    ebb_internal_binding *binding = &call->job.binding;
+    if (call->job.result) {
+        ebb_stream *stream = ebb_array_stream_of(call->job.result);
+        binding->has_other_streams |= binding->stream && binding->stream != stream;
+        binding->stream = stream;
+    }
+    if (!binding->stream)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "it has no array, and so no device to run on. Use ebb_launch_on");
+    if (!binding->has_other_streams)
+        return EBB_OK;
+    call->home = call->names_stream ? ebb_home_on(binding->stream) : (ebb_home){0};
+    each_operand(call, consider_as_home);
+    binding->stream = call->home.stream;
+    return each_operand(call, check_place);
+}
+
+static ebb_status run_in_order(launch *call) {
+    EBB_TRY(each_operand(call, follow_array));
+    ebb_status ran = ebb_job_run(&call->job);
+    ebb_status ordered = each_operand(call, lead_array);
     return ordered != EBB_OK ? ordered : ran;
 }
 
-static ebb_status refuse_range(const ebb_job *job) {
-    ebb_text range = {""};
-    for (int axis = 3 - job->kernel->rank; axis < 3; axis++)
-        ebb_text_append(&range, "%" PRId64 "%s", job->box.end[axis], axis < 2 ? ", " : "");
-    return ebb_fail(EBB_ERROR_ARGUMENT, "the range (%s) is negative, or too large ever to finish",
-                    range.chars);
+static ebb_status check_and_run(launch *call) {
+    ebb_job *job = &call->job;
+    if (call->names_stream && !job->binding.stream)
+        return ebb_fail_null("the stream");
+    if (job->binding.is_wrong || (job->result && !ebb_array_lives(job->result)))
+        return each_operand(call, check_operand);
+    EBB_TRY(check_range(job));
+    EBB_TRY(check_streams(call));
+    if (job->result)
+        EBB_TRY(check_result(call));
+    if (ebb_group_of(job->kernel))
+        EBB_TRY(ebb_check_group_kernel(job->kernel, job->binding.stream->device));
+    if (ebb_job_points(job) == 0)
+        return job->result ? ebb_array_fill_number(job->result, 0) : EBB_OK;
+    return job->binding.has_other_streams ? run_in_order(call) : ebb_job_run(job);
 }
 
-static ebb_status launch(const ebb_job *job) {
-    const int64_t *n = job->box.end;
-    int64_t items;
-    if (job->binding.is_wrong)
-        return each_array(job, explain_argument);
-    if (!job->binding.stream)
-        return ebb_fail(EBB_ERROR_ARGUMENT, "it has no array, and so no device to run on");
-    if ((n[0] | n[1] | n[2]) < 0 || __builtin_mul_overflow(n[0], n[1], &items) ||
-        __builtin_mul_overflow(items, n[2], &items) || items > INT64_MAX / 2)
-        return refuse_range(job);
-    if (job->binding.has_other_streams)
-        return run_in_order(job);
-    return items > 0 ? run(job) : EBB_OK;
-}
-
-typedef struct {
-    const void *arguments;
-    bool writable_only;
-    ebb_stream *first;
-} blame;
-
-static ebb_status stick_to_array(const ebb_leaf *leaf, void *context) {
-    blame *spread = context;
-    if (!spread->writable_only || !leaf->read_only)
-        ebb_array_share_failure(ebb_leaf_array(leaf, spread->arguments), &spread->first);
+static ebb_status stick_to_any(launch *call, operand candidate) {
+    ebb_array_share_failure(candidate.array, &call->blamed);
     return EBB_OK;
 }
 
-/* A failure sticks wherever a result was expected, or else wherever it can. */
-static void conclude(const ebb_job *job, const char *site) {
-    ebb_prefix_error(site, "cannot launch %s", job->kernel->name);
-    blame spread = {job->arguments, true, NULL};
-    ebb_each_array(job->kernel->parameters, stick_to_array, &spread);
-    spread.writable_only = false;
-    if (!spread.first)
-        ebb_each_array(job->kernel->parameters, stick_to_array, &spread);
+static ebb_status stick_to_written(launch *call, operand candidate) {
+    return candidate.is_written ? stick_to_any(call, candidate) : EBB_OK;
 }
 
-ebb_status ebb_internal_launch(const ebb_job *job, const char *site) {
-    ebb_status status = launch(job);
+/* A failure sticks wherever a result was expected, or else wherever it can. */
+__attribute__((cold)) static void conclude(launch *call, const char *site) {
+    ebb_prefix_error(site, "cannot launch %s", call->job.kernel->name);
+    call->blamed = call->names_stream ? call->job.binding.stream : NULL;
+    if (call->blamed)
+        ebb_stream_stick(call->blamed);
+    each_operand(call, stick_to_written);
+    if (!call->blamed)
+        each_operand(call, stick_to_any);
+}
+
+static ebb_status submit(const ebb_internal_job *given, const ebb_array *result, bool names_stream,
+                         const char *site) {
+    launch call;
+    call.job = (ebb_job){given->kernel, given->box,     given->arguments,
+                         given->form,   given->binding, .result = result};
+    call.names_stream = names_stream;
+    ebb_status status = check_and_run(&call);
     if (status != EBB_OK)
-        conclude(job, site);
+        conclude(&call, site);
+    return status;
+}
+
+ebb_status ebb_internal_launch(const ebb_internal_job *job, const char *site) {
+    return submit(job, NULL, false, site);
+}
+
+ebb_status ebb_internal_submit_to_stream(const ebb_internal_job *job, const char *site) {
+    return submit(job, NULL, true, site);
+}
+
+ebb_status ebb_internal_run_reduction(const ebb_internal_job *job, const ebb_array *result,
+                                      ebb_internal_intent intent, const char *site) {
+    ebb_status status = submit(job, result, false, site);
+    if (status != EBB_OK && intent == EBB_INTERNAL_MUST)
+        ebb_raise();
     return status;
 }

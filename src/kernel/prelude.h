@@ -12,30 +12,34 @@ typedef unsigned int uint32_t;
 typedef unsigned long uint64_t;
 #endif
 
-#define INT8_MAX 127
-#define INT16_MAX 32767
-#define INT32_MAX 2147483647
-#define INT64_MAX 9223372036854775807L
-#define INT8_MIN (-INT8_MAX - 1)
-#define INT16_MIN (-INT16_MAX - 1)
-#define INT32_MIN (-INT32_MAX - 1)
-#define INT64_MIN (-INT64_MAX - 1)
-#define UINT8_MAX 255
-#define UINT16_MAX 65535
-#define UINT32_MAX 4294967295U
-#define UINT64_MAX 18446744073709551615UL
-#define INT64_C(value) value##L
+/* constants.c writes the integer constants. */
+#undef INT8_C
+#undef INT16_C
+#undef INT32_C
+#undef INT64_C
+#undef UINT8_C
+#undef UINT16_C
+#undef UINT32_C
+#undef UINT64_C
+#define INT8_C(value) value
+#define INT16_C(value) value
 #define INT32_C(value) value
+#define INT64_C(value) value##L
+#define UINT8_C(value) value
+#define UINT16_C(value) value
 #define UINT32_C(value) value##U
 #define UINT64_C(value) value##UL
+#define INTMAX_C INT64_C
+#define UINTMAX_C UINT64_C
+#define PRId32 "d"
+#define PRIi32 "i"
+#define PRIu32 "u"
+#define PRIx32 "x"
 #define PRId64 "ld"
+#define PRIi64 "li"
 #define PRIu64 "lu"
+#define PRIx64 "lx"
 
-#ifndef INT_MAX
-#define INT_MAX INT32_MAX
-#define INT_MIN INT32_MIN
-#define UINT_MAX UINT32_MAX
-#endif
 #ifndef FLT_MAX
 #define FLT_MAX 3.40282347e+38F
 #define FLT_MIN 1.17549435e-38F
@@ -46,12 +50,28 @@ typedef unsigned long uint64_t;
 #define DBL_MIN 2.2250738585072014e-308
 #define DBL_EPSILON 2.2204460492503131e-16
 #endif
+#ifndef FLT_TRUE_MIN
+#define FLT_TRUE_MIN 1.40129846e-45F
+#define DBL_TRUE_MIN 4.9406564584124654e-324
+#endif
+#ifndef HUGE_VALF
+#define HUGE_VALF INFINITY
+#endif
+#ifndef HUGE_VAL
+#define HUGE_VAL (1.0 * INFINITY)
+#endif
 #ifndef M_PI
 #define M_PI 3.14159265358979323846
 #define M_PI_2 (M_PI / 2)
 #define M_PI_4 (M_PI / 4)
+#define M_1_PI 0.31830988618379067154
+#define M_2_PI (2 * M_1_PI)
+#define M_2_SQRTPI 1.12837916709551257390
 #define M_E 2.71828182845904523536
+#define M_LOG2E 1.44269504088896340736
+#define M_LOG10E 0.43429448190325182765
 #define M_LN2 0.69314718055994530942
+#define M_LN10 2.30258509299404568402
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 (M_SQRT2 / 2)
 #endif
@@ -105,7 +125,7 @@ typedef unsigned long uint64_t;
 #endif
 
 #define EBB_KERNEL_FILE(name) EBB_INTERNAL_END
-#define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_BODY(name, indices, __VA_ARGS__)
+#define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__)
 #define EBB_ARRAY(element, rank) EBB_INTERNAL_ARRAY(element, rank)
 #define EBB_STRUCT(name) EBB_INTERNAL_JOIN(ebb_internal_struct_, name)
 #define EBB_VALUE(type) type
@@ -114,10 +134,64 @@ typedef unsigned long uint64_t;
 #define ebb_at(...) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_AT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
 
+#define EBB_REDUCTION(name, indices, type, combiner, ...) \
+    EBB_INTERNAL_DEFINE_COMBINE(name, type, combiner)     \
+    EBB_INTERNAL_BODY(type, name, indices, __VA_ARGS__)
+#define EBB_SUM EBB_INTERNAL_PLUS
+#define EBB_MIN EBB_INTERNAL_LESSER
+#define EBB_MAX EBB_INTERNAL_GREATER
+
+#define ebb_atomic_add(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_add, element, value)
+#define ebb_atomic_exchange(element, value) \
+    EBB_INTERNAL_ATOMIC(ebb_internal_atomic_exchange, element, value)
+#define ebb_atomic_min(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_min, element, value)
+#define ebb_atomic_max(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_max, element, value)
+#define ebb_atomic_compare_swap(element, expected, desired) \
+    EBB_INTERNAL_ATOMIC_IF(element, expected, desired)
+
+/* Every item runs all of a group kernel's body, and is told its place in the group. */
+#define EBB_GROUP_KERNEL(name, indices, shape, ...)                   \
+    enum {                                                            \
+        EBB_INTERNAL_JOIN(ebb_internal_shape_, name) =                \
+            EBB_INTERNAL_SHAPE_NUMBER(EBB_INTERNAL_THREE_SIDES shape) \
+    };                                                                \
+    EBB_INTERNAL_BODY(void, name, indices, const ebb_internal_point ebb_internal_place, __VA_ARGS__)
+#define EBB_INTERNAL_SHAPE_NUMBER(...) EBB_INTERNAL_NUMBER_SIDES(__VA_ARGS__)
+#define EBB_INTERNAL_NUMBER_SIDES(z, y, x) ((((z) % 127) * 4099 + (y) % 4099) * 4099 + (x) % 4099)
+#define EBB_SHARED(element, ...) EBB_INTERNAL_SHARED_FORM(element, EBB_INTERNAL_COUNT(__VA_ARGS__))
+#define EBB_INTERNAL_SHARED_FORM(element, rank) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_SHARED_ARRAY(element, rank), _form)
+#define EBB_PER_ITEM(type, name) type name
+#define ebb_mine(variable) (variable)
+
+/* Both loops run once. The inner one declares the indices, and is what `break` and `continue` end.
+ * The barrier before the block keeps it from changing what a slower item has yet to read outside.
+ */
+#define EBB_EACH_ITEM(...)                                                                  \
+    for (bool ebb_internal_is_due = (ebb_internal_barrier(), true); ebb_internal_is_due;    \
+         ebb_internal_is_due = false, ebb_internal_barrier())                               \
+        for (const int64_t EBB_INTERNAL_JOIN(EBB_INTERNAL_NAME_ITEM_,                       \
+                                             EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__); \
+             ebb_internal_is_due; ebb_internal_is_due = false)
+#define EBB_INTERNAL_NAME_ITEM_1(last) last = ebb_internal_place.k
+#define EBB_INTERNAL_NAME_ITEM_2(middle, last) \
+    middle = ebb_internal_place.j, EBB_INTERNAL_NAME_ITEM_1(last)
+#define EBB_INTERNAL_NAME_ITEM_3(first, middle, last) \
+    first = ebb_internal_place.i, EBB_INTERNAL_NAME_ITEM_2(middle, last)
+
 /* The host's compiler has checked the ranks and the consts already. */
-#define EBB_INTERNAL_MARK_ARRAY(element, rank)
+#define EBB_INTERNAL_MARK_ARRAY(element, rank, is_shared)
+#define EBB_INTERNAL_DESCRIBE_SHARED(name, element, rank)
 #define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)
 #define EBB_INTERNAL_ELEMENT(a, rank, offset) (*EBB_INTERNAL_ADDRESS(a, offset))
 #define EBB_INTERNAL_CAST(type, value) ((type)(value))
+#define EBB_INTERNAL_POINTER(type, value) ((type)(value))
+#define EBB_INTERNAL_IS_SHARED(element) false /* Here it needs atomic instructions too. */
+#define EBB_INTERNAL_SEEM_SET(array)
+
+/* PoCL unrolls nothing unasked, and would keep a reduction's lanes in memory. */
+#define EBB_INTERNAL_BEFORE_TURN _Pragma("clang loop vectorize_width(internal_width)")
 
 #include <ebbpool/internal/language.h>
+
+#include "kernel/prelude_reduction.h"

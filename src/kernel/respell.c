@@ -2,69 +2,115 @@
 
 #include <string.h>
 
-#define BLANKS " \t"
-#define DIGITS "0123456789"
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
+#define SPECIFIERS "const volatile static signed unsigned int long double"
 
-/* A name, a number, or one other character. No token runs past the end of a line. */
-static ebb_word token_at(const char *start) {
-    int length = (int)strspn(start, NAME_CHARACTERS);
-    return (ebb_word){start, length > 0 ? length : *start != '\0' && *start != '\n'};
+typedef const ebb_token *direction(const ebb_token *token);
+
+/* Whether a word stands further along among the same type's specifiers, in any order. */
+static bool has_specifier(const ebb_token *token, direction *next, const char *word) {
+    for (token = next(token); ebb_token_is_among(token, SPECIFIERS); token = next(token))
+        if (ebb_token_is(token, word))
+            return true;
+    return false;
 }
 
-static ebb_word token_after(ebb_word token) {
-    const char *end = token.start + token.length;
-    return token_at(end + strspn(end, BLANKS));
+static void write_name(ebb_writer *writer, const ebb_token *token, const ebb_dialect *dialect) {
+    bool is_long = ebb_token_is(token, "long");
+    bool is_pasted = ebb_token_is(&token[-1], "##") || ebb_token_is(&token[1], "##");
+    if (is_long && has_specifier(token, ebb_token_before, "long"))
+        return;
+    if (is_long && (has_specifier(token, ebb_token_before, "double") ||
+                    has_specifier(token, ebb_token_after, "double")))
+        ebb_write(writer, "ebb_devices_have_no_long_double");
+    else if (ebb_token_is_among(token, "__INCLUDE_LEVEL__ __BASE_FILE__ __DATE__ __TIME__"))
+        ebb_write(writer, EBB_REFUSAL(only_the_host_knows_this_macro));
+    else if (!is_pasted && ebb_token_is_among(token, dialect->own_words))
+        ebb_write(writer, "user_%.*s", token->text.length, token->text.start);
+    else
+        ebb_write(writer, "%.*s", token->text.length, token->text.start);
 }
 
-static bool is(ebb_word token, const char *text) {
-    return strlen(text) == (size_t)token.length && strncmp(token.start, text, strlen(text)) == 0;
+/* An l is no digit in any base, so a doubled one is a suffix. Separators of digits go too. */
+static void write_number(ebb_writer *writer, ebb_word number) {
+    for (const char *c = number.start; c < number.start + number.length; c++)
+        if (*c != '\'' && !((*c == 'l' || *c == 'L') && c[1] == *c))
+            ebb_write(writer, "%c", *c);
 }
 
-static bool is_name(ebb_word token) {
-    return strspn(token.start, NAME_CHARACTERS) > 0;
-}
-
-/* Metal's dialect needs these words for itself, so a macro cannot rename them. */
-static bool is_address_space(ebb_word token) {
-    return is(token, "device") || is(token, "constant") || is(token, "thread");
-}
-
-/* "(name) {", unless a keyword or a function's name stands before it. */
-static bool starts_literal(ebb_word before, ebb_word token) {
-    ebb_word type = token_after(token);
-    return is(token, "(") && (!is_name(before) || is(before, "return")) && is_name(type) &&
-           is(token_after(type), ")") && is(token_after(token_after(type)), "{");
-}
-
-/* Where a number's suffix, or a format after its %, has one `l` too many. Else -1. */
-static int doubled_l(ebb_word token, bool is_in_format) {
-    if (!is_in_format && !strspn(token.start, DIGITS))
-        return -1;
-    int last = is_in_format ? (int)strspn(token.start, DIGITS) : token.length - 2;
-    for (int i = 0; i <= last; i++)
-        if (strncmp(token.start + i, "ll", 2) == 0 || strncmp(token.start + i, "LL", 2) == 0)
-            return i;
-    return -1;
-}
-
-void ebb_write_respelled(ebb_writer *writer, ebb_word line) {
-    ebb_word before = {"", 0};
-    bool is_in_string = false;
-    for (ebb_word token = token_at(line.start); token.length > 0;
-         token = token_at(token.start + token.length)) {
-        int extra = doubled_l(token, is_in_string && (is(before, "%") || is(before, "-")));
-        if (extra >= 0)
-            ebb_write(writer, "%.*s%.*s", extra, token.start, token.length - extra - 1,
-                      token.start + extra + 1);
-        else if (!is_in_string && is_address_space(token))
-            ebb_write(writer, "user_%.*s", token.length, token.start);
-        else if (!is_in_string && starts_literal(before, token))
-            ebb_write(writer, " EBB_INTERNAL_LITERAL(");
-        else if (is_in_string || !is(token, "long") || !is(before, "long"))
-            ebb_write(writer, "%.*s", token.length, token.start);
-        is_in_string ^= is(token, "\"") && !is(before, "\\") && !is(before, "'");
-        before = strchr(BLANKS, *token.start) ? before : token;
+/* Whether printf may get this string as its format: as its first argument, or through a macro. */
+static bool may_be_format(const ebb_token *string) {
+    bool is_first_argument = true;
+    const ebb_token *token = ebb_token_before(string);
+    while (token->kind != EBB_TOKEN_NONE && !ebb_token_is(token, "(")) {
+        if (ebb_token_is_among(token, "; { } [ = sizeof"))
+            return false;
+        is_first_argument &= !ebb_token_is(token, ",");
+        if (ebb_token_is_among(token, ") ]"))
+            token = ebb_matching_bracket(token);
+        token = ebb_token_before(token);
     }
-    ebb_write(writer, "\n");
+    if (ebb_token_is(ebb_token_after(string), "["))
+        return false;
+    if (token->kind == EBB_TOKEN_NONE)
+        return string->region == EBB_IN_MACRO_BODY;
+    const ebb_token *callee = ebb_token_before(token);
+    if (ebb_token_is(callee, "printf"))
+        return is_first_argument;
+    return ebb_token_is_plain_name(callee) ||
+           (!ebb_token_is(callee, "sizeof") && may_be_format(token));
+}
+
+/* The length of the modifier, if the text starts with a conversion of a 64-bit integer that is not
+ * spelled with one l. Else 0. */
+static size_t wide_modifier_length(const char *text) {
+    size_t length = strncmp(text, "ll", 2) == 0 ? 2 : *text && strchr("jzt", *text);
+    return length > 0 && text[length] && strchr("diouxX", text[length]) ? length : 0;
+}
+
+static void write_format(ebb_writer *writer, ebb_word string) {
+    /* A string of one conversion without its %, such as "lld", completes the string before it. */
+    size_t bare_modifier = wide_modifier_length(string.start + 1);
+    bool is_in_conversion = bare_modifier > 0 && (size_t)string.length == bare_modifier + 3;
+    ebb_write(writer, "\"");
+    for (const char *c = string.start + 1; c < string.start + string.length; c++) {
+        size_t modifier = is_in_conversion ? wide_modifier_length(c) : 0;
+        ebb_write(writer, "%c", modifier ? 'l' : *c);
+        c += modifier > 1;
+        is_in_conversion = is_in_conversion ? strchr("-+ #.*0123456789", *c) != NULL : *c == '%';
+    }
+}
+
+/* Whether this is the ( of "(type){". The same shape starts a function's body or a block, but there
+ * a name stands before it, or a macro that makes a name, as in "NAME(f)(void) {". */
+static bool starts_compound_literal(const ebb_token *token) {
+    if (!ebb_token_is(token, "(") || token->region == EBB_IN_DIRECTIVE ||
+        !ebb_token_is(ebb_token_after(ebb_matching_bracket(token)), "{"))
+        return false;
+    const ebb_token *before = ebb_token_before(token);
+    if (ebb_token_is(before, ")"))
+        before = ebb_token_before(ebb_matching_bracket(before));
+    if (before->kind != EBB_TOKEN_NONE || token->region == EBB_IN_CODE)
+        return !ebb_token_is_plain_name(before);
+    /* At the start of a macro's body only the braces can tell: statements have semicolons. */
+    const ebb_token *open = ebb_token_after(ebb_matching_bracket(token));
+    const ebb_token *close = ebb_matching_bracket(open);
+    for (const ebb_token *inside = open; close->kind != EBB_TOKEN_NONE && inside < close; inside++)
+        if (ebb_token_is(inside, ";"))
+            return false;
+    return close->kind != EBB_TOKEN_NONE;
+}
+
+void ebb_write_respelled(ebb_writer *writer, const ebb_token *token, const ebb_dialect *dialect) {
+    if (token->follows_space && !token->starts_line)
+        ebb_write(writer, " ");
+    if (token->kind == EBB_TOKEN_NAME)
+        write_name(writer, token, dialect);
+    else if (token->kind == EBB_TOKEN_NUMBER)
+        write_number(writer, token->text);
+    else if (token->kind == EBB_TOKEN_STRING && may_be_format(token))
+        write_format(writer, token->text);
+    else if (starts_compound_literal(token))
+        ebb_write(writer, " EBB_INTERNAL_LITERAL(");
+    else
+        ebb_write(writer, "%.*s", token->text.length, token->text.start);
 }

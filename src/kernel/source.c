@@ -1,96 +1,91 @@
 #include "kernel/source.h"
 
 #include "base/error.h"
-#include "base/sizes.h"
+#include "kernel/constants.h"
 #include "kernel/entry.h"
 #include "kernel/include.h"
+#include "kernel/rename.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static void write_prelude(ebb_writer *writer) {
-    ebb_internal_file files[] = {{.origin.path = "prelude.h", .next = &files[1]},
-                                 {.origin.path = "ebbpool/internal/language.h", .next = &files[2]},
-                                 {.origin.path = "ebbpool/internal/numbers.h", .next = &files[3]},
-                                 {.origin.path = "ebbpool/internal/each.h"}};
-    EBB_INTERNAL_EMBED(files[0].text, EBB_ROOT "src/kernel/prelude.h");
-    EBB_INTERNAL_EMBED(files[1].text, EBB_ROOT "include/ebbpool/internal/language.h");
-    EBB_INTERNAL_EMBED(files[2].text, EBB_ROOT "include/ebbpool/internal/numbers.h");
-    EBB_INTERNAL_EMBED(files[3].text, EBB_ROOT "include/ebbpool/internal/each.h");
-    ebb_write_file(writer, files, files);
+/* The library's own text for devices, and the user's. */
+typedef struct {
+    ebb_file_set prelude;
+    ebb_file_set files;
+    const ebb_internal_kernel *kernel;
+    const ebb_device *device;
+} material;
+
+#define PRELUDE_FILES 7
+#define EMBED(number, folder, file)                                                           \
+    records[number] =                                                                         \
+        (ebb_internal_file){{file, .order = (number)}, file, .next = records + (number) + 1}; \
+    EBB_INTERNAL_EMBED(records[number].text, EBB_ROOT folder file)
+
+static ebb_status open_prelude(ebb_file_set *prelude, ebb_internal_file records[PRELUDE_FILES]) {
+    EMBED(0, "src/", "kernel/prelude.h");
+    EMBED(1, "src/", "kernel/prelude_reduction.h");
+    EMBED(2, "include/", "ebbpool/internal/language.h");
+    EMBED(3, "include/", "ebbpool/internal/atomics.h");
+    EMBED(4, "include/", "ebbpool/internal/fold.h");
+    EMBED(5, "include/", "ebbpool/internal/numbers.h");
+    EMBED(6, "include/", "ebbpool/internal/each.h");
+    records[PRELUDE_FILES - 1].next = NULL;
+    EBB_TRY(ebb_files_open(prelude, records));
+    ebb_mark_needed_files(prelude, records);
+    return EBB_OK;
 }
 
-/* So that a field can be called `local`, and a helper `dot`. */
-static void write_renamings(ebb_writer *writer, const char *words, const ebb_internal_file *files) {
-    for (int length; *words; words += length + 1) {
-        length = (int)strcspn(words, " ");
-        ebb_write(writer, "#undef %.*s\n", length, words);
-        if (!ebb_files_define(files, (ebb_word){words, length}))
-            ebb_write(writer, "#define %.*s user_%.*s\n", length, words, length, words);
-    }
+static ebb_status open_files(ebb_file_set *files, const ebb_internal_kernel *kernel) {
+    EBB_TRY(ebb_files_open(files, *kernel->files));
+    const ebb_internal_file *record = ebb_record_at(*kernel->files, &kernel->origin);
+    if (!record)
+        return ebb_fail(EBB_ERROR_COMPILE,
+                        "%s is not embedded. Put EBB_KERNEL_FILE(\"%s\"); before its kernels",
+                        kernel->origin.path, ebb_last_part_of_path(kernel->origin.path));
+    ebb_mark_needed_files(files, record);
+    EBB_EACH_FILE (file, files)
+        if (file->is_needed)
+            EBB_TRY(ebb_file_check(files, file));
+    return EBB_OK;
 }
 
-/* Devices have vector types of all these names, and a user may call an integer type `uint8`. */
-static void rename_vector_types(ebb_writer *writer, const ebb_internal_file *files) {
-    static const char *const elements[] = {"bool",  "char",   "uchar", "short", "ushort",
-                                           "int",   "uint",   "long",  "ulong", "half",
-                                           "float", "double", "quad"};
-    for (size_t i = 0; i < EBB_COUNT_OF(elements); i++) {
-        const char *type = elements[i];
-        ebb_text names = {""};
-        ebb_text_append(&names, "%s2 %s3 %s4 %s8 %s16 ", type, type, type, type, type);
-        write_renamings(writer, names.chars, files);
-    }
-}
-
-static void write_source(ebb_writer *writer, const ebb_internal_kernel *kernel,
-                         const ebb_internal_file *file, const ebb_device *device) {
-    const ebb_dialect *dialect = &device->backend->dialect;
+static void write_source(ebb_writer *writer, const material *from) {
+    const ebb_device_facts *facts = &from->device->facts;
+    const ebb_dialect *dialect = from->device->backend->dialect;
     ebb_write(
         writer,
         "#define EBB_ON_DEVICE 1\n#define EBB_HAS_F64 %d\n#define EBB_INTERNAL_IS_GPU %d\n%s%s",
-        !device->facts.lack_of_f64, device->facts.is_gpu,
-        kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "", dialect->text());
-    write_prelude(writer);
-    rename_vector_types(writer, *kernel->files);
-    write_renamings(writer, dialect->reserved, *kernel->files);
-    ebb_write_file_in_context(writer, file, *kernel->files);
-    ebb_write_entries(writer, kernel, dialect);
+        !facts->lack_of_f64, facts->is_gpu,
+        from->kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "", dialect->text());
+    ebb_write_host_constants(writer);
+    ebb_write_needed_files(writer, &from->prelude, dialect);
+    ebb_write_renamings(writer, &from->files, dialect);
+    ebb_write_needed_files(writer, &from->files, dialect);
+    ebb_write_entries(writer, from->kernel, from->device);
 }
 
-static const char *last_part(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-static ebb_status check_files(const ebb_internal_file *list) {
-    for (const ebb_internal_file *file = list; file; file = file->next) {
-        if (!file->text)
-            return ebb_fail(EBB_ERROR_UNSUPPORTED,
-                            "kernels are embedded only on x86-64 and AArch64");
-        if (strcmp(last_part(file->name), last_part(file->origin.path)) != 0)
-            return ebb_fail(
-                EBB_ERROR_COMPILE,
-                "at %s:%d, EBB_KERNEL_FILE names %s. It must name the file that it is in",
-                file->origin.path, file->origin.line, file->name);
-    }
+static ebb_status make_source(const material *from, char **source) {
+    ebb_writer measure = {0};
+    write_source(&measure, from);
+    ebb_writer writer = {.text = malloc(measure.length + 1), .size = measure.length + 1};
+    if (!writer.text)
+        return ebb_fail_host_memory();
+    write_source(&writer, from);
+    *source = writer.text;
     return EBB_OK;
 }
 
 ebb_status ebb_kernel_source(const ebb_internal_kernel *kernel, const ebb_device *device,
                              char **source) {
-    EBB_TRY(check_files(*kernel->files));
-    const ebb_internal_file *file = ebb_file_at(&kernel->origin, *kernel->files);
-    if (!file)
-        return ebb_fail(EBB_ERROR_COMPILE,
-                        "%s is not embedded. Put EBB_KERNEL_FILE(\"%s\"); before its kernels",
-                        kernel->origin.path, last_part(kernel->origin.path));
-    ebb_writer measure = {0};
-    write_source(&measure, kernel, file, device);
-    ebb_writer writer = {.text = malloc(measure.length + 1), .size = measure.length + 1};
-    if (!writer.text)
-        return ebb_fail_host_memory();
-    write_source(&writer, kernel, file, device);
-    *source = writer.text;
-    return EBB_OK;
+    ebb_internal_file prelude_records[PRELUDE_FILES];
+    material from = {.kernel = kernel, .device = device};
+    ebb_status status = open_files(&from.files, kernel);
+    if (status == EBB_OK)
+        status = open_prelude(&from.prelude, prelude_records);
+    if (status == EBB_OK)
+        status = make_source(&from, source);
+    ebb_files_close(&from.prelude);
+    ebb_files_close(&from.files);
+    return status;
 }

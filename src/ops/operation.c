@@ -1,6 +1,7 @@
 #include "ops/operation.h"
 
 #include "array/axes.h"
+#include "array/peers.h"
 
 #include <string.h>
 
@@ -13,6 +14,18 @@ static bool is_output(const ebb_operation *operation, const ebb_operand *operand
     return operand < operation->operands + operation->outputs;
 }
 
+static ebb_status choose_stream(ebb_operation *operation) {
+    ebb_home home = {0};
+    EACH_OPERAND (operand, operation, 0)
+        ebb_home_consider(&home, operand->array);
+    operation->stream = home.stream;
+    EACH_OPERAND (operand, operation, 0) {
+        if (!ebb_home_reaches(&home, operand->array))
+            return ebb_home_refuse(&home, operand->array, operand->name);
+    }
+    return EBB_OK;
+}
+
 ebb_status ebb_operation_check(ebb_operation *operation) {
     EACH_OPERAND (operand, operation, 0) {
         ebb_status status = ebb_array_check(operand->array);
@@ -21,12 +34,9 @@ ebb_status ebb_operation_check(ebb_operation *operation) {
         ebb_stream *stream = ebb_array_stream_of(operand->array);
         if (!operation->stream)
             operation->stream = stream;
-        if (stream == operation->stream)
-            continue;
-        operation->has_other_streams = true;
-        EBB_TRY(ebb_stream_check_peer(operation->stream, stream, operand->name));
+        operation->has_other_streams |= stream != operation->stream;
     }
-    return EBB_OK;
+    return operation->has_other_streams ? choose_stream(operation) : EBB_OK;
 }
 
 ebb_status ebb_check_types_from(const ebb_operation *operation, int first) {
@@ -86,7 +96,7 @@ ebb_status ebb_check_elementwise(const ebb_operation *operation) {
 ebb_status ebb_operation_start(ebb_operation *operation) {
     EBB_TRY(ebb_device_check_reachable(operation->stream->device));
     if (operation->has_other_streams) {
-        EACH_OPERAND (operand, operation, 1)
+        EACH_OPERAND (operand, operation, 0)
             EBB_TRY(ebb_stream_take_over(operation->stream, ebb_array_stream_of(operand->array)));
     }
     operation->has_started = true;
@@ -94,7 +104,7 @@ ebb_status ebb_operation_start(ebb_operation *operation) {
 }
 
 static ebb_status hand_back(const ebb_operation *operation) {
-    EACH_OPERAND (operand, operation, 1)
+    EACH_OPERAND (operand, operation, 0)
         EBB_TRY(ebb_stream_hand_back(operation->stream, ebb_array_stream_of(operand->array),
                                      is_output(operation, operand)));
     return EBB_OK;

@@ -19,12 +19,12 @@ typedef struct {
     const char *verb;
     int outputs; /* They come first. */
     ebb_operand operands[EBB_MAX_OPERANDS];
-    ebb_stream *stream; /* The first output's. */
+    ebb_stream *stream; /* The first output's, as a rule: see peers.h. */
     bool has_other_streams;
     bool has_started;
 } ebb_operation;
 
-/* The first step: all operands live, on one device. */
+/* The first step: all operands live, and one device can use them all. */
 ebb_status ebb_operation_check(ebb_operation *operation);
 
 /* These take operands by number, and pass those that are absent. */

@@ -1,6 +1,6 @@
 # The CUDA back end on the simulated GPU, and the programs that scripts/gpu-check.sh runs on a card.
 
-add_library(simulated_cuda SHARED support/sim/gpu.c support/sim/cuda.c support/sim/cuda_kernels.c)
+add_library(simulated_cuda SHARED support/sim/gpu.c support/sim/groups.c support/sim/cuda.c support/sim/cuda_kernels.c)
 target_include_directories(simulated_cuda SYSTEM PUBLIC ${EBB_CUDA_INCLUDE_DIR})
 target_link_libraries(simulated_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(simulated_cuda PROPERTIES
@@ -63,6 +63,7 @@ if(NOT sanitized)
     add_suite(demo/simulated-cuda/builtin ENVIRONMENT EBB_BLAS=builtin ${simulated} COMMAND demo)
     add_suite(demo/simulated-cuda/vendor ENVIRONMENT ${simulated} COMMAND demo --quick)
     add_examples(real-nvrtc cuda ${checked})
+    add_one_text(real-nvrtc cuda ${checked})
 
     find_file(EBB_OLDEST_NVRTC_LIBRARY libnvrtc.so.12 NO_DEFAULT_PATH
         PATHS ${PROJECT_SOURCE_DIR}/.deps/nvrtc-12.0/nvidia/cuda_nvrtc/lib)

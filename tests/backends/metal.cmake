@@ -14,7 +14,7 @@ endif()
 
 # It is preloaded, ahead of any sanitizer, so it must use none.
 file(GLOB face CONFIGURE_DEPENDS support/sim/metal/*.c)
-add_library(simulated_metal SHARED support/sim/gpu.c support/sim/compile.c ${face})
+add_library(simulated_metal SHARED support/sim/gpu.c support/sim/groups.c support/sim/compile.c ${face})
 target_compile_options(simulated_metal PRIVATE -fno-sanitize=all)
 target_link_options(simulated_metal PRIVATE -fno-sanitize=all LINKER:-Bsymbolic-functions)
 target_link_libraries(simulated_metal PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

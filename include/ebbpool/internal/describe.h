@@ -2,7 +2,8 @@
  *
  * Each array and struct has a *form*, its type inside kernels. Beside a form F stand F_host, its
  * type outside them; F_type, its table; F_bind, which makes one from the other; and F_unit, which
- * promises the compiler that the last stride of each array is 1. */
+ * promises the compiler that the last stride of each array is 1. F_trade exchanges the addresses of
+ * its arrays for those of a list. */
 #ifndef EBBPOOL_INTERNAL_DESCRIBE_H
 #define EBBPOOL_INTERNAL_DESCRIBE_H
 
@@ -17,6 +18,7 @@ typedef struct ebb_internal_field {
     const char *value_type;
     const char *name;
     bool read_only;
+    bool is_shared; /* A group's shared memory. Then `type` is part of an ebb_internal_shared. */
 } ebb_internal_field;
 
 typedef struct ebb_internal_type {
@@ -28,12 +30,18 @@ typedef struct ebb_internal_type {
     size_t host_size;
 } ebb_internal_type;
 
+typedef struct ebb_internal_shared {
+    ebb_internal_type type;
+    int64_t dims[3]; /* With leading 1s below rank 3. */
+} ebb_internal_shared;
+
 /* What binding has learnt of a launch's arrays. */
 typedef struct ebb_internal_binding {
-    ebb_stream *stream; /* The first one's. */
+    ebb_stream *stream; /* The first one's, unless the caller named a stream. */
     bool has_other_streams;
-    bool is_strided; /* Some last stride is not 1. */
-    bool is_wrong;   /* One is dead, or not of its declared type and rank. */
+    bool is_strided;   /* Some last stride is not 1. */
+    bool is_wrong;     /* One is dead, or not of its declared type and rank. */
+    bool names_stream; /* For the inline path alone. */
 } ebb_internal_binding;
 
 /* A form is written in words, since its fields may be const. It starts with the address, the dims
@@ -66,7 +74,7 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
         return;
     }
     ebb_stream *stream = *EBB_INTERNAL_POINTER(ebb_stream **, given->internal_block);
-    if (!binding->stream)
+    if (!binding->stream && !binding->names_stream)
         binding->stream = stream;
     if (!EBB_INTERNAL_LIKELY(stream == binding->stream))
         binding->has_other_streams = true;
@@ -81,19 +89,51 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     EBB_INTERNAL_DTYPE(EBB_INTERNAL_KIND(type), sizeof(type), \
                        EBB_INTERNAL_CAST(unsigned, __builtin_ctz(__alignof__(type))))
 
-/* This member takes no room. It is const where the array is, and ebb_at casts to its type. Its
- * name makes the wrong number of indices a readable error. */
+/* These members take no room. The first is const where the array is, and ebb_at casts to its type.
+ * Its name makes the wrong number of indices a readable error. The second tells whether the array
+ * is a group's shared memory. */
 #ifdef __cplusplus
-#define EBB_INTERNAL_MARK_ARRAY(element, rank) \
-    element *internal_is_of_rank_##rank();     \
-    const element *internal_is_of_rank_##rank() const;
+#define EBB_INTERNAL_MARK_ARRAY(element, rank, is_shared) \
+    element *internal_is_of_rank_##rank();                \
+    const element *internal_is_of_rank_##rank() const;    \
+    char(&internal_sharing() const)[1 + is_shared];
 #define EBB_INTERNAL_POINTER_INTO(a, rank) decltype((a).internal_is_of_rank_##rank())
+#define EBB_INTERNAL_SHARING(a) sizeof((a).internal_sharing())
 #else
-#define EBB_INTERNAL_MARK_ARRAY(element, rank) __extension__ element internal_is_of_rank_##rank[0];
+#define EBB_INTERNAL_MARK_ARRAY(element, rank, is_shared) \
+    __extension__ element internal_is_of_rank_##rank[0];  \
+    __extension__ char internal_sharing[0][1 + is_shared];
 #define EBB_INTERNAL_POINTER_INTO(a, rank) __typeof__(&(a).internal_is_of_rank_##rank[0])
+#define EBB_INTERNAL_SHARING(a) sizeof((a).internal_sharing[0])
 #endif
 #define EBB_INTERNAL_ELEMENT(a, rank, offset) \
-    (*EBB_INTERNAL_CAST(EBB_INTERNAL_POINTER_INTO(a, rank), EBB_INTERNAL_ADDRESS(a, offset)))
+    (((void)EBB_INTERNAL_SHARING(a),          \
+      EBB_INTERNAL_CAST(EBB_INTERNAL_POINTER_INTO(a, rank), EBB_INTERNAL_ADDRESS(a, offset)))[0])
+
+/* Whether an element is in shared memory. This looks inside the two pairs of parentheses that
+ * EBB_INTERNAL_ELEMENT starts with, and gives false for an expression of any other shape. */
+#define EBB_INTERNAL_IS_SHARED(element) \
+    (EBB_INTERNAL_SECOND(EBB_INTERNAL_OPEN_OUTER element, 1, ) == 2)
+#define EBB_INTERNAL_OPEN_OUTER(...) EBB_INTERNAL_OPEN_INNER __VA_ARGS__
+#define EBB_INTERNAL_OPEN_INNER(...) \
+    , EBB_INTERNAL_THIRD(__VA_ARGS__, EBB_INTERNAL_FIRST(EBB_INTERNAL_DROP __VA_ARGS__, ), 1, ),
+#define EBB_INTERNAL_THIRD(first, second, third, ...) third
+
+/* The addresses of a form's first arrays, in the order of their declaration. */
+#define EBB_INTERNAL_MAX_ADDRESSES 16
+typedef struct ebb_internal_addresses {
+    void *list[EBB_INTERNAL_MAX_ADDRESSES];
+    int count;
+} ebb_internal_addresses;
+
+/* Gives the list's next address, and leaves `address` in its place. */
+EBB_INTERNAL_INLINE void *ebb_internal_trade(ebb_internal_addresses *addresses, void *address) {
+    if (addresses->count == EBB_INTERNAL_MAX_ADDRESSES)
+        return address;
+    void *listed = addresses->list[addresses->count];
+    addresses->list[addresses->count++] = address;
+    return listed;
+}
 
 #define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                         \
     typedef ebb_array form##_host;                                                               \
@@ -111,15 +151,41 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     EBB_INTERNAL_INLINE form form##_unit(form array) {                                           \
         array.strides[rank - !!rank] = 1;                                                        \
         return array;                                                                            \
+    }                                                                                            \
+    EBB_INTERNAL_INLINE form form##_trade(form array, ebb_internal_addresses *addresses) {       \
+        array.internal_data =                                                                    \
+            EBB_INTERNAL_CAST(element *, ebb_internal_trade(addresses, array.internal_data));    \
+        return array;                                                                            \
+    }
+
+/* EBB_SHARED is the type of a call to the function `name`, which is never defined. That lets the
+ * preprocessor find the dims in a declaration. */
+#define EBB_INTERNAL_DESCRIBE_SHARED(name, element, rank)                               \
+    __attribute__((unused)) name##_form name(int64_t first_dim, ...);                   \
+    typedef element name##_element;                                                     \
+    EBB_INTERNAL_TABLE char name##_spelling[] = #element;                               \
+    EBB_INTERNAL_INLINE name##_form name##_place(name##_form array, element *storage,   \
+                                                 const ebb_internal_shared *declared) { \
+        int64_t stride = 1;                                                             \
+        array.internal_data = storage;                                                  \
+        EBB_INTERNAL_UNROLL                                                             \
+        for (int axis = rank - 1; axis >= 0; axis--) {                                  \
+            array.dims[axis] = declared->dims[3 - rank + axis];                         \
+            array.strides[axis] = stride;                                               \
+            stride *= array.dims[axis];                                                 \
+        }                                                                               \
+        return array;                                                                   \
     }
 
 /* The preprocessor takes a declaration apart by pasting its first word onto a prefix. That word is
- * `const`, a number type, or one of two spellings of typeof: EBB_ARRAY and EBB_STRUCT expand to
- * one, and EBB_VALUE to the other. */
+ * `const`, a number type, or one of two spellings of typeof: EBB_ARRAY, EBB_STRUCT and EBB_SHARED
+ * expand to one, and EBB_VALUE to the other. Only EBB_SHARED's operand starts with a parenthesis.
+ */
+#define EBB_INTERNAL_IN_PARENTHESES(...) , SHARED,
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-reserved-identifier): the words are C's own. */
 #define EBB_INTERNAL_QUALIFIER_const       , true,
-#define EBB_INTERNAL_WORD___typeof__(form) , FORM, form,
+#define EBB_INTERNAL_WORD___typeof__(form) , EBB_INTERNAL_SECOND(EBB_INTERNAL_IN_PARENTHESES form, FORM, ), form,
 #define EBB_INTERNAL_WORD___typeof(type)   , VALUE, type,
 #define EBB_INTERNAL_WORD_double           , VALUE, double,
 #define EBB_INTERNAL_WORD_float            , VALUE, float,
@@ -140,8 +206,8 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
 /* NOLINTEND(bugprone-reserved-identifier) */
 /* clang-format on */
 
-/* Calls use_FORM or use_VALUE with (owner, read_only, type, name) for each declaration. A word that
- * is known pushes the defaults that follow it out of the way. */
+/* Calls use_FORM, use_VALUE or use_SHARED with (owner, read_only, type, name) for each declaration.
+ * A word that is known pushes the defaults that follow it out of the way. */
 #define EBB_INTERNAL_FIELDS(use, owner, ...) \
     EBB_INTERNAL_EACH(EBB_INTERNAL_READ, (use, owner), __VA_ARGS__)
 #define EBB_INTERNAL_READ(job, text) \
@@ -153,6 +219,17 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
 #define EBB_INTERNAL_READ_3(...) EBB_INTERNAL_READ_4(__VA_ARGS__)
 #define EBB_INTERNAL_READ_4(use, owner, read_only, unknown, kind, type, name, ...) \
     use##_##kind(owner, read_only, type, name)
+
+/* The parts of a shared array's type, which is "(name)(dims)". */
+#define EBB_INTERNAL_SHARED_PART(type, part) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_SECOND(EBB_INTERNAL_AS_SECOND type, , ), part)
+#define EBB_INTERNAL_AS_SECOND(name) , name,
+#define EBB_INTERNAL_SHARED_DIMS(type) \
+    EBB_INTERNAL_CALL(EBB_INTERNAL_THREE_SIDES, EBB_INTERNAL_DROP type)
+#define EBB_INTERNAL_CALL(macro, arguments) macro arguments
+
+/* Only a group kernel defines this table, so its name is the error anywhere else. */
+#define EBB_INTERNAL_SHARED_TABLE(owner, name) owner##_must_be_a_group_kernel_to_share_##name
 
 /* A name with a * or a [] changes the type of a parameter. */
 #ifdef __cplusplus
@@ -166,6 +243,7 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     EBB_INTERNAL_ASSERT(EBB_INTERNAL_IS_BARE(name),                                                \
                         "a parameter or field cannot be a pointer or a C array: put the array in " \
                         "a struct, and pass that as EBB_VALUE");
+#define EBB_INTERNAL_CHECK_SHARED EBB_INTERNAL_CHECK_FORM
 #define EBB_INTERNAL_CHECK_VALUE(owner, read_only, type, name)                                \
     EBB_INTERNAL_CHECK_FORM(owner, read_only, type, name)                                     \
     EBB_INTERNAL_ASSERT(                                                                      \
@@ -175,17 +253,19 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
 
 #define EBB_INTERNAL_HOST_MEMBER_FORM(owner, read_only, form, name) form##_host name;
 #define EBB_INTERNAL_HOST_MEMBER_VALUE(owner, read_only, type, name) type name;
+#define EBB_INTERNAL_HOST_MEMBER_SHARED EBB_INTERNAL_DROP
 #define EBB_INTERNAL_UNIT_FORM(owner, read_only, form, name) form##_unit(owner.name),
 #define EBB_INTERNAL_UNIT_VALUE(owner, read_only, type, name) owner.name,
+#define EBB_INTERNAL_UNIT_SHARED EBB_INTERNAL_UNIT_VALUE
 #define EBB_INTERNAL_ROW_FORM(owner, read_only, form, name) \
-    {                                                       \
-        &form##_type,                                       \
-        offsetof(owner##_host, name),                       \
-        offsetof(owner, name),                              \
-        0,                                                  \
-        EBB_INTERNAL_NULL,                                  \
-        #name,                                              \
-        read_only},
+    {&form##_type,                                          \
+     offsetof(owner##_host, name),                          \
+     offsetof(owner, name),                                 \
+     0,                                                     \
+     EBB_INTERNAL_NULL,                                     \
+     #name,                                                 \
+     read_only,                                             \
+     false},
 #define EBB_INTERNAL_ROW_VALUE(owner, read_only, type, name) \
     {EBB_INTERNAL_NULL,                                      \
      offsetof(owner##_host, name),                           \
@@ -193,7 +273,17 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
      EBB_INTERNAL_CONSTANT_DTYPE(type),                      \
      #type,                                                  \
      #name,                                                  \
-     read_only},
+     read_only,                                              \
+     false},
+#define EBB_INTERNAL_ROW_SHARED(owner, read_only, shared, name) \
+    {&EBB_INTERNAL_SHARED_TABLE(owner, name).type,              \
+     0,                                                         \
+     offsetof(owner, name),                                     \
+     0,                                                         \
+     EBB_INTERNAL_NULL,                                         \
+     #name,                                                     \
+     read_only,                                                 \
+     true},
 
 /* The owner is the form, and what stands before a field's name in the given struct. */
 #define EBB_INTERNAL_PLACE(owner, name) \
@@ -203,8 +293,29 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
                 &EBB_INTERNAL_REST owner name);
 #define EBB_INTERNAL_BIND_VALUE(owner, read_only, type, name) \
     __builtin_memcpy(EBB_INTERNAL_PLACE(owner, name), &EBB_INTERNAL_REST owner name, sizeof(type));
+#define EBB_INTERNAL_BIND_SHARED(owner, read_only, type, name) \
+    __builtin_memset(EBB_INTERNAL_PLACE(owner, name), 0,       \
+                     sizeof(EBB_INTERNAL_SHARED_PART(type, _form)));
 
-/* Defines a form, and all that stands beside it. */
+/* In statements of their own, since the order within an initialiser is not fixed. */
+#define EBB_INTERNAL_TRADE_FORM(owner, read_only, form, name) \
+    const form ebb_internal_traded_##name = form##_trade(owner.name, ebb_internal_list);
+#define EBB_INTERNAL_TRADE_VALUE EBB_INTERNAL_DROP
+#define EBB_INTERNAL_TRADE_SHARED EBB_INTERNAL_DROP
+#define EBB_INTERNAL_TRADED_FORM(owner, read_only, form, name) ebb_internal_traded_##name,
+#define EBB_INTERNAL_TRADED_VALUE EBB_INTERNAL_UNIT_VALUE
+#define EBB_INTERNAL_TRADED_SHARED EBB_INTERNAL_UNIT_VALUE
+#define EBB_INTERNAL_DEFINE_TRADE(form, ...)                                           \
+    EBB_INTERNAL_INLINE form form##_trade(form ebb_internal_any,                       \
+                                          ebb_internal_addresses *ebb_internal_list) { \
+        (void)ebb_internal_list;                                                       \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_TRADE, ebb_internal_any, __VA_ARGS__)         \
+        form ebb_internal_made = {                                                     \
+            EBB_INTERNAL_FIELDS(EBB_INTERNAL_TRADED, ebb_internal_any, __VA_ARGS__)};  \
+        return ebb_internal_made;                                                      \
+    }
+
+/* Defines a form, and all that stands beside it but F_trade. */
 #define EBB_INTERNAL_DESCRIBE_STRUCT(form, tag, ...)                                              \
     EBB_INTERNAL_FIELDS(EBB_INTERNAL_CHECK, , __VA_ARGS__)                                        \
     typedef struct tag {                                                                          \

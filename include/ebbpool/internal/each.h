@@ -6,6 +6,12 @@
 #define EBB_INTERNAL_JOIN(a, b) EBB_INTERNAL_PASTE(a, b)
 #define EBB_INTERNAL_PASTE(a, b) a##b
 #define EBB_INTERNAL_UNWRAP(...) __VA_ARGS__
+#define EBB_INTERNAL_DROP(...)
+
+/* For asking whether a macro exists. EBB_INTERNAL_SECOND(probe, otherwise, ) gives `otherwise`,
+ * unless the probe expands to ", answer," and so pushes that out of the way. */
+#define EBB_INTERNAL_SECOND(...) EBB_INTERNAL_SECOND_OF(__VA_ARGS__)
+#define EBB_INTERNAL_SECOND_OF(first, second, ...) second
 
 /* Gives 49 for too many. */
 #define EBB_INTERNAL_COUNT(...)                                                                   \

@@ -4,6 +4,7 @@
 #define EBBPOOL_INTERNAL_LANGUAGE_H
 
 #include <ebbpool/internal/each.h>
+#include <ebbpool/internal/fold.h>
 #include <ebbpool/internal/numbers.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
@@ -11,14 +12,14 @@
 /* Lets a macro that defines things be followed by a semicolon. */
 #define EBB_INTERNAL_END struct ebb_internal_end
 
-/* The first index that was out of bounds. A spare element follows at EBB_INTERNAL_SPARE, and
- * stands in for each that is. */
+/* The first index that was out of bounds. A spare element follows at EBB_INTERNAL_SPARE, and is
+ * used in place of every element that is out of bounds. */
 typedef struct ebb_internal_fault {
-    int claimed;
+    uint32_t claimed;
     int axis;
     int line;
     int path_size; /* Tells the files apart, since a device cannot hand back a string. */
-    int64_t array;
+    int64_t array; /* Counts the arrays from 0. For shared memory, -1 - the parameter's number. */
     int64_t index;
 } ebb_internal_fault;
 
@@ -36,7 +37,7 @@ static inline int64_t ebb_internal_step(int64_t offset, int64_t dim, int64_t str
                                         EBB_INTERNAL_GLOBAL ebb_internal_fault *fault) {
     if (at.index >= 0 && at.index < dim)
         return offset < 0 ? offset : offset + at.index * stride;
-    if (EBB_INTERNAL_CLAIM(&fault->claimed)) {
+    if (EBB_INTERNAL_ATOMIC_EXCHANGE(EBB_INTERNAL_GLOBAL, 32, &fault->claimed, 1U) == 0) {
         fault->axis = at.axis;
         fault->line = at.line;
         fault->path_size = at.path_size;
@@ -52,12 +53,21 @@ static inline ebb_internal_fault ebb_internal_access(int64_t array, int axis, in
     return at;
 }
 
-static inline EBB_INTERNAL_GLOBAL void *ebb_internal_locate(EBB_INTERNAL_GLOBAL void *data,
-                                                            int64_t offset, int64_t size,
-                                                            EBB_INTERNAL_GLOBAL void *fault) {
+EBB_INTERNAL_OVERLOADED static inline EBB_INTERNAL_GLOBAL void *
+ebb_internal_locate(EBB_INTERNAL_GLOBAL void *data, int64_t offset, int64_t size,
+                    EBB_INTERNAL_GLOBAL void *fault) {
     return EBB_INTERNAL_CAST(EBB_INTERNAL_GLOBAL char *, offset < 0 ? fault : data) +
            (offset < 0 ? EBB_INTERNAL_SPARE : offset * size);
 }
+
+#ifdef EBB_INTERNAL_HAS_ADDRESS_SPACES
+/* A pointer to shared memory cannot reach that spare, so each shared array has its own in front. */
+EBB_INTERNAL_OVERLOADED static inline EBB_INTERNAL_SHARED void *
+ebb_internal_locate(EBB_INTERNAL_SHARED void *data, int64_t offset, int64_t size,
+                    EBB_INTERNAL_GLOBAL void *fault) {
+    return (EBB_INTERNAL_SHARED char *)data + offset * size;
+}
+#endif
 
 #define EBB_INTERNAL_STEP(a, offset, axis, index)                                         \
     ebb_internal_step(                                                                    \
@@ -101,27 +111,49 @@ static inline EBB_INTERNAL_GLOBAL void *ebb_internal_locate(EBB_INTERNAL_GLOBAL 
 
 #define EBB_INTERNAL_INDICES(...) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_INDICES_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
-#define EBB_INTERNAL_BODY(name, indices, ...) \
-    static inline void ebb_internal_body_##name(EBB_INTERNAL_INDICES indices, __VA_ARGS__)
+#define EBB_INTERNAL_BODY(result, name, indices, ...) \
+    static inline result ebb_internal_body_##name(EBB_INTERNAL_INDICES indices, __VA_ARGS__)
+
+/* Pads a shape of one to three sides with leading 1s, as three arguments. */
+#define EBB_INTERNAL_THREE_SIDES(...) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_SIDES_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
+#define EBB_INTERNAL_SIDES_1(x) 1, 1, x
+#define EBB_INTERNAL_SIDES_2(y, x) 1, y, x
+#define EBB_INTERNAL_SIDES_3(z, y, x) z, y, x
 
 /* The kernel's form of an array. The library fills it in as a row of 64-bit words. */
+#define EBB_INTERNAL_DEFINE_ARRAY_FORM(form, space, is_shared, element, rank) \
+    typedef struct form {                                                     \
+        EBB_INTERNAL_MARK_ARRAY(element, rank, is_shared)                     \
+        space element *internal_data;                                         \
+        int64_t dims[rank + !rank];                                           \
+        int64_t strides[rank + !rank];                                        \
+        EBB_INTERNAL_GUARD_FIELDS                                             \
+    } form;
+
 #define EBB_INTERNAL_ARRAY(element, rank) ebb_internal_array_##element##_##rank
-#define EBB_INTERNAL_DEFINE_ARRAY(element, rank)           \
-    typedef struct ebb_internal_array_##element##_##rank { \
-        EBB_INTERNAL_MARK_ARRAY(element, rank)             \
-        EBB_INTERNAL_GLOBAL element *internal_data;        \
-        int64_t dims[rank + !rank];                        \
-        int64_t strides[rank + !rank];                     \
-        EBB_INTERNAL_GUARD_FIELDS                          \
-    } ebb_internal_array_##element##_##rank;               \
+#define EBB_INTERNAL_DEFINE_ARRAY(element, rank)                                                  \
+    EBB_INTERNAL_DEFINE_ARRAY_FORM(ebb_internal_array_##element##_##rank, EBB_INTERNAL_GLOBAL, 0, \
+                                   element, rank)                                                 \
     EBB_INTERNAL_DESCRIBE_ARRAY(ebb_internal_array_##element##_##rank, element, rank)
 
+/* The name of the shared arrays of one element type and rank. Their form is that name and "_form".
+ */
+#define EBB_INTERNAL_SHARED_ARRAY(element, rank) EBB_INTERNAL_NAME_SHARED_ARRAY(element, rank)
+#define EBB_INTERNAL_NAME_SHARED_ARRAY(element, rank) ebb_internal_shared_##element##_##rank
+#define EBB_INTERNAL_DEFINE_SHARED(element, rank)                                 \
+    EBB_INTERNAL_DEFINE_ARRAY_FORM(ebb_internal_shared_##element##_##rank##_form, \
+                                   EBB_INTERNAL_SHARED, 1, element, rank)         \
+    EBB_INTERNAL_DESCRIBE_SHARED(ebb_internal_shared_##element##_##rank, element, rank)
+
 /* clang-format off */
-#define EBB_INTERNAL_DEFINE_ARRAYS(element)                                     \
-    EBB_INTERNAL_DEFINE_ARRAY(element, 0) EBB_INTERNAL_DEFINE_ARRAY(element, 1) \
-    EBB_INTERNAL_DEFINE_ARRAY(element, 2) EBB_INTERNAL_DEFINE_ARRAY(element, 3) \
-    EBB_INTERNAL_DEFINE_ARRAY(element, 4) EBB_INTERNAL_DEFINE_ARRAY(element, 5) \
-    EBB_INTERNAL_DEFINE_ARRAY(element, 6) EBB_INTERNAL_END
+#define EBB_INTERNAL_DEFINE_ARRAYS(element)                                       \
+    EBB_INTERNAL_DEFINE_ARRAY(element, 0) EBB_INTERNAL_DEFINE_ARRAY(element, 1)   \
+    EBB_INTERNAL_DEFINE_ARRAY(element, 2) EBB_INTERNAL_DEFINE_ARRAY(element, 3)   \
+    EBB_INTERNAL_DEFINE_ARRAY(element, 4) EBB_INTERNAL_DEFINE_ARRAY(element, 5)   \
+    EBB_INTERNAL_DEFINE_ARRAY(element, 6) EBB_INTERNAL_DEFINE_SHARED(element, 1)  \
+    EBB_INTERNAL_DEFINE_SHARED(element, 2) EBB_INTERNAL_DEFINE_SHARED(element, 3) \
+    EBB_INTERNAL_END
 /* clang-format on */
 
 /* The kernel's form of a struct is its fields just as they were written. */
@@ -183,5 +215,7 @@ static inline ebb_f16 ebb_f16_from_float(float x) {
     ebb_f16 narrow = {EBB_INTERNAL_CAST(uint16_t, bits)};
     return narrow;
 }
+
+#include <ebbpool/internal/atomics.h>
 
 #endif

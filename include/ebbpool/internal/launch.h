@@ -1,4 +1,5 @@
-/* The host's side of EBB_KERNEL. The layouts are tied to the library's soname.
+/* The host's side of EBB_KERNEL, and what the other kinds of kernel share with it. The layouts are
+ * tied to the library's soname.
  *
  * A launch binds its arguments inline. On the CPU it ends in a loop that is compiled with the
  * user's code, where the body inlines and the user's flags apply. */
@@ -48,20 +49,31 @@ typedef struct ebb_internal_box {
 } ebb_internal_box;
 
 typedef void ebb_internal_loop(const void *form, const ebb_internal_box *box);
-struct ebb_internal_job;
+struct ebb_internal_team_work;
+
+enum {
+    EBB_INTERNAL_OF_POINTS,
+    EBB_INTERNAL_OF_GROUPS,
+    EBB_INTERNAL_OF_TERMS /* A reduction. */
+};
 
 typedef struct ebb_internal_kernel {
     const ebb_internal_type *parameters;
     ebb_internal_loop *loops[2]; /* For arrays whose last strides are all 1, and for any. */
-    void (*spread)(const struct ebb_internal_job *job); /* NULL without OpenMP. */
+    void (*spread)(const struct ebb_internal_team_work *work); /* NULL without OpenMP. */
     int64_t parallel_items;
     int rank;
     bool checks_bounds;
+    uint8_t kind;
+    bool is_vetted; /* The library's. */
     size_t form_size;
     const char *name;
     ebb_internal_origin origin;
     const ebb_internal_file *const *files;
     struct ebb_internal_compiled *compiled; /* The library's. */
+    /* An ebb_internal_group or an ebb_internal_reducer. The kernels of points in older programs end
+     * before this member. */
+    const void *details;
 } ebb_internal_kernel;
 
 /* One launch. */
@@ -74,16 +86,18 @@ typedef struct ebb_internal_job {
 } ebb_internal_job;
 
 EBB_INTERNAL_API ebb_status ebb_internal_launch(const ebb_internal_job *job, const char *site);
+EBB_INTERNAL_API ebb_status ebb_internal_submit_to_stream(const ebb_internal_job *job,
+                                                          const char *site);
 EBB_INTERNAL_API ebb_status ebb_internal_compile(ebb_internal_kernel *kernel, ebb_stream *stream);
-EBB_INTERNAL_API void ebb_internal_run_share(const struct ebb_internal_job *job, int thread,
+EBB_INTERNAL_API void ebb_internal_run_share(const struct ebb_internal_team_work *work, int thread,
                                              int threads);
 
 #ifdef _OPENMP
 #include <omp.h>
 
-static inline void ebb_internal_spread(const struct ebb_internal_job *job) {
+static inline void ebb_internal_spread(const struct ebb_internal_team_work *work) {
 #pragma omp parallel
-    ebb_internal_run_share(job, omp_get_thread_num(), omp_get_num_threads());
+    ebb_internal_run_share(work, omp_get_thread_num(), omp_get_num_threads());
 }
 #define EBB_INTERNAL_SPREAD ebb_internal_spread
 #define EBB_INTERNAL_PARALLEL_ITEMS EBB_PARALLEL_ITEMS
@@ -98,25 +112,40 @@ static inline void ebb_internal_spread(const struct ebb_internal_job *job) {
 #define EBB_INTERNAL_CHECKS_BOUNDS false
 #endif
 
-/* A small launch on the CPU, with nothing to check, order or share, needs no library. */
-EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
-                                                   ebb_internal_loop *unit_loop,
-                                                   int64_t parallel_items, ebb_internal_box box,
-                                                   const void *arguments, char *form,
-                                                   ebb_internal_binding binding, const char *site) {
+/* What binding starts from, for a launch that takes its stream from its arrays or that names one.
+ */
+EBB_INTERNAL_INLINE ebb_internal_binding ebb_internal_start_binding(bool names_stream,
+                                                                    ebb_stream *stream) {
+    ebb_internal_binding start = {stream, false, false, false, names_stream};
+    return start;
+}
+
+/* A launch on the CPU of fewer than `limit` points, with nothing to check or order, needs no
+ * library. */
+EBB_INTERNAL_INLINE bool ebb_internal_can_run_inline(ebb_internal_binding binding,
+                                                     ebb_internal_box box, int64_t limit) {
     const int64_t *n = box.end;
     ebb_internal_launches *launches = EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream);
     bool is_plain = !binding.is_wrong && !binding.has_other_streams && !binding.is_strided &&
                     launches && launches->can_be_inline;
-    bool is_small = (n[0] | n[1] | n[2]) >> 20 == 0 && n[0] * n[1] * n[2] > 0 &&
-                    n[0] * n[1] * n[2] < parallel_items;
-    if (EBB_INTERNAL_LIKELY(is_plain && is_small && !EBB_INTERNAL_CHECKS_BOUNDS)) {
+    bool is_small =
+        (n[0] | n[1] | n[2]) >> 20 == 0 && n[0] * n[1] * n[2] > 0 && n[0] * n[1] * n[2] < limit;
+    return is_plain && is_small && !EBB_INTERNAL_CHECKS_BOUNDS;
+}
+
+EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
+                                                   ebb_internal_loop *unit_loop,
+                                                   int64_t inline_items, ebb_internal_box box,
+                                                   const void *arguments, char *form,
+                                                   ebb_internal_binding binding, const char *site) {
+    if (EBB_INTERNAL_LIKELY(ebb_internal_can_run_inline(binding, box, inline_items))) {
         unit_loop(form, &box);
-        ebb_internal_count_launch(launches);
+        ebb_internal_count_launch(EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream));
         return EBB_OK;
     }
     const ebb_internal_job job = {kernel, box, arguments, form, binding};
-    return ebb_internal_launch(&job, site);
+    return binding.names_stream ? ebb_internal_submit_to_stream(&job, site)
+                                : ebb_internal_launch(&job, site);
 }
 
 EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, int64_t n2) {
@@ -145,14 +174,17 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define EBB_INTERNAL_PASS_VALUE(owner, read_only, type, name) , owner.name
 #define EBB_INTERNAL_PARAMETER_FORM(owner, read_only, form, name) , form##_host name
 #define EBB_INTERNAL_PARAMETER_VALUE(owner, read_only, type, name) , type name
+#define EBB_INTERNAL_PARAMETER_SHARED EBB_INTERNAL_DROP
 
 /* The copies tell the compiler that no store in the loop changes a dim or a stride. */
+#define EBB_INTERNAL_COPY_ARGUMENTS(form, prepare)                    \
+    const ebb_internal_box ebb_internal_part = *ebb_internal_indices; \
+    const form ebb_internal_form = prepare(*EBB_INTERNAL_CAST(const form *, ebb_internal_room))
+
 #define EBB_INTERNAL_LOOP(function, name, rank, form, prepare, ...)                    \
     __attribute__((flatten)) static inline void function(                              \
         const void *ebb_internal_room, const ebb_internal_box *ebb_internal_indices) { \
-        const ebb_internal_box ebb_internal_part = *ebb_internal_indices;              \
-        const form ebb_internal_form =                                                 \
-            prepare(*EBB_INTERNAL_CAST(const form *, ebb_internal_room));              \
+        EBB_INTERNAL_COPY_ARGUMENTS(form, prepare);                                    \
         EBB_INTERNAL_NEST_##rank(                                                      \
             ebb_internal_body_##name,                                                  \
             EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));   \
@@ -161,48 +193,68 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 /* The library's own kernels replace this, to have one for each instruction set. */
 #define EBB_INTERNAL_UNIT_LOOP EBB_INTERNAL_LOOP
 
-#define EBB_INTERNAL_KERNEL(name, indices, ...)                                                   \
-    EBB_INTERNAL_KERNEL_OF_RANK(name, EBB_INTERNAL_COUNT indices, ebb_internal_parameters_##name, \
-                                indices, __VA_ARGS__)
-#define EBB_INTERNAL_KERNEL_OF_RANK(...) EBB_INTERNAL_DEFINE_KERNEL(__VA_ARGS__)
-#define EBB_INTERNAL_DEFINE_KERNEL(name, rank, form, indices, ...)                               \
-    EBB_INTERNAL_BODY(name, indices, __VA_ARGS__);                                               \
-    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                  \
-    EBB_INTERNAL_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)             \
-    EBB_INTERNAL_UNIT_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,         \
-                           __VA_ARGS__)                                                          \
-    EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {                  \
-        static ebb_internal_kernel ebb_internal_this = {                                         \
-            &form##_type,                                                                        \
-            {ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name},                       \
-            EBB_INTERNAL_SPREAD,                                                                 \
-            EBB_INTERNAL_PARALLEL_ITEMS,                                                         \
-            rank,                                                                                \
-            EBB_INTERNAL_CHECKS_BOUNDS,                                                          \
-            sizeof(form),                                                                        \
-            #name,                                                                               \
-            EBB_INTERNAL_ORIGIN,                                                                 \
-            &ebb_internal_files,                                                                 \
-            EBB_INTERNAL_NULL};                                                                  \
-        return &ebb_internal_this;                                                               \
-    }                                                                                            \
-    EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(                           \
-        EBB_INTERNAL_INDICES indices) {                                                          \
-        return ebb_internal_box_##rank indices;                                                  \
-    }                                                                                            \
-    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                   \
-        const char *ebb_internal_site, ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(  \
-                                           EBB_INTERNAL_PARAMETER, , __VA_ARGS__)) {             \
-        form##_host ebb_internal_kept[1];                                                        \
-        char ebb_internal_room[sizeof(form)] __attribute__((aligned(__alignof__(form))));        \
-        ebb_internal_binding ebb_internal_bound[1] = {{EBB_INTERNAL_NULL, false, false, false}}; \
-        EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ), __VA_ARGS__)                            \
-        return ebb_internal_submit(ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name,  \
-                                   EBB_INTERNAL_PARALLEL_ITEMS, ebb_internal_range,              \
-                                   ebb_internal_kept, ebb_internal_room, *ebb_internal_bound,    \
-                                   ebb_internal_site);                                           \
-    }                                                                                            \
-    EBB_INTERNAL_BODY(name, indices, __VA_ARGS__)
+/* What every kind of kernel has: its descriptor, and a function that counts a range's dims. */
+#define EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, kind, unit_loop, any_loop, \
+                                     details)                                              \
+    EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {            \
+        static ebb_internal_kernel ebb_internal_this = {&form##_type,                      \
+                                                        {unit_loop, any_loop},             \
+                                                        EBB_INTERNAL_SPREAD,               \
+                                                        EBB_INTERNAL_PARALLEL_ITEMS,       \
+                                                        rank,                              \
+                                                        EBB_INTERNAL_CHECKS_BOUNDS,        \
+                                                        kind,                              \
+                                                        false,                             \
+                                                        sizeof(form),                      \
+                                                        #name,                             \
+                                                        EBB_INTERNAL_ORIGIN,               \
+                                                        &ebb_internal_files,               \
+                                                        EBB_INTERNAL_NULL,                 \
+                                                        details};                          \
+        return &ebb_internal_this;                                                         \
+    }                                                                                      \
+    EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(                     \
+        EBB_INTERNAL_INDICES indices) {                                                    \
+        return ebb_internal_box_##rank indices;                                            \
+    }
+
+/* Declares what a launch hands on: ebb_internal_kept, ebb_internal_room and ebb_internal_bound. */
+#define EBB_INTERNAL_BIND_ARGUMENTS(form, start, ...)                                 \
+    form##_host ebb_internal_kept[1];                                                 \
+    char ebb_internal_room[sizeof(form)] __attribute__((aligned(__alignof__(form)))); \
+    ebb_internal_binding ebb_internal_bound[1] = {start};                             \
+    EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ), __VA_ARGS__)
+
+/* A CPU range of fewer than `inline_items` points may run without the library. */
+#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_items, ...)                               \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                  \
+        const char *ebb_internal_site, ebb_internal_binding ebb_internal_start,                 \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
+                                                                __VA_ARGS__)) {                 \
+        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start, __VA_ARGS__)                      \
+        return ebb_internal_submit(ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name, \
+                                   inline_items, ebb_internal_range, ebb_internal_kept,         \
+                                   ebb_internal_room, *ebb_internal_bound, ebb_internal_site);  \
+    }
+
+/* Calls a macro that defines a kernel with (name, rank, form, indices, the rest...), all expanded.
+ */
+#define EBB_INTERNAL_DEFINE(define, name, indices, ...)                    \
+    EBB_INTERNAL_DEFINE_EXPANDED(define, name, EBB_INTERNAL_COUNT indices, \
+                                 ebb_internal_parameters_##name, indices, __VA_ARGS__)
+#define EBB_INTERNAL_DEFINE_EXPANDED(define, ...) define(__VA_ARGS__)
+
+#define EBB_INTERNAL_KERNEL(name, rank, form, indices, ...)                                   \
+    EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__);                                      \
+    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                               \
+    EBB_INTERNAL_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)          \
+    EBB_INTERNAL_UNIT_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,      \
+                           __VA_ARGS__)                                                       \
+    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_POINTS,           \
+                                 ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
+                                 EBB_INTERNAL_NULL)                                           \
+    EBB_INTERNAL_DEFINE_LAUNCH(name, form, EBB_INTERNAL_PARALLEL_ITEMS, __VA_ARGS__)          \
+    EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

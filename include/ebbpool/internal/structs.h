@@ -21,6 +21,7 @@ EBB_INTERNAL_API ebb_status ebb_internal_struct_destroy(const ebb_internal_type 
 
 #define EBB_INTERNAL_DEFINE_STRUCT(name, ...)                                           \
     EBB_INTERNAL_DESCRIBE_STRUCT(ebb_internal_struct_##name, name, __VA_ARGS__)         \
+    EBB_INTERNAL_DEFINE_TRADE(ebb_internal_struct_##name, __VA_ARGS__)                  \
     typedef struct name name;                                                           \
     EBB_INTERNAL_INLINE name ebb_internal_adapt_##name(ebb_scope ebb_internal_scope,    \
                                                        const name *ebb_internal_from,   \

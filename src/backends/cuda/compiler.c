@@ -5,8 +5,6 @@
 #include "base/sizes.h"
 #include "base/thread.h"
 
-#include <ebbpool/internal/embed.h>
-
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -15,12 +13,6 @@
 #define MAX_ARCHITECTURES 128
 
 static ebb_nvrtc_api nvrtc;
-
-const char *ebb_cuda_dialect(void) {
-    const char *text;
-    EBB_INTERNAL_EMBED(text, EBB_ROOT "src/backends/cuda/dialect.h");
-    return text;
-}
 
 static ebb_status check(unsigned result, const char *call) {
     if (result == EBB_NVRTC_SUCCESS)

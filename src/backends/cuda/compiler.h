@@ -33,8 +33,6 @@ enum { EBB_NVRTC_CONSTANTS(EBB_CUDA_ENUMERATOR) };
 typedef struct { EBB_NVRTC_FUNCTIONS(EBB_CUDA_MEMBER) } ebb_nvrtc_api;
 /* clang-format on */
 
-const char *ebb_cuda_dialect(void);
-
 /* Gives an image for cuModuleLoadData, which the caller frees. The architecture is as 90 for sm_90.
  */
 ebb_status ebb_cuda_compile(const char *source, int architecture, char **image);

@@ -1,10 +1,11 @@
 /* NVIDIA GPUs, through the driver API alone. Everything lives in each device's primary context, so
  * pointers and streams can be shared with code that uses the runtime API. */
-#include "backends/backend.h"
 #include "backends/cuda/compiler.h"
 #include "backends/cuda/context.h"
 #include "backends/cuda/driver.h"
+#include "backends/dialects.h"
 #include "base/error.h"
+#include "base/sizes.h"
 #include "base/thread.h"
 
 #include <stdatomic.h>
@@ -13,6 +14,9 @@
 
 /* A group of this many can launch even if each item takes the most registers that it may. */
 #define GROUP_ITEMS 256
+
+/* A group kernel tells the compiler its shape, and so gets few enough registers for any. */
+#define MAX_GROUP_ITEMS 1024
 
 static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     int device;
@@ -32,6 +36,8 @@ static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     facts->managed_needs_idle = !shares_managed;
     facts->argument_bytes = 4096;
     facts->group_items = GROUP_ITEMS;
+    facts->max_group_items = MAX_GROUP_ITEMS;
+    facts->shared_bytes = 48 * EBB_KIB; /* More must be asked for at each launch. */
     memcpy(facts->max_group, (size_t[]){1024, 1024, 64}, sizeof facts->max_group);
     memcpy(facts->max_groups, (size_t[]){INT32_MAX, 65535, 65535}, sizeof facts->max_groups);
     return EBB_OK;
@@ -239,7 +245,7 @@ static ebb_status load_module(const char *image, const char *const entries[EBB_E
             ebb_cu.cuModuleUnload(module);
             return status;
         }
-        functions[i] = (ebb_function){function, GROUP_ITEMS};
+        functions[i] = (ebb_function){function, MAX_GROUP_ITEMS};
     }
     return EBB_OK;
 }
@@ -294,8 +300,7 @@ const ebb_backend ebb_cuda_backend = {
     .await = cuda_await,
     .query = cuda_query,
     .drop_event = cuda_drop_event,
-    .dialect = {ebb_cuda_dialect, "extern \"C\" __global__ void",
-                "cospi max min norm rsqrt saturate sinpi "},
+    .dialect = &ebb_cuda_dialect,
     .compile = cuda_compile,
     .launch = cuda_launch,
 };

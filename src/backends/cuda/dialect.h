@@ -2,13 +2,38 @@
 #define EBB_CONSTANT static __device__ const
 #define EBB_INTERNAL_GLOBAL
 #define EBB_INTERNAL_TYPEOF(value) decltype(+(value))
-#define EBB_INTERNAL_LITERAL(type) type
-#define EBB_INTERNAL_CLAIM(flag) (atomicExch(flag, 1) == 0)
+#define EBB_INTERNAL_SHARED
+#define EBB_INTERNAL_SHARED_STORAGE __shared__
+#define EBB_INTERNAL_OVERLOADED
+#define EBB_INTERNAL_LITERAL(...) ebb_internal_type<__VA_ARGS__>
+#define EBB_INTERNAL_GROUP_SIZE(x, y, z) __launch_bounds__((x) * (y) * (z))
 #define EBB_INTERNAL_BLOCK(type, name) const type name
 #define EBB_INTERNAL_BUFFER(name, number) char *name
 #define EBB_INTERNAL_POSITION(axis, number) \
     ((int64_t)blockIdx.axis * blockDim.axis + threadIdx.axis)
+#define EBB_INTERNAL_GROUP(axis, number) ((int64_t)blockIdx.axis)
+#define EBB_INTERNAL_ITEM(axis, number) ((int64_t)threadIdx.axis)
 #define EBB_INTERNAL_IS_WHOLE(number, end) false
+
+/* Makes one name of a type such as `struct point`, so that braces can follow it. */
+template <class T> using ebb_internal_type = T;
+
+static inline void ebb_internal_barrier() {
+    __syncthreads();
+}
+
+typedef unsigned ebb_internal_word32;
+typedef unsigned long long ebb_internal_word64;
+#define EBB_INTERNAL_ATOMIC_LOAD(space, bits, word) (*(volatile ebb_internal_word##bits *)(word))
+#define EBB_INTERNAL_ATOMIC_ADD(space, bits, word, value) \
+    atomicAdd((ebb_internal_word##bits *)(word), (ebb_internal_word##bits)(value))
+#define EBB_INTERNAL_ATOMIC_EXCHANGE(space, bits, word, value) \
+    atomicExch((ebb_internal_word##bits *)(word), (ebb_internal_word##bits)(value))
+#define EBB_INTERNAL_ATOMIC_SWAP(space, bits, word, expected, desired)                \
+    atomicCAS((ebb_internal_word##bits *)(word), (ebb_internal_word##bits)(expected), \
+              (ebb_internal_word##bits)(desired))
+#define EBB_INTERNAL_BY_ADDING_FLOATS(space, bits, combine, address) \
+    old.value = atomicAdd(element, value)
 
 #define restrict __restrict__
 /* NVRTC has no math.h, and before 12.3 it has no __builtin_bit_cast either. */

@@ -1,14 +1,6 @@
 /* Building and launching kernels. */
 #include "backends/metal/metal.h"
 
-#include <ebbpool/internal/embed.h>
-
-const char *ebb_metal_dialect(void) {
-    const char *text;
-    EBB_INTERNAL_EMBED(text, EBB_ROOT "src/backends/metal/dialect.h");
-    return text;
-}
-
 /* Fast math is the default, and assumes that there is no NaN. macOS 15 renamed the switch. */
 static objc_id new_options(void) {
     objc_id options = ASK(ASK(ebb_objc.options_class, alloc), init);

@@ -10,17 +10,61 @@
 #define EBB_LOCAL thread
 #define EBB_INTERNAL_GLOBAL device
 #define EBB_INTERNAL_TYPEOF(value) decltype((value) + 0)
-#define EBB_INTERNAL_LITERAL(type) type
-#define EBB_INTERNAL_CLAIM(flag)                                            \
-    (metal::atomic_exchange_explicit((device metal::atomic_int *)(flag), 1, \
-                                     metal::memory_order_relaxed) == 0)
-#define EBB_INTERNAL_BLOCK(type, name) \
-    constant type &name [[buffer(0)]], ebb_internal_uint3 ebb_position [[thread_position_in_grid]]
+#define EBB_INTERNAL_HAS_ADDRESS_SPACES
+#define EBB_INTERNAL_SHARED threadgroup
+#define EBB_INTERNAL_SHARED_STORAGE threadgroup
+#define EBB_INTERNAL_OVERLOADED
+#define EBB_INTERNAL_LITERAL(...) ebb_internal_type<__VA_ARGS__>
+#define EBB_INTERNAL_GROUP_SIZE(x, y, z) [[max_total_threads_per_threadgroup((x) * (y) * (z))]]
+#define EBB_INTERNAL_BLOCK(type, name)                                 \
+    constant type &name [[buffer(0)]],                                 \
+        ebb_internal_uint3 ebb_position [[thread_position_in_grid]],   \
+        ebb_internal_uint3 ebb_group [[threadgroup_position_in_grid]], \
+        ebb_internal_uint3 ebb_in_group [[thread_position_in_threadgroup]]
 #define EBB_INTERNAL_BUFFER(name, number) device char *name [[buffer(1 + number)]]
 #define EBB_INTERNAL_POSITION(axis, number) ((int64_t)ebb_position.axis)
+#define EBB_INTERNAL_GROUP(axis, number) ((int64_t)ebb_group.axis)
+#define EBB_INTERNAL_ITEM(axis, number) ((int64_t)ebb_in_group.axis)
 #define EBB_INTERNAL_IS_WHOLE(number, end) false
 
 typedef uint3 ebb_internal_uint3; /* Its own name is left to the user. */
+
+/* Makes one name of a type such as `struct point`, so that braces can follow it. */
+template <class T> using ebb_internal_type = T;
+
+static inline void ebb_internal_barrier() {
+    metal::threadgroup_barrier(metal::mem_flags::mem_threadgroup | metal::mem_flags::mem_device);
+}
+
+/* Metal's own swap may fail although the word is as expected. */
+#define EBB_INTERNAL_DEFINE_STRONG_SWAP(space)                                                  \
+    static inline uint32_t ebb_internal_swap(space metal::atomic_uint *word, uint32_t expected, \
+                                             uint32_t desired) {                                \
+        uint32_t found = expected;                                                              \
+        while (!metal::atomic_compare_exchange_weak_explicit(word, &found, desired,             \
+                                                             metal::memory_order_relaxed,       \
+                                                             metal::memory_order_relaxed) &&    \
+               found == expected)                                                               \
+            continue;                                                                           \
+        return found;                                                                           \
+    }
+EBB_INTERNAL_DEFINE_STRONG_SWAP(device)
+EBB_INTERNAL_DEFINE_STRONG_SWAP(threadgroup)
+
+#define EBB_INTERNAL_ATOMIC_LOAD(space, bits, word) \
+    EBB_INTERNAL_ON_##bits(metal::atomic_load_explicit, space, word, metal::memory_order_relaxed)
+#define EBB_INTERNAL_ATOMIC_ADD(space, bits, word, value)                        \
+    EBB_INTERNAL_ON_##bits(metal::atomic_fetch_add_explicit, space, word, value, \
+                           metal::memory_order_relaxed)
+#define EBB_INTERNAL_ATOMIC_EXCHANGE(space, bits, word, value)                  \
+    EBB_INTERNAL_ON_##bits(metal::atomic_exchange_explicit, space, word, value, \
+                           metal::memory_order_relaxed)
+#define EBB_INTERNAL_ATOMIC_SWAP(space, bits, word, expected, desired) \
+    EBB_INTERNAL_ON_##bits(ebb_internal_swap, space, word, expected, desired)
+#define EBB_INTERNAL_ON_32(function, space, word, ...) \
+    function((space metal::atomic_uint *)(word), __VA_ARGS__)
+#define EBB_INTERNAL_ON_64(...) ebb_internal_no_64_bit_atomics()
+uint64_t ebb_internal_no_64_bit_atomics();
 
 #define restrict __restrict
 #define printf(...) ((void)0)

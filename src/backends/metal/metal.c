@@ -1,6 +1,8 @@
 /* Apple GPUs, from plain C. Buffers have shared storage, and Metal tracks their hazards. */
 #include "backends/metal/metal.h"
+#include "backends/dialects.h"
 
+#include "base/sizes.h"
 #include "base/text.h"
 
 /* Never released. */
@@ -60,8 +62,10 @@ static ebb_status metal_describe(int number, ebb_device_facts *facts) {
     facts->argument_bytes = 4096; /* Buffers count too, so the block stays below this. */
     facts->max_buffers = 30;      /* Of 31 slots, the block takes one. */
     facts->group_items = EBB_METAL_GROUP_ITEMS;
+    facts->max_group_items = 1024;
+    facts->shared_bytes = 32 * EBB_KIB;
     for (int side = 0; side < 3; side++) {
-        facts->max_group[side] = EBB_METAL_GROUP_ITEMS;
+        facts->max_group[side] = facts->max_group_items;
         facts->max_groups[side] = UINT32_MAX / EBB_METAL_GROUP_ITEMS;
     }
     return EBB_OK;
@@ -130,8 +134,7 @@ const ebb_backend ebb_metal_backend = {
     .await = ebb_metal_await,
     .query = ebb_metal_query,
     .drop_event = ebb_metal_drop_event,
-    .dialect = {ebb_metal_dialect, "\n#undef kernel\nkernel void",
-                "complex fragment half imaginary kernel llong quad threadgroup ullong vertex "},
+    .dialect = &ebb_metal_dialect,
     .compile = ebb_metal_compile,
     .launch = ebb_metal_launch,
 };

@@ -50,7 +50,6 @@ ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_
                                     ebb_metal_mark signal);
 
 /* compiler.c */
-const char *ebb_metal_dialect(void);
 ebb_status ebb_metal_compile(const ebb_queue *queue, const char *source,
                              const char *const entries[EBB_ENTRIES],
                              ebb_function functions[EBB_ENTRIES]);

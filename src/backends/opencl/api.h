@@ -31,12 +31,14 @@ typedef struct _cl_kernel *ocl_kernel;
     X(CL_DEVICE_TYPE_CPU, 2)                                                                       \
     X(CL_DEVICE_TYPE_GPU, 4)                                                                       \
     X(CL_DEVICE_TYPE_ACCELERATOR, 8)                                                               \
+    X(CL_DEVICE_MAX_WORK_GROUP_SIZE, 0x1004)                                                       \
     X(CL_DEVICE_MAX_WORK_ITEM_SIZES, 0x1005)                                                       \
     X(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010)                                                        \
     X(CL_DEVICE_MAX_PARAMETER_SIZE, 0x1017)                                                        \
     X(CL_DEVICE_MEM_BASE_ADDR_ALIGN, 0x1019)                                                       \
     X(CL_DEVICE_SINGLE_FP_CONFIG, 0x101B)                                                          \
     X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                                           \
+    X(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023)                                                            \
     X(CL_DEVICE_NAME, 0x102B)                                                                      \
     X(CL_DEVICE_DOUBLE_FP_CONFIG, 0x1032)                                                          \
     X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128)                                                    \

@@ -16,7 +16,6 @@ ebb_status ebb_opencl_check(int result, const char *call);
 
 ebb_status ebb_opencl_copy(const ebb_queue *queue, const ebb_transfer *transfer);
 
-const char *ebb_opencl_dialect(void);
 ebb_status ebb_opencl_compile(const ebb_queue *queue, const char *source,
                               const char *const entries[EBB_ENTRIES],
                               ebb_function functions[EBB_ENTRIES]);

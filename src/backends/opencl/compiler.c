@@ -2,8 +2,6 @@
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 
-#include <ebbpool/internal/embed.h>
-
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -26,12 +24,6 @@ struct ebb_opencl_program {
     entry entries[EBB_ENTRIES];
     char source[]; /* The entries' names follow it. */
 };
-
-const char *ebb_opencl_dialect(void) {
-    const char *text;
-    EBB_INTERNAL_EMBED(text, EBB_ROOT "src/backends/opencl/dialect.h");
-    return text;
-}
 
 static ebb_status report_log(ocl_program program, ocl_device device) {
     size_t size;

@@ -1,5 +1,5 @@
 /* OpenCL 1.2 devices. Each has one context of ours; a borrowed queue brings its own. */
-#include "backends/backend.h"
+#include "backends/dialects.h"
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
@@ -88,10 +88,15 @@ static ebb_status opencl_open(int *device_count) {
 static ebb_status describe_kernels(const device_state *device, ebb_device_facts *facts) {
     size_t max_group[16];
     uint64_t f64_abilities;
+    uint64_t shared_bytes;
     EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_WORK_ITEM_SIZES, max_group));
     EBB_TRY(
         ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_PARAMETER_SIZE, facts->argument_bytes));
     EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_DOUBLE_FP_CONFIG, f64_abilities));
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_WORK_GROUP_SIZE,
+                facts->max_group_items));
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_LOCAL_MEM_SIZE, shared_bytes));
+    facts->shared_bytes = shared_bytes;
     facts->lack_of_f64 = f64_abilities ? NULL : "the device has no f64";
     facts->group_items = device->is_gpu ? 256 : 4096;
     for (int side = 0; side < 3; side++) {
@@ -268,11 +273,7 @@ const ebb_backend ebb_opencl_backend = {
     .await = opencl_await,
     .query = opencl_query,
     .drop_event = opencl_drop_event,
-    .dialect =
-        {ebb_opencl_dialect, "__kernel void",
-         "constant generic global half kernel local pipe private read_only write_only all any "
-         "clamp cross degrees distance dot length mad max min mix normalize radians rotate "
-         "cospi popcount sinpi rsqrt select sign smoothstep step "},
+    .dialect = &ebb_opencl_dialect,
     .compile = ebb_opencl_compile,
     .launch = ebb_opencl_launch,
 };

@@ -1,6 +1,7 @@
 /* Work that is captured once, and replayed. */
 #include "backends/cuda/driver_calls.h"
 #include "cg.h"
+#include "gallery/fused_cg.h"
 #include "kernels/basics.h"
 
 static void begin_capture(ebb_pool *pool) {
@@ -66,6 +67,22 @@ TEST(conjugate_gradients_are_replayed_to_the_same_bits) {
     begin_capture(s.pool);
     cg_step(s.pool, &replayed);
     replay(end_capture(s.pool), s.pool, 25);
+    CHECK_OK(ebb_subtract(b, direct.x, replayed.x));
+    CHECK(all_equal(b, 0) && !all_equal(direct.x, 0));
+}
+
+TEST(fused_reductions_are_replayed_to_the_same_bits) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array b = ebb_zeros(s, EBB_F32, 100, 100); /* Each reduction takes two launches. */
+    CHECK_OK(ebb_fill(ebb_slice(ebb_slice(b, 0, 1, 99), 1, 1, 99), 1));
+    fused_cg direct = fused_cg_start(s, b);
+    fused_cg replayed = fused_cg_start(s, b);
+    for (int i = 0; i < 6; i++)
+        fused_cg_step(s.pool, &direct);
+    begin_capture(s.pool);
+    fused_cg_step(s.pool, &replayed);
+    fused_cg_step(s.pool, &replayed);
+    replay(end_capture(s.pool), s.pool, 3);
     CHECK_OK(ebb_subtract(b, direct.x, replayed.x));
     CHECK(all_equal(b, 0) && !all_equal(direct.x, 0));
 }

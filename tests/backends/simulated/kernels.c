@@ -1,5 +1,7 @@
 /* Kernels, where the test must see or control the device. */
 #include "kernels/basics.h"
+#include "kernels/groups.h"
+#include "kernels/reductions.h"
 #include "sim/sim.h"
 #include "support/test.h"
 
@@ -46,4 +48,40 @@ TEST(kernel_refuses_arrays_of_two_gpus) {
     EBB_SCOPE_ON(t, ebb_local_pool("cuda:1"));
     CHECK_FAILS(ebb_launch(axpy, (1), ebb_ones(s, EBB_F32, 1), 1, ebb_ones(t, EBB_F32, 1)),
                 EBB_ERROR_ARGUMENT, "x is on cuda:1, and the first array is on cuda:0");
+}
+
+static void check_two_gpus_share(const char *memory) {
+    ebb_array y = ebb_array_create(memory, EBB_F32, 8);
+    ebb_array halves[] = {ebb_slice(y, 0, 0, 4), ebb_slice(y, 0, 4, 8)};
+    EBB_SCOPE_ON(s, ebb_local_pool("cuda:1"));
+    ebb_stream *second = ebb_pool_stream(s.pool);
+    ebb_array own = ebb_ones(s, EBB_F32, 4);
+    CHECK_OK(ebb_fill(y, 1));
+    const uint64_t launched = launches(s.pool), waited = sim_count.waits;
+    CHECK_OK(ebb_launch(axpy, (4), halves[0], 1, halves[0]));
+    CHECK_OK(ebb_launch_on(second, axpy, (4), halves[1], 2, halves[1]));
+    CHECK_OK(ebb_launch(axpy, (4), halves[1], 10, own));
+    CHECK_OK(ebb_add(halves[0], halves[0], own));
+    CHECK_OK(ebb_axpy(own, 2, halves[1]));
+    CHECK(launches(s.pool) == launched + 4 && sim_count.waits == waited);
+    CHECK(all_equal(halves[0], 3) && all_equal(halves[1], 13) && all_equal(own, 27));
+    CHECK_EQUAL(ebb_item(ebb_sum(s, y)), 64);
+    CHECK_EQUAL(ebb_item(ebb_dot(s, halves[0], own)), 4 * 3 * 27);
+    CHECK_EQUAL(ebb_item(ebb_reduce(s, total, (8), y)), 64);
+    CHECK_OK(ebb_array_destroy(y));
+}
+
+TEST(two_gpus_work_on_one_managed_or_pinned_array) {
+    check_two_gpus_share("cuda:0:managed");
+    check_two_gpus_share("cuda:0:pinned");
+}
+
+TEST(simulator_shows_a_missing_barrier) {
+    int32_t values[2][2];
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array out = ebb_zeros(s, EBB_I32, 2, 2);
+    CHECK(ebb_launch(swap_without_barrier, (2), out) == EBB_OK &&
+          ebb_download(values, out) == EBB_OK);
+    CHECK(values[0][0] == 7 && values[0][1] != 7); /* Each item is first in one of the groups. */
+    CHECK(values[1][0] != 7 && values[1][1] == 7);
 }

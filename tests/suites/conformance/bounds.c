@@ -33,3 +33,24 @@ TEST(index_out_of_bounds_is_named_and_touches_nothing) {
     CHECK_FAILS(ebb_launch(bump_rows, (1), empty, -1), EBB_ERROR_BOUNDS, "of where.rows");
     CHECK(ebb_stream_wait(ebb_pool_stream(s.pool)) == EBB_ERROR_BOUNDS && all_equal(frame, 0));
 }
+
+TEST(bounds_are_checked_in_reductions_atomics_and_groups) {
+    enum {
+        N = 50000
+    };
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array frame = ebb_ones(s, EBB_F32, N + 1);
+    ebb_array x = ebb_slice(frame, 0, 0, N);
+    ebb_array sum = ebb_reduce(s, sum_from, (N), x, 0);
+    CHECK(ebb_item(sum) == N && ebb_launch(rotate, (2), x, 3) == EBB_OK);
+    CHECK_FAILS(ebb_reduce_into(sum, sum_from, (N), x, 1), EBB_ERROR_BOUNDS,
+                "index 50000 is out of bounds on axis 0 of x");
+    CHECK_FAILS(ebb_reduce_into(sum, sum_from, (2), x, -1), EBB_ERROR_BOUNDS, "index -1");
+    CHECK_FAILS(ebb_launch(count_at, (3), x, N), EBB_ERROR_BOUNDS, "of bins");
+    CHECK_FAILS(ebb_launch(rotate, (2), ebb_slice(frame, 0, N - 7, N), 3), EBB_ERROR_BOUNDS,
+                "index 7");
+    CHECK_FAILS(ebb_launch(rotate, (1), x, 4), EBB_ERROR_BOUNDS,
+                "of ring, which is f32[4] in shared memory");
+    CHECK(ebb_stream_wait(ebb_pool_stream(s.pool)) == EBB_ERROR_BOUNDS);
+    CHECK_EQUAL(ebb_item(ebb_select(frame, 0, N)), 1);
+}

@@ -177,6 +177,20 @@ TEST(kernel_orders_the_streams_of_its_arrays) {
     CHECK(all_equal(x, 100) && all_equal(y, 3));
 }
 
+TEST(kernel_runs_on_a_given_stream_in_order_with_its_arrays) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_pool *other = any_pool();
+    ebb_array y = ebb_ones(s, EBB_F32, 5000);
+    ebb_array x = ebb_ones(s, EBB_F32, 5000);
+    CHECK_OK(ebb_launch_on(ebb_pool_stream(other), axpy, (5000), y, 2, x));
+    CHECK_OK(ebb_fill(x, 100));
+    CHECK(launches(other) == 1 && waits(s.pool) + waits(other) == 0 && all_equal(y, 3));
+    CHECK_FAILS(ebb_launch_on(NULL, axpy, (5000), y, 2, x), EBB_ERROR_ARGUMENT, "the stream");
+    if (!device_is("cpu"))
+        CHECK_FAILS(ebb_launch_on(ebb_local_stream("cpu"), axpy, (5000), y, 2, x),
+                    EBB_ERROR_ARGUMENT, "the stream is on cpu");
+}
+
 TEST(kernel_passes_on_the_failure_of_an_input) {
     EBB_SCOPE_ON(s, any_pool());
     EBB_SCOPE_ON(t, any_pool());

@@ -1,11 +1,13 @@
 #!/bin/sh
-# Runs the kernels under Oclgrind, given its driver and a build. It exits 0 after a fault, so its
-# log is read instead. It misses overruns inside a buffer, so each array gets its own.
+# Runs the kernels under Oclgrind, given its driver, a build, and more examples. It exits 0 after a
+# fault, so its log is read instead. It misses overruns inside a buffer, so each array gets its own.
 set -eu
+driver=$1
 build=$2
+shift 2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-echo "$1" >"$work/oclgrind.icd"
+echo "$driver" >"$work/oclgrind.icd"
 export OCL_ICD_VENDORS="$work" OCLGRIND_DATA_RACES=1 EBB_MODE=off
 
 is_silent() {
@@ -18,5 +20,6 @@ if is_silent "$build/tests/overrun"; then exit 1; fi
 grep -q 'Invalid write' "$work/log"
 
 is_silent "$build/tests/test_conformance" opencl kernel
-is_silent "$build/examples/adapt" opencl
-is_silent "$build/examples/stencil" opencl
+for example in adapt stencil "$@"; do
+    is_silent "$build/examples/$example" opencl
+done

@@ -13,3 +13,21 @@ EBB_KERNEL(bump_rows, (i), EBB_STRUCT(lookup) where, int64_t column) {
 enum {
     GATHER_LINE = __LINE__ - 3
 };
+
+EBB_REDUCTION(sum_from, (i), float, EBB_SUM, const EBB_ARRAY(float, 1) x, int64_t first) {
+    return ebb_at(x, first + i);
+}
+
+EBB_KERNEL(count_at, (i), EBB_ARRAY(float, 1) bins, int64_t bin) {
+    ebb_atomic_add(ebb_at(bins, bin), 1 + 0 * i);
+}
+
+EBB_GROUP_KERNEL(rotate, (group), (4), EBB_ARRAY(float, 1) x, int64_t by,
+                 EBB_SHARED(float, 4) ring) {
+    EBB_EACH_ITEM (i) {
+        ebb_at(ring, i) = ebb_at(x, 4 * group + i);
+    }
+    EBB_EACH_ITEM (i) {
+        ebb_at(x, 4 * group + i) = ebb_at(ring, i == 0 ? by : i - 1);
+    }
+}

@@ -27,6 +27,7 @@ typedef struct {
     int m, n, k;
     long steps[3][2];
     double factors[2][2]; /* Alpha and beta, if they were read at the call. */
+    size_t workspace_size;
 } product;
 
 enum {
@@ -58,13 +59,13 @@ static char *element(const product *p, char *const *pointers, int matrix, int ro
 }
 
 /* It spoils both ends of the workspace first, so that whatever else was kept there shows. */
-static void run_product(void **arguments, const gpu_grid *grid) {
+static void multiply(void **arguments) {
     const product *p = arguments[POINTERS];
     char *pointers[POINTERS];
     for (int i = 0; i < POINTERS; i++)
         pointers[i] = *(char **)arguments[i];
     memset(pointers[WORKSPACE], 0xff, 1024);
-    memset(pointers[WORKSPACE] + grid->group[0] - 1024, 0xff, 1024);
+    memset(pointers[WORKSPACE] + p->workspace_size - 1024, 0xff, 1024);
     number alpha = load(p, pointers[ALPHA] ? pointers[ALPHA] : (const char *)p->factors[0]);
     number beta = load(p, pointers[BETA] ? pointers[BETA] : (const char *)p->factors[1]);
     for (int i = 0; i < p->m; i++) {
@@ -79,11 +80,19 @@ static void run_product(void **arguments, const gpu_grid *grid) {
     }
 }
 
+static void run_product(void **arguments, int first, int count, int step) {
+    (void)first, (void)step;
+    if (count > 0)
+        multiply(arguments);
+}
+
 #define POINTER \
     { sizeof(void *), true }
+static gpu_place product_place;
 static const gpu_kernel product_kernel = {
     run_product,
-    POINTERS + 1,
+    &product_place,
+    .count = POINTERS + 1,
     {POINTER, POINTER, POINTER, POINTER, POINTER, POINTER, {sizeof(product), false}}};
 
 static void check_pointers(const product *p, const void *const *pointers) {
@@ -110,13 +119,13 @@ static cublasStatus_t submit(cublasHandle_t handle, product p, const void *a, co
         pointers[ALPHA] = pointers[BETA] = NULL;
     }
     check_pointers(&p, pointers);
+    p.workspace_size = handle->workspace_size;
     void *arguments[POINTERS + 1] = {[POINTERS] = &p};
     for (int i = 0; i < POINTERS; i++)
         arguments[i] = &pointers[i];
     gpu_launch launch;
-    gpu_prepare_launch(&launch, &product_kernel,
-                       (gpu_grid){.group = {(unsigned)handle->workspace_size}}, arguments,
-                       handle->device);
+    gpu_prepare_launch(&launch, &product_kernel, (gpu_grid){.end = {1, 1, 1}, .group = {1, 1, 1}},
+                       arguments, handle->device);
     face_submit(handle->stream, (gpu_work){.launch = &launch});
     sim_count.blas_calls++;
     return CUBLAS_STATUS_SUCCESS;

@@ -3,10 +3,19 @@
 
 #define __global__
 #define __device__
+#define __shared__ SIM_SHARED
+#define __launch_bounds__(items)
+#define __syncthreads() sim_place.barrier()
 
 typedef decltype(sizeof 0) size_t;
 
-static struct { unsigned x, y, z; } blockIdx, blockDim, threadIdx;
+struct sim_triple {
+    unsigned x, y, z;
+};
+#define SIM_TRIPLE(name) (sim_triple{sim_place.name[0], sim_place.name[1], sim_place.name[2]})
+#define blockIdx SIM_TRIPLE(group)
+#define blockDim SIM_TRIPLE(sides)
+#define threadIdx SIM_TRIPLE(item)
 
 template <class T> T abs(T x) {
     return x < 0 ? -x : x;
@@ -41,33 +50,37 @@ SIM_MATH(fma, SIM_XYZ, x, y, z) SIM_MATH(ldexp, SIM_XN, x, n)
 #define signbit __builtin_signbit
 #define labs __builtin_labs
 #define llabs __builtin_llabs
-#define atomicExch(address, value) __atomic_exchange_n(address, value, __ATOMIC_RELAXED)
 
-// Backwards, because a GPU promises no order.
-#define SIM_FOR(axis, side)                                                   \
-    for (blockIdx.axis = grid->end[side]; blockIdx.axis-- > grid->first[side];) \
-        for (threadIdx.axis = blockDim.axis; threadIdx.axis-- > 0;)
-    // clang-format on
+template <class T> T atomicAdd(T *word, T value) {
+    return sim_replace(word, *word + value);
+}
+template <class T> T atomicExch(T *word, T value) {
+    return sim_replace(word, value);
+}
+template <class T> T atomicCAS(T *word, T expected, T desired) {
+    return sim_replace(word, *word == expected ? desired : *word);
+}
+// clang-format on
 
-    template <class T>
-    constexpr int sim_is_pointer = 0;
+template <class T> constexpr int sim_is_pointer = 0;
 template <class T> constexpr int sim_is_pointer<T *> = 1;
 
 template <auto entry, class... Parameters> struct sim_call {
-    sim_call(const gpu_grid *grid, Parameters... arguments) {
-        blockDim = {grid->group[0], grid->group[1], grid->group[2]};
-        SIM_FOR(z, 2) SIM_FOR(y, 1) SIM_FOR(x, 0) entry(arguments...);
+    sim_call(int first, int count, int step, Parameters... arguments) {
+        sim_run_items(first, count, step, [&] { entry(arguments...); });
     }
 
     // Braces evaluate the arguments in order.
-    static void run(void **arguments, const gpu_grid *grid) {
-        sim_call{grid, *static_cast<Parameters *>(*arguments++)...};
+    static void run(void **arguments, int first, int count, int step) {
+        sim_call{first, count, step, *static_cast<Parameters *>(*arguments++)...};
     }
 };
 
 template <auto entry, class... Parameters>
 constexpr gpu_kernel sim_describe(void (*)(Parameters...)) {
     return {sim_call<entry, Parameters...>::run,
+            SIM_LIBRARY,
+            0,
             sizeof...(Parameters),
             {{sizeof(Parameters), sim_is_pointer<Parameters>}...}};
 }

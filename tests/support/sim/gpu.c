@@ -214,7 +214,7 @@ static void run_kernel(gpu_launch *launch) {
         pointers[i] = found ? found->bytes + (launch->pointers[i] - found->address) : NULL;
         arguments[i] = found ? (void *)&pointers[i] : launch->arguments + launch->offsets[i];
     }
-    launch->kernel->run(arguments, &launch->grid);
+    gpu_run_groups(launch->kernel, arguments, &launch->grid);
 }
 
 static bool is_any_kernel_queued(void) {

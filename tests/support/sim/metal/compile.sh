@@ -3,7 +3,7 @@
 set -eu
 here=$(dirname "$0")
 text=$1.ii
-trap 'rm -f "$text" "$text.tree"' EXIT
+trap 'rm -f "$text" "$text.tree" "$text.flat" "$text.log"' EXIT
 
 refuse() {
     echo "error: $1" >&2
@@ -20,6 +20,7 @@ clang -target spir64 -x clcpp -cl-std=clc++2021 -cl-no-stdinc -cl-single-precisi
     -Xclang -cl-ext=-all,+__opencl_c_generic_address_space -fsyntax-only -Xclang -ast-dump \
     -Ddevice=__global -Dthread=__private -Dthreadgroup=__local -Dhalf=sim_half -Dpipe=sim_pipe \
     -Dglobal=sim_global -Dlocal=sim_local -Dprivate=sim_private -Dgeneric=sim_generic \
+    -Dread_only=sim_read_only -Dwrite_only=sim_write_only -Dread_write=sim_read_write \
     "$text" >"$text.tree"
 named="(Var|Field|Typedef)Decl .*> [a-z]+:[0-9:]+ ((used|referenced) )?[A-Za-z_0-9]+ '"
 if grep -E "$named|CStyleCastExpr" "$text.tree" |
@@ -30,11 +31,21 @@ if sed 's/"[^"]*"//g' "$text" | grep -wE 'double|long +long' >&2; then
     refuse "Metal has no double and no long long"
 fi
 
+# On the host an address space is nothing. A function of threadgroup memory becomes a template, so
+# that it can stand beside its twin of device memory.
+grep -v '^#' "$text" | tr '\n' ' ' >"$text.flat"
+limit='\[\[max_total_threads_per_threadgroup([^]]*)\]\]'
 {
-    sed -E 's/\bkernel void/static void/
+    sed -zE 's/\bkernel void/static void/g
         s/constant ([a-z_]+) (&[a-z_]+) \[\[buffer\(([^]]*)\)\]\]/const \1 \2 = *(\1 *)sim_buffer<\3>()/g
         s/\[\[buffer\(([^]]*)\)\]\]/= sim_buffer<\1>()/g
-        s/\[\[thread_position_in_grid\]\]/= {sim_place[0], sim_place[1], sim_place[2]}/g' "$text"
-    sed -En 's/.*\bkernel void ([A-Za-z0-9_]+).*/SIM_ENTRY(\1)/p' "$text"
+        s/\[\[thread_position_in_grid\]\]/= SIM_TRIPLE(SIM_POSITION)/g
+        s/\[\[threadgroup_position_in_grid\]\]/= SIM_TRIPLE(SIM_GROUP)/g
+        s/\[\[thread_position_in_threadgroup\]\]/= SIM_TRIPLE(SIM_ITEM)/g
+        s/\bthreadgroup ([^;*(]*\[[^;]*\];)/SIM_SHARED \1/g
+        s/static inline [^(){};]*\(\s*threadgroup /template <class = void> &/g' "$text"
+    grep -oE "($limit +)?kernel void +[A-Za-z0-9_]+" "$text.flat" |
+        sed -E "s/($limit +)?kernel void +(.*)/SIM_ENTRY(\3, \2)/"
 } | clang -x c++ -std=c++14 -O1 -w -fno-exceptions -fPIC -shared -Xclang -cl-single-precision-constant \
-    -Ddevice= -Dthread= -Dconstant=const -include "$here/entry.hpp" - -lm -o "$1"
+    -Ddevice= -Dthread= -Dthreadgroup= -Dconstant=const -include "$here/entry.hpp" - -lm -Wl,-z,defs -o "$1" \
+    2>"$text.log" || refuse "$(cat "$text.log")"

@@ -144,7 +144,8 @@ METHOD(dispatch, encoder) {
         grid.end[side] = (unsigned)groups.sides[side];
         grid.group[side] = (unsigned)group.sides[side];
     }
-    if (!self->pipeline || group.sides[0] * group.sides[1] * group.sides[2] > MAX_GROUP_ITEMS)
+    if (!self->pipeline ||
+        group.sides[0] * group.sides[1] * group.sides[2] > max_group_items_of(self->pipeline))
         gpu_forbid("there is no pipeline, or the group is too large for it");
     void *slots[BUFFER_SLOTS];
     for (int i = 0; i < BUFFER_SLOTS; i++)

@@ -107,7 +107,11 @@ typedef struct {
 
 extern const kind options_kind, pipeline_kind;
 method new_library, new_pipeline;
-#define MAX_GROUP_ITEMS 192 /* As for a kernel that needs many registers. */
+
+/* Unless its entry asks for more, every kernel is taken to need many registers. */
+static inline unsigned max_group_items_of(const pipeline *built) {
+    return built->kernel->max_group_items ? built->kernel->max_group_items : 192;
+}
 
 /* queues.c */
 typedef struct step step;

@@ -43,13 +43,13 @@ const kind options_kind = {"MTLCompileOptions", sizeof(options),
                            },
                            NULL};
 
-METHOD(max_group_items, pipeline) {
-    return MAX_GROUP_ITEMS;
+METHOD(most_threads, pipeline) {
+    return max_group_items_of(self);
 }
 
-const kind pipeline_kind = {
-    "MTLComputePipelineState", sizeof(pipeline),
-    (const binding[]){{"maxTotalThreadsPerThreadgroup", max_group_items}, {0}}, NULL};
+const kind pipeline_kind = {"MTLComputePipelineState", sizeof(pipeline),
+                            (const binding[]){{"maxTotalThreadsPerThreadgroup", most_threads}, {0}},
+                            NULL};
 
 static const kind function_kind = {"MTLFunction", sizeof(pipeline), (const binding[]){{0}}, NULL};
 

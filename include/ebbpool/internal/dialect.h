@@ -1,0 +1,25 @@
+/* The kernel language in the host's C or C++. See ebb_dialect in src/backends/backend.h. */
+#ifndef EBBPOOL_INTERNAL_DIALECT_H
+#define EBBPOOL_INTERNAL_DIALECT_H
+
+#define EBB_INTERNAL_GLOBAL
+#define EBB_INTERNAL_SHARED
+#define EBB_INTERNAL_OVERLOADED
+#define EBB_INTERNAL_TYPEOF(value) __typeof__((value) + 0)
+
+/* Stands before a turn's loop over the lanes. gcc would otherwise merge the loops of two turns, and
+ * keep a reduction's lanes in memory, which costs a fused stencil a third of its speed. */
+#define EBB_INTERNAL_BEFORE_TURN __asm__ volatile("");
+
+/* gcc cannot see that a leaf has a first term, and would warn of an uninitialised array. */
+#define EBB_INTERNAL_SEEM_SET(array) __builtin_memset(array, 0, sizeof *(array))
+
+#define EBB_INTERNAL_ATOMIC_LOAD(space, bits, word) __atomic_load_n(word, __ATOMIC_RELAXED)
+#define EBB_INTERNAL_ATOMIC_ADD(space, bits, word, value) \
+    __atomic_fetch_add(word, value, __ATOMIC_RELAXED)
+#define EBB_INTERNAL_ATOMIC_EXCHANGE(space, bits, word, value) \
+    __atomic_exchange_n(word, value, __ATOMIC_RELAXED)
+#define EBB_INTERNAL_ATOMIC_SWAP(space, bits, word, expected, desired) \
+    __sync_val_compare_and_swap(word, expected, desired)
+
+#endif

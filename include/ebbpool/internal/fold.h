@@ -1,0 +1,165 @@
+/* Combining terms, on the host and on devices alike. Device compilers read this file too.
+ *
+ * The points of a range are numbered in row-major order. On a CPU they are folded in *leaves*:
+ * consecutive points, dealt out in turn to *lanes* of partial results. The lanes fill a few vector
+ * registers, so the loop vectorises although no compiler may reorder a sum of floats. */
+#ifndef EBBPOOL_INTERNAL_FOLD_H
+#define EBBPOOL_INTERNAL_FOLD_H
+
+#include <ebbpool/internal/each.h>
+#include <ebbpool/internal/numbers.h>
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
+
+/* A NaN on the left is unequal to itself, and one on the right fails the comparison. */
+#define EBB_INTERNAL_PLUS(a, b) ((a) + (b))
+#define EBB_INTERNAL_LESSER(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
+#define EBB_INTERNAL_GREATER(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
+
+/* What stands in for a combiner where C's operator does not serve a type. */
+#define EBB_INTERNAL_INSTEAD_OF_EBB_INTERNAL_PLUS_ebb_c64 , EBB_INTERNAL_PLUS_PARTS,
+#define EBB_INTERNAL_INSTEAD_OF_EBB_INTERNAL_PLUS_ebb_c128 , EBB_INTERNAL_PLUS_PARTS,
+#define EBB_INTERNAL_PLUS_PARTS(a, b) \
+    { (a).re + (b).re, (a).im + (b).im }
+
+#define EBB_INTERNAL_DEFINE_COMBINE(name, T, combiner)                                  \
+    typedef T ebb_internal_term_##name;                                                 \
+    static inline T ebb_internal_combine_##name(T internal_a, T internal_b) {           \
+        T internal_both = EBB_INTERNAL_SECOND(EBB_INTERNAL_INSTEAD_OF_##combiner##_##T, \
+                                              combiner, )(internal_a, internal_b);      \
+        return internal_both;                                                           \
+    }
+
+/* Three indices, or the dims of a range. A range of fewer dims has the last of them. */
+typedef struct ebb_internal_point {
+    int64_t i, j, k;
+} ebb_internal_point;
+
+/* The point that has a number. Most are in the first row, and need no division. */
+static inline ebb_internal_point ebb_internal_point_at(int64_t number, ebb_internal_point dims) {
+    ebb_internal_point point = {0, 0, number};
+    if (number >= dims.k) {
+        point.j = number / dims.k;
+        point.k = number % dims.k;
+    }
+    if (point.j >= dims.j) {
+        point.i = point.j / dims.j;
+        point.j %= dims.j;
+    }
+    return point;
+}
+
+/* The point whose number is the sum of the numbers of two points. */
+static inline ebb_internal_point
+ebb_internal_advance(ebb_internal_point point, ebb_internal_point step, ebb_internal_point dims) {
+    ebb_internal_point next = {point.i + step.i, point.j + step.j, point.k + step.k};
+    if (next.k >= dims.k) {
+        next.k -= dims.k;
+        next.j++;
+    }
+    if (next.j >= dims.j) {
+        next.j -= dims.j;
+        next.i++;
+    }
+    return next;
+}
+
+static inline int64_t ebb_internal_offset_of(ebb_internal_point point, ebb_internal_point strides) {
+    return point.i * strides.i + point.j * strides.j + point.k * strides.k;
+}
+
+static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+/* The most terms that are added up one after another. It bounds the rounding error. */
+#define EBB_INTERNAL_DEPTH 64
+
+/* 256 bytes of floats or doubles: enough vectors to hide the latency of an addition. */
+#define EBB_INTERNAL_LANES(T) (sizeof(T) <= 4 ? 64 : sizeof(T) <= 8 ? 32 : sizeof(T) <= 16 ? 16 : 8)
+#define EBB_INTERNAL_LEAF(T) (EBB_INTERNAL_DEPTH * EBB_INTERNAL_LANES(T))
+
+/* Sets `result` to the terms of `count` points combined, and moves `point` past them. The count is
+ * from 1 to a leaf, and `term(context, i, j, k)` gives a term.
+ *
+ * A user's combiner has no identity, so the first terms fill the lanes. What is left of a row after
+ * its whole turns waits in a queue, until enough has gathered there for more turns. */
+/* clang-format off */
+#define EBB_INTERNAL_FOLD_LEAF(T, combine, term, context, point, dims, count, result)              \
+    do {                                                                                           \
+        enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
+        T internal_lanes[internal_width];                                                          \
+        T internal_queue[5 * internal_width];                                                      \
+        EBB_INTERNAL_SEEM_SET(internal_queue);                                                     \
+        int64_t internal_queued = 0;                                                               \
+        bool internal_has_lanes = false;                                                           \
+        for (int64_t internal_left = count; internal_left > 0;) {                                  \
+            const ebb_internal_point internal_run = {                                              \
+                0, 0, ebb_internal_least(internal_left, dims.k - point.k)};                        \
+            const int64_t internal_end = point.k + internal_run.k;                                 \
+            int64_t internal_k = point.k;                                                          \
+            if (!internal_has_lanes && internal_run.k >= internal_width) {                         \
+                EBB_INTERNAL_EACH_LANE(internal_width)                                             \
+                    EBB_INTERNAL_LANE = EBB_INTERNAL_LANES_TERM(term, context, point);             \
+                internal_k += internal_width;                                                      \
+                internal_has_lanes = true;                                                         \
+            }                                                                                      \
+            for (; internal_k + internal_width <= internal_end; internal_k += internal_width) {    \
+                EBB_INTERNAL_BEFORE_TURN                                                           \
+                EBB_INTERNAL_EACH_LANE(internal_width)                                             \
+                    EBB_INTERNAL_LANE =                                                            \
+                        combine(EBB_INTERNAL_LANE, EBB_INTERNAL_LANES_TERM(term, context, point)); \
+            }                                                                                      \
+            EBB_INTERNAL_EACH_LANE(internal_end - internal_k)                                      \
+                EBB_INTERNAL_QUEUED = EBB_INTERNAL_LANES_TERM(term, context, point);               \
+            internal_queued += internal_end - internal_k;                                          \
+            internal_left -= internal_run.k;                                                       \
+            point = ebb_internal_advance(point, internal_run, dims);                               \
+            if (internal_queued >= 4 * internal_width || internal_left == 0)                       \
+                EBB_INTERNAL_DRAIN_QUEUE(combine)                                                  \
+        }                                                                                          \
+        EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
+    } while (0)
+
+#define EBB_INTERNAL_EACH_LANE(count) \
+    for (int64_t internal_lane = 0; internal_lane < (count); internal_lane++)
+#define EBB_INTERNAL_LANE internal_lanes[internal_lane]
+#define EBB_INTERNAL_QUEUED internal_queue[internal_queued + internal_lane]
+#define EBB_INTERNAL_LANES_TERM(term, context, point) \
+    term(context, point.i, point.j, internal_k + internal_lane)
+
+/* Leaves fewer terms in the queue than there are lanes. */
+#define EBB_INTERNAL_DRAIN_QUEUE(combine)                                                          \
+    for (; internal_queued >= internal_width; internal_has_lanes = true) {                         \
+        internal_queued -= internal_width;                                                         \
+        if (internal_has_lanes)                                                                    \
+            EBB_INTERNAL_EACH_LANE(internal_width)                                                 \
+                EBB_INTERNAL_LANE = combine(EBB_INTERNAL_LANE, EBB_INTERNAL_QUEUED);               \
+        else                                                                                       \
+            EBB_INTERNAL_EACH_LANE(internal_width)                                                 \
+                EBB_INTERNAL_LANE = EBB_INTERNAL_QUEUED;                                           \
+    }
+
+/* Combines the second half of the lanes into the first, until one is left. */
+#define EBB_INTERNAL_HALVE(combine, half)                                                          \
+    EBB_INTERNAL_EACH_LANE(half < internal_width ? half : 0)                                       \
+        EBB_INTERNAL_LANE =                                                                        \
+            combine(EBB_INTERNAL_LANE, internal_lanes[internal_lane + half % internal_width]);
+#define EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
+    if (internal_has_lanes) {                                                                      \
+        EBB_INTERNAL_EACH_LANE(internal_queued)                                                    \
+            EBB_INTERNAL_LANE = combine(EBB_INTERNAL_LANE, internal_queue[internal_lane]);         \
+        EBB_INTERNAL_HALVE(combine, 32) EBB_INTERNAL_HALVE(combine, 16)                            \
+        EBB_INTERNAL_HALVE(combine, 8) EBB_INTERNAL_HALVE(combine, 4)                              \
+        EBB_INTERNAL_HALVE(combine, 2) EBB_INTERNAL_HALVE(combine, 1)                              \
+        result = internal_lanes[0];                                                                \
+    } else {                                                                                       \
+        result = internal_queue[0];                                                                \
+        EBB_INTERNAL_EACH_LANE(internal_queued - 1)                                                \
+            result = combine(result, internal_queue[internal_lane + 1]);                           \
+    }
+/* clang-format on */
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,216 @@
+/* The host's side of EBB_REDUCTION. The layouts are tied to the library's soname. */
+#ifndef EBBPOOL_INTERNAL_REDUCTION_H
+#define EBBPOOL_INTERNAL_REDUCTION_H
+
+#include <ebbpool/internal/fold.h>
+#include <ebbpool/internal/launch.h>
+
+/* The points from number `first` up to `end`, in runs of `length`, which is at most a leaf. The
+ * last run may be shorter. Each run gives one result. */
+typedef struct ebb_internal_runs {
+    ebb_internal_point dims;
+    int64_t first;
+    int64_t end;
+    int64_t length;
+    void *results;
+    int64_t result_stride;
+} ebb_internal_runs;
+
+typedef void ebb_internal_fold(const void *form, const ebb_internal_runs *runs);
+
+typedef struct ebb_internal_reducer {
+    /* For arrays whose last strides are 1, and of which no written one overlaps another. For any.
+     */
+    ebb_internal_fold *folds[2];
+    /* Combines neighbours in pairs, again and again, and leaves the result in the first term. */
+    void (*merge)(void *terms, int64_t count);
+    ebb_dtype dtype;
+    int64_t leaf;
+    bool is_sum;
+} ebb_internal_reducer;
+
+#define EBB_INTERNAL_MAX_TERM_BYTES 256
+
+/* With EBB_INTERNAL_MUST, a failure goes to the error handler. */
+EBB_INTERNAL_API ebb_status ebb_internal_run_reduction(const ebb_internal_job *job,
+                                                       const ebb_array *result,
+                                                       ebb_internal_intent intent,
+                                                       const char *site);
+
+/* One leaf into a scalar needs no library, if the kernel writes no array that might overlap. */
+EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
+    const ebb_internal_reducer *reducer, bool writes_arrays, const ebb_internal_job *job,
+    const ebb_array *result, ebb_internal_intent intent, const char *site) {
+    const int64_t *n = job->box.end;
+    bool is_scalar = result->dtype == reducer->dtype && result->rank == 0 &&
+                     ebb_internal_lives(result->internal_lifetime, result->internal_generation);
+    if (!writes_arrays &&
+        EBB_INTERNAL_LIKELY(
+            is_scalar && ebb_internal_can_run_inline(job->binding, job->box, reducer->leaf + 1) &&
+            *EBB_INTERNAL_POINTER(ebb_stream **, result->internal_block) == job->binding.stream)) {
+        const int64_t points = n[0] * n[1] * n[2];
+        const ebb_internal_runs run = {{n[0], n[1], n[2]}, 0, points, points, result->data, 0};
+        reducer->folds[0](job->form, &run);
+        ebb_internal_count_launch(
+            EBB_INTERNAL_POINTER(ebb_internal_launches *, job->binding.stream));
+        return EBB_OK;
+    }
+    /* Copies, so that the originals need not be in memory on the way above. */
+    const ebb_internal_job whole_job = *job;
+    const ebb_array whole_result = *result;
+    return ebb_internal_run_reduction(&whole_job, &whole_result, intent, site);
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
+
+#define EBB_INTERNAL_SUMS_EBB_INTERNAL_PLUS , true,
+
+#define EBB_INTERNAL_WRITES_FORM(owner, read_only, form, name) || !read_only
+#define EBB_INTERNAL_WRITES_VALUE EBB_INTERNAL_DROP
+#define EBB_INTERNAL_WRITES_SHARED EBB_INTERNAL_DROP
+#define EBB_INTERNAL_FORWARD_FORM(owner, read_only, form, name) , name
+#define EBB_INTERNAL_FORWARD_VALUE EBB_INTERNAL_FORWARD_FORM
+#define EBB_INTERNAL_FORWARD_SHARED EBB_INTERNAL_DROP
+
+#define EBB_INTERNAL_LAST_1(i, j, k) k
+#define EBB_INTERNAL_LAST_2(i, j, k) j, k
+#define EBB_INTERNAL_LAST_3(i, j, k) i, j, k
+
+#define EBB_INTERNAL_FOLD_RUNS(name, T)                                                      \
+    const ebb_internal_runs internal_all = *internal_runs;                                   \
+    ebb_internal_point internal_point =                                                      \
+        ebb_internal_point_at(internal_all.first, internal_all.dims);                        \
+    T *internal_out = EBB_INTERNAL_CAST(T *, internal_all.results);                          \
+    for (int64_t internal_start = internal_all.first, internal_at = 0;                       \
+         internal_start < internal_all.end;                                                  \
+         internal_start += internal_all.length, internal_at += internal_all.result_stride) { \
+        T internal_total;                                                                    \
+        EBB_INTERNAL_FOLD_LEAF(                                                              \
+            T, ebb_internal_combine_##name, ebb_internal_evaluate_##name, internal_form,     \
+            internal_point, internal_all.dims,                                               \
+            ebb_internal_least(internal_all.length, internal_all.end - internal_start),      \
+            internal_total);                                                                 \
+        internal_out[internal_at] = internal_total;                                          \
+    }
+
+#define EBB_INTERNAL_FOLD_ANY(function, name, T, form)                                             \
+    __attribute__((flatten)) static inline void function(const void *internal_room,                \
+                                                         const ebb_internal_runs *internal_runs) { \
+        const form internal_form = *EBB_INTERNAL_CAST(const form *, internal_room);                \
+        EBB_INTERNAL_FOLD_RUNS(name, T)                                                            \
+    }
+
+/* clang-format off */
+#define EBB_INTERNAL_EACH_ADDRESS(X) \
+    X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
+/* clang-format on */
+#define EBB_INTERNAL_RESTRICTED(number) void *__restrict internal_address_##number
+#define EBB_INTERNAL_ADDRESS_NUMBER(number) internal_address_##number
+#define EBB_INTERNAL_LISTED(number) internal_addresses.list[number]
+
+/* The lanes stay in registers only if the compiler knows that the arrays do not overlap, and
+ * compilers believe `restrict` only of a function's parameters. So the form's addresses are taken
+ * out, passed as such parameters, and put back in. */
+#define EBB_INTERNAL_FOLD_APART(function, attributes, name, T, form)                            \
+    __attribute__((flatten, noinline, unused)) attributes static void function##_restricted(    \
+        const void *internal_room, const ebb_internal_runs *internal_runs,                      \
+        EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                                   \
+        ebb_internal_addresses internal_addresses = {                                           \
+            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0};                       \
+        const form internal_form = form##_trade(                                                \
+            form##_unit(*EBB_INTERNAL_CAST(const form *, internal_room)), &internal_addresses); \
+        EBB_INTERNAL_FOLD_RUNS(name, T)                                                         \
+    }                                                                                           \
+    static inline void function(const void *internal_room,                                      \
+                                const ebb_internal_runs *internal_runs) {                       \
+        ebb_internal_addresses internal_addresses = {{EBB_INTERNAL_NULL}, 0};                   \
+        form##_trade(*EBB_INTERNAL_CAST(const form *, internal_room), &internal_addresses);     \
+        function##_restricted(internal_room, internal_runs,                                     \
+                              EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_LISTED));                  \
+    }
+
+/* The library's own kernels replace this, to have one for each instruction set. */
+#define EBB_INTERNAL_UNIT_FOLD(function, ...) EBB_INTERNAL_FOLD_APART(function, , __VA_ARGS__)
+
+#define EBB_INTERNAL_DEFINE_MERGE(name, T)                                                      \
+    static inline void ebb_internal_merge_##name(void *internal_list, int64_t internal_count) { \
+        T *internal_terms = EBB_INTERNAL_CAST(T *, internal_list);                              \
+        for (int64_t internal_gap = 1; internal_gap < internal_count; internal_gap *= 2)        \
+            for (int64_t internal_at = 0; internal_at + internal_gap < internal_count;          \
+                 internal_at += 2 * internal_gap)                                               \
+                internal_terms[internal_at] = ebb_internal_combine_##name(                      \
+                    internal_terms[internal_at], internal_terms[internal_at + internal_gap]);   \
+    }
+
+#define EBB_INTERNAL_DEFINE_REDUCE(name, form, T, ...)                                          \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_reduce_with_##name(                             \
+        const char *ebb_internal_site, ebb_internal_intent ebb_internal_wish,                   \
+        const ebb_array *ebb_internal_result,                                                   \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
+                                                                __VA_ARGS__)) {                 \
+        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start_binding(false, EBB_INTERNAL_NULL), \
+                                    __VA_ARGS__)                                                \
+        const ebb_internal_job ebb_internal_this = {ebb_internal_kernel_##name(),               \
+                                                    ebb_internal_range, ebb_internal_kept,      \
+                                                    ebb_internal_room, *ebb_internal_bound};    \
+        return ebb_internal_submit_reduction(                                                   \
+            &ebb_internal_reducer_##name,                                                       \
+            false EBB_INTERNAL_FIELDS(EBB_INTERNAL_WRITES, , __VA_ARGS__), &ebb_internal_this,  \
+            ebb_internal_result, ebb_internal_wish, ebb_internal_site);                         \
+    }                                                                                           \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_reduce_to_##name(                               \
+        const char *ebb_internal_site, ebb_array ebb_internal_result,                           \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
+                                                                __VA_ARGS__)) {                 \
+        return ebb_internal_reduce_with_##name(                                                 \
+            ebb_internal_site, EBB_INTERNAL_TRY, &ebb_internal_result,                          \
+            ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_FORWARD, , __VA_ARGS__));       \
+    }                                                                                           \
+    EBB_INTERNAL_INLINE ebb_array ebb_internal_reduce_in_##name(                                \
+        const char *ebb_internal_site, ebb_scope ebb_internal_scope,                            \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
+                                                                __VA_ARGS__)) {                 \
+        ebb_array ebb_internal_result =                                                         \
+            ebb_internal_acquire(ebb_internal_scope, EBB_INTERNAL_CONSTANT_DTYPE(T), 0,         \
+                                 EBB_INTERNAL_NULL, EBB_INTERNAL_MUST, ebb_internal_site);      \
+        if (ebb_internal_result.dtype &&                                                        \
+            ebb_internal_reduce_with_##name(                                                    \
+                ebb_internal_site, EBB_INTERNAL_MUST, &ebb_internal_result,                     \
+                ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_FORWARD, , __VA_ARGS__)) != \
+                EBB_OK)                                                                         \
+            __builtin_memset(&ebb_internal_result, 0, sizeof ebb_internal_result);              \
+        return ebb_internal_result;                                                             \
+    }
+
+#define EBB_INTERNAL_REDUCTION(name, rank, form, indices, T, combiner, ...)                      \
+    EBB_INTERNAL_ASSERT(sizeof(T) <= EBB_INTERNAL_MAX_TERM_BYTES,                                \
+                        "a reduction's type can have up to 256 bytes");                          \
+    EBB_INTERNAL_BODY(T, name, indices, __VA_ARGS__);                                            \
+    EBB_INTERNAL_DEFINE_COMBINE(name, T, combiner)                                               \
+    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                  \
+    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                 \
+    EBB_INTERNAL_INLINE T ebb_internal_evaluate_##name(form internal_form, int64_t internal_i,   \
+                                                       int64_t internal_j, int64_t internal_k) { \
+        (void)internal_i, (void)internal_j;                                                      \
+        return ebb_internal_body_##name(                                                         \
+            EBB_INTERNAL_LAST_##rank(internal_i, internal_j, internal_k)                         \
+                EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, internal_form, __VA_ARGS__));             \
+    }                                                                                            \
+    EBB_INTERNAL_FOLD_ANY(ebb_internal_any_fold_##name, name, ebb_internal_term_##name, form)    \
+    EBB_INTERNAL_UNIT_FOLD(ebb_internal_unit_fold_##name, name, ebb_internal_term_##name, form)  \
+    EBB_INTERNAL_DEFINE_MERGE(name, ebb_internal_term_##name)                                    \
+    EBB_INTERNAL_TABLE ebb_internal_reducer ebb_internal_reducer_##name = {                      \
+        {ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name},                           \
+        ebb_internal_merge_##name,                                                               \
+        EBB_INTERNAL_CONSTANT_DTYPE(T),                                                          \
+        EBB_INTERNAL_LEAF(T),                                                                    \
+        EBB_INTERNAL_SECOND(EBB_INTERNAL_SUMS_##combiner, false, )};                             \
+    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_TERMS,               \
+                                 EBB_INTERNAL_NULL, EBB_INTERNAL_NULL,                           \
+                                 &ebb_internal_reducer_##name)                                   \
+    EBB_INTERNAL_DEFINE_REDUCE(name, form, T, __VA_ARGS__)                                       \
+    EBB_INTERNAL_BODY(T, name, indices, __VA_ARGS__)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,93 @@
+/* Reductions on a device: planning the one or two launches that prelude_reduction.h carries out. */
+#include "base/error.h"
+#include "kernel/grid.h"
+#include "kernel/prelude_reduction.h"
+#include "kernel/reduce.h"
+
+/* The first launch aims at this many groups. On a GPU that is about four times what the largest can
+ * hold at once, so that the last groups leave little of it idle. */
+#define GROUPS_FOR_A_GPU 4096
+#define GROUPS_FOR_A_CPU 256
+
+/* A *turn* is one point for each item of a GPU's group, or one leaf for a CPU's only item. A group
+ * has at least this many turns, to pay for combining across its items. */
+#define FEWEST_TURNS 4
+
+/* A row of up to this many turns stays with one group, which is quicker than a second launch. */
+#define TURNS_WORTH_ONE_LAUNCH 16
+
+static int64_t divided_up(int64_t count, int64_t unit) {
+    return (count - 1) / unit + 1;
+}
+
+/* How many points of a row go to each group. */
+static int64_t choose_share(const ebb_job *job, const ebb_result_layout *result) {
+    const ebb_device *device = job->binding.stream->device;
+    const bool is_gpu = device->facts.is_gpu;
+    const int64_t turn = is_gpu ? (int64_t)ebb_reduction_group_items(job->kernel, device)
+                                : ebb_reducer_of(job->kernel)->leaf;
+    const int64_t turns = divided_up(result->row_length, turn);
+    if (turns <= TURNS_WORTH_ONE_LAUNCH)
+        return result->row_length;
+    int64_t groups = divided_up(is_gpu ? GROUPS_FOR_A_GPU : GROUPS_FOR_A_CPU, result->rows);
+    int64_t share = divided_up(turns, groups);
+    /* An item adds up its leaves one after another, and on a GPU a leaf is DEPTH turns. */
+    int64_t most = is_gpu ? EBB_INTERNAL_DEPTH * EBB_INTERNAL_DEPTH : EBB_INTERNAL_DEPTH;
+    return turn * (share < FEWEST_TURNS ? FEWEST_TURNS : ebb_internal_least(share, most));
+}
+
+size_t ebb_reduction_partials_size(const ebb_job *job) {
+    const ebb_result_layout result = ebb_layout_of_result(job);
+    int64_t shares = divided_up(result.row_length, choose_share(job, &result));
+    return shares == 1 ? 0 : (size_t)(result.rows * shares) * ebb_internal_size(job->result->dtype);
+}
+
+/* Completes a plan that says what is read and written, and queues it. */
+static ebb_status launch(ebb_packet *packet, ebb_internal_plan plan, const ebb_block *to) {
+    const ebb_job *job = packet->job;
+    const ebb_device *device = job->binding.stream->device;
+    int64_t items = (int64_t)ebb_reduction_group_items(job->kernel, device);
+    while (items > (int64_t)packet->most_group_items)
+        items /= 2;
+    plan.width = 1;
+    while (plan.width < items && plan.width * FEWEST_TURNS < plan.share)
+        plan.width *= 2;
+    plan.pace = ebb_internal_point_at(plan.width, plan.dims);
+    plan.shares = divided_up(plan.row_length, plan.share);
+    plan.rows_per_task = items / plan.width;
+    plan.tasks = divided_up(plan.rows, plan.rows_per_task) * plan.shares;
+    int64_t most_groups =
+        device->facts.is_gpu ? (int64_t)device->facts.max_groups[0] : GROUPS_FOR_A_CPU;
+    plan.tasks_per_group = divided_up(plan.tasks, most_groups);
+
+    const ebb_block *partials = plan.reads_partials ? job->scratch : to;
+    return ebb_packet_launch_plan(packet, &plan, to, partials,
+                                  (size_t)divided_up(plan.tasks, plan.tasks_per_group),
+                                  (size_t)items);
+}
+
+ebb_status ebb_reduce_on_device(const ebb_job *job) {
+    const ebb_internal_point endless_row = {1, 1, INT64_MAX};
+    const ebb_result_layout result = ebb_layout_of_result(job);
+    ebb_packet packet;
+    EBB_TRY(ebb_packet_fill(&packet, job));
+
+    ebb_internal_plan plan = {.dims = ebb_range_dims(job),
+                              .rows = result.rows,
+                              .row_length = result.row_length,
+                              .share = choose_share(job, &result)};
+    if (plan.share < plan.row_length) {
+        plan.to_dims = endless_row;
+        plan.to_strides.k = 1;
+        plan.to_offset = (int64_t)job->partials_offset;
+        EBB_TRY(launch(&packet, plan, job->scratch));
+        plan.reads_partials = true;
+        plan.partials_offset = plan.to_offset;
+        plan.dims = endless_row;
+        plan.row_length = plan.share = divided_up(plan.row_length, plan.share);
+    }
+    plan.to_dims = result.dims;
+    plan.to_strides = result.strides;
+    plan.to_offset = (int64_t)job->result->internal_offset;
+    return launch(&packet, plan, job->result->internal_block);
+}

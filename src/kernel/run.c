@@ -1,0 +1,51 @@
+#include "kernel/run.h"
+
+#include "base/error.h"
+#include "base/profiler.h"
+#include "device/workspace.h"
+#include "kernel/bounds.h"
+#include "kernel/grid.h"
+#include "kernel/reduce.h"
+#include "kernel/team.h"
+
+static ebb_status start(const ebb_job *job) {
+    ebb_stream *stream = job->binding.stream;
+    if (!ebb_stream_is_host(stream))
+        return job->result ? ebb_reduce_on_device(job) : ebb_job_queue_on_device(job);
+    if (job->result)
+        ebb_reduce_on_host(job);
+    else
+        ebb_job_run_on_host(job);
+    ebb_internal_count_launch(&stream->launches);
+    return EBB_OK;
+}
+
+static ebb_status start_and_check(const ebb_job *job) {
+    EBB_TRY(ebb_bounds_prepare(job));
+    EBB_TRY(start(job));
+    return ebb_bounds_conclude(job);
+}
+
+static ebb_status run(ebb_job *job) {
+    ebb_stream *stream = job->binding.stream;
+    bool checks_bounds = job->kernel->checks_bounds;
+    job->partials_offset = checks_bounds ? ebb_bounds_report_size(job->kernel) : 0;
+    size_t size = job->partials_offset;
+    if (job->result && !ebb_stream_is_host(stream))
+        size += ebb_reduction_partials_size(job);
+    if (size == 0)
+        return start(job);
+
+    ebb_workspace *workspace;
+    EBB_TRY(checks_bounds ? ebb_stream_check_live(stream)
+                          : ebb_device_check_reachable(stream->device));
+    EBB_TRY(ebb_workspace_take(stream, size, &workspace));
+    job->scratch = &workspace->block;
+    ebb_status status = checks_bounds ? start_and_check(job) : start(job);
+    ebb_workspace_put_back(workspace);
+    return status;
+}
+
+ebb_status ebb_job_run(ebb_job *job) {
+    return EBB_PROFILED(job->kernel->name, run(job));
+}

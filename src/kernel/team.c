@@ -1,0 +1,50 @@
+#include "kernel/team.h"
+
+#include "kernel/groups.h"
+
+typedef struct {
+    ebb_team_work work;
+    const ebb_job *job;
+} shared_range;
+
+void ebb_internal_run_share(const ebb_team_work *work, int thread, int threads) {
+    work->run(work, thread, threads);
+}
+
+/* The outermost axis that shares out evenly enough, so that threads keep whole rows. Else the
+ * longest. */
+static int axis_to_share(const ebb_internal_box *box, int threads) {
+    int longest = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (box->end[axis] % threads == 0 || box->end[axis] >= 8 * (int64_t)threads)
+            return axis;
+        if (box->end[axis] > box->end[longest])
+            longest = axis;
+    }
+    return longest;
+}
+
+static void run_share_of_range(const ebb_team_work *work, int thread, int threads) {
+    const ebb_job *job = ((const shared_range *)work)->job;
+    ebb_internal_box share = job->box;
+    int axis = axis_to_share(&job->box, threads);
+    share.first[axis] = ebb_share_start(job->box.end[axis], thread, threads);
+    share.end[axis] = ebb_share_start(job->box.end[axis], thread + 1, threads);
+    job->kernel->loops[job->binding.is_strided](job->form, &share);
+}
+
+static bool is_worth_sharing(const ebb_job *job) {
+    const ebb_internal_group *group = ebb_group_of(job->kernel);
+    int64_t points = ebb_job_points(job);
+    if (!group)
+        return points >= job->kernel->parallel_items;
+    int64_t group_items = (int64_t)ebb_group_items(group);
+    return job->kernel->spread && points > 1 && points >= job->kernel->parallel_items / group_items;
+}
+
+void ebb_job_run_on_host(const ebb_job *job) {
+    if (is_worth_sharing(job))
+        job->kernel->spread(&(shared_range){{run_share_of_range}, job}.work);
+    else
+        job->kernel->loops[job->binding.is_strided](job->form, &job->box);
+}

@@ -1,0 +1,22 @@
+/* Running jobs on the CPU, with the threads of the program's OpenMP if it has any. */
+#ifndef EBB_KERNEL_TEAM_H
+#define EBB_KERNEL_TEAM_H
+
+#include "kernel/job.h"
+
+/* What a kernel's `spread` has each thread of a team run. It is the first member of a struct that
+ * holds the rest. */
+typedef struct ebb_internal_team_work {
+    void (*run)(const struct ebb_internal_team_work *work, int thread, int threads);
+} ebb_team_work;
+
+/* Where a thread's share of `length` things starts. The next thread's start is its end. */
+static inline int64_t ebb_share_start(int64_t length, int thread, int threads) {
+    int64_t longer_shares = length % threads;
+    return length / threads * thread + (thread < longer_shares ? thread : longer_shares);
+}
+
+/* For a kernel of points or of groups. */
+void ebb_job_run_on_host(const ebb_job *job);
+
+#endif
