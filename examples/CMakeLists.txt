@@ -12,6 +12,12 @@ add_executable(cg cg.c)
 add_executable(stencil stencil.c)
 add_executable(training_loop training_loop.c)
 
+set(ebb_gallery argmax deposit fused_cg histogram matmul softmax transpose)
+set(ebb_gallery ${ebb_gallery} PARENT_SCOPE)
+foreach(program IN LISTS ebb_gallery)
+    add_executable(${program} gallery/${program}.c)
+endforeach()
+
 if(MPI_C_FOUND)
     add_executable(mpi_heat mpi_heat.c)
     target_link_libraries(mpi_heat MPI::MPI_C)

@@ -13,8 +13,8 @@
 set -u
 
 # Programs in examples/ that take a device's name, and groups of bench/main.c.
-examples="training_loop adapt stencil cg"
-cuda_benchmarks="cuda cuda-kernels cuda-operations"
+examples="training_loop adapt stencil cg argmax deposit fused_cg histogram matmul softmax transpose"
+cuda_benchmarks="cuda cuda-kernels cuda-fusion cuda-operations"
 
 # Parts run in this order, whatever the order in which they are asked for. A visit to a card may be
 # cut short, so what tells most comes first. Managed memory can hang a card, so it comes last.

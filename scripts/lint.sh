@@ -11,7 +11,8 @@ git ls-files -z '*.sh' .ci/run scripts/ebbpool-lint | xargs -0 shellcheck -x
 
 for compiler in gcc clang; do
     # shellcheck disable=SC2046 # The flags are separate words.
-    scripts/ebbpool-lint "$compiler" -Iinclude -Iexamples $(pkg-config --cflags-only-I mpi-c) examples/*.c
+    scripts/ebbpool-lint "$compiler" -Iinclude -Iexamples $(pkg-config --cflags-only-I mpi-c) \
+        examples/*.c examples/gallery/*.c
 done
 
 # Covers every file that the build compiles. The analyser learns from the assertions.

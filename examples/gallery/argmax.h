@@ -1,0 +1,24 @@
+/* The largest element and its index: a reduction over a struct, with a combiner of its own. */
+#ifndef ARGMAX_H
+#define ARGMAX_H
+
+#include <ebbpool/kernel.h>
+
+EBB_KERNEL_FILE("gallery/argmax.h");
+
+typedef struct {
+    float value;
+    int64_t index;
+} candidate;
+
+/* The lower index wins a tie, so that the order of the two arguments does not matter. */
+static inline candidate better(candidate a, candidate b) {
+    return a.value > b.value || (a.value == b.value && a.index < b.index) ? a : b;
+}
+
+EBB_REDUCTION(argmax, (i), candidate, better, const EBB_ARRAY(float, 1) x) {
+    candidate here = {ebb_at(x, i), i};
+    return here;
+}
+
+#endif
