@@ -12,11 +12,12 @@ include(../cmake/warnings.cmake)
 include(../cmake/find_vendors.cmake)
 
 add_executable(bench
-    main.c race.c scope.c scaling.c loops.c holding.c kernels.c launches.c
-    operations.c native.c solver.c cuda.c cuda_driver.c cuda_kernels.c cuda_operations.c
+    main.c race.c scope.c scaling.c loops.c holding.c kernels.c fusion.c groups.c launches.c
+    operations.c native.c solver.c cuda.c cuda_driver.c cuda_kernels.c cuda_fusion.c cuda_operations.c
     checking.c cache.c neighbour.c numpy.c languages.c containers.cpp
     ../examples/heat.c ../tests/support/programs.c ../tests/support/sequences.c)
 set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffast-math;-funroll-loops")
+set_source_files_properties(fusion.c groups.c PROPERTIES COMPILE_OPTIONS -march=native)
 target_include_directories(bench PRIVATE . ../examples ../tests)
 target_compile_definitions(bench PRIVATE _GNU_SOURCE BENCH_FOLDER="${PROJECT_SOURCE_DIR}")
 # At a few nanoseconds a call, where a function happens to start would decide the race.
@@ -26,8 +27,18 @@ target_link_libraries(bench PRIVATE ebbpool::ebbpool Threads::Threads m ${CMAKE_
 find_package(OpenMP REQUIRED COMPONENTS C)
 target_link_libraries(bench PRIVATE OpenMP::OpenMP_C)
 
+# CUB is tuned for each generation of card, so it is built for this machine's, if there is one.
+if(EBB_NVCC)
+    set(cub_library ${CMAKE_CURRENT_BINARY_DIR}/libcub_sum.so)
+    add_custom_command(OUTPUT ${cub_library} DEPENDS cub.cu
+        COMMAND ${EBB_NVCC} -O3 -arch=native -shared -Xcompiler -fPIC -L${EBB_CUDA_INCLUDE_DIR}/../lib
+            ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${cub_library})
+    target_sources(bench PRIVATE ${cub_library})
+endif()
+set_source_files_properties(cuda_fusion.c PROPERTIES COMPILE_DEFINITIONS CUB_LIBRARY="${cub_library}")
+
 if(EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
-    target_sources(bench PRIVATE opencl.c opencl_kernels.c)
+    target_sources(bench PRIVATE opencl.c opencl_kernels.c opencl_groups.c)
     target_compile_definitions(bench PRIVATE HAVE_OPENCL)
     target_include_directories(bench SYSTEM PRIVATE ${EBB_OPENCL_INCLUDE_DIR})
     target_link_libraries(bench PRIVATE ${EBB_OPENCL_LIBRARY})

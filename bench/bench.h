@@ -78,9 +78,31 @@ double native_dot(size_t n, const double *x, const double *y);
 void native_add(size_t n, double *out, const double *a, const double *b);
 void native_axpy(size_t n, double *y, double alpha, const double *x);
 
-/* Gives the rival's time over ours. Operations take no foreign memory, so with a function the rival
- * pays for that call and works in a pool. Without one, it creates and releases its temporary. */
-double compare_solvers_on(const char *device, void (*allocate_and_free)(size_t bytes));
+typedef struct {
+    void (*allocate_and_free)(size_t bytes);
+    void (*capture)(void (*work)(void)); /* Into the graph that `replay` launches. */
+    void (*replay)(void);
+} driver_calls;
+
+/* With a driver's calls, the rival pays for an allocation of the driver's and works in a pool.
+ * Without them, it creates and releases its temporary. */
+void compare_solvers_on(const char *device, const driver_calls *calls);
+
+/* Four contenders, from a file's measure_LOOP_by_kernel and measure_LOOP_by_hand. */
+/* clang-format off */
+#define ON_THREADS(loop, threads)                                                                  \
+    {"a kernel, on " #threads, .measure = measure_##loop##_by_kernel,                              \
+     .setting = "OMP_NUM_THREADS=" #threads},                                                      \
+    {"by hand, on " #threads, .measure = measure_##loop##_by_hand,                                 \
+     .setting = "OMP_NUM_THREADS=" #threads}
+/* clang-format on */
+#define ON_ONE_AND_TWO_THREADS(loop) ON_THREADS(loop, 1), ON_THREADS(loop, 2)
+
+/* Races those four, and judges the time by hand over ours. */
+void compare_with_hand(const race *event, size_t n, const char *label, double target);
+
+/* Random ones. */
+ebb_array scattered_bytes(ebb_scope s, size_t n);
 
 /* Kernels in a device's own language, on the three arrays that were last given to `use`. */
 typedef struct {
@@ -111,8 +133,12 @@ void bench_opencl(void);
 void bench_cuda(void);
 void bench_checking(void);
 void bench_kernels(void);
+void bench_fusion(void);
+void bench_groups(void);
 void bench_opencl_kernels(void);
+void bench_opencl_groups(void);
 void bench_cuda_kernels(void);
+void bench_cuda_fusion(void);
 void bench_operations(void);
 void bench_gemm_and_random(void);
 void bench_opencl_operations(void);

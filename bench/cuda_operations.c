@@ -74,8 +74,6 @@ void bench_cuda_operations(void) {
     enter_cuda();
     CALL(cublasCreate_v2, &handle);
     CALL(cublasSetStream_v2, handle, ebb_stream_native(stream));
-    judge(compare_solvers_on("cuda", allocate_and_free_in_order), AT_LEAST, 2,
-          "cuda, conjugate gradients: host scalars / ours");
     compare_gemm(256, "n = 256");
     compare_sum();
     compare_gemm(4096, "n = 4096");

@@ -63,19 +63,11 @@ MEASURE(stencil_by_hand, 2, 0)
 MEASURE(stencil_by_kernel, 2, 0)
 MEASURE(tiny_by_kernel, 1, 2)
 
-#define ON_THREADS(loop, threads)                                       \
-    {"ebb_launch, on " #threads, .measure = measure_##loop##_by_kernel, \
-     .setting = "OMP_NUM_THREADS=" #threads},                           \
-    {                                                                   \
-        "by hand, on " #threads, .measure = measure_##loop##_by_hand,   \
-                                 .setting = "OMP_NUM_THREADS=" #threads \
-    }
-
-static void compare(const race *event, size_t n, const char *label) {
+void compare_with_hand(const race *event, size_t n, const char *label, double target) {
     result medians[4];
     run_race(event, n, label, medians);
     for (size_t i = 0; i < 2; i++)
-        judge(medians[2 * i + 1].nanoseconds / medians[2 * i].nanoseconds, AT_LEAST, 0.95,
+        judge(medians[2 * i + 1].nanoseconds / medians[2 * i].nanoseconds, AT_LEAST, target,
               "%s, %s, %s: by hand / ours", event->title, label, i ? "2 threads" : "1 thread");
 }
 
@@ -100,13 +92,13 @@ static void compare_launch(void) {
 }
 
 void bench_kernels(void) {
-    static const contender triads[] = {ON_THREADS(triad, 1), ON_THREADS(triad, 2)};
-    static const contender stencils[] = {ON_THREADS(stencil, 1), ON_THREADS(stencil, 2)};
+    static const contender triads[] = {ON_ONE_AND_TWO_THREADS(triad)};
+    static const contender stencils[] = {ON_ONE_AND_TWO_THREADS(stencil)};
     static const race triad_race = {"Triad", triads, 4, .rounds = 21};
     static const race stencil_race = {"Stencil", stencils, 4, .rounds = 21};
     compare_launch();
-    compare(&triad_race, 1 << 14, "16 Ki elements");
-    compare(&triad_race, 1 << 23, "8 Mi elements");
-    compare(&stencil_race, 200, "200 x 200");
-    compare(&stencil_race, 3000, "3000 x 3000");
+    compare_with_hand(&triad_race, 1 << 14, "16 Ki elements", 0.95);
+    compare_with_hand(&triad_race, 1 << 23, "8 Mi elements", 0.95);
+    compare_with_hand(&stencil_race, 200, "200 x 200", 0.95);
+    compare_with_hand(&stencil_race, 3000, "3000 x 3000", 0.95);
 }

@@ -52,6 +52,10 @@ void bench_opencl(void) {
 void bench_opencl_kernels(void) {
     bench_opencl();
 }
+
+void bench_opencl_groups(void) {
+    bench_opencl();
+}
 #endif
 
 static const struct {
@@ -71,8 +75,12 @@ static const struct {
     {"cuda", bench_cuda},
     {"checking", bench_checking},
     {"kernels", bench_kernels},
+    {"fusion", bench_fusion},
+    {"groups", bench_groups},
     {"opencl-kernels", bench_opencl_kernels},
+    {"opencl-groups", bench_opencl_groups},
     {"cuda-kernels", bench_cuda_kernels},
+    {"cuda-fusion", bench_cuda_fusion},
     {"operations", bench_operations},
     {"gemm-and-random", bench_gemm_and_random},
     {"opencl-operations", bench_opencl_operations},

@@ -1,9 +1,6 @@
 /* The rivals of bench/launches.c, in OpenCL C. They leave the size of a group to the driver, and so
  * need no test for the end of the range. */
-#define CL_TARGET_OPENCL_VERSION 120
-#include "bench.h"
-
-#include <CL/cl.h>
+#include "opencl_driver.h"
 
 static const char *source =
     "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
@@ -29,11 +26,8 @@ static void use(ebb_stream *stream, ebb_array a, ebb_array b, ebb_array c) {
     buffers[2] = ebb_device_buffer(c, &offset);
     if (queue)
         return;
-    cl_context context;
     queue = ebb_stream_native(stream);
-    clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-    require(clBuildProgram(program, 0, NULL, "", NULL, NULL) == CL_SUCCESS, "clBuildProgram");
+    cl_program program = build_opencl(stream, source);
     triad_kernel = clCreateKernel(program, "triad", NULL);
     stencil_kernel = clCreateKernel(program, "stencil", NULL);
 }

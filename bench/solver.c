@@ -1,15 +1,18 @@
-/* A step of conjugate gradients on a device, beside the same step with scalars on the host and a
- * temporary from the driver. */
+/* Conjugate gradients on a device, by operations and by fused kernels, beside the same steps with
+ * scalars on the host and a temporary from the driver. */
 #include "bench.h"
 #include "cg.h"
+#include "fusion.h"
 
-/* Few enough that the residual stays far from 0. */
+/* Few enough that the residual stays far from 0, and even, as a graph of fused steps needs. */
 #define STEPS 20
 
 static ebb_pool *pool;
 static ebb_pool *rivals_pool;
-static void (*allocate_like_the_rival)(size_t bytes);
+static const driver_calls *driver;
 static ebb_array b;
+static ebb_array bordered_b;
+static ebb_array fused_squared_residual;
 
 static void with_device_scalars(size_t n) {
     (void)n;
@@ -20,11 +23,31 @@ static void with_device_scalars(size_t n) {
     require(ebb_item(cg.squared_residual) > 0, "the solver");
 }
 
+static void queue_fused_steps(void) {
+    EBB_SCOPE_ON(s, pool);
+    fused_cg cg = fused_cg_start(s, bordered_b);
+    for (int i = 0; i < STEPS; i++)
+        fused_cg_step(pool, &cg);
+    ebb_copy(fused_squared_residual, cg.squared);
+}
+
+static void with_fused_kernels(size_t n) {
+    (void)n;
+    queue_fused_steps();
+    require(ebb_item(fused_squared_residual) > 0, "the fused solver");
+}
+
+static void with_a_graph(size_t n) {
+    (void)n;
+    driver->replay();
+    require(ebb_item(fused_squared_residual) > 0, "the graph");
+}
+
 static double step_with_host_scalars(const cg_state *cg, double squared) {
     EBB_SCOPE_ON(s, rivals_pool);
     ebb_array image = ebb_similar(s, cg->x);
-    if (allocate_like_the_rival)
-        allocate_like_the_rival((size_t)ebb_length(image) * sizeof(double));
+    if (driver)
+        driver->allocate_and_free((size_t)ebb_length(image) * sizeof(double));
     apply_poisson(image, cg->direction);
     ebb_dot_into(cg->squared_residual, cg->direction, image);
     double alpha = squared / ebb_item(cg->squared_residual);
@@ -47,24 +70,45 @@ static void with_host_scalars(size_t n) {
     require(squared > 0 && ebb_stream_wait(ebb_pool_stream(pool)) == EBB_OK, "the solver");
 }
 
-double compare_solvers_on(const char *device, void (*allocate_and_free)(size_t bytes)) {
+/* Once every contender has run, the pool has its size, and the graph's addresses stay good. */
+static void capture_fused_steps(const contender *others, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        others[i].pass(0);
+    require(ebb_pool_freeze(pool) == EBB_OK, "freezing");
+    driver->capture(queue_fused_steps);
+}
+
+static void race_solvers(const char *device) {
     static const contender contenders[] = {
+        {"host scalars and the driver's temporaries", .pass = with_host_scalars},
         {"device scalars and a scope", .pass = with_device_scalars},
-        {"host scalars and the driver's temporaries", .pass = with_host_scalars}};
-    pool = ebb_local_pool(device);
-    rivals_pool = ebb_pool_create_on(ebb_pool_stream(pool), EBB_MEMORY_DEVICE);
-    allocate_like_the_rival = allocate_and_free;
-    require(ebb_pool_set_mode(rivals_pool, allocate_and_free ? EBB_MODE_FAST : EBB_MODE_OFF) ==
-                EBB_OK,
-            "the rival's pool");
+        {"three fused kernels a step", .pass = with_fused_kernels},
+        {"those kernels, as a replayed graph", .pass = with_a_graph}};
     EBB_SCOPE_ON(s, pool);
     b = ebb_rand(s, EBB_F64, 256, 256);
-    result medians[2];
-    run_race(
-        &(race){"20 steps of conjugate gradients", contenders, 2, .rounds = 15, .in_process = true},
-        0, "65,536 unknowns", medians);
+    bordered_b = ebb_zeros(s, EBB_F64, 258, 258);
+    fused_squared_residual = ebb_acquire(s, EBB_F64);
+    ebb_copy(ebb_slice(ebb_slice(bordered_b, 0, 1, 257), 1, 1, 257), b);
+    if (driver)
+        capture_fused_steps(contenders, 3);
+    result medians[4];
+    run_race(&(race){"20 steps of conjugate gradients", contenders, driver ? 4 : 3, .rounds = 15,
+                     .in_process = true},
+             0, "65,536 unknowns", medians);
+    for (int i = 1; driver && i < 4; i++)
+        judge(medians[0].nanoseconds / medians[i].nanoseconds, AT_LEAST, 2,
+              "%s, conjugate gradients: host scalars / %s", device, contenders[i].name);
+}
+
+void compare_solvers_on(const char *device, const driver_calls *calls) {
+    driver = calls;
+    pool = ebb_pool_create_on(ebb_local_stream(device), EBB_MEMORY_DEVICE);
+    rivals_pool = ebb_pool_create_on(ebb_local_stream(device), EBB_MEMORY_DEVICE);
+    require(ebb_pool_set_mode(rivals_pool, driver ? EBB_MODE_FAST : EBB_MODE_OFF) == EBB_OK,
+            "the rival's pool");
+    race_solvers(device);
     ebb_pool_destroy(rivals_pool);
-    return medians[1].nanoseconds / medians[0].nanoseconds;
+    ebb_pool_destroy(pool);
 }
 
 void bench_opencl_operations(void) {
