@@ -37,6 +37,9 @@ function(add_suite name)
         "EBB_SANITIZE=off;EBB_MODE=;EBB_BLAS=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
 endfunction()
 
+# For a COMMAND: ${expect} success|failure PATTERN words...
+set(expect ${CMAKE_CURRENT_SOURCE_DIR}/support/expect.sh)
+
 # scripts/test.sh prints this file. It forbids the lines that start with "skipped" on request.
 set(skips ${PROJECT_BINARY_DIR}/skipped.txt)
 file(WRITE ${skips} "not run: the suites on a real NVIDIA GPU. On a machine with one: make gpu-check\n")
@@ -50,7 +53,7 @@ add_test_program(suites/cache ebbpool::ebbpool)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_test_program(suites/spied ebbpool::static)
-    target_sources(test_spied PRIVATE support/spy.c)
+    target_sources(test_spied PRIVATE support/spy.c support/chain_invariants.c support/heap_invariants.c)
     target_include_directories(test_spied PRIVATE ${PROJECT_SOURCE_DIR}/src)
     foreach(function malloc calloc posix_memalign free mmap munmap mprotect dlsym)
         target_link_options(test_spied PRIVATE LINKER:--wrap=${function})
@@ -82,9 +85,9 @@ function(add_device label device)
             COMMAND test_cache ${reachable})
     endforeach()
     if(NOT sanitized)
-        add_suite(example/training_loop/${label} ENVIRONMENT ${ARGN} COMMAND training_loop ${device})
-        set_tests_properties(example/training_loop/${label} PROPERTIES
-            PASS_REGULAR_EXPRESSION " 2000 allocations, or 2 cached")
+        add_suite(example/training_loop/${label} ENVIRONMENT ${ARGN}
+            COMMAND ${expect} success " 2000 allocations, or 2 cached"
+                ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:training_loop> ${device})
     endif()
     add_suite(operations/${label}/vendor ENVIRONMENT ${ARGN} COMMAND test_operations ${device})
     add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
@@ -99,6 +102,8 @@ function(add_device label device)
 endfunction()
 
 add_test_program(suites/host ebbpool::ebbpool)
+target_sources(test_host PRIVATE support/heap_invariants.c)
+target_include_directories(test_host PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test_program(suites/process ebbpool::ebbpool)
 add_device(cpu cpu)
 add_suite(host COMMAND test_host)
@@ -142,12 +147,12 @@ endif()
 
 # The listing shows that the suites called "vendor" really use one.
 function(expect_blas label library)
-    add_suite(blas-in-use/${label} ENVIRONMENT ${ARGN} COMMAND devices)
-    set_tests_properties(blas-in-use/${label} PROPERTIES PASS_REGULAR_EXPRESSION "BLAS: ${library}")
+    add_suite(blas-in-use/${label} ENVIRONMENT ${ARGN}
+        COMMAND ${expect} success "BLAS: ${library}" $<TARGET_FILE:devices>)
 endfunction()
 
 expect_blas(builtin "built in \\(EBB_BLAS\\)" "EBB_BLAS= Builtin")
-expect_blas(unknown "[^\n]*vendor or builtin" EBB_BLAS=mkl)
+expect_blas(unknown ".*vendor or builtin" EBB_BLAS=mkl)
 if(EBB_OPENBLAS_LIBRARY)
     expect_blas(cpu "(Open|Flexi)BLAS")
 elseif(NOT APPLE)

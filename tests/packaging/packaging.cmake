@@ -30,9 +30,8 @@ endif()
 if(EBB_NVTX_INCLUDE_DIR)
     add_library(profiler MODULE packaging/profiler.c)
     target_include_directories(profiler SYSTEM PRIVATE ${EBB_NVTX_INCLUDE_DIR})
-    add_suite(profiler ENVIRONMENT NVTX_INJECTION64_PATH=$<TARGET_FILE:profiler> COMMAND stencil)
-    set_tests_properties(profiler PROPERTIES PASS_REGULAR_EXPRESSION
-        "\\[ebbpool: allocate\\]\\[set_lowest_mode\\](\\[advance\\])+100 steps")
+    add_suite(profiler ENVIRONMENT NVTX_INJECTION64_PATH=$<TARGET_FILE:profiler> COMMAND ${expect} success
+        "\\[ebbpool: allocate\\]\\[set_lowest_mode\\](\\[advance\\])+100 steps" $<TARGET_FILE:stencil>)
 else()
     skip("ranges for a profiler, which need NVTX's headers")
 endif()
@@ -68,6 +67,8 @@ elseif(NOT sanitized AND NOT APPLE)
             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/${script}.sh ${PROJECT_BINARY_DIR})
     endforeach()
     add_suite(public-names COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/surface.sh $<TARGET_FILE:ebbpool>)
+    add_suite(no-circles COMMAND python3 ${PROJECT_SOURCE_DIR}/scripts/check_cycles.py ${PROJECT_BINARY_DIR}
+        array check allocator pool cache)
     add_suite(kernel-builds ENVIRONMENT CC=${CMAKE_C_COMPILER} COMMAND
         ${CMAKE_CURRENT_SOURCE_DIR}/packaging/kernel_builds.sh ${PROJECT_BINARY_DIR} ${other_device})
 endif()

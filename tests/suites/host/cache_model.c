@@ -1,5 +1,6 @@
 /* A cache against a model, under seeded random programs. Each allocation carries a mark in every
  * page, so one that overlaps another, or loses its memory, is found. */
+#include "support/invariants.h"
 #include "support/test.h"
 
 #include <pthread.h>
@@ -94,6 +95,7 @@ TEST(cache_agrees_with_its_model) {
         uint64_t peaks[2] = {0, 0};
         for (int i = 0; i < 1500; i++) {
             size_t passing = step(&self);
+            check_cache_invariants(self.cache);
             uint64_t live = 0;
             for (int j = 0; j < SLOTS; j++)
                 live += slots[j] ? slots[j]->size : 0;
@@ -138,6 +140,7 @@ static void run_actors(ebb_cache *cache, int steps, void (*meanwhile)(void)) {
     must_stop = true;
     for (int i = 0; i < THREADS; i++)
         CHECK(pthread_join(threads[i], NULL) == 0);
+    check_cache_invariants(cache);
     discard_all(&actors[0]);
 }
 

@@ -1,5 +1,6 @@
 /* A cache, as seen from outside the library. */
 #include "suites/spied/trials.h"
+#include "support/invariants.h"
 #include "support/spy.h"
 
 static void busy_step(ebb_cache *cache) {
@@ -45,6 +46,7 @@ static void use_a_cache(ebb_mode mode) {
     INSIST_ALIVE(big, ebb_array_create(test_device, EBB_I64, 300000));
 
     end_of_trial();
+    check_cache_invariants(cache);
     ebb_stream_clear_error(ebb_array_stream(kept));
     CHECK(all_equal(kept, 1));
     ebb_cache_free(cache, moved);

@@ -1,4 +1,5 @@
 /* Random programs, held against a model that only remembers which arrays should be alive. */
+#include "support/invariants.h"
 #include "support/spy.h"
 #include "support/test.h"
 
@@ -197,6 +198,7 @@ static void step(model *m) {
         change_setting(m, m->stacks[stack]);
     CHECK(!was_frozen || held(m->stacks[0]) == held_before);
     check_counters(m);
+    check_pool_invariants(m->stacks[0]);
 }
 
 TEST(random_programs_agree_with_the_model) {
