@@ -3,7 +3,10 @@
  * A call that returns ebb_status, or has `try`, `create`, `borrow`, `local` or `alloc` in its name,
  * never aborts, nor do ebb_global_cache and the calls that ask about a device by name or index. It
  * returns a status, NULL, or the null array or scope, and ebb_last_error says why. Any other call
- * passes its failure to the error handler, which by default prints it and aborts. */
+ * passes its failure to the error handler, which by default prints it and aborts.
+ *
+ * There is one exception. In mode check, a realloc frees the old memory as free does, so damage
+ * that it finds there goes to the error handler. */
 #ifndef EBBPOOL_BASE_H
 #define EBBPOOL_BASE_H
 

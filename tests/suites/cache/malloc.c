@@ -209,6 +209,18 @@ TEST(double_free_and_foreign_pointers_are_errors) {
     CHECK_EQUAL(cache_used(cache), 0);
 }
 
+TEST(damage_that_realloc_finds_goes_to_the_error_handler) {
+    SKIP_IF(is_sanitized(), "the sanitizer's guards replace those of mode check");
+    ebb_cache *cache = ebb_cache_create("cpu");
+    CHECK_OK(ebb_cache_set_mode(cache, EBB_MODE_CHECK));
+    char *memory = ebb_cache_malloc(cache, 100);
+    memory[100] = 0;
+    CHECK_RAISES(memory = ebb_cache_realloc(cache, memory, 200), EBB_ERROR_BOUNDS, "byte 100");
+    ebb_cache_free(cache, memory);
+    CHECK_EQUAL(cache_used(cache), 0);
+    ebb_cache_destroy(cache);
+}
+
 TEST(destroying_a_cache_frees_no_live_memory) {
     ebb_stream *stream = ebb_stream_create(test_device);
     ebb_cache *cache = ebb_cache_create_on(stream, test_memory());
