@@ -9,14 +9,14 @@
 
 #include <ebbpool/array.h>
 
-/* Says why there can be no such array. */
+/* Always fails, with the reason why no array can have that type, rank and dims. */
 ebb_status ebb_refuse_shape(ebb_dtype dtype, int rank, const int64_t *dims);
 
 static inline bool ebb_is_supported(const ebb_device *device, ebb_dtype dtype) {
     return !device->facts.lack_of_f64 || (dtype != EBB_F64 && dtype != EBB_C128);
 }
 
-/* No array can be of a type that fails this. */
+/* Fails for an element type that the device lacks. No array of such a type is ever made on it. */
 ebb_status ebb_check_supported(const ebb_device *device, ebb_dtype dtype);
 
 /* Starts a row-major array that has no memory yet, and gives its size. */
@@ -43,12 +43,13 @@ static inline void ebb_array_place(ebb_array *array, ebb_block *block, size_t of
     array->data = block->host ? block->host + offset : NULL;
 }
 
-/* A run of a block as a vector of U8. */
+/* Describes `count` bytes of a block, from that offset, as a vector of U8. */
 ebb_array ebb_bytes_in(ebb_block *block, size_t offset, size_t count);
 
+/* Moves the start of an array forward in its block. */
 void ebb_array_advance(ebb_array *array, size_t bytes);
 
-/* Bits as a vector of their words. Any other array as it is. */
+/* Gives a bit array as the vector of 64-bit words that hold it, and any other array unchanged. */
 ebb_array ebb_array_storage(const ebb_array *array);
 
 /* The bits of a bit array's last word that lie past its end. */
@@ -69,7 +70,7 @@ static inline bool ebb_array_is_empty(const ebb_array *array) {
     return false;
 }
 
-/* From the first element's first byte to the last element's last. 0 if it is empty. */
+/* The bytes from the start of the first element to the end of the last. 0 for an empty array. */
 size_t ebb_array_extent(const ebb_array *array);
 
 bool ebb_have_same_dims(const ebb_array *a, const ebb_array *b);
@@ -77,7 +78,7 @@ bool ebb_have_same_dims(const ebb_array *a, const ebb_array *b);
 /* For arrays of the same dims. */
 bool ebb_have_same_strides(const ebb_array *a, const ebb_array *b);
 
-/* Says why an array that is null or has died cannot be used. */
+/* Always fails, with the reason why an array that is null or has died cannot be used. */
 ebb_status ebb_refuse_array(const ebb_array *array);
 
 /* Mode check sets this, so that the message about a dead array can say where the array was acquired
@@ -91,14 +92,14 @@ static inline bool ebb_array_lives(const ebb_array *array) {
            ebb_internal_lives(array->internal_lifetime, array->internal_generation);
 }
 
-/* Fails for an array that is null or has died. Only then may its block be read. */
+/* Fails for an array that is null or has died. Read an array's block only after this has passed. */
 static inline ebb_status ebb_array_check(const ebb_array *array) {
     if (ebb_array_lives(array))
         return EBB_OK;
     return ebb_refuse_array(array) == EBB_ERROR_LIFETIME ? EBB_ERROR_LIFETIME : EBB_ERROR_ARGUMENT;
 }
 
-/* Fails also for an array that belongs to a scope. */
+/* As ebb_array_check, and also fails for an array that belongs to a scope. */
 ebb_status ebb_array_check_owned(const ebb_array *array);
 
 static inline ebb_stream *ebb_array_stream_of(const ebb_array *array) {
@@ -114,8 +115,8 @@ ebb_text ebb_array_text(const ebb_array *array);
 /* Sticks the latest failure to the array's stream. False if the array does not live. */
 bool ebb_array_stick(const ebb_array *array);
 
-/* The same, for several arrays in turn, so that clearing it on one stream clears it on all. `first`
- * starts as NULL. */
+/* As ebb_array_stick, called for each of several arrays. Their streams then share one failure, so
+ * clearing it on one clears it on all. `*first` starts as NULL, and keeps the first stream. */
 void ebb_array_share_failure(const ebb_array *array, ebb_stream **first);
 
 /* Returns the status. A failure gets "cannot <verb> <array>" before it, and sticks. */

@@ -18,12 +18,13 @@ typedef struct {
         axes[EBB_MAX_RANK]; /* By the first array's pitch, least first. None has a count of 1. */
 } ebb_axes;
 
-/* The arrays are neither empty nor bits. One of rank 0 stays where it is. */
+/* The arrays are neither empty nor bits. An array of rank 0 gets a pitch of 0 along every axis. */
 void ebb_axes_merge(ebb_axes *merged, const ebb_array *const arrays[], int count);
 
 ebb_axis ebb_axes_remove(ebb_axes *from, int number);
 
-/* Moves each array's offset to the next position. After the last, moves back and gives false. */
+/* Moves each array's offset to the next position. After the last position, moves the offsets back
+ * to the first, and gives false. */
 bool ebb_axes_step(ebb_axes *along, size_t *const offsets[], int count);
 
 /* Whether two arrays that live share a byte. Views that interleave do not. */

@@ -100,7 +100,8 @@ static ebb_status move_through_workspace(ebb_stream *stream, const ebb_array *to
     return status;
 }
 
-/* This waits anyway, so the buffer is not worth keeping. */
+/* Downloads to a buffer on the host, and uploads from there. The download waits, which costs far
+ * more than malloc, so the buffer is not kept for the next call. */
 static ebb_status move_through_host(const ebb_array *to, const ebb_array *from) {
     size_t bytes;
     ebb_array stop = ebb_array_packed_like(to, NULL, &bytes);

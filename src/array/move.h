@@ -7,10 +7,10 @@
 /* Whether an array is on the CPU, or is plain host memory. Pinned and managed arrays are not. */
 bool ebb_array_is_on_host(const ebb_array *array);
 
-/* One side at most is plain host memory, which is free for reuse on return. */
+/* At most one of the arrays is plain host memory. The caller may reuse that memory on return. */
 ebb_status ebb_move(const ebb_array *to, const ebb_array *from);
 
-/* The same, for the library's own checks, which are not among the user's copies. */
+/* As ebb_move, but not counted in EBB_STAT_COPIES. For the copies that mode check makes. */
 ebb_status ebb_move_uncounted(const ebb_array *to, const ebb_array *from);
 
 #endif

@@ -37,8 +37,9 @@ static void add_steps(step_list *list, const ebb_array *elements) {
                      (step){(size_t)array.strides[axis] * size, (size_t)array.dims[axis] - 1});
 }
 
-/* The reach is the sum of all the steps. For views of one array, only a few counts of the longest
- * step leave a distance that the others can cover. */
+/* Whether some count of each step adds up to `distance`. `reach` is the sum of length * most over
+ * the steps. For views of one array, only a few counts of the longest step leave a distance that
+ * the other steps can cover, so the search is short. */
 static bool can_cover(const step *steps, size_t reach, size_t distance) {
     if (distance == 0 || distance == reach)
         return true;

@@ -5,12 +5,12 @@
 #include "array/axes.h"
 
 typedef struct {
-    ebb_transfer transfer; /* The current one. */
-    ebb_axes outer;        /* Those that a transfer does not cover. */
+    ebb_transfer transfer; /* The current transfer. */
+    ebb_axes outer; /* The axes that one transfer does not cover, and the walk steps along. */
 } ebb_walk;
 
-/* The arrays are neither empty nor bits. The host wants rows that are close together, and a
- * device wants few calls. */
+/* The arrays are neither empty nor bits. A transfer's rows follow the axis with the smallest
+ * stride on the host, for its caches, and the longest axis on a device, for fewer calls. */
 void ebb_walk_start(ebb_walk *walk, const ebb_array *to, const ebb_array *from, bool on_host);
 bool ebb_walk_next(ebb_walk *walk);
 
