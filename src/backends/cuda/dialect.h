@@ -32,8 +32,12 @@ typedef unsigned long long ebb_internal_word64;
 #define EBB_INTERNAL_ATOMIC_SWAP(space, bits, word, expected, desired)                \
     atomicCAS((ebb_internal_word##bits *)(word), (ebb_internal_word##bits)(expected), \
               (ebb_internal_word##bits)(desired))
+
+/* Before Pascal, atomicAdd takes no double. */
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
 #define EBB_INTERNAL_BY_ADDING_FLOATS(space, bits, combine, address) \
     old.value = atomicAdd(element, value)
+#endif
 
 #define restrict __restrict__
 /* NVRTC has no math.h, and before 12.3 it has no __builtin_bit_cast either. */

@@ -2,8 +2,8 @@
  * is a line of text: the option that named the architecture, and the library that the host
  * compiled.
  *
- * If SIM_REAL_NVRTC names the real library, that must first compile each program for sm_75 and
- * sm_90, with the same other options. */
+ * If SIM_REAL_NVRTC names the real library, that must first compile each program for the oldest
+ * card that it knows and for sm_90, with the same other options. */
 #include "sim/compile.h"
 
 #include <dlfcn.h>
@@ -105,7 +105,11 @@ static nvrtcResult ask_the_real_one(nvrtcProgram program, int count, const char 
     const char *slash = strrchr(path, '/');
     if (!real || !open_builtins(REAL(nvrtcVersion), slash ? (int)(slash + 1 - path) : 0, path))
         return NVRTC_ERROR_BUILTIN_OPERATION_FAILURE;
-    nvrtcResult result = compile_really(real, program, count, options, ARCHITECTURE "sm_75");
+    int ascending[128];
+    char oldest[48];
+    REAL(nvrtcGetSupportedArchs)(ascending);
+    snprintf(oldest, sizeof oldest, ARCHITECTURE "sm_%d", ascending[0]);
+    nvrtcResult result = compile_really(real, program, count, options, oldest);
     return result == NVRTC_SUCCESS
                ? compile_really(real, program, count, options, ARCHITECTURE "sm_90")
                : result;
