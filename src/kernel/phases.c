@@ -65,6 +65,23 @@ static bool is_assigned(span expression) {
            ebb_token_is_among(ebb_token_before(expression.first), "++ --");
 }
 
+/* Whether a token stands in an index, or among the arguments of a call. */
+static bool is_in_arguments(const ebb_token *token) {
+    while (token->kind != EBB_TOKEN_NONE && !ebb_token_is_among(token, "( [ { ;"))
+        token = ebb_token_before(ebb_token_is_among(token, ") ] }") ? ebb_matching_bracket(token)
+                                                                    : token);
+    return ebb_token_is_among(token, "( [") &&
+           !ebb_token_is_among(ebb_token_before(token), "for EBB_GROUP_KERNEL");
+}
+
+/* Whether a token stands to the right of an = with no comma between, as in `y = 2 * x`. */
+static bool is_in_assigned_value(const ebb_token *token) {
+    while (token->kind != EBB_TOKEN_NONE && !ebb_token_is_among(token, "( [ { } ; , " ASSIGNMENTS))
+        token = ebb_token_before(ebb_token_is_among(token, ") ]") ? ebb_matching_bracket(token)
+                                                                  : token);
+    return ebb_token_is_among(token, ASSIGNMENTS);
+}
+
 /* In doubt a name counts as declared, so that no right kernel is refused. */
 static bool may_be_declared(const ebb_token *name) {
     const ebb_token *before = ebb_token_before(name);
@@ -74,7 +91,9 @@ static bool may_be_declared(const ebb_token *name) {
         const ebb_token *opener = ebb_token_before(ebb_matching_bracket(before));
         return ebb_token_is_plain_name(opener) && !ebb_token_is_among(opener, CONTROLS);
     }
-    return ebb_token_is_plain_name(before) || ebb_token_is_among(before, "* ,");
+    if (ebb_token_is_among(before, "* ,"))
+        return !is_in_arguments(name) && !is_in_assigned_value(name);
+    return ebb_token_is_plain_name(before);
 }
 
 static bool is_declared_in(span tokens, const ebb_token *name) {

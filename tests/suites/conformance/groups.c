@@ -58,5 +58,7 @@ TEST(group_that_would_differ_between_devices_is_refused_on_all) {
     CHECK_FAILS(ebb_launch(returns_inside, (1), out), EBB_ERROR_COMPILE, "`return` would leave");
     CHECK_FAILS(ebb_launch(assigns_outer_variable, (1), out), EBB_ERROR_COMPILE,
                 "`count` is assigned");
+    CHECK_FAILS(ebb_launch(assigns_outer_variable_after_using_it, (1), out), EBB_ERROR_COMPILE,
+                "`next` is assigned");
     CHECK_EQUAL(launches(s.pool), 0);
 }

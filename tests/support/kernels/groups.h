@@ -84,3 +84,12 @@ EBB_GROUP_KERNEL(assigns_outer_variable, (group), (2), EBB_ARRAY(int32_t, 1) out
         ebb_at(out, group) = count;
     }
 }
+
+EBB_GROUP_KERNEL(assigns_outer_variable_after_using_it, (group), (2), EBB_ARRAY(int32_t, 1) out) {
+    int64_t next = group;
+    EBB_EACH_ITEM (i) {
+        int64_t twice = 2 * next;
+        ebb_at(out, next) = (int32_t)twice;
+        next++;
+    }
+}
