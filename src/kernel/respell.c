@@ -14,6 +14,33 @@ static bool has_specifier(const ebb_token *token, direction *next, const char *w
     return false;
 }
 
+/* An l is no digit in any base, so a doubled one is a suffix. Separators of digits go too. */
+static void write_number(ebb_writer *writer, ebb_word number) {
+    for (const char *c = number.start; c < number.start + number.length; c++)
+        if (*c != '\'' && !((*c == 'l' || *c == 'L') && c[1] == *c))
+            ebb_write(writer, "%c", *c);
+}
+
+/* Whether the macro that holds a token is called, further on in its file, with a number first. */
+static bool macro_gets_number(const ebb_token *token) {
+    while (!token->starts_line)
+        token--;
+    const ebb_token *macro = token + 2;
+    for (token = ebb_next_line(macro); token->kind != EBB_TOKEN_NONE; token++)
+        if (ebb_words_are_equal(token->text, macro->text) && ebb_token_is(&token[1], "(") &&
+            token[2].kind == EBB_TOKEN_NUMBER)
+            return true;
+    return false;
+}
+
+/* As in `value##ULL`. A bare LL may also end a name, as in `corner##LL`. */
+static bool is_pasted_suffix(const ebb_token *token) {
+    if (token->region != EBB_IN_MACRO_BODY || !ebb_token_is(&token[-1], "##"))
+        return false;
+    return ebb_token_is_among(token, "ULL ull uLL Ull LLU llu LLu llU") ||
+           (ebb_token_is_among(token, "LL ll") && macro_gets_number(token));
+}
+
 static void write_name(ebb_writer *writer, const ebb_token *token, const ebb_dialect *dialect) {
     bool is_long = ebb_token_is(token, "long");
     bool is_pasted = ebb_token_is(&token[-1], "##") || ebb_token_is(&token[1], "##");
@@ -28,13 +55,6 @@ static void write_name(ebb_writer *writer, const ebb_token *token, const ebb_dia
         ebb_write(writer, "user_%.*s", token->text.length, token->text.start);
     else
         ebb_write(writer, "%.*s", token->text.length, token->text.start);
-}
-
-/* An l is no digit in any base, so a doubled one is a suffix. Separators of digits go too. */
-static void write_number(ebb_writer *writer, ebb_word number) {
-    for (const char *c = number.start; c < number.start + number.length; c++)
-        if (*c != '\'' && !((*c == 'l' || *c == 'L') && c[1] == *c))
-            ebb_write(writer, "%c", *c);
 }
 
 /* Whether printf may get this string as its format: as its first argument, or through a macro. */
@@ -103,10 +123,10 @@ static bool starts_compound_literal(const ebb_token *token) {
 void ebb_write_respelled(ebb_writer *writer, const ebb_token *token, const ebb_dialect *dialect) {
     if (token->follows_space && !token->starts_line)
         ebb_write(writer, " ");
-    if (token->kind == EBB_TOKEN_NAME)
-        write_name(writer, token, dialect);
-    else if (token->kind == EBB_TOKEN_NUMBER)
+    if (token->kind == EBB_TOKEN_NUMBER || is_pasted_suffix(token))
         write_number(writer, token->text);
+    else if (token->kind == EBB_TOKEN_NAME)
+        write_name(writer, token, dialect);
     else if (token->kind == EBB_TOKEN_STRING && may_be_format(token))
         write_format(writer, token->text);
     else if (starts_compound_literal(token))

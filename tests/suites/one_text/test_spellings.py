@@ -2,7 +2,7 @@
 
 import random
 
-from probe import ProbeTest, embed, kernel
+from probe import ProbeTest, embed, giving, kernel
 
 SEEDS = range(3)
 STATEMENTS = 60
@@ -96,3 +96,9 @@ class Spellings(ProbeTest):
             body = scrambled(draw, " ".join(lines))
             with self.subTest(seed=seed):
                 self.check_gives({"probe.h": embed("probe.h") + DEFINITIONS + kernel(body)}, values)
+
+    def test_a_pasted_suffix_gives_64_bits_and_a_pasted_name_stays(self):
+        text = "#define U64(n) n##ULL\n#define I64(n) (n ## LL)\n#define LOWER_LEFT(f) f##LL\n"
+        text += "enum { fluxL = 1, fluxLL = 2 };"
+        text += giving("~U64(0) >> 60", "sizeof I64(1)", "LOWER_LEFT(flux)")
+        self.check_gives({"probe.h": embed("probe.h") + text}, [15, 8, 2])
