@@ -10,7 +10,7 @@
 typedef struct {
     const ebb_token *first;
     bool is_macro; /* They define it, or ask whether it is defined. */
-    bool is_only_called;
+    bool is_undeclared;
 } usage;
 
 /* A macro whose whole body is the name may be called in its place. */
@@ -22,13 +22,23 @@ static bool is_call(const ebb_token *name) {
     return ebb_token_is(after, "(") && !ebb_token_is_plain_name(before);
 }
 
+/* The host's <stdlib.h> may declare these types too, so a file can use them undeclared. */
+static bool is_use_of_common_type(const ebb_token *name) {
+    const ebb_token *before = ebb_token_before(name);
+    return ebb_token_is_among(name, "ushort uint ulong") &&
+           (!ebb_token_is_plain_name(before) ||
+            ebb_token_is_among(before,
+                               "const volatile static inline typedef EBB_CONSTANT EBB_LOCAL"));
+}
+
 static void note_uses(usage *found, const ebb_source_file *file, ebb_word name) {
     const ebb_token *line = NULL;
     for (const ebb_token *token = file->tokens.first; token->kind != EBB_TOKEN_NONE; token++) {
         line = token->starts_line ? token : line;
         if (!ebb_words_are_equal(token->text, name))
             continue;
-        found->is_only_called = (!found->first || found->is_only_called) && is_call(token);
+        found->is_undeclared = (!found->first || found->is_undeclared) &&
+                               (is_call(token) || is_use_of_common_type(token));
         found->is_macro |= ebb_starts_directive(line, EBB_CONDITIONS) ||
                            (ebb_starts_directive(line, "define") && token == line + 2);
         found->first = found->first ? found->first : token;
@@ -43,9 +53,9 @@ static usage usage_of(const ebb_file_set *set, ebb_word name) {
     return found;
 }
 
-/* A function that the files call and never declare is the device's own, used on purpose. */
+/* A name that the files use and never declare is the device's own, used on purpose. */
 static void write_renaming(ebb_writer *writer, ebb_word name, usage used) {
-    if (used.is_only_called)
+    if (used.is_undeclared)
         return;
     ebb_write(writer, "#undef %.*s\n", name.length, name.start);
     if (!used.is_macro)

@@ -55,3 +55,8 @@ class Names(ProbeTest):
         body = r'printf("-ll = %d, 100%%lld, %lld %3zu %s\n", 1, 1LL << 40, sizeof "%lld", "all");'
         printed = ["-ll = 1, 100%lld, 1099511627776   5 all"]
         self.check_gives({"probe.h": embed("probe.h") + kernel(body)}, [0], printed=printed)
+
+    @unittest.skipIf(DEVICE == "cuda", "NVRTC lacks these types")
+    def test_types_that_the_host_has_too_need_no_declaration(self):
+        text = "static inline uint sum(const ushort x) { return x + (ulong)1; }"
+        self.check_gives({"probe.h": embed("probe.h") + text + giving("sum(2)")}, [3])
