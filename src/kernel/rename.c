@@ -31,10 +31,9 @@ static bool is_use_of_common_type(const ebb_token *name) {
                                "const volatile static inline typedef EBB_CONSTANT EBB_LOCAL"));
 }
 
-static void note_uses(usage *found, const ebb_source_file *file, ebb_word name) {
-    const ebb_token *line = NULL;
-    for (const ebb_token *token = file->tokens.first; token->kind != EBB_TOKEN_NONE; token++) {
-        line = token->starts_line ? token : line;
+static void note_line(usage *found, const ebb_token *line, ebb_word name) {
+    const ebb_token *end = ebb_next_line(line);
+    for (const ebb_token *token = line; token < end; token++) {
         if (!ebb_words_are_equal(token->text, name))
             continue;
         found->is_undeclared = (!found->first || found->is_undeclared) &&
@@ -42,6 +41,54 @@ static void note_uses(usage *found, const ebb_source_file *file, ebb_word name) 
         found->is_macro |= ebb_starts_directive(line, EBB_CONDITIONS) ||
                            (ebb_starts_directive(line, "define") && token == line + 2);
         found->first = found->first ? found->first : token;
+    }
+}
+
+/* The #elif, #else or #endif that ends the branch which a line starts. */
+static const ebb_token *end_of_branch(const ebb_token *line) {
+    for (int depth = 0;;) {
+        line = ebb_next_line(line);
+        if (line->kind == EBB_TOKEN_NONE ||
+            (depth == 0 && ebb_starts_directive(line, "elif elifdef elifndef else endif")))
+            return line;
+        depth +=
+            ebb_starts_directive(line, "if ifdef ifndef") - ebb_starts_directive(line, "endif");
+    }
+}
+
+typedef enum {
+    FOR_EITHER,
+    FOR_DEVICES,
+    FOR_THE_HOST
+} audience;
+
+/* Who reads the branch that a line starts, if its condition tests EBB_ON_DEVICE and no more. */
+static audience audience_of(const ebb_token *line) {
+    if (!ebb_starts_directive(line, "if ifdef ifndef"))
+        return FOR_EITHER;
+    bool is_negated = ebb_token_is(&line[1], "ifndef");
+    for (const ebb_token *token = line + 2; !token->starts_line; token++) {
+        if (!ebb_token_is_among(token, "! defined ( ) EBB_ON_DEVICE"))
+            return FOR_EITHER;
+        is_negated ^= ebb_token_is(token, "!");
+    }
+    return is_negated ? FOR_THE_HOST : FOR_DEVICES;
+}
+
+/* Passes over what only the host reads, such as its stand-in for a device's function. */
+static void note_uses(usage *found, const ebb_source_file *file, ebb_word name) {
+    const ebb_token *hosts_branch = NULL;
+    for (const ebb_token *line = file->tokens.first; line->kind != EBB_TOKEN_NONE;) {
+        audience readers = audience_of(line);
+        if (readers == FOR_THE_HOST ||
+            (line == hosts_branch && ebb_starts_directive(line, "else"))) {
+            line = end_of_branch(line);
+            continue;
+        }
+        if (readers == FOR_DEVICES)
+            hosts_branch = end_of_branch(line);
+        note_line(found, line, name);
+        line = ebb_next_line(line);
     }
 }
 

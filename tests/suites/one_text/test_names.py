@@ -60,3 +60,17 @@ class Names(ProbeTest):
     def test_types_that_the_host_has_too_need_no_declaration(self):
         text = "static inline uint sum(const ushort x) { return x + (ulong)1; }"
         self.check_gives({"probe.h": embed("probe.h") + text + giving("sum(2)")}, [3])
+
+    @unittest.skipIf(DEVICE == "metal", "Metal's functions are in a namespace")
+    def test_a_stand_in_for_the_host_leaves_the_device_its_own_function(self):
+        function = "static inline float rsqrt(float x) { return 1 / sqrt(x); }"
+        macro = "#define cospi(x) cos(M_PI * (x))"
+        for start in (
+            "#ifndef EBB_ON_DEVICE",
+            "#if !defined(EBB_ON_DEVICE)",
+            "#ifdef EBB_ON_DEVICE\n#else",
+        ):
+            text = f"{embed('probe.h')}{start}\n#if 1\n{function}\n#endif\n{macro}\n#endif"
+            text += giving("rint(rsqrt(0.01f))", "rint(cospi(1.0f))")
+            with self.subTest(start):
+                self.check_gives({"probe.h": text}, [10, -1])

@@ -44,6 +44,10 @@ SIM_1(sinh) SIM_1(sqrt) SIM_1(tan) SIM_1(tanh) SIM_1(trunc)
 SIM_2(atan2) SIM_2(copysign) SIM_2(fmax) SIM_2(fmin) SIM_2(fmod) SIM_2(hypot) SIM_2(pow)
 SIM_MATH(fma, SIM_XYZ, x, y, z) SIM_MATH(ldexp, SIM_XN, x, n)
 
+// Two of the functions that CUDA has, and C's headers do not.
+inline float rsqrt(float x) { return 1 / sqrt(x); }
+inline float cospi(float x) { return cos(3.14159265F * x); }
+
 #define isfinite __builtin_isfinite
 #define isinf __builtin_isinf
 #define isnan __builtin_isnan
