@@ -6,11 +6,13 @@
 
 /* Of an n x n grid, the points inside its border. The loop that follows runs over `at`. */
 #define PRAGMA(text) _Pragma(#text)
+/* NOLINTBEGIN(bugprone-macro-parentheses): a clause is no expression. */
 #define EACH_INNER_POINT(n, clause)    \
     PRAGMA(omp parallel for clause)    \
     for (size_t i = 1; i < (n)-1; i++) \
         PRAGMA(omp simd clause)        \
     for (size_t at = i * (n) + 1; at < (i + 1) * (n)-1; at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 NOINLINE static double sweep_loop(size_t n, double *restrict next, const double *restrict u) {
     double sum = 0;

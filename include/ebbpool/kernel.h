@@ -73,11 +73,7 @@
 
 /** Declares a variable or a C array that each item keeps from block to block, as in
  *  `EBB_PER_ITEM(float, sums[4]);`. It starts uninitialised. */
-#define EBB_PER_ITEM(type, name)                        \
-    struct {                                            \
-        type internal_of_item[EBB_INTERNAL_ITEM_COUNT]; \
-    } name;                                             \
-    EBB_INTERNAL_ASSERT(true, "no initialiser can follow")
+#define EBB_PER_ITEM(type, name) EBB_INTERNAL_PER_ITEM(type, name)
 
 /** In a block, this item's own copy of such a variable, as in `ebb_mine(sums[2])`. */
 #define ebb_mine(variable) ((variable).internal_of_item[ebb_internal_item])

@@ -19,7 +19,7 @@
 /* More arrays than this are taken to overlap. */
 #define MAX_COMPARED_ARRAYS 64
 
-#define TERMS(name, bytes) alignas(EBB_INTERNAL_MAX_TERM_BYTES) char name[bytes]
+#define TERMS(name, bytes) alignas(EBB_INTERNAL_MAX_TERM_BYTES) char(name)[bytes]
 
 typedef struct {
     ebb_team_work work;

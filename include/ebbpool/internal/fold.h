@@ -104,7 +104,8 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
                 internal_k += internal_width;                                                      \
                 internal_has_lanes = true;                                                         \
             }                                                                                      \
-            for (; internal_k + internal_width <= internal_end; internal_k += internal_width) {    \
+            for (; internal_has_lanes && internal_k + internal_width <= internal_end;              \
+                 internal_k += internal_width) {                                                   \
                 EBB_INTERNAL_BEFORE_TURN                                                           \
                 EBB_INTERNAL_EACH_LANE(internal_width)                                             \
                     EBB_INTERNAL_LANE =                                                            \

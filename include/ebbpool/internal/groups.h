@@ -26,6 +26,12 @@ typedef struct ebb_internal_group {
 #define EBB_INTERNAL_PLANE_ITEMS sizeof(ebb_internal_shape->items[0])
 #define EBB_INTERNAL_ROW_ITEMS sizeof(ebb_internal_shape->items[0][0])
 
+#define EBB_INTERNAL_PER_ITEM(type, name)               \
+    struct {                                            \
+        type internal_of_item[EBB_INTERNAL_ITEM_COUNT]; \
+    } name;                                             \
+    EBB_INTERNAL_ASSERT(true, "no initialiser can follow")
+
 #define EBB_INTERNAL_ALONG(index, side) \
     for (int64_t index = 0; index < EBB_INTERNAL_CAST(int64_t, side); index++)
 #define EBB_INTERNAL_UNUSED __attribute__((unused))

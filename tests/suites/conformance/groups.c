@@ -10,7 +10,7 @@ TEST(group_kernel_shares_memory_in_three_dims) {
         for (int i = 0; i < 4; i++)
             for (int j = 0; j < 9; j++)
                 for (int k = 0; k < 10; k++)
-                    CHECK_EQUAL(values[i][j][k], (i ^ 1) * 10000 + (j / 3 * 3 + 2 - j % 3) * 100 +
+                    CHECK_EQUAL(values[i][j][k], (i ^ 1) * 10000 + (j + 2 - 2 * (j % 3)) * 100 +
                                                      (k < 5 ? 4 : 14) - k);
     }
     CHECK_OK(ebb_launch(mirror, (2, 0, 2), ebb_acquire(s, EBB_I32, 0, 0, 0)));

@@ -68,7 +68,7 @@ template <class T> static T sim_replace(T *word, T value) {
 
 #else
 
-void gpu_run_groups(const gpu_kernel *kernel, void **arguments, const gpu_grid *grid);
+void gpu_run_groups(const gpu_kernel *launched, void **given, const gpu_grid *grid);
 
 #endif
 
