@@ -126,8 +126,8 @@ EBB_INTERNAL_INLINE bool ebb_internal_can_run_inline(ebb_internal_binding bindin
                                                      ebb_internal_box box, int64_t limit) {
     const int64_t *n = box.end;
     ebb_internal_launches *launches = EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream);
-    bool is_plain = !binding.is_wrong && !binding.has_other_streams && !binding.is_strided &&
-                    launches && launches->can_be_inline;
+    bool is_plain =
+        !binding.is_wrong && !binding.has_other_streams && launches && launches->can_be_inline;
     bool is_small =
         (n[0] | n[1] | n[2]) >> 20 == 0 && n[0] * n[1] * n[2] > 0 && n[0] * n[1] * n[2] < limit;
     return is_plain && is_small && !EBB_INTERNAL_CHECKS_BOUNDS;
@@ -139,7 +139,12 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
                                                    const void *arguments, char *form,
                                                    ebb_internal_binding binding, const char *site) {
     if (EBB_INTERNAL_LIKELY(ebb_internal_can_run_inline(binding, box, inline_items))) {
-        unit_loop(form, &box);
+        if (EBB_INTERNAL_LIKELY(!binding.is_strided)) {
+            unit_loop(form, &box);
+        } else {
+            const ebb_internal_box copy = box; /* So that `box` need not be in memory above. */
+            kernel->loops[1](form, &copy);
+        }
         ebb_internal_count_launch(EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream));
         return EBB_OK;
     }

@@ -44,7 +44,7 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
     const int64_t *n = job->box.end;
     bool is_scalar = result->dtype == reducer->dtype && result->rank == 0 &&
                      ebb_internal_lives(result->internal_lifetime, result->internal_generation);
-    if (!writes_arrays &&
+    if (!writes_arrays && !job->binding.is_strided &&
         EBB_INTERNAL_LIKELY(
             is_scalar && ebb_internal_can_run_inline(job->binding, job->box, reducer->leaf + 1) &&
             *EBB_INTERNAL_POINTER(ebb_stream **, result->internal_block) == job->binding.stream)) {
