@@ -115,8 +115,7 @@ static void rename_family(ebb_writer *writer, const ebb_file_set *set, ebb_word 
     EBB_EACH_FILE (file, set) {
         for (const ebb_token *token = file->tokens.first;
              file->is_needed && token->kind != EBB_TOKEN_NONE; token++) {
-            if (token->text.length < prefix.length ||
-                !ebb_words_are_equal((ebb_word){token->text.start, prefix.length}, prefix))
+            if (!ebb_token_starts_with(token, prefix))
                 continue;
             usage used = usage_of(set, token->text);
             if (used.first == token)

@@ -50,6 +50,16 @@ static ebb_status open_files(ebb_file_set *files, const ebb_internal_kernel *ker
     return EBB_OK;
 }
 
+/* The atomics' many functions take long to compile, so only files that name one get them. */
+static bool names_an_atomic(const ebb_file_set *files) {
+    EBB_EACH_FILE (file, files)
+        for (const ebb_token *token = file->tokens.first;
+             file->is_needed && token->kind != EBB_TOKEN_NONE; token++)
+            if (ebb_token_starts_with(token, (ebb_word){"ebb_atomic", sizeof "ebb_atomic" - 1}))
+                return true;
+    return false;
+}
+
 static void write_source(ebb_writer *writer, const material *from) {
     const ebb_device_facts *facts = &from->device->facts;
     const ebb_dialect *dialect = from->device->backend->dialect;
@@ -58,6 +68,8 @@ static void write_source(ebb_writer *writer, const material *from) {
         "#define EBB_ON_DEVICE 1\n#define EBB_HAS_F64 %d\n#define EBB_INTERNAL_IS_GPU %d\n%s%s",
         !facts->lack_of_f64, facts->is_gpu,
         from->kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "", dialect->text());
+    if (!names_an_atomic(&from->files))
+        ebb_write(writer, "#define EBB_INTERNAL_WITHOUT_ATOMICS\n");
     ebb_write_host_constants(writer);
     ebb_write_needed_files(writer, &from->prelude, dialect);
     ebb_write_renamings(writer, &from->files, dialect);

@@ -191,6 +191,11 @@ bool ebb_token_is(const ebb_token *token, const char *text) {
     return ebb_words_are_equal(token->text, (ebb_word){text, (int)strlen(text)});
 }
 
+bool ebb_token_starts_with(const ebb_token *token, ebb_word prefix) {
+    return token->text.length >= prefix.length &&
+           ebb_words_are_equal((ebb_word){token->text.start, prefix.length}, prefix);
+}
+
 bool ebb_token_is_among(const ebb_token *token, const char *words) {
     for (ebb_word word = ebb_next_word(&words); word.length > 0; word = ebb_next_word(&words))
         if (ebb_words_are_equal(token->text, word))

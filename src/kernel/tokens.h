@@ -39,6 +39,7 @@ typedef struct {
 ebb_status ebb_tokenise(const char *text, ebb_tokens *tokens);
 
 bool ebb_token_is(const ebb_token *token, const char *text);
+bool ebb_token_starts_with(const ebb_token *token, ebb_word prefix);
 
 /* Whether the token is one of several words, which spaces keep apart. */
 bool ebb_token_is_among(const ebb_token *token, const char *words);

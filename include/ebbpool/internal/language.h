@@ -216,6 +216,8 @@ static inline ebb_f16 ebb_f16_from_float(float x) {
     return narrow;
 }
 
+#ifndef EBB_INTERNAL_WITHOUT_ATOMICS
 #include <ebbpool/internal/atomics.h>
+#endif
 
 #endif
