@@ -115,13 +115,13 @@ EBB_INTERNAL_INLINE void ebb_internal_count_launch(ebb_internal_launches *launch
                      __ATOMIC_RELAXED);
 }
 
-/* Says whether arrays still live: each keeps the generation that it was born in. A record is
+/* Says whether arrays still live: each keeps the generation that it was born in. A lifetime is
  * reused but never freed or moved, so a dead array can always read it. */
 typedef struct ebb_internal_lifetime {
     uint64_t generation;
 } ebb_internal_lifetime;
 
-/* Generations advance in steps. The bits below are flags of the record's keeper. */
+/* Generations advance in steps. The bits below a step are flags for the library. */
 #define EBB_INTERNAL_GENERATION_STEP UINT64_C(8)
 
 EBB_INTERNAL_INLINE bool ebb_internal_lives(const ebb_internal_lifetime *lifetime,

@@ -28,8 +28,8 @@ typedef struct {
 
 ebb_saved_error ebb_save_error(void);
 
-/* Makes it the latest failure again, unless its status is EBB_OK. Gives the status, and clears it.
- */
+/* Makes a saved failure the latest one again, unless its status is EBB_OK. Gives that status, and
+ * sets the saved status to EBB_OK. */
 ebb_status ebb_pass_on_error(ebb_saved_error *saved);
 
 /* Passes the latest failure to the error handler, which may not return: hold no lock. */

@@ -4,12 +4,12 @@
 
 #include <ebbpool/base.h>
 
-/* Both are NULL unless one is attached. */
+/* Both are NULL unless a profiler is attached. */
 extern int (*ebb_profiler_push)(const char *name);
 extern int (*ebb_profiler_pop)(void);
 
-/* Attaches the profiler that the environment names, on the first call. Every stream is opened after
- * one, so whoever has a stream may read the two above. */
+/* Attaches the profiler that the environment names, on the first call. This is called before any
+ * stream opens, so whoever has a stream may read the two pointers above. */
 void ebb_profiler_look(void);
 
 static inline ebb_status ebb_profiler_leave(ebb_status status) {

@@ -23,10 +23,10 @@ typedef struct {
     char chars[96];
 } ebb_site;
 
-/* Keeps the end of one that is too long. NULL gives "an unknown place". */
+/* Keeps the end of a site that is too long. NULL gives "an unknown place". */
 ebb_site ebb_site_from(const char *site);
 
-/* For a long text, which is written twice: with no room, to learn its length, then into that. */
+/* A long text is written twice: first with size 0, to learn its length, then into a buffer. */
 typedef struct {
     char *text;
     size_t size;

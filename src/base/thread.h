@@ -10,7 +10,7 @@
  * thread-local data would then need that room too. */
 #define EBB_THREAD_LOCAL _Thread_local
 
-/* Both are free in a forked child. Take them in this order. */
+/* Both locks are free in a forked child. Take them in this order. */
 typedef enum {
     EBB_LOCK_DRIVERS, /* Held while a driver loads, which can take seconds. */
     EBB_LOCK_LISTS    /* Held briefly. What it guards is whole in a forked child. */
@@ -22,7 +22,7 @@ void ebb_unlock(ebb_lock_id lock);
 /* How many forks lie between the first process and this one. */
 unsigned ebb_fork_depth(void);
 
-/* For locks that are taken before these two. `after` runs in both the parent and the child. */
+/* Adds fork handlers for locks that come before these two. `after` runs in parent and child. */
 void ebb_at_fork(void (*before)(void), void (*after)(void));
 
 typedef struct ebb_thread_hook {

@@ -42,7 +42,7 @@ ebb_status ebb_block_check_size(const ebb_block *block, size_t size) {
                     ebb_bytes_text(most).chars);
 }
 
-/* The change is modulo 2^64, so it may be a loss. */
+/* `change` is new size - old size, which wraps around when a block shrinks. */
 static void count_held(const ebb_block *block, size_t change) {
     block->stream->held_bytes += change;
     if (block->memory == EBB_MEMORY_MANAGED)

@@ -5,59 +5,59 @@
 #include "base/sizes.h"
 #include "device/stream.h"
 
-/* A block of size 0, which needs no release. Where memory has addresses, it has one that is not
- * NULL, for empty arrays to point at. */
+/* A block of size 0, which needs no release. Where memory has addresses, the block's address is
+ * not NULL, so that empty arrays can point at it. */
 ebb_block ebb_block_empty(ebb_stream *stream, ebb_memory memory);
 
 static inline ebb_place ebb_block_place(const ebb_block *block) {
     return (ebb_place){block->stream->device, block->memory};
 }
 
-/* The address of a byte on the device, for one with EBB_TRAIT_ADDRESSES. */
+/* The device's address of a byte of the block. The device must have EBB_TRAIT_ADDRESSES. */
 static inline void *ebb_block_address(const ebb_block *block, size_t offset) {
     return (char *)block->handle + offset;
 }
 
-/* What a pointer to the block's first byte holds: its address, or else the host's. 0 if neither. */
+/* The block's address on the device if it has one, else its address on the host, else 0. */
 static inline uintptr_t ebb_block_start(const ebb_block *block) {
     bool has_address = ebb_device_has(block->stream->device, EBB_TRAIT_ADDRESSES);
     return (uintptr_t)(has_address ? block->handle : block->host);
 }
 
-/* The room in which that many bytes can be aligned, wherever it starts: offsets that the library
- * hands out have only the device's alignment. */
+/* How many bytes to set aside so that `bytes` fit at that alignment. The offsets that allocators
+ * hand out have only the device's alignment, so a greater one needs padding. */
 static inline size_t ebb_block_room_for(const ebb_block *block, size_t bytes, size_t alignment) {
     size_t given = block->stream->device->facts.alignment;
     return bytes > 0 && alignment > given ? bytes + alignment - given : bytes;
 }
 
-/* The first offset from this one on that is aligned. Without addresses, only offsets can be. */
+/* Rounds an offset up until its address is aligned, or with no addresses the offset itself. */
 static inline size_t ebb_block_align(const ebb_block *block, size_t offset, size_t alignment) {
     bool has_address = ebb_device_has(block->stream->device, EBB_TRAIT_ADDRESSES);
     size_t base = has_address ? (uintptr_t)block->handle : 0;
     return ebb_round_up(base + offset, alignment) - base;
 }
 
-/* The most that one block of this kind can hold. */
+/* The most bytes that one block can have, on this block's device and in its kind of memory. */
 size_t ebb_block_max_size(const ebb_block *block);
 ebb_status ebb_block_check_size(const ebb_block *block, size_t size);
 
-/* Gives an empty block memory. If the device is out of it, asks the reclaimers and tries again. */
+/* Gives memory to an empty block. If the device is full, calls ebb_reclaim and tries again. */
 ebb_status ebb_block_allocate(ebb_block *block, size_t size);
 
-/* The same, for a size that is not 0, without asking. */
+/* As ebb_block_allocate, for a size that is not 0, but does not reclaim. */
 ebb_status ebb_block_allocate_once(ebb_block *block, size_t size);
 
-/* Makes a block that size, in place or from empty, with room to grow where the back end offers it.
- * The size is then in whole pages. The reclaimers are not asked. */
+/* Gives memory to an empty block, or resizes a block in place. If the back end can reserve address
+ * space, a new block gets some to grow into, and sizes are whole pages. Does not reclaim. */
 ebb_status ebb_block_resize(ebb_block *block, size_t size);
 
-/* For whole pages anywhere in a block's room to grow. Its size is then the sum of what is
- * committed. */
+/* These take whole pages anywhere in a block's reserved address space. The block's size is the sum
+ * of its committed pages. */
 ebb_status ebb_block_commit(ebb_block *block, size_t offset, size_t size);
 ebb_status ebb_block_decommit(ebb_block *block, size_t offset, size_t size);
 
-/* Moves a block to another stream of its device and domain, which has followed its own. */
+/* Moves a block to a stream of the same device and domain. Call ebb_stream_follow first. */
 void ebb_block_hand_over(ebb_block *block, ebb_stream *stream);
 
 /* Waits, if the back end needs that, so that blocks of the stream can be released. */
@@ -66,10 +66,10 @@ ebb_status ebb_block_prepare_release(ebb_stream *stream);
 /* Leaves the block empty, or as it was on failure. */
 ebb_status ebb_block_release(ebb_block *block);
 
-/* Those two in one. */
+/* ebb_block_prepare_release, and then ebb_block_release. */
 ebb_status ebb_block_free(ebb_block *block);
 
-/* A layer above that can give up idle memory when a device runs out. */
+/* A *reclaimer* is a higher layer's hook for giving up idle memory when a device is full. */
 typedef struct ebb_reclaimer {
     void (*reclaim)(const ebb_device *device);
     /* Optional. The stream is ending, and still works until this returns. */
@@ -77,10 +77,10 @@ typedef struct ebb_reclaimer {
     struct ebb_reclaimer *next;
 } ebb_reclaimer;
 
-/* For ever. Adding one again does nothing. */
+/* A reclaimer is never removed. Adding the same one again does nothing. */
 void ebb_add_reclaimer(ebb_reclaimer *reclaimer);
 
-/* Frees the stream's workspace, and what the reclaimers can on its device. */
+/* Frees the stream's workspace, and calls every reclaimer for the stream's device. */
 void ebb_reclaim(ebb_stream *stream);
 void ebb_reclaimers_forget(ebb_stream *stream);
 

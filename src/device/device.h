@@ -19,7 +19,7 @@ typedef struct {
     int count;
 } ebb_device_list;
 
-/* By ebb_memory, and then NULL. */
+/* Indexed by ebb_memory, and ending in NULL. */
 extern const char *const ebb_memory_names[];
 
 /* Opens a back end, by its index in ebb_backends, unless it is open already. */
@@ -32,11 +32,11 @@ static inline bool ebb_device_has(const ebb_device *device, unsigned trait) {
 /* Fails if the device's memory cannot be reached by a pointer. */
 ebb_status ebb_device_check_addresses(const ebb_device *device);
 
-/* Whether this is a child that was forked after the driver had opened. The second then fails. */
+/* A device is *inherited* in a child forked after its driver opened. The check fails for one. */
 bool ebb_device_is_inherited(const ebb_device *device);
 ebb_status ebb_device_check_process(const ebb_device *device);
 
-/* Whether the driver may be called: not in such a child, and not once the process is exiting. */
+/* Whether the driver may be called: not for an inherited device, nor once the process exits. */
 bool ebb_device_is_reachable(const ebb_device *device);
 ebb_status ebb_device_check_reachable(const ebb_device *device);
 

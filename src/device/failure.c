@@ -4,8 +4,8 @@
 
 #include <stdlib.h>
 
-/* Shared by every stream that its data was copied to. Clearing it on one clears it on all, or it
- * would go back and forth between two streams for ever. */
+/* A failure is shared with every stream that data was copied to from the failed stream. Clearing
+ * it on one stream clears it on all, or two streams could pass it back and forth for ever. */
 typedef struct ebb_failure {
     size_t streams;
     bool cleared;
@@ -16,7 +16,7 @@ typedef struct ebb_failure {
 /* A failure must stick even when there is no memory to describe it. */
 static failure undescribed = {.status = EBB_ERROR_MEMORY, .message = "the host was out of memory"};
 
-/* The callers of these two hold the lock. */
+/* These two need EBB_LOCK_LISTS. */
 
 static void set_failure(ebb_stream *stream, failure *fresh) {
     failure *old = stream->failure;
@@ -54,7 +54,7 @@ void ebb_stream_inherit_failure(ebb_stream *to, ebb_stream *from) {
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
-/* Takes the failure off the stream. Gives a copy of it if one is wanted, which clears it. */
+/* Takes the failure off the stream. With a `copy` to fill in, also clears it on all streams. */
 static void take(ebb_stream *stream, failure *copy) {
     ebb_lock(EBB_LOCK_LISTS);
     failure *stuck = pending(stream);

@@ -1,12 +1,12 @@
-/* Reading and ending lifetime records. Any thread may read one at any time. */
+/* A *lifetime* holds the generation of a scope or an owned array. Any thread may read it. */
 #ifndef EBB_DEVICE_LIFETIME_H
 #define EBB_DEVICE_LIFETIME_H
 
 #include <ebbpool/device.h>
 
-/* The flags below the generation's step. */
+/* Flags in a generation's low bits, below EBB_INTERNAL_GENERATION_STEP. */
 enum {
-    EBB_LIFETIME_OWNED = 1 << 0,       /* The record is an owned array's. */
+    EBB_LIFETIME_OWNED = 1 << 0,       /* The lifetime is an owned array's. */
     EBB_LIFETIME_SLOW_REWIND = 1 << 1, /* The scope's rewind must call the library. */
     EBB_LIFETIME_UNPOOLED = 1 << 2,    /* The scope is in mode off, whatever its pool's mode. */
     EBB_LIFETIME_CACHED = 1 << 1,      /* With OWNED: the array belongs to a cached block. */

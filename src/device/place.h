@@ -1,4 +1,4 @@
-/* What a name such as "cuda:1:pinned" stands for. */
+/* A *place* is a device and a kind of memory, as a name such as "cuda:1:pinned" gives them. */
 #ifndef EBB_DEVICE_PLACE_H
 #define EBB_DEVICE_PLACE_H
 
@@ -16,7 +16,7 @@ ebb_status ebb_find_place(const char *name, ebb_place *place);
 /* Fails if the device has no such memory. */
 ebb_status ebb_place_check(ebb_place place);
 
-/* The name that would find it again. */
+/* The name for which ebb_find_place gives this place. */
 static inline const char *ebb_place_name(ebb_place place) {
     return place.device->place_names[place.memory];
 }

@@ -39,21 +39,21 @@ ebb_status ebb_stream_open(const ebb_device *device, ebb_stream **stream);
 void ebb_stream_retain(ebb_stream *stream);
 void ebb_stream_release(ebb_stream *stream);
 
-/* This thread's, which keeps the reference. */
+/* Gives this thread's stream on the device. The thread keeps the reference, not the caller. */
 ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream);
 
-/* The same stream, or NULL if this thread has not made it yet. */
+/* This thread's stream on the device, or NULL if the thread has not made one yet. */
 ebb_stream *ebb_stream_of_thread_if_any(const ebb_device *device);
 
 static inline bool ebb_stream_is_host(const ebb_stream *stream) {
     return ebb_device_has(stream->device, EBB_TRAIT_HOST);
 }
 
-/* Whether each can use the other's blocks and events. */
+/* Whether each of the two streams can use the other's blocks and events. */
 bool ebb_streams_share_domain(const ebb_stream *a, const ebb_stream *b);
 
-/* Fails if the driver is out of reach, or a graph is being captured: what follows would wait or
- * allocate, or could not be replayed. */
+/* Fails if the driver may not be called, or a graph is being captured. Call it before anything
+ * that waits or allocates, or that a graph could not replay. */
 ebb_status ebb_stream_check_live(ebb_stream *stream);
 
 /* Waits for queued work, and leaves a stuck failure where it is. */
@@ -62,9 +62,9 @@ ebb_status ebb_stream_finish(ebb_stream *stream);
 /* Makes later work on one stream wait for what is queued on another in its domain. */
 ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader);
 
-/* For work on one stream that uses an array of another: what must come before the work, and what
- * after it. Even a stream whose array is only read must wait for the work, as it may reuse that
- * memory next. */
+/* Call these before and after queuing work on `stream` that uses an array of `other`. They order
+ * the work between the earlier and the later work of `other`. That later work must wait even if the
+ * array was only read, since it may reuse the array's memory. */
 ebb_status ebb_stream_take_over(ebb_stream *stream, ebb_stream *other);
 ebb_status ebb_stream_hand_back(ebb_stream *stream, ebb_stream *other, bool was_written);
 

@@ -19,7 +19,8 @@ static bool try_to_shelve(ebb_workspace *workspace) {
     return atomic_compare_exchange_strong(&workspace->block.stream->workspace, &none, workspace);
 }
 
-/* Of two workspaces, the stream keeps the one that it has, unless a graph needs the other. */
+/* Gives a workspace back to its stream. If another thread gave one back first, this one is freed,
+ * unless a graph needs it: then the other one joins its list of outgrown workspaces. */
 static void shelve(ebb_workspace *workspace) {
     if (!workspace->is_captured && !workspace->outgrown) {
         if (workspace->block.size == 0 || !try_to_shelve(workspace))
@@ -49,9 +50,9 @@ static ebb_status grow(ebb_workspace *workspace, size_t size) {
     if (block->stream->frozen_pools > 0)
         return ebb_fail(EBB_ERROR_STATE, "the stream's workspace would have to grow, and a pool on "
                                          "the stream is frozen. Run this once before freezing it");
-    size_t with_headroom = ebb_smaller(block->size + block->size / 4, ebb_block_max_size(block));
+    size_t with_slack = ebb_smaller(block->size + block->size / 4, ebb_block_max_size(block));
     EBB_TRY(workspace->is_captured ? set_aside(workspace) : ebb_block_free(block));
-    return ebb_block_allocate(block, ebb_larger(size, with_headroom));
+    return ebb_block_allocate(block, ebb_larger(size, with_slack));
 }
 
 static ebb_status prepare(ebb_workspace *workspace, size_t size) {

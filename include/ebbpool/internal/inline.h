@@ -46,8 +46,8 @@ typedef enum ebb_internal_intent {
 #define EBB_INTERNAL_SLOW EBB_INTERNAL_API __attribute__((cold))
 #endif
 
-/* Hides that from a call that is always made, as by ebb_zeros. Else the compiler would take all the
- * caller's later code to be cold too, and would not vectorise it. */
+/* Hides the cold attribute from a call that is always made, as by ebb_zeros. Else the compiler
+ * would take all the caller's later code to be cold too, and would not vectorise it. */
 #define EBB_INTERNAL_WARMLY(function)                           \
     __extension__({                                             \
         __typeof__(&(function)) ebb_internal_hidden = function; \
@@ -55,7 +55,7 @@ typedef enum ebb_internal_intent {
         ebb_internal_hidden;                                    \
     })
 
-/* Never NULL: until the thread has a pool, a stand-in that turns every checkpoint away. */
+/* Never NULL: until the thread has a pool, a dummy pool that turns every checkpoint away. */
 EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool;
 /* How far that variable lies from the thread pointer, if that is the same in all threads, as it is
  * in the shared library with glibc. Else 0. */
@@ -180,7 +180,7 @@ EBB_INTERNAL_INLINE void ebb_internal_leave(const ebb_scope *scope) {
 
 /* Moves the cursor past an array, and gives the array's address. */
 EBB_INTERNAL_INLINE bool ebb_internal_bump(ebb_scope scope, size_t bytes, uintptr_t *start) {
-    /* Before any branch, so that arrays of one size share it. */
+    /* Computed before any branch, so that the compiler does it once for arrays of one size. */
     size_t footprint = ebb_internal_footprint(bytes);
     if (!EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope)))
         return false;
