@@ -2,8 +2,8 @@
 # Jobs on the Python package, in a virtual environment inside the given build folder.
 #   install      installs the package from this checkout
 #   lint         ruff and mypy
-#   test         builds an sdist, and a wheel from that, and tests what they and a git URL install,
-#                then the same with NumPy 1.26 and with free-threaded Python
+#   test         builds an sdist, and a wheel from that. Tests what a git URL and the wheel install,
+#                then the wheel with NumPy 1.26, and the sdist with free-threaded Python.
 #   chart        draws the README's chart from the benchmark's output on standard input
 #   numpy-check  runs part of NumPy's own suite with and without the cache, and compares
 set -eu
@@ -64,7 +64,7 @@ test)
     pip_install build pytest
     "$python" -m build --outdir "$work" . >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
     cd "$work"
-    for source in "git+file://$root" ./*.tar.gz ./*.whl; do
+    for source in "git+file://$root" ./*.whl; do
         echo "Installed from $source"
         install_package "$source"
         run_tests
