@@ -157,7 +157,9 @@ part_suites() {
 
 part_examples() {
     for example in $examples; do
-        run "example-$example" 10 "$build/examples/$example" "$gpu"
+        size=
+        [ "$is_rehearsal$example" != yestraining_loop ] || size=1000 # The simulated GPU is slow.
+        run "example-$example" 10 "$build/examples/$example" "$gpu" ${size:+"$size"}
     done
     [ "$gpu" = metal ] || run_on_a_card example-thrust_sort 15 "$build/examples/thrust_sort"
     run demo 30 "$build/examples/demo" --quick "$gpu"
@@ -211,6 +213,7 @@ part_large() {
 }
 
 # Apple's validation makes a broken rule fail at once, but it also changes how shaders are compiled.
+# So each part runs with it and without. The simulated GPU checks its rules either way.
 run_part() {
     if [ "$gpu" = cuda ]; then
         "part_$1"
@@ -220,7 +223,7 @@ run_part() {
         export MTL_DEBUG_LAYER=$validation MTL_SHADER_VALIDATION=$validation
         export MTL_SHADER_VALIDATION_ABORT_ON_FAULT=1 MTL_SHADER_VALIDATION_REPORT_TO_STDERR=1
         suffix=-validation-$validation
-        [ "$1$validation" = large1 ] || "part_$1"
+        [ "$1$validation" = large1 ] || [ "$is_rehearsal$validation" = yes1 ] || "part_$1"
     done
 }
 

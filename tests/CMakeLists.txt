@@ -40,6 +40,9 @@ endfunction()
 # For a COMMAND: ${expect} success|failure PATTERN words...
 set(expect ${CMAKE_CURRENT_SOURCE_DIR}/support/expect.sh)
 
+# For a COMMAND that rehearses the check of a real GPU: ${gpu_check} OPTIONS... BUILD BACKEND
+set(gpu_check ${PROJECT_SOURCE_DIR}/scripts/gpu-check.sh --patience 20 --logs gpu-check-logs)
+
 # scripts/test.sh prints this file. It forbids the lines that start with "skipped" on request.
 set(skips ${PROJECT_BINARY_DIR}/skipped.txt)
 file(WRITE ${skips} "not run: the suites on a real NVIDIA GPU. On a machine with one: make gpu-check\n")
@@ -84,10 +87,10 @@ function(add_device label device)
         add_suite(cache/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
             COMMAND test_cache ${reachable})
     endforeach()
-    if(NOT sanitized)
+    if(NOT sanitized) # Arrays this small share one block.
         add_suite(example/training_loop/${label} ENVIRONMENT ${ARGN}
-            COMMAND ${expect} success " 2000 allocations, or 2 cached"
-                ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:training_loop> ${device})
+            COMMAND ${expect} success " 2000 allocations, or 1 cached"
+                ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:training_loop> ${device} 1000)
     endif()
     add_suite(operations/${label}/vendor ENVIRONMENT ${ARGN} COMMAND test_operations ${device})
     add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
@@ -116,6 +119,11 @@ add_test_program(backends/metal ebbpool::ebbpool ${CMAKE_DL_LIBS})
 include(packaging/loading.cmake)
 if(CMAKE_CROSSCOMPILING) # The rest needs this machine's drivers and tools.
     return()
+endif()
+
+if(NOT sanitized)
+    add_suite(example/training_loop/full-size
+        COMMAND ${expect} success " 2000 allocations, or 2 cached" $<TARGET_FILE:training_loop>)
 endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT APPLE AND NOT sanitized)

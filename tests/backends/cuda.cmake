@@ -80,7 +80,6 @@ endif()
 
 # The simulator ends any process that holds more pinned or managed memory than these variables allow.
 if(NOT sanitized)
-    set(gpu_check ${PROJECT_SOURCE_DIR}/scripts/gpu-check.sh --patience 20 --logs gpu-check-logs)
     add_suite(gpu-check/script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu_check.sh)
     add_suite(gpu-check/default ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=0 SIM_MOST_PINNED_MIB=256
         COMMAND ${gpu_check} ${PROJECT_BINARY_DIR} cuda)
@@ -89,9 +88,7 @@ if(NOT sanitized)
     set_tests_properties(gpu-check/default gpu-check/managed PROPERTIES
         FAIL_REGULAR_EXPRESSION "was not built")
     add_suite(gpu-check/managed-is-noticed ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=0
-        COMMAND sh -c "$<TARGET_FILE:test_cache> cuda:managed || echo stopped")
-    set_tests_properties(gpu-check/managed-is-noticed PROPERTIES
-        PASS_REGULAR_EXPRESSION "SIM_MOST_MANAGED_MIB is 0.*stopped")
+        COMMAND ${expect} failure "SIM_MOST_MANAGED_MIB is 0" $<TARGET_FILE:test_cache> cuda:managed)
 endif()
 
 find_library(EBB_CUBLAS_LIBRARY NAMES cublas libcublas.so.13 HINTS ${EBB_CUBLAS_INCLUDE_DIR}/..
