@@ -12,7 +12,11 @@ jobs:
   linux:
     runs-on: ubuntu-latest
     container: debian:12
-    timeout-minutes: 90
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        stage: [lint, gcc, python, cross, clang, asan, tsan]
     steps:
       # Without git, the checkout is a plain archive, and the lint cannot list the files.
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates
@@ -22,7 +26,7 @@ jobs:
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
           init-shell: none
-      - run: bash .ci/run
+      - run: bash .ci/run ${{ matrix.stage }}
 
   macos:
     runs-on: macos-latest
