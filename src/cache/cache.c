@@ -5,15 +5,10 @@
 #include "allocator/damage.h"
 #include "allocator/trim.h"
 #include "base/error.h"
-#include "base/os.h"
 #include "cache/idle.h"
 #include "cache/lock.h"
+#include "cache/registry.h"
 #include "cache/thread_cache.h"
-
-/* The list only grows, so any thread may walk it with no lock. Adding to it needs list_lock, and so
- * does making a cache the global one. */
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic(ebb_cache *) made_caches;
 
 static ebb_cache *cache_of(ebb_core *core) {
     return (ebb_cache *)((char *)core - offsetof(ebb_cache, core));
@@ -42,7 +37,7 @@ static const ebb_core_kind cache_kind = {
 static void trim_all(const ebb_device *device) {
     if (ebb_thread_holds_a_cache_lock())
         return;
-    for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
+    for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
         if (cache->device != device || !ebb_cache_lock_if_alive(cache))
             continue;
         ebb_core_trim(&cache->core);
@@ -53,7 +48,7 @@ static void trim_all(const ebb_device *device) {
 static void close_arenas(ebb_stream *stream) {
     if (ebb_stream_is_host(stream))
         return;
-    for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
+    for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
         if (cache->device != stream->device || !ebb_cache_lock_if_alive(cache))
             continue;
         ebb_status damage = ebb_arena_close(cache, stream);
@@ -64,7 +59,7 @@ static void close_arenas(ebb_stream *stream) {
 }
 
 static void report_all(ebb_format format) {
-    for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
+    for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
         if (!ebb_cache_lock_if_alive(cache))
             continue;
         ebb_summary summary = ebb_cache_summary(cache);
@@ -77,8 +72,8 @@ static void report_all(ebb_format format) {
  * is not. The child will not use it, and its lock may be held while waiting for the very driver
  * that is forking. */
 static void before_fork(void) {
-    pthread_mutex_lock(&list_lock);
-    for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
+    ebb_registry_lock();
+    for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
         if (!ebb_cache_is_on_host(cache))
             continue;
         pthread_mutex_lock(&cache->lock);
@@ -87,13 +82,13 @@ static void before_fork(void) {
 }
 
 static void after_fork(void) {
-    for (ebb_cache *cache = made_caches; cache; cache = cache->next_made) {
+    for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
         if (!ebb_cache_is_on_host(cache))
             continue;
         ebb_thread_caches_unlock(cache);
         pthread_mutex_unlock(&cache->lock);
     }
-    pthread_mutex_unlock(&list_lock);
+    ebb_registry_unlock();
 }
 
 /* Registered early, so that a program's own fork handlers run outside ours, and may allocate. */
@@ -101,28 +96,12 @@ __attribute__((constructor)) static void handle_forks(void) {
     ebb_at_fork(before_fork, after_fork);
 }
 
-static ebb_cache *reuse_or_make_cache(const ebb_device *device) {
+static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **made) {
     static ebb_reclaimer reclaimer = {.reclaim = trim_all, .forget = close_arenas};
     ebb_add_reclaimer(&reclaimer);
-    for (ebb_cache *cache = made_caches; cache; cache = cache->next_made)
-        if (cache->device == device && atomic_exchange(&cache->is_spare, false))
-            return cache;
-    ebb_cache *cache = ebb_calloc_unshared(sizeof *cache);
-    if (!cache)
-        return NULL;
-    cache->device = device;
-    pthread_mutex_init(&cache->lock, NULL);
-    pthread_mutex_lock(&list_lock);
-    cache->next_made = made_caches;
-    made_caches = cache;
-    pthread_mutex_unlock(&list_lock);
-    return cache;
-}
-
-static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **made) {
     ebb_core core;
     EBB_TRY(ebb_core_start(&core, &cache_kind, stream, memory, report_all));
-    ebb_cache *cache = reuse_or_make_cache(stream->device);
+    ebb_cache *cache = ebb_registry_take(stream->device);
     if (!cache)
         return ebb_fail_host_memory();
     pthread_mutex_lock(&cache->lock); /* ebb_cache_lock refuses a cache with no home arena. */
@@ -133,8 +112,10 @@ static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **
     ebb_arena *home;
     ebb_status status = ebb_arena_find(cache, stream, &home);
     pthread_mutex_unlock(&cache->lock);
-    cache->is_spare = status != EBB_OK;
-    EBB_TRY(status);
+    if (status != EBB_OK) {
+        ebb_registry_give_back(cache);
+        return status;
+    }
     ebb_stream_retain(stream);
     *made = cache;
     return EBB_OK;
@@ -160,29 +141,18 @@ ebb_cache *ebb_cache_create(const char *device) {
     return cache;
 }
 
-static ebb_cache *find_global(ebb_place place) {
-    for (ebb_cache *cache = made_caches; cache; cache = cache->next_made)
-        if (cache->is_global && cache->device == place.device && cache->memory == place.memory)
-            return cache;
-    return NULL;
-}
-
 /* Two threads may each make a candidate. The loser destroys its own. */
 ebb_cache *ebb_global_cache(const char *device) {
     ebb_place place;
     if (ebb_find_place(device, &place) != EBB_OK)
         return NULL;
-    ebb_cache *cache = find_global(place);
+    ebb_cache *cache = ebb_registry_find_global(place);
     ebb_cache *candidate = cache ? NULL : ebb_cache_create(device);
     if (!candidate)
         return cache;
-    pthread_mutex_lock(&list_lock);
-    cache = find_global(place);
-    candidate->is_global = !cache;
-    pthread_mutex_unlock(&list_lock);
-    if (!cache)
-        return candidate;
-    ebb_cache_destroy(candidate);
+    cache = ebb_registry_elect_global(candidate);
+    if (cache != candidate)
+        ebb_cache_destroy(candidate);
     return cache;
 }
 

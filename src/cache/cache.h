@@ -10,7 +10,7 @@
  * Every call in this folder needs the cache's lock, unless its comment says otherwise. Each file
  * calls only those before it:
  *
- *     piece, table, heap, thread_cache, arena, idle, growth, lock, allocation,
+ *     registry, piece, table, heap, thread_cache, arena, idle, growth, lock, allocation,
  *     then cache, cached, control and malloc, then hooks. */
 #ifndef EBB_CACHE_CACHE_H
 #define EBB_CACHE_CACHE_H
@@ -20,8 +20,6 @@
 
 #include <ebbpool/cache.h>
 
-/* A cache is never freed, so that a call on one that has ended can say so. It becomes spare, and a
- * later cache on the same device reuses it. */
 struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. */
     /* Indexed by ebb_thread_number. The first, for threads with no number yet, stays NULL. */
     _Atomic(struct ebb_thread_cache *) thread_caches[1 + EBB_MAX_THREAD_CACHES];
@@ -30,8 +28,9 @@ struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. *
     /* These may be read without the lock. */
     const ebb_device *device;
     ebb_memory memory;
-    ebb_cache *next_made;
-    atomic_bool is_spare;
+    ebb_cache *next_made; /* These three are for registry.h. */
+    ebb_cache *next_spare;
+    ebb_cache *next_global;
     atomic_bool is_global;
 
     pthread_mutex_t lock;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cache/idle.h"
+#include "cache/registry.h"
 #include "cache/thread_cache.h"
 
 static EBB_THREAD_LOCAL bool holds_a_lock;
@@ -59,7 +60,7 @@ void ebb_cache_unlock(ebb_cache *cache) {
     ebb_stream *stream = ebb_core_stream(&cache->core);
     end(cache);
     ebb_cache_unlock_only(cache);
-    cache->is_spare = true;
+    ebb_registry_give_back(cache);
     ebb_stream_release(stream);
 }
 

@@ -1,0 +1,65 @@
+#include "cache/registry.h"
+
+#include "base/os.h"
+
+/* Held to change any of the lists, and to read the spare ones. */
+static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic(ebb_cache *) made;
+static _Atomic(ebb_cache *) globals;
+static ebb_cache *spares;
+
+void ebb_registry_lock(void) {
+    pthread_mutex_lock(&registry_lock);
+}
+
+void ebb_registry_unlock(void) {
+    pthread_mutex_unlock(&registry_lock);
+}
+
+ebb_cache *ebb_registry_first(void) {
+    return made;
+}
+
+ebb_cache *ebb_registry_take(const ebb_device *device) {
+    ebb_registry_lock();
+    ebb_cache **slot = &spares;
+    while (*slot && (*slot)->device != device)
+        slot = &(*slot)->next_spare;
+    ebb_cache *cache = *slot;
+    if (cache) {
+        *slot = cache->next_spare;
+    } else if ((cache = ebb_calloc_unshared(sizeof *cache))) {
+        cache->device = device;
+        pthread_mutex_init(&cache->lock, NULL);
+        cache->next_made = made;
+        made = cache;
+    }
+    ebb_registry_unlock();
+    return cache;
+}
+
+void ebb_registry_give_back(ebb_cache *cache) {
+    ebb_registry_lock();
+    cache->next_spare = spares;
+    spares = cache;
+    ebb_registry_unlock();
+}
+
+ebb_cache *ebb_registry_find_global(ebb_place place) {
+    ebb_cache *cache = globals;
+    while (cache && (cache->device != place.device || cache->memory != place.memory))
+        cache = cache->next_global;
+    return cache;
+}
+
+ebb_cache *ebb_registry_elect_global(ebb_cache *candidate) {
+    ebb_registry_lock();
+    ebb_cache *cache = ebb_registry_find_global((ebb_place){candidate->device, candidate->memory});
+    if (!cache) {
+        candidate->is_global = true;
+        candidate->next_global = globals;
+        globals = cache = candidate;
+    }
+    ebb_registry_unlock();
+    return cache;
+}
