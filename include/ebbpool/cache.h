@@ -87,7 +87,8 @@ typedef struct ebb_allocator {
 
 EBB_INTERNAL_API ebb_allocator ebb_cache_allocator(ebb_cache *cache);
 
-/** The family on the CPU's global cache, for hooks that take the C library's signatures. */
+/** The family on the CPU's global cache, for hooks that take the C library's signatures. If that
+ *  cache cannot be made, as with a mistyped EBB_MODE, the first call says why on stderr. */
 EBB_INTERNAL_API void *ebb_global_malloc(size_t size);
 EBB_INTERNAL_API void *ebb_global_calloc(size_t count, size_t size);
 EBB_INTERNAL_API void *ebb_global_realloc(void *memory, size_t size);

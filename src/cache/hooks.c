@@ -32,12 +32,23 @@ ebb_allocator ebb_cache_allocator(ebb_cache *cache) {
                            deallocate, usable_size};
 }
 
-static ebb_cache *host_cache(void) {
-    static _Atomic(ebb_cache *) found;
-    ebb_cache *cache = found;
-    if (!cache)
-        found = cache = ebb_global_cache("cpu");
+static _Atomic(ebb_cache *) found_host_cache;
+
+/* Callers of these hooks know nothing of ebb_last_error, and many never test for NULL. So the
+ * reason why there is no cache, which is most likely a mistyped variable, goes to stderr, once. */
+__attribute__((noinline, cold)) static ebb_cache *find_host_cache(void) {
+    static atomic_bool has_complained;
+    ebb_cache *cache = ebb_global_cache("cpu");
+    if (cache)
+        found_host_cache = cache;
+    else if (!atomic_exchange(&has_complained, true))
+        fprintf(stderr, "ebbpool: %s\n", ebb_last_error());
     return cache;
+}
+
+static ebb_cache *host_cache(void) {
+    ebb_cache *cache = found_host_cache;
+    return cache ? cache : find_host_cache();
 }
 
 void *ebb_global_malloc(size_t size) {

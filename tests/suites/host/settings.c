@@ -102,3 +102,14 @@ TEST(default_handler_prints_and_aborts) {
     CHECK_CONTAINS(child_output, "cannot open a scope: the pool is NULL");
     CHECK_CONTAINS(child_output, "text or json");
 }
+
+static void allocate_with_bad_setting(void) {
+    setenv("EBB_MODE", "chek", 1);
+    CHECK(!ebb_global_malloc(800) && !ebb_global_calloc(1, 1));
+}
+
+TEST(global_malloc_says_once_why_it_has_no_cache) {
+    CHECK_IN_NEW_PROCESS(allocate_with_bad_setting);
+    CHECK(strcmp(child_output, "ebbpool: cannot create a cache on cpu: EBB_MODE is \"chek\". "
+                               "Set it to fast, track, check or off\n") == 0);
+}
