@@ -60,6 +60,23 @@ TEST(report_gives_the_counters) {
     CHECK_RAISES(ebb_pool_stat(pool, (ebb_stat)99), EBB_ERROR_ARGUMENT, "99");
 }
 
+TEST(json_report_is_utf8_whatever_the_names_of_files) {
+    static const char *const sites[][2] = {
+        {"caf\xc3\xa9 \xe2\x82\xac \xf0\x9f\x8c\x8a",
+         "\"caf\xc3\xa9 \xe2\x82\xac \xf0\x9f\x8c\x8a\""},
+        {"caf\xe9.c", "\"caf\\u00e9.c\""},
+        {"cut \xe2\x82", "\"cut \\u00e2\\u0082\""},
+        {"overlong \xc0\xaf", "\"overlong \\u00c0\\u00af\""},
+        {"surrogate \xed\xa0\x80", "\"surrogate \\u00ed\\u00a0\\u0080\""},
+        {"too high \xf4\x90\x80\x80", "\"too high \\u00f4\\u0090\\u0080\\u0080\""},
+    };
+    EBB_SCOPE_ON(s, pool_in(EBB_MODE_TRACK));
+    for (size_t i = 0; i < COUNT_OF(sites); i++) {
+        ebb_internal_acquire(s, EBB_U8, 1, &(int64_t){1}, EBB_INTERNAL_MUST, sites[i][0]);
+        CHECK_CONTAINS(report_of(s.pool, EBB_FORMAT_JSON), sites[i][1]);
+    }
+}
+
 static void rise_and_fall(ebb_pool *pool);
 
 TEST(report_names_the_sites_of_the_peak_and_no_others) {
