@@ -11,6 +11,9 @@
  * the clock. Otherwise every call polls. It is a few ticks of ebb_os_seconds. */
 #define POLL_SPACING_SECONDS 0.02
 
+/* After a pause the poll interval starts from 1, so these take at most 1 + 3 + 7 + 15 calls. */
+#define OVERDUE_POLLS 4
+
 const char *const ebb_mode_names[] = {"fast", "track", "check", "off", NULL};
 
 ebb_status ebb_policy_start(ebb_policy *policy, const ebb_stream *stream, ebb_memory memory) {
@@ -41,7 +44,7 @@ ebb_status ebb_policy_set_idle_seconds(ebb_policy *policy, double seconds) {
         return ebb_fail(EBB_ERROR_ARGUMENT, "%g is not a time. Pass 0 or more, or EBB_NEVER",
                         seconds);
     policy->idle_seconds = seconds;
-    policy->poll_interval = 0;
+    policy->poll_interval = policy->overdue_polls = 0;
     return EBB_OK;
 }
 
@@ -51,8 +54,11 @@ bool ebb_policy_poll(ebb_policy *policy) {
     policy->poll_interval =
         came_soon ? (unsigned)ebb_smaller(2 * policy->poll_interval + 1, EBB_MAX_POLL_INTERVAL) : 1;
     policy->last_poll = now;
-    if (now - policy->period_start < policy->idle_seconds)
-        return false;
-    policy->period_start = now;
+    double age = now - policy->period_start;
+    if (age < policy->idle_seconds)
+        return policy->overdue_polls > 0 && --policy->overdue_polls == 0;
+    bool next_is_overdue = age >= 2 * policy->idle_seconds;
+    policy->period_start = next_is_overdue ? now : policy->period_start + policy->idle_seconds;
+    policy->overdue_polls = next_is_overdue ? OVERDUE_POLLS : 0;
     return true;
 }

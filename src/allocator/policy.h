@@ -8,8 +8,9 @@
 
 #include "device/stream.h"
 
-/* The most calls between two polls. It is the most that the pool's inline path can count. */
-#define EBB_MAX_POLL_INTERVAL 255
+/* The most calls between two polls. With the 26 calls of an overdue period, memory goes back within
+ * the 255 calls that docs/scopes.md promises. */
+#define EBB_MAX_POLL_INTERVAL 224
 
 /* Indexed by ebb_mode, and ending in NULL. */
 extern const char *const ebb_mode_names[];
@@ -19,6 +20,7 @@ typedef struct {
     bool is_sanitized; /* The memory is the CPU's, and the process runs under ASan or Valgrind. */
     double idle_seconds;
     double period_start;
+    unsigned overdue_polls; /* If not 0, the period is overdue, and ends after this many polls. */
     double last_poll;
     unsigned poll_interval; /* How many calls may pass before the next poll. */
 } ebb_policy;
@@ -40,7 +42,11 @@ ebb_status ebb_check_mode(ebb_mode mode);
 ebb_status ebb_policy_set_idle_seconds(ebb_policy *policy, double seconds);
 
 /* Reads the clock, and sets the poll interval. If the idle period is over, starts the next period
- * and gives true. */
+ * and gives true.
+ *
+ * After a pause, the next period may be over as well. But the inline path and the thread caches use
+ * memory without reading the clock, so the calls since the last poll may have come before the pause
+ * or after it. That *overdue* period therefore lasts a few more polls, to see what is in use. */
 bool ebb_policy_poll(ebb_policy *policy);
 
 #endif

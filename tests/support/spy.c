@@ -6,10 +6,12 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 
 spy_counts spy;
 bool spy_hides_f64;
 uint64_t spy_opencl_memory_bytes;
+int64_t spy_skipped_seconds;
 static int64_t countdown = -1;
 
 void spy_fail_after(int64_t calls) {
@@ -46,6 +48,13 @@ void *__real_mmap(void *, size_t, int, int, int, off_t);
 int __real_munmap(void *, size_t);
 int __real_mprotect(void *, size_t, int);
 void *__real_dlsym(void *, const char *);
+int __real_clock_gettime(clockid_t, struct timespec *);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now) {
+    int result = __real_clock_gettime(clock, now);
+    now->tv_sec += spy_skipped_seconds;
+    return result;
+}
 
 void *__wrap_malloc(size_t size) {
     return host_call_fails() ? NULL : counted(__real_malloc(size));

@@ -24,6 +24,9 @@ extern bool spy_hides_f64;
 /* Likewise, unless it is 0, makes them say that they have this much memory. */
 extern uint64_t spy_opencl_memory_bytes;
 
+/* Is added to the clock, so that a test can let time pass without waiting. */
+extern int64_t spy_skipped_seconds;
+
 /* Fails one call, after that many have gone through. Calls that cannot fail are not counted. */
 void spy_fail_after(int64_t calls);
 
