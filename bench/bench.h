@@ -33,6 +33,7 @@ typedef struct {
     const char *preload;            /* A library that takes over malloc. */
     const char *setting;            /* "NAME=value" for the environment. */
     result (*measure)(size_t size); /* In place of timing the pass. */
+    const char *threads;            /* How many OpenMP has. */
 } contender;
 
 #define TCMALLOC "libtcmalloc_minimal.so.4"
@@ -90,11 +91,9 @@ void compare_solvers_on(const char *device, const driver_calls *calls);
 
 /* Four contenders, from a file's measure_LOOP_by_kernel and measure_LOOP_by_hand. */
 /* clang-format off */
-#define ON_THREADS(loop, threads)                                                                  \
-    {"a kernel, on " #threads, .measure = measure_##loop##_by_kernel,                              \
-     .setting = "OMP_NUM_THREADS=" #threads},                                                      \
-    {"by hand, on " #threads, .measure = measure_##loop##_by_hand,                                 \
-     .setting = "OMP_NUM_THREADS=" #threads}
+#define ON_THREADS(loop, count)                                                         \
+    {"a kernel, on " #count, .measure = measure_##loop##_by_kernel, .threads = #count}, \
+    {"by hand, on " #count, .measure = measure_##loop##_by_hand, .threads = #count}
 /* clang-format on */
 #define ON_ONE_AND_TWO_THREADS(loop) ON_THREADS(loop, 1), ON_THREADS(loop, 2)
 

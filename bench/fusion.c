@@ -124,8 +124,8 @@ MEASURE(step_unfused, first_step)
 
 static void compare_with_unfused(void) {
     static const contender contenders[] = {
-        {"three kernels", .measure = measure_step_by_kernel, .setting = "OMP_NUM_THREADS=1"},
-        {"ten launches", .measure = measure_step_unfused, .setting = "OMP_NUM_THREADS=1"}};
+        {"three kernels", .measure = measure_step_by_kernel, .threads = "1"},
+        {"ten launches", .measure = measure_step_unfused, .threads = "1"}};
     result medians[2];
     run_race(&(race){"A CG step, fused and not", contenders, 2, .rounds = 15}, 258, "256 x 256",
              medians);

@@ -74,6 +74,11 @@ static void become_sampler(const contender *runner, size_t size) {
     }
     if (runner->setting)
         putenv((char *)runner->setting);
+    if (runner->threads) {
+        setenv("OMP_NUM_THREADS", runner->threads, 1);
+        /* Two threads that spin on one core take two time slices for any pass, and so tie. */
+        setenv("OMP_PROC_BIND", "spread", 1);
+    }
     execlp(program, program, "--sample", distance, size_text, (char *)NULL);
     _exit(1);
 }
