@@ -62,9 +62,9 @@ typedef struct ebb_internal_block {
     ebb_memory memory;
     int device; /**< The number of its stream's device. */
     void *handle;
-    char *host;      /**< NULL if the host cannot address the block. */
-    size_t size;     /**< Usable bytes. */
-    size_t reserved; /**< The size that it can reach in place, or 0 if it cannot be resized. */
+    char *host;  /**< NULL if the host cannot address the block. */
+    size_t size; /**< Usable bytes. */
+    size_t span; /**< The bytes from its start in which it may map pages. 0 if it has no pages. */
 } ebb_block;
 
 /** One side of a transfer: a place in a block, or plain host memory if the block is NULL. */
@@ -167,11 +167,15 @@ typedef struct ebb_backend {
 
     /** Given the memory and the size, sets the handle and the host address. */
     ebb_status (*allocate)(const ebb_queue *queue, ebb_block *block);
-    /** Optional. As allocate, for whole pages that are zeroed, and also sets `reserved`. */
-    ebb_status (*reserve)(const ebb_queue *queue, ebb_block *block);
-    /** With reserve. Puts zeroed memory under whole pages of the block's room, or takes it away. */
-    ebb_status (*commit)(const ebb_block *block, size_t offset, size_t size);
-    ebb_status (*decommit)(const ebb_block *block, size_t offset, size_t size);
+    /** Optional. As allocate, for whole pages that are zeroed, and also sets the span. */
+    ebb_status (*allocate_pages)(ebb_block *block, bool may_grow);
+    /** With allocate_pages, for whole pages in a block's span. Mapping gives EBB_ERROR_UNAVAILABLE,
+     *  with no message, if something else has taken those addresses. Discarding gives the memory
+     *  back and keeps the addresses. After either, the pages are zeroed. */
+    ebb_status (*map)(const ebb_block *block, size_t offset, size_t size);
+    ebb_status (*unmap)(const ebb_block *block, size_t offset, size_t size);
+    ebb_status (*discard)(const ebb_block *block, size_t offset, size_t size);
+    /** Of a block with a span, only the first `size` bytes are still mapped, which may be none. */
     ebb_status (*release)(const ebb_queue *queue, const ebb_block *block);
 
     /** May answer EBB_ERROR_UNSUPPORTED to several rows, and then gets them one by one. */

@@ -39,11 +39,6 @@ size_t ebb_os_thread_stack_size(void) {
     return size;
 }
 
-bool ebb_os_limits_address_space(void) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
 static size_t room_under(size_t limit, size_t used_pages) {
     return limit - ebb_smaller(limit, used_pages * ebb_os_page_size());
 }
@@ -77,54 +72,6 @@ static void ask_for_huge_pages(void *start, size_t size) {
 #else
     (void)start, (void)size;
 #endif
-}
-
-static char *map_nothing(char *start, size_t size, int flags) {
-    void *mapped = mmap(start, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-    if (mapped == MAP_FAILED)
-        return NULL;
-    ask_for_huge_pages(mapped, size);
-    return mapped;
-}
-
-char *ebb_os_reserve(size_t size) {
-    size_t extra = size >= EBB_HUGE_PAGE ? EBB_HUGE_PAGE : 0;
-    char *start = map_nothing(NULL, size + extra, 0);
-    if (!start || !extra)
-        return start;
-    size_t lead = -(uintptr_t)start % EBB_HUGE_PAGE;
-    if (lead)
-        munmap(start, lead);
-    munmap(start + lead + size, extra - lead);
-    return start + lead;
-}
-
-bool ebb_os_commit(char *start, size_t size) {
-    return mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
-}
-
-bool ebb_os_decommit(char *start, size_t size) {
-    /* A fresh mapping drops the pages and their commit charge at once, on Linux and macOS alike. */
-    return map_nothing(start, size, MAP_FIXED) != NULL;
-}
-
-bool ebb_os_unreserve(char *start, size_t size) {
-    return munmap(start, size) == 0;
-}
-
-/* Only on Linux does that advice zero the pages. From this size on, glibc's calloc maps afresh. */
-void *ebb_os_clear(void *start, size_t size) {
-#ifdef __linux__
-    if (size >= 32 * EBB_MIB) {
-        size_t lead = -(uintptr_t)start % ebb_os_page_size();
-        size_t whole = ebb_round_down(size - lead, ebb_os_page_size());
-        if (madvise((char *)start + lead, whole, MADV_DONTNEED) == 0) {
-            memset((char *)start + lead + whole, 0, size - lead - whole);
-            size = lead;
-        }
-    }
-#endif
-    return memset(start, 0, size);
 }
 
 void *ebb_calloc_unshared(size_t size) {

@@ -1,5 +1,4 @@
-/* Virtual memory and the clock. Addresses and sizes are in whole pages. A call that fails has
- * changed nothing, and sets no message. */
+/* Facts about the machine and the process, and the clock. */
 #ifndef EBB_BASE_OS_H
 #define EBB_BASE_OS_H
 
@@ -13,9 +12,6 @@
 size_t ebb_os_page_size(void);
 size_t ebb_os_physical_memory(void);
 
-/* Whether address space is rationed, as by `ulimit -v`. */
-bool ebb_os_limits_address_space(void);
-
 /* How many more bytes the process may map under `ulimit -v` and `ulimit -d`. SIZE_MAX if neither is
  * set, and 0 if one is but the system does not say how much is mapped. */
 size_t ebb_os_room_under_limits(void);
@@ -23,16 +19,6 @@ size_t ebb_os_room_under_limits(void);
 /* The processors that this thread may run on, and the stack that a new thread gets by default. */
 size_t ebb_os_processor_count(void);
 size_t ebb_os_thread_stack_size(void);
-
-/* Address space that cannot be touched until it is committed, or NULL. */
-char *ebb_os_reserve(size_t size);
-bool ebb_os_commit(char *start, size_t size);
-bool ebb_os_decommit(char *start, size_t size);
-bool ebb_os_unreserve(char *start, size_t size);
-
-/* As memset to 0, for any range of private memory. The pages of a large one go back to the system,
- * so that those which are never touched again cost nothing. */
-void *ebb_os_clear(void *start, size_t size);
 
 /* Like calloc, for any size, but no other allocation shares its cache lines, and it has huge pages
  * if it is large. */

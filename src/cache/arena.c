@@ -3,6 +3,7 @@
 #include "allocator/budget.h"
 #include "allocator/damage.h"
 #include "base/error.h"
+#include "cache/commit.h"
 
 #include <stdlib.h>
 
@@ -77,6 +78,8 @@ static void forget_segment(ebb_cache *cache, ebb_segment *segment, size_t size) 
 }
 
 ebb_status ebb_segment_release(ebb_cache *cache, ebb_segment *segment) {
+    if (segment->block.span)
+        EBB_TRY(ebb_segment_unmap(cache, segment));
     size_t size = segment->block.size;
     EBB_TRY(ebb_block_free(&segment->block));
     forget_segment(cache, segment, size);

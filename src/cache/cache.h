@@ -10,7 +10,7 @@
  * Every call in this folder needs the cache's lock, unless its comment says otherwise. Each file
  * calls only those before it:
  *
- *     registry, piece, table, heap, thread_cache, arena, idle, growth, lock, allocation,
+ *     registry, piece, table, heap, thread_cache, commit, arena, idle, growth, lock, allocation,
  *     then cache, cached, control and malloc, then hooks. */
 #ifndef EBB_CACHE_CACHE_H
 #define EBB_CACHE_CACHE_H
@@ -51,9 +51,9 @@ static inline bool ebb_cache_is_on_host(const ebb_cache *cache) {
     return ebb_device_has(cache->device, EBB_TRAIT_HOST);
 }
 
-/* Whether blocks lie in reserved address space, whose pages can be committed and decommitted. */
+/* Whether its blocks are made of pages, which can be committed and decommitted one by one. */
 static inline bool ebb_cache_grows_in_place(const ebb_cache *cache) {
-    return cache->device->backend->reserve != NULL;
+    return ebb_device_has_pages(cache->device);
 }
 
 static inline ebb_summary ebb_cache_summary(ebb_cache *cache) {

@@ -3,6 +3,7 @@
 #include "allocator/budget.h"
 #include "base/error.h"
 #include "base/os.h"
+#include "cache/commit.h"
 #include "cache/idle.h"
 #include "cache/thread_cache.h"
 
@@ -19,7 +20,7 @@ static void take_start_of(ebb_piece *idle, ebb_order *order) {
 }
 
 static bool take_from_heap(ebb_order *order, ebb_heap_role role) {
-    ebb_piece *idle = ebb_heap_find(&order->arena->heaps[role], order->size);
+    ebb_piece *idle = ebb_heap_find(&order->arena->heaps[role], order->size, order->is_last_try);
     if (idle)
         take_start_of(idle, order);
     return idle != NULL;
@@ -36,8 +37,8 @@ static bool take_idle(ebb_order *order) {
 static ebb_status take_from_new_block(ebb_cache *cache, ebb_order *order, ebb_heap_role role,
                                       size_t wanted) {
     const ebb_block *empty_block = &order->arena->on_stream.empty_block;
-    bool reserves = role == EBB_HEAP_GENERAL && ebb_cache_grows_in_place(cache);
-    size_t unit = reserves ? ebb_os_page_size() : cache->device->facts.alignment;
+    bool has_pages = role != EBB_HEAP_UNPOOLED && ebb_cache_grows_in_place(cache);
+    size_t unit = has_pages ? ebb_os_page_size() : cache->device->facts.alignment;
     size_t size;
     EBB_TRY(ebb_budget_grant(&cache->core, order->size,
                              ebb_smaller(wanted, ebb_block_max_size(empty_block)),
@@ -48,7 +49,8 @@ static ebb_status take_from_new_block(ebb_cache *cache, ebb_order *order, ebb_he
         return ebb_fail_host_memory();
     *segment = (ebb_segment){.block = *empty_block};
     ebb_status status =
-        (reserves ? ebb_block_resize : ebb_block_allocate_once)(&segment->block, size);
+        has_pages ? ebb_block_allocate_pages(&segment->block, size, role == EBB_HEAP_GENERAL)
+                  : ebb_block_allocate_once(&segment->block, size);
     if (status != EBB_OK) {
         free(segment);
         return status;
@@ -56,59 +58,11 @@ static ebb_status take_from_new_block(ebb_cache *cache, ebb_order *order, ebb_he
     ebb_budget_count(&cache->core, 0, size);
     ebb_heap_add(&order->arena->heaps[role], segment);
     take_start_of(segment->first, order);
-    order->dirty_bytes = reserves ? 0 : order->size;
+    order->dirty_bytes = has_pages ? 0 : order->size;
     return EBB_OK;
 }
 
 /* Growing in place. */
-
-/* Where a heap can make room for a request by committing pages. */
-typedef struct {
-    ebb_piece *uncommitted; /* NULL if nowhere, and a new block is needed. */
-    size_t needed;          /* The bytes to obtain: the request, less idle neighbours. */
-} growth_site;
-
-static size_t idle_size(const ebb_piece *piece) {
-    return piece && piece->kind == EBB_PIECE_IDLE ? piece->size : 0;
-}
-
-/* The request would start at the idle piece before an uncommitted one, if there is such a piece,
- * and may run on into the idle piece after it. Fewer bytes to commit is better, then a tighter fit.
- */
-static growth_site better_site(growth_site best, ebb_piece *list, size_t size) {
-    ebb_piece *each = list;
-    for (int tried = 0; each && tried < EBB_UNCOMMITTED_PIECES_COMPARED;
-         each = each->next, tried++) {
-        size_t lacking = size - idle_size(each->before);
-        size_t needed = ebb_smaller(lacking, each->size);
-        if (lacking <= each->size + idle_size(each->after) &&
-            (!best.uncommitted || needed < best.needed ||
-             (needed == best.needed && each->size < best.uncommitted->size)))
-            best = (growth_site){each, needed};
-    }
-    return best;
-}
-
-/* For an order that no idle piece of the general heap can fill. */
-static growth_site best_site(const ebb_order *order) {
-    const ebb_heap *heap = &order->arena->heaps[EBB_HEAP_GENERAL];
-    growth_site in_a_hole = better_site((growth_site){NULL, order->size}, heap->holes, order->size);
-    return better_site(in_a_hole, heap->ends, order->size);
-}
-
-/* Commits the start of an uncommitted piece, and points `*piece` at the idle piece that those pages
- * then belong to. */
-static ebb_status commit_start(ebb_cache *cache, ebb_piece **piece, size_t needed, size_t wanted) {
-    ebb_piece *uncommitted = *piece;
-    size_t size;
-    EBB_TRY(ebb_budget_grant(&cache->core, needed, ebb_smaller(wanted, uncommitted->size),
-                             ebb_os_page_size(), &size));
-    EBB_TRY(ebb_stock_refill(&cache->stock));
-    EBB_TRY(ebb_block_commit(&uncommitted->segment->block, uncommitted->offset, size));
-    ebb_budget_count(&cache->core, 0, size);
-    *piece = ebb_heap_mark(uncommitted, uncommitted->offset, size, EBB_PIECE_IDLE);
-    return EBB_OK;
-}
 
 /* Adjusts a size so that offset + size is at the nearest boundary of a huge page, since the system
  * gives huge pages only to whole aligned ranges. */
@@ -117,30 +71,52 @@ static size_t to_nearest_huge_page(size_t offset, size_t size) {
     return end > offset ? end - offset : size;
 }
 
-/* Grows the general heap, in place or by a block, and fills the order from the new memory. */
-static ebb_status grow(ebb_cache *cache, ebb_order *order, size_t slack) {
-    growth_site site = best_site(order);
-    ebb_piece *piece = site.uncommitted;
-    size_t fresh_start = piece ? piece->offset : 0;
-    size_t wanted = site.needed + slack;
-    if (slack > 0 && ebb_cache_grows_in_place(cache))
-        wanted = to_nearest_huge_page(fresh_start, wanted);
-    if (!piece)
-        return take_from_new_block(cache, order, EBB_HEAP_GENERAL, wanted);
+static ebb_growth_site site_for(const ebb_order *order, ebb_heap_role role) {
+    return ebb_heap_find_site(&order->arena->heaps[role], order->size);
+}
+
+/* Commits pages at the site, `wanted` bytes if the limit allows, and fills the order from them. */
+static ebb_status take_from_site(ebb_cache *cache, ebb_order *order, ebb_growth_site site,
+                                 size_t wanted) {
+    size_t fresh_start = site.piece->offset;
     size_t held_before = held_bytes(cache);
-    EBB_TRY(commit_start(cache, &piece, site.needed, wanted));
-    take_start_of(piece, order);
+    EBB_TRY(ebb_commit_start(cache, &site.piece, site.needed, wanted));
+    take_start_of(site.piece, order);
     size_t fresh_end = fresh_start + (held_bytes(cache) - held_before);
     if (order->piece->offset + order->size <= fresh_end) /* Fresh pages are zero. */
         order->dirty_bytes = fresh_start - order->piece->offset;
     return EBB_OK;
 }
 
+/* Grows the general heap, in place or by a block, and fills the order from the new memory. A site
+ * that turns out to be lost is not found again. */
+static ebb_status grow(ebb_cache *cache, ebb_order *order, size_t slack) {
+    for (;;) {
+        ebb_growth_site site = site_for(order, EBB_HEAP_GENERAL);
+        size_t wanted = site.needed + slack;
+        if (slack > 0 && ebb_cache_grows_in_place(cache))
+            wanted = to_nearest_huge_page(site.piece ? site.piece->offset : 0, wanted);
+        if (!site.piece)
+            return take_from_new_block(cache, order, EBB_HEAP_GENERAL, wanted);
+        ebb_status status = take_from_site(cache, order, site, wanted);
+        if (status != EBB_ERROR_UNAVAILABLE)
+            return status;
+    }
+}
+
+/* A trim leaves holes in the small heap, which should not stay smaller for good. */
+static bool refill_small_heap(ebb_cache *cache, ebb_order *order) {
+    if (order->size > EBB_MAX_SMALL || !ebb_cache_grows_in_place(cache))
+        return false;
+    ebb_growth_site site = site_for(order, EBB_HEAP_SMALL);
+    return site.piece && take_from_site(cache, order, site, site.piece->size) == EBB_OK;
+}
+
 bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size) {
-    ebb_piece *next = idle_size(piece->after) ? piece->after->after : piece->after;
-    size_t needed = ebb_beyond(size, piece->size + idle_size(piece->after));
-    if (needed > 0 && next && next->kind == EBB_PIECE_UNCOMMITTED && needed <= next->size)
-        (void)commit_start(cache, &next, needed, needed + size / EBB_REALLOC_SLACK_DIVISOR);
+    ebb_piece *next = ebb_idle_size(piece->after) ? piece->after->after : piece->after;
+    size_t needed = ebb_beyond(size, piece->size + ebb_idle_size(piece->after));
+    if (needed > 0 && ebb_piece_is_committable(next) && needed <= next->size)
+        (void)ebb_commit_start(cache, &next, needed, needed + size / EBB_REALLOC_SLACK_DIVISOR);
     return ebb_stock_refill(&cache->stock) == EBB_OK && ebb_heap_resize(piece, size);
 }
 
@@ -150,7 +126,8 @@ bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size) {
 static size_t slack_for(ebb_cache *cache, ebb_order *order, size_t needed) {
     if (ebb_cache_grows_in_place(cache))
         return (held_bytes(cache) + needed) / EBB_IN_PLACE_SLACK_DIVISOR;
-    if (ebb_heap_find(&order->arena->heaps[EBB_HEAP_GENERAL], needed - needed / EBB_CREEP_DIVISOR))
+    if (ebb_heap_find(&order->arena->heaps[EBB_HEAP_GENERAL], needed - needed / EBB_CREEP_DIVISOR,
+                      false))
         return needed / EBB_CREEP_SLACK_DIVISOR;
     size_t least_block = ebb_larger(held_bytes(cache) / EBB_LEAST_BLOCK_DIVISOR, EBB_LEAST_BLOCK);
     return ebb_beyond(least_block, needed);
@@ -160,7 +137,7 @@ static size_t slack_for(ebb_cache *cache, ebb_order *order, size_t needed) {
 static ebb_status obtain(ebb_cache *cache, ebb_order *order, ebb_heap_role role) {
     size_t allowance =
         ebb_allowance(ebb_larger(cache->peak, ebb_cache_used_bytes(cache) + order->size));
-    size_t needed = role == EBB_HEAP_SMALL ? EBB_SMALL_HEAP_BYTES : best_site(order).needed;
+    size_t needed = role == EBB_HEAP_SMALL ? EBB_SMALL_HEAP_BYTES : site_for(order, role).needed;
 
     /* Streams that take segments from each other wait for each other. So within the allowance, an
      * arena takes only from the home arena, where ended streams leave their segments. */
@@ -178,7 +155,7 @@ static ebb_status obtain(ebb_cache *cache, ebb_order *order, ebb_heap_role role)
     slack = ebb_smaller(slack, ebb_larger(unspent, EBB_LEAST_SLACK));
     EBB_TRY(role == EBB_HEAP_SMALL ? take_from_new_block(cache, order, role, needed)
                                    : grow(cache, order, slack));
-    ebb_cache_shrink_to(cache, allowance + EBB_ALLOWANCE_TOLERANCE);
+    ebb_cache_shrink_after_growth(cache, allowance + EBB_ALLOWANCE_TOLERANCE, order->piece);
     return EBB_OK;
 }
 
@@ -197,14 +174,19 @@ static ebb_status take_usual_size(ebb_cache *cache, ebb_order *order) {
     if (take_idle(order))
         return EBB_OK;
     ebb_thread_caches_drain(cache);
-    return take_idle(order) ? EBB_OK : obtain(cache, order, EBB_HEAP_GENERAL);
+    if (take_idle(order) || refill_small_heap(cache, order))
+        return EBB_OK;
+    return obtain(cache, order, EBB_HEAP_GENERAL);
 }
 
 /* Step 5. */
-static ebb_status take_least_size(ebb_cache *cache, ebb_order *order) {
+static ebb_status take_least_size(ebb_cache *cache, ebb_order *order, ebb_status shortage) {
     order->size = order->least;
+    order->is_last_try = true;
     EBB_TRY(ebb_budget_check_feasible(&cache->core, order->size));
     EBB_TRY(ebb_cache_release_idle(cache));
+    if (shortage == EBB_ERROR_MEMORY)
+        EBB_TRY(ebb_unmap_holes(cache, &order->arena->heaps[EBB_HEAP_GENERAL], order->size));
     EBB_TRY(ebb_stock_refill(&cache->stock));
     if (cache->core.policy.mode == EBB_MODE_OFF)
         return take_from_new_block(cache, order, EBB_HEAP_UNPOOLED, 0);
@@ -215,7 +197,7 @@ ebb_status ebb_cache_take_piece(ebb_cache *cache, ebb_order *order) {
     EBB_TRY(ebb_stock_refill(&cache->stock));
     order->dirty_bytes = order->size;
     ebb_status status = take_usual_size(cache, order);
-    return ebb_is_shortage(status) ? take_least_size(cache, order) : status;
+    return ebb_is_shortage(status) ? take_least_size(cache, order, status) : status;
 }
 
 void ebb_cache_return_piece(ebb_cache *cache, ebb_piece *piece) {

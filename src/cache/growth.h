@@ -18,8 +18,9 @@
 /* An order for a piece, and its result. */
 typedef struct {
     ebb_arena *arena;
-    size_t size;  /* The usual size for the request, with its rounding. */
-    size_t least; /* The size that will do when memory is short. */
+    size_t size;      /* The usual size for the request, with its rounding. */
+    size_t least;     /* The size that will do when memory is short. */
+    bool is_last_try; /* Set at step 5. */
 
     ebb_piece *piece;
     size_t dirty_bytes; /* Past this many bytes, the piece is known to be zero. */

@@ -7,15 +7,18 @@ static size_t bin_of(size_t size) {
 }
 
 static bool is_at_growing_end(const ebb_piece *piece) {
-    return piece->after && !piece->after->after && piece->after->kind == EBB_PIECE_UNCOMMITTED;
+    return piece->after && !piece->after->after && piece->after->kind == EBB_PIECE_UNMAPPED;
 }
 
-/* A taken piece is in no list, so these two ignore it. */
+static bool belongs_in_a_list(const ebb_piece *piece) {
+    return piece->kind == EBB_PIECE_IDLE || ebb_piece_is_committable(piece);
+}
+
 static void add_to_list(ebb_piece *piece) {
-    if (piece->kind == EBB_PIECE_TAKEN)
+    if (!belongs_in_a_list(piece))
         return;
     ebb_heap *heap = piece->segment->heap;
-    piece->slot = piece->after ? &heap->holes : &heap->ends;
+    piece->slot = piece->after ? &heap->gaps[ebb_gap_bin_of(piece->size)] : &heap->ends;
     if (piece->kind == EBB_PIECE_IDLE) {
         size_t bin = is_at_growing_end(piece) ? EBB_LAST_BIN : bin_of(piece->size);
         heap->filled[bin / 64] |= UINT64_C(1) << bin % 64;
@@ -28,7 +31,7 @@ static void add_to_list(ebb_piece *piece) {
 }
 
 static void remove_from_list(ebb_piece *piece) {
-    if (piece->kind == EBB_PIECE_TAKEN)
+    if (!belongs_in_a_list(piece))
         return;
     *piece->slot = piece->next;
     if (piece->next)
@@ -120,7 +123,7 @@ static ebb_piece *best_of(ebb_piece *piece, size_t size, size_t candidates) {
     return best;
 }
 
-ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size) {
+ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size, bool is_thorough) {
     size_t own_bin = bin_of(size);
     uint64_t mask = UINT64_MAX << own_bin % 64;
     for (size_t word = own_bin / 64; word < EBB_COUNT_OF(heap->filled); word++, mask = UINT64_MAX) {
@@ -134,9 +137,37 @@ ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size) {
         }
     }
     /* A fit may lie beyond the pieces that were compared. The alternative is to obtain memory,
-     * which is worth a long search. */
-    ebb_piece *found = best_of(heap->bins[own_bin], size, SIZE_MAX);
-    return found ? found : best_of(heap->bins[EBB_LAST_BIN], size, SIZE_MAX);
+     * which is worth a longer search. */
+    size_t candidates = is_thorough ? SIZE_MAX : EBB_IDLE_PIECES_COMPARED_BEFORE_GROWTH;
+    ebb_piece *found = best_of(heap->bins[own_bin], size, candidates);
+    return found ? found : best_of(heap->bins[EBB_LAST_BIN], size, candidates);
+}
+
+/* The request would start at the idle piece before a committable one, if there is such a piece, and
+ * may run on into the idle piece after it. Fewer bytes to commit is better, then a tighter fit. */
+static void compare_sites(ebb_growth_site *best, ebb_piece *list, size_t size, int *candidates) {
+    for (ebb_piece *each = list; each && *candidates > 0; each = each->next, --*candidates) {
+        size_t lacking = ebb_beyond(size, ebb_idle_size(each->before));
+        size_t needed = ebb_smaller(lacking, each->size);
+        if (lacking > 0 && lacking <= each->size + ebb_idle_size(each->after) &&
+            (!best->piece || needed < best->needed ||
+             (needed == best->needed && each->size < best->piece->size)))
+            *best = (ebb_growth_site){each, needed};
+    }
+}
+
+/* Compares some gaps that are surely large enough, some that may be, and some ends. */
+ebb_growth_site ebb_heap_find_site(const ebb_heap *heap, size_t size) {
+    ebb_growth_site best = {NULL, size};
+    size_t own_bin = ebb_gap_bin_of(size);
+    int larger = EBB_SITES_COMPARED;
+    int smaller = EBB_SITES_COMPARED;
+    for (size_t bin = own_bin + 1; bin < EBB_GAP_BINS; bin++)
+        compare_sites(&best, heap->gaps[bin], size, &larger);
+    for (size_t bin = own_bin; bin > 0; bin--)
+        compare_sites(&best, heap->gaps[bin], size, &smaller);
+    compare_sites(&best, heap->ends, size, &(int){EBB_SITES_COMPARED});
+    return best;
 }
 
 void ebb_heap_add(ebb_heap *heap, ebb_segment *segment) {
@@ -148,10 +179,10 @@ void ebb_heap_add(ebb_heap *heap, ebb_segment *segment) {
     heap->segments = segment;
 
     ebb_piece *all = segment->first = ebb_stock_take(heap->stock);
-    all->kind = EBB_PIECE_UNCOMMITTED;
+    all->kind = EBB_PIECE_UNMAPPED;
     all->segment = segment;
     all->offset = 0;
-    all->size = ebb_larger(segment->block.size, segment->block.reserved);
+    all->size = ebb_larger(segment->block.size, segment->block.span);
     all->before = all->after = NULL;
     add_to_list(all);
     ebb_heap_mark(all, 0, segment->block.size, EBB_PIECE_IDLE);

@@ -6,10 +6,10 @@
  * For each segment, with its pieces in order of offset:
  *
  *     the first offset = 0, and each later offset = the offset + size of the piece before
- *     the sum of all sizes = max(block.size, block.reserved)
+ *     the sum of all sizes = max(block.size, block.span)
  *     the sum of the idle and the taken sizes = block.size
- *     no two idle pieces are neighbours, and no two uncommitted ones
- *     each piece that is not taken is in exactly one list of the heap */
+ *     no two neighbours have the same kind, unless they are taken
+ *     each idle or committable piece is in exactly one list of the heap */
 #ifndef EBB_CACHE_HEAP_H
 #define EBB_CACHE_HEAP_H
 
@@ -18,10 +18,13 @@
 /* Enough for the size classes of any block that a machine can hold. Larger ones share a bin. */
 #define EBB_BINS 320
 
-/* This bin is for an idle piece that lies just before the uncommitted end of its segment, whatever
+/* This bin is for an idle piece that lies just before the unmapped end of its segment, whatever
  * its size. Such a piece is used last. So where a request goes does not depend on how far the
  * segment has grown, and a repeated program repeats its layout. */
 #define EBB_LAST_BIN (EBB_BINS - 1)
+
+/* Committable pieces are listed by floor(log2(size)). */
+#define EBB_GAP_BINS 48
 
 typedef struct ebb_segment {
     ebb_block block;
@@ -36,22 +39,40 @@ typedef struct ebb_heap {
     struct ebb_arena *arena;
     ebb_stock *stock;
     ebb_segment *segments;
-    ebb_piece *ends;                /* The uncommitted pieces that end a segment. */
-    ebb_piece *holes;               /* The other uncommitted pieces. */
+    ebb_piece *ends;                /* The committable pieces that end a segment. */
+    ebb_piece *gaps[EBB_GAP_BINS];  /* The other committable pieces. */
     uint64_t filled[EBB_BINS / 64]; /* A bin whose bit is 0 is empty. One whose bit is 1 may be. */
     ebb_piece *bins[EBB_BINS];      /* The idle pieces, by size class. */
 } ebb_heap;
 
-/* Adds a segment whose block is committed from its start. That part becomes one idle piece, and any
- * further address space of the block one uncommitted piece. */
+/* Adds a segment whose block is committed from its start. That part becomes one idle piece, and the
+ * rest of the block's span one unmapped piece. */
 void ebb_heap_add(ebb_heap *heap, ebb_segment *segment);
 
 /* For a segment with no taken piece. */
 void ebb_heap_remove(ebb_segment *segment);
 
-/* The best of the idle pieces of at least that size that the search compares. NULL only if the heap
- * has no such piece. */
-ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size);
+/* The best of the idle pieces of at least that size that the search compares, or NULL. Only a
+ * thorough search is sure to find a piece that fits, and its time grows with the heap. */
+ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size, bool is_thorough);
+
+/* Where a heap can make room for a request by committing pages. */
+typedef struct {
+    ebb_piece *piece; /* A committable one. NULL if none will do, and a new block is needed. */
+    size_t needed;    /* The bytes to obtain: the request, less the piece's idle neighbours. */
+} ebb_growth_site;
+
+/* For a request that ebb_heap_find did not fill. */
+ebb_growth_site ebb_heap_find_site(const ebb_heap *heap, size_t size);
+
+/* 0 for NULL, and for a piece that is not idle. */
+static inline size_t ebb_idle_size(const ebb_piece *piece) {
+    return piece && piece->kind == EBB_PIECE_IDLE ? piece->size : 0;
+}
+
+static inline size_t ebb_gap_bin_of(size_t size) {
+    return ebb_smaller(63 - (size_t)__builtin_clzll(size), EBB_GAP_BINS - 1);
+}
 
 /* Gives `size` bytes of a piece, from that offset in the block, another kind. Splits the rest off,
  * and merges neighbours of one kind unless they are taken. Returns the piece that has those bytes.

@@ -1,6 +1,5 @@
 /* Releasing a cache's idle memory. A block with no taken piece can be released whole. On the CPU,
- * the pages under a large idle piece can also be decommitted, which leaves a *hole* in its block.
- */
+ * the pages under any idle piece can also be decommitted. */
 #ifndef EBB_CACHE_IDLE_H
 #define EBB_CACHE_IDLE_H
 
@@ -10,7 +9,12 @@
  * pieces are not idle, and stay. */
 ebb_status ebb_cache_shrink_to(ebb_cache *cache, size_t target);
 
-/* Drains the thread caches, and releases all that can be released. */
+/* As ebb_cache_shrink_to, but keeps the slack after the piece that a growth was for. Otherwise a
+ * cache whose idle pieces are too small to release would grow at every allocation. */
+void ebb_cache_shrink_after_growth(ebb_cache *cache, size_t target, const ebb_piece *taken);
+
+/* Drains the thread caches. Then releases every block, or on the CPU every page, that no taken
+ * piece touches. */
 ebb_status ebb_cache_release_idle(ebb_cache *cache);
 
 /* For when a poll finds that an idle period is over: releases what that period did not need. */

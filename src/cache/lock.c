@@ -53,7 +53,7 @@ static void end(ebb_cache *cache) {
 void ebb_cache_unlock(ebb_cache *cache) {
     if (!cache->is_destroyed || cache->users > 0) {
         if (cache->is_destroyed && cache->core.policy.mode != EBB_MODE_OFF)
-            ebb_cache_release_idle(cache);
+            ebb_cache_shrink_to(cache, 0);
         ebb_cache_unlock_only(cache);
         return;
     }

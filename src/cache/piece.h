@@ -7,9 +7,13 @@
 #include "device/block.h"
 
 typedef enum {
-    EBB_PIECE_IDLE,       /* In a bin of its heap, ready for reuse. */
-    EBB_PIECE_TAKEN,      /* Live, or parked in a thread cache. */
-    EBB_PIECE_UNCOMMITTED /* Reserved address space with no memory under it. Only on the CPU. */
+    EBB_PIECE_IDLE,  /* In a bin of its heap, ready for reuse. */
+    EBB_PIECE_TAKEN, /* Live, or parked in a thread cache. */
+
+    /* The rest are *uncommitted*: whole pages with no memory under them. Only the CPU has them. */
+    EBB_PIECE_HOLE,     /* Still mapped. */
+    EBB_PIECE_UNMAPPED, /* The room to grow at a block's end, or a very large gap. */
+    EBB_PIECE_LOST      /* Was unmapped, and something else in the process took its addresses. */
 } ebb_piece_kind;
 
 /* The struct lasts as long as its cache, since a thread without the lock may still be reading it.
@@ -35,6 +39,15 @@ typedef struct ebb_piece {
     size_t bytes;              /* That were asked for. Out of date if thread_bin is not 0. */
     struct ebb_record *record; /* NULL in mode fast. */
 } ebb_piece;
+
+static inline bool ebb_piece_is_committed(const ebb_piece *piece) {
+    return piece->kind == EBB_PIECE_IDLE || piece->kind == EBB_PIECE_TAKEN;
+}
+
+/* Whether the piece is uncommitted, and the cache could commit it. False for NULL. */
+static inline bool ebb_piece_is_committable(const ebb_piece *piece) {
+    return piece && (piece->kind == EBB_PIECE_HOLE || piece->kind == EBB_PIECE_UNMAPPED);
+}
 
 /* A cache's *stock* of spare ebb_piece structs. All zeros is an empty stock. */
 typedef struct {

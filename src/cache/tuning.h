@@ -23,9 +23,10 @@
 /* Searches stop after this many steps, so that their time does not grow with the cache. `cache`:
  * the time among 100,000 live allocations against that among 10,000. */
 
-#define EBB_IDLE_PIECES_COMPARED 8         /* In one bin of a heap. */
-#define EBB_UNCOMMITTED_PIECES_COMPARED 64 /* In each of a heap's two lists of them. */
-#define EBB_UNLOCKED_TABLE_STEPS 8         /* By a free, before it takes the lock. */
+#define EBB_IDLE_PIECES_COMPARED 8                 /* In one bin of a heap. */
+#define EBB_IDLE_PIECES_COMPARED_BEFORE_GROWTH 256 /* In the request's own bin. */
+#define EBB_SITES_COMPARED 64      /* In each of three searches for pages to commit. */
+#define EBB_UNLOCKED_TABLE_STEPS 8 /* By a free, before it takes the lock. */
 
 /* Growth. `cache-holding`: held <= 1.5 * peak + 4 MiB, and a repeated program stops allocating. */
 
@@ -61,9 +62,15 @@ static inline size_t ebb_allowance(size_t peak) {
 
 /* Releasing. No benchmark covers these. The tests of tests/suites/cache/holding.c do. */
 
-/* The smallest idle piece that is decommitted. Each hole takes two of the 65,530 mappings that
- * Linux allows a process. */
-#define EBB_LEAST_HOLE (256 * EBB_KIB)
+/* The least that is decommitted from an idle piece that has more, so that system calls are few. */
+#define EBB_LEAST_DECOMMIT (256 * EBB_KIB)
+
+/* A gap this large is unmapped, as glibc unmaps a freed allocation from this size on. A smaller one
+ * stays mapped, as a hole, since each unmapped gap costs the process a mapping. */
+#define EBB_LEAST_UNMAPPED_GAP (32 * EBB_MIB)
+
+/* When the system refuses memory, as under `ulimit -v`, holes down to this size are unmapped. */
+#define EBB_LEAST_UNMAPPED_GAP_IN_SHORTAGE EBB_MIB
 
 /* Demand has *fallen* if an idle period's peak is more than served_peak / 16 below served_peak. The
  * cache then keeps only that period's peak, an eighth more, and the base allowance. */

@@ -55,13 +55,14 @@ static void count_change(const ebb_block *block, size_t old_size, size_t new_siz
         block->stream->allocations++;
 }
 
-static ebb_status obtain(ebb_block *block, size_t size,
-                         ebb_status (*from)(const ebb_queue *, ebb_block *)) {
-    EBB_TRY(ebb_stream_check_live(block->stream));
+ebb_status ebb_block_allocate_once(ebb_block *block, size_t size) {
+    ebb_stream *stream = block->stream;
+    EBB_TRY(ebb_stream_check_live(stream));
     ebb_block obtained = *block;
     obtained.size = size;
     EBB_TRY(ebb_host_share_take(ebb_block_place(block), size));
-    ebb_status status = EBB_PROFILED("ebbpool: allocate", from(&block->stream->queue, &obtained));
+    ebb_status status = EBB_PROFILED("ebbpool: allocate",
+                                     stream->device->backend->allocate(&stream->queue, &obtained));
     if (status != EBB_OK) {
         ebb_host_share_give_back(ebb_block_place(block), size);
         return status;
@@ -69,10 +70,6 @@ static ebb_status obtain(ebb_block *block, size_t size,
     *block = obtained;
     count_change(block, 0, size);
     return EBB_OK;
-}
-
-ebb_status ebb_block_allocate_once(ebb_block *block, size_t size) {
-    return obtain(block, size, block->stream->device->backend->allocate);
 }
 
 ebb_status ebb_block_allocate(ebb_block *block, size_t size) {
@@ -91,26 +88,44 @@ static void set_size(ebb_block *block, size_t size) {
     block->size = size;
 }
 
-ebb_status ebb_block_commit(ebb_block *block, size_t offset, size_t size) {
-    const ebb_backend *backend = block->stream->device->backend;
-    EBB_TRY(EBB_PROFILED("ebbpool: commit", backend->commit(block, offset, size)));
+static const ebb_backend *backend_of(const ebb_block *block) {
+    return block->stream->device->backend;
+}
+
+ebb_status ebb_block_allocate_pages(ebb_block *block, size_t size, bool may_grow) {
+    ebb_block obtained = *block;
+    obtained.size = size;
+    EBB_TRY(
+        EBB_PROFILED("ebbpool: allocate", backend_of(block)->allocate_pages(&obtained, may_grow)));
+    *block = obtained;
+    count_change(block, 0, size);
+    return EBB_OK;
+}
+
+ebb_status ebb_block_map(ebb_block *block, size_t offset, size_t size) {
+    EBB_TRY(EBB_PROFILED("ebbpool: commit", backend_of(block)->map(block, offset, size)));
     set_size(block, block->size + size);
     return EBB_OK;
 }
 
-ebb_status ebb_block_decommit(ebb_block *block, size_t offset, size_t size) {
-    const ebb_backend *backend = block->stream->device->backend;
-    EBB_TRY(EBB_PROFILED("ebbpool: decommit", backend->decommit(block, offset, size)));
+ebb_status ebb_block_unmap_hole(const ebb_block *block, size_t offset, size_t size) {
+    return EBB_PROFILED("ebbpool: decommit", backend_of(block)->unmap(block, offset, size));
+}
+
+ebb_status ebb_block_unmap(ebb_block *block, size_t offset, size_t size) {
+    EBB_TRY(ebb_block_unmap_hole(block, offset, size));
     set_size(block, block->size - size);
     return EBB_OK;
 }
 
-ebb_status ebb_block_resize(ebb_block *block, size_t size) {
-    const ebb_backend *backend = block->stream->device->backend;
-    if (block->size == 0)
-        return obtain(block, size, backend->reserve ? backend->reserve : backend->allocate);
-    return size > block->size ? ebb_block_commit(block, block->size, size - block->size)
-                              : ebb_block_decommit(block, size, block->size - size);
+ebb_status ebb_block_make_hole(ebb_block *block, size_t offset, size_t size) {
+    EBB_TRY(EBB_PROFILED("ebbpool: decommit", backend_of(block)->discard(block, offset, size)));
+    set_size(block, block->size - size);
+    return EBB_OK;
+}
+
+void ebb_block_fill_hole(ebb_block *block, size_t size) {
+    set_size(block, block->size + size);
 }
 
 void ebb_block_hand_over(ebb_block *block, ebb_stream *stream) {
@@ -131,9 +146,13 @@ ebb_status ebb_block_prepare_release(ebb_stream *stream) {
     return unless_lost(ebb_stream_finish(stream));
 }
 
+static bool is_empty(const ebb_block *block) {
+    return block->size == 0 && block->span == 0;
+}
+
 ebb_status ebb_block_release(ebb_block *block) {
     ebb_stream *stream = block->stream;
-    if (block->size > 0 && ebb_device_is_reachable(stream->device))
+    if (!is_empty(block) && ebb_device_is_reachable(stream->device))
         EBB_TRY(unless_lost(stream->device->backend->release(&stream->queue, block)));
     ebb_host_share_give_back(ebb_block_place(block), block->size);
     count_change(block, block->size, 0);
@@ -142,7 +161,7 @@ ebb_status ebb_block_release(ebb_block *block) {
 }
 
 ebb_status ebb_block_free(ebb_block *block) {
-    if (block->size == 0)
+    if (is_empty(block))
         return EBB_OK;
     EBB_TRY(ebb_block_prepare_release(block->stream));
     return ebb_block_release(block);

@@ -48,14 +48,28 @@ ebb_status ebb_block_allocate(ebb_block *block, size_t size);
 /* As ebb_block_allocate, for a size that is not 0, but does not reclaim. */
 ebb_status ebb_block_allocate_once(ebb_block *block, size_t size);
 
-/* Gives memory to an empty block, or resizes a block in place. If the back end can reserve address
- * space, a new block gets some to grow into, and sizes are whole pages. Does not reclaim. */
-ebb_status ebb_block_resize(ebb_block *block, size_t size);
+/* Whether the device's blocks can be made of pages, which are obtained and released one by one. */
+static inline bool ebb_device_has_pages(const ebb_device *device) {
+    return device->backend->allocate_pages != NULL;
+}
 
-/* These take whole pages anywhere in a block's reserved address space. The block's size is the sum
- * of its committed pages. */
-ebb_status ebb_block_commit(ebb_block *block, size_t offset, size_t size);
-ebb_status ebb_block_decommit(ebb_block *block, size_t offset, size_t size);
+/* Gives an empty block whole pages, on a device that has them. Does not reclaim. */
+ebb_status ebb_block_allocate_pages(ebb_block *block, size_t size, bool may_grow);
+
+/* A page in a block's span is *committed* (the block's size counts it), a *hole* (mapped, with no
+ * memory under it), or *unmapped*. These calls change whole pages from one state to another. */
+
+/* Unmapped to committed. Gives EBB_ERROR_UNAVAILABLE, with no message, if something else in the
+ * process has taken the addresses. */
+ebb_status ebb_block_map(ebb_block *block, size_t offset, size_t size);
+
+/* Committed to unmapped, and a hole to unmapped. */
+ebb_status ebb_block_unmap(ebb_block *block, size_t offset, size_t size);
+ebb_status ebb_block_unmap_hole(const ebb_block *block, size_t offset, size_t size);
+
+/* Committed to a hole, and back. */
+ebb_status ebb_block_make_hole(ebb_block *block, size_t offset, size_t size);
+void ebb_block_fill_hole(ebb_block *block, size_t size);
 
 /* Moves a block to a stream of the same device and domain. Call ebb_stream_follow first. */
 void ebb_block_hand_over(ebb_block *block, ebb_stream *stream);
@@ -63,7 +77,8 @@ void ebb_block_hand_over(ebb_block *block, ebb_stream *stream);
 /* Waits, if the back end needs that, so that blocks of the stream can be released. */
 ebb_status ebb_block_prepare_release(ebb_stream *stream);
 
-/* Leaves the block empty, or as it was on failure. */
+/* Leaves the block empty, or as it was on failure. A block of pages must have no holes, and its
+ * committed pages must be its first. */
 ebb_status ebb_block_release(ebb_block *block);
 
 /* ebb_block_prepare_release, and then ebb_block_release. */

@@ -35,7 +35,7 @@ static ebb_link *first_idle(const ebb_stack *stack) {
 static bool could_fit(const ebb_stack *stack, const ebb_link *link, size_t offset, size_t size) {
     if (!link || (link->must_be_replaced && offset == 0 && !ebb_stack_core(stack)->is_frozen))
         return false;
-    return offset + size <= ebb_larger(link->block.size, link->block.reserved);
+    return offset + size <= ebb_larger(link->block.size, link->block.span);
 }
 
 /* The link that the next bytes would go to, and their offset in it. NULL if they need a new link.
@@ -179,14 +179,21 @@ static ebb_status release_from(ebb_stack *stack, ebb_link *first) {
     return EBB_OK;
 }
 
+static ebb_status extend(ebb_block *block, size_t more) {
+    if (block->size > 0)
+        return ebb_block_map(block, block->size, more);
+    return ebb_device_has_pages(block->stream->device) ? ebb_block_allocate_pages(block, more, true)
+                                                       : ebb_block_allocate_once(block, more);
+}
+
 /* Makes a block as large as is wanted, or as the limit allows, but at least as large as needed. */
 static ebb_status grow(ebb_stack *stack, ebb_block *block, size_t needed, size_t wanted) {
     size_t old_size = block->size;
-    wanted = ebb_smaller(wanted, block->reserved ? block->reserved : ebb_block_max_size(block));
+    wanted = ebb_smaller(wanted, block->span ? block->span : ebb_block_max_size(block));
     size_t more;
     EBB_TRY(ebb_budget_grant(ebb_stack_core(stack), needed - old_size, wanted - old_size,
                              ebb_size_unit(stack), &more));
-    EBB_TRY(ebb_block_resize(block, old_size + more));
+    EBB_TRY(extend(block, more));
     ebb_budget_count(ebb_stack_core(stack), old_size, block->size);
     return EBB_OK;
 }
@@ -226,8 +233,13 @@ ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth) {
     link->demand = ebb_larger(link->demand, needed);
     if (needed <= link->block.size)
         return EBB_OK;
-    return grow(stack, &link->block, needed,
-                growth == EBB_GROW_WITH_SLACK ? ebb_size_in_place(stack, needed) : needed);
+    ebb_status status =
+        grow(stack, &link->block, needed,
+             growth == EBB_GROW_WITH_SLACK ? ebb_size_in_place(stack, needed) : needed);
+    if (status != EBB_ERROR_UNAVAILABLE)
+        return status;
+    link->block.span = link->block.size; /* Something else lies after it, so the chain goes on. */
+    return ebb_chain_prepare(stack, size, growth);
 }
 
 /* Shrinking. */
@@ -235,9 +247,9 @@ ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth) {
 /* Does nothing to a block that cannot shrink in place. */
 static ebb_status shrink(ebb_stack *stack, ebb_link *link, size_t size) {
     size_t old_size = link->block.size;
-    if (!link->block.reserved || size >= old_size)
+    if (!link->block.span || size >= old_size)
         return EBB_OK;
-    EBB_TRY(ebb_block_resize(&link->block, size));
+    EBB_TRY(ebb_block_unmap(&link->block, size, old_size - size));
     ebb_budget_count(ebb_stack_core(stack), old_size, size);
     ebb_chain_publish(stack);
     return EBB_OK;

@@ -8,7 +8,7 @@
  * If the next block is too small, all idle blocks are replaced by one that could hold whatever they
  * held together. So everything that fitted before still fits, and a repeated program allocates
  * nothing from its second run on. On the CPU the first block grows in place, so a chain there has
- * one link unless address space is short.
+ * one link unless it outgrows its span.
  *
  * For each entered link, where `end` is the start of the link above, or the stack's height:
  *

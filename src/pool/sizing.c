@@ -41,7 +41,7 @@
 
 size_t ebb_size_unit(const ebb_stack *stack) {
     const ebb_device *device = ebb_stack_stream(stack)->device;
-    return device->backend->reserve ? ebb_os_page_size() : device->facts.alignment;
+    return ebb_device_has_pages(device) ? ebb_os_page_size() : device->facts.alignment;
 }
 
 /* The first stack doubles up to one huge page, and is whole huge pages from there. */
@@ -55,8 +55,9 @@ size_t ebb_size_in_place(const ebb_stack *stack, size_t needed) {
     return ebb_round_up(ebb_larger(size, doubled), ebb_size_unit(stack));
 }
 
+/* A later block on the CPU shows that growth in place failed, and may fail again. */
 size_t ebb_size_of_new_block(const ebb_stack *stack, size_t needed, const ebb_link *replaced) {
-    if (ebb_stack_stream(stack)->device->backend->reserve && !ebb_os_limits_address_space())
+    if (ebb_device_has_pages(ebb_stack_stream(stack)->device) && !stack->link)
         return ebb_size_in_place(stack, needed);
     size_t size = needed + ebb_smaller(needed / FIXED_SLACK_DIVISOR, MAX_FIXED_SLACK);
     size = ebb_larger(size, ebb_smaller(ebb_stack_height(stack) / HEIGHT_DIVISOR, MAX_FOR_HEIGHT));

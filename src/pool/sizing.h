@@ -1,7 +1,7 @@
 /* How large a stack's blocks should be. All of the pool's tuning is in sizing.c.
  *
  * *Slack* is what a block gets beyond the bytes that are needed now, so that it need not grow again
- * soon. On the CPU a block grows in place, in address space that was reserved for it. Elsewhere a
+ * soon. On the CPU a block grows in place, within its span. Elsewhere a
  * block has a fixed size, and is replaced by a larger one. */
 #ifndef EBB_POOL_SIZING_H
 #define EBB_POOL_SIZING_H

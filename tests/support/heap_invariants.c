@@ -3,6 +3,8 @@
 #include "support/invariants.h"
 #include "support/test.h"
 
+#include <unistd.h>
+
 /* What a walk over every piece of every segment finds. */
 typedef struct {
     size_t held_bytes;
@@ -32,26 +34,30 @@ static void check_segment(const ebb_cache *cache, const ebb_segment *segment, ce
         CHECK(piece->segment == segment && piece->before == before);
         CHECK(piece->offset == end && piece->size > 0);
         end += piece->size;
-        committed += piece->kind == EBB_PIECE_UNCOMMITTED ? 0 : piece->size;
+        committed += ebb_piece_is_committed(piece) ? piece->size : 0;
+        CHECK(ebb_piece_is_committed(piece) ||
+              (piece->offset | piece->size) % (size_t)sysconf(_SC_PAGESIZE) == 0);
         if (piece->kind == EBB_PIECE_TAKEN) {
             count_taken(cache, piece, seen);
             continue;
         }
         CHECK(!before || before->kind != piece->kind);
         CHECK(!piece->address && !piece->is_parked);
-        seen->pieces_to_list++;
+        seen->pieces_to_list += piece->kind != EBB_PIECE_LOST;
     }
-    CHECK_EQUAL(end, ebb_larger(segment->block.size, segment->block.reserved));
+    CHECK_EQUAL(end, ebb_larger(segment->block.size, segment->block.span));
     CHECK_EQUAL(committed, segment->block.size);
     CHECK_EQUAL(segment->taken_count, seen->taken_pieces - taken_before);
     seen->held_bytes += committed;
 }
 
 /* Gives the length of the list. */
-static size_t check_list(const ebb_heap *heap, ebb_piece *const *slot, ebb_piece_kind kind) {
+static size_t check_list(const ebb_heap *heap, ebb_piece *const *slot, bool of_idle) {
     size_t length = 0;
     for (; *slot; slot = &(*slot)->next, length++)
-        CHECK((*slot)->slot == slot && (*slot)->kind == kind && (*slot)->segment->heap == heap);
+        CHECK((*slot)->slot == slot &&
+              (of_idle ? (*slot)->kind == EBB_PIECE_IDLE : ebb_piece_is_committable(*slot)) &&
+              (*slot)->segment->heap == heap);
     return length;
 }
 
@@ -60,7 +66,7 @@ static size_t check_bin(const ebb_heap *heap, size_t bin) {
     for (const ebb_piece *piece = heap->bins[bin]; piece && bin != EBB_LAST_BIN;
          piece = piece->next)
         CHECK_EQUAL(ebb_class_of(piece->size), bin);
-    return check_list(heap, &heap->bins[bin], EBB_PIECE_IDLE);
+    return check_list(heap, &heap->bins[bin], true);
 }
 
 static void check_heap(const ebb_cache *cache, const ebb_heap *heap, census *seen) {
@@ -72,10 +78,12 @@ static void check_heap(const ebb_cache *cache, const ebb_heap *heap, census *see
     }
     for (const ebb_piece *end = heap->ends; end; end = end->next)
         CHECK(!end->after);
-    for (const ebb_piece *hole = heap->holes; hole; hole = hole->next)
-        CHECK(hole->after);
-    size_t listed = check_list(heap, &heap->ends, EBB_PIECE_UNCOMMITTED) +
-                    check_list(heap, &heap->holes, EBB_PIECE_UNCOMMITTED);
+    size_t listed = check_list(heap, &heap->ends, false);
+    for (size_t bin = 0; bin < EBB_GAP_BINS; bin++) {
+        for (const ebb_piece *gap = heap->gaps[bin]; gap; gap = gap->next)
+            CHECK(gap->after && ebb_gap_bin_of(gap->size) == bin);
+        listed += check_list(heap, &heap->gaps[bin], false);
+    }
     for (size_t bin = 0; bin < EBB_BINS; bin++)
         listed += check_bin(heap, bin);
     CHECK_EQUAL(listed, seen->pieces_to_list);

@@ -46,7 +46,7 @@ int __real_posix_memalign(void **, size_t, size_t);
 void __real_free(void *);
 void *__real_mmap(void *, size_t, int, int, int, off_t);
 int __real_munmap(void *, size_t);
-int __real_mprotect(void *, size_t, int);
+int __real_madvise(void *, size_t, int);
 void *__real_dlsym(void *, const char *);
 int __real_clock_gettime(clockid_t, struct timespec *);
 
@@ -90,8 +90,8 @@ int __wrap_munmap(void *start, size_t size) {
     return __real_munmap(start, size);
 }
 
-int __wrap_mprotect(void *start, size_t size, int protection) {
-    return host_call_fails() ? -1 : __real_mprotect(start, size, protection);
+int __wrap_madvise(void *start, size_t size, int advice) {
+    return host_call_fails() ? -1 : __real_madvise(start, size, advice);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

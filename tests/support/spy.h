@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 typedef struct {
-    int64_t host_calls; /* malloc, free, mmap, mprotect and their like. */
+    int64_t host_calls; /* malloc, free, mmap, madvise and their like. */
     int64_t driver_calls;
     int64_t driver_allocations;
     int64_t driver_waits;

@@ -1,16 +1,14 @@
-/* The host as a device. Pool blocks grow in place, inside address space reserved beforehand. */
+/* The host as a device. The blocks of pools and caches grow in place, each in its plot. */
 #include "backends/backend.h"
+#include "backends/cpu/plots.h"
 #include "base/error.h"
-#include "base/os.h"
+#include "base/pages.h"
 #include "base/text.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define ALIGNMENT 64
-
-static atomic_size_t reservations;
 
 static ebb_status cpu_open(int *device_count) {
     *device_count = 1;
@@ -56,57 +54,46 @@ static ebb_status cpu_allocate(const ebb_queue *queue, ebb_block *block) {
     return EBB_OK;
 }
 
-/* A few pools get room for all of memory each. Many cannot all use that much, and would run the
- * process out of address space, so later ones get less. A pool that outgrows its room, or that has
- * none because address space is rationed, goes on in a chain of blocks. */
-static size_t room_to_grow(void) {
-    if (ebb_os_limits_address_space())
-        return 0;
-    size_t share = ebb_os_physical_memory() / (1 + reservations / 4);
-    return ebb_round_up(share, EBB_HUGE_PAGE);
-}
-
-static ebb_status cpu_reserve(const ebb_queue *queue, ebb_block *block) {
-    (void)queue;
-    size_t reserved = ebb_larger(block->size, room_to_grow());
-    char *start = ebb_os_reserve(reserved);
-    if (!start && reserved > block->size) {
-        reserved = block->size;
-        start = ebb_os_reserve(reserved);
+/* A block that gets no plot cannot grow. A pool then goes on in a chain, and a cache in segments.
+ */
+static ebb_status cpu_allocate_pages(ebb_block *block, bool may_grow) {
+    char *start = may_grow ? ebb_plot_take(block->size, &block->span) : NULL;
+    if (!start) {
+        start = ebb_pages_map(block->size);
+        block->span = block->size;
     }
-    if (!start)
-        return refused(block->size);
-    if (!ebb_os_commit(start, block->size)) {
-        ebb_os_unreserve(start, reserved);
-        return refused(block->size);
-    }
-    reservations++;
     block->handle = block->host = start;
-    block->reserved = reserved;
-    return EBB_OK;
+    return start ? EBB_OK : refused(block->size);
 }
 
-static ebb_status cannot_unmap(void) {
-    return ebb_fail(EBB_ERROR_DEVICE, "the system would not take memory back");
+static ebb_status cpu_map(const ebb_block *block, size_t offset, size_t size) {
+    ebb_pages_outcome outcome = ebb_pages_map_at(block->host + offset, size);
+    if (outcome == EBB_PAGES_OCCUPIED)
+        return EBB_ERROR_UNAVAILABLE;
+    return outcome == EBB_PAGES_MAPPED ? EBB_OK : refused(size);
 }
 
-static ebb_status cpu_commit(const ebb_block *block, size_t offset, size_t size) {
-    return ebb_os_commit(block->host + offset, size) ? EBB_OK : refused(size);
+static ebb_status given_back_if(bool succeeded) {
+    return succeeded ? EBB_OK : ebb_fail(EBB_ERROR_DEVICE, "the system would not take memory back");
 }
 
-static ebb_status cpu_decommit(const ebb_block *block, size_t offset, size_t size) {
-    return ebb_os_decommit(block->host + offset, size) ? EBB_OK : cannot_unmap();
+static ebb_status cpu_unmap(const ebb_block *block, size_t offset, size_t size) {
+    return given_back_if(ebb_pages_unmap(block->host + offset, size));
+}
+
+static ebb_status cpu_discard(const ebb_block *block, size_t offset, size_t size) {
+    return given_back_if(ebb_pages_discard(block->host + offset, size));
 }
 
 static ebb_status cpu_release(const ebb_queue *queue, const ebb_block *block) {
     (void)queue;
-    if (block->reserved == 0) {
+    if (block->span == 0) {
         free(block->host);
         return EBB_OK;
     }
-    if (!ebb_os_unreserve(block->host, block->reserved))
-        return cannot_unmap();
-    reservations--;
+    if (block->size > 0)
+        EBB_TRY(cpu_unmap(block, 0, block->size));
+    ebb_plot_give_back(block->host);
     return EBB_OK;
 }
 
@@ -160,9 +147,10 @@ const ebb_backend ebb_cpu_backend = {
     .open_queue = cpu_open_queue,
     .close_queue = cpu_close_queue,
     .allocate = cpu_allocate,
-    .reserve = cpu_reserve,
-    .commit = cpu_commit,
-    .decommit = cpu_decommit,
+    .allocate_pages = cpu_allocate_pages,
+    .map = cpu_map,
+    .unmap = cpu_unmap,
+    .discard = cpu_discard,
     .release = cpu_release,
     .copy = cpu_copy,
     .fill = cpu_fill,
