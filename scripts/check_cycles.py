@@ -8,6 +8,7 @@ It reads the objects' symbols, so it also sees shared variables, and calls from 
 import subprocess
 import sys
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -40,7 +41,7 @@ def find_circle(build: Path, folder: str) -> str | None:
         circle = error.args[1][::-1]
         return "\n".join(
             f"src/{folder}/{user} uses {', '.join(sorted(needed[user] & defined[used]))} of {used}"
-            for user, used in zip(circle, circle[1:], strict=False)
+            for user, used in pairwise(circle)
         )
     return None
 
