@@ -38,7 +38,7 @@ macos)
     done
     ;;
 aarch64)
-    export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_PAGESIZE=16384 QEMU_RESERVED_VA=128G
+    export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_PAGESIZE=16384
     export TEST_EMULATOR=qemu-aarch64
     build aarch64-linux -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
         -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CROSSCOMPILING_EMULATOR=$TEST_EMULATOR

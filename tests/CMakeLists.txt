@@ -15,9 +15,6 @@ add_compile_options(${ebb_warnings})
 
 add_library(harness OBJECT support/test.c support/helpers.c support/programs.c support/sequences.c)
 target_include_directories(harness PRIVATE ${PROJECT_SOURCE_DIR}/include)
-if(CMAKE_CROSSCOMPILING_EMULATOR)
-    target_sources(harness PRIVATE support/small_machine.c)
-endif()
 
 # Builds the sources in a folder into one test program: suites/host gives test_host.
 function(add_test_program folder library)
@@ -34,7 +31,7 @@ function(add_suite name)
     add_test(NAME ${name} COMMAND ${suite_COMMAND})
     set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-        "EBB_SANITIZE=off;EBB_MODE=;EBB_BLAS=;EBB_REPORT=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
+        "EBB_SANITIZE=off;EBB_MODE=;EBB_BLAS=;EBB_REPORT=;EBB_HUGE_PAGES=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
 endfunction()
 
 # For a COMMAND: ${expect} success|failure PATTERN words...
@@ -105,11 +102,18 @@ function(add_device label device)
 endfunction()
 
 add_test_program(suites/host ebbpool::ebbpool)
-target_sources(test_host PRIVATE support/heap_invariants.c)
+target_sources(test_host PRIVATE support/footprint.c support/heap_invariants.c)
 target_include_directories(test_host PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test_program(suites/process ebbpool::ebbpool)
 add_device(cpu cpu)
 add_suite(host COMMAND test_host)
+# An emulator's or a sanitizer's own memory would be in the figures.
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CROSSCOMPILING_EMULATOR AND NOT sanitized)
+    add_test_program(suites/footprint ebbpool::ebbpool)
+    target_sources(test_footprint PRIVATE support/footprint.c support/heap_invariants.c)
+    target_include_directories(test_footprint PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    add_suite(footprint COMMAND test_footprint)
+endif()
 if(APPLE) # Apple's OpenCL is deprecated, and its GPU is for gpu-check.
     add_suite(demo COMMAND demo --quick cpu)
 else()

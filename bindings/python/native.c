@@ -148,6 +148,14 @@ static PyObject *set_idle_seconds(PyObject *module, PyObject *arguments) {
     return none_if(ebb_cache_set_idle_seconds(cache, seconds));
 }
 
+static PyObject *forbid_huge_pages(PyObject *module, PyObject *capsule) {
+    (void)module;
+    ebb_cache *cache;
+    if (!to_cache(capsule, &cache))
+        return NULL;
+    return none_if(ebb_cache_set_huge_pages(cache, EBB_HUGE_PAGES_NEVER));
+}
+
 static PyObject *report(PyObject *module, PyObject *capsule) {
     (void)module;
     ebb_cache *cache;
@@ -173,6 +181,7 @@ static PyMethodDef functions[] = {
     {"trim", trim, METH_O, NULL},
     {"set_limit", set_limit, METH_VARARGS, NULL},
     {"set_idle_seconds", set_idle_seconds, METH_VARARGS, NULL},
+    {"forbid_huge_pages", forbid_huge_pages, METH_O, NULL},
     {"report", report, METH_O, NULL},
     {NULL, NULL, 0, NULL},
 };

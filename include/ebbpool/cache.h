@@ -100,6 +100,7 @@ EBB_INTERNAL_API size_t ebb_global_usable_size(const void *memory);
 
 EBB_INTERNAL_API ebb_status ebb_cache_trim(ebb_cache *cache);
 EBB_INTERNAL_API ebb_status ebb_cache_set_limit(ebb_cache *cache, size_t bytes);
+EBB_INTERNAL_API ebb_status ebb_cache_set_huge_pages(ebb_cache *cache, ebb_huge_pages choice);
 
 /** Unused memory is given back at a later allocation. */
 EBB_INTERNAL_API ebb_status ebb_cache_set_idle_seconds(ebb_cache *cache, double seconds);

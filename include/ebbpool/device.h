@@ -38,6 +38,14 @@ typedef enum ebb_mode {
     EBB_MODE_OFF = 3    /**< Records as track does, but makes one allocation per array. */
 } ebb_mode;
 
+/** Whether memory on the CPU gets huge pages, which are faster to use, but become resident whole.
+ *  New pools and caches take theirs from the environment variable EBB_HUGE_PAGES. */
+typedef enum ebb_huge_pages {
+    EBB_HUGE_PAGES_AUTO = 0,   /**< Memory gets them once nearly all of it has been written. */
+    EBB_HUGE_PAGES_ALWAYS = 1, /**< From the first touch, which also makes that touch faster. */
+    EBB_HUGE_PAGES_NEVER = 2
+} ebb_huge_pages;
+
 typedef enum ebb_format {
     EBB_FORMAT_TEXT = 0,
     EBB_FORMAT_JSON = 1

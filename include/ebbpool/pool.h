@@ -47,6 +47,9 @@ EBB_INTERNAL_API ebb_status ebb_pool_set_limit(ebb_pool *pool, size_t bytes);
  *  environment variable EBB_IDLE_SECONDS. EBB_NEVER keeps it. */
 EBB_INTERNAL_API ebb_status ebb_pool_set_idle_seconds(ebb_pool *pool, double seconds);
 
+/** Fails while the pool holds memory. It has no effect on other devices than the CPU. */
+EBB_INTERNAL_API ebb_status ebb_pool_set_huge_pages(ebb_pool *pool, ebb_huge_pages choice);
+
 /** Until it is thawed, the pool neither obtains nor gives back memory, so addresses stay valid. */
 EBB_INTERNAL_API ebb_status ebb_pool_freeze(ebb_pool *pool);
 EBB_INTERNAL_API ebb_status ebb_pool_thaw(ebb_pool *pool);

@@ -10,6 +10,8 @@
 
 typedef struct ebb_core ebb_core;
 
+typedef void ebb_pages_visitor(char *start, size_t size, void *context);
+
 /* What differs between pools and caches. */
 typedef struct {
     const char *name;            /* "pool" or "cache". */
@@ -24,6 +26,8 @@ typedef struct {
     size_t (*used_bytes)(ebb_core *core);
     /* Releases all the idle memory in the allocator's blocks. */
     ebb_status (*release_idle)(ebb_core *core);
+    /* On a device with pages: visits each run of committed pages in the allocator's blocks. */
+    void (*visit_pages)(ebb_core *core, ebb_pages_visitor *visit, void *context);
 } ebb_core_kind;
 
 /* What an allocator has on one stream. A pool has one of these, and a cache one in each arena. */
@@ -42,11 +46,21 @@ typedef struct {
     uint64_t allocations; /* How often a block was made or grew. */
 } ebb_budget;
 
+/* When the next survey is due. See survey.h. */
+typedef struct {
+    uint64_t allocations_seen; /* The budget's count at the last poll. */
+    unsigned quiet_polls;      /* Since that count last changed. */
+    double last_end;           /* Of a survey. */
+    double seconds_apart;
+    double least_seconds_apart; /* What seconds_apart goes back to after a growth. */
+} ebb_survey_schedule;
+
 struct ebb_core {
     const ebb_core_kind *kind;
     ebb_per_stream *home; /* On the allocator's own stream. It heads the list. */
     ebb_policy policy;
     ebb_budget budget;
+    ebb_survey_schedule surveys;
     bool is_frozen;       /* Only a pool can be. */
     ebb_tracker *tracker; /* NULL until an array is tracked. */
 };
@@ -62,6 +76,12 @@ static inline ebb_stream *ebb_core_stream(const ebb_core *core) {
 
 static inline size_t ebb_core_used_bytes(ebb_core *core) {
     return core->kind->used_bytes(core);
+}
+
+/* Whether the arrays lie in the pages that visit_pages finds, and not in memory from malloc. */
+static inline bool ebb_core_has_arrays_in_pages(const ebb_core *core) {
+    return ebb_device_has_pages(ebb_core_stream(core)->device) &&
+           core->policy.mode != EBB_MODE_OFF && !ebb_uses_stand_ins(&core->policy);
 }
 
 ebb_summary ebb_core_summary(ebb_core *core, size_t peak);

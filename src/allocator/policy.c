@@ -19,12 +19,16 @@ const char *const ebb_mode_names[] = {"fast", "track", "check", "off", NULL};
 ebb_status ebb_policy_start(ebb_policy *policy, const ebb_stream *stream, ebb_memory memory) {
     EBB_TRY(ebb_device_check_process(stream->device));
     EBB_TRY(ebb_place_check((ebb_place){stream->device, memory}));
+    static const char *const huge_page_names[] = {"auto", "always", "never", NULL};
     int mode = EBB_MODE_FAST;
+    int huge_pages = EBB_HUGE_PAGES_AUTO;
     *policy = (ebb_policy){.idle_seconds = DEFAULT_IDLE_SECONDS};
     EBB_TRY(ebb_setting_choice("EBB_MODE", ebb_mode_names, &mode));
+    EBB_TRY(ebb_setting_choice("EBB_HUGE_PAGES", huge_page_names, &huge_pages));
     EBB_TRY(ebb_setting_seconds("EBB_IDLE_SECONDS", &policy->idle_seconds));
     EBB_TRY(ebb_find_sanitizer(&policy->is_sanitized));
     policy->mode = (ebb_mode)mode;
+    policy->huge_pages = (ebb_huge_pages)huge_pages;
     policy->is_sanitized &= ebb_stream_is_host(stream);
     policy->period_start = policy->last_poll = ebb_os_seconds();
     return EBB_OK;

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -65,15 +64,6 @@ size_t ebb_os_room_under_limits(void) {
                        room_under(data.rlim_cur, data_pages));
 }
 
-/* Only advice. It takes effect where a whole aligned huge page has been committed. */
-static void ask_for_huge_pages(void *start, size_t size) {
-#ifdef MADV_HUGEPAGE
-    madvise(start, size, MADV_HUGEPAGE);
-#else
-    (void)start, (void)size;
-#endif
-}
-
 void *ebb_calloc_unshared(size_t size) {
     const size_t line = 128; /* Apple's cache line, and the pair that x86 prefetches together. */
     void *memory;
@@ -81,7 +71,7 @@ void *ebb_calloc_unshared(size_t size) {
     if (posix_memalign(&memory, size < EBB_HUGE_PAGE ? line : EBB_HUGE_PAGE, size) != 0)
         return NULL;
     if (size >= EBB_HUGE_PAGE)
-        ask_for_huge_pages(memory, ebb_round_down(size, EBB_HUGE_PAGE));
+        ebb_advise_huge_pages(memory, ebb_round_down(size, EBB_HUGE_PAGE), true);
     return memset(memory, 0, size);
 }
 

@@ -2,12 +2,10 @@
 #ifndef EBB_BASE_OS_H
 #define EBB_BASE_OS_H
 
-#include "base/sizes.h"
+#include "base/huge_pages.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-#define EBB_HUGE_PAGE (2 * EBB_MIB)
 
 size_t ebb_os_page_size(void);
 size_t ebb_os_physical_memory(void);

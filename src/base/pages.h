@@ -25,8 +25,12 @@ bool ebb_pages_unmap(char *start, size_t size);
 /* Gives the pages' memory back, and keeps them mapped. They are zeros when next touched. */
 bool ebb_pages_discard(char *start, size_t size);
 
-/* As memset to 0, for any range of private memory. The pages of a large one go back to the system,
- * so that those which are never touched again cost nothing. */
-void *ebb_pages_clear(void *start, size_t size);
+/* The bytes of a range that are in memory. Pages that were only read count too. */
+size_t ebb_pages_resident(const char *start, size_t size);
+
+/* As memset to 0, for any range of private memory, but pages that the program is unlikely to write
+ * go back to the system or stay there. `may_read` is false for memory from malloc, whose stale
+ * bytes a memory checker would not let this read. */
+void *ebb_pages_clear(void *start, size_t size, bool may_read);
 
 #endif

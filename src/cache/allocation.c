@@ -3,6 +3,7 @@
 #include "allocator/budget.h"
 #include "allocator/damage.h"
 #include "allocator/record.h"
+#include "allocator/survey.h"
 #include "array/fill.h"
 #include "base/error.h"
 #include "cache/growth.h"
@@ -114,6 +115,7 @@ static ebb_status allocate(ebb_cache *cache, ebb_allocation *allocation) {
     }
     if (ebb_policy_poll(&cache->core.policy))
         ebb_cache_end_period(cache);
+    ebb_survey_poll(&cache->core);
     bool can_be_parked = ebb_cache_is_on_host(cache) && !allocation->shape &&
                          room == allocation->bytes && !needs_record(cache);
     ebb_piece *parked = can_be_parked ? ebb_thread_cache_retry(cache, allocation->bytes) : NULL;

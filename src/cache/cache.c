@@ -5,6 +5,7 @@
 #include "allocator/damage.h"
 #include "allocator/trim.h"
 #include "base/error.h"
+#include "cache/commit.h"
 #include "cache/idle.h"
 #include "cache/lock.h"
 #include "cache/registry.h"
@@ -22,6 +23,13 @@ static ebb_status release_idle(ebb_core *core) {
     return ebb_cache_release_idle(cache_of(core));
 }
 
+/* A cache with pages is the CPU's, which has one arena. */
+static void visit_pages(ebb_core *core, ebb_pages_visitor *visit, void *context) {
+    const ebb_arena *arena = ebb_home_arena(cache_of(core));
+    ebb_heap_visit_pages(&arena->heaps[EBB_HEAP_GENERAL], visit, context);
+    ebb_heap_visit_pages(&arena->heaps[EBB_HEAP_SMALL], visit, context);
+}
+
 static const ebb_core_kind cache_kind = {
     .name = "cache",
     .shortage_advice = "Free some of that, or trim the pools on the device",
@@ -30,6 +38,7 @@ static const ebb_core_kind cache_kind = {
     .serves_all_host_streams = true,
     .used_bytes = used_bytes,
     .release_idle = release_idle,
+    .visit_pages = visit_pages,
 };
 
 /* A thread holds one cache's lock at most. It can come here with one held, when the device has no

@@ -1,6 +1,7 @@
 #include "cache/commit.h"
 
 #include "allocator/budget.h"
+#include "allocator/survey.h"
 #include "base/error.h"
 #include "base/os.h"
 
@@ -23,6 +24,8 @@ ebb_status ebb_commit_start(ebb_cache *cache, ebb_piece **piece, size_t needed, 
     if (status == EBB_ERROR_UNAVAILABLE)
         ebb_heap_mark(gap, gap->offset, gap->size, EBB_PIECE_LOST);
     EBB_TRY(status);
+    if (gap->kind == EBB_PIECE_UNMAPPED)
+        ebb_survey_note_mapping(&cache->core, block->host + gap->offset, size);
     ebb_budget_count(&cache->core, 0, size);
     *piece = ebb_heap_mark(gap, gap->offset, size, EBB_PIECE_IDLE);
     return EBB_OK;
@@ -86,6 +89,19 @@ ebb_status ebb_unmap_holes(ebb_cache *cache, ebb_heap *heap, size_t bytes) {
         }
     }
     return EBB_OK;
+}
+
+void ebb_heap_visit_pages(const ebb_heap *heap, ebb_pages_visitor *visit, void *context) {
+    for (const ebb_segment *segment = heap->segments; segment; segment = segment->next) {
+        size_t run_start = 0;
+        for (const ebb_piece *piece = segment->first; piece; piece = piece->after) {
+            size_t end = piece->offset + piece->size;
+            if (!ebb_piece_is_committed(piece))
+                run_start = end;
+            else if (!piece->after || !ebb_piece_is_committed(piece->after))
+                visit(segment->block.host + run_start, end - run_start, context);
+        }
+    }
 }
 
 ebb_status ebb_segment_unmap(ebb_cache *cache, ebb_segment *segment) {

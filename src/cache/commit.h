@@ -19,6 +19,9 @@ ebb_status ebb_decommit(ebb_cache *cache, ebb_piece *idle, size_t offset, size_t
 /* For when address space is short: unmaps the heap's largest holes, to free `bytes` of it. */
 ebb_status ebb_unmap_holes(ebb_cache *cache, ebb_heap *heap, size_t bytes);
 
+/* Visits each run of committed pages in the heap. */
+void ebb_heap_visit_pages(const ebb_heap *heap, ebb_pages_visitor *visit, void *context);
+
 /* Unmaps all of a segment that has no taken piece. */
 ebb_status ebb_segment_unmap(ebb_cache *cache, ebb_segment *segment);
 

@@ -1,5 +1,6 @@
 /* What users can do to a cache, and ask of it. */
 #include "allocator/damage.h"
+#include "allocator/survey.h"
 #include "allocator/trim.h"
 #include "base/error.h"
 #include "cache/lock.h"
@@ -39,6 +40,10 @@ static ebb_status set_idle_seconds(ebb_cache *cache, double seconds) {
 
 ebb_status ebb_cache_set_idle_seconds(ebb_cache *cache, double seconds) {
     RETURN_UNDER_LOCK(cache, "set the idle time of", set_idle_seconds(cache, seconds));
+}
+
+ebb_status ebb_cache_set_huge_pages(ebb_cache *cache, ebb_huge_pages choice) {
+    RETURN_UNDER_LOCK(cache, "choose the pages of", ebb_core_set_huge_pages(&cache->core, choice));
 }
 
 static ebb_status set_mode(ebb_cache *cache, ebb_mode mode) {

@@ -1,6 +1,7 @@
 #include "cache/growth.h"
 
 #include "allocator/budget.h"
+#include "allocator/survey.h"
 #include "base/error.h"
 #include "base/os.h"
 #include "cache/commit.h"
@@ -56,6 +57,8 @@ static ebb_status take_from_new_block(ebb_cache *cache, ebb_order *order, ebb_he
         return status;
     }
     ebb_budget_count(&cache->core, 0, size);
+    if (has_pages)
+        ebb_survey_note_mapping(&cache->core, segment->block.host, size);
     ebb_heap_add(&order->arena->heaps[role], segment);
     take_start_of(segment->first, order);
     order->dirty_bytes = has_pages ? 0 : order->size;

@@ -156,7 +156,8 @@ static void compare_sites(ebb_growth_site *best, ebb_piece *list, size_t size, i
     }
 }
 
-/* Compares some gaps that are surely large enough, some that may be, and some ends. */
+/* Compares some gaps that are surely large enough, and some that may be. An end comes last, since
+ * it takes more address space. */
 ebb_growth_site ebb_heap_find_site(const ebb_heap *heap, size_t size) {
     ebb_growth_site best = {NULL, size};
     size_t own_bin = ebb_gap_bin_of(size);
@@ -166,7 +167,8 @@ ebb_growth_site ebb_heap_find_site(const ebb_heap *heap, size_t size) {
         compare_sites(&best, heap->gaps[bin], size, &larger);
     for (size_t bin = own_bin; bin > 0; bin--)
         compare_sites(&best, heap->gaps[bin], size, &smaller);
-    compare_sites(&best, heap->ends, size, &(int){EBB_SITES_COMPARED});
+    if (!best.piece)
+        compare_sites(&best, heap->ends, size, &(int){EBB_SITES_COMPARED});
     return best;
 }
 

@@ -12,7 +12,7 @@ typedef enum {
 
     /* The rest are *uncommitted*: whole pages with no memory under them. Only the CPU has them. */
     EBB_PIECE_HOLE,     /* Still mapped. */
-    EBB_PIECE_UNMAPPED, /* The room to grow at a block's end, or a very large gap. */
+    EBB_PIECE_UNMAPPED, /* The room to grow at a block's end, or a large gap. */
     EBB_PIECE_LOST      /* Was unmapped, and something else in the process took its addresses. */
 } ebb_piece_kind;
 

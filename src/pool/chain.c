@@ -1,6 +1,7 @@
 #include "pool/chain.h"
 
 #include "allocator/budget.h"
+#include "allocator/survey.h"
 #include "base/error.h"
 #include "device/lifetime.h"
 #include "pool/frames.h"
@@ -194,6 +195,8 @@ static ebb_status grow(ebb_stack *stack, ebb_block *block, size_t needed, size_t
     EBB_TRY(ebb_budget_grant(ebb_stack_core(stack), needed - old_size, wanted - old_size,
                              ebb_size_unit(stack), &more));
     EBB_TRY(extend(block, more));
+    if (block->span)
+        ebb_survey_note_mapping(ebb_stack_core(stack), block->host + old_size, more);
     ebb_budget_count(ebb_stack_core(stack), old_size, block->size);
     return EBB_OK;
 }
@@ -297,6 +300,11 @@ void ebb_chain_mark_for_replacement(ebb_stack *stack) {
     for (ebb_link *link = stack->link; link; link = link->below)
         link->must_be_replaced = ebb_is_oversized(link);
     ebb_chain_publish(stack);
+}
+
+void ebb_chain_visit_pages(const ebb_stack *stack, ebb_pages_visitor *visit, void *context) {
+    for (const ebb_link *link = first_link(stack); link; link = link->above)
+        visit(link->block.host, link->block.size, context);
 }
 
 void ebb_chain_abandon(ebb_stack *stack) {

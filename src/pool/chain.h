@@ -83,6 +83,8 @@ ebb_status ebb_chain_release_oversized(ebb_stack *stack);
  * released. The block is replaced once it is empty, so that the program's next try can succeed. */
 void ebb_chain_mark_for_replacement(ebb_stack *stack);
 
+void ebb_chain_visit_pages(const ebb_stack *stack, ebb_pages_visitor *visit, void *context);
+
 /* For a pool that is ending: forgets the blocks that the driver would not take back. */
 void ebb_chain_abandon(ebb_stack *stack);
 

@@ -1,5 +1,6 @@
 /* What users can do to a pool, and ask of it. */
 #include "allocator/damage.h"
+#include "allocator/survey.h"
 #include "allocator/trim.h"
 #include "base/error.h"
 #include "pool/chain.h"
@@ -49,6 +50,15 @@ static ebb_status set_idle_seconds(ebb_pool *pool, double seconds) {
 
 ebb_status ebb_pool_set_idle_seconds(ebb_pool *pool, double seconds) {
     return ebb_pool_conclude(set_idle_seconds(pool, seconds), "set the idle time of", pool);
+}
+
+static ebb_status set_huge_pages(ebb_pool *pool, ebb_huge_pages choice) {
+    EBB_TRY(ebb_pool_check(pool));
+    return ebb_core_set_huge_pages(ebb_stack_core(pool), choice);
+}
+
+ebb_status ebb_pool_set_huge_pages(ebb_pool *pool, ebb_huge_pages choice) {
+    return ebb_pool_conclude(set_huge_pages(pool, choice), "choose the pages of", pool);
 }
 
 ebb_status ebb_pool_reset(ebb_pool *pool) {

@@ -1,5 +1,6 @@
 #include "pool/idle.h"
 
+#include "allocator/survey.h"
 #include "allocator/trim.h"
 #include "base/error.h"
 #include "pool/chain.h"
@@ -30,5 +31,6 @@ unsigned ebb_pool_poll(ebb_pool_state *state) {
     }
     if (period_is_over)
         ebb_core_trim_workspaces(core, core->policy.idle_seconds);
+    ebb_survey_poll(core);
     return core->policy.poll_interval;
 }

@@ -2,6 +2,7 @@
 #include "pool/pool.h"
 
 #include "allocator/damage.h"
+#include "allocator/survey.h"
 #include "base/error.h"
 #include "base/os.h"
 #include "pool/chain.h"
@@ -25,6 +26,12 @@ static size_t used_bytes(ebb_core *core) {
     return sum;
 }
 
+static void visit_pages(ebb_core *core, ebb_pages_visitor *visit, void *context) {
+    EBB_FOR_STACKS (stack, (ebb_pool_state *)core) {
+        ebb_chain_visit_pages(stack, visit, context);
+    }
+}
+
 static const ebb_core_kind pool_kind = {
     .name = "pool",
     .shortage_advice = "Close scopes, or trim the other pools on the device",
@@ -32,6 +39,7 @@ static const ebb_core_kind pool_kind = {
     .limit_advice = "Set the limit when fewer scopes are open",
     .used_bytes = used_bytes,
     .release_idle = ebb_pool_release_idle,
+    .visit_pages = visit_pages,
 };
 
 ebb_summary ebb_pool_summary(ebb_pool_state *state) {
@@ -149,6 +157,9 @@ static void set_frozen(ebb_core *core, bool is_frozen) {
 
 ebb_status ebb_pool_freeze(ebb_pool *pool) {
     EBB_TRY(ebb_pool_conclude(ebb_pool_check(pool), "freeze", pool));
+    if (!ebb_stack_core(pool)->is_frozen)
+        ebb_survey(
+            ebb_stack_core(pool)); /* A frozen pool may be in a loop that cannot pause for one. */
     set_frozen(ebb_stack_core(pool), true);
     return EBB_OK;
 }

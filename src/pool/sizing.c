@@ -44,14 +44,16 @@ size_t ebb_size_unit(const ebb_stack *stack) {
     return ebb_device_has_pages(device) ? ebb_os_page_size() : device->facts.alignment;
 }
 
-/* The first stack doubles up to one huge page, and is whole huge pages from there. */
+/* The first stack doubles up to just under a huge page, and is whole huge pages from there. Some
+ * systems give one to every mapping that is large enough, which many small pools could not afford.
+ */
 size_t ebb_size_in_place(const ebb_stack *stack, size_t needed) {
     size_t size = ebb_larger(needed + needed / IN_PLACE_SLACK_DIVISOR, SMALLEST_BLOCK);
     if (stack == stack->state->stacks[1] && needed < LEAST_ROUNDED_TWIN)
         return ebb_round_up(size, ebb_size_unit(stack));
     if (size > EBB_HUGE_PAGE)
         return ebb_round_up(size, EBB_HUGE_PAGE);
-    size_t doubled = ebb_smaller(2 * needed, EBB_HUGE_PAGE);
+    size_t doubled = ebb_smaller(2 * needed, EBB_HUGE_PAGE - ebb_size_unit(stack));
     return ebb_round_up(ebb_larger(size, doubled), ebb_size_unit(stack));
 }
 

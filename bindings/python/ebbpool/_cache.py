@@ -2,6 +2,7 @@
 
 import math
 import operator
+import os
 import sys
 import weakref
 from dataclasses import dataclass
@@ -29,6 +30,13 @@ def _bytes_text(count: float) -> str:
     return f"{count:.4g} TiB"
 
 
+def _numpy_allows_huge_pages() -> bool:
+    """NumPy reads its variable at import, and a program can change the setting later."""
+    core = sys.modules.get("numpy._core.multiarray") or sys.modules["numpy.core.multiarray"]
+    ask = getattr(core, "_get_madvise_hugepage", None)  # The oldest releases lack it.
+    return bool(ask()) if ask else os.environ.get("NUMPY_MADVISE_HUGEPAGE") != "0"
+
+
 class Cache:
     """Memory that NumPy reuses inside `ebbpool.cached(cache)`. Any thread may use it.
 
@@ -43,6 +51,8 @@ class Cache:
     def __init__(self, limit: int | None = None, *, idle_seconds: float | None = None) -> None:
         self._handler = _native.create()
         weakref.finalize(self, _native.abandon, self._handler).atexit = False
+        if not _numpy_allows_huge_pages():
+            _native.forbid_huge_pages(self._handler)
         self.limit = limit
         if idle_seconds is not None:
             _native.set_idle_seconds(self._handler, idle_seconds)

@@ -228,6 +228,32 @@ def test_large_zeros_stay_untouched():
     assert resident_mebibytes() - before < 20
 
 
+def flags_of_mapping(address):
+    inside = False
+    for line in Path("/proc/self/smaps").read_text().splitlines():
+        key, *values = line.split()
+        if not key.endswith(":"):
+            start, end = (int(each, 16) for each in key.split("-"))
+            inside = start <= address < end
+        elif inside and key == "VmFlags:":
+            return values
+    raise LookupError(address)
+
+
+@pytest.mark.skipif(
+    not os.path.exists("/sys/kernel/mm/transparent_hugepage"), reason="needs huge pages"
+)
+@pytest.mark.parametrize("allowed", [True, False])
+def test_numpys_opt_out_of_huge_pages_is_honoured(allowed):
+    before = core.multiarray._set_madvise_hugepage(allowed)
+    try:
+        with ebbpool.cached(ebbpool.Cache()):
+            array = np.empty(8 * MIB, np.uint8)
+    finally:
+        core.multiarray._set_madvise_hugepage(before)
+    assert ("nh" in flags_of_mapping(array.ctypes.data)) != allowed
+
+
 @linux_only
 def test_cache_that_is_dropped_at_its_limit_keeps_nothing_idle():
     before = resident_mebibytes()

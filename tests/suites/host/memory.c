@@ -1,8 +1,6 @@
 /* What only a CPU pool does. */
+#include "support/footprint.h"
 #include "support/test.h"
-
-#include <sys/resource.h>
-#include <unistd.h>
 
 TEST(large_arrays_of_one_size_start_in_different_cache_sets) {
     const size_t sizes[] = {4096, 16384, 16384 - 192, 16384 - 128, 1 << 20};
@@ -57,17 +55,8 @@ TEST(thousands_of_pools_leave_address_space_for_others) {
 }
 
 #ifdef __linux__
-static int64_t mapped_bytes(void) {
-    char line[100];
-    FILE *file = fopen("/proc/self/statm", "r");
-    CHECK(file && fgets(line, sizeof line, file));
-    fclose(file);
-    return strtol(line, NULL, 10) * sysconf(_SC_PAGESIZE);
-}
-
 static void work_with_little_address_space(void) {
-    rlim_t bytes = (rlim_t)(mapped_bytes() + 400 * MIB);
-    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) == 0);
+    CHECK(limit_address_space(400 * MIB));
     ebb_pool *pool = ebb_local_pool("cpu");
     uint64_t first_run = 0;
     for (int run = 0; run < 3; run++) {

@@ -60,6 +60,20 @@ TEST(idle_time_is_read_as_typed) {
     setenv("EBB_IDLE_SECONDS", "never", 1);
 }
 
+TEST(huge_pages_are_chosen_by_name_and_before_any_memory_is_held) {
+    setenv("EBB_HUGE_PAGES", "yes", 1);
+    CHECK_REFUSED(ebb_cache_create("cpu"), EBB_ERROR_ARGUMENT, "auto, always or never");
+    unsetenv("EBB_HUGE_PAGES");
+    ebb_pool *pool = any_pool();
+    CHECK_FAILS(ebb_pool_set_huge_pages(pool, (ebb_huge_pages)3), EBB_ERROR_ARGUMENT,
+                "not a choice");
+    take_and_rewind(pool, 1);
+    CHECK_FAILS(ebb_pool_set_huge_pages(pool, EBB_HUGE_PAGES_NEVER), EBB_ERROR_STATE,
+                "holds 64 KiB");
+    CHECK(ebb_pool_trim(pool) == EBB_OK &&
+          ebb_pool_set_huge_pages(pool, EBB_HUGE_PAGES_NEVER) == EBB_OK);
+}
+
 static void *take_doubles(void *count) {
     EBB_SCOPE(s);
     ebb_new(s, double, *(int *)count);

@@ -1,0 +1,93 @@
+#include "base/huge_pages.h"
+
+#ifdef __linux__
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define ADVICE_TO_COLLAPSE 25 /* MADV_COLLAPSE, which older C libraries do not name. */
+
+/* An entry of /proc/self/pagemap has this bit if the page is in memory, and is mapped nowhere else.
+ * mincore would also count pages that were only read, or that a forked child shares, and collapsing
+ * those takes new memory. */
+#define PAGE_IS_EXCLUSIVE (UINT64_C(1) << 56)
+#define MOST_PAGES_IN_A_HUGE_PAGE (EBB_HUGE_PAGE / (4 * EBB_KIB))
+
+/* A dense range may lack one page in this many. */
+#define MISSING_PAGES_DIVISOR 32
+
+void ebb_advise_huge_pages(void *start, size_t size, bool are_wanted) {
+    madvise(start, size, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+/* MADV_COLLAPSE ignores this setting, but an administrator who chose "never" meant it. */
+static bool system_allows_huge_pages(void) {
+    char setting[64] = "";
+    int file = open("/sys/kernel/mm/transparent_hugepage/enabled", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_known = read(file, setting, sizeof setting - 1) > 0;
+    close(file);
+    return is_known && !strstr(setting, "[never]");
+}
+
+/* For the range of one huge page. */
+static bool is_dense(int pagemap, uintptr_t start) {
+    uint64_t entries[MOST_PAGES_IN_A_HUGE_PAGE];
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t count = EBB_HUGE_PAGE / page;
+    size_t bytes = count * sizeof *entries;
+    if (pread(pagemap, entries, bytes, (off_t)(start / page * sizeof *entries)) != (ssize_t)bytes)
+        return false;
+    size_t missing = 0;
+    for (size_t i = 0; i < count; i++)
+        missing += !(entries[i] & PAGE_IS_EXCLUSIVE);
+    return missing <= count / MISSING_PAGES_DIVISOR;
+}
+
+/* Whole runs are collapsed, since on some processors a huge page is larger than EBB_HUGE_PAGE. It
+ * stops if the system cannot or will not give huge pages, but not for a page that was busy. */
+static void collapse_runs(int pagemap, uintptr_t start, uintptr_t end) {
+    while (start < end) {
+        uintptr_t run_end = start;
+        while (run_end < end && is_dense(pagemap, run_end))
+            run_end += EBB_HUGE_PAGE;
+        if (run_end > start && madvise((void *)start, run_end - start, ADVICE_TO_COLLAPSE) != 0 &&
+            errno != EAGAIN)
+            return;
+        start = run_end + EBB_HUGE_PAGE;
+    }
+}
+
+void ebb_collapse_dense_pages(char *start, size_t size) {
+    uintptr_t first = ebb_round_up((uintptr_t)start, EBB_HUGE_PAGE);
+    uintptr_t end = ebb_round_down((uintptr_t)start + size, EBB_HUGE_PAGE);
+    if (first >= end)
+        return;
+    int cancel_state; /* A thread can be cancelled at a read, and the caller may hold a lock. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    int pagemap =
+        system_allows_huge_pages() ? open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC) : -1;
+    if (pagemap >= 0) {
+        collapse_runs(pagemap, first, end);
+        close(pagemap);
+    }
+    pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+#else
+
+void ebb_advise_huge_pages(void *start, size_t size, bool are_wanted) {
+    (void)start, (void)size, (void)are_wanted;
+}
+
+void ebb_collapse_dense_pages(char *start, size_t size) {
+    (void)start, (void)size;
+}
+
+#endif

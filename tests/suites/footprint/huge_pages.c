@@ -1,0 +1,116 @@
+/* Which memory gets huge pages. */
+#include "suites/footprint/common.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+enum {
+    PASSES = 40, /* Enough for a survey, however fast they are. */
+    ADVICE_TO_COLLAPSE = 25
+};
+
+/* Only then does the library alone decide. */
+static bool system_gives_huge_pages_on_request(void) {
+    char setting[64] = "";
+    FILE *file = fopen("/sys/kernel/mm/transparent_hugepage/enabled", "r");
+    bool is_on_request =
+        file && fgets(setting, sizeof setting, file) && strstr(setting, "[madvise]");
+    if (file)
+        fclose(file);
+    return is_on_request && PAGE == 4096 && madvise(NULL, 0, ADVICE_TO_COLLAPSE) == 0;
+}
+
+#define TEST_HUGE_PAGES(name)                                                              \
+    static void name##_body(void);                                                         \
+    TEST(name) {                                                                           \
+        SKIP_IF(!system_gives_huge_pages_on_request(),                                     \
+                "it needs Linux 6.1, 4 KiB pages, and transparent huge pages on madvise"); \
+        CHECK_IN_NEW_PROCESS(name##_body);                                                 \
+    }                                                                                      \
+    static void name##_body(void)
+
+/* Each pass writes one byte in every `stride`, in a pool's array and in a cache's. */
+static void run_passes(ebb_pool *pool, ebb_cache *cache, int64_t bytes, int64_t stride,
+                       int passes) {
+    for (int pass = 0; pass < passes; pass++) {
+        EBB_SCOPE_ON(s, pool);
+        touch(ebb_new(s, char, bytes), bytes, stride);
+        ebb_cache_free(cache, touch(ebb_cache_malloc(cache, (size_t)bytes), bytes, stride));
+    }
+}
+
+TEST_HUGE_PAGES(dense_memory_earns_huge_pages_and_keeps_its_contents) {
+    ebb_pool *pool = any_pool();
+    ebb_cache *cache = any_cache();
+    EBB_SCOPE_ON(s, pool);
+    ebb_array kept = ebb_ones(s, EBB_I64, MIB);
+    run_passes(pool, cache, 16 * MIB, PAGE, 1);
+    CHECK_EQUAL(huge_page_bytes(), 0);
+    run_passes(pool, cache, 16 * MIB, PAGE, PASSES);
+    CHECK_BETWEEN(huge_page_bytes(), 36 * MIB, 40 * MIB);
+    int64_t faults = page_faults();
+    run_passes(pool, cache, 16 * MIB, PAGE, PASSES);
+    CHECK_EQUAL(page_faults(), faults);
+    CHECK(all_equal(kept, 1));
+}
+
+TEST_HUGE_PAGES(freezing_a_warm_pool_gives_it_huge_pages) {
+    ebb_pool *pool = any_pool();
+    run_passes(pool, any_cache(), 16 * MIB, PAGE, 1);
+    CHECK_OK(ebb_pool_freeze(pool));
+    CHECK_EQUAL(huge_page_bytes(), 16 * MIB);
+}
+
+TEST_HUGE_PAGES(sparse_memory_stays_sparse_even_if_all_of_it_is_read) {
+    ebb_pool *pool = any_pool();
+    int64_t before = resident_bytes();
+    {
+        EBB_SCOPE_ON(s, pool);
+        const char *fresh = ebb_new(s, char, 64 * MIB);
+        CHECK(memcmp(fresh, fresh + 1, 64 * MIB - 1) == 0);
+    }
+    run_passes(pool, any_cache(), 64 * MIB, MIB, PASSES);
+    CHECK_BETWEEN(resident_bytes() - before, 128 * PAGE, MIB);
+}
+
+static pthread_barrier_t gate;
+
+static void *use_little_of_a_buffer(void *unused) {
+    EBB_SCOPE(s);
+    touch(ebb_new(s, char, 3 * MIB), 8 * KIB, PAGE);
+    pthread_barrier_wait(&gate);
+    pthread_barrier_wait(&gate);
+    return unused;
+}
+
+TEST_HUGE_PAGES(many_threads_take_only_what_they_touch) {
+    pthread_t threads[100];
+    int64_t before = resident_bytes();
+    CHECK(pthread_barrier_init(&gate, NULL, COUNT_OF(threads) + 1) == 0);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        CHECK(pthread_create(&threads[i], NULL, use_little_of_a_buffer, NULL) == 0);
+    pthread_barrier_wait(&gate);
+    CHECK_BETWEEN(resident_bytes() - before, 800 * KIB, 4 * MIB);
+    pthread_barrier_wait(&gate);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        CHECK(pthread_join(threads[i], NULL) == 0);
+}
+
+TEST_HUGE_PAGES(always_gives_huge_pages_at_the_first_touch) {
+    setenv("EBB_HUGE_PAGES", " Always", 1);
+    ebb_pool *pool = any_pool();
+    ebb_cache *cache = any_cache();
+    for (int64_t bytes = 8 * MIB; bytes <= 16 * MIB; bytes *= 2) {
+        run_passes(pool, cache, bytes, 2 * MIB, 1);
+        CHECK_EQUAL(huge_page_bytes(), 2 * bytes);
+    }
+}
+
+TEST_HUGE_PAGES(never_gives_none) {
+    ebb_pool *pool = any_pool();
+    ebb_cache *cache = any_cache();
+    CHECK_OK(ebb_pool_set_huge_pages(pool, EBB_HUGE_PAGES_NEVER));
+    CHECK_OK(ebb_cache_set_huge_pages(cache, EBB_HUGE_PAGES_NEVER));
+    run_passes(pool, cache, 16 * MIB, PAGE, PASSES);
+    CHECK_EQUAL(huge_page_bytes(), 0);
+}

@@ -1,0 +1,111 @@
+/* Address space and mappings. */
+#include "suites/footprint/common.h"
+
+#include <sys/mman.h>
+
+TEST_IN_NEW_PROCESS(address_space_is_in_proportion_to_use) {
+    int64_t before = address_space();
+    take_and_rewind(any_pool(), 1600 * KIB);
+    ebb_cache_malloc(any_cache(), 1600 * KIB);
+    CHECK_BETWEEN(address_space() - before, 3200 * KIB, 6 * MIB);
+}
+
+TEST_IN_NEW_PROCESS(blocks_grow_in_place_under_a_limit_on_address_space) {
+    CHECK(limit_address_space(300 * MIB));
+    EBB_SCOPE(s);
+    char *first = ebb_new(s, char, 64);
+    CHECK(ebb_new(s, char, 200 * MIB) == first + 64);
+    void *buffer = ebb_global_malloc(MIB);
+    const uintptr_t start = (uintptr_t)buffer;
+    for (size_t size = MIB; size <= 32 * MIB; size += 8 * KIB)
+        CHECK((uintptr_t)(buffer = ebb_global_realloc(buffer, size)) == start);
+}
+
+TEST_IN_NEW_PROCESS(mappings_do_not_grow_with_holes) {
+    enum {
+        HOLES = 5000
+    };
+    static void *buffers[HOLES];
+    ebb_cache *cache = any_cache();
+    int64_t before = mapping_count();
+    for (int i = 0; i < HOLES; i++) {
+        buffers[i] = ebb_cache_malloc(cache, 300 * KIB);
+        CHECK(ebb_cache_malloc(cache, 20 * KIB));
+    }
+    for (int i = 0; i < HOLES; i++)
+        ebb_cache_free(cache, buffers[i]);
+    CHECK_OK(ebb_cache_trim(cache));
+    CHECK_BETWEEN(cache_held(cache), HOLES * 20 * KIB, HOLES * (21 * KIB + 2 * PAGE));
+    CHECK_BETWEEN(mapping_count() - before, 0, 10);
+
+    int64_t with_holes = address_space();
+    for (int i = 0; i < HOLES; i++)
+        CHECK(ebb_cache_malloc(cache, 290 * KIB));
+    CHECK_BETWEEN(address_space() - with_holes, 0, 16 * MIB);
+}
+
+TEST_IN_NEW_PROCESS(large_gap_gives_its_address_space_back) {
+    ebb_cache *cache = any_cache();
+    int64_t before = address_space();
+    void *large = ebb_cache_malloc(cache, GIB);
+    CHECK(ebb_cache_malloc(cache, MIB));
+    ebb_cache_free(cache, large);
+    CHECK_OK(ebb_cache_trim(cache));
+    CHECK_BETWEEN(address_space() - before, MIB, 4 * MIB);
+    CHECK(touch(ebb_cache_malloc(cache, GIB), GIB, 64 * MIB) == large);
+}
+
+TEST_IN_NEW_PROCESS(holes_make_way_under_a_limit_on_address_space) {
+    void *buffers[40];
+    ebb_cache *cache = any_cache();
+    CHECK(limit_address_space(400 * MIB));
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+        buffers[i] = ebb_cache_malloc(cache, 8 * MIB);
+        CHECK(buffers[i] && ebb_cache_malloc(cache, 300 * KIB));
+    }
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        ebb_cache_free(cache, buffers[i]);
+    CHECK(ebb_cache_malloc(cache, 350 * MIB));
+}
+
+/* Maps a page of someone else's, in the range that a block would grow into. */
+static char *squat_near(char *address) {
+    char *wanted = address - (uintptr_t)address % (size_t)PAGE;
+    char *page =
+        mmap(wanted, (size_t)PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(page == wanted);
+    *page = 7;
+    return page;
+}
+
+TEST_IN_NEW_PROCESS(pool_goes_round_a_mapping_that_is_in_its_way) {
+    ebb_pool *pool = any_pool();
+    char *page = NULL;
+    uint64_t first_run = 0;
+    for (int run = 0; run < 3; run++) {
+        EBB_SCOPE_ON(s, pool);
+        ebb_array small = ebb_ones(s, EBB_I64, 100);
+        page = page ? page : squat_near((char *)small.data + 8 * MIB);
+        CHECK(all_equal(ebb_zeros(s, EBB_I64, 2 * MIB), 0) && all_equal(small, 1));
+        first_run = run == 0 ? allocations(pool) : first_run;
+    }
+    CHECK_EQUAL(allocations(pool), first_run);
+    CHECK(ebb_pool_trim(pool) == EBB_OK && held(pool) == 0 && *page == 7);
+}
+
+TEST_IN_NEW_PROCESS(cache_goes_round_mappings_in_its_gap_and_at_its_end) {
+    ebb_cache *cache = any_cache();
+    char *large = ebb_cache_malloc(cache, 64 * MIB);
+    char *kept = touched_malloc(cache, MIB);
+    ebb_cache_free(cache, large);
+    CHECK_OK(ebb_cache_trim(cache));
+    char *pages[] = {squat_near(large + MIB), squat_near(kept + 4 * MIB)};
+    large = ebb_cache_malloc(cache, 16 * MIB);
+    CHECK(large);
+    memset(large, 2, 16 * MIB);
+    CHECK(*kept == 1);
+    ebb_cache_free(cache, large);
+    ebb_cache_free(cache, kept);
+    CHECK(ebb_cache_trim(cache) == EBB_OK && cache_held(cache) == 0);
+    CHECK(*pages[0] == 7 && *pages[1] == 7);
+}

@@ -1,0 +1,60 @@
+/* Resident memory. */
+#include "suites/footprint/common.h"
+
+TEST_IN_NEW_PROCESS(trim_leaves_only_the_pages_that_live_memory_touches) {
+    enum {
+        RESULTS = 300
+    };
+    static void *results[RESULTS];
+    static void *temporaries[RESULTS];
+    ebb_cache *cache = any_cache();
+    CHECK_OK(ebb_cache_set_limit(cache, 64 * MIB));
+    int64_t before = resident_bytes();
+    for (int i = 0; i < RESULTS; i++) {
+        results[i] = touched_malloc(cache, 64 * KIB);
+        temporaries[i] = touched_malloc(cache, 100 * KIB);
+    }
+    for (int i = 0; i < RESULTS; i++)
+        ebb_cache_free(cache, temporaries[i]);
+    CHECK_OK(ebb_cache_trim(cache));
+    CHECK_BETWEEN(cache_held(cache), RESULTS * 64 * KIB, RESULTS * (64 * KIB + 2 * PAGE));
+    for (int i = 1; i < RESULTS - 1; i++)
+        ebb_cache_free(cache, results[i]);
+    CHECK_OK(ebb_cache_trim(cache));
+    CHECK_BETWEEN(cache_held(cache), 128 * KIB, 128 * KIB + 4 * PAGE);
+    CHECK_BETWEEN(resident_bytes() - before, 128 * KIB, 3 * MIB);
+    CHECK(ebb_cache_malloc(cache, 63 * MIB));
+    CHECK(*(char *)results[0] == 1 && *(char *)results[RESULTS - 1] == 1);
+}
+
+static void *calloc_and_touch(ebb_cache *cache, int64_t bytes, int64_t stride) {
+    return touch(ebb_cache_calloc(cache, 1, (size_t)bytes), bytes, stride);
+}
+
+TEST_IN_NEW_PROCESS(sparse_calloc_stays_sparse_pass_after_pass) {
+    for (int64_t bytes = 8 * MIB; bytes <= 128 * MIB; bytes *= 4) {
+        ebb_cache *cache = any_cache();
+        int64_t before = resident_bytes();
+        for (int pass = 0; pass < 5; pass++)
+            ebb_cache_free(cache, calloc_and_touch(cache, bytes, MIB));
+        int64_t touched = bytes / MIB * PAGE;
+        CHECK_BETWEEN(resident_bytes() - before, touched, touched + 256 * KIB);
+    }
+}
+
+TEST_IN_NEW_PROCESS(dense_calloc_has_no_page_faults_once_warm_and_may_turn_sparse) {
+    const size_t bytes = 64 * MIB;
+    ebb_cache *cache = any_cache();
+    int64_t before = resident_bytes();
+    int64_t faults = 0;
+    for (int pass = 0; pass < 4; pass++) {
+        faults = pass == 1 ? page_faults() : faults;
+        char *zeros = ebb_cache_calloc(cache, 1, bytes);
+        CHECK(zeros && zeros[0] == 0 && memcmp(zeros, zeros + 1, bytes - 1) == 0);
+        ebb_cache_free(cache, memset(zeros, 1, bytes));
+    }
+    CHECK_BETWEEN(page_faults() - faults, 0, 20);
+    for (int pass = 0; pass < 2; pass++)
+        ebb_cache_free(cache, calloc_and_touch(cache, (int64_t)bytes, 4 * MIB));
+    CHECK_BETWEEN(resident_bytes() - before, 0, 2 * MIB);
+}
