@@ -47,6 +47,10 @@ EBB_INTERNAL_API ebb_status ebb_pool_set_limit(ebb_pool *pool, size_t bytes);
  *  environment variable EBB_IDLE_SECONDS. EBB_NEVER keeps it. */
 EBB_INTERNAL_API ebb_status ebb_pool_set_idle_seconds(ebb_pool *pool, double seconds);
 
+/** Caps the memory that is kept while no scope is open. More is given back as the outermost scope
+ *  closes. The default is EBB_NO_LIMIT, or the environment variable EBB_IDLE_BYTES. */
+EBB_INTERNAL_API ebb_status ebb_pool_set_idle_bytes(ebb_pool *pool, size_t bytes);
+
 /** Fails while the pool holds memory. It has no effect on other devices than the CPU. */
 EBB_INTERNAL_API ebb_status ebb_pool_set_huge_pages(ebb_pool *pool, ebb_huge_pages choice);
 

@@ -22,9 +22,10 @@ ebb_status ebb_policy_start(ebb_policy *policy, const ebb_stream *stream, ebb_me
     static const char *const huge_page_names[] = {"auto", "always", "never", NULL};
     int mode = EBB_MODE_FAST;
     int huge_pages = EBB_HUGE_PAGES_AUTO;
-    *policy = (ebb_policy){.idle_seconds = DEFAULT_IDLE_SECONDS};
+    *policy = (ebb_policy){.idle_bytes = EBB_NO_LIMIT, .idle_seconds = DEFAULT_IDLE_SECONDS};
     EBB_TRY(ebb_setting_choice("EBB_MODE", ebb_mode_names, &mode));
     EBB_TRY(ebb_setting_choice("EBB_HUGE_PAGES", huge_page_names, &huge_pages));
+    EBB_TRY(ebb_setting_bytes("EBB_IDLE_BYTES", &policy->idle_bytes));
     EBB_TRY(ebb_setting_seconds("EBB_IDLE_SECONDS", &policy->idle_seconds));
     EBB_TRY(ebb_find_sanitizer(&policy->is_sanitized));
     policy->mode = (ebb_mode)mode;

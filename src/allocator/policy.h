@@ -19,6 +19,7 @@ typedef struct {
     ebb_mode mode;
     bool is_sanitized; /* The memory is the CPU's, and the process runs under ASan or Valgrind. */
     ebb_huge_pages huge_pages;
+    size_t idle_bytes; /* The cap on them, or EBB_NO_LIMIT. */
     double idle_seconds;
     double period_start;
     unsigned overdue_polls; /* If not 0, the period is overdue, and ends after this many polls. */

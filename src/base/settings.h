@@ -10,6 +10,9 @@ ebb_status ebb_setting_choice(const char *variable, const char *const *choices, 
 /* Gives a whole number, from 0. */
 ebb_status ebb_setting_index(const char *variable, int *index);
 
+/* Gives a number of bytes, such as "4096", "64M" or "1.5 GiB", or SIZE_MAX for "unlimited". */
+ebb_status ebb_setting_bytes(const char *variable, size_t *bytes);
+
 /* Gives a number of seconds, or infinity for "never". */
 ebb_status ebb_setting_seconds(const char *variable, double *seconds);
 

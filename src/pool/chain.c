@@ -279,6 +279,18 @@ ebb_status ebb_chain_trim(ebb_stack *stack) {
     return EBB_OK;
 }
 
+ebb_status ebb_chain_release_bytes(ebb_stack *stack, size_t bytes) {
+    while (bytes > 0 && stack->link) {
+        ebb_link *last = last_link(stack->link);
+        size_t kept = ebb_round_down(ebb_beyond(last->block.size, bytes), ebb_size_unit(stack));
+        if (last->block.span && kept > 0)
+            return shrink(stack, last, kept);
+        bytes = ebb_beyond(bytes, last->block.size);
+        EBB_TRY(release_from(stack, last));
+    }
+    return EBB_OK;
+}
+
 void ebb_chain_end_period(ebb_stack *stack) {
     for (ebb_link *link = stack->link; link && link->below; link = link->below)
         note_height(link->below, link->high_water);

@@ -71,6 +71,9 @@ void ebb_chain_publish(ebb_stack *stack);
 /* Releases the idle blocks, and on the CPU the unused pages at the end of each entered block. */
 ebb_status ebb_chain_trim(ebb_stack *stack);
 
+/* For an empty stack: releases at least that many bytes from the chain's end, or all of them. */
+ebb_status ebb_chain_release_bytes(ebb_stack *stack, size_t bytes);
+
 /* At the end of an idle period: shrinks each block that can shrink in place to its demand, and
  * notes which blocks are oversized. Then starts measuring demand afresh. */
 void ebb_chain_end_period(ebb_stack *stack);

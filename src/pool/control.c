@@ -8,6 +8,7 @@
 #include "pool/frames.h"
 #include "pool/growth.h"
 #include "pool/handle.h"
+#include "pool/idle.h"
 #include "pool/scope.h"
 
 static ebb_status reserve(ebb_pool *pool, size_t bytes) {
@@ -50,6 +51,13 @@ static ebb_status set_idle_seconds(ebb_pool *pool, double seconds) {
 
 ebb_status ebb_pool_set_idle_seconds(ebb_pool *pool, double seconds) {
     return ebb_pool_conclude(set_idle_seconds(pool, seconds), "set the idle time of", pool);
+}
+
+ebb_status ebb_pool_set_idle_bytes(ebb_pool *pool, size_t bytes) {
+    EBB_TRY(ebb_pool_conclude(ebb_pool_check(pool), "cap the idle memory of", pool));
+    pool->state->core.policy.idle_bytes = bytes;
+    ebb_pool_apply_idle_cap(pool->state);
+    return EBB_OK;
 }
 
 static ebb_status set_huge_pages(ebb_pool *pool, ebb_huge_pages choice) {

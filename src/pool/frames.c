@@ -108,6 +108,14 @@ bool ebb_frames_any_open(const ebb_stack *stack) {
     return !ebb_frames_at_root(&walk);
 }
 
+void ebb_frames_slow_outermost(ebb_stack *stack) {
+    chunk *first = stack->chunk;
+    while (first->outer)
+        first = first->outer;
+    if (ebb_frames_any_open(stack))
+        ebb_lifetime_flag(&first->frames[1].lifetime, EBB_LIFETIME_SLOW_REWIND);
+}
+
 bool ebb_frames_is_within(const ebb_stack *stack, const ebb_internal_lifetime *lifetime,
                           uint64_t generation) {
     bool has_passed = false;

@@ -45,6 +45,9 @@ void ebb_frames_step_out(ebb_frame_walk *walk);
 bool ebb_frames_is_within(const ebb_stack *stack, const ebb_internal_lifetime *lifetime,
                           uint64_t generation);
 
+/* Makes the rewind of the outermost open scope call the library, if a scope is open. */
+void ebb_frames_slow_outermost(ebb_stack *stack);
+
 bool ebb_frames_any_open(const ebb_stack *stack);
 bool ebb_frames_is_open(const ebb_stack *stack, uint64_t generation);
 

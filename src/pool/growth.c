@@ -4,6 +4,7 @@
 #include "allocator/trim.h"
 #include "base/error.h"
 #include "pool/chain.h"
+#include "pool/idle.h"
 
 /* A request that no trim can make room for should not cost the pool its idle memory. */
 static ebb_status check_feasible(const ebb_stack *stack, size_t size) {
@@ -11,7 +12,7 @@ static ebb_status check_feasible(const ebb_stack *stack, size_t size) {
     return ebb_block_check_size(ebb_stack_empty_block(stack), size);
 }
 
-ebb_status ebb_pool_grow(ebb_stack *stack, size_t *size, size_t least) {
+static ebb_status grow(ebb_stack *stack, size_t *size, size_t least) {
     ebb_core *core = ebb_stack_core(stack);
     EBB_TRY(check_feasible(stack, least));
     ebb_status status = ebb_chain_prepare(stack, *size, EBB_GROW_WITH_SLACK);
@@ -32,6 +33,12 @@ ebb_status ebb_pool_grow(ebb_stack *stack, size_t *size, size_t least) {
         }
     }
     return ebb_budget_explain(core, status);
+}
+
+ebb_status ebb_pool_grow(ebb_stack *stack, size_t *size, size_t least) {
+    EBB_TRY(grow(stack, size, least));
+    ebb_pool_arm_idle_cap(stack->state);
+    return EBB_OK;
 }
 
 static ebb_status allocate(ebb_core *core, ebb_block *block, size_t size) {

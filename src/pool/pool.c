@@ -167,6 +167,7 @@ ebb_status ebb_pool_freeze(ebb_pool *pool) {
 ebb_status ebb_pool_thaw(ebb_pool *pool) {
     EBB_TRY(ebb_pool_conclude(ebb_pool_check(pool), "thaw", pool));
     set_frozen(ebb_stack_core(pool), false);
+    ebb_pool_apply_idle_cap(pool->state);
     return EBB_OK;
 }
 

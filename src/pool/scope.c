@@ -23,6 +23,7 @@ static ebb_status push(ebb_stack *stack, bool pooled, const char *site, ebb_scop
         ebb_lifetime_flag(lifetime, EBB_LIFETIME_UNPOOLED);
     if (checks)
         ebb_entries_note_scope(stack, site);
+    ebb_pool_arm_idle_cap(stack->state);
     return EBB_OK;
 }
 
@@ -88,6 +89,7 @@ static void finish_rewind(ebb_stack *stack) {
     ebb_entries_release_dead(stack);
     ebb_after_release(ebb_stack_core(stack), &stack->state->on_stream);
     ebb_chain_publish(stack);
+    ebb_pool_apply_idle_cap(stack->state);
 }
 
 /* Closes a scope, and any that are still open inside it. */
@@ -105,9 +107,13 @@ static ebb_status close_through(ebb_scope scope) {
 /* Damage is raised last, when the scope is closed, since the error handler may not return. */
 void ebb_internal_close_slowly(ebb_scope scope) {
     ebb_stack *stack = scope.pool;
-    if (!stack ||
-        !ebb_pool_require(stack->state ? ebb_pool_enter(stack->state) : ebb_pool_check(stack),
-                          "rewind a scope of", stack))
+    if (!stack)
+        return;
+    if (!stack->state) {
+        ebb_pool_require(ebb_pool_check(stack), "rewind a scope of", stack);
+        return;
+    }
+    if (!ebb_pool_require(ebb_pool_enter(stack->state), "rewind a scope of", stack))
         return;
     ebb_status closed = close_through(scope);
     ebb_status damage = closed == EBB_OK ? ebb_core_report_damage(ebb_stack_core(stack)) : EBB_OK;

@@ -122,6 +122,42 @@ TEST(long_unused_memory_goes_back_at_a_checkpoint) {
     }
 }
 
+TEST(cap_on_idle_bytes_applies_as_the_outermost_scope_closes) {
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    CHECK_OK(ebb_pool_set_idle_bytes(pool, 4 * MIB));
+    for (int pass = 0; pass < 3; pass++) {
+        ebb_scope outer = ebb_checkpoint(pool);
+        ebb_array kept = ebb_ones(outer, EBB_I64, 100);
+        take_and_rewind(pool, 32 * MIB);
+        take_and_rewind(ebb_pool_twin(pool), 32 * MIB);
+        ebb_scope last = ebb_checkpoint(ebb_pool_twin(pool));
+        CHECK(all_equal(kept, 1));
+        ebb_rewind(outer);
+        CHECK(held(pool) >= 64 * MIB);
+        ebb_rewind(last);
+        CHECK_BETWEEN(held(pool), 0, 4 * MIB);
+    }
+    CHECK_OK(ebb_pool_trim(pool));
+    take_and_rewind(pool, MIB);
+    uint64_t warm = allocations(pool);
+    for (int pass = 0; pass < 300; pass++)
+        take_and_rewind(pool, MIB);
+    CHECK_EQUAL(allocations(pool), warm);
+}
+
+TEST(cap_on_idle_bytes_spares_reserved_and_frozen_memory_until_later) {
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    for (int pass = 0; pass < 10; pass++)
+        take_and_rewind(pool, MIB);
+    CHECK(ebb_pool_set_idle_bytes(pool, 0) == EBB_OK && held(pool) == 0);
+    CHECK(ebb_pool_reserve(pool, 8 * MIB) == EBB_OK && held(pool) >= 8 * MIB);
+    take_and_rewind(pool, 1);
+    CHECK_EQUAL(held(pool), 0);
+    CHECK(ebb_pool_reserve(pool, 8 * MIB) == EBB_OK && ebb_pool_freeze(pool) == EBB_OK);
+    take_and_rewind(pool, 8 * MIB);
+    CHECK(held(pool) >= 8 * MIB && ebb_pool_thaw(pool) == EBB_OK && held(pool) == 0);
+}
+
 TEST(memory_in_use_is_never_taken_for_idle) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     CHECK_OK(ebb_pool_set_idle_seconds(pool, 0));

@@ -60,6 +60,29 @@ TEST(idle_time_is_read_as_typed) {
     setenv("EBB_IDLE_SECONDS", "never", 1);
 }
 
+static uint64_t held_after_a_scope(const char *idle_bytes) {
+    setenv("EBB_IDLE_BYTES", idle_bytes, 1);
+    ebb_pool *pool = any_pool();
+    unsetenv("EBB_IDLE_BYTES");
+    take_and_rewind(pool, 8 * MIB);
+    return held(pool);
+}
+
+TEST(cap_on_idle_bytes_is_read_as_typed) {
+    CHECK_EQUAL(held_after_a_scope("0"), 0);
+    CHECK_EQUAL(held_after_a_scope("65536"), 64 * KIB);
+    CHECK_EQUAL(held_after_a_scope(" 512k "), 512 * KIB);
+    CHECK_EQUAL(held_after_a_scope("1.5 MiB"), 1536 * KIB);
+    CHECK(held_after_a_scope("1G") >= 8 * MIB && held_after_a_scope("Unlimited") >= 8 * MIB);
+    CHECK(held_after_a_scope("99999999999999999999T") >= 8 * MIB);
+    const char *const refused[] = {"-1", "M", "1,5M", "64MB", "1M1", "1 2", "1e6"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++) {
+        setenv("EBB_IDLE_BYTES", refused[i], 1);
+        CHECK_REFUSED(ebb_cache_create("cpu"), EBB_ERROR_ARGUMENT, "64M or 1.5GiB, or unlimited");
+    }
+    unsetenv("EBB_IDLE_BYTES");
+}
+
 TEST(huge_pages_are_chosen_by_name_and_before_any_memory_is_held) {
     setenv("EBB_HUGE_PAGES", "yes", 1);
     CHECK_REFUSED(ebb_cache_create("cpu"), EBB_ERROR_ARGUMENT, "auto, always or never");
