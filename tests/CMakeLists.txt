@@ -31,7 +31,7 @@ function(add_suite name)
     add_test(NAME ${name} COMMAND ${suite_COMMAND})
     set(leaks LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt)
     set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-        "EBB_SANITIZE=off;EBB_MODE=;EBB_BLAS=;EBB_REPORT=;EBB_HUGE_PAGES=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
+        "EBB_SANITIZE=off;EBB_MODE=;EBB_BLAS=;EBB_REPORT=;EBB_HUGE_PAGES=;EBB_IDLE_BYTES=;EBB_IDLE_SECONDS=never;${leaks};${suite_ENVIRONMENT}")
 endfunction()
 
 # For a COMMAND: ${expect} success|failure PATTERN words...
@@ -55,7 +55,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_test_program(suites/spied ebbpool::static)
     target_sources(test_spied PRIVATE support/spy.c support/chain_invariants.c support/heap_invariants.c)
     target_include_directories(test_spied PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    foreach(function malloc calloc posix_memalign free mmap munmap madvise dlsym clock_gettime)
+    foreach(function malloc calloc posix_memalign free mmap munmap mremap madvise dlsym clock_gettime)
         target_link_options(test_spied PRIVATE LINKER:--wrap=${function})
     endforeach()
 else()

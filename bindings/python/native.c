@@ -148,6 +148,15 @@ static PyObject *set_idle_seconds(PyObject *module, PyObject *arguments) {
     return none_if(ebb_cache_set_idle_seconds(cache, seconds));
 }
 
+static PyObject *set_idle_bytes(PyObject *module, PyObject *arguments) {
+    (void)module;
+    ebb_cache *cache;
+    Py_ssize_t bytes; /* -1 is no cap. */
+    if (!PyArg_ParseTuple(arguments, "O&n", to_cache, &cache, &bytes))
+        return NULL;
+    return none_if(ebb_cache_set_idle_bytes(cache, (size_t)bytes));
+}
+
 static PyObject *forbid_huge_pages(PyObject *module, PyObject *capsule) {
     (void)module;
     ebb_cache *cache;
@@ -181,6 +190,7 @@ static PyMethodDef functions[] = {
     {"trim", trim, METH_O, NULL},
     {"set_limit", set_limit, METH_VARARGS, NULL},
     {"set_idle_seconds", set_idle_seconds, METH_VARARGS, NULL},
+    {"set_idle_bytes", set_idle_bytes, METH_VARARGS, NULL},
     {"forbid_huge_pages", forbid_huge_pages, METH_O, NULL},
     {"report", report, METH_O, NULL},
     {NULL, NULL, 0, NULL},

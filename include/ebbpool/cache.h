@@ -105,6 +105,10 @@ EBB_INTERNAL_API ebb_status ebb_cache_set_huge_pages(ebb_cache *cache, ebb_huge_
 /** Unused memory is given back at a later allocation. */
 EBB_INTERNAL_API ebb_status ebb_cache_set_idle_seconds(ebb_cache *cache, double seconds);
 
+/** Idle memory beyond the cap is given back now, and at each later free. Each thread may keep up to
+ *  a sixteenth more, of its small frees. */
+EBB_INTERNAL_API ebb_status ebb_cache_set_idle_bytes(ebb_cache *cache, size_t bytes);
+
 /** Fails while any of its memory is in use. */
 EBB_INTERNAL_API ebb_status ebb_cache_set_mode(ebb_cache *cache, ebb_mode mode);
 EBB_INTERNAL_API ebb_mode ebb_cache_mode(const ebb_cache *cache);

@@ -175,6 +175,9 @@ typedef struct ebb_backend {
     ebb_status (*map)(const ebb_block *block, size_t offset, size_t size);
     ebb_status (*unmap)(const ebb_block *block, size_t offset, size_t size);
     ebb_status (*discard)(const ebb_block *block, size_t offset, size_t size);
+    /** With allocate_pages. Gives `to`, whose size is set, memory that has those pages of `from`
+     *  after its own first page. They are then unmapped in `from`. False if that cannot be done. */
+    bool (*move_pages)(const ebb_block *from, size_t offset, size_t size, ebb_block *to);
     /** Of a block with a span, only the first `size` bytes are still mapped, which may be none. */
     ebb_status (*release)(const ebb_queue *queue, const ebb_block *block);
 

@@ -42,6 +42,27 @@ bool ebb_pages_discard(char *start, size_t size) {
     return drop(start, size) || map(start, size, MAP_FIXED);
 }
 
+/* mremap puts the pages at the start of the new mapping, so the first page is added afterwards. The
+ * system fills gaps from the top, so that page is nearly always free. Naming a destination is no
+ * alternative: a failure could then leave the destination unmapped. */
+char *ebb_pages_move(char *start, size_t size, size_t new_size) {
+#ifdef __linux__
+    size_t page = ebb_os_page_size();
+    char *moved = mremap(start, size, new_size, MREMAP_MAYMOVE);
+    if (moved == MAP_FAILED)
+        return NULL;
+    if (ebb_pages_map_at(moved - page, page) == EBB_PAGES_MAPPED) {
+        munmap(moved + new_size - page, page);
+        return moved - page;
+    }
+    memmove(moved + page, moved, size);
+    return moved;
+#else
+    (void)start, (void)size, (void)new_size;
+    return NULL;
+#endif
+}
+
 size_t ebb_pages_resident(const char *start, size_t size) {
     unsigned char states[1024];
     size_t page = ebb_os_page_size();

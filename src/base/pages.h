@@ -25,6 +25,10 @@ bool ebb_pages_unmap(char *start, size_t size);
 /* Gives the pages' memory back, and keeps them mapped. They are zeros when next touched. */
 bool ebb_pages_discard(char *start, size_t size);
 
+/* Makes a mapping of `new_size` bytes, and moves the pages of a range into it, from its second page
+ * on. The range is then unmapped, and a mapped page must follow it. NULL if the system cannot. */
+char *ebb_pages_move(char *start, size_t size, size_t new_size);
+
 /* The bytes of a range that are in memory. Pages that were only read count too. */
 size_t ebb_pages_resident(const char *start, size_t size);
 

@@ -9,6 +9,7 @@
 #include "cache/growth.h"
 #include "cache/idle.h"
 #include "cache/lock.h"
+#include "cache/move.h"
 #include "cache/thread_cache.h"
 
 #include <stdlib.h>
@@ -169,19 +170,24 @@ ebb_status ebb_allocation_free(ebb_cache *cache, ebb_piece *piece, const ebb_end
     ebb_cache_refund(cache, piece->size);
     ebb_cache_return_piece(cache, piece);
     cache->users--;
+    ebb_cache_apply_idle_cap(cache);
     return quarantine ? ebb_quarantine_report(quarantine) : EBB_OK;
 }
 
-/* In mode off, and with stand-ins, the memory always moves, so that a stale pointer is caught. */
-bool ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes) {
+/* In mode off, and with stand-ins, the memory is always copied, so that a stale pointer is caught.
+ */
+void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes) {
     const ebb_policy *policy = &cache->core.policy;
     size_t old_size = piece->size;
     size_t size = usual_size(cache, bytes);
     bool starts_its_piece =
         piece->address == (uintptr_t)ebb_block_address(&piece->segment->block, piece->offset);
-    if (policy->mode == EBB_MODE_OFF || ebb_uses_stand_ins(policy) || !starts_its_piece ||
-        !ebb_cache_resize_piece(cache, piece, size))
-        return false;
+    if (policy->mode == EBB_MODE_OFF || ebb_uses_stand_ins(policy) || !starts_its_piece)
+        return NULL;
+    if (!ebb_cache_resize_piece(cache, piece, size))
+        piece = ebb_cache_move_piece(cache, piece, size);
+    if (!piece)
+        return NULL;
     piece->bytes = bytes;
     if (piece->record)
         ebb_record_resize(piece->record, &cache->core, bytes);
@@ -189,5 +195,7 @@ bool ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes) {
         piece->thread_bin = (uint8_t)ebb_thread_bin(bytes);
     ebb_cache_refund(cache, old_size);
     ebb_cache_charge(cache, size);
-    return true;
+    if (size < old_size)
+        ebb_cache_apply_idle_cap(cache);
+    return (void *)piece->address;
 }

@@ -32,7 +32,8 @@ ebb_status ebb_allocation_make(ebb_cache *cache, ebb_allocation *allocation);
 /* Always frees the piece. Fails if it found damage, to this allocation or an earlier one. */
 ebb_status ebb_allocation_free(ebb_cache *cache, ebb_piece *piece, const ebb_ending *ending);
 
-/* Changes the size of an allocation of the malloc family in place. False if it must move. */
-bool ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes);
+/* Changes the size of an allocation of the malloc family, in place or by moving its pages, and
+ * gives its address. The piece may then be another. NULL if the caller must allocate and copy. */
+void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes);
 
 #endif

@@ -48,21 +48,21 @@ static void move_segment(ebb_segment *segment, ebb_heap *heap) {
     ebb_heap_add(heap, segment);
 }
 
-static ebb_segment *smallest_idle_segment(const ebb_heap *heap, size_t size) {
+static ebb_segment *smallest_idle_segment(const ebb_heap *heap, ebb_search search) {
     ebb_segment *best = NULL;
     for (ebb_segment *each = heap->segments; each; each = each->next)
-        if (each->taken_count == 0 && each->block.size >= size &&
-            (!best || each->block.size < best->block.size))
+        if (each->taken_count == 0 && each->block.size >= search.size &&
+            ebb_search_admits(search, each) && (!best || each->block.size < best->block.size))
             best = each;
     return best;
 }
 
-bool ebb_arena_adopt(ebb_cache *cache, ebb_arena *arena, ebb_heap_role role, size_t size,
+bool ebb_arena_adopt(ebb_cache *cache, ebb_arena *arena, ebb_heap_role role, ebb_search search,
                      bool from_any) {
     for (ebb_arena *other = ebb_home_arena(cache); other;
          other = from_any ? ebb_next_arena(other) : NULL) {
         ebb_segment *idle =
-            other != arena ? smallest_idle_segment(&other->heaps[role], size) : NULL;
+            other != arena ? smallest_idle_segment(&other->heaps[role], search) : NULL;
         if (idle && try_to_follow(arena, other)) {
             move_segment(idle, &arena->heaps[role]);
             return true;

@@ -42,10 +42,10 @@ static inline ebb_stream *ebb_stream_of_piece(const ebb_piece *piece) {
 /* Makes the stream's arena if it is new. The first one that is made is the home arena. */
 ebb_status ebb_arena_find(ebb_cache *cache, ebb_stream *stream, ebb_arena **arena);
 
-/* Moves to the arena's heap of that role a segment that has no taken piece and at least `size`
- * bytes. It comes from the home arena, or with `from_any` from any other. False if there is none.
+/* Moves to the arena's heap of that role a segment that has no taken piece and suits the
+ * search. It comes from the home arena, or with `from_any` from any other. False if there is none.
  */
-bool ebb_arena_adopt(ebb_cache *cache, ebb_arena *arena, ebb_heap_role role, size_t size,
+bool ebb_arena_adopt(ebb_cache *cache, ebb_arena *arena, ebb_heap_role role, ebb_search search,
                      bool from_any);
 
 /* For a stream that is ending: moves its arena's segments to the home arena, or else releases them.

@@ -10,8 +10,8 @@
  * Every call in this folder needs the cache's lock, unless its comment says otherwise. Each file
  * calls only those before it:
  *
- *     registry, piece, table, heap, thread_cache, commit, arena, idle, growth, lock, allocation,
- *     then cache, cached, control and malloc, then hooks. */
+ *     registry, piece, table, heap, thread_cache, commit, arena, idle, growth, move, lock,
+ * allocation, then cache, cached, control and malloc, then hooks. */
 #ifndef EBB_CACHE_CACHE_H
 #define EBB_CACHE_CACHE_H
 
@@ -45,6 +45,7 @@ struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. *
     size_t period_peak; /* The most bytes used in this idle period. */
     size_t peak;        /* The most bytes used ever. */
     size_t served_peak; /* The highest period_peak since memory was last released as unneeded. */
+    unsigned costly_detours; /* See tuning.h. */
 };
 
 static inline bool ebb_cache_is_on_host(const ebb_cache *cache) {

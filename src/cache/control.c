@@ -3,6 +3,7 @@
 #include "allocator/survey.h"
 #include "allocator/trim.h"
 #include "base/error.h"
+#include "cache/idle.h"
 #include "cache/lock.h"
 #include "cache/thread_cache.h"
 
@@ -40,6 +41,17 @@ static ebb_status set_idle_seconds(ebb_cache *cache, double seconds) {
 
 ebb_status ebb_cache_set_idle_seconds(ebb_cache *cache, double seconds) {
     RETURN_UNDER_LOCK(cache, "set the idle time of", set_idle_seconds(cache, seconds));
+}
+
+static ebb_status set_idle_bytes(ebb_cache *cache, size_t bytes) {
+    cache->core.policy.idle_bytes = bytes;
+    ebb_thread_caches_drain(cache);
+    ebb_cache_apply_idle_cap(cache);
+    return EBB_OK;
+}
+
+ebb_status ebb_cache_set_idle_bytes(ebb_cache *cache, size_t bytes) {
+    RETURN_UNDER_LOCK(cache, "cap the idle memory of", set_idle_bytes(cache, bytes));
 }
 
 ebb_status ebb_cache_set_huge_pages(ebb_cache *cache, ebb_huge_pages choice) {

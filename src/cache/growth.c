@@ -20,8 +20,12 @@ static void take_start_of(ebb_piece *idle, ebb_order *order) {
     order->piece = ebb_heap_mark(idle, idle->offset, order->size, EBB_PIECE_TAKEN);
 }
 
+static ebb_search search_for(const ebb_order *order) {
+    return (ebb_search){order->size, order->largest_block, order->is_last_try};
+}
+
 static bool take_from_heap(ebb_order *order, ebb_heap_role role) {
-    ebb_piece *idle = ebb_heap_find(&order->arena->heaps[role], order->size, order->is_last_try);
+    ebb_piece *idle = ebb_heap_find(&order->arena->heaps[role], search_for(order));
     if (idle)
         take_start_of(idle, order);
     return idle != NULL;
@@ -129,8 +133,8 @@ bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size) {
 static size_t slack_for(ebb_cache *cache, ebb_order *order, size_t needed) {
     if (ebb_cache_grows_in_place(cache))
         return (held_bytes(cache) + needed) / EBB_IN_PLACE_SLACK_DIVISOR;
-    if (ebb_heap_find(&order->arena->heaps[EBB_HEAP_GENERAL], needed - needed / EBB_CREEP_DIVISOR,
-                      false))
+    ebb_search near_fit = {needed - needed / EBB_CREEP_DIVISOR, order->largest_block, false};
+    if (ebb_heap_find(&order->arena->heaps[EBB_HEAP_GENERAL], near_fit))
         return needed / EBB_CREEP_SLACK_DIVISOR;
     size_t least_block = ebb_larger(held_bytes(cache) / EBB_LEAST_BLOCK_DIVISOR, EBB_LEAST_BLOCK);
     return ebb_beyond(least_block, needed);
@@ -138,14 +142,13 @@ static size_t slack_for(ebb_cache *cache, ebb_order *order, size_t needed) {
 
 /* Steps 3 and 4 of growth.h, for the heap of that role. */
 static ebb_status obtain(ebb_cache *cache, ebb_order *order, ebb_heap_role role) {
-    size_t allowance =
-        ebb_allowance(ebb_larger(cache->peak, ebb_cache_used_bytes(cache) + order->size));
+    size_t allowance = ebb_cache_allowance(cache, order->size);
     size_t needed = role == EBB_HEAP_SMALL ? EBB_SMALL_HEAP_BYTES : site_for(order, role).needed;
 
     /* Streams that take segments from each other wait for each other. So within the allowance, an
      * arena takes only from the home arena, where ended streams leave their segments. */
     bool would_exceed = held_bytes(cache) + needed > allowance;
-    if (ebb_arena_adopt(cache, order->arena, role, order->size, would_exceed) &&
+    if (ebb_arena_adopt(cache, order->arena, role, search_for(order), would_exceed) &&
         take_from_heap(order, role))
         return EBB_OK;
 
@@ -156,10 +159,29 @@ static ebb_status obtain(ebb_cache *cache, ebb_order *order, ebb_heap_role role)
         ebb_cache_shrink_to(cache, ebb_beyond(allowance, needed));
     size_t unspent = ebb_beyond(allowance, held_bytes(cache) + needed);
     slack = ebb_smaller(slack, ebb_larger(unspent, EBB_LEAST_SLACK));
+    slack = ebb_smaller(slack, cache->core.policy.idle_bytes);
     EBB_TRY(role == EBB_HEAP_SMALL ? take_from_new_block(cache, order, role, needed)
                                    : grow(cache, order, slack));
-    ebb_cache_shrink_after_growth(cache, allowance + EBB_ALLOWANCE_TOLERANCE, order->piece);
+    ebb_cache_shrink_after_growth(cache, allowance, order->piece);
     return EBB_OK;
+}
+
+static size_t largest_block_to_cut(const ebb_cache *cache, size_t size) {
+    if (ebb_cache_grows_in_place(cache) || cache->costly_detours >= EBB_MAX_COSTLY_DETOURS)
+        return 0;
+    size_t capacity = ebb_smaller(cache->device->facts.memory_bytes, cache->core.budget.limit);
+    return ebb_larger(EBB_DETOUR_SIZE_FACTOR * size,
+                      ebb_larger(capacity / EBB_DETOUR_CAPACITY_DIVISOR, EBB_LEAST_DETOUR_BLOCK));
+}
+
+static ebb_status obtain_counting_detours(ebb_cache *cache, ebb_order *order) {
+    bool is_detour =
+        order->largest_block > 0 &&
+        ebb_heap_find(&order->arena->heaps[EBB_HEAP_GENERAL], (ebb_search){.size = order->size});
+    size_t held_before = held_bytes(cache);
+    ebb_status status = obtain(cache, order, EBB_HEAP_GENERAL);
+    cache->costly_detours += is_detour && (status != EBB_OK || held_bytes(cache) < held_before);
+    return status;
 }
 
 static bool should_start_small_heap(const ebb_cache *cache, const ebb_order *order) {
@@ -179,12 +201,13 @@ static ebb_status take_usual_size(ebb_cache *cache, ebb_order *order) {
     ebb_thread_caches_drain(cache);
     if (take_idle(order) || refill_small_heap(cache, order))
         return EBB_OK;
-    return obtain(cache, order, EBB_HEAP_GENERAL);
+    return obtain_counting_detours(cache, order);
 }
 
 /* Step 5. */
 static ebb_status take_least_size(ebb_cache *cache, ebb_order *order, ebb_status shortage) {
     order->size = order->least;
+    order->largest_block = 0;
     order->is_last_try = true;
     EBB_TRY(ebb_budget_check_feasible(&cache->core, order->size));
     EBB_TRY(ebb_cache_release_idle(cache));
@@ -199,6 +222,7 @@ static ebb_status take_least_size(ebb_cache *cache, ebb_order *order, ebb_status
 ebb_status ebb_cache_take_piece(ebb_cache *cache, ebb_order *order) {
     EBB_TRY(ebb_stock_refill(&cache->stock));
     order->dirty_bytes = order->size;
+    order->largest_block = largest_block_to_cut(cache, order->size);
     ebb_status status = take_usual_size(cache, order);
     return ebb_is_shortage(status) ? take_least_size(cache, order, status) : status;
 }

@@ -1,6 +1,7 @@
 /* Where a piece comes from when no thread cache has one. The cache tries in this order:
  *
- * 1. An idle piece in the arena's heaps.
+ * 1. An idle piece in the arena's heaps. Until step 5, a device's largest blocks may be passed
+ * over.
  * 2. The same, after draining every thread cache, so that parked pieces merge with idle ones.
  * 3. An idle segment from another stream's arena.
  * 4. New memory, with slack: on the CPU by committing pages of an uncommitted piece, and otherwise
@@ -18,9 +19,12 @@
 /* An order for a piece, and its result. */
 typedef struct {
     ebb_arena *arena;
-    size_t size;      /* The usual size for the request, with its rounding. */
-    size_t least;     /* The size that will do when memory is short. */
-    bool is_last_try; /* Set at step 5. */
+    size_t size;  /* The usual size for the request, with its rounding. */
+    size_t least; /* The size that will do when memory is short. */
+
+    /* Set on the way. */
+    size_t largest_block; /* Of those that may be cut. 0 unless tuning.h calls for a detour. */
+    bool is_last_try;
 
     ebb_piece *piece;
     size_t dirty_bytes; /* Past this many bytes, the piece is known to be zero. */

@@ -111,25 +111,27 @@ bool ebb_heap_resize(ebb_piece *piece, size_t size) {
     return true;
 }
 
-/* The smallest piece of at least that size, among the first `candidates` of a list. */
-static ebb_piece *best_of(ebb_piece *piece, size_t size, size_t candidates) {
+/* The smallest piece that fits, among the first `candidates` of a list. */
+static ebb_piece *best_of(ebb_piece *piece, ebb_search search, size_t candidates) {
     ebb_piece *best = NULL;
     for (; piece && candidates > 0; piece = piece->next, candidates--) {
-        if (piece->size == size)
+        if (piece->size < search.size || !ebb_search_admits(search, piece->segment))
+            continue;
+        if (piece->size == search.size)
             return piece;
-        if (piece->size > size && (!best || piece->size < best->size))
+        if (!best || piece->size < best->size)
             best = piece;
     }
     return best;
 }
 
-ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size, bool is_thorough) {
-    size_t own_bin = bin_of(size);
+ebb_piece *ebb_heap_find(ebb_heap *heap, ebb_search search) {
+    size_t own_bin = bin_of(search.size);
     uint64_t mask = UINT64_MAX << own_bin % 64;
     for (size_t word = own_bin / 64; word < EBB_COUNT_OF(heap->filled); word++, mask = UINT64_MAX) {
         for (uint64_t bits = heap->filled[word] & mask; bits; bits &= bits - 1) {
             size_t bin = 64 * word + (size_t)__builtin_ctzll(bits);
-            ebb_piece *found = best_of(heap->bins[bin], size, EBB_IDLE_PIECES_COMPARED);
+            ebb_piece *found = best_of(heap->bins[bin], search, EBB_IDLE_PIECES_COMPARED);
             if (found)
                 return found;
             if (!heap->bins[bin])
@@ -138,9 +140,9 @@ ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size, bool is_thorough) {
     }
     /* A fit may lie beyond the pieces that were compared. The alternative is to obtain memory,
      * which is worth a longer search. */
-    size_t candidates = is_thorough ? SIZE_MAX : EBB_IDLE_PIECES_COMPARED_BEFORE_GROWTH;
-    ebb_piece *found = best_of(heap->bins[own_bin], size, candidates);
-    return found ? found : best_of(heap->bins[EBB_LAST_BIN], size, candidates);
+    size_t candidates = search.is_thorough ? SIZE_MAX : EBB_IDLE_PIECES_COMPARED_BEFORE_GROWTH;
+    ebb_piece *found = best_of(heap->bins[own_bin], search, candidates);
+    return found ? found : best_of(heap->bins[EBB_LAST_BIN], search, candidates);
 }
 
 /* The request would start at the idle piece before a committable one, if there is such a piece, and

@@ -52,9 +52,19 @@ void ebb_heap_add(ebb_heap *heap, ebb_segment *segment);
 /* For a segment with no taken piece. */
 void ebb_heap_remove(ebb_segment *segment);
 
-/* The best of the idle pieces of at least that size that the search compares, or NULL. Only a
- * thorough search is sure to find a piece that fits, and its time grows with the heap. */
-ebb_piece *ebb_heap_find(ebb_heap *heap, size_t size, bool is_thorough);
+typedef struct {
+    size_t size;
+    size_t largest_block; /* Pieces of larger blocks are passed over. 0 passes over none. */
+    /* Only a thorough search is sure to find a piece that fits. Its time grows with the heap. */
+    bool is_thorough;
+} ebb_search;
+
+static inline bool ebb_search_admits(ebb_search search, const ebb_segment *segment) {
+    return search.largest_block == 0 || segment->block.size <= search.largest_block;
+}
+
+/* The best of the idle pieces of at least that size that the search compares, or NULL. */
+ebb_piece *ebb_heap_find(ebb_heap *heap, ebb_search search);
 
 /* Where a heap can make room for a request by committing pages. */
 typedef struct {

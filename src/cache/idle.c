@@ -73,14 +73,30 @@ ebb_status ebb_cache_shrink_to(ebb_cache *cache, size_t target) {
     return shrink(cache, (goal){target, 2, NULL});
 }
 
-void ebb_cache_shrink_after_growth(ebb_cache *cache, size_t target, const ebb_piece *taken) {
+size_t ebb_cache_allowance(ebb_cache *cache, size_t more) {
+    return ebb_allowance(ebb_larger(cache->peak, ebb_cache_used_bytes(cache) + more));
+}
+
+void ebb_cache_shrink_after_growth(ebb_cache *cache, size_t allowance, const ebb_piece *taken) {
     bool is_slack = ebb_idle_size(taken->after) <= EBB_LEAST_SLACK + EBB_ALLOWANCE_TOLERANCE;
-    shrink(cache, (goal){target, 2, is_slack ? taken->after : NULL});
+    shrink(cache, (goal){allowance + EBB_ALLOWANCE_TOLERANCE, 2, is_slack ? taken->after : NULL});
 }
 
 ebb_status ebb_cache_release_idle(ebb_cache *cache) {
     ebb_thread_caches_drain(cache);
     return shrink(cache, (goal){0, 1, NULL});
+}
+
+void ebb_cache_apply_idle_cap(ebb_cache *cache) {
+    size_t cap = cache->core.policy.idle_bytes;
+    if (excess(cache, cap) == 0)
+        return;
+    size_t target = ebb_cache_used_bytes(cache) + cap;
+    if (excess(cache, target) == 0)
+        return;
+    /* What cannot be released now, as during a graph capture, goes at a later free. */
+    ebb_cache_shrink_to(cache, target);
+    ebb_core_trim_workspaces(&cache->core, 0);
 }
 
 /* While demand is steady the cache keeps its whole allowance, since the program's layout may need

@@ -9,13 +9,19 @@
  * pieces are not idle, and stay. */
 ebb_status ebb_cache_shrink_to(ebb_cache *cache, size_t target);
 
-/* As ebb_cache_shrink_to, but keeps the slack after the piece that a growth was for. Otherwise a
- * cache whose idle pieces are too small to release would grow at every allocation. */
-void ebb_cache_shrink_after_growth(ebb_cache *cache, size_t target, const ebb_piece *taken);
+/* The allowance of tuning.h, once `more` bytes have joined those that are used. */
+size_t ebb_cache_allowance(ebb_cache *cache, size_t more);
+
+/* Shrinks to about the allowance, but keeps the slack after the piece that a growth was for.
+ * Otherwise a cache whose idle pieces are too small to release would grow at every allocation. */
+void ebb_cache_shrink_after_growth(ebb_cache *cache, size_t allowance, const ebb_piece *taken);
 
 /* Drains the thread caches. Then releases every block, or on the CPU every page, that no taken
  * piece touches. */
 ebb_status ebb_cache_release_idle(ebb_cache *cache);
+
+/* For when memory has been freed: releases the idle bytes that exceed the policy's cap. */
+void ebb_cache_apply_idle_cap(ebb_cache *cache);
 
 /* For when a poll finds that an idle period is over: releases what that period did not need. */
 void ebb_cache_end_period(ebb_cache *cache);

@@ -184,14 +184,16 @@ void *ebb_cache_calloc(ebb_cache *cache, size_t count, size_t size) {
     return keep_if(ebb_array_fill_number(&stale, 0), cache, &allocation, "allocate");
 }
 
-/* Resizes the memory in place, and leaves `old` alone. Or else makes `old` a block that covers the
- * bytes to be copied. */
-static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size, ebb_block *old) {
+/* Resizes the memory without a copy, and sets `*resized`. Or else makes `old` a block that covers
+ * the bytes to be copied. */
+static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size, void **resized,
+                                     ebb_block *old) {
     EBB_TRY(check_size(size));
     EBB_TRY(ebb_cache_lock(cache));
     ebb_piece *piece;
     ebb_status status = find_live(cache, memory, &piece);
-    if (status == EBB_OK && !ebb_allocation_resize(cache, piece, size)) {
+    *resized = status == EBB_OK ? ebb_allocation_resize(cache, piece, size) : NULL;
+    if (status == EBB_OK && !*resized) {
         *old = ebb_block_empty(ebb_stream_of_piece(piece), cache->memory);
         old->handle = memory;
         old->host = old->host ? memory : NULL;
@@ -204,11 +206,12 @@ static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size
 void *ebb_cache_realloc(ebb_cache *cache, void *memory, size_t size) {
     if (!memory)
         return ebb_cache_malloc(cache, size);
-    ebb_block old = {0};
-    if (resize_or_describe(cache, memory, ebb_larger(size, 1), &old) != EBB_OK)
+    void *resized;
+    ebb_block old;
+    if (resize_or_describe(cache, memory, ebb_larger(size, 1), &resized, &old) != EBB_OK)
         return refuse(cache, "reallocate to", size);
-    if (old.size == 0)
-        return memory;
+    if (resized)
+        return resized;
     ebb_allocation allocation = {.stream = old.stream, .bytes = size, .alignment = 1};
     if (allocate(cache, &allocation) != EBB_OK)
         return refuse(cache, "reallocate to", size);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* More than the splits of any one change to a heap. */
-#define ENOUGH 8
+#define ENOUGH 12
 
 /* Slabs of structs grow quickly to a huge page, since frees visit the structs in any order, and
  * would miss the TLB. `cache` measures that with 100,000 live allocations. */

@@ -47,12 +47,12 @@ static void empty_bin(ebb_cache *cache, ebb_piece **bin) {
 static void empty_small_bins(ebb_cache *cache, ebb_thread_cache *any) {
     for (size_t bin = 0; any->small_room < EBB_MAX_PARKED_SMALL_BYTES && bin < EBB_LARGE_BIN; bin++)
         empty_bin(cache, &any->bins[bin]);
-    any->small_room = cache->is_destroyed ? 0 : EBB_MAX_PARKED_SMALL_BYTES;
+    any->small_room = ebb_most_parked_small_bytes(cache);
 }
 
 static void empty_large_bin(ebb_cache *cache, ebb_thread_cache *any) {
     empty_bin(cache, &any->bins[EBB_LARGE_BIN]);
-    any->large_room = cache->is_destroyed ? 0 : EBB_MAX_PARKED_LARGE_PIECES;
+    any->large_room = ebb_most_parked_large_pieces(cache);
 }
 
 void ebb_thread_caches_drain(ebb_cache *cache) {

@@ -32,6 +32,18 @@ typedef struct ebb_thread_cache {
     struct ebb_thread_cache *next;
 } ebb_thread_cache;
 
+/* What one thread may park. Drain the thread caches after changing what these depend on. */
+
+static inline size_t ebb_most_parked_small_bytes(const ebb_cache *cache) {
+    size_t share = cache->core.policy.idle_bytes / EBB_PARKED_SHARE_DIVISOR;
+    return cache->is_destroyed ? 0 : ebb_smaller(share, EBB_MAX_PARKED_SMALL_BYTES);
+}
+
+static inline size_t ebb_most_parked_large_pieces(const ebb_cache *cache) {
+    bool has_cap = cache->core.policy.idle_bytes != EBB_NO_LIMIT;
+    return cache->is_destroyed || has_cap ? 0 : EBB_MAX_PARKED_LARGE_PIECES;
+}
+
 /* This thread's index in every cache's thread_caches. 0 until the thread's first miss. */
 extern EBB_THREAD_LOCAL unsigned ebb_thread_number;
 
@@ -131,8 +143,7 @@ ebb_piece *ebb_thread_cache_retry(ebb_cache *cache, size_t bytes);
  * heaps, so that its next free into that bin finds room. */
 void ebb_thread_cache_make_room(ebb_cache *cache, size_t bin);
 
-/* Gives every thread's parked pieces back to their heaps. A destroyed cache parks none after that.
- */
+/* Gives every thread's parked pieces back to their heaps. */
 void ebb_thread_caches_drain(ebb_cache *cache);
 
 /* Makes the next malloc of each thread miss, and so poll the clock. */

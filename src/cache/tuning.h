@@ -20,6 +20,9 @@
 #define EBB_MAX_PARKED_SMALL_BYTES (2 * EBB_MIB)
 #define EBB_MAX_PARKED_LARGE_PIECES 8
 
+/* Under a cap on idle bytes, a thread parks no large piece, and small ones up to cap / 16. */
+#define EBB_PARKED_SHARE_DIVISOR 16
+
 /* Searches stop after this many steps, so that their time does not grow with the cache. `cache`:
  * the time among 100,000 live allocations against that among 10,000. */
 
@@ -49,6 +52,10 @@ static inline size_t ebb_allowance(size_t peak) {
 #define EBB_IN_PLACE_SLACK_DIVISOR 4
 #define EBB_REALLOC_SLACK_DIVISOR 8
 
+/* From this size on, a realloc that cannot grow in place moves pages. Each such allocation has a
+ * block of its own, which costs the process up to three mappings. `footprint`: growing buffers. */
+#define EBB_LEAST_MOVED (2 * EBB_MIB)
+
 /* A device's block is held whole while any piece of it lives, so it gets slack in two cases only.
  * Demand *creeps* if an idle piece is within needed / 16 of fitting: the slack is then needed / 8.
  * And no block is under held / 32 or 1 MiB, so that small requests share blocks. */
@@ -56,6 +63,17 @@ static inline size_t ebb_allowance(size_t peak) {
 #define EBB_CREEP_SLACK_DIVISOR 8
 #define EBB_LEAST_BLOCK_DIVISOR 32
 #define EBB_LEAST_BLOCK EBB_MIB
+
+/* One small live piece keeps a device's whole block from being released. So a request passes over a
+ * block that is more than 4 times its size, and a sixteenth of the device or the limit, and 16 MiB.
+ * That is a *detour*. If memory must then be released to make room, the detour was costly.
+ * Survivors mostly come in a program's first steps, so after a few costly detours the cache makes
+ * no more, and a program that needs its blocks cut up stops allocating. No benchmark covers these.
+ */
+#define EBB_DETOUR_SIZE_FACTOR 4
+#define EBB_DETOUR_CAPACITY_DIVISOR 16
+#define EBB_LEAST_DETOUR_BLOCK (16 * EBB_MIB)
+#define EBB_MAX_COSTLY_DETOURS 3
 
 /* The allowance never cuts the slack of a growth below this. */
 #define EBB_LEAST_SLACK (256 * EBB_KIB)

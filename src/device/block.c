@@ -128,6 +128,17 @@ void ebb_block_fill_hole(ebb_block *block, size_t size) {
     set_size(block, block->size + size);
 }
 
+bool ebb_block_move_pages(ebb_block *from, size_t offset, size_t size, ebb_block *made,
+                          size_t new_size) {
+    *made = ebb_block_empty(from->stream, from->memory);
+    made->size = new_size;
+    if (!backend_of(from)->move_pages(from, offset, size, made))
+        return false;
+    set_size(from, from->size - size);
+    count_change(made, 0, new_size);
+    return true;
+}
+
 void ebb_block_hand_over(ebb_block *block, ebb_stream *stream) {
     count_held(block, -block->size);
     block->stream = stream;

@@ -71,6 +71,12 @@ ebb_status ebb_block_unmap_hole(const ebb_block *block, size_t offset, size_t si
 ebb_status ebb_block_make_hole(ebb_block *block, size_t offset, size_t size);
 void ebb_block_fill_hole(ebb_block *block, size_t size);
 
+/* Makes a block of `new_size` bytes that has committed pages of another block from its second page
+ * on. They become unmapped there, and the page after them must be committed. False if the system
+ * cannot move them. */
+bool ebb_block_move_pages(ebb_block *from, size_t offset, size_t size, ebb_block *made,
+                          size_t new_size);
+
 /* Moves a block to a stream of the same device and domain. Call ebb_stream_follow first. */
 void ebb_block_hand_over(ebb_block *block, ebb_stream *stream);
 

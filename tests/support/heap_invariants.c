@@ -90,7 +90,7 @@ static void check_heap(const ebb_cache *cache, const ebb_heap *heap, census *see
 }
 
 /* Gives how many pieces are parked in it. */
-static size_t check_thread_cache(const ebb_thread_cache *each) {
+static size_t check_thread_cache(const ebb_cache *cache, const ebb_thread_cache *each) {
     size_t small_pieces = 0;
     size_t small_bytes = 0;
     size_t large_pieces = 0;
@@ -102,8 +102,8 @@ static size_t check_thread_cache(const ebb_thread_cache *each) {
             small_bytes += bin != EBB_LARGE_BIN ? piece->size : 0;
         }
     }
-    CHECK_EQUAL(each->small_room + small_bytes, EBB_MAX_PARKED_SMALL_BYTES);
-    CHECK_EQUAL(each->large_room + large_pieces, EBB_MAX_PARKED_LARGE_PIECES);
+    CHECK_EQUAL(each->small_room + small_bytes, ebb_most_parked_small_bytes(cache));
+    CHECK_EQUAL(each->large_room + large_pieces, ebb_most_parked_large_pieces(cache));
     return small_pieces + large_pieces;
 }
 
@@ -115,7 +115,7 @@ void check_cache_invariants(const ebb_cache *cache) {
     size_t parked = 0;
     size_t headroom = cache->headroom;
     for (const ebb_thread_cache *each = cache->first_thread_cache; each; each = each->next) {
-        parked += check_thread_cache(each);
+        parked += check_thread_cache(cache, each);
         headroom += each->headroom;
     }
     CHECK_EQUAL(parked, seen.parked_pieces);

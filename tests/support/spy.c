@@ -46,6 +46,7 @@ int __real_posix_memalign(void **, size_t, size_t);
 void __real_free(void *);
 void *__real_mmap(void *, size_t, int, int, int, off_t);
 int __real_munmap(void *, size_t);
+void *__real_mremap(void *, size_t, size_t, int);
 int __real_madvise(void *, size_t, int);
 void *__real_dlsym(void *, const char *);
 int __real_clock_gettime(clockid_t, struct timespec *);
@@ -88,6 +89,13 @@ int __wrap_munmap(void *start, size_t size) {
     spy.host_calls++;
     spy.mapped_bytes -= (int64_t)size;
     return __real_munmap(start, size);
+}
+
+void *__wrap_mremap(void *start, size_t size, size_t new_size, int flags) {
+    void *moved = host_call_fails() ? MAP_FAILED : __real_mremap(start, size, new_size, flags);
+    if (moved != MAP_FAILED)
+        spy.mapped_bytes += (int64_t)(new_size - size);
+    return moved;
 }
 
 int __wrap_madvise(void *start, size_t size, int advice) {

@@ -30,6 +30,24 @@ def _bytes_text(count: float) -> str:
     return f"{count:.4g} TiB"
 
 
+def _whole_bytes(name: str, count: float | None) -> int | None:
+    """Gives None for None and for infinity."""
+    if count is None or count == math.inf:
+        return None
+    if isinstance(count, float) and count.is_integer():
+        count = int(count)
+    if isinstance(count, bool) or not isinstance(count, SupportsIndex):
+        raise TypeError(f"{name} is {count!r}. Pass a whole number of bytes, or None")
+    whole = operator.index(count)
+    if whole < 0:
+        raise ValueError(f"{name} is {whole}. Pass 0 or more bytes, or None")
+    return whole
+
+
+def _native_bytes(count: int | None) -> int:
+    return -1 if count is None else min(count, sys.maxsize)
+
+
 def _numpy_allows_huge_pages() -> bool:
     """NumPy reads its variable at import, and a program can change the setting later."""
     core = sys.modules.get("numpy._core.multiarray") or sys.modules["numpy.core.multiarray"]
@@ -46,9 +64,17 @@ class Cache:
         limit: The most bytes that it may hold. Past that, NumPy raises MemoryError.
         idle_seconds: Memory unused for this long is given back at a later allocation. The default
             is 60, or the environment variable EBB_IDLE_SECONDS. `math.inf` keeps it.
+        idle_bytes: Unused memory beyond this much is given back as soon as an array is freed. The
+            default is the environment variable EBB_IDLE_BYTES, or else `math.inf`.
     """
 
-    def __init__(self, limit: int | None = None, *, idle_seconds: float | None = None) -> None:
+    def __init__(
+        self,
+        limit: int | None = None,
+        *,
+        idle_seconds: float | None = None,
+        idle_bytes: float | None = None,
+    ) -> None:
         self._handler = _native.create()
         weakref.finalize(self, _native.abandon, self._handler).atexit = False
         if not _numpy_allows_huge_pages():
@@ -56,6 +82,9 @@ class Cache:
         self.limit = limit
         if idle_seconds is not None:
             _native.set_idle_seconds(self._handler, idle_seconds)
+        if idle_bytes is not None:
+            cap = _whole_bytes("idle_bytes", idle_bytes)
+            _native.set_idle_bytes(self._handler, _native_bytes(cap))
 
     @property
     def limit(self) -> int | None:
@@ -64,17 +93,8 @@ class Cache:
 
     @limit.setter
     def limit(self, limit: int | None) -> None:
-        if limit == math.inf:
-            limit = None
-        elif isinstance(limit, float) and limit.is_integer():
-            limit = int(limit)
-        if limit is not None:
-            if isinstance(limit, bool) or not isinstance(limit, SupportsIndex):
-                raise TypeError(f"the limit is {limit!r}. Pass a whole number of bytes, or None")
-            limit = operator.index(limit)
-            if limit < 0:
-                raise ValueError(f"the limit is {limit}. Pass 0 or more bytes, or None")
-        _native.set_limit(self._handler, -1 if limit is None else min(limit, sys.maxsize))
+        limit = _whole_bytes("the limit", limit)
+        _native.set_limit(self._handler, _native_bytes(limit))
         self._limit = limit
 
     def stats(self) -> Stats:

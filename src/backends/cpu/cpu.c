@@ -85,6 +85,12 @@ static ebb_status cpu_discard(const ebb_block *block, size_t offset, size_t size
     return given_back_if(ebb_pages_discard(block->host + offset, size));
 }
 
+static bool cpu_move_pages(const ebb_block *from, size_t offset, size_t size, ebb_block *to) {
+    to->handle = to->host = ebb_pages_move(from->host + offset, size, to->size);
+    to->span = to->size;
+    return to->host != NULL;
+}
+
 static ebb_status cpu_release(const ebb_queue *queue, const ebb_block *block) {
     (void)queue;
     if (block->span == 0) {
@@ -151,6 +157,7 @@ const ebb_backend ebb_cpu_backend = {
     .map = cpu_map,
     .unmap = cpu_unmap,
     .discard = cpu_discard,
+    .move_pages = cpu_move_pages,
     .release = cpu_release,
     .copy = cpu_copy,
     .fill = cpu_fill,

@@ -283,6 +283,23 @@ def test_task_that_outlives_the_cache_still_allocates():
     assert asyncio.run(main()) == (MIB, True)
 
 
+def test_idle_bytes_are_capped_at_each_free(monkeypatch):
+    def held_after_a_free(**arguments):
+        with ebbpool.cached(ebbpool.Cache(**arguments)) as cache:
+            np.ones(64 * MIB, np.uint8)
+        return cache.stats().held_bytes
+
+    assert held_after_a_free() >= 64 * MIB
+    assert 7 * MIB <= held_after_a_free(idle_bytes=8 * MIB) <= 8 * MIB
+    monkeypatch.setenv("EBB_IDLE_BYTES", "0")
+    assert held_after_a_free() == 0
+    assert held_after_a_free(idle_bytes=float("inf")) >= 64 * MIB
+    with pytest.raises(ValueError, match="idle_bytes is -1"):
+        ebbpool.Cache(idle_bytes=-1)
+    with pytest.raises(TypeError, match="idle_bytes is '8M'"):
+        ebbpool.Cache(idle_bytes="8M")
+
+
 def test_limit_trim_and_repr():
     cache = ebbpool.Cache(limit=8 * MIB)
     with ebbpool.cached(cache):

@@ -138,6 +138,55 @@ TEST(thread_that_only_reuses_its_own_frees_still_looks_at_the_clock) {
     ebb_cache_destroy(cache);
 }
 
+TEST(cap_on_idle_bytes_applies_at_each_free) {
+    ebb_cache *cache = cache_in(EBB_MODE_FAST);
+    EBB_CACHED(cache);
+    create_and_destroy(64 * MIB);
+    CHECK_OK(ebb_cache_set_idle_bytes(cache, 4 * MIB));
+    CHECK_BETWEEN(cache_held(cache), 0, 4 * MIB);
+    bytes(16 * MIB);
+    for (int pass = 0; pass < 3; pass++) {
+        if (has_addresses())
+            ebb_cache_free(cache, ebb_cache_malloc(cache, 32 * MIB));
+        CHECK_BETWEEN(cache_held(cache) - cache_used(cache), 0, 4 * MIB);
+        create_and_destroy(32 * MIB);
+        CHECK_BETWEEN(cache_held(cache) - cache_used(cache), 0, 4 * MIB);
+    }
+    create_and_destroy(MIB);
+    uint64_t warm = cache_allocations(cache);
+    for (int pass = 0; pass < 10; pass++)
+        create_and_destroy(MIB);
+    CHECK_EQUAL(cache_allocations(cache), warm);
+}
+
+/* A limit stands for the device's memory here. */
+TEST(small_survivors_do_not_pin_a_large_block) {
+    for (int64_t survivor = KIB; survivor <= 8 * MIB; survivor *= 8) {
+        ebb_cache *cache = cache_in(EBB_MODE_FAST);
+        CHECK_OK(ebb_cache_set_limit(cache, 160 * MIB));
+        EBB_CACHED(cache);
+        for (int step = 0; step < 3; step++) {
+            create_and_destroy(110 * MIB);
+            for (int i = 0; i < 3; i++)
+                CHECK(ebb_is_alive(bytes(survivor)));
+        }
+    }
+}
+
+TEST(program_that_needs_its_large_block_cut_up_stops_allocating) {
+    ebb_cache *cache = cache_in(EBB_MODE_FAST);
+    CHECK_OK(ebb_cache_set_limit(cache, 160 * MIB));
+    uint64_t settled = 0;
+    for (int step = 0; step < 8; step++) {
+        settled = step == 5 ? cache_allocations(cache) : settled;
+        EBB_CACHED(cache);
+        create_and_destroy(110 * MIB);
+        for (int i = 0; i < 25; i++)
+            CHECK(ebb_is_alive(bytes(4 * MIB)));
+    }
+    CHECK_EQUAL(cache_allocations(cache), settled);
+}
+
 TEST(mode_off_allocates_each_array_and_keeps_nothing) {
     ebb_cache *cache = cache_in(EBB_MODE_OFF);
     EBB_CACHED(cache);

@@ -114,6 +114,29 @@ TEST(growing_buffer_stays_where_it_is_on_the_cpu) {
     }
 }
 
+static void check_words(const size_t *words, size_t bytes, size_t salt) {
+    for (size_t i = 0; i < bytes / sizeof *words; i++)
+        CHECK(words[i] == i + salt);
+}
+
+TEST(large_buffers_that_grow_in_turn_keep_every_word) {
+    SKIP_IF(!device_is("cpu"), "only the CPU moves pages");
+    ebb_cache *cache = any_cache();
+    size_t *buffers[3] = {NULL};
+    for (size_t old = 0, size = MIB + 72; size < 12 * MIB; old = size, size += size / 24 * 8) {
+        for (size_t k = 0; k < COUNT_OF(buffers); k++) {
+            buffers[k] = ebb_cache_realloc(cache, buffers[k], size);
+            CHECK(buffers[k] && (uintptr_t)buffers[k] % 64 == 0);
+            check_words(buffers[k], old, k);
+            for (size_t i = old / sizeof(size_t); i < size / sizeof(size_t); i++)
+                buffers[k][i] = i + k;
+        }
+    }
+    for (size_t k = 0; k < COUNT_OF(buffers); k++)
+        ebb_cache_free(cache, buffers[k]);
+    CHECK(ebb_cache_trim(cache) == EBB_OK && cache_held(cache) == 0);
+}
+
 TEST(all_of_the_usable_size_is_kept_by_realloc) {
     NEEDS_ADDRESSES();
     ebb_cache *cache = any_cache();

@@ -58,3 +58,47 @@ TEST_IN_NEW_PROCESS(dense_calloc_has_no_page_faults_once_warm_and_may_turn_spars
         ebb_cache_free(cache, calloc_and_touch(cache, (int64_t)bytes, 4 * MIB));
     CHECK_BETWEEN(resident_bytes() - before, 0, 2 * MIB);
 }
+
+/* Two buffers grow in turn, so that neither can grow in place. Gives their last size. */
+static int64_t grow_two_buffers(ebb_cache *cache) {
+    char *buffers[2] = {NULL, NULL};
+    int64_t size = 0;
+    for (int64_t next = MIB; next < 70 * MIB; size = next, next += next / 4) {
+        for (int i = 0; i < 2; i++) {
+            buffers[i] = ebb_cache_realloc(cache, buffers[i], (size_t)next);
+            CHECK(buffers[i]);
+            touch(buffers[i] + size, next - size, PAGE);
+        }
+    }
+    ebb_cache_free(cache, buffers[0]);
+    ebb_cache_free(cache, buffers[1]);
+    return size;
+}
+
+TEST_IN_NEW_PROCESS(large_realloc_needs_neither_both_sizes_nor_their_address_space) {
+    ebb_cache *cache = any_cache();
+    int64_t before = peak_resident_bytes();
+    CHECK(limit_address_space(170 * MIB));
+    int64_t live = 2 * grow_two_buffers(cache);
+    CHECK_BETWEEN(peak_resident_bytes() - before, live - MIB, live + 10 * MIB);
+}
+
+TEST_IN_NEW_PROCESS(large_realloc_leaves_a_sparse_buffer_sparse) {
+    ebb_cache *cache = any_cache();
+    int64_t before = resident_bytes();
+    char *buffer = calloc_and_touch(cache, 256 * MIB, 4 * MIB);
+    CHECK(ebb_cache_malloc(cache, 128 * MIB));
+    buffer = ebb_cache_realloc(cache, buffer, 512 * MIB);
+    CHECK(buffer && buffer[0] == 1 && buffer[1] == 0 && buffer[252 * MIB] == 1);
+    CHECK_BETWEEN(resident_bytes() - before, 0, 2 * MIB);
+}
+
+TEST_IN_NEW_PROCESS(loop_that_grows_its_buffers_afresh_stops_allocating) {
+    ebb_cache *cache = any_cache();
+    uint64_t settled = 0;
+    for (int round = 0; round < 8; round++) {
+        settled = round == 5 ? cache_allocations(cache) : settled;
+        grow_two_buffers(cache);
+    }
+    CHECK_EQUAL(cache_allocations(cache), settled);
+}

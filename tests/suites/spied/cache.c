@@ -39,7 +39,10 @@ static void use_a_cache(ebb_mode mode) {
     INSIST_ALIVE(other, ebb_array_create(test_device, EBB_I64, 200000));
     if (has_addresses()) {
         INSIST((memory = ebb_cache_calloc(cache, 100, 1)) != NULL);
-        INSIST((moved = ebb_cache_realloc(cache, memory, MIB)) != NULL);
+        INSIST((moved = ebb_cache_realloc(cache, memory, 3 * MIB)) != NULL);
+        INSIST_ALIVE(other, ebb_array_create(test_device, EBB_I64, 400000)); /* In its way. */
+        memory = device_is("cpu") ? memset(moved, 5, 3 * MIB) : moved;
+        INSIST((moved = ebb_cache_realloc(cache, memory, 9 * MIB)) != NULL);
     }
     CHECK_OK(ebb_array_destroy(big));
     INSIST_OK(ebb_cache_trim(cache));
@@ -49,6 +52,9 @@ static void use_a_cache(ebb_mode mode) {
     check_cache_invariants(cache);
     ebb_stream_clear_error(ebb_array_stream(kept));
     CHECK(all_equal(kept, 1));
+    const char *kept_bytes = device_is("cpu") ? moved : NULL;
+    CHECK(!kept_bytes ||
+          (*kept_bytes == 5 && memcmp(kept_bytes, kept_bytes + 1, 3 * MIB - 1) == 0));
     ebb_cache_free(cache, moved);
     ebb_end_cached(block);
     CHECK_EQUAL(cache_used(cache), 0);
