@@ -1,6 +1,7 @@
 #include "allocator/core.h"
 
 #include "base/error.h"
+#include "base/pages.h"
 
 ebb_status ebb_core_start(ebb_core *core, const ebb_core_kind *kind, const ebb_stream *stream,
                           ebb_memory memory, ebb_report_source *report_all) {
@@ -21,4 +22,15 @@ ebb_summary ebb_core_summary(ebb_core *core, size_t peak) {
                   [EBB_STAT_WAITS] = ebb_core_stream(core)->waits},
         .tracker = core->tracker,
     };
+}
+
+static void add_resident(char *start, size_t size, void *summary) {
+    ((ebb_summary *)summary)->resident_bytes += ebb_pages_resident(start, size);
+}
+
+ebb_status ebb_core_report(ebb_core *core, ebb_summary summary, ebb_format format, FILE *file) {
+    summary.knows_resident_bytes = ebb_core_has_arrays_in_pages(core);
+    if (summary.knows_resident_bytes)
+        core->kind->visit_pages(core, add_resident, &summary);
+    return ebb_print_summary(&summary, format, file);
 }

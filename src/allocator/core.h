@@ -86,4 +86,7 @@ static inline bool ebb_core_has_arrays_in_pages(const ebb_core *core) {
 
 ebb_summary ebb_core_summary(ebb_core *core, size_t peak);
 
+/* Prints a live allocator's summary, with its resident bytes, which take a while to count. */
+ebb_status ebb_core_report(ebb_core *core, ebb_summary summary, ebb_format format, FILE *file);
+
 #endif

@@ -2,7 +2,7 @@
 
 #include "array/dtype.h"
 #include "base/error.h"
-#include "base/sizes.h"
+#include "base/os.h"
 
 #include <inttypes.h>
 
@@ -22,6 +22,11 @@ static void print_text(const ebb_summary *summary, const ebb_tally *type, const 
             ebb_bytes_text(stats[EBB_STAT_HELD]).chars, stats[EBB_STAT_ALLOCATIONS],
             plural(stats[EBB_STAT_ALLOCATIONS]), stats[EBB_STAT_WAITS],
             plural(stats[EBB_STAT_WAITS]));
+    fputs("  ", file);
+    if (summary->knows_resident_bytes)
+        fprintf(file, "%s resident, ", ebb_bytes_text(summary->resident_bytes).chars);
+    uint64_t faults = ebb_os_page_faults();
+    fprintf(file, "%" PRIu64 " page fault%s in the process\n", faults, plural(faults));
     for (; type; type = type->next)
         if (type->peak.arrays > 0)
             fprintf(file,
@@ -77,7 +82,11 @@ static void print_json(const ebb_summary *summary, const ebb_tally *type, const 
             summary->ended);
     for (size_t stat = 0; stat < EBB_COUNT_OF(keys); stat++)
         fprintf(file, ", \"%s\": %" PRIu64, keys[stat], summary->stats[stat]);
-    fputs(", \"types\": [", file);
+    if (summary->knows_resident_bytes)
+        fprintf(file, ", \"resident_bytes\": %" PRIu64, summary->resident_bytes);
+    else
+        fputs(", \"resident_bytes\": null", file);
+    fprintf(file, ", \"process_page_faults\": %" PRIu64 ", \"types\": [", ebb_os_page_faults());
     for (const char *comma = ""; type; type = type->next) {
         if (type->peak.arrays == 0)
             continue;

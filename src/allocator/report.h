@@ -11,7 +11,9 @@ typedef struct {
     ebb_mode mode;
     uint64_t ended; /* How many ended allocators this summary merges. 0 for a live allocator. */
     uint64_t stats[EBB_STAT_WAITS + 1];
-    ebb_tracker *tracker; /* NULL if nothing was tracked. */
+    bool knows_resident_bytes;
+    uint64_t resident_bytes; /* Of those held. */
+    ebb_tracker *tracker;    /* NULL if nothing was tracked. */
 } ebb_summary;
 
 ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file);

@@ -75,6 +75,12 @@ void *ebb_calloc_unshared(size_t size) {
     return memset(memory, 0, size);
 }
 
+uint64_t ebb_os_page_faults(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return (uint64_t)usage.ru_minflt + (uint64_t)usage.ru_majflt;
+}
+
 double ebb_os_seconds(void) {
     struct timespec now;
 #ifdef CLOCK_MONOTONIC_COARSE

@@ -22,6 +22,9 @@ size_t ebb_os_thread_stack_size(void);
  * if it is large. */
 void *ebb_calloc_unshared(size_t size);
 
+/* Of all the process's threads, since it started. */
+uint64_t ebb_os_page_faults(void);
+
 /* 64 bits that differ between calls, threads and processes. */
 uint64_t ebb_os_entropy(void);
 

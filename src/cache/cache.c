@@ -71,8 +71,7 @@ static void report_all(ebb_format format) {
     for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
         if (!ebb_cache_lock_if_alive(cache))
             continue;
-        ebb_summary summary = ebb_cache_summary(cache);
-        ebb_print_summary(&summary, format, stderr);
+        ebb_core_report(&cache->core, ebb_cache_summary(cache), format, stderr);
         ebb_cache_unlock_only(cache);
     }
 }

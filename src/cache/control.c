@@ -73,13 +73,9 @@ ebb_status ebb_cache_set_mode(ebb_cache *cache, ebb_mode mode) {
     RETURN_UNDER_LOCK(cache, "set the mode of", set_mode(cache, mode));
 }
 
-static ebb_status print(ebb_cache *cache, ebb_format format, FILE *file) {
-    ebb_summary summary = ebb_cache_summary(cache);
-    return ebb_print_summary(&summary, format, file);
-}
-
 static ebb_status print_under_lock(ebb_cache *cache, ebb_format format, FILE *file) {
-    RETURN_UNDER_LOCK(cache, "report on", print(cache, format, file));
+    RETURN_UNDER_LOCK(cache, "report on",
+                      ebb_core_report(&cache->core, ebb_cache_summary(cache), format, file));
 }
 
 /* The report is drafted in memory, and written without the lock. A write to the user's file may

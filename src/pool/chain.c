@@ -155,11 +155,23 @@ const ebb_internal_lifetime *ebb_chain_owner(const ebb_stack *stack, const void 
 
 /* Releasing and growing. */
 
+/* The report at exit walks the chains of threads that still run, under EBB_LOCK_LISTS. */
+static void link_last(ebb_stack *stack, ebb_link *last) {
+    ebb_lock(EBB_LOCK_LISTS);
+    if (stack->link)
+        stack->link->above = last;
+    else
+        set_first_link(stack, last);
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
 static void unlink_last(ebb_stack *stack, ebb_link *last) {
+    ebb_lock(EBB_LOCK_LISTS);
     if (last->below)
         last->below->above = NULL;
     if (stack->link == last)
         set_first_link(stack, NULL);
+    ebb_unlock(EBB_LOCK_LISTS);
     free(last);
     ebb_chain_publish(stack);
 }
@@ -215,12 +227,10 @@ static ebb_status replace_idle(ebb_stack *stack, size_t needed, ebb_growth growt
     *link =
         (ebb_link){.block = *ebb_stack_empty_block(stack), .below = stack->link, .demand = demand};
     ebb_status status = grow(stack, &link->block, needed, wanted);
-    if (status != EBB_OK)
-        free(link);
-    else if (stack->link)
-        stack->link->above = link;
+    if (status == EBB_OK)
+        link_last(stack, link);
     else
-        set_first_link(stack, link);
+        free(link);
     return status;
 }
 

@@ -119,8 +119,7 @@ ebb_status ebb_pool_print_arrays(const ebb_pool *pool, FILE *file) {
 
 static ebb_status report(const ebb_pool *pool, ebb_format format, FILE *file) {
     EBB_TRY(ebb_pool_check(pool));
-    ebb_summary summary = ebb_pool_summary(pool->state);
-    return ebb_print_summary(&summary, format, file);
+    return ebb_core_report(ebb_stack_core(pool), ebb_pool_summary(pool->state), format, file);
 }
 
 ebb_status ebb_pool_report(const ebb_pool *pool, ebb_format format, FILE *file) {

@@ -55,8 +55,7 @@ static void report_all(ebb_format format) {
     for (const ebb_stack *stack = made_stacks; stack; stack = stack->next_made) {
         if (!stack->state || stack != stack->state->stacks[0])
             continue;
-        ebb_summary summary = ebb_pool_summary(stack->state);
-        ebb_print_summary(&summary, format, stderr);
+        ebb_core_report(ebb_stack_core(stack), ebb_pool_summary(stack->state), format, stderr);
     }
     ebb_unlock(EBB_LOCK_LISTS);
 }

@@ -102,3 +102,26 @@ TEST_IN_NEW_PROCESS(loop_that_grows_its_buffers_afresh_stops_allocating) {
     }
     CHECK_EQUAL(cache_allocations(cache), settled);
 }
+
+static int64_t number_after(const char *text, const char *key) {
+    CHECK_CONTAINS(text, key);
+    return strtoll(strstr(text, key) + strlen(key), NULL, 10);
+}
+
+TEST_IN_NEW_PROCESS(report_gives_the_resident_bytes_and_the_page_faults) {
+    ebb_cache *cache = any_cache();
+    EBB_SCOPE_ON(s, any_pool());
+    touch(ebb_new(s, char, 64 * MIB), 64 * MIB, MIB);
+    void *in_front = touched_malloc(cache, MIB);
+    touch(ebb_cache_malloc(cache, 64 * MIB), 64 * MIB, 2 * MIB);
+    ebb_cache_free(cache, in_front);
+    CHECK_OK(ebb_cache_trim(cache));
+    int64_t faults = page_faults();
+    const char *json = report_of(s.pool, EBB_FORMAT_JSON);
+    CHECK_EQUAL(number_after(json, "\"resident_bytes\": "), 64 * PAGE);
+    CHECK_BETWEEN(number_after(json, "\"process_page_faults\": "), faults, page_faults());
+    const char *text = cache_report_of(cache, EBB_FORMAT_TEXT);
+    CHECK_EQUAL(KIB * number_after(text, "waits\n"), 32 * PAGE);
+    CHECK_BETWEEN(number_after(text, "KiB resident, "), faults, page_faults());
+    CHECK_CONTAINS(report_of(pool_in(EBB_MODE_OFF), EBB_FORMAT_JSON), "\"resident_bytes\": null");
+}
