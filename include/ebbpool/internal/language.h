@@ -188,31 +188,45 @@ typedef union {
     uint32_t bits;
 } ebb_internal_f32;
 
+/* A select with no branch. A compiler that honours floating-point traps would not vectorise one. */
+static inline uint32_t ebb_internal_either(bool takes_first, uint32_t first, uint32_t second) {
+    const uint32_t mask = 0U - takes_first;
+    return (first & mask) | (second & ~mask);
+}
+
 static inline float ebb_f16_to_float(ebb_f16 x) {
-    uint32_t magnitude = x.bits & 0x7fffU;
     ebb_internal_f32 wide;
-    if (magnitude < 0x400)
-        wide.value = EBB_INTERNAL_CAST(float, magnitude) / (1 << 24);
-    else
-        wide.bits = (magnitude << 13) + ((magnitude < 0x7c00 ? 127U - 15 : 255U - 31) << 23);
+#ifdef EBB_INTERNAL_WIDEN_HALF
+    EBB_INTERNAL_WIDEN_HALF(wide.value, x.bits);
+#else
+    const uint32_t magnitude = x.bits & 0x7fffU;
+    const uint32_t normal =
+        (magnitude << 13) + ((magnitude < 0x7c00 ? 127U - 15 : 255U - 31) << 23);
+    const ebb_internal_f32 subnormal = {EBB_INTERNAL_CAST(float, x.bits & 0x3ff) / (1 << 24)};
+    wide.bits = ebb_internal_either(magnitude < 0x400, subnormal.bits, normal);
     wide.bits |= (x.bits & 0x8000U) << 16;
+#endif
     return wide.value;
 }
 
 static inline ebb_f16 ebb_f16_from_float(float x) {
+    ebb_f16 narrow;
+#ifdef EBB_INTERNAL_NARROW_FLOAT
+    EBB_INTERNAL_NARROW_FLOAT(narrow.bits, x);
+#else
     ebb_internal_f32 wide = {x};
-    uint32_t bits = wide.bits >> 16 & 0x8000;
+    const uint32_t sign = wide.bits >> 16 & 0x8000;
     wide.bits &= 0x7fffffff;
-    if (wide.bits >= (127 + 16) << 23) {
-        bits |= wide.bits > 0x7f800000 ? 0x7e00U : 0x7c00U;
-    } else if (wide.bits < (127 - 14) << 23) {
-        wide.value += 0.5F; /* Whose last place is that of a subnormal, so the sum rounds for us. */
-        bits |= wide.bits & 0x7ff;
-    } else {
-        uint32_t to_even = 0xfff + (wide.bits >> 13 & 1);
-        bits |= (wide.bits - ((127 - 15) << 23) + to_even) >> 13;
-    }
-    ebb_f16 narrow = {EBB_INTERNAL_CAST(uint16_t, bits)};
+    const uint32_t to_even = 0xfff + (wide.bits >> 13 & 1);
+    const uint32_t normal = (wide.bits - ((127 - 15) << 23) + to_even) >> 13;
+    const uint32_t special = wide.bits > 0x7f800000 ? 0x7e00U : 0x7c00U;
+    /* The last place of 0.5 is that of a subnormal half, so the sum rounds for us. */
+    const ebb_internal_f32 subnormal = {wide.value + 0.5F};
+    const uint32_t magnitude =
+        ebb_internal_either(wide.bits < (127 - 14) << 23, subnormal.bits & 0x7ff,
+                            wide.bits < (127 + 16) << 23 ? normal : special);
+    narrow.bits = EBB_INTERNAL_CAST(uint16_t, sign | magnitude);
+#endif
     return narrow;
 }
 

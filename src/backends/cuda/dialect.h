@@ -39,6 +39,13 @@ typedef unsigned long long ebb_internal_word64;
     old.value = atomicAdd(element, value)
 #endif
 
+/* One instruction each. In software, arithmetic on halves would not keep up with memory. */
+#ifdef __CUDA_ARCH__
+#define EBB_INTERNAL_WIDEN_HALF(value, bits) asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits))
+#define EBB_INTERNAL_NARROW_FLOAT(bits, value) \
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value))
+#endif
+
 #define restrict __restrict__
 /* NVRTC has no math.h, and before 12.3 it has no __builtin_bit_cast either. */
 #define INFINITY (1.0F / 0.0F)
