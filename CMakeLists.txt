@@ -39,7 +39,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(ebb_cache_only) # All that the Python package needs.
-    list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|ops)/[^/]*$|blas[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|builtin|copy|ops)/[^/]*$|blas[^/]*$")
 endif()
 
 # The two libraries share their objects, but for those that use thread-local variables. The cache
@@ -68,15 +68,19 @@ endif()
 file(GLOB embedded src/kernel/prelude*.h src/backends/*/dialect.h include/ebbpool/internal/*.h)
 file(GLOB embedders src/kernel/source.c src/backends/*/dialect.c)
 set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}")
-# The operations' loops must vectorise in every optimised build. No result depends on errno or traps.
-set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -fno-trapping-math -ffp-contract=fast)
+# The operations' loops must vectorise in every optimised build. Users may trap floating-point
+# exceptions, so the compiler gets no leave to work out what a branch would have skipped.
+set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -ffp-contract=fast)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double the time to build.
     list(APPEND vectorise --param=vect-epilogues-nomask=0 -fno-version-loops-for-strides
-        -fno-loop-unroll-and-jam -fno-split-loops -funroll-loops --param=max-unroll-times=4 -falign-loops=32)
+        -fno-loop-unroll-and-jam -fno-split-loops -fno-tree-loop-distribute-patterns
+        -funroll-loops --param=max-unroll-times=4 -falign-loops=32)
 endif()
-file(GLOB operations src/ops/*.c)
+file(GLOB operations src/copy/by_kernel.c src/ops/*.c)
 set_source_files_properties(${operations} PROPERTIES COMPILE_OPTIONS
     "${vectorise}")
+# No number that this file makes can raise an exception, whichever branch it takes.
+set_property(SOURCE src/ops/random.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 foreach(target ebbpool_objects ebbpool ebbpool_static)
     target_include_directories(${target} PRIVATE include src)
     target_compile_definitions(${target} PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE

@@ -14,8 +14,10 @@ allowed() {
     src/cache) echo "$(allowed src/allocator) cache ebbpool/cache.h" ;;
     src/pool) echo "$(allowed src/allocator) pool ebbpool/pool.h ebbpool/scope.h" ;;
     src/kernel) echo "$(allowed src/array) kernel ebbpool/kernel.h ebbpool/internal" ;;
+    src/builtin) echo "$(allowed src/kernel) builtin" ;;
+    src/copy) echo "$(allowed src/builtin) copy" ;;
     src/ops | src/ops/kernels)
-        echo "$(allowed src/kernel) ops ops/kernels backends/backend_blas.h ebbpool/ops.h ebbpool/blas.h"
+        echo "$(allowed src/copy) ops ops/kernels backends/backend_blas.h ebbpool/ops.h ebbpool/blas.h"
         ;;
     src/backends) echo 'ebbpool/device.h ebbpool/dtype.h backends' ;;
     src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;

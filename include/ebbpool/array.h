@@ -63,6 +63,14 @@ EBB_INTERNAL_API ebb_array ebb_transpose(ebb_array array);
 
 EBB_INTERNAL_API ebb_array ebb_swap_axes(ebb_array array, int first, int second);
 
+/** ebb_broadcast(array, dims...): a read-only view that repeats the array's elements, by strides of
+ *  0. As in NumPy, the array's axes are matched with the last ones, and each has its new dim or 1.
+ *  Operations, copies and a kernel's const parameters take it. */
+#define ebb_broadcast(...)                                     \
+    ebb_internal_broadcast(EBB_INTERNAL_FIRST(__VA_ARGS__, 0), \
+                           EBB_INTERNAL_LIST(EBB_INTERNAL_REST(__VA_ARGS__, 0)))
+EBB_INTERNAL_API ebb_array ebb_broadcast_nd(ebb_array array, int rank, const int64_t *dims);
+
 /** The same bytes as another type. If the sizes differ, the last axis must be contiguous, and its
  *  dim changes. Refuses elements that would be misaligned. */
 EBB_INTERNAL_API ebb_array ebb_reinterpret(ebb_array array, ebb_dtype dtype);
@@ -140,10 +148,15 @@ template <class... T> ebb_internal_list<sizeof...(T)> ebb_internal_list_of(T... 
 #define EBB_INTERNAL_FIRST(first, ...) first
 #define EBB_INTERNAL_REST(first, ...) __VA_ARGS__
 
-/* The list ends in a value that only keeps it from being empty. */
+/* Each list ends in a value that only keeps it from being empty. */
 EBB_INTERNAL_INLINE ebb_array ebb_internal_reshape(ebb_array array, int count,
                                                    const int64_t *list) {
     return ebb_reshape_nd(array, count - 1, list);
+}
+
+EBB_INTERNAL_INLINE ebb_array ebb_internal_broadcast(ebb_array array, int count,
+                                                     const int64_t *list) {
+    return ebb_broadcast_nd(array, count - 1, list);
 }
 
 EBB_INTERNAL_API ebb_array ebb_internal_create(const char *device, int count, const int64_t *list,

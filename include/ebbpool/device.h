@@ -27,7 +27,7 @@ typedef enum ebb_stat {
     EBB_STAT_ALLOCATIONS = 3, /**< Times that memory was obtained or committed. */
     EBB_STAT_WAITS = 4,       /**< Times that the host waited for the device. */
     EBB_STAT_LAUNCHES = 5, /**< Kernels started. Threads that launch at once may be undercounted. */
-    EBB_STAT_COPIES = 6    /**< Copies, uploads and downloads that read or wrote its arrays. */
+    EBB_STAT_COPIES = 6    /**< Copies, uploads and downloads that used its arrays. Likewise. */
 } ebb_stat;
 
 /** New pools and caches take theirs from the environment variable EBB_MODE. */

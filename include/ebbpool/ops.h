@@ -17,7 +17,7 @@ EBB_INTERNAL_API ebb_array ebb_scalar(ebb_scope scope, ebb_dtype dtype, double v
 EBB_INTERNAL_API ebb_status ebb_print(ebb_array array, FILE *file);
 
 /* Element by element. An input has the output's type, and either its dims or rank 0. It may be the
- * output, but may not overlap it otherwise. */
+ * output, but may not overlap it otherwise. ebb_broadcast gives an input the dims that it lacks. */
 
 /** For integers, which wrap around, floats and complex numbers. */
 EBB_INTERNAL_API ebb_status ebb_add(ebb_array out, ebb_array a, ebb_array b);
@@ -50,6 +50,14 @@ EBB_INTERNAL_API ebb_array ebb_max(ebb_scope scope, ebb_array x);
 EBB_INTERNAL_API ebb_status ebb_min_into(ebb_array result, ebb_array x);
 EBB_INTERNAL_API ebb_status ebb_max_into(ebb_array result, ebb_array x);
 
+/** The same along one axis. The result has the other axes of x. Bits are refused. */
+EBB_INTERNAL_API ebb_array ebb_sum_along(ebb_scope scope, ebb_array x, int axis);
+EBB_INTERNAL_API ebb_array ebb_min_along(ebb_scope scope, ebb_array x, int axis);
+EBB_INTERNAL_API ebb_array ebb_max_along(ebb_scope scope, ebb_array x, int axis);
+EBB_INTERNAL_API ebb_status ebb_sum_along_into(ebb_array result, ebb_array x, int axis);
+EBB_INTERNAL_API ebb_status ebb_min_along_into(ebb_array result, ebb_array x, int axis);
+EBB_INTERNAL_API ebb_status ebb_max_along_into(ebb_array result, ebb_array x, int axis);
+
 /* Arrays of EBB_BIT. An index counts in row-major order. */
 
 /** ebb_trues(scope, dims...), and likewise ebb_falses. The unused bits of the last word are 0. */
@@ -80,11 +88,19 @@ EBB_INTERNAL_API ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype,
                                                const char *site);
 EBB_INTERNAL_API ebb_array ebb_internal_reduce(ebb_scope scope, ebb_array x,
                                                ebb_internal_reduction kind, const char *site);
+EBB_INTERNAL_API ebb_array ebb_internal_reduce_along(ebb_scope scope, ebb_array x, int axis,
+                                                     ebb_internal_reduction kind, const char *site);
 
 #define ebb_scalar(...) ebb_internal_scalar(__VA_ARGS__, EBB_INTERNAL_SITE)
 #define ebb_sum(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_SUM, EBB_INTERNAL_SITE)
 #define ebb_min(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_MIN, EBB_INTERNAL_SITE)
 #define ebb_max(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_MAX, EBB_INTERNAL_SITE)
+#define ebb_sum_along(...) \
+    ebb_internal_reduce_along(__VA_ARGS__, EBB_INTERNAL_SUM, EBB_INTERNAL_SITE)
+#define ebb_min_along(...) \
+    ebb_internal_reduce_along(__VA_ARGS__, EBB_INTERNAL_MIN, EBB_INTERNAL_SITE)
+#define ebb_max_along(...) \
+    ebb_internal_reduce_along(__VA_ARGS__, EBB_INTERNAL_MAX, EBB_INTERNAL_SITE)
 #define ebb_count_trues(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_TRUES, EBB_INTERNAL_SITE)
 #define EBB_INTERNAL_BITS(intent, scope, ...) \
     EBB_INTERNAL_ACQUIRE(scope, intent, EBB_BIT, __VA_ARGS__)

@@ -1,8 +1,6 @@
-/* Ways out of the descriptor: values, pointers and native handles. */
+/* Ways out of the descriptor: pointers and native handles. */
 #include "array/array.h"
 #include "base/error.h"
-
-#include <math.h>
 
 static bool succeeds(ebb_status status, const char *verb, const ebb_array *array) {
     if (status != EBB_OK)
@@ -14,23 +12,6 @@ ebb_stream *ebb_array_stream(ebb_array array) {
     return succeeds(ebb_array_check(&array), "get the stream of", &array)
                ? ebb_array_stream_of(&array)
                : NULL;
-}
-
-static ebb_status read_item(const ebb_array *scalar, double *value) {
-    EBB_TRY(ebb_array_check(scalar));
-    if (ebb_length(*scalar) != 1)
-        return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "it must have one element. Use ebb_select or ebb_download");
-    ebb_element element = {{0}};
-    if (ebb_dtype_kind(scalar->dtype) != EBB_INTERNAL_OPAQUE)
-        EBB_TRY(ebb_download(&element, *scalar));
-    return ebb_element_to_double(scalar->dtype, &element, value);
-}
-
-double ebb_item(ebb_array scalar) {
-    double value = NAN;
-    succeeds(read_item(&scalar, &value), "read the value of", &scalar);
-    return value;
 }
 
 static ebb_status wait_for_host(const ebb_array *array) {

@@ -55,6 +55,38 @@ ebb_array ebb_bytes_in(ebb_block *block, size_t offset, size_t count) {
     return bytes;
 }
 
+static void exchange(int64_t *values, int first, int second) {
+    int64_t kept = values[first];
+    values[first] = values[second];
+    values[second] = kept;
+}
+
+void ebb_array_exchange_axes(ebb_array *array, int first, int second) {
+    exchange(array->dims, first, second);
+    exchange(array->strides, first, second);
+}
+
+size_t ebb_array_alignment(const ebb_array *array) {
+    size_t bits =
+        array->data ? (uintptr_t)array->data
+                    : array->internal_offset | ebb_array_stream_of(array)->device->facts.alignment;
+    return bits & -bits;
+}
+
+bool ebb_array_repeats(const ebb_array *array) {
+    for (int axis = 0; axis < array->rank; axis++)
+        if (array->strides[axis] == 0 && array->dims[axis] > 1)
+            return true;
+    return false;
+}
+
+ebb_status ebb_array_check_writable(const ebb_array *array) {
+    EBB_TRY(ebb_array_check(array));
+    if (ebb_array_repeats(array))
+        return ebb_fail(EBB_ERROR_ARGUMENT, "it is a broadcast view, which can only be read");
+    return EBB_OK;
+}
+
 void ebb_array_advance(ebb_array *array, size_t bytes) {
     ebb_array_place(array, array->internal_block, array->internal_offset + bytes);
 }

@@ -49,6 +49,11 @@ ebb_array ebb_bytes_in(ebb_block *block, size_t offset, size_t count);
 /* Moves the start of an array forward in its block. */
 void ebb_array_advance(ebb_array *array, size_t bytes);
 
+void ebb_array_exchange_axes(ebb_array *array, int first, int second);
+
+/* The largest power of two that is known to divide the first element's address. */
+size_t ebb_array_alignment(const ebb_array *array);
+
 /* Gives a bit array as the vector of 64-bit words that hold it, and any other array unchanged. */
 ebb_array ebb_array_storage(const ebb_array *array);
 
@@ -75,6 +80,9 @@ size_t ebb_array_extent(const ebb_array *array);
 
 bool ebb_have_same_dims(const ebb_array *a, const ebb_array *b);
 
+/* For arrays whose dims differ: ". " and what would give the input the output's dims, or "". */
+const char *ebb_dims_advice(const ebb_array *output, const ebb_array *input);
+
 /* For arrays of the same dims. */
 bool ebb_have_same_strides(const ebb_array *a, const ebb_array *b);
 
@@ -98,6 +106,12 @@ static inline ebb_status ebb_array_check(const ebb_array *array) {
         return EBB_OK;
     return ebb_refuse_array(array) == EBB_ERROR_LIFETIME ? EBB_ERROR_LIFETIME : EBB_ERROR_ARGUMENT;
 }
+
+/* Whether one element stands at several indices, as in a view from ebb_broadcast. */
+bool ebb_array_repeats(const ebb_array *array);
+
+/* As ebb_array_check, and also fails for an array that repeats elements. */
+ebb_status ebb_array_check_writable(const ebb_array *array);
 
 /* As ebb_array_check, and also fails for an array that belongs to a scope. */
 ebb_status ebb_array_check_owned(const ebb_array *array);

@@ -1,10 +1,17 @@
 #include "array/axes.h"
 
-static void insert_axis(ebb_axes *into, ebb_axis axis) {
-    int i = into->rank++;
-    for (; i > 0 && into->axes[i - 1].pitches[0] > axis.pitches[0]; i--)
+void ebb_axes_insert(ebb_axes *into, int number, ebb_axis axis) {
+    for (int i = into->rank++; i > number; i--)
         into->axes[i] = into->axes[i - 1];
-    into->axes[i] = axis;
+    into->axes[number] = axis;
+}
+
+/* A pitch of 0 wraps around to be the greatest. */
+static void insert_by_pitch(ebb_axes *into, ebb_axis axis) {
+    int number = into->rank;
+    while (number > 0 && into->axes[number - 1].pitches[0] - 1 > axis.pitches[0] - 1)
+        number--;
+    ebb_axes_insert(into, number, axis);
 }
 
 ebb_axis ebb_axes_remove(ebb_axes *from, int number) {
@@ -13,6 +20,18 @@ ebb_axis ebb_axes_remove(ebb_axes *from, int number) {
     for (int i = number; i < from->rank; i++)
         from->axes[i] = from->axes[i + 1];
     return axis;
+}
+
+void ebb_axes_move(ebb_axes *among, int from, int to) {
+    ebb_axes_insert(among, to, ebb_axes_remove(among, from));
+}
+
+int ebb_longest_axis(const ebb_axes *among, int first) {
+    int longest = first;
+    for (int i = first + 1; i < among->rank; i++)
+        if (among->axes[i].count > among->axes[longest].count)
+            longest = i;
+    return longest;
 }
 
 static bool continues(const ebb_axis *outer, const ebb_axis *inner) {
@@ -31,7 +50,7 @@ void ebb_axes_merge(ebb_axes *merged, const ebb_array *const arrays[], int count
                 axis.pitches[i] =
                     (size_t)arrays[i]->strides[number] * ebb_internal_size(arrays[i]->dtype);
         if (axis.count > 1)
-            insert_axis(merged, axis);
+            insert_by_pitch(merged, axis);
     }
     for (int i = merged->rank - 1; i > 0; i--)
         if (continues(&merged->axes[i], &merged->axes[i - 1]))

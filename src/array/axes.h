@@ -18,10 +18,16 @@ typedef struct {
         axes[EBB_MAX_RANK]; /* By the first array's pitch, least first. None has a count of 1. */
 } ebb_axes;
 
-/* The arrays are neither empty nor bits. An array of rank 0 gets a pitch of 0 along every axis. */
+/* The arrays are neither empty nor bits. An array of rank 0 gets a pitch of 0 along every axis.
+ * Axes along which the first array repeats come last. */
 void ebb_axes_merge(ebb_axes *merged, const ebb_array *const arrays[], int count);
 
+void ebb_axes_insert(ebb_axes *into, int number, ebb_axis axis);
 ebb_axis ebb_axes_remove(ebb_axes *from, int number);
+void ebb_axes_move(ebb_axes *among, int from, int to);
+
+/* The number of the axis with the highest count, of those from `first` on. */
+int ebb_longest_axis(const ebb_axes *among, int first);
 
 /* Moves each array's offset to the next position. After the last position, moves the offsets back
  * to the first, and gives false. */

@@ -8,8 +8,7 @@
 #include <assert.h>
 #include <string.h>
 
-/* The shortest piece that repeats to make the element. Zeros come down to one byte. */
-static size_t period_of(const void *element, size_t size) {
+size_t ebb_period_of(const void *element, size_t size) {
     for (size_t period = 1; period <= EBB_MAX_PATTERN && period < size; period *= 2)
         if (size % period == 0 &&
             memcmp(element, (const char *)element + period, size - period) == 0)
@@ -78,7 +77,7 @@ static ebb_status fill_bytes(const ebb_array *array, unsigned char byte) {
 ebb_status ebb_array_fill_element(const ebb_array *array, const void *element) {
     if (array->dtype == EBB_BIT)
         return fill_bytes(array, *(const unsigned char *)element ? 0xff : 0);
-    return fill_pattern(array, element, period_of(element, ebb_dtype_size(array->dtype)));
+    return fill_pattern(array, element, ebb_period_of(element, ebb_dtype_size(array->dtype)));
 }
 
 ebb_status ebb_array_fill_number(const ebb_array *array, double value) {
@@ -108,17 +107,4 @@ ebb_status ebb_array_poison(const ebb_array *array) {
         return status == EBB_ERROR_STATE ? EBB_OK : status;
     EBB_TRY(queue_poison(array));
     return ebb_stream_finish(stream);
-}
-
-ebb_status ebb_fill(ebb_array array, double value) {
-    ebb_status status = ebb_array_check(&array);
-    return ebb_array_conclude(status == EBB_OK ? ebb_array_fill_number(&array, value) : status,
-                              "fill", &array);
-}
-
-ebb_status ebb_fill_exact(ebb_array array, const void *element) {
-    ebb_status status =
-        element ? ebb_array_check(&array) : ebb_fail(EBB_ERROR_ARGUMENT, "the element is NULL");
-    return ebb_array_conclude(status == EBB_OK ? ebb_array_fill_element(&array, element) : status,
-                              "fill", &array);
 }

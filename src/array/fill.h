@@ -1,11 +1,17 @@
-/* Fills whose failure does not stick to the stream. The array lives. */
+/* Fills by the driver alone, whose failure does not stick to the stream. The array lives. */
 #ifndef EBB_ARRAY_FILL_H
 #define EBB_ARRAY_FILL_H
 
 #include "array/array.h"
 
+/* The size of the shortest piece that repeats to make the element. Zeros come down to one byte. */
+size_t ebb_period_of(const void *element, size_t size);
+
 /* As ebb_fill, but opaque elements can be filled with 0. */
 ebb_status ebb_array_fill_number(const ebb_array *array, double value);
+
+/* The same for ebb_zeros and ebb_ones, by the quickest way that the program has linked. */
+ebb_status ebb_fill_new_array(const ebb_array *array, double value);
 
 /* As ebb_fill_exact. */
 ebb_status ebb_array_fill_element(const ebb_array *array, const void *element);

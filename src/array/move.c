@@ -86,16 +86,23 @@ static ebb_status download(const ebb_array *to, const ebb_array *from) {
     return queue_and_finish(stream, &target, from);
 }
 
+static ebb_status move_apart(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
+                             ebb_shortcut *shortcut) {
+    bool done = false;
+    EBB_TRY(shortcut(stream, to, from, &done));
+    return done ? EBB_OK : queue_on(stream, to, from);
+}
+
 static ebb_status move_through_workspace(ebb_stream *stream, const ebb_array *to,
-                                         const ebb_array *from) {
+                                         const ebb_array *from, ebb_shortcut *shortcut) {
     size_t bytes;
     ebb_array stop = ebb_array_packed_like(to, NULL, &bytes);
     ebb_workspace *workspace;
     EBB_TRY(ebb_workspace_take(stream, bytes, &workspace));
     ebb_array_place(&stop, &workspace->block, 0);
-    ebb_status status = queue_on(stream, &stop, from);
+    ebb_status status = move_apart(stream, &stop, from, shortcut);
     if (status == EBB_OK)
-        status = queue_on(stream, to, &stop);
+        status = move_apart(stream, to, &stop, shortcut);
     ebb_workspace_put_back(workspace);
     return status;
 }
@@ -115,10 +122,11 @@ static ebb_status move_through_host(const ebb_array *to, const ebb_array *from) 
     return status;
 }
 
-static ebb_status move_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
+static ebb_status move_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
+                          ebb_shortcut *shortcut) {
     bool on_host = ebb_stream_is_host(stream);
     if (!on_host && to->internal_block->handle != from->internal_block->handle)
-        return queue_on(stream, to, from);
+        return move_apart(stream, to, from, shortcut);
     uintptr_t to_start = on_host ? (uintptr_t)to->data : to->internal_offset;
     uintptr_t from_start = on_host ? (uintptr_t)from->data : from->internal_offset;
     bool same_strides = ebb_have_same_strides(to, from);
@@ -126,19 +134,27 @@ static ebb_status move_on(ebb_stream *stream, const ebb_array *to, const ebb_arr
         return EBB_OK;
     bool may_overlap = to_start < from_start + ebb_array_extent(from) &&
                        from_start < to_start + ebb_array_extent(to);
+    bool only_interleave = to->internal_block && to->internal_block == from->internal_block &&
+                           !ebb_arrays_overlap(to, from);
+    bool done = false;
+    if (!may_overlap || only_interleave)
+        EBB_TRY(shortcut(stream, to, from, &done));
+    if (done)
+        return EBB_OK;
     if (may_overlap ||
         (!same_strides && ebb_device_has(stream->device, EBB_TRAIT_ONE_PITCH_PER_BLOCK)))
-        return move_through_workspace(stream, to, from);
+        return move_through_workspace(stream, to, from, shortcut);
     return queue_on(stream, to, from);
 }
 
 /* The source's stream waits for the copy in turn, as it may reuse that memory next. */
-static ebb_status move_within_domain(const ebb_array *to, const ebb_array *from) {
+static ebb_status move_within_domain(const ebb_array *to, const ebb_array *from,
+                                     ebb_shortcut *shortcut) {
     ebb_stream *stream = ebb_array_stream_of(to);
     ebb_stream *source = ebb_array_stream_of(from);
     EBB_TRY(ebb_device_check_reachable(stream->device));
     EBB_TRY(ebb_stream_follow(stream, source));
-    ebb_status moved = move_on(stream, to, from);
+    ebb_status moved = move_on(stream, to, from, shortcut);
     ebb_status ordered = ebb_stream_follow(source, stream);
     return ordered != EBB_OK ? ordered : moved;
 }
@@ -152,19 +168,34 @@ static void count_copy(const ebb_array *to, const ebb_array *from) {
         source->copies++;
 }
 
-ebb_status ebb_move(const ebb_array *to, const ebb_array *from) {
-    count_copy(to, from);
-    return ebb_move_uncounted(to, from);
-}
-
-ebb_status ebb_move_uncounted(const ebb_array *to, const ebb_array *from) {
+static ebb_status route(const ebb_array *to, const ebb_array *from, ebb_shortcut *shortcut) {
     if (ebb_array_is_on_host(to) && ebb_array_is_on_host(from))
-        return move_on(ebb_array_stream_of(to->internal_block ? to : from), to, from);
+        return move_on(ebb_array_stream_of(to->internal_block ? to : from), to, from, shortcut);
     if (ebb_array_is_on_host(to))
         return download(to, from);
     if (ebb_array_is_on_host(from))
         return upload(to, from);
     if (ebb_streams_share_domain(ebb_array_stream_of(to), ebb_array_stream_of(from)))
-        return move_within_domain(to, from);
+        return move_within_domain(to, from, shortcut);
     return move_through_host(to, from);
+}
+
+static ebb_status no_shortcut(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
+                              bool *done) {
+    (void)stream, (void)to, (void)from;
+    *done = false;
+    return EBB_OK;
+}
+
+ebb_status ebb_move_with(const ebb_array *to, const ebb_array *from, ebb_shortcut *shortcut) {
+    count_copy(to, from);
+    return route(to, from, shortcut);
+}
+
+ebb_status ebb_move(const ebb_array *to, const ebb_array *from) {
+    return ebb_move_with(to, from, no_shortcut);
+}
+
+ebb_status ebb_move_uncounted(const ebb_array *to, const ebb_array *from) {
+    return route(to, from, no_shortcut);
 }

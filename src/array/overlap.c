@@ -32,9 +32,26 @@ static void add_steps(step_list *list, const ebb_array *elements) {
     size_t size = ebb_internal_size(array.dtype);
     add_step(list, (step){1, size - 1});
     for (int axis = 0; axis < array.rank; axis++)
-        if (array.dims[axis] > 1)
+        if (array.dims[axis] > 1 && array.strides[axis] > 0)
             add_step(list,
                      (step){(size_t)array.strides[axis] * size, (size_t)array.dims[axis] - 1});
+}
+
+static size_t common_divisor(size_t a, size_t b) {
+    return b == 0 ? a : common_divisor(b, a % b);
+}
+
+/* The longest steps move only by multiples of their common divisor, so the other steps must cover
+ * the remainder. That parts views which interleave, such as the even and every fourth odd element,
+ * without a search. */
+static bool leaves_remainder_in_reach(const step *steps, size_t reach, size_t distance) {
+    for (size_t divisor = 0; reach > 0; steps++) {
+        divisor = common_divisor(steps->length, divisor);
+        reach -= steps->length * steps->most;
+        if (distance % divisor > reach)
+            return false;
+    }
+    return true;
 }
 
 /* Whether some count of each step adds up to `distance`. `reach` is the sum of length * most over
@@ -44,6 +61,8 @@ static bool can_cover(const step *steps, size_t reach, size_t distance) {
     if (distance == 0 || distance == reach)
         return true;
     assert(steps->length > 0); /* With no step left, the reach is 0. */
+    if (!leaves_remainder_in_reach(steps, reach, distance))
+        return false;
     size_t rest = reach - steps->length * steps->most;
     size_t least = distance > rest ? (distance - rest + steps->length - 1) / steps->length : 0;
     for (size_t count = least; count <= ebb_smaller(steps->most, distance / steps->length); count++)

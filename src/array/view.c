@@ -49,6 +49,58 @@ ebb_array ebb_reshape_nd(ebb_array array, int rank, const int64_t *dims) {
     return deliver(reshape(&array, rank, dims), "reshape", &array);
 }
 
+/* The first axis of the array that cannot take its dim among the last of these, or -1. */
+static int axis_against_broadcast(const ebb_array *array, int rank, const int64_t *dims) {
+    for (int axis = 0; axis < array->rank; axis++)
+        if (array->dims[axis] != 1 && array->dims[axis] != dims[rank - array->rank + axis])
+            return axis;
+    return -1;
+}
+
+static ebb_status check_broadcast(const ebb_array *array, ebb_array *view, int rank,
+                                  const int64_t *dims) {
+    size_t bytes;
+    EBB_TRY(ebb_array_lay_out(view, &bytes, array->dtype, rank, dims));
+    if (rank < array->rank)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "that has fewer axes");
+    int axis = axis_against_broadcast(array, rank, dims);
+    if (axis >= 0)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "the dim of its axis %d is neither 1 nor %" PRId64
+                        ". Its axes are matched with the last ones",
+                        axis, dims[rank - array->rank + axis]);
+    return EBB_OK;
+}
+
+static ebb_status broadcast(ebb_array *array, int rank, const int64_t *dims) {
+    ebb_array view;
+    EBB_TRY(check_strided(array));
+    ebb_status status = check_broadcast(array, &view, rank, dims);
+    if (status != EBB_OK)
+        return ebb_explain(status, "to %s", ebb_shape_text(array->dtype, rank, dims).chars);
+    for (int axis = 0; axis < rank; axis++) {
+        int own = axis - (rank - array->rank);
+        bool is_kept = own >= 0 && array->dims[own] == dims[axis];
+        view.strides[axis] = is_kept ? array->strides[own] : dims[axis] <= 1;
+    }
+    array->rank = rank;
+    memcpy(array->dims, view.dims, sizeof view.dims);
+    memcpy(array->strides, view.strides, sizeof view.strides);
+    return EBB_OK;
+}
+
+ebb_array ebb_broadcast_nd(ebb_array array, int rank, const int64_t *dims) {
+    return deliver(broadcast(&array, rank, dims), "broadcast", &array);
+}
+
+const char *ebb_dims_advice(const ebb_array *output, const ebb_array *input) {
+    if (input->rank <= output->rank &&
+        axis_against_broadcast(input, output->rank, output->dims) < 0)
+        return ". Use ebb_broadcast";
+    bool can_reshape = ebb_is_contiguous(*input) || ebb_is_contiguous(*output);
+    return can_reshape && ebb_length(*input) == ebb_length(*output) ? ". Use ebb_reshape" : "";
+}
+
 /* An empty view stays where it is, since its start could lie outside the block. */
 static void narrow(ebb_array *array, int axis, int64_t start, int64_t count) {
     array->dims[axis] = count;
@@ -104,17 +156,10 @@ ebb_array ebb_select(ebb_array array, int axis, int64_t index) {
     return deliver(drop_axis(&array, axis, index), "select from", &array);
 }
 
-static void exchange(int64_t *values, int first, int second) {
-    int64_t kept = values[first];
-    values[first] = values[second];
-    values[second] = kept;
-}
-
 static ebb_status swap_axes(ebb_array *array, int first, int second) {
     EBB_TRY(check_axis(array, first));
     EBB_TRY(check_axis(array, second));
-    exchange(array->dims, first, second);
-    exchange(array->strides, first, second);
+    ebb_array_exchange_axes(array, first, second);
     return EBB_OK;
 }
 

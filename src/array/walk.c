@@ -8,14 +8,6 @@ static ebb_endpoint endpoint_of(const ebb_array *array) {
     return (ebb_endpoint){.host = array->data};
 }
 
-static int longest_axis(const ebb_axes *among) {
-    int longest = 0;
-    for (int i = 1; i < among->rank; i++)
-        if (among->axes[i].count > among->axes[longest].count)
-            longest = i;
-    return longest;
-}
-
 void ebb_walk_start(ebb_walk *walk, const ebb_array *to, const ebb_array *from, bool on_host) {
     ebb_axes *outer = &walk->outer;
     ebb_axes_merge(outer, (const ebb_array *[]){to, from}, 2);
@@ -23,8 +15,10 @@ void ebb_walk_start(ebb_walk *walk, const ebb_array *to, const ebb_array *from, 
     if (outer->rank > 0 && outer->axes[0].pitches[0] == width && outer->axes[0].pitches[1] == width)
         width *= ebb_axes_remove(outer, 0).count;
     ebb_axis rows = {.count = 1, .pitches = {width, width}};
-    if (outer->rank > 0)
-        rows = ebb_axes_remove(outer, on_host ? 0 : longest_axis(outer));
+    int along = on_host ? 0 : ebb_longest_axis(outer, 0);
+    /* No driver reads one row again and again, as a broadcast would have it do. */
+    if (outer->rank > 0 && (on_host || outer->axes[along].pitches[1] >= width))
+        rows = ebb_axes_remove(outer, along);
     walk->transfer = (ebb_transfer){endpoint_of(to), endpoint_of(from), width, rows.count};
     walk->transfer.to.pitch = rows.pitches[0];
     walk->transfer.from.pitch = rows.pitches[1];

@@ -35,6 +35,10 @@ typedef struct ebb_device_facts {
     bool managed_needs_idle; /**< The host may touch managed memory only while no kernel runs. */
     const char *lack_of_f64; /**< Says that the device has no f64. NULL if it has. */
 
+    /* What `fill` and `copy` do as well as a kernel would, for contiguous memory. */
+    size_t widest_fill;       /**< The longest pattern that is one call of the driver. */
+    size_t most_driver_bytes; /**< Beyond this, a kernel is faster. 0 if it never is. */
+
     /* For kernels. Triples are x, y and z. */
     size_t max_group_items;
     size_t max_group[3]; /**< In items. */

@@ -8,7 +8,6 @@
 #include <ebbpool/dtype.h>
 
 typedef enum ebb_blas_routine {
-    EBB_BLAS_AXPY, /**< c += alpha * a, over m elements. */
     EBB_BLAS_DOT,  /**< c = a . b, over m elements. */
     EBB_BLAS_GEMV, /**< c = alpha * op(a) b + beta * c, where a as it is stored is m by n. */
     EBB_BLAS_GEMM  /**< c = alpha * op(a) op(b) + beta * c, where c is m by n. */
@@ -41,7 +40,6 @@ typedef struct ebb_blas {
     const ebb_backend *backend;
     unsigned routines; /**< Bit r is set if it offers routine r. */
     bool takes_device_scalars;
-    int shortest_vector; /**< Below this, our own axpy and dot are faster. */
 
     /** Loads the library, and names it. Called once. */
     ebb_status (*open)(const char **name);

@@ -81,6 +81,10 @@ ebb_saved_error ebb_save_error(void) {
     return saved;
 }
 
+void ebb_restore_error(const ebb_saved_error *saved) {
+    ebb_set_error(saved->status, "%s", saved->message);
+}
+
 ebb_status ebb_pass_on_error(ebb_saved_error *saved) {
     ebb_status status = saved->status;
     saved->status = EBB_OK;

@@ -28,6 +28,9 @@ typedef struct {
 
 ebb_saved_error ebb_save_error(void);
 
+/* Forgets any failure since the error was saved. */
+void ebb_restore_error(const ebb_saved_error *saved);
+
 /* Makes a saved failure the latest one again, unless its status is EBB_OK. Gives that status, and
  * sets the saved status to EBB_OK. */
 ebb_status ebb_pass_on_error(ebb_saved_error *saved);

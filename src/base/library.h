@@ -14,6 +14,9 @@ typedef struct {
 ebb_status ebb_load_library(const char *const *files, const ebb_symbol *symbols,
                             const char *advice);
 
+/* Whether the program, with the libraries that it links, has every one of the symbols. */
+bool ebb_find_in_program(const ebb_symbol *symbols);
+
 /* Keeps dlclose from unmapping this code, wherever it was linked: threads that exit later run it.
  */
 void ebb_stay_loaded(void);

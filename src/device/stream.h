@@ -17,6 +17,7 @@ struct ebb_stream {
     ebb_queue queue;
     atomic_size_t references;
     atomic_bool user_owned;
+    atomic_bool lacks_compiler; /* A fill or a copy has found that, and none asks again. */
     atomic_uint frozen_pools;
     _Atomic uint64_t held_bytes;
     _Atomic uint64_t managed_bytes; /* A part of held_bytes. */

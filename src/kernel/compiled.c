@@ -24,6 +24,7 @@ typedef struct program {
 typedef struct ebb_internal_compiled {
     struct ebb_internal_compiled *next;
     const program *program;
+    bool has_deep_views;
 } link;
 
 static program *programs;
@@ -105,12 +106,12 @@ static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
     return status == EBB_ERROR_COMPILE ? explain_compile_error(stream->device) : status;
 }
 
-static ebb_status add_program(ebb_internal_kernel *kernel, ebb_stream *stream,
+static ebb_status add_program(ebb_internal_kernel *kernel, bool has_deep_views, ebb_stream *stream,
                               const ebb_function **functions) {
     char *source;
     EBB_TRY(check_parameters(kernel, stream->device));
     EBB_TRY(ebb_stream_check_live(stream));
-    EBB_TRY(ebb_kernel_source(kernel, stream->device, &source));
+    EBB_TRY(ebb_kernel_source(kernel, has_deep_views, stream->device, &source));
     program *wanted = find_program(stream, source);
     if (!wanted)
         return ebb_fail_host_memory();
@@ -121,23 +122,28 @@ static ebb_status add_program(ebb_internal_kernel *kernel, ebb_stream *stream,
     if (!added)
         return ebb_fail_host_memory();
     ebb_lock(EBB_LOCK_LISTS);
-    *added = (link){kernel->compiled, wanted};
+    *added = (link){kernel->compiled, wanted, has_deep_views};
     __atomic_store_n(&kernel->compiled, added, __ATOMIC_RELEASE);
     ebb_unlock(EBB_LOCK_LISTS);
     *functions = wanted->functions;
     return EBB_OK;
 }
 
-ebb_status ebb_find_functions(ebb_internal_kernel *kernel, ebb_stream *stream,
-                              const ebb_function **functions) {
+const ebb_function *ebb_compiled_functions(const ebb_internal_kernel *kernel, bool has_deep_views,
+                                           const ebb_stream *stream) {
     for (const link *known = __atomic_load_n(&kernel->compiled, __ATOMIC_ACQUIRE); known;
-         known = known->next) {
-        if (serves(known->program, stream)) {
-            *functions = known->program->functions;
-            return EBB_OK;
-        }
-    }
-    ebb_status status = add_program(kernel, stream, functions);
+         known = known->next)
+        if (serves(known->program, stream) && known->has_deep_views == has_deep_views)
+            return known->program->functions;
+    return NULL;
+}
+
+ebb_status ebb_find_functions(ebb_internal_kernel *kernel, bool has_deep_views, ebb_stream *stream,
+                              const ebb_function **functions) {
+    *functions = ebb_compiled_functions(kernel, has_deep_views, stream);
+    if (*functions)
+        return EBB_OK;
+    ebb_status status = add_program(kernel, has_deep_views, stream, functions);
     return status == EBB_OK ? EBB_OK : ebb_explain(status, "on %s", stream->device->name);
 }
 
@@ -148,7 +154,8 @@ static ebb_status compile_ahead(ebb_internal_kernel *kernel, ebb_stream *stream)
     EBB_TRY(ebb_device_check_reachable(stream->device));
     if (ebb_group_of(kernel))
         EBB_TRY(ebb_check_group_kernel(kernel, stream->device));
-    return ebb_stream_is_host(stream) ? EBB_OK : ebb_find_functions(kernel, stream, &functions);
+    return ebb_stream_is_host(stream) ? EBB_OK
+                                      : ebb_find_functions(kernel, false, stream, &functions);
 }
 
 ebb_status ebb_internal_compile(ebb_internal_kernel *kernel, ebb_stream *stream) {

@@ -8,7 +8,11 @@
 
 /* Gives the kernel's EBB_ENTRIES functions for a stream that is reachable and not the host's. Once
  * it has done so for a device and a domain, it takes no lock and cannot fail. */
-ebb_status ebb_find_functions(ebb_internal_kernel *kernel, ebb_stream *stream,
+ebb_status ebb_find_functions(ebb_internal_kernel *kernel, bool has_deep_views, ebb_stream *stream,
                               const ebb_function **functions);
+
+/* The same, but NULL unless the kernel has been compiled already. */
+const ebb_function *ebb_compiled_functions(const ebb_internal_kernel *kernel, bool has_deep_views,
+                                           const ebb_stream *stream);
 
 #endif

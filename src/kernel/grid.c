@@ -18,7 +18,7 @@ static ebb_status add_buffer(const ebb_leaf *leaf, void *context) {
 ebb_status ebb_packet_fill(ebb_packet *packet, const ebb_job *job) {
     const ebb_function *functions;
     EBB_TRY(ebb_device_check_reachable(job->binding.stream->device));
-    EBB_TRY(ebb_find_functions(job->kernel, job->binding.stream, &functions));
+    EBB_TRY(ebb_find_functions(job->kernel, job->has_deep_views, job->binding.stream, &functions));
     packet->job = job;
     packet->most_group_items =
         ebb_smaller(functions[0].max_group_items, functions[1].max_group_items);
@@ -52,7 +52,7 @@ ebb_status ebb_packet_launch_plan(ebb_packet *packet, const ebb_internal_plan *p
     packet->grid.groups[0] = groups;
     packet->grid.group[0] = group_items;
     EBB_TRY(launch(packet));
-    ebb_internal_count_launch(&packet->job->binding.stream->launches);
+    ebb_job_count_launch(packet->job);
     return EBB_OK;
 }
 
@@ -110,6 +110,6 @@ ebb_status ebb_job_queue_on_device(const ebb_job *job) {
     else
         choose_group(job, &packet.grid);
     EBB_TRY(cover(&packet, 2));
-    ebb_internal_count_launch(&job->binding.stream->launches);
+    ebb_job_count_launch(job);
     return EBB_OK;
 }

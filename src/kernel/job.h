@@ -17,6 +17,11 @@ typedef struct {
 
     const ebb_array *result; /* Of a reduction. Else NULL. */
 
+    /* For the library's own kernels. */
+    bool is_uncounted;      /* In EBB_STAT_LAUNCHES. */
+    bool has_deep_views;    /* See builtin/elements.h. */
+    bool has_adjacent_rows; /* A reduction's rows lie side by side in memory, as columns do. */
+
     /* The stream's workspace, while the job has it. A kernel that checks bounds reports at its
      * start, and a reduction on a device keeps its partial results behind that. */
     ebb_block *scratch;
@@ -25,6 +30,11 @@ typedef struct {
 
 static inline int64_t ebb_job_points(const ebb_job *job) {
     return job->box.end[0] * job->box.end[1] * job->box.end[2];
+}
+
+static inline void ebb_job_count_launch(const ebb_job *job) {
+    if (!job->is_uncounted)
+        ebb_internal_count_launch(&job->binding.stream->launches);
 }
 
 /* NULL for a kernel of another kind. */

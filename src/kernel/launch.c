@@ -61,6 +61,15 @@ static ebb_status check_place(launch *call, operand checked) {
                            checked.leaf ? ebb_leaf_path(checked.leaf).chars : "the result");
 }
 
+static ebb_status check_writable(launch *call, operand checked) {
+    const ebb_array array = checked.leaf ? ebb_job_array(&call->job, checked.leaf) : *checked.array;
+    if (!checked.is_written || !ebb_array_repeats(&array))
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_ARGUMENT, "%s is a broadcast view, which can only be read%s",
+                    checked.leaf ? ebb_leaf_path(checked.leaf).chars : "the result",
+                    checked.leaf ? ". Declare it const" : "");
+}
+
 static ebb_status follow_array(launch *call, operand used) {
     return ebb_stream_take_over(call->job.binding.stream, ebb_array_stream_of(used.array));
 }
@@ -126,13 +135,13 @@ static ebb_status check_streams(launch *call) {
     ebb_internal_binding *binding = &call->job.binding;
     if (call->job.result) {
         ebb_stream *stream = ebb_array_stream_of(call->job.result);
-        binding->has_other_streams |= binding->stream && binding->stream != stream;
+        binding->needs_care |= binding->stream && binding->stream != stream;
         binding->stream = stream;
     }
     if (!binding->stream)
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "it has no array, and so no device to run on. Use ebb_launch_on");
-    if (!binding->has_other_streams)
+    if (!binding->needs_care)
         return EBB_OK;
     call->home = call->names_stream ? ebb_home_on(binding->stream) : (ebb_home){0};
     each_operand(call, consider_as_home);
@@ -155,13 +164,15 @@ static ebb_status check_and_run(launch *call) {
         return each_operand(call, check_operand);
     EBB_TRY(check_range(job));
     EBB_TRY(check_streams(call));
+    if (job->binding.needs_care || (job->result && ebb_array_repeats(job->result)))
+        EBB_TRY(each_operand(call, check_writable));
     if (job->result)
         EBB_TRY(check_result(call));
     if (ebb_group_of(job->kernel))
         EBB_TRY(ebb_check_group_kernel(job->kernel, job->binding.stream->device));
     if (ebb_job_points(job) == 0)
         return job->result ? ebb_array_fill_number(job->result, 0) : EBB_OK;
-    return job->binding.has_other_streams ? run_in_order(call) : ebb_job_run(job);
+    return job->binding.needs_care ? run_in_order(call) : ebb_job_run(job);
 }
 
 static ebb_status stick_to_any(launch *call, operand candidate) {

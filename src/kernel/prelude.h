@@ -188,6 +188,7 @@ typedef unsigned long uint64_t;
 #define EBB_INTERNAL_POINTER(type, value) ((type)(value))
 #define EBB_INTERNAL_IS_SHARED(element) false /* Here it needs atomic instructions too. */
 #define EBB_INTERNAL_SEEM_SET(array)
+#define EBB_INTERNAL_BEFORE_HALVING
 
 /* PoCL unrolls nothing unasked, and would keep a reduction's lanes in memory. */
 #define EBB_INTERNAL_BEFORE_TURN _Pragma("clang loop vectorize_width(internal_width)")

@@ -105,6 +105,12 @@ static inline ebb_internal_duty ebb_internal_duty_of(ebb_internal_plan plan, int
 
 #define EBB_INTERNAL_PARTIAL_AT(partials, i, j, k) partials[k]
 
+#define EBB_INTERNAL_STORE_TOTAL(T, start, number, total) \
+    ((EBB_INTERNAL_GLOBAL T *)(start))[number] = total
+
+/* The library's own norm replaces this, to take a root on the way. */
+#define EBB_INTERNAL_STORE_RESULT EBB_INTERNAL_STORE_TOTAL
+
 /* The rest of the entry, once it has ebb_plan, and the buffers ebb_to and ebb_partials. */
 #define EBB_INTERNAL_REDUCE(T, combine, term, items)                                               \
     EBB_INTERNAL_DECLARE_TOTALS(T, items);                                                         \
@@ -123,8 +129,12 @@ static inline ebb_internal_duty ebb_internal_duty_of(ebb_internal_plan plan, int
         else                                                                                       \
             EBB_INTERNAL_FOLD_DUTY(T, combine, term, )                                             \
         EBB_INTERNAL_COMBINE_ITEMS(T, combine);                                                    \
-        if (ebb_duty.lane == 0 && ebb_duty.points > 0)                                             \
-            ((EBB_INTERNAL_GLOBAL T *)(ebb_to + ebb_plan.to_offset))[ebb_duty.to] = ebb_total;     \
+        EBB_INTERNAL_GLOBAL char *ebb_totals_start = ebb_to + ebb_plan.to_offset;                  \
+        const bool ebb_has_total = ebb_duty.lane == 0 && ebb_duty.points > 0;                      \
+        if (ebb_has_total && ebb_plan.shares > 1)                                                  \
+            EBB_INTERNAL_STORE_TOTAL(T, ebb_totals_start, ebb_duty.to, ebb_total);                 \
+        else if (ebb_has_total)                                                                    \
+            EBB_INTERNAL_STORE_RESULT(T, ebb_totals_start, ebb_duty.to, ebb_total);                \
     }
 
 #endif

@@ -16,6 +16,17 @@
 /* A row of up to this many turns stays with one group, which is quicker than a second launch. */
 #define TURNS_WORTH_ONE_LAUNCH 16
 
+/* Where rows lie side by side, each item of a GPU folds a share alone, so that neighbouring items
+ * read neighbouring elements. That takes enough rows to fill a few warps, and shares long enough
+ * that their partial results are few. */
+#define FEWEST_ADJACENT_ROWS 64
+#define SHORTEST_OWN_SHARE 64
+
+static bool items_take_rows(const ebb_job *job, const ebb_result_layout *result) {
+    return job->has_adjacent_rows && job->binding.stream->device->facts.is_gpu &&
+           result->rows >= FEWEST_ADJACENT_ROWS;
+}
+
 static int64_t divided_up(int64_t count, int64_t unit) {
     return (count - 1) / unit + 1;
 }
@@ -26,6 +37,13 @@ static int64_t choose_share(const ebb_job *job, const ebb_result_layout *result)
     const bool is_gpu = device->facts.is_gpu;
     const int64_t turn = is_gpu ? (int64_t)ebb_reduction_group_items(job->kernel, device)
                                 : ebb_reducer_of(job->kernel)->leaf;
+    if (items_take_rows(job, result)) {
+        int64_t share =
+            divided_up(result->row_length, divided_up(GROUPS_FOR_A_GPU * turn, result->rows));
+        share = ebb_internal_least(share, (int64_t)EBB_INTERNAL_DEPTH * EBB_INTERNAL_DEPTH);
+        return ebb_internal_least(result->row_length,
+                                  share < SHORTEST_OWN_SHARE ? SHORTEST_OWN_SHARE : share);
+    }
     const int64_t turns = divided_up(result->row_length, turn);
     if (turns <= TURNS_WORTH_ONE_LAUNCH)
         return result->row_length;
@@ -39,18 +57,21 @@ static int64_t choose_share(const ebb_job *job, const ebb_result_layout *result)
 size_t ebb_reduction_partials_size(const ebb_job *job) {
     const ebb_result_layout result = ebb_layout_of_result(job);
     int64_t shares = divided_up(result.row_length, choose_share(job, &result));
-    return shares == 1 ? 0 : (size_t)(result.rows * shares) * ebb_internal_size(job->result->dtype);
+    return shares == 1 ? 0
+                       : (size_t)(result.rows * shares) *
+                             ebb_internal_size(ebb_reducer_of(job->kernel)->dtype);
 }
 
 /* Completes a plan that says what is read and written, and queues it. */
-static ebb_status launch(ebb_packet *packet, ebb_internal_plan plan, const ebb_block *to) {
+static ebb_status launch(ebb_packet *packet, ebb_internal_plan plan, const ebb_block *to,
+                         bool has_one_item_a_share) {
     const ebb_job *job = packet->job;
     const ebb_device *device = job->binding.stream->device;
     int64_t items = (int64_t)ebb_reduction_group_items(job->kernel, device);
     while (items > (int64_t)packet->most_group_items)
         items /= 2;
     plan.width = 1;
-    while (plan.width < items && plan.width * FEWEST_TURNS < plan.share)
+    while (!has_one_item_a_share && plan.width < items && plan.width * FEWEST_TURNS < plan.share)
         plan.width *= 2;
     plan.pace = ebb_internal_point_at(plan.width, plan.dims);
     plan.shares = divided_up(plan.row_length, plan.share);
@@ -80,7 +101,7 @@ ebb_status ebb_reduce_on_device(const ebb_job *job) {
         plan.to_dims = endless_row;
         plan.to_strides.k = 1;
         plan.to_offset = (int64_t)job->partials_offset;
-        EBB_TRY(launch(&packet, plan, job->scratch));
+        EBB_TRY(launch(&packet, plan, job->scratch, items_take_rows(job, &result)));
         plan.reads_partials = true;
         plan.partials_offset = plan.to_offset;
         plan.dims = endless_row;
@@ -89,5 +110,6 @@ ebb_status ebb_reduce_on_device(const ebb_job *job) {
     plan.to_dims = result.dims;
     plan.to_strides = result.strides;
     plan.to_offset = (int64_t)job->result->internal_offset;
-    return launch(&packet, plan, job->result->internal_block);
+    return launch(&packet, plan, job->result->internal_block,
+                  items_take_rows(job, &result) && !plan.reads_partials);
 }

@@ -16,7 +16,7 @@ static ebb_status start(const ebb_job *job) {
         ebb_reduce_on_host(job);
     else
         ebb_job_run_on_host(job);
-    ebb_internal_count_launch(&stream->launches);
+    ebb_job_count_launch(job);
     return EBB_OK;
 }
 

@@ -14,6 +14,7 @@ typedef struct {
     ebb_file_set files;
     const ebb_internal_kernel *kernel;
     const ebb_device *device;
+    bool has_deep_views;
 } material;
 
 #define PRELUDE_FILES 7
@@ -68,6 +69,8 @@ static void write_source(ebb_writer *writer, const material *from) {
         "#define EBB_ON_DEVICE 1\n#define EBB_HAS_F64 %d\n#define EBB_INTERNAL_IS_GPU %d\n%s%s",
         !facts->lack_of_f64, facts->is_gpu,
         from->kernel->checks_bounds ? "#define EBB_BOUNDS_CHECK 1\n" : "", dialect->text());
+    if (from->has_deep_views)
+        ebb_write(writer, "#define EBB_INTERNAL_HAS_DEEP_VIEWS\n");
     if (!names_an_atomic(&from->files))
         ebb_write(writer, "#define EBB_INTERNAL_WITHOUT_ATOMICS\n");
     ebb_write_host_constants(writer);
@@ -88,10 +91,10 @@ static ebb_status make_source(const material *from, char **source) {
     return EBB_OK;
 }
 
-ebb_status ebb_kernel_source(const ebb_internal_kernel *kernel, const ebb_device *device,
-                             char **source) {
+ebb_status ebb_kernel_source(const ebb_internal_kernel *kernel, bool has_deep_views,
+                             const ebb_device *device, char **source) {
     ebb_internal_file prelude_records[PRELUDE_FILES];
-    material from = {.kernel = kernel, .device = device};
+    material from = {.kernel = kernel, .device = device, .has_deep_views = has_deep_views};
     ebb_status status = open_files(&from.files, kernel);
     if (status == EBB_OK)
         status = open_prelude(&from.prelude, prelude_records);

@@ -24,12 +24,23 @@ static int axis_to_share(const ebb_internal_box *box, int threads) {
     return longest;
 }
 
+/* Shares of a long row start at multiples of this. Threads then share no cache line, and their
+ * number does not decide which points a vectorised loop leaves to its scalar end. */
+#define ROW_GRAIN 64
+
+static int64_t start_along(const ebb_internal_box *box, int axis, int thread, int threads) {
+    const int64_t length = box->end[axis];
+    const int64_t start = ebb_share_start(length, thread, threads);
+    const bool is_long_row = axis == 2 && length >= (int64_t)threads * 8 * ROW_GRAIN;
+    return is_long_row && start < length ? start / ROW_GRAIN * ROW_GRAIN : start;
+}
+
 static void run_share_of_range(const ebb_team_work *work, int thread, int threads) {
     const ebb_job *job = ((const shared_range *)work)->job;
     ebb_internal_box share = job->box;
     int axis = axis_to_share(&job->box, threads);
-    share.first[axis] = ebb_share_start(job->box.end[axis], thread, threads);
-    share.end[axis] = ebb_share_start(job->box.end[axis], thread + 1, threads);
+    share.first[axis] = start_along(&job->box, axis, thread, threads);
+    share.end[axis] = start_along(&job->box, axis, thread + 1, threads);
     job->kernel->loops[job->binding.is_strided](job->form, &share);
 }
 

@@ -1,5 +1,9 @@
-#include "ops/slabs.h"
-#include "ops/vectors.h"
+/* From this many elements on, a second thread pays (`make bench ONLY=threads`). */
+#define EBB_PARALLEL_ITEMS (1 << 17)
+
+#include "builtin/slabs.h"
+#include "builtin/vectors.h"
+#include "ops/operation.h"
 
 #include "ops/kernels/convert.h"
 
@@ -39,10 +43,14 @@ static ebb_status convert(ebb_operation *operation, const ebb_array *out, const 
         return EBB_OK;
     EBB_TRY(ebb_operation_start(operation));
     ebb_internal_kernel *own = own_kernel(out->dtype, a->dtype);
+    const ebb_array *arrays[] = {out, a};
+    if (own)
+        return ebb_map_elements(own, operation->stream, arrays, 2, EBB_NO_OTHERS);
     ebb_slabs slabs;
-    ebb_slabs_start(&slabs, (const ebb_array *[]){out, a}, 2, !own);
-    return ebb_slabs_launch(&slabs, own ? own : ebb_internal_kernel_convert_any(),
-                            operation->stream, (const void *[]){&to, &from}, 2);
+    ebb_slabs_merge(&slabs, operation->stream, arrays, 2);
+    ebb_slabs_cut_for_device(&slabs, 1);
+    return ebb_slabs_run(&slabs, (ebb_job){.kernel = ebb_internal_kernel_convert_any()},
+                         (const void *[]){&to, &from, NULL});
 }
 
 ebb_status ebb_convert(ebb_array out, ebb_array a) {

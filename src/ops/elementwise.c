@@ -1,6 +1,7 @@
-#include "ops/dense.h"
-#include "ops/slabs.h"
-#include "ops/vectors.h"
+#include "builtin/dense.h"
+#include "builtin/slabs.h"
+#include "builtin/vectors.h"
+#include "ops/operation.h"
 
 #include "ops/kernels/elementwise.h"
 
@@ -15,27 +16,30 @@ static ebb_status run(ebb_operation *operation, const ebb_variant *variants) {
     if (ebb_array_is_empty(arrays[0]))
         return EBB_OK;
     EBB_TRY(ebb_operation_start(operation));
-    ebb_slabs slabs;
-    ebb_slabs_start(&slabs, arrays, arrays[2] ? 3 : 2, false);
-    return ebb_slabs_launch(&slabs, kernel, operation->stream, NULL, 0);
+    return ebb_map_elements(kernel, operation->stream, arrays, arrays[2] ? 3 : 2, EBB_NO_OTHERS);
+}
+
+__attribute__((noinline)) static ebb_status map_any(const char *verb, const ebb_variant *variants,
+                                                    const ebb_array *out, const ebb_array *a,
+                                                    const ebb_array *b) {
+    ebb_operation operation = {verb, 1, .operands = {{"out", out}, {"a", a}, {"b", b}}};
+    return ebb_operation_end(&operation, run(&operation, variants));
 }
 
 static ebb_status map(const char *verb, const ebb_variant *variants, const ebb_array *out,
                       const ebb_array *a, const ebb_array *b) {
-    ebb_dense_call call;
-    int64_t length = ebb_dense_length(out, out);
-    call.kernel = ebb_find_kernel(variants, out->dtype);
-    if (length && call.kernel && ebb_dense_beside(a, out, length) &&
-        (!b || ebb_dense_beside(b, out, length))) {
-        ebb_dense_bind(&call, 0, out->data, length);
-        ebb_dense_bind(&call, 1, a->data, length);
-        if (b)
-            ebb_dense_bind(&call, 2, b->data, length);
-        ebb_dense_run(&call, out, length);
-        return EBB_OK;
-    }
-    ebb_operation operation = {verb, 1, .operands = {{"out", out}, {"a", a}, {"b", b}}};
-    return ebb_operation_end(&operation, run(&operation, variants));
+    const ebb_internal_kernel *kernel = ebb_find_kernel(variants, out->dtype);
+    const int64_t length = ebb_dense_length(out);
+    if (!kernel || !length || !ebb_dense_beside(a, out, length) ||
+        (b && !ebb_dense_beside(b, out, length)))
+        return map_any(verb, variants, out, a, b);
+    ebb_dense_form form;
+    ebb_dense_bind(&form, 0, out->data);
+    ebb_dense_bind(&form, 1, a->data);
+    ebb_dense_bind(&form, 2, b ? b->data : NULL);
+    ebb_count_launch_on(out);
+    ebb_dense_run(kernel, &form, length);
+    return EBB_OK;
 }
 
 #define FLOATS(name) EBB_REAL_VARIANTS(name), EBB_VARIANT(EBB_F16, name, ebb_f16)

@@ -1,13 +1,22 @@
 /* gemv and gemm. */
-#include "kernel/direct.h"
-#include "ops/vectors.h"
+#include "builtin/direct.h"
+#include "builtin/vectors.h"
+#include "ops/small_product.h"
 #include "ops/vendor.h"
 
-#include "ops/kernels/matrix.h"
+#include "ops/kernels/gemv.h"
+
+/* Here a point is a whole tile, however deep. */
+#undef EBB_PARALLEL_ITEMS
+#define EBB_PARALLEL_ITEMS 512
+
+#include "ops/kernels/gemm.h"
 
 static const ebb_variant gemv_variants[] = {EBB_REAL_VARIANTS(gemv), {0}};
 static const ebb_variant gemm_variants[] = {
     EBB_REAL_VARIANTS(gemm), EBB_COMPLEX_VARIANTS(gemm), {0}};
+static const ebb_variant tiled_gemm_variants[] = {
+    EBB_REAL_VARIANTS(tiled_gemm), EBB_COMPLEX_VARIANTS(tiled_gemm), {0}};
 
 /* The operands are c, a, b, alpha and beta. In gemv, c and b have rank 1. */
 static ebb_status check_shapes(const ebb_operation *operation, int rank) {
@@ -27,36 +36,53 @@ static ebb_status check_shapes(const ebb_operation *operation, int rank) {
     return EBB_OK;
 }
 
-static ebb_status launch_gemv(ebb_internal_kernel *kernel, ebb_stream *stream,
-                              const ebb_product *p) {
-    const ebb_factor *f = p->factors;
-    return ebb_launch_directly(
-        kernel, stream, ebb_internal_box_1(p->c->dims[0]),
-        (const void *[]){p->c, p->a, p->b, &f[0].number, &f[0].scalar, &f[1].number, &f[1].scalar});
+static ebb_array with_last_axis(ebb_array array) {
+    array.dims[array.rank] = array.strides[array.rank] = 1;
+    array.rank++;
+    return array;
 }
 
-static ebb_array with_last_axis(ebb_array matrix) {
-    matrix.rank = 3;
-    matrix.dims[2] = matrix.strides[2] = 1;
-    return matrix;
+/* The three arrays come first among the kernel's parameters, and alpha and beta follow. */
+static ebb_status launch(ebb_job job, const ebb_array arrays[3], const ebb_factor *f) {
+    return ebb_run_directly(job, (const void *[]){&arrays[0], &arrays[1], &arrays[2], &f[0].number,
+                                                  &f[0].scalar, &f[1].number, &f[1].scalar});
 }
 
-/* The kernel runs along the rows of b. If only a's columns lie along memory, it does the transposed
- * product instead. */
-static ebb_status launch_gemm(ebb_internal_kernel *kernel, ebb_stream *stream,
-                              const ebb_product *p) {
-    const ebb_factor *f = p->factors;
-    bool flips = p->b->strides[1] != 1 && p->a->strides[0] == 1;
-    ebb_array c = with_last_axis(flips ? ebb_transpose(*p->c) : *p->c);
-    ebb_array a = with_last_axis(flips ? ebb_transpose(*p->b) : *p->a);
-    ebb_array b = flips ? ebb_transpose(*p->a) : *p->b;
-    int64_t columns = stream->device->facts.is_gpu
-                          ? GPU_TILE_COLUMNS
-                          : CPU_TILE_BYTES / (int64_t)ebb_dtype_size(c.dtype);
-    return ebb_launch_directly(
-        kernel, stream,
-        ebb_internal_box_2((c.dims[0] - 1) / TILE_ROWS + 1, (c.dims[1] - 1) / columns + 1),
-        (const void *[]){&c, &a, &b, &f[0].number, &f[0].scalar, &f[1].number, &f[1].scalar});
+static ebb_internal_box tiles_of(const ebb_array *c, int64_t rows, int64_t columns) {
+    return ebb_internal_box_2((c->dims[0] - 1) / rows + 1, (c->dims[1] - 1) / columns + 1);
+}
+
+/* The CPU's kernel runs along the rows of b. If only a's columns lie along memory, it does the
+ * transposed product instead. */
+static ebb_status launch_gemm(ebb_job job, const ebb_product *p) {
+    const ebb_device_facts *facts = &job.binding.stream->device->facts;
+    const int64_t size = (int64_t)ebb_dtype_size(p->c->dtype);
+    if (facts->is_gpu && facts->max_group_items >= (size_t)SIDE * SIDE) {
+        job.kernel = ebb_find_kernel(tiled_gemm_variants, p->c->dtype);
+        job.box = tiles_of(p->c, (int64_t)SIDE * OWN(size), (int64_t)SIDE * OWN(size));
+        return launch(job, (ebb_array[]){*p->c, *p->a, *p->b}, p->factors);
+    }
+    const bool flips = p->b->strides[1] != 1 && p->a->strides[0] == 1;
+    const ebb_array arrays[] = {with_last_axis(flips ? ebb_transpose(*p->c) : *p->c),
+                                with_last_axis(flips ? ebb_transpose(*p->b) : *p->a),
+                                flips ? ebb_transpose(*p->a) : *p->b};
+    job.kernel = ebb_find_kernel(gemm_variants, p->c->dtype);
+    job.box = tiles_of(&arrays[0], TILE_ROWS, TILE_BYTES / size);
+    return launch(job, arrays, p->factors);
+}
+
+/* Without a column, there is no first term to carry the old y. gemm needs none. */
+static ebb_status launch_gemv(ebb_job job, const ebb_product *p) {
+    const ebb_array *a = p->a;
+    const ebb_array y_as_column = with_last_axis(*p->c);
+    if (a->dims[1] == 0) {
+        const ebb_array x_as_column = with_last_axis(*p->b);
+        return launch_gemm(job, &(ebb_product){&y_as_column, a, &x_as_column, p->factors});
+    }
+    job.box = ebb_internal_box_2(a->dims[0], a->dims[1]);
+    job.result = p->c;
+    job.has_adjacent_rows = a->strides[0] < a->strides[1];
+    return launch(job, (ebb_array[]){*a, *p->b, y_as_column}, p->factors);
 }
 
 static ebb_status multiply(ebb_operation *operation, int rank, const ebb_coefficient *alpha,
@@ -80,8 +106,20 @@ static ebb_status multiply(ebb_operation *operation, int rank, const ebb_coeffic
     ebb_factor_from(&factors[1], operation, beta);
     bool done = false;
     EBB_TRY(ebb_vendor_multiply(operation->stream, &product, &done));
-    return done ? EBB_OK
-                : (rank == 1 ? launch_gemv : launch_gemm)(kernel, operation->stream, &product);
+    const ebb_job job = {kernel, .binding = {.stream = operation->stream}};
+    return done ? EBB_OK : (rank == 1 ? launch_gemv : launch_gemm)(job, &product);
+}
+
+static ebb_status gemm(const ebb_array *c, ebb_coefficient alpha, const ebb_array *a,
+                       const ebb_array *b, ebb_coefficient beta) {
+    const bool are_real_numbers = !alpha.scalar && !beta.scalar && alpha.im == 0 && beta.im == 0;
+    if (are_real_numbers && fabs(alpha.re) >= FLT_MIN && beta.re == 0 &&
+        ebb_multiply_if_small(c, alpha.re, a, b))
+        return EBB_OK;
+    ebb_operation operation = {
+        "multiply matrices", 1,
+        .operands = {{"c", c}, {"a", a}, {"b", b}, {"alpha", alpha.scalar}, {"beta", beta.scalar}}};
+    return ebb_operation_end(&operation, multiply(&operation, 2, &alpha, &beta));
 }
 
 /* The parentheses keep the macros of the same names away. */
@@ -97,13 +135,9 @@ ebb_status(ebb_gemv)(ebb_array y, ebb_coefficient alpha, ebb_array a, ebb_array 
 
 ebb_status(ebb_gemm)(ebb_array c, ebb_coefficient alpha, ebb_array a, ebb_array b,
                      ebb_coefficient beta) {
-    ebb_operation operation = {
-        "multiply matrices", 1,
-        .operands = {
-            {"c", &c}, {"a", &a}, {"b", &b}, {"alpha", alpha.scalar}, {"beta", beta.scalar}}};
-    return ebb_operation_end(&operation, multiply(&operation, 2, &alpha, &beta));
+    return gemm(&c, alpha, &a, &b, beta);
 }
 
 ebb_status ebb_matmul(ebb_array c, ebb_array a, ebb_array b) {
-    return ebb_gemm(c, 1, a, b, 0);
+    return gemm(&c, (ebb_coefficient){.re = 1}, &a, &b, (ebb_coefficient){0});
 }

@@ -28,7 +28,8 @@ static ebb_status choose_stream(ebb_operation *operation) {
 
 ebb_status ebb_operation_check(ebb_operation *operation) {
     EACH_OPERAND (operand, operation, 0) {
-        ebb_status status = ebb_array_check(operand->array);
+        ebb_status status = is_output(operation, operand) ? ebb_array_check_writable(operand->array)
+                                                          : ebb_array_check(operand->array);
         if (status != EBB_OK)
             return ebb_explain(status, "%s", operand->name);
         ebb_stream *stream = ebb_array_stream_of(operand->array);
@@ -51,18 +52,24 @@ ebb_status ebb_check_types_from(const ebb_operation *operation, int first) {
 
 ebb_status ebb_check_rank(const ebb_operation *operation, int number, int rank) {
     const ebb_operand *operand = &operation->operands[number];
-    if (operand->array && operand->array->rank != rank)
-        return ebb_fail(EBB_ERROR_ARGUMENT, "%s must have rank %d. Use ebb_reshape or ebb_select",
-                        operand->name, rank);
-    return EBB_OK;
+    if (!operand->array || operand->array->rank == rank)
+        return EBB_OK;
+    int long_axes = 0;
+    for (int axis = 0; axis < operand->array->rank; axis++)
+        long_axes += operand->array->dims[axis] != 1;
+    const bool can_reshape = long_axes <= rank && ebb_is_contiguous(*operand->array);
+    return ebb_fail(EBB_ERROR_ARGUMENT, "%s must have rank %d%s", operand->name, rank,
+                    can_reshape                   ? ". Use ebb_reshape"
+                    : operand->array->rank > rank ? ". Pick a part with ebb_select"
+                                                  : "");
 }
 
 ebb_status ebb_check_dims(const ebb_operation *operation, int first, int second) {
     const ebb_operand *a = &operation->operands[first];
     const ebb_operand *b = &operation->operands[second];
     if (b->array && !ebb_have_same_dims(a->array, b->array))
-        return ebb_fail(EBB_ERROR_ARGUMENT, "the dims of %s and %s differ. Reshape or slice one",
-                        a->name, b->name);
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the dims of %s and %s differ%s", a->name, b->name,
+                        ebb_dims_advice(a->array, b->array));
     return EBB_OK;
 }
 
@@ -137,14 +144,15 @@ ebb_status ebb_operation_end(ebb_operation *operation, ebb_status status) {
 
 ebb_status ebb_pick_kernel(const ebb_variant *variants, ebb_dtype dtype,
                            ebb_internal_kernel **kernel) {
-    const char *names[16];
-    size_t count = 0;
     *kernel = ebb_find_kernel(variants, dtype);
     if (*kernel)
         return EBB_OK;
-    for (; variants[count].dtype; count++)
-        names[count] = ebb_dtype_name(variants[count].dtype);
-    names[count] = NULL;
+    size_t count = 0;
+    while (variants[count].dtype)
+        count++;
+    const char *names[count + 1];
+    for (size_t i = 0; i <= count; i++)
+        names[i] = i < count ? ebb_dtype_name(variants[i].dtype) : NULL;
     return ebb_fail(EBB_ERROR_UNSUPPORTED, "it takes %s, and not %s", ebb_choices_text(names).chars,
                     ebb_dtype_text(dtype).chars);
 }
@@ -159,9 +167,7 @@ ebb_array ebb_result_or_raise(ebb_status status, const ebb_array *result, const 
 }
 
 ebb_array ebb_scratch_vector(ebb_block *block, size_t offset, ebb_dtype dtype, int64_t length) {
-    static ebb_internal_lifetime endless;
-    ebb_array vector = {
-        .dtype = dtype, .dims = {length}, .strides = {1}, .rank = 1, .internal_lifetime = &endless};
+    ebb_array vector = {.dtype = dtype, .dims = {length}, .strides = {1}, .rank = 1};
     ebb_array_place(&vector, block, offset);
     return vector;
 }

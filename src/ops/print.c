@@ -4,6 +4,7 @@
 #include <ebbpool/ops.h>
 
 #include <inttypes.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,6 +64,19 @@ static void print_axis(FILE *file, const ebb_array *packed, int axis, int64_t fi
     fputc(']', file);
 }
 
+/* In the C locale, since a decimal comma could not be told from the commas between elements. */
+static ebb_status print_line(FILE *file, const ebb_array *packed) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return ebb_fail_host_memory();
+    locale_t own = uselocale(plain);
+    print_axis(file, packed, 0, 0);
+    fputc('\n', file);
+    uselocale(own);
+    freelocale(plain);
+    return ebb_check_written(file);
+}
+
 static ebb_status print(const ebb_array *array, FILE *file) {
     EBB_TRY(ebb_array_check(array));
     if (!file)
@@ -73,11 +87,8 @@ static ebb_status print(const ebb_array *array, FILE *file) {
     ebb_array packed = ebb_array_packed_like(array, NULL, &bytes);
     packed.data = malloc(bytes + 1);
     ebb_status status = packed.data ? ebb_download(packed.data, *array) : ebb_fail_host_memory();
-    if (status == EBB_OK) {
-        print_axis(file, &packed, 0, 0);
-        fputc('\n', file);
-        status = ebb_check_written(file);
-    }
+    if (status == EBB_OK)
+        status = print_line(file, &packed);
     free(packed.data);
     return status;
 }

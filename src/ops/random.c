@@ -1,9 +1,14 @@
+/* From this many blocks on, a second thread pays (`make bench ONLY=threads`). */
+#define EBB_PARALLEL_ITEMS (1 << 14)
+
 #include "array/move.h"
 #include "base/os.h"
+#include "builtin/dense.h"
+#include "builtin/direct.h"
+#include "copy/by_kernel.h"
 #include "device/workspace.h"
-#include "kernel/direct.h"
 #include "ops/operation.h"
-#include "ops/vectors.h"
+#include "ops/philox_x86.h"
 
 #include "ops/kernels/random.h"
 
@@ -66,51 +71,46 @@ static ebb_status check_range(const drawing *asked, ebb_dtype dtype) {
 static ebb_status prepare(drawing *asked, ebb_dtype dtype) {
     bool of_integers = asked->kind == EBB_INTERNAL_INTEGERS;
     EBB_TRY(ebb_pick_kernel(distributions[asked->kind].variants, dtype, &asked->kernel));
-    asked->per_block = of_integers ? 1 : 16 / (int64_t)ebb_dtype_size(dtype);
+    asked->per_block = of_integers ? 1 : dtype == EBB_F32 ? 4 : 2;
     return of_integers ? check_range(asked, dtype) : EBB_OK;
 }
 
-static ebb_status draw_blocks(const drawing *asked, ebb_stream *stream, const ebb_array *vector,
+/* Points the drawing at this thread's next block. Gives the blocks that so many elements take. */
+static int64_t aim(drawing *asked, int64_t length) {
+    const ebb_random_state now = ebb_get_random_state();
+    asked->from = (generator){now.seed, now.sequence, now.position, (uint64_t)asked->low,
+                              (uint64_t)asked->high - (uint64_t)asked->low};
+    return ((length - 1) >> __builtin_ctzll((uint64_t)asked->per_block)) + 1;
+}
+
+static ebb_status draw_vector(const drawing *asked, ebb_stream *stream, const ebb_array *vector,
                               int64_t blocks) {
-    uint64_t count = (uint64_t)asked->high - (uint64_t)asked->low;
     return ebb_launch_directly(asked->kernel, stream, ebb_internal_box_1(blocks),
-                               (const void *[]){vector, &asked->from, &asked->low, &count});
+                               (const void *[]){vector, &asked->from});
 }
 
-static int64_t blocks_for(const drawing *asked, const ebb_array *array) {
-    return (ebb_length(*array) - 1) / asked->per_block + 1;
-}
-
-/* For what the kernels cannot write in place: part of a block, or a view that is not a vector. */
+/* For a view that is not a vector. */
 static ebb_status draw_through_workspace(const drawing *asked, ebb_stream *stream,
-                                         const ebb_array *array) {
-    int64_t blocks = blocks_for(asked, array);
+                                         const ebb_array *array, int64_t blocks) {
     size_t bytes;
     ebb_array packed = ebb_array_packed_like(array, NULL, &bytes);
     ebb_workspace *workspace;
-    EBB_TRY(ebb_workspace_take(stream, ebb_round_up(bytes, 16), &workspace));
-    ebb_array drawn =
-        ebb_scratch_vector(&workspace->block, 0, array->dtype, blocks * asked->per_block);
+    EBB_TRY(ebb_workspace_take(stream, bytes, &workspace));
+    ebb_array drawn = ebb_scratch_vector(&workspace->block, 0, array->dtype, ebb_length(*array));
     ebb_array_place(&packed, &workspace->block, 0);
-    ebb_status status = draw_blocks(asked, stream, &drawn, blocks);
+    ebb_status status = draw_vector(asked, stream, &drawn, blocks);
     if (status == EBB_OK)
-        status = ebb_move(array, &packed);
+        status = ebb_move_with(array, &packed, ebb_copy_by_kernel);
     ebb_workspace_put_back(workspace);
     return status;
 }
 
-/* The rest comes first, so that nothing is written if it gets no workspace. */
-static ebb_status draw(const drawing *asked, ebb_stream *stream, ebb_array array) {
-    if (array.rank != 1 && !ebb_is_contiguous(array))
-        return draw_through_workspace(asked, stream, &array);
-    ebb_array vector = array.rank == 1 ? array : ebb_reshape(array, ebb_length(array));
-    int64_t blocks = vector.dims[0] / asked->per_block;
-    ebb_array rest = ebb_slice(vector, 0, blocks * asked->per_block, vector.dims[0]);
-    drawing later = *asked;
-    later.from.position += (uint64_t)blocks;
-    if (rest.dims[0] > 0)
-        EBB_TRY(draw_through_workspace(&later, stream, &rest));
-    return blocks > 0 ? draw_blocks(asked, stream, &vector, blocks) : EBB_OK;
+static ebb_status draw(const drawing *asked, ebb_stream *stream, const ebb_array *array,
+                       int64_t blocks) {
+    if (array->rank != 1 && !ebb_is_contiguous(*array))
+        return draw_through_workspace(asked, stream, array, blocks);
+    const ebb_array vector = array->rank == 1 ? *array : ebb_reshape(*array, ebb_length(*array));
+    return draw_vector(asked, stream, &vector, blocks);
 }
 
 static ebb_status run(ebb_operation *operation, drawing *asked, const ebb_array *array) {
@@ -119,14 +119,33 @@ static ebb_status run(ebb_operation *operation, drawing *asked, const ebb_array 
     if (ebb_array_is_empty(array))
         return EBB_OK;
     EBB_TRY(ebb_operation_start(operation));
-    ebb_random_state now = ebb_get_random_state();
-    asked->from = (generator){now.seed, now.sequence, now.position};
-    EBB_TRY(draw(asked, operation->stream, *array));
-    own.state.position += (uint64_t)blocks_for(asked, array);
+    const int64_t blocks = aim(asked, ebb_length(*array));
+    EBB_TRY(draw(asked, operation->stream, array, blocks));
+    own.state.position += (uint64_t)blocks;
     return EBB_OK;
 }
 
+/* All the kernels' forms have one layout. */
+static bool draw_dense(drawing *asked, const ebb_array *array) {
+    const int64_t length = ebb_dense_length(array);
+    if (length == 0 || length >= EBB_PARALLEL_ITEMS || asked->kind == EBB_INTERNAL_INTEGERS ||
+        (array->dtype != EBB_F64 && array->dtype != EBB_F32))
+        return false;
+    prepare(asked, array->dtype);
+    const int64_t blocks = aim(asked, length);
+    const struct __attribute__((may_alias)) {
+        ebb_internal_word data, dim, stride;
+        generator from;
+    } form = {(intptr_t)array->data, length, 1, asked->from};
+    ebb_dense_run(asked->kernel, &form, blocks);
+    ebb_count_launch_on(array);
+    own.state.position += (uint64_t)blocks;
+    return true;
+}
+
 static ebb_status fill(const ebb_array *array, drawing asked) {
+    if (draw_dense(&asked, array))
+        return EBB_OK;
     ebb_operation operation = {distributions[asked.kind].verb, 1,
                                .operands = {{"the array", array}}};
     return ebb_operation_end(&operation, run(&operation, &asked, array));

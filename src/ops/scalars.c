@@ -1,6 +1,5 @@
 /* Single values: making a scalar, and reading and writing a bit. */
-#include "array/fill.h"
-#include "kernel/direct.h"
+#include "builtin/direct.h"
 #include "ops/operation.h"
 
 #include "ops/kernels/bits.h"

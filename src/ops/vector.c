@@ -1,8 +1,9 @@
 /* The BLAS routines that change vectors. */
-#include "kernel/direct.h"
-#include "ops/dense.h"
-#include "ops/vectors.h"
-#include "ops/vendor.h"
+#include "builtin/dense.h"
+#include "builtin/direct.h"
+#include "builtin/slabs.h"
+#include "builtin/vectors.h"
+#include "ops/coefficient.h"
 
 #include "ops/kernels/vector.h"
 
@@ -10,7 +11,6 @@ typedef struct {
     const ebb_variant variants[3];
     int arrays; /* They are the first operands, and the coefficients follow. */
     int coefficients;
-    bool is_axpy;
 } routine;
 
 static ebb_status check(ebb_operation *operation, const routine *kind,
@@ -34,41 +34,42 @@ static ebb_status run(ebb_operation *operation, const routine *kind,
         return EBB_OK;
     EBB_TRY(ebb_operation_start(operation));
     ebb_factor factors[2];
-    ebb_slabs slabs;
-    bool done = false;
-    for (int i = 0; i < kind->coefficients; i++)
+    const void *others[5] = {NULL};
+    for (size_t i = 0; i < (size_t)kind->coefficients; i++) {
         ebb_factor_from(&factors[i], operation, given[i]);
-    ebb_slabs_start(&slabs, arrays, kind->arrays, false);
-    if (kind->is_axpy)
-        EBB_TRY(ebb_vendor_axpy(operation->stream, &slabs, factors, &done));
-    const void *others[] = {&factors[0].number, &factors[0].scalar, &factors[1].number,
-                            &factors[1].scalar};
-    return done ? EBB_OK
-                : ebb_slabs_launch(&slabs, kernel, operation->stream, others,
-                                   2 * kind->coefficients);
+        others[2 * i] = &factors[i].number;
+        others[2 * i + 1] = &factors[i].scalar;
+    }
+    if (operation->outputs == 1)
+        return ebb_map_elements(kernel, operation->stream, arrays, kind->arrays, others);
+    ebb_slabs slabs;
+    ebb_slabs_merge(&slabs, operation->stream, arrays, kind->arrays);
+    ebb_slabs_cut_for_device(&slabs, 0);
+    return ebb_slabs_run(&slabs, (ebb_job){.kernel = kernel}, others);
 }
 
 /* For axpy, and without x for scal. */
-static inline bool run_dense(const routine *kind, const ebb_array *y, const ebb_array *x,
-                             const ebb_coefficient *alpha) {
-    ebb_dense_call call;
-    int64_t length = ebb_dense_length(y, y);
-    call.kernel = ebb_find_kernel(kind->variants, y->dtype);
-    if (!length || !call.kernel || (x && !ebb_dense_beside(x, y, length)) ||
+EBB_INTERNAL_INLINE bool run_dense(const routine *kind, const ebb_array *y, const ebb_array *x,
+                                   const ebb_coefficient *alpha) {
+    const ebb_internal_kernel *kernel = ebb_find_kernel(kind->variants, y->dtype);
+    const int64_t length = ebb_dense_length(y);
+    if (!kernel || !length || (x && !ebb_dense_beside(x, y, length)) ||
         (alpha->scalar ? !ebb_dense_scalar(alpha->scalar, y->dtype, y, length) : alpha->im != 0))
         return false;
-    ebb_dense_bind(&call, 0, y->data, length);
+    ebb_dense_form form;
+    ebb_dense_bind(&form, 0, y->data);
     if (x)
-        ebb_dense_bind(&call, 1, x->data, length);
-    ebb_number_from(ebb_dense_parameter(&call, kind->arrays), y->dtype, alpha);
-    ebb_dense_run(&call, y, length);
+        ebb_dense_bind(&form, 1, x->data);
+    ebb_number_from(ebb_dense_parameter(&form, kernel, kind->arrays + 1), y->dtype, alpha);
+    ebb_count_launch_on(y);
+    ebb_dense_run(kernel, &form, length);
     return true;
 }
 
 /* The parentheses keep the macros of the same names away. */
 
 ebb_status(ebb_axpy)(ebb_array y, ebb_coefficient alpha, ebb_array x) {
-    static const routine axpy = {{EBB_REAL_VARIANTS(axpy)}, 2, 1, true};
+    static const routine axpy = {{EBB_REAL_VARIANTS(axpy)}, 2, 1};
     if (run_dense(&axpy, &y, &x, &alpha))
         return EBB_OK;
     ebb_operation operation = {"do axpy", 1,
@@ -78,7 +79,7 @@ ebb_status(ebb_axpy)(ebb_array y, ebb_coefficient alpha, ebb_array x) {
 }
 
 ebb_status(ebb_scal)(ebb_array x, ebb_coefficient alpha) {
-    static const routine scal = {{EBB_REAL_VARIANTS(scal)}, 1, 1, false};
+    static const routine scal = {{EBB_REAL_VARIANTS(scal)}, 1, 1};
     if (run_dense(&scal, &x, NULL, &alpha))
         return EBB_OK;
     ebb_operation operation = {"do scal", 1, .operands = {{"x", &x}, {"alpha", alpha.scalar}}};
@@ -87,7 +88,7 @@ ebb_status(ebb_scal)(ebb_array x, ebb_coefficient alpha) {
 }
 
 ebb_status(ebb_rot)(ebb_array x, ebb_array y, ebb_coefficient c, ebb_coefficient s) {
-    static const routine rot = {{EBB_REAL_VARIANTS(rot)}, 2, 2, false};
+    static const routine rot = {{EBB_REAL_VARIANTS(rot)}, 2, 2};
     ebb_operation operation = {
         "do rot", 2, .operands = {{"x", &x}, {"y", &y}, {"c", c.scalar}, {"s", s.scalar}}};
     return ebb_operation_end(&operation,

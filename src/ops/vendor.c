@@ -1,6 +1,7 @@
 #include "ops/vendor.h"
 
-#include "array/fill.h"
+#include "array/axes.h"
+#include "copy/fill.h"
 #include "device/workspace.h"
 #include "ops/libraries.h"
 
@@ -11,7 +12,7 @@
 
 /* Complex elements may be aligned only to their parts. */
 static bool is_aligned(const ebb_array *array) {
-    return (array->internal_offset & (ebb_internal_size(array->dtype) - 1)) == 0;
+    return ebb_array_alignment(array) >= ebb_internal_size(array->dtype);
 }
 
 static bool take_operand(ebb_blas_operand *operand, const ebb_array *array, int64_t stride,
@@ -21,11 +22,11 @@ static bool take_operand(ebb_blas_operand *operand, const ebb_array *array, int6
     return stride <= INT_MAX && is_aligned(array);
 }
 
-/* Vendors work out an element's place in 32 bits too. */
+/* Vendors work out an element's place in 32 bits too, and take no stride of 0. */
 static bool take_vector(ebb_blas_operand *operand, const ebb_array *array) {
     int64_t length = array->dims[array->rank - 1];
     int64_t stride = length > 1 ? array->strides[array->rank - 1] : 1;
-    return length * stride <= INT_MAX && take_operand(operand, array, stride, false);
+    return stride > 0 && length * stride <= INT_MAX && take_operand(operand, array, stride, false);
 }
 
 /* Column-major, if the given axis runs along memory. */
@@ -51,8 +52,7 @@ static ebb_status find_vendor(const ebb_stream *stream, const ebb_blas_call *cal
     bool is_open = false;
     const char *note;
     if (offer && offer->routines >> call->routine & 1 &&
-        (offer->takes_device_scalars || !call->scalars_on_device) &&
-        (call->routine >= EBB_BLAS_GEMV || call->m >= offer->shortest_vector))
+        (offer->takes_device_scalars || !call->scalars_on_device))
         EBB_TRY(ebb_open_blas(number, &is_open, &note));
     *blas = is_open ? offer : NULL;
     return EBB_OK;
@@ -84,7 +84,7 @@ static ebb_status place_on_device(const ebb_factor *factor, ebb_block *block, si
     ebb_array slot = ebb_scratch_vector(block, offset, factor->scalar.dtype, 1);
     const ebb_array *place = ebb_factor_is_on_device(factor) ? &factor->scalar : &slot;
     *address = ebb_block_address(place->internal_block, place->internal_offset);
-    return place == &slot ? ebb_array_fill_element(&slot, &factor->number) : EBB_OK;
+    return place == &slot ? ebb_fill_element(&slot, &factor->number) : EBB_OK;
 }
 
 static ebb_status run_in(const ebb_blas *blas, ebb_block *scratch, ebb_blas_call *call,
@@ -123,32 +123,25 @@ static ebb_status offer(ebb_stream *stream, ebb_blas_call *call, const ebb_facto
     return status;
 }
 
-/* Whether the two slabs are all of their arrays, and vectors. */
-static bool take_vectors(ebb_blas_call *call, const ebb_slabs *slabs, ebb_blas_operand *first,
-                         ebb_blas_operand *second) {
-    const ebb_array *views = slabs->views;
-    call->dtype = views->dtype;
-    call->m = (int)views->dims[2];
-    return views->dims[1] == 1 && take_vector(first, &views[0]) && take_vector(second, &views[1]);
+static ebb_array as_vector(const ebb_array *array, const ebb_axis *axis, int number) {
+    ebb_array vector = *array;
+    vector.rank = 1;
+    vector.dims[0] = (int64_t)axis->count;
+    vector.strides[0] = (int64_t)(axis->pitches[number] / ebb_dtype_size(array->dtype));
+    return vector;
 }
 
-ebb_status ebb_vendor_axpy(ebb_stream *stream, const ebb_slabs *slabs, const ebb_factor *alpha,
-                           bool *done) {
-    ebb_blas_call call = {EBB_BLAS_AXPY, .alpha = &alpha->number};
-    /* Fortran's rules, which vendors keep, forbid an input that is the output. */
-    bool is_in_place = slabs->views[0].data == slabs->views[1].data;
-    if (ebb_factor_is_on_device(alpha) || is_in_place ||
-        !take_vectors(&call, slabs, &call.c, &call.a))
+ebb_status ebb_vendor_dot(ebb_stream *stream, const ebb_array *result, const ebb_array *x,
+                          const ebb_array *y, bool *done) {
+    ebb_axes axes;
+    ebb_axes_merge(&axes, (const ebb_array *[]){x, y}, 2);
+    if (axes.rank > 1)
         return EBB_OK;
-    return offer(stream, &call, NULL, done);
-}
-
-ebb_status ebb_vendor_dot(ebb_stream *stream, const ebb_array *result, const ebb_slabs *slabs,
-                          bool *done) {
-    ebb_blas_call call = {EBB_BLAS_DOT, .scalars_on_device = !ebb_stream_is_host(stream)};
-    /* A CPU's BLAS adds in long runs, which in f32 is 1% off at 2^25 elements. */
-    bool would_lose_digits = ebb_stream_is_host(stream) && result->dtype == EBB_F32;
-    if (would_lose_digits || !take_vectors(&call, slabs, &call.a, &call.b) ||
+    const ebb_axis *axis = axes.rank > 0 ? axes.axes : &(ebb_axis){.count = 1};
+    const ebb_array first = as_vector(x, axis, 0);
+    const ebb_array second = as_vector(y, axis, 1);
+    ebb_blas_call call = {EBB_BLAS_DOT, x->dtype, (int)axis->count, .scalars_on_device = true};
+    if (!take_vector(&call.a, &first) || !take_vector(&call.b, &second) ||
         !take_operand(&call.c, result, 1, false))
         return EBB_OK;
     return offer(stream, &call, NULL, done);

@@ -4,13 +4,10 @@
 #define EBB_OPS_VENDOR_H
 
 #include "ops/coefficient.h"
-#include "ops/slabs.h"
 
-/* The slabs are of y and x, and of x and y. */
-ebb_status ebb_vendor_axpy(ebb_stream *stream, const ebb_slabs *slabs, const ebb_factor *alpha,
-                           bool *done);
-ebb_status ebb_vendor_dot(ebb_stream *stream, const ebb_array *result, const ebb_slabs *slabs,
-                          bool *done);
+/* The inputs are not empty. */
+ebb_status ebb_vendor_dot(ebb_stream *stream, const ebb_array *result, const ebb_array *x,
+                          const ebb_array *y, bool *done);
 
 /* c = alpha * a b + beta * c, where c is not empty. It and b are both vectors or both matrices. */
 typedef struct {

@@ -18,6 +18,12 @@ typedef struct {
     size_t bytes; /* Known once the dims have been checked. */
 } request;
 
+/* src/copy replaces this in any program that links it. One that only uses scopes links no kernels,
+ * and leaves its zeros and ones to the driver. */
+__attribute__((weak)) ebb_status ebb_fill_new_array(const ebb_array *array, double value) {
+    return ebb_array_fill_number(array, value);
+}
+
 /* For a warm pool on a device, this does what the inline path does on the CPU. False if the request
  * needs the long way. */
 static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes, size_t *offset) {
@@ -73,7 +79,7 @@ static ebb_status place_and_fill(ebb_stack *stack, const request *asked, ebb_ent
         ebb_record_attach(&entry->record, ebb_stack_core(stack), &stack->state->on_stream, array,
                           asked->bytes, asked->site);
     if (asked->intent == EBB_INTERNAL_ZEROS || asked->intent == EBB_INTERNAL_ONES)
-        return ebb_array_fill_number(array, asked->intent == EBB_INTERNAL_ONES);
+        return ebb_fill_new_array(array, asked->intent == EBB_INTERNAL_ONES);
     return entry && ebb_record_lacks_poison(&entry->record) ? ebb_array_poison(array) : EBB_OK;
 }
 
@@ -126,12 +132,28 @@ static ebb_status acquire_the_long_way(ebb_scope scope, const request *asked, eb
     return status;
 }
 
+/* For a warm pool on the CPU, this does what the inline path does, and then fills, which cannot
+ * fail there. False if the request needs the long way. */
+static inline bool bump_and_fill(ebb_scope scope, const request *asked, ebb_array *array) {
+    uintptr_t start;
+    if (asked->bytes == 0 || ebb_dtype_kind(asked->dtype) == EBB_INTERNAL_OPAQUE ||
+        !ebb_internal_bump(scope, asked->bytes, &start))
+        return false;
+    const ebb_internal_stack *stack = &scope.pool->inlined;
+    ebb_array_place(array, stack->block, start - stack->block_start);
+    tie_to_scope(array, scope);
+    ebb_fill_new_array(array, asked->intent == EBB_INTERNAL_ONES);
+    return true;
+}
+
 /* Always inlined, so that for ebb_new, whose rank is 1, the loop over the dims folds away. */
 EBB_INTERNAL_INLINE ebb_status acquire(ebb_scope scope, request *asked, ebb_array *array) {
     size_t offset;
     EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
-    if (asked->intent > EBB_INTERNAL_TRY ||
-        !bump_on_device(scope, asked->dtype, asked->bytes, &offset))
+    if (asked->intent > EBB_INTERNAL_TRY)
+        return bump_and_fill(scope, asked, array) ? EBB_OK
+                                                  : acquire_the_long_way(scope, asked, array);
+    if (!bump_on_device(scope, asked->dtype, asked->bytes, &offset))
         return acquire_the_long_way(scope, asked, array);
     ebb_array_place(array, scope.pool->inlined.block, offset);
     tie_to_scope(array, scope);

@@ -49,7 +49,7 @@ use_prefix prefix
 echo "A program that only uses scopes links neither kernels nor BLAS:"
 nm a.out >linked
 grep -q ebb_internal_open_cpu_slowly linked
-if grep -E 'ebb_job_start|ebb_vendor_blas|ebb_.*_blas$' linked; then exit 1; fi
+if grep -E 'ebb_job_run|ebb_vendor_blas|ebb_.*_blas$' linked; then exit 1; fi
 
 echo "The other targets work, and the lint runs from CMake:"
 project others "C CXX" <<END

@@ -38,10 +38,10 @@ typedef struct ebb_internal_shared {
 /* What binding has learnt of a launch's arrays. */
 typedef struct ebb_internal_binding {
     ebb_stream *stream; /* The first one's, unless the caller named a stream. */
-    bool has_other_streams;
-    bool is_strided;   /* Some last stride is not 1. */
-    bool is_wrong;     /* One is dead, or not of its declared type and rank. */
-    bool names_stream; /* For the inline path alone. */
+    bool needs_care;    /* Some array has another stream, or a stride of 0. */
+    bool is_strided;    /* Some last stride is not 1. */
+    bool is_wrong;      /* One is dead, or not of its declared type and rank. */
+    bool names_stream;  /* For the inline path alone. */
 } ebb_internal_binding;
 
 /* A form is written in words, since its fields may be const. It starts with the address, the dims
@@ -77,9 +77,15 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     if (!binding->stream && !binding->names_stream)
         binding->stream = stream;
     if (!EBB_INTERNAL_LIKELY(stream == binding->stream))
-        binding->has_other_streams = true;
-    if (rank > 0 && !EBB_INTERNAL_LIKELY(given->strides[rank - !!rank] == 1))
+        binding->needs_care = true;
+    EBB_INTERNAL_UNROLL
+    for (int axis = 0; axis < rank - 1; axis++)
+        if (!EBB_INTERNAL_LIKELY(given->strides[axis] != 0))
+            binding->needs_care = true;
+    if (rank > 0 && !EBB_INTERNAL_LIKELY(given->strides[rank - !!rank] == 1)) {
         binding->is_strided |= given->dims[rank - !!rank] > 1;
+        binding->needs_care |= given->strides[rank - !!rank] == 0;
+    }
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
@@ -124,15 +130,42 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
 typedef struct ebb_internal_addresses {
     void *list[EBB_INTERNAL_MAX_ADDRESSES];
     int count;
+    uintptr_t ends[EBB_INTERNAL_MAX_ADDRESSES]; /* Just past each array's last element. */
 } ebb_internal_addresses;
 
 /* Gives the list's next address, and leaves `address` in its place. */
-EBB_INTERNAL_INLINE void *ebb_internal_trade(ebb_internal_addresses *addresses, void *address) {
+EBB_INTERNAL_INLINE void *ebb_internal_trade(ebb_internal_addresses *addresses, void *address,
+                                             int64_t bytes) {
     if (addresses->count == EBB_INTERNAL_MAX_ADDRESSES)
         return address;
     void *listed = addresses->list[addresses->count];
+    addresses->ends[addresses->count] =
+        EBB_INTERNAL_POINTER(uintptr_t, address) + EBB_INTERNAL_CAST(uintptr_t, bytes);
     addresses->list[addresses->count++] = address;
     return listed;
+}
+
+/* Whether the list has all of a form's arrays, and no two of them span a common byte. */
+EBB_INTERNAL_INLINE bool ebb_internal_are_apart(const ebb_internal_addresses *addresses) {
+    EBB_INTERNAL_UNROLL
+    for (int i = 1; i < addresses->count; i++) {
+        EBB_INTERNAL_UNROLL
+        for (int j = 0; j < i; j++)
+            if (EBB_INTERNAL_POINTER(uintptr_t, addresses->list[i]) < addresses->ends[j] &&
+                EBB_INTERNAL_POINTER(uintptr_t, addresses->list[j]) < addresses->ends[i])
+                return false;
+    }
+    return addresses->count < EBB_INTERNAL_MAX_ADDRESSES;
+}
+
+/* The elements from an array's first to its last. */
+EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
+                                              const int64_t *strides) {
+    int64_t span = 1;
+    EBB_INTERNAL_UNROLL
+    for (int axis = 0; axis < rank; axis++)
+        span += (dims[axis] - 1) * strides[axis];
+    return span;
 }
 
 #define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                         \
@@ -153,8 +186,10 @@ EBB_INTERNAL_INLINE void *ebb_internal_trade(ebb_internal_addresses *addresses, 
         return array;                                                                            \
     }                                                                                            \
     EBB_INTERNAL_INLINE form form##_trade(form array, ebb_internal_addresses *addresses) {       \
-        array.internal_data =                                                                    \
-            EBB_INTERNAL_CAST(element *, ebb_internal_trade(addresses, array.internal_data));    \
+        const int64_t bytes = ebb_internal_span(rank, array.dims, array.strides) *               \
+                              EBB_INTERNAL_CAST(int64_t, sizeof(element));                       \
+        array.internal_data = EBB_INTERNAL_CAST(                                                 \
+            element *, ebb_internal_trade(addresses, array.internal_data, bytes));               \
         return array;                                                                            \
     }
 

@@ -11,6 +11,13 @@
  * keep a reduction's lanes in memory, which costs a fused stencil a third of its speed. */
 #define EBB_INTERNAL_BEFORE_TURN __asm__ volatile("");
 
+/* Stands before a loop over half of the lanes, which gcc would unroll before it could vectorise. */
+#ifdef __clang__
+#define EBB_INTERNAL_BEFORE_HALVING
+#else
+#define EBB_INTERNAL_BEFORE_HALVING _Pragma("GCC unroll 4")
+#endif
+
 /* gcc cannot see that a leaf has a first term, and would warn of an uninitialised array. */
 #define EBB_INTERNAL_SEEM_SET(array) __builtin_memset(array, 0, sizeof *(array))
 

@@ -99,18 +99,10 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
             const int64_t internal_end = point.k + internal_run.k;                                 \
             int64_t internal_k = point.k;                                                          \
             if (!internal_has_lanes && internal_run.k >= internal_width) {                         \
-                EBB_INTERNAL_EACH_LANE(internal_width)                                             \
-                    EBB_INTERNAL_LANE = EBB_INTERNAL_LANES_TERM(term, context, point);             \
-                internal_k += internal_width;                                                      \
+                EBB_INTERNAL_FIRST_TURN(term, context, point)                                      \
                 internal_has_lanes = true;                                                         \
             }                                                                                      \
-            for (; internal_has_lanes && internal_k + internal_width <= internal_end;              \
-                 internal_k += internal_width) {                                                   \
-                EBB_INTERNAL_BEFORE_TURN                                                           \
-                EBB_INTERNAL_EACH_LANE(internal_width)                                             \
-                    EBB_INTERNAL_LANE =                                                            \
-                        combine(EBB_INTERNAL_LANE, EBB_INTERNAL_LANES_TERM(term, context, point)); \
-            }                                                                                      \
+            EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, internal_end)                  \
             EBB_INTERNAL_EACH_LANE(internal_end - internal_k)                                      \
                 EBB_INTERNAL_QUEUED = EBB_INTERNAL_LANES_TERM(term, context, point);               \
             internal_queued += internal_end - internal_k;                                          \
@@ -121,6 +113,39 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         }                                                                                          \
         EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
     } while (0)
+
+/* The same, to the bit, for points that lie in one row. It needs no queue. */
+#define EBB_INTERNAL_FOLD_ROW(T, combine, term, context, point, count, result)                     \
+    do {                                                                                           \
+        enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
+        int64_t internal_k = point.k;                                                              \
+        point.k += count;                                                                          \
+        if (point.k - internal_k < internal_width) {                                               \
+            result = term(context, point.i, point.j, internal_k);                                  \
+            while (++internal_k < point.k)                                                         \
+                result = combine(result, term(context, point.i, point.j, internal_k));             \
+            break;                                                                                 \
+        }                                                                                          \
+        T internal_lanes[internal_width];                                                          \
+        EBB_INTERNAL_FIRST_TURN(term, context, point)                                              \
+        EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, point.k)                           \
+        EBB_INTERNAL_TURN(combine, term, context, point, point.k - internal_k)                     \
+        EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
+    } while (0)
+
+#define EBB_INTERNAL_FIRST_TURN(term, context, point)                                              \
+    EBB_INTERNAL_EACH_LANE(internal_width)                                                         \
+        EBB_INTERNAL_LANE = EBB_INTERNAL_LANES_TERM(term, context, point);                         \
+    internal_k += internal_width;
+#define EBB_INTERNAL_TURN(combine, term, context, point, count)                                    \
+    EBB_INTERNAL_EACH_LANE(count)                                                                  \
+        EBB_INTERNAL_LANE =                                                                        \
+            combine(EBB_INTERNAL_LANE, EBB_INTERNAL_LANES_TERM(term, context, point));
+#define EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, end)                               \
+    for (; internal_k + internal_width <= end; internal_k += internal_width) {                     \
+        EBB_INTERNAL_BEFORE_TURN                                                                   \
+        EBB_INTERNAL_TURN(combine, term, context, point, internal_width)                           \
+    }
 
 #define EBB_INTERNAL_EACH_LANE(count) \
     for (int64_t internal_lane = 0; internal_lane < (count); internal_lane++)
@@ -143,17 +168,19 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
 
 /* Combines the second half of the lanes into the first, until one is left. */
 #define EBB_INTERNAL_HALVE(combine, half)                                                          \
+    EBB_INTERNAL_BEFORE_HALVING                                                                    \
     EBB_INTERNAL_EACH_LANE(half < internal_width ? half : 0)                                       \
         EBB_INTERNAL_LANE =                                                                        \
             combine(EBB_INTERNAL_LANE, internal_lanes[internal_lane + half % internal_width]);
+#define EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
+    EBB_INTERNAL_HALVE(combine, 32) EBB_INTERNAL_HALVE(combine, 16) EBB_INTERNAL_HALVE(combine, 8) \
+    EBB_INTERNAL_HALVE(combine, 4) EBB_INTERNAL_HALVE(combine, 2) EBB_INTERNAL_HALVE(combine, 1)   \
+    result = internal_lanes[0];
 #define EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
     if (internal_has_lanes) {                                                                      \
         EBB_INTERNAL_EACH_LANE(internal_queued)                                                    \
             EBB_INTERNAL_LANE = combine(EBB_INTERNAL_LANE, internal_queue[internal_lane]);         \
-        EBB_INTERNAL_HALVE(combine, 32) EBB_INTERNAL_HALVE(combine, 16)                            \
-        EBB_INTERNAL_HALVE(combine, 8) EBB_INTERNAL_HALVE(combine, 4)                              \
-        EBB_INTERNAL_HALVE(combine, 2) EBB_INTERNAL_HALVE(combine, 1)                              \
-        result = internal_lanes[0];                                                                \
+        EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
     } else {                                                                                       \
         result = internal_queue[0];                                                                \
         EBB_INTERNAL_EACH_LANE(internal_queued - 1)                                                \

@@ -126,8 +126,7 @@ EBB_INTERNAL_INLINE bool ebb_internal_can_run_inline(ebb_internal_binding bindin
                                                      ebb_internal_box box, int64_t limit) {
     const int64_t *n = box.end;
     ebb_internal_launches *launches = EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream);
-    bool is_plain =
-        !binding.is_wrong && !binding.has_other_streams && launches && launches->can_be_inline;
+    bool is_plain = !binding.is_wrong && !binding.needs_care && launches && launches->can_be_inline;
     bool is_small =
         (n[0] | n[1] | n[2]) >> 20 == 0 && n[0] * n[1] * n[2] > 0 && n[0] * n[1] * n[2] < limit;
     return is_plain && is_small && !EBB_INTERNAL_CHECKS_BOUNDS;

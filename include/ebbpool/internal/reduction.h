@@ -37,23 +37,28 @@ EBB_INTERNAL_API ebb_status ebb_internal_run_reduction(const ebb_internal_job *j
                                                        ebb_internal_intent intent,
                                                        const char *site);
 
-/* One leaf into a scalar needs no library, if the kernel writes no array that might overlap. */
+/* One leaf into a scalar needs no library. `are_apart` says that no array which the kernel writes
+ * overlaps another or the result. */
 EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
-    const ebb_internal_reducer *reducer, bool writes_arrays, const ebb_internal_job *job,
+    const ebb_internal_reducer *reducer, bool are_apart, const ebb_internal_job *job,
     const ebb_array *result, ebb_internal_intent intent, const char *site) {
     const int64_t *n = job->box.end;
-    bool is_scalar = result->dtype == reducer->dtype && result->rank == 0 &&
-                     ebb_internal_lives(result->internal_lifetime, result->internal_generation);
-    if (!writes_arrays && !job->binding.is_strided &&
-        EBB_INTERNAL_LIKELY(
-            is_scalar && ebb_internal_can_run_inline(job->binding, job->box, reducer->leaf + 1) &&
-            *EBB_INTERNAL_POINTER(ebb_stream **, result->internal_block) == job->binding.stream)) {
-        const int64_t points = n[0] * n[1] * n[2];
-        const ebb_internal_runs run = {{n[0], n[1], n[2]}, 0, points, points, result->data, 0};
-        reducer->folds[0](job->form, &run);
-        ebb_internal_count_launch(
-            EBB_INTERNAL_POINTER(ebb_internal_launches *, job->binding.stream));
-        return EBB_OK;
+    if (EBB_INTERNAL_LIKELY(
+            are_apart && !job->binding.is_strided && result->dtype == reducer->dtype &&
+            result->rank == 0 &&
+            ebb_internal_lives(result->internal_lifetime, result->internal_generation))) {
+        ebb_stream *stream = *EBB_INTERNAL_POINTER(ebb_stream **, result->internal_block);
+        ebb_internal_binding binding = job->binding;
+        binding.stream = binding.stream ? binding.stream : stream;
+        if (EBB_INTERNAL_LIKELY(
+                binding.stream == stream &&
+                ebb_internal_can_run_inline(binding, job->box, reducer->leaf + 1))) {
+            const int64_t points = n[0] * n[1] * n[2];
+            const ebb_internal_runs run = {{n[0], n[1], n[2]}, 0, points, points, result->data, 0};
+            reducer->folds[0](job->form, &run);
+            ebb_internal_count_launch(EBB_INTERNAL_POINTER(ebb_internal_launches *, stream));
+            return EBB_OK;
+        }
     }
     /* Copies, so that the originals need not be in memory on the way above. */
     const ebb_internal_job whole_job = *job;
@@ -76,16 +81,25 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
 #define EBB_INTERNAL_LAST_2(i, j, k) j, k
 #define EBB_INTERNAL_LAST_3(i, j, k) i, j, k
 
-#define EBB_INTERNAL_FOLD_RUNS(name, T)                                                      \
+/* A range of one dim is a single row, which takes far less code. */
+#define EBB_INTERNAL_START_1(runs) \
+    { 0, 0, runs.first }
+#define EBB_INTERNAL_START_2(runs) ebb_internal_point_at(runs.first, runs.dims)
+#define EBB_INTERNAL_START_3 EBB_INTERNAL_START_2
+#define EBB_INTERNAL_FOLD_1(T, combine, term, context, point, dims, ...) \
+    EBB_INTERNAL_FOLD_ROW(T, combine, term, context, point, __VA_ARGS__)
+#define EBB_INTERNAL_FOLD_2 EBB_INTERNAL_FOLD_LEAF
+#define EBB_INTERNAL_FOLD_3 EBB_INTERNAL_FOLD_LEAF
+
+#define EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                \
     const ebb_internal_runs internal_all = *internal_runs;                                   \
-    ebb_internal_point internal_point =                                                      \
-        ebb_internal_point_at(internal_all.first, internal_all.dims);                        \
+    ebb_internal_point internal_point = EBB_INTERNAL_START_##rank(internal_all);             \
     T *internal_out = EBB_INTERNAL_CAST(T *, internal_all.results);                          \
     for (int64_t internal_start = internal_all.first, internal_at = 0;                       \
          internal_start < internal_all.end;                                                  \
          internal_start += internal_all.length, internal_at += internal_all.result_stride) { \
         T internal_total;                                                                    \
-        EBB_INTERNAL_FOLD_LEAF(                                                              \
+        EBB_INTERNAL_FOLD_##rank(                                                            \
             T, ebb_internal_combine_##name, ebb_internal_evaluate_##name, internal_form,     \
             internal_point, internal_all.dims,                                               \
             ebb_internal_least(internal_all.length, internal_all.end - internal_start),      \
@@ -93,11 +107,11 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
         internal_out[internal_at] = internal_total;                                          \
     }
 
-#define EBB_INTERNAL_FOLD_ANY(function, name, T, form)                                             \
+#define EBB_INTERNAL_FOLD(function, name, rank, T, form, prepare)                                  \
     __attribute__((flatten)) static inline void function(const void *internal_room,                \
                                                          const ebb_internal_runs *internal_runs) { \
-        const form internal_form = *EBB_INTERNAL_CAST(const form *, internal_room);                \
-        EBB_INTERNAL_FOLD_RUNS(name, T)                                                            \
+        const form internal_form = prepare(*EBB_INTERNAL_CAST(const form *, internal_room));       \
+        EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                      \
     }
 
 /* clang-format off */
@@ -111,26 +125,26 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
 /* The lanes stay in registers only if the compiler knows that the arrays do not overlap, and
  * compilers believe `restrict` only of a function's parameters. So the form's addresses are taken
  * out, passed as such parameters, and put back in. */
-#define EBB_INTERNAL_FOLD_APART(function, attributes, name, T, form)                            \
-    __attribute__((flatten, noinline, unused)) attributes static void function##_restricted(    \
+#define EBB_INTERNAL_FOLD_APART(function, name, rank, T, form)                                  \
+    __attribute__((flatten, noinline, unused)) static void function##_restricted(               \
         const void *internal_room, const ebb_internal_runs *internal_runs,                      \
         EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                                   \
         ebb_internal_addresses internal_addresses = {                                           \
-            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0};                       \
+            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0, {0}};                  \
         const form internal_form = form##_trade(                                                \
             form##_unit(*EBB_INTERNAL_CAST(const form *, internal_room)), &internal_addresses); \
-        EBB_INTERNAL_FOLD_RUNS(name, T)                                                         \
+        EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                   \
     }                                                                                           \
     static inline void function(const void *internal_room,                                      \
                                 const ebb_internal_runs *internal_runs) {                       \
-        ebb_internal_addresses internal_addresses = {{EBB_INTERNAL_NULL}, 0};                   \
+        ebb_internal_addresses internal_addresses = {{EBB_INTERNAL_NULL}, 0, {0}};              \
         form##_trade(*EBB_INTERNAL_CAST(const form *, internal_room), &internal_addresses);     \
         function##_restricted(internal_room, internal_runs,                                     \
                               EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_LISTED));                  \
     }
 
 /* The library's own kernels replace this, to have one for each instruction set. */
-#define EBB_INTERNAL_UNIT_FOLD(function, ...) EBB_INTERNAL_FOLD_APART(function, , __VA_ARGS__)
+#define EBB_INTERNAL_UNIT_FOLD EBB_INTERNAL_FOLD_APART
 
 #define EBB_INTERNAL_DEFINE_MERGE(name, T)                                                      \
     static inline void ebb_internal_merge_##name(void *internal_list, int64_t internal_count) { \
@@ -143,6 +157,13 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
     }
 
 #define EBB_INTERNAL_DEFINE_REDUCE(name, form, T, ...)                                          \
+    EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room,           \
+                                                       void *ebb_internal_result) {             \
+        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}};                \
+        ebb_internal_trade(&ebb_internal_all, ebb_internal_result, sizeof(T));                  \
+        form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);   \
+        return ebb_internal_are_apart(&ebb_internal_all);                                       \
+    }                                                                                           \
     EBB_INTERNAL_INLINE ebb_status ebb_internal_reduce_with_##name(                             \
         const char *ebb_internal_site, ebb_internal_intent ebb_internal_wish,                   \
         const ebb_array *ebb_internal_result,                                                   \
@@ -153,10 +174,14 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
         const ebb_internal_job ebb_internal_this = {ebb_internal_kernel_##name(),               \
                                                     ebb_internal_range, ebb_internal_kept,      \
                                                     ebb_internal_room, *ebb_internal_bound};    \
+        const bool ebb_internal_writes =                                                        \
+            false EBB_INTERNAL_FIELDS(EBB_INTERNAL_WRITES, , __VA_ARGS__);                      \
         return ebb_internal_submit_reduction(                                                   \
             &ebb_internal_reducer_##name,                                                       \
-            false EBB_INTERNAL_FIELDS(EBB_INTERNAL_WRITES, , __VA_ARGS__), &ebb_internal_this,  \
-            ebb_internal_result, ebb_internal_wish, ebb_internal_site);                         \
+            !ebb_internal_writes ||                                                             \
+                (!ebb_internal_bound->is_wrong &&                                               \
+                 ebb_internal_apart_##name(ebb_internal_room, ebb_internal_result->data)),      \
+            &ebb_internal_this, ebb_internal_result, ebb_internal_wish, ebb_internal_site);     \
     }                                                                                           \
     EBB_INTERNAL_INLINE ebb_status ebb_internal_reduce_to_##name(                               \
         const char *ebb_internal_site, ebb_array ebb_internal_result,                           \
@@ -182,33 +207,34 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
         return ebb_internal_result;                                                             \
     }
 
-#define EBB_INTERNAL_REDUCTION(name, rank, form, indices, T, combiner, ...)                      \
-    EBB_INTERNAL_ASSERT(sizeof(T) <= EBB_INTERNAL_MAX_TERM_BYTES,                                \
-                        "a reduction's type can have up to 256 bytes");                          \
-    EBB_INTERNAL_BODY(T, name, indices, __VA_ARGS__);                                            \
-    EBB_INTERNAL_DEFINE_COMBINE(name, T, combiner)                                               \
-    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                  \
-    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                 \
-    EBB_INTERNAL_INLINE T ebb_internal_evaluate_##name(form internal_form, int64_t internal_i,   \
-                                                       int64_t internal_j, int64_t internal_k) { \
-        (void)internal_i, (void)internal_j;                                                      \
-        return ebb_internal_body_##name(                                                         \
-            EBB_INTERNAL_LAST_##rank(internal_i, internal_j, internal_k)                         \
-                EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, internal_form, __VA_ARGS__));             \
-    }                                                                                            \
-    EBB_INTERNAL_FOLD_ANY(ebb_internal_any_fold_##name, name, ebb_internal_term_##name, form)    \
-    EBB_INTERNAL_UNIT_FOLD(ebb_internal_unit_fold_##name, name, ebb_internal_term_##name, form)  \
-    EBB_INTERNAL_DEFINE_MERGE(name, ebb_internal_term_##name)                                    \
-    EBB_INTERNAL_TABLE ebb_internal_reducer ebb_internal_reducer_##name = {                      \
-        {ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name},                           \
-        ebb_internal_merge_##name,                                                               \
-        EBB_INTERNAL_CONSTANT_DTYPE(T),                                                          \
-        EBB_INTERNAL_LEAF(T),                                                                    \
-        EBB_INTERNAL_SECOND(EBB_INTERNAL_SUMS_##combiner, false, )};                             \
-    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_TERMS,               \
-                                 EBB_INTERNAL_NULL, EBB_INTERNAL_NULL,                           \
-                                 &ebb_internal_reducer_##name)                                   \
-    EBB_INTERNAL_DEFINE_REDUCE(name, form, T, __VA_ARGS__)                                       \
+#define EBB_INTERNAL_REDUCTION(name, rank, form, indices, T, combiner, ...)                       \
+    EBB_INTERNAL_ASSERT(sizeof(T) <= EBB_INTERNAL_MAX_TERM_BYTES,                                 \
+                        "a reduction's type can have up to 256 bytes");                           \
+    EBB_INTERNAL_BODY(T, name, indices, __VA_ARGS__);                                             \
+    EBB_INTERNAL_DEFINE_COMBINE(name, T, combiner)                                                \
+    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                   \
+    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                  \
+    EBB_INTERNAL_INLINE T ebb_internal_evaluate_##name(form internal_form, int64_t internal_i,    \
+                                                       int64_t internal_j, int64_t internal_k) {  \
+        (void)internal_i, (void)internal_j;                                                       \
+        return ebb_internal_body_##name(                                                          \
+            EBB_INTERNAL_LAST_##rank(internal_i, internal_j, internal_k)                          \
+                EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, internal_form, __VA_ARGS__));              \
+    }                                                                                             \
+    EBB_INTERNAL_FOLD(ebb_internal_any_fold_##name, name, rank, ebb_internal_term_##name, form, ) \
+    EBB_INTERNAL_UNIT_FOLD(ebb_internal_unit_fold_##name, name, rank, ebb_internal_term_##name,   \
+                           form)                                                                  \
+    EBB_INTERNAL_DEFINE_MERGE(name, ebb_internal_term_##name)                                     \
+    EBB_INTERNAL_TABLE ebb_internal_reducer ebb_internal_reducer_##name = {                       \
+        {ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name},                            \
+        ebb_internal_merge_##name,                                                                \
+        EBB_INTERNAL_CONSTANT_DTYPE(T),                                                           \
+        EBB_INTERNAL_LEAF(T),                                                                     \
+        EBB_INTERNAL_SECOND(EBB_INTERNAL_SUMS_##combiner, false, )};                              \
+    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_TERMS,                \
+                                 EBB_INTERNAL_NULL, EBB_INTERNAL_NULL,                            \
+                                 &ebb_internal_reducer_##name)                                    \
+    EBB_INTERNAL_DEFINE_REDUCE(name, form, T, __VA_ARGS__)                                        \
     EBB_INTERNAL_BODY(T, name, indices, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */

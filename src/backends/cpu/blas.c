@@ -1,4 +1,5 @@
-/* An optimised CBLAS. The reference one is not looked for, since our own kernels are faster. */
+/* An optimised CBLAS. The reference one is not looked for, since our own kernels are faster.
+ * It gets no dot, whose bits would depend on the number of its threads. */
 #include "backends/backend_blas.h"
 #include "backends/cpu/cblas.h"
 #include "base/error.h"
@@ -68,12 +69,7 @@ static unsigned op(ebb_blas_operand matrix) {
     static void run_##T(const ebb_blas_call *call) {                                             \
         const T *alpha = call->alpha;                                                            \
         const T *beta = call->beta;                                                              \
-        if (call->routine == EBB_BLAS_AXPY)                                                      \
-            cblas.cblas_##letter##axpy(call->m, *alpha, OPERAND(a), OPERAND(c));                 \
-        else if (call->routine == EBB_BLAS_DOT)                                                  \
-            *(T *)ebb_blas_address(&call->c) =                                                   \
-                cblas.cblas_##letter##dot(call->m, OPERAND(a), OPERAND(b));                      \
-        else if (call->routine == EBB_BLAS_GEMV)                                                 \
+        if (call->routine == EBB_BLAS_GEMV)                                                      \
             cblas.cblas_##letter##gemv(EBB_CblasColMajor, op(call->a), call->m, call->n, *alpha, \
                                        OPERAND(a), OPERAND(b), *beta, OPERAND(c));               \
         else                                                                                     \
@@ -106,7 +102,7 @@ static ebb_status compute_if_room(const ebb_blas_call *call) {
 
 static ebb_status cblas_run(const ebb_queue *queue, void *handle, const ebb_blas_call *call) {
     (void)queue, (void)handle;
-    double multiplications = (double)call->m * (call->n ? call->n : 1) * (call->k ? call->k : 1);
+    double multiplications = (double)call->m * call->n * (call->k ? call->k : 1);
     if (multiplications >= LONG_CALL)
         return compute_if_room(call);
     if (memory_is_limited)
@@ -117,8 +113,7 @@ static ebb_status cblas_run(const ebb_queue *queue, void *handle, const ebb_blas
 
 const ebb_blas ebb_cpu_blas = {
     .backend = &ebb_cpu_backend,
-    .routines = 1 << EBB_BLAS_AXPY | 1 << EBB_BLAS_DOT | 1 << EBB_BLAS_GEMV | 1 << EBB_BLAS_GEMM,
-    .shortest_vector = 1 << 16, /* From there on, its threads pay. */
+    .routines = 1 << EBB_BLAS_GEMV | 1 << EBB_BLAS_GEMM,
     .open = cblas_open,
     .run = cblas_run,
 };

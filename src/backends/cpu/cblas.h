@@ -12,8 +12,6 @@
       int, Scalar, T *, int)
 
 #define EBB_CBLAS_REAL(X, letter, T)                                                               \
-    X(void, cblas_##letter##axpy, int, T, const T *, int, T *, int)                                \
-    X(T, cblas_##letter##dot, int, const T *, int, const T *, int)                                 \
     X(void, cblas_##letter##gemv, unsigned, unsigned, int, int, T, const T *, int, const T *, int, \
       T, T *, int)                                                                                 \
     EBB_CBLAS_GEMM(X, cblas_##letter##gemm, T, T)

@@ -23,6 +23,7 @@ static ebb_status cpu_describe(int device, ebb_device_facts *facts) {
         .largest_block = (size_t)1 << 47,
         .alignment = ALIGNMENT,
         .memories = 1 << EBB_MEMORY_DEVICE,
+        .widest_fill = 1,
         /* A group's shared memory and its items' own variables are on the thread's stack. */
         .max_group_items = 4096,
         .max_group = {4096, 4096, 4096},

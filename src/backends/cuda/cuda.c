@@ -33,6 +33,7 @@ static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     facts->memories = 1 << EBB_MEMORY_DEVICE | 1 << EBB_MEMORY_PINNED;
     facts->memories |= has_managed ? 1 << EBB_MEMORY_MANAGED : 0;
     facts->is_gpu = true;
+    facts->widest_fill = 4;
     facts->managed_needs_idle = !shares_managed;
     facts->argument_bytes = 4096;
     facts->group_items = GROUP_ITEMS;

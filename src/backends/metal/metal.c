@@ -58,6 +58,7 @@ static ebb_status metal_describe(int number, ebb_device_facts *facts) {
     facts->alignment = 256;
     facts->memories = 1 << EBB_MEMORY_DEVICE;
     facts->is_gpu = true;
+    facts->widest_fill = EBB_MAX_PATTERN;
     facts->lack_of_f64 = "Apple GPUs have no f64";
     facts->argument_bytes = 4096; /* Buffers count too, so the block stays below this. */
     facts->max_buffers = 30;      /* Of 31 slots, the block takes one. */

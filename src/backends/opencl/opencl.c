@@ -121,6 +121,9 @@ static ebb_status opencl_describe(int number, ebb_device_facts *facts) {
     facts->alignment = ebb_larger(256, alignment_bits / 8);
     facts->memories = 1 << EBB_MEMORY_DEVICE;
     facts->is_gpu = device->is_gpu;
+    facts->widest_fill = EBB_MAX_PATTERN;
+    /* PoCL fills and copies on one core (`make bench ONLY=opencl-operations`). */
+    facts->most_driver_bytes = device->is_gpu ? 0 : 256 * EBB_KIB;
     return describe_kernels(device, facts);
 }
 

@@ -1,17 +1,41 @@
-/* An alpha or a beta of type T. Included once for each. */
+/* An alpha or a beta, which is a number or a scalar on the device. */
+#ifndef EBB_OPS_KERNELS_COEFFICIENT_H
+#define EBB_OPS_KERNELS_COEFFICIENT_H
+
+#include <ebbpool/kernel.h>
+
 EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/coefficient.h");
 
-/* The array has one element, or none if the number counts. */
-EBB_DEFINE_STRUCT(OF_T(coefficient), EBB_VALUE(T) number, const EBB_ARRAY(T, 1) scalar);
+#include "ops/kernels/common.h"
 
-/* On the CPU, the scalar was read before the launch. */
-static inline T OF_T(value_of)(EBB_STRUCT(OF_T(coefficient)) given) {
+/* On the CPU, the scalar was read into the number before the launch. */
 #ifdef EBB_ON_DEVICE
-    if (given.scalar.dims[0] > 0)
-        return ebb_at(given.scalar, 0);
+#define HAS_SCALAR(given) (given.scalar.dims[0] > 0)
+#else
+#define HAS_SCALAR(given) false
 #endif
-    return given.number;
-}
 
-#undef COEFFICIENT
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+
+/* The array has one element, or none if the number counts. */
+#define DEFINE_COEFFICIENT(T)                                                              \
+    EBB_DEFINE_STRUCT(coefficient_##T, EBB_VALUE(T) number, const EBB_ARRAY(T, 1) scalar); \
+    static inline T value_of_##T(EBB_STRUCT(coefficient_##T) given) {                      \
+        if (HAS_SCALAR(given))                                                             \
+            return ebb_at(given.scalar, 0);                                                \
+        return given.number;                                                               \
+    }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DEFINE_COEFFICIENT(float)
+DEFINE_COEFFICIENT(ebb_c64)
+#if EBB_HAS_F64
+DEFINE_COEFFICIENT(double)
+DEFINE_COEFFICIENT(ebb_c128)
+#endif
+
+/* For a file that is included once for each type T. */
 #define COEFFICIENT const EBB_STRUCT(OF_T(coefficient))
+
+#endif

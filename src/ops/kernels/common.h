@@ -1,4 +1,4 @@
-/* What the library's kernels share: arithmetic under one set of names for every type, and folds. */
+/* What the library's kernels share: arithmetic under one set of names for every type. */
 #ifndef EBB_OPS_KERNELS_COMMON_H
 #define EBB_OPS_KERNELS_COMMON_H
 
@@ -6,18 +6,14 @@
 
 EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/common.h");
 
+#include "builtin/elements.h"
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 
 #if EBB_HAS_F64
 #define WITH_F64(...) __VA_ARGS__
 #else
 #define WITH_F64(...)
-#endif
-
-#if defined(EBB_ON_DEVICE) || defined(__clang__)
-#define UNROLLED _Pragma("unroll")
-#else
-#define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 /* For a file that is included once for each type T: plus_float, say. */
@@ -55,80 +51,68 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/common.h");
         return wide(a) == 0;                    \
     }
 
-/* Division scales the divisor first, so that its square neither overflows nor underflows. */
-#define COMPLEX_ARITHMETIC(T, part)                                                 \
-    static inline T make_##T(part re, part im) {                                    \
-        T made = {re, im};                                                          \
-        return made;                                                                \
-    }                                                                               \
-    BINARY(plus, T, make_##T(a.re + b.re, a.im + b.im))                             \
-    BINARY(minus, T, make_##T(a.re - b.re, a.im - b.im))                            \
-    BINARY(times, T, make_##T(a.re *b.re - a.im * b.im, a.re * b.im + a.im * b.re)) \
-    UNARY(negative, T, make_##T(-a.re, -a.im))                                      \
-    static inline T over_##T(T a, T b) {                                            \
-        part scale = fabs(b.re) > fabs(b.im) ? fabs(b.re) : fabs(b.im);             \
-        if (scale == 0 || isinf(scale))                                             \
-            return make_##T(a.re / scale, a.im / scale);                            \
-        T unit = make_##T(b.re / scale, -b.im / scale);                             \
-        part square = unit.re * unit.re + unit.im * unit.im;                        \
-        T scaled = times_##T(a, make_##T(unit.re / square, unit.im / square));      \
-        return make_##T(scaled.re / scale, scaled.im / scale);                      \
-    }                                                                               \
-    static inline T zero_##T(void) {                                                \
-        return make_##T(0, 0);                                                      \
-    }                                                                               \
-    static inline bool is_zero_##T(T a) {                                           \
-        return a.re == 0 && a.im == 0;                                              \
+/* Division is Smith's (1962), which squares nothing. Operands near the ends of the range are first
+ * scaled by powers of two, as by Baudin and Smith (2012), so that no step leaves the range unless
+ * the quotient does. */
+#define COMPLEX_ARITHMETIC(T, part, limits)                                                   \
+    static inline T make_##T(part re, part im) {                                              \
+        T made = {re, im};                                                                    \
+        return made;                                                                          \
+    }                                                                                         \
+    BINARY(plus, T, make_##T(a.re + b.re, a.im + b.im))                                       \
+    BINARY(minus, T, make_##T(a.re - b.re, a.im - b.im))                                      \
+    BINARY(times, T, make_##T(a.re *b.re - a.im * b.im, a.re * b.im + a.im * b.re))           \
+    UNARY(negative, T, make_##T(-a.re, -a.im))                                                \
+    static inline part safe_scale_##T(T a) {                                                  \
+        const part size = fabs(a.re) > fabs(a.im) ? fabs(a.re) : fabs(a.im);                  \
+        return size > limits##_MAX / 2 ? (part)0.5F                                           \
+               : size < limits##_MIN / limits##_EPSILON                                       \
+                   ? 1 / (limits##_EPSILON * limits##_EPSILON)                                \
+                   : 1;                                                                       \
+    }                                                                                         \
+    static inline T over_##T(T a, T b) {                                                      \
+        if (isinf(b.re) || isinf(b.im) || (b.re == 0 && b.im == 0)) {                         \
+            const part size = isinf(b.im) ? fabs(b.im) : fabs(b.re);                          \
+            return make_##T(a.re / size, a.im / size);                                        \
+        }                                                                                     \
+        const part a_scale = safe_scale_##T(a), b_scale = safe_scale_##T(b);                  \
+        const bool turns = fabs(b.im) > fabs(b.re); /* Both by -i, so that |d| <= |c|. */     \
+        const part x = a_scale * (turns ? a.im : a.re), y = a_scale * (turns ? -a.re : a.im); \
+        const part c = b_scale * (turns ? b.im : b.re), d = b_scale * (turns ? -b.re : b.im); \
+        const part ratio = d / c, divisor = c + d * ratio;                                    \
+        return make_##T((x + y * ratio) / divisor * (b_scale / a_scale),                      \
+                        (y - x * ratio) / divisor * (b_scale / a_scale));                     \
+    }                                                                                         \
+    static inline T zero_##T(void) {                                                          \
+        return make_##T(0, 0);                                                                \
+    }                                                                                         \
+    static inline bool is_zero_##T(T a) {                                                     \
+        return a.re == 0 && a.im == 0;                                                        \
     }
 
+/* `or_zero` chooses by a mask. A branch around arithmetic would keep a loop from vectorising, since
+ * the arithmetic might trap. */
+#define BITS_OF_FLOAT(T, Bits)                           \
+    typedef union {                                      \
+        T value;                                         \
+        Bits bits;                                       \
+    } pun_##T;                                           \
+    static inline T or_zero_##T(bool is_kept, T value) { \
+        pun_##T masked = {value};                        \
+        masked.bits &= (Bits)0 - is_kept;                \
+        return masked.value;                             \
+    }
+
+BITS_OF_FLOAT(float, uint32_t)
+WITH_F64(BITS_OF_FLOAT(double, uint64_t))
 INTEGER_ARITHMETIC(uint8_t)
 INTEGER_ARITHMETIC(uint16_t)
 INTEGER_ARITHMETIC(uint32_t)
 INTEGER_ARITHMETIC(uint64_t)
 FLOAT_ARITHMETIC(ebb_f16, ebb_f16_to_float, ebb_f16_from_float)
 FLOAT_ARITHMETIC(float, , )
-COMPLEX_ARITHMETIC(ebb_c64, float)
-WITH_F64(FLOAT_ARITHMETIC(double, , ) COMPLEX_ARITHMETIC(ebb_c128, double))
-
-/* An item on a CPU works on a row of lanes at once, which fills several vector registers. On a GPU
- * the neighbouring items do that. */
-#define CPU_ROW_BYTES 256
-#if defined(EBB_ON_DEVICE) && EBB_INTERNAL_IS_GPU
-#define LANES(T) 1
-#else
-#define LANES(T) (CPU_ROW_BYTES / (int)sizeof(T))
-#endif
-
-/* The rows of lanes that start at `first`, `apart` from each other, and what is left before `end`.
- */
-typedef struct {
-    int64_t first;
-    int64_t end;
-    int64_t apart;
-} stretch;
-
-/* Combines `term`, an expression of the index k, over a stretch: down the lanes, then across them
- * in pairs. The order depends on nothing else, so the result is the same from run to run. */
-#define FOLD(T, result, over, start, combine, term)                                     \
-    do {                                                                                \
-        T lanes[LANES(T)];                                                              \
-        int64_t row = over.first;                                                       \
-        for (int lane = 0; lane < LANES(T); lane++)                                     \
-            lanes[lane] = start;                                                        \
-        for (; row + LANES(T) <= over.end; row += over.apart) {                         \
-            for (int lane = 0; lane < LANES(T); lane++) {                               \
-                int64_t k = row + lane;                                                 \
-                lanes[lane] = combine(lanes[lane], term);                               \
-            }                                                                           \
-        }                                                                               \
-        UNROLLED for (int halving = 1; halving <= 8;                                    \
-                      halving++) for (int lane = 0; lane < LANES(T) >> halving; lane++) \
-            lanes[lane] = combine(lanes[lane], lanes[lane + (LANES(T) >> halving)]);    \
-        result = start;                                                                 \
-        for (int64_t k = row; k < over.end; k++)                                        \
-            result = combine(result, term);                                             \
-        result = combine(result, lanes[0]);                                             \
-    } while (0)
+COMPLEX_ARITHMETIC(ebb_c64, float, FLT)
+WITH_F64(FLOAT_ARITHMETIC(double, , ) COMPLEX_ARITHMETIC(ebb_c128, double, DBL))
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

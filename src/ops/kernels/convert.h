@@ -5,9 +5,9 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/convert.h");
 
 #include "ops/kernels/common.h"
 
-#define CONVERT(name, To, From, function)                                           \
-    EBB_KERNEL(name, (i, j, k), EBB_ARRAY(To, 3) out, const EBB_ARRAY(From, 3) a) { \
-        ebb_at(out, i, j, k) = function(ebb_at(a, i, j, k));                        \
+#define CONVERT(name, To, From, function)                                          \
+    EBB_KERNEL(name, (i, j, k), VIEW(To) out, const VIEW(From) a, bool in_packs) { \
+        MAP(To, out, From, function, OF_A);                                        \
     }
 
 CONVERT(convert_f16_to_f32, float, ebb_f16, ebb_f16_to_float)
@@ -37,20 +37,20 @@ typedef struct {
     widest real;
 } number;
 
-#define AT(T, address) (*(EBB_INTERNAL_GLOBAL T *)(address))
+#define STORED(T, address) (*(EBB_INTERNAL_GLOBAL T *)(address))
 
 static inline number load(format of, EBB_INTERNAL_GLOBAL const uint8_t *from) {
     number x = {of.is_float != 0, false, 0, 0};
     if (of.is_float) {
-        x.real = of.size == 2   ? ebb_f16_to_float(AT(const ebb_f16, from))
-                 : of.size == 4 ? AT(const float, from)
-                                : AT(const widest, from);
+        x.real = of.size == 2   ? ebb_f16_to_float(STORED(const ebb_f16, from))
+                 : of.size == 4 ? STORED(const float, from)
+                                : STORED(const widest, from);
         return x;
     }
     x.bits = of.size == 1   ? *from
-             : of.size == 2 ? AT(const uint16_t, from)
-             : of.size == 4 ? AT(const uint32_t, from)
-                            : AT(const uint64_t, from);
+             : of.size == 2 ? STORED(const uint16_t, from)
+             : of.size == 4 ? STORED(const uint32_t, from)
+                            : STORED(const uint64_t, from);
     x.is_negative = of.is_signed && x.bits >> (8 * of.size - 1);
     if (x.is_negative)
         x.bits |= UINT64_MAX << (8 * of.size - 1);
@@ -84,29 +84,31 @@ static inline void store(format of, EBB_INTERNAL_GLOBAL uint8_t *to, number x) {
     if (of.is_bool)
         *to = x.bits != 0 || x.real != 0;
     else if (of.is_float && of.size == 2)
-        AT(ebb_f16, to) = round_to_f16(x);
+        STORED(ebb_f16, to) = round_to_f16(x);
     else if (of.is_float && of.size == 4)
-        AT(float, to) = AS_FLOAT(float, x);
+        STORED(float, to) = AS_FLOAT(float, x);
     else if (of.is_float)
-        AT(widest, to) = AS_FLOAT(widest, x);
+        STORED(widest, to) = AS_FLOAT(widest, x);
     else if (of.size == 1)
         *to = (uint8_t)as_integer(of, x);
     else if (of.size == 2)
-        AT(uint16_t, to) = (uint16_t)as_integer(of, x);
+        STORED(uint16_t, to) = (uint16_t)as_integer(of, x);
     else if (of.size == 4)
-        AT(uint32_t, to) = (uint32_t)as_integer(of, x);
+        STORED(uint32_t, to) = (uint32_t)as_integer(of, x);
     else
-        AT(uint64_t, to) = as_integer(of, x);
+        STORED(uint64_t, to) = as_integer(of, x);
 }
 
 /* The arrays are the first bytes of the elements. */
-EBB_KERNEL(convert_any, (i, j, k), EBB_ARRAY(uint8_t, 3) out, const EBB_ARRAY(uint8_t, 3) a,
+EBB_KERNEL(convert_any, (i, j, k), VIEW(uint8_t) out, const VIEW(uint8_t) a, bool in_packs,
            EBB_VALUE(format) to, EBB_VALUE(format) from) {
-    number re = load(from, &ebb_at(a, i, j, k));
+    FIND_OUTER_PLACE(out);
+    (void)in_packs;
+    number re = load(from, &AT(a, j, k));
     number im = {true, false, 0, 0};
     if (from.parts == 2)
-        im = load(from, &ebb_at(a, i, j, k) + from.size);
-    store(to, &ebb_at(out, i, j, k), re);
+        im = load(from, &AT(a, j, k) + from.size);
+    store(to, &AT(out, j, k), re);
     if (to.parts == 2)
-        store(to, &ebb_at(out, i, j, k) + to.size, im);
+        store(to, &AT(out, j, k) + to.size, im);
 }

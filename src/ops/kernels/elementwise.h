@@ -4,15 +4,15 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/elementwise.h");
 
 #include "ops/kernels/common.h"
 
-#define MAP_1(name, function, T)                                                      \
-    EBB_KERNEL(name##_##T, (i, j, k), EBB_ARRAY(T, 3) out, const EBB_ARRAY(T, 3) a) { \
-        ebb_at(out, i, j, k) = function##_##T(ebb_at(a, i, j, k));                    \
+#define MAP_1(name, function, T)                                                     \
+    EBB_KERNEL(name##_##T, (i, j, k), VIEW(T) out, const VIEW(T) a, bool in_packs) { \
+        MAP(T, out, T, function##_##T, OF_A);                                        \
     }
 
-#define MAP_2(name, function, T)                                                       \
-    EBB_KERNEL(name##_##T, (i, j, k), EBB_ARRAY(T, 3) out, const EBB_ARRAY(T, 3) a,    \
-               const EBB_ARRAY(T, 3) b) {                                              \
-        ebb_at(out, i, j, k) = function##_##T(ebb_at(a, i, j, k), ebb_at(b, i, j, k)); \
+#define MAP_2(name, function, T)                                                     \
+    EBB_KERNEL(name##_##T, (i, j, k), VIEW(T) out, const VIEW(T) a, const VIEW(T) b, \
+               bool in_packs) {                                                      \
+        MAP(T, out, T, function##_##T, OF_A_AND_B);                                  \
     }
 
 /* clang-format off */

@@ -3,61 +3,41 @@
 
 EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/random.h");
 
-#include "ops/kernels/common.h"
+#include "ops/kernels/philox.h"
 
-/* Words 0 and 1 of the counter and of a block are `low`, least significant first. */
-typedef struct {
-    uint64_t low;
-    uint64_t high;
-} bits128;
-
-typedef struct {
-    uint64_t seed;
-    uint64_t sequence;
-    uint64_t position;
-} generator;
-
-#define LOW_32(bits) ((bits)&0xffffffffU)
-
-/* Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3" (2011). Each word
- * has 64 bits of room, where a vector unit leaves its product. The upper half is rubbish until the
- * end. */
-static inline bits128 philox(generator from, int64_t block) {
-    uint64_t position = from.position + (uint64_t)block;
-    uint64_t w0 = position, w1 = position >> 32, w2 = from.sequence, w3 = from.sequence >> 32;
-    UNROLLED
-    for (uint32_t turn = 0; turn < 10; turn++) {
-        uint64_t first = LOW_32(w0) * 0xD2511F53U;
-        uint64_t second = LOW_32(w2) * 0xCD9E8D57U;
-        w0 = second >> 32 ^ w1 ^ ((uint32_t)from.seed + turn * 0x9E3779B9U);
-        w2 = first >> 32 ^ w3 ^ ((uint32_t)(from.seed >> 32) + turn * 0xBB67AE85U);
-        w1 = second;
-        w3 = first;
+/* Makes a kernel of a function make_NAME. A row's last block may be cut short. */
+#define DRAW(name, T, count)                                                \
+    typedef struct {                                                        \
+        T values[count];                                                    \
+    } name##_block;                                                         \
+    EBB_KERNEL(name, (i), EBB_ARRAY(T, 1) out, EBB_VALUE(generator) from) { \
+        name##_block made;                                                  \
+        make_##name(made.values, philox(from, i), from);                    \
+        UNROLLED for (int n = 0; n < (count); n++) {                        \
+            if (n == 0 || i * (count) + n < out.dims[0])                    \
+                ebb_at(out, i *(count) + n) = made.values[n];               \
+        }                                                                   \
     }
-    bits128 made = {LOW_32(w0) | w1 << 32, LOW_32(w2) | w3 << 32};
-    return made;
-}
+#define MAKE(name, T)                                                 \
+    static inline void make_##name(EBB_LOCAL T *values, bits128 bits, \
+                                   generator from __attribute__((unused)))
 
 static inline float unit_float(uint64_t bits) {
     return (float)(int32_t)(LOW_32(bits) >> 8) * 0x1p-24F;
 }
 
-EBB_KERNEL(uniform_float, (i), EBB_ARRAY(float, 1) out, EBB_VALUE(generator) from) {
-    bits128 bits = philox(from, i);
-    ebb_at(out, 4 * i) = unit_float(bits.low);
-    ebb_at(out, 4 * i + 1) = unit_float(bits.low >> 32);
-    ebb_at(out, 4 * i + 2) = unit_float(bits.high);
-    ebb_at(out, 4 * i + 3) = unit_float(bits.high >> 32);
+MAKE(uniform_float, float) {
+    values[0] = unit_float(bits.low);
+    values[1] = unit_float(bits.low >> 32);
+    values[2] = unit_float(bits.high);
+    values[3] = unit_float(bits.high >> 32);
 }
+DRAW(uniform_float, float, 4)
 
 /* Box and Muller's method, given u above 0 and up to 1, a turn from 0 to 1 within one quadrant, and
  * two bits that pick the quadrant. The series take the place of log, sin and cos, whose calls would
  * not vectorise. A logarithm's argument is split into 2^exponent and a factor near 1. */
 #define NORMAL_PAIR(T, Bits, FRACTION_BITS, TERMS)                                               \
-    typedef union {                                                                              \
-        T value;                                                                                 \
-        Bits bits;                                                                               \
-    } pun_##T;                                                                                   \
     typedef struct {                                                                             \
         T first, second;                                                                         \
     } pair_##T;                                                                                  \
@@ -94,15 +74,15 @@ static inline pair_float normals_from(uint64_t bits) {
     return normal_pair_float(u, unit_float(bits >> 32), (uint32_t)(bits >> 32));
 }
 
-EBB_KERNEL(normal_float, (i), EBB_ARRAY(float, 1) out, EBB_VALUE(generator) from) {
-    bits128 bits = philox(from, i);
+MAKE(normal_float, float) {
     pair_float low = normals_from(bits.low);
     pair_float high = normals_from(bits.high);
-    ebb_at(out, 4 * i) = low.first;
-    ebb_at(out, 4 * i + 1) = low.second;
-    ebb_at(out, 4 * i + 2) = high.first;
-    ebb_at(out, 4 * i + 3) = high.second;
+    values[0] = low.first;
+    values[1] = low.second;
+    values[2] = high.first;
+    values[3] = high.second;
 }
+DRAW(normal_float, float, 4)
 
 #if EBB_HAS_F64
 NORMAL_PAIR(double, uint64_t, 52, 9)
@@ -115,19 +95,19 @@ static inline double unit_double(uint64_t bits) {
     return (most.value - 1) + last.value;
 }
 
-EBB_KERNEL(uniform_double, (i), EBB_ARRAY(double, 1) out, EBB_VALUE(generator) from) {
-    bits128 bits = philox(from, i);
-    ebb_at(out, 2 * i) = unit_double(bits.low);
-    ebb_at(out, 2 * i + 1) = unit_double(bits.high);
+MAKE(uniform_double, double) {
+    values[0] = unit_double(bits.low);
+    values[1] = unit_double(bits.high);
 }
+DRAW(uniform_double, double, 2)
 
-EBB_KERNEL(normal_double, (i), EBB_ARRAY(double, 1) out, EBB_VALUE(generator) from) {
-    bits128 bits = philox(from, i);
+MAKE(normal_double, double) {
     pair_double made =
         normal_pair_double(1 - unit_double(bits.low), unit_double(bits.high), bits.high);
-    ebb_at(out, 2 * i) = made.first;
-    ebb_at(out, 2 * i + 1) = made.second;
+    values[0] = made.first;
+    values[1] = made.second;
 }
+DRAW(normal_double, double, 2)
 #endif
 
 static inline uint64_t high_product(uint64_t a, uint64_t b) {
@@ -143,11 +123,11 @@ static inline uint64_t below(uint64_t count, bits128 bits) {
     return high_product(bits.high, count) + (bits.high * count + carried < carried);
 }
 
-#define INTEGERS(T)                                                                             \
-    EBB_KERNEL(integers_##T, (i), EBB_ARRAY(T, 1) out, EBB_VALUE(generator) from, uint64_t low, \
-               uint64_t count) {                                                                \
-        ebb_at(out, i) = (T)(low + below(count, philox(from, i)));                              \
-    }
+#define INTEGERS(T)                                                             \
+    MAKE(integers_##T, T) {                                                     \
+        values[0] = (T)(from.lowest_integer + below(from.integer_count, bits)); \
+    }                                                                           \
+    DRAW(integers_##T, T, 1)
 
 INTEGERS(uint8_t)
 INTEGERS(uint16_t)

@@ -1,26 +1,33 @@
 /* The vector routines for a real type T. Included once for each. */
 EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/vector_of_t.h");
 
-#include "ops/kernels/coefficient.h"
-
-EBB_KERNEL(OF_T(axpy), (i, j, k), EBB_ARRAY(T, 3) y, const EBB_ARRAY(T, 3) x, COEFFICIENT alpha) {
-    T factor = OF_T(value_of)(alpha);
-    if (factor != 0)
-        ebb_at(y, i, j, k) += factor * ebb_at(x, i, j, k);
+static inline T OF_T(plus_multiple)(T y, T factor, T x) {
+    return y + factor * x;
 }
 
-EBB_KERNEL(OF_T(scal), (i, j, k), EBB_ARRAY(T, 3) x, COEFFICIENT alpha) {
-    ebb_at(x, i, j, k) *= OF_T(value_of)(alpha);
+EBB_KERNEL(OF_T(axpy), (i, j, k), VIEW(T) y, const VIEW(T) x, bool in_packs, COEFFICIENT alpha) {
+    const T factor = OF_T(value_of)(alpha);
+    if (factor == 0)
+        return;
+    MAP(T, y, T, OF_T(plus_multiple), OF_Y_FACTOR_AND_X);
 }
 
-EBB_KERNEL(OF_T(rot), (i, j, k), EBB_ARRAY(T, 3) x, EBB_ARRAY(T, 3) y, COEFFICIENT c,
+EBB_KERNEL(OF_T(scal), (i, j, k), VIEW(T) x, bool in_packs, COEFFICIENT alpha) {
+    const T factor = OF_T(value_of)(alpha);
+    MAP(T, x, T, OF_T(times), OF_FACTOR_AND_X);
+}
+
+/* With two outputs, it takes no packs. */
+EBB_KERNEL(OF_T(rot), (i, j, k), VIEW(T) x, VIEW(T) y, bool in_packs, COEFFICIENT c,
            COEFFICIENT s) {
-    T old_x = ebb_at(x, i, j, k);
-    T old_y = ebb_at(y, i, j, k);
+    FIND_OUTER_PLACE(x);
+    (void)in_packs;
+    T old_x = AT(x, j, k);
+    T old_y = AT(y, j, k);
     T cosine = OF_T(value_of)(c);
     T sine = OF_T(value_of)(s);
-    ebb_at(x, i, j, k) = cosine * old_x + sine * old_y;
-    ebb_at(y, i, j, k) = cosine * old_y - sine * old_x;
+    AT(x, j, k) = cosine * old_x + sine * old_y;
+    AT(y, j, k) = cosine * old_y - sine * old_x;
 }
 
 /* r has the sign of the larger input. The inputs are scaled by that one, so that the rotation is

@@ -61,7 +61,7 @@ TEST(huge_sizes_reach_the_driver_whole) {
     const int64_t bytes = (int64_t)1024 * 9600 * 120 * 8;
     EBB_SCOPE_ON(s, any_pool());
     uint64_t before = sim_count.bytes_written;
-    ebb_array a = ebb_ones(s, EBB_F64, 1024, 9600, 120);
+    ebb_array a = ebb_zeros(s, EBB_F64, 1024, 9600, 120);
     CHECK_BETWEEN(sim_count.last_allocation, bytes, 1.01 * (double)bytes);
     CHECK_OK(ebb_copy(ebb_similar(s, a), a));
     CHECK_EQUAL(ebb_length(ebb_ones(s, EBB_U8, 5 * GIB)), 5 * GIB);
@@ -71,6 +71,10 @@ TEST(huge_sizes_reach_the_driver_whole) {
     ebb_array last = ebb_select(ebb_reshape(a, bytes / 8), 0, bytes / 8 - 1);
     CHECK_OK(ebb_fill(last, 3));
     CHECK(ebb_item(last) == 3 && address_of(last) - address_of(a) == (uint64_t)bytes - 8);
+
+    sim_control.last_group_only = true; /* No driver's fill has eight bytes, so this is a kernel. */
+    CHECK(ebb_fill(a, 0.1) == EBB_OK && ebb_item(last) == 0.1);
+    sim_restore_controls();
 }
 
 TEST(calls_leave_the_current_device_alone) {
@@ -99,13 +103,22 @@ TEST(two_gpus_copy_and_share_managed_memory_without_waiting) {
     CHECK_REFUSED(ebb_local_pool("cuda:2"), EBB_ERROR_UNAVAILABLE, "The last one is cuda:1");
 }
 
-TEST(rows_are_copied_one_by_one_if_the_pitch_is_refused) {
-    sim_control.refuse_pitches = true;
-    EBB_SCOPE_ON(s, any_pool());
-    ebb_array a = ebb_zeros(s, EBB_F64, 9, 7);
-    CHECK_OK(ebb_fill(ebb_select(a, 1, 3), 1));
-    CHECK(all_equal(ebb_select(a, 1, 3), 1) && all_equal(ebb_slice(a, 1, 4, 7), 0));
-    sim_restore_controls();
+static void fill_and_copy_without_a_compiler(void) {
+    sim_control.architectures[0] = 70; /* NVRTC has dropped it. */
+    for (int refuses_pitches = 0; refuses_pitches < 2; refuses_pitches++) {
+        sim_control.refuse_pitches = refuses_pitches;
+        EBB_SCOPE_ON(s, ebb_local_pool("cuda:0"));
+        ebb_array a = ebb_zeros(s, EBB_F64, 9, 7);
+        ebb_array b = ebb_ones(s, EBB_F64, 7, 9);
+        CHECK_OK(ebb_fill(ebb_select(a, 1, 3), 0.1));
+        CHECK_OK(ebb_copy(b, ebb_transpose(a)));
+        CHECK(all_equal(ebb_select(b, 0, 3), 0.1) && all_equal(ebb_slice(b, 0, 4, 7), 0));
+    }
+    CHECK_EQUAL(sim_count.launches, 0);
+}
+
+TEST(views_are_filled_and_copied_by_the_driver_alone_even_if_it_refuses_pitches) {
+    CHECK_IN_NEW_PROCESS(fill_and_copy_without_a_compiler);
 }
 
 static void lose_the_device(CUresult error) {

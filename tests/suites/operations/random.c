@@ -157,7 +157,7 @@ TEST(refused_draws_take_nothing) {
 
 TEST(draw_that_gets_no_workspace_writes_nothing) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array x = ebb_zeros(s, REAL, 5);
+    ebb_array x = ebb_transpose(ebb_zeros(s, REAL, 5, 2));
     CHECK_OK(ebb_pool_freeze(s.pool));
     CHECK_FAILS(ebb_fill_rand(x), EBB_ERROR_STATE, "workspace");
     ebb_stream_clear_error(ebb_pool_stream(s.pool));

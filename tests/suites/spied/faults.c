@@ -23,6 +23,7 @@ static void work(ebb_pool *pool, ebb_pool *other) {
     INSIST_OK(ebb_copy(owned, kept));
     INSIST_OK(ebb_copy(far, ebb_transpose(owned)));
     INSIST_OK(ebb_copy(ebb_select(far, 1, 0), ebb_select(far, 1, 1)));
+    INSIST_OK(ebb_copy(far, ebb_transpose(far))); /* Through the workspace. */
     INSIST_OK(ebb_upload(ebb_slice(big, 0, 0, 4), values));
     INSIST_OK(ebb_array_destroy(owned));
     for (int depth = 0; depth < 70; depth++)

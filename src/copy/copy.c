@@ -1,8 +1,11 @@
-/* Copy, upload and download: what they check, and where their failures go. */
+/* Copy, upload, download and ebb_item: what they check, and where their failures go. */
 #include "array/fill.h"
 #include "array/move.h"
 #include "base/error.h"
+#include "builtin/dense.h"
+#include "copy/by_kernel.h"
 
+#include <math.h>
 #include <string.h>
 
 static ebb_status move_storage(const ebb_array *to, const ebb_array *from) {
@@ -10,16 +13,16 @@ static ebb_status move_storage(const ebb_array *to, const ebb_array *from) {
         return EBB_OK;
     ebb_array to_storage = ebb_array_storage(to);
     ebb_array from_storage = ebb_array_storage(from);
-    return ebb_move(&to_storage, &from_storage);
+    return ebb_move_with(&to_storage, &from_storage, ebb_copy_by_kernel);
 }
 
 static ebb_status copy(const ebb_array *to, const ebb_array *from) {
-    EBB_TRY(ebb_array_check(to));
+    EBB_TRY(ebb_array_check_writable(to));
     EBB_TRY(ebb_array_check(from));
     if (to->dtype != from->dtype)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the element types differ");
     if (!ebb_have_same_dims(to, from))
-        return ebb_fail(EBB_ERROR_ARGUMENT, "the dims differ. Reshape or slice one side");
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the dims differ%s", ebb_dims_advice(to, from));
     return move_storage(to, from);
 }
 
@@ -31,7 +34,20 @@ static ebb_status forward_failure(const ebb_array *to, const ebb_array *from) {
     return EBB_OK;
 }
 
+/* A locked add would take as long as a small copy. */
+static void count_dense_copy(const ebb_array *array) {
+    _Atomic uint64_t *copies = &ebb_array_stream_of(array)->copies;
+    atomic_store_explicit(copies, atomic_load_explicit(copies, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
+}
+
 ebb_status ebb_copy(ebb_array to, ebb_array from) {
+    const int64_t length = ebb_dense_length(&to);
+    if (length && to.dtype != EBB_BIT && ebb_dense_alike(&from, &to)) {
+        memmove(to.data, from.data, ebb_dense_bytes(&to, length));
+        count_dense_copy(&to);
+        return EBB_OK;
+    }
     ebb_status status = copy(&to, &from);
     if (status == EBB_OK)
         return forward_failure(&to, &from);
@@ -52,6 +68,7 @@ static ebb_status describe_host_side(const ebb_array *array, const void *data, e
 static ebb_status upload(const ebb_array *to, const void *data) {
     ebb_array host;
     size_t bytes;
+    EBB_TRY(ebb_array_check_writable(to));
     EBB_TRY(describe_host_side(to, data, &host, &bytes));
     if (to->dtype != EBB_BIT || bytes == 0)
         return move_storage(to, &host);
@@ -75,4 +92,30 @@ static ebb_status download(void *data, const ebb_array *from) {
 ebb_status ebb_download(void *to, ebb_array from) {
     EBB_TRY(ebb_array_conclude(download(to, &from), "download", &from));
     return ebb_stream_surface(ebb_array_stream_of(&from));
+}
+
+static ebb_status read_item(const ebb_array *scalar, double *value) {
+    EBB_TRY(ebb_array_check(scalar));
+    if (ebb_length(*scalar) != 1)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "it must have one element. Use ebb_select or ebb_download");
+    ebb_element element = {{0}};
+    if (ebb_dtype_kind(scalar->dtype) != EBB_INTERNAL_OPAQUE)
+        EBB_TRY(ebb_download(&element, *scalar));
+    return ebb_element_to_double(scalar->dtype, &element, value);
+}
+
+__attribute__((noinline)) static double any_item(const ebb_array *scalar) {
+    double value = NAN;
+    if (read_item(scalar, &value) != EBB_OK)
+        ebb_array_raise("read the value of", scalar);
+    return value;
+}
+
+double ebb_item(ebb_array scalar) {
+    const bool is_real = scalar.dtype == EBB_F64 || scalar.dtype == EBB_F32;
+    if (!is_real || ebb_dense_length(&scalar) != 1 || ebb_array_stream_of(&scalar)->failure)
+        return any_item(&scalar);
+    count_dense_copy(&scalar);
+    return scalar.dtype == EBB_F64 ? *(const double *)scalar.data : *(const float *)scalar.data;
 }

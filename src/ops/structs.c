@@ -116,6 +116,7 @@ static ebb_status check_same_dims(const ebb_leaf *leaf, void *context) {
     const ebb_array *to = ebb_leaf_array(leaf, job->to);
     const ebb_array *from = ebb_leaf_array(leaf, job->from);
     EBB_TRY(ebb_leaf_check(leaf, job->to));
+    EBB_TRY(in_field(ebb_array_check_writable(to), leaf));
     EBB_TRY(ebb_leaf_check(leaf, job->from));
     if (ebb_have_same_dims(to, from))
         return EBB_OK;

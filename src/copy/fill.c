@@ -1,0 +1,72 @@
+#include "copy/fill.h"
+
+#include "array/fill.h"
+#include "base/error.h"
+#include "builtin/dense.h"
+#include "copy/by_kernel.h"
+
+#include <string.h>
+
+ebb_status ebb_fill_element(const ebb_array *array, const void *element) {
+    bool done = false;
+    if (array->dtype != EBB_BIT && !ebb_array_is_empty(array))
+        EBB_TRY(ebb_fill_by_kernel(array, element, &done));
+    return done ? EBB_OK : ebb_array_fill_element(array, element);
+}
+
+/* False if the array is not dense, or its type is not a usual one. */
+EBB_INTERNAL_INLINE bool fill_dense(const ebb_array *array, double value) {
+    const int64_t length = ebb_dense_length(array);
+    const union {
+        double value;
+        uint64_t bits;
+    } wide = {value};
+    if (length == 0)
+        return false;
+    if (array->dtype == EBB_F64) {
+        ebb_fill_dense_64(array->data, length, wide.bits);
+    } else if (array->dtype == EBB_F32) {
+        const union {
+            float value;
+            uint32_t bits;
+        } narrow = {(float)value};
+        ebb_fill_dense_32(array->data, length, narrow.bits);
+    } else if (wide.bits == 0 && array->dtype != EBB_BIT) {
+        memset(array->data, 0, ebb_dense_bytes(array, length));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static ebb_status fill_any(const ebb_array *array, double value) {
+    static const unsigned char zeros[256];
+    ebb_element element;
+    if (value == 0 && ebb_dtype_kind(array->dtype) == EBB_INTERNAL_OPAQUE)
+        return ebb_dtype_size(array->dtype) <= sizeof zeros ? ebb_fill_element(array, zeros)
+                                                            : ebb_array_fill_number(array, 0);
+    EBB_TRY(ebb_element_from_double(array->dtype, value, &element));
+    return ebb_fill_element(array, &element);
+}
+
+ebb_status ebb_fill_number(const ebb_array *array, double value) {
+    return fill_dense(array, value) ? EBB_OK : fill_any(array, value);
+}
+
+ebb_status ebb_fill_new_array(const ebb_array *array, double value) {
+    return ebb_fill_number(array, value);
+}
+
+ebb_status ebb_fill(ebb_array array, double value) {
+    if (fill_dense(&array, value))
+        return EBB_OK;
+    ebb_status status = ebb_array_check_writable(&array);
+    return ebb_array_conclude(status == EBB_OK ? fill_any(&array, value) : status, "fill", &array);
+}
+
+ebb_status ebb_fill_exact(ebb_array array, const void *element) {
+    ebb_status status = element ? ebb_array_check_writable(&array)
+                                : ebb_fail(EBB_ERROR_ARGUMENT, "the element is NULL");
+    return ebb_array_conclude(status == EBB_OK ? ebb_fill_element(&array, element) : status, "fill",
+                              &array);
+}

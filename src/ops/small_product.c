@@ -1,0 +1,79 @@
+#include "ops/small_product.h"
+
+#include "builtin/dense.h"
+#include "builtin/vectors.h"
+
+#include "builtin/elements.h"
+
+/* Up to this many multiplications, OpenBLAS is slower (`make bench ONLY=gemm-and-random`). */
+#define MOST_PRODUCTS 8000
+
+/* A tile of c has one vector in each of its rows. */
+#define TILE_ROWS 4
+#define TILE_BYTES 32
+
+typedef struct {
+    void *c;
+    const void *a, *b;
+    int64_t rows, columns, depth;
+    double alpha;
+} product;
+
+/* A tile at an edge is moved back inside, and so makes some elements a second time. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+#define DEFINE_MULTIPLY(T)                                                                     \
+    EBB_INTERNAL_INLINE void multiply_##T(product p) {                                         \
+        typedef T row __attribute__((vector_size(TILE_BYTES), aligned(sizeof(T)), may_alias)); \
+        const int64_t width = TILE_BYTES / sizeof(T);                                          \
+        for (int64_t i = 0; i < p.rows; i += TILE_ROWS) {                                      \
+            for (int64_t j = 0; j < p.columns; j += width) {                                   \
+                const int64_t top = ebb_internal_least(i, p.rows - TILE_ROWS);                 \
+                const int64_t left = ebb_internal_least(j, p.columns - width);                 \
+                const T *a = (const T *)p.a + top * p.depth, *b = (const T *)p.b + left;       \
+                T *c = (T *)p.c + top * p.columns + left;                                      \
+                row tile[TILE_ROWS] = {{0}};                                                   \
+                _Pragma("GCC unroll 1") for (int64_t k = 0; k < p.depth; k++) {                \
+                    UNROLLED for (int r = 0; r < TILE_ROWS; r++) tile[r] +=                    \
+                        a[r * p.depth + k] * *(const row *)&b[k * p.columns];                  \
+                }                                                                              \
+                UNROLLED for (int r = 0; r < TILE_ROWS; r++) * (row *)&c[r * p.columns] =      \
+                    (T)p.alpha * tile[r];                                                      \
+            }                                                                                  \
+        }                                                                                      \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+DEFINE_MULTIPLY(float)
+DEFINE_MULTIPLY(double)
+
+EBB_INTERNAL_INLINE void multiply(const product *p, ebb_dtype dtype) {
+    if (dtype == EBB_F64)
+        multiply_double(*p);
+    else
+        multiply_float(*p);
+}
+
+EBB_FOR_EACH_LEVEL(multiply, (const product *p, ebb_dtype dtype), (p, dtype))
+
+static bool is_input_for(const ebb_array *input, const ebb_array *c, int64_t c_length) {
+    const int64_t length = ebb_dense_length(input);
+    return length > 0 && input->rank == 2 && input->dtype == c->dtype &&
+           ebb_array_stream_of(input) == ebb_array_stream_of(c) &&
+           ebb_dense_apart(input, length, c, c_length);
+}
+
+bool ebb_multiply_if_small(const ebb_array *c, double alpha, const ebb_array *a,
+                           const ebb_array *b) {
+    const int64_t length = ebb_dense_length(c);
+    if (length == 0 || c->rank != 2 || (c->dtype != EBB_F64 && c->dtype != EBB_F32) ||
+        !is_input_for(a, c, length) || !is_input_for(b, c, length))
+        return false;
+    const product p = {c->data, a->data, b->data, c->dims[0], c->dims[1], b->dims[0], alpha};
+    if (a->dims[0] != p.rows || a->dims[1] != p.depth || b->dims[1] != p.columns ||
+        p.rows < TILE_ROWS || ebb_dense_bytes(c, p.columns) < TILE_BYTES ||
+        length * p.depth > MOST_PRODUCTS)
+        return false;
+    ebb_count_launch_on(c);
+    EBB_CALL_BEST(multiply, multiply, &p, c->dtype);
+    return true;
+}
