@@ -59,6 +59,8 @@ if(NOT sanitized)
     add_suite(real-nvrtc/conformance ENVIRONMENT ${checked} COMMAND test_conformance cuda kernel)
     add_suite(real-nvrtc/operations ENVIRONMENT EBB_BLAS=builtin ${checked}
         COMMAND test_operations cuda)
+    add_suite(real-nvrtc/ptx ENVIRONMENT ${checked}
+        COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/backends/ptx.py $<TARGET_FILE:test_simulated>)
     # The simulated cuBLAS would take a minute over n = 1000.
     add_suite(demo/simulated-cuda/builtin ENVIRONMENT EBB_BLAS=builtin ${simulated} COMMAND demo)
     add_suite(demo/simulated-cuda/vendor ENVIRONMENT ${simulated} COMMAND demo --quick)

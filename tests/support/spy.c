@@ -109,7 +109,8 @@ enum {
     ALLOCATES = 4,
     WAITS = 8,
     COPIES = 16,
-    SURE = 32 /* It only undoes something, so nobody could act on its failure. */
+    WORKS = 32,
+    SURE = 64 /* It only undoes something, so nobody could act on its failure. */
 };
 
 typedef struct {
@@ -146,6 +147,13 @@ static const behaviour behaviours[] = {
     {"clEnqueueCopyBufferRect", COPIES, 0},
     {"clEnqueueWriteBuffer", COPIES, 0},
     {"clEnqueueWriteBufferRect", COPIES, 0},
+    {"cuLaunchKernel", WORKS, 0},
+    {"cuMemsetD8Async", WORKS, 0},
+    {"cuMemsetD16Async", WORKS, 0},
+    {"cuMemsetD32Async", WORKS, 0},
+    {"cuMemsetD2D32Async", WORKS, 0},
+    {"clEnqueueFillBuffer", WORKS, 0},
+    {"clEnqueueNDRangeKernel", WORKS, 0},
     {"cuModuleUnload", SURE, 0},
     {"cuDriverGetVersion", SURE, 0},
     {"clCreateProgramWithSource", MAKES, 4},
@@ -191,6 +199,7 @@ static word pass_on(const watched *function, PARAMETERS) {
     spy.driver_calls++;
     spy.driver_waits += !!(effects & WAITS);
     spy.driver_copies += !!(effects & COPIES);
+    spy.driver_work += !!(effects & (COPIES | WORKS));
     if (!(effects & SURE) && must_fail()) {
         if (effects & WAITS) /* A wait that fails has still ended the work. */
             function->real(ARGUMENTS);

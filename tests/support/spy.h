@@ -12,6 +12,7 @@ typedef struct {
     int64_t driver_allocations;
     int64_t driver_waits;
     int64_t driver_copies;
+    int64_t driver_work;  /* Copies, fills and launches. */
     int64_t live_objects; /* Heap blocks, and the driver's buffers, streams and events. */
     int64_t mapped_bytes;
 } spy_counts;

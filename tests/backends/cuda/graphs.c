@@ -39,6 +39,22 @@ TEST(launches_are_replayed_with_their_arguments) {
     CHECK(all_equal(y, 21));
 }
 
+static void capture_fills_and_copies(void) {
+    ebb_pool *pool = ebb_local_pool(test_device);
+    EBB_SCOPE_ON(s, pool);
+    ebb_array a = ebb_zeros(s, EBB_F64, 4, 5);
+    ebb_array b = ebb_zeros(s, EBB_F64, 5, 4);
+    begin_capture(pool);
+    CHECK_OK(ebb_fill(ebb_select(a, 1, 2), 0.1));
+    CHECK_OK(ebb_copy(b, ebb_transpose(a)));
+    replay(end_capture(pool), pool, 1);
+    CHECK(all_equal(ebb_select(b, 0, 2), 0.1) && all_equal(ebb_slice(b, 0, 0, 2), 0));
+}
+
+TEST(views_are_filled_and_copied_in_a_capture_before_anything_is_compiled) {
+    CHECK_IN_NEW_PROCESS(capture_fills_and_copies);
+}
+
 TEST(gemv_is_replayed_with_its_numbers) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array a = ebb_ones(s, EBB_F64, 4, 4);

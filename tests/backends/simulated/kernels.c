@@ -85,3 +85,22 @@ TEST(simulator_shows_a_missing_barrier) {
     CHECK(values[0][0] == 7 && values[0][1] != 7); /* Each item is first in one of the groups. */
     CHECK(values[1][0] != 7 && values[1][1] == 7);
 }
+
+/* ptx.py reads the kernels that this compiles. */
+TEST(rows_in_packs_are_right_up_to_a_last_pack_that_is_not_whole) {
+    static const ebb_dtype types[] = {EBB_F32, EBB_F64, EBB_F16, EBB_U8};
+    EBB_SCOPE_ON(s, any_pool());
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        ebb_array all = ebb_ones(s, types[i], 1040);
+        ebb_array row = ebb_slice(all, 0, 0, 1027);
+        CHECK_OK(ebb_add(row, row, row));
+        CHECK(ebb_item(ebb_select(all, 0, 1026)) == 2 && ebb_item(ebb_select(all, 0, 1027)) == 1);
+    }
+    ebb_array x = ebb_ones(s, EBB_F32, 13, 79);
+    ebb_array halves = ebb_acquire(s, EBB_F16, 13, 79);
+    CHECK(ebb_axpy(x, 2, x) == EBB_OK && ebb_convert(halves, x) == EBB_OK);
+    CHECK(all_equal(ebb_sum(s, x), 3 * 1027) && all_equal(ebb_sum(s, halves), 3 * 1027));
+    ebb_array sparse = ebb_every(x, 1, 2); /* cuBLAS takes no such matrix. */
+    ebb_array product = ebb_acquire(s, EBB_F32, 13, 13);
+    CHECK(ebb_matmul(product, sparse, ebb_transpose(sparse)) == EBB_OK && all_equal(product, 360));
+}

@@ -78,3 +78,46 @@ TEST(reduction_works_after_any_call_has_failed) {
         CHECK_OK(ebb_pool_destroy(pool));
     }
 }
+
+/* How many copies, fills and launches a call hands to the driver. */
+#define WORK_OF(call) (spy.driver_work = 0, CHECK_OK(call), spy.driver_work)
+
+/* Leaves a gap along every axis, so that no two merge. */
+static ebb_array interior_of(ebb_scope s, ebb_dtype dtype, int rank, const int64_t *dims) {
+    ebb_array view = ebb_zeros_nd(s, dtype, rank, dims);
+    for (int axis = 0; axis < rank; axis++)
+        view = ebb_slice(view, axis, 1, dims[axis] - 1);
+    return view;
+}
+
+TEST(work_on_any_view_is_one_call_of_the_driver_and_a_reduction_two) {
+    SKIP_IF(device_is("cpu"), "the CPU has no driver");
+    static const int64_t dims[] = {40, 5, 4, 6, 4, 35};
+    for (int rank = 1; rank <= EBB_MAX_RANK; rank += rank < 3 ? 2 : 3) {
+        EBB_SCOPE_ON(s, pool_in(EBB_MODE_FAST));
+        ebb_array a = interior_of(s, REAL, rank, dims);
+        ebb_array b = interior_of(s, REAL, rank, dims);
+        ebb_array pairs = interior_of(s, narrowed(EBB_C128), rank, dims);
+        ebb_array turned = ebb_similar(s, ebb_swap_axes(a, 0, rank - 1));
+        ebb_array total = ebb_acquire(s, REAL);
+        CHECK_EQUAL(WORK_OF(ebb_fill(a, 0.1)), 1);
+        CHECK_EQUAL(WORK_OF(ebb_fill(turned, 0.1)), 1);
+        CHECK_EQUAL(WORK_OF(ebb_fill(pairs, 0.1)), 1);
+        CHECK_EQUAL(WORK_OF(ebb_copy(b, a)), 1);
+        CHECK_EQUAL(WORK_OF(ebb_subtract(b, b, a)), 1);
+        CHECK_EQUAL(WORK_OF(ebb_copy(turned, ebb_swap_axes(b, 0, rank - 1))), 1);
+        CHECK_BETWEEN(WORK_OF(ebb_sum_into(total, b)), 1, 2);
+        CHECK(all_equal(total, 0) && all_equal(turned, 0));
+        ebb_array sums = ebb_similar(s, ebb_select(a, rank / 2, 0));
+        CHECK_BETWEEN(WORK_OF(ebb_sum_along_into(sums, b, rank / 2)), 1, 2);
+        CHECK_BETWEEN(WORK_OF(ebb_nrm2_into(total, a)), 1, 2);
+    }
+}
+
+TEST(long_reduction_takes_two_launches) {
+    SKIP_IF(device_is("cpu"), "the CPU has no driver");
+    EBB_SCOPE_ON(s, pool_in(EBB_MODE_FAST));
+    ebb_array x = ebb_ones(s, REAL, 1 << 23);
+    ebb_array total = ebb_acquire(s, REAL);
+    CHECK(WORK_OF(ebb_sum_into(total, x)) == 2 && all_equal(total, 1 << 23));
+}

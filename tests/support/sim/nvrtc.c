@@ -3,7 +3,8 @@
  * compiled.
  *
  * If SIM_REAL_NVRTC names the real library, that must first compile each program for the oldest
- * card that it knows and for sm_90, with the same other options. */
+ * card that it knows and for sm_90, with the same other options. SIM_PRINT_PTX then
+ * prints what it made. */
 #include "sim/compile.h"
 
 #include <dlfcn.h>
@@ -76,6 +77,15 @@ nvrtcResult nvrtcDestroyProgram(nvrtcProgram *program) {
 
 #define REAL(function) (__extension__(__typeof__(function) *) dlsym(real, #function))
 
+static void print_ptx(void *real, nvrtcProgram compiled) {
+    size_t size = 0;
+    REAL(nvrtcGetPTXSize)(compiled, &size);
+    char *ptx = calloc(1, size + 1);
+    REAL(nvrtcGetPTX)(compiled, ptx);
+    puts(ptx);
+    free(ptx);
+}
+
 static nvrtcResult compile_really(void *real, nvrtcProgram program, int count,
                                   const char *const *options, const char *architecture) {
     const char *changed[16];
@@ -92,6 +102,8 @@ static nvrtcResult compile_really(void *real, nvrtcProgram program, int count,
     REAL(nvrtcGetProgramLog)(twin, log);
     snprintf(program->build.log, sizeof program->build.log, "%s", log);
     free(log);
+    if (result == NVRTC_SUCCESS && getenv("SIM_PRINT_PTX"))
+        print_ptx(real, twin);
     REAL(nvrtcGetCUBINSize)(twin, &size);
     REAL(nvrtcDestroyProgram)(&twin);
     return result == NVRTC_SUCCESS && size == 0 ? NVRTC_ERROR_INTERNAL_ERROR : result;
