@@ -139,6 +139,14 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT APPLE AND NOT sanitized)
     add_suite(operations/short-long-double COMMAND test_operations_as_on_a_mac cpu)
 endif()
 
+find_file(EBB_GERMAN_LOCALE de_DE PATHS /usr/share/i18n/locales NO_DEFAULT_PATH)
+if(EBB_GERMAN_LOCALE)
+    add_suite(decimal-comma ENVIRONMENT LOCPATH=${CMAKE_CURRENT_BINARY_DIR} COMMAND sh -c
+        "localedef -i de_DE -f ISO-8859-1 ./de_DE && $<TARGET_FILE:test_operations> cpu locale")
+elseif(NOT APPLE)
+    skip("printing under a decimal comma, which needs the sources of locales")
+endif()
+
 if(CMAKE_C_FLAGS MATCHES "sanitize=address")
     add_suite(sanitized/operations ENVIRONMENT EBB_SANITIZE=auto COMMAND test_operations cpu)
     add_suite(sanitized/kernels ENVIRONMENT EBB_SANITIZE=auto COMMAND test_conformance cpu kernel)

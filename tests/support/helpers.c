@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include <glob.h>
+
 uint64_t used(const ebb_pool *pool) {
     return ebb_pool_stat(pool, EBB_STAT_USED);
 }
@@ -87,4 +89,11 @@ const char *device_listing(void) {
     CHECK_OK(ebb_print_devices(file));
     fclose(file);
     return printed;
+}
+
+int thread_count(void) {
+    glob_t tasks = {0};
+    const int count = glob("/proc/self/task/*", 0, NULL, &tasks) == 0 ? (int)tasks.gl_pathc : 0;
+    globfree(&tasks);
+    return count;
 }

@@ -128,6 +128,9 @@ extern char child_output[16384];
 #define CHECK_IN_NEW_PROCESS(body) CHECK_CHILD(body, false)
 #define CHECK_IN_FORK(body) CHECK_CHILD(body, true)
 
+/* The threads of this process, or 0 where the system does not list them. */
+int thread_count(void);
+
 /* Runs a function on a new thread, and waits for that to exit. */
 void run_on_thread(void *(*body)(void *), void *argument);
 

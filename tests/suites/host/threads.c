@@ -95,3 +95,15 @@ TEST(scope_works_in_a_destructor_that_runs_after_ours) {
     CHECK_EQUAL(late_uses, 1);
     pthread_key_delete(key);
 }
+
+static void run_large_operations(void) {
+    EBB_SCOPE(s);
+    const int before = thread_count();
+    ebb_array x = ebb_rand(s, EBB_F64, MIB);
+    CHECK(ebb_axpy(x, ebb_dot(s, x, x), x) == EBB_OK && thread_count() == before);
+}
+
+TEST(operations_start_no_thread_in_a_program_without_openmp) {
+    SKIP_IF(thread_count() == 0, "this system does not list a process's threads");
+    CHECK_IN_NEW_PROCESS(run_large_operations);
+}

@@ -155,3 +155,25 @@ TEST(blocks_of_one_matrix_are_multiplied) {
     CHECK_OK(ebb_gemm(corner, -1, ebb_slice(bottom, 1, 0, 3), ebb_slice(top, 1, 3, 8), 1));
     CHECK(all_equal(corner, -2) && all_equal(top, 1));
 }
+
+TEST(small_dense_products_match_the_reference_at_every_size) {
+    SKIP_IF(!device_is("cpu"), "only the CPU has a way of its own for small products");
+    ebb_pool *pool = any_pool();
+    for (int trial = 0; trial < 400; trial++) {
+        OPEN_BENCH(b, pool, trial);
+        const int64_t m = 1 + trial % 20, n = 1 + trial / 20, depth = 1 + choose(b, 20);
+        const ebb_dtype dtype = choose(b, 2) ? EBB_F32 : EBB_F64;
+        sample left = make_sample(b, dtype, (shape){2, {m, depth}}, PACKED);
+        sample right = make_sample(b, dtype, (shape){2, {depth, n}}, PACKED);
+        sample c = make_sample(b, dtype, (shape){2, {m, n}}, PACKED);
+        CHECK(ebb_fill(c.view, NAN) == EBB_OK &&
+              ebb_gemm(c.view, -2, left.view, right.view, 0) == EBB_OK);
+        exact *results = download_exactly(b, c.view);
+        for (int64_t i = 0; i < m * n; i++) {
+            exact sum = 0;
+            for (int64_t k = 0; k < depth; k++)
+                sum += left.values[i / n * depth + k] * right.values[k * n + i % n];
+            CHECK_NEAR(dtype, results[i], -2 * sum, 2, 32 * depth);
+        }
+    }
+}

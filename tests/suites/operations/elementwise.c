@@ -93,6 +93,53 @@ TEST(complex_division_stays_in_range) {
     CHECK(isinf(values[0]) && isinf(values[1]) && values[2] == 0 && values[3] == 0);
 }
 
+static exact *divided(bench b, sample x, sample y) {
+    upload_sample(b, x);
+    upload_sample(b, y);
+    CHECK_OK(ebb_divide(x.view, x.view, y.view));
+    return download_exactly(b, x.view);
+}
+
+TEST(complex_division_keeps_every_nan) {
+    static const long double parts[] = {NAN, 0, 1, INFINITY};
+    OPEN_BENCH(b, any_pool(), 0);
+    sample x = make_sample(b, EBB_C64, (shape){1, {256}}, PACKED);
+    sample y = make_sample(b, EBB_C64, (shape){1, {256}}, PACKED);
+    for (int i = 0; i < 256; i++) {
+        x.values[i] = __builtin_complex(parts[i % 4], parts[i / 4 % 4]);
+        y.values[i] = __builtin_complex(parts[i / 16 % 4], parts[i / 64]);
+    }
+    exact *quotients = divided(b, x, y);
+    for (int i = 0; i < 256; i++) { /* In C, one infinite part makes a number infinite. */
+        const bool has_nan = isnan(cabsl(x.values[i])) || isnan(cabsl(y.values[i]));
+        CHECK(!has_nan || isnan(creall(quotients[i])) || isnan(cimagl(quotients[i])));
+    }
+}
+
+/* With the least and the greatest exponents of the type, in both operands. */
+static void check_division_at_the_ends(bench b, ebb_dtype dtype, int least, int most) {
+    sample x = make_sample(b, dtype, (shape){1, {400}}, PACKED);
+    sample y = make_sample(b, dtype, (shape){1, {400}}, PACKED);
+    for (int i = 0; i < 400; i++) {
+        const int exponent = i % 2 ? most - (int)choose(b, 2) : least + (int)choose(b, 30);
+        x.values[i] *= ldexpl(1, exponent);
+        y.values[i] = (y.values[i] / 2 + (creall(y.values[i]) < 0 ? -1 : 1)) * ldexpl(1, exponent);
+    }
+    exact *quotients = divided(b, x, y);
+    for (int i = 0; i < 400; i++) {
+        const exact expected = x.values[i] / y.values[i];
+        CHECK_NEAR(dtype, quotients[i], expected, 4, cabsl(expected));
+    }
+}
+
+TEST(complex_division_is_accurate_at_both_ends_of_the_range) {
+    OPEN_BENCH(b, any_pool(), 0);
+    const bool may_flush_subnormals = !device_is("cpu") && !device_is("cuda");
+    check_division_at_the_ends(b, EBB_C64, may_flush_subnormals ? -110 : -149, 126);
+    if (REAL == EBB_F64 && IS_EXACT_WIDE)
+        check_division_at_the_ends(b, EBB_C128, -1074, 1022);
+}
+
 static exact saturated(ebb_dtype dtype, long double x) {
     bool is_signed = ebb_dtype_name(dtype)[0] == 'i';
     long double end = ldexpl(1, 8 * (int)ebb_dtype_size(dtype) - is_signed);

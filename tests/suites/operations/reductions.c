@@ -123,6 +123,16 @@ TEST(norm_neither_overflows_nor_underflows) {
     }
 }
 
+TEST(reduction_of_short_rows_takes_little_workspace) {
+    EBB_SCOPE_ON(s, pool_in(EBB_MODE_FAST));
+    ebb_stream *stream = ebb_pool_stream(s.pool);
+    ebb_array corners = ebb_slice(ebb_slice(ebb_ones(s, EBB_U8, MIB, 4, 4), 1, 0, 2), 2, 0, 2);
+    ebb_array total = ebb_acquire(s, EBB_U64);
+    const uint64_t before = ebb_stream_stat(stream, EBB_STAT_HELD);
+    CHECK(ebb_sum_into(total, corners) == EBB_OK && ebb_item(total) == 4 * MIB);
+    CHECK_BETWEEN(ebb_stream_stat(stream, EBB_STAT_HELD) - before, 0, 256 * KIB);
+}
+
 TEST(extremes_are_nan_if_any_element_is) {
     EBB_SCOPE_ON(s, any_pool());
     for (int64_t place = 0; place < 17000; place += 16999 / 3) {

@@ -1,6 +1,8 @@
 /* What operations refuse, and how they treat streams and empty arrays. */
 #include "suites/operations/samples.h"
 
+#include <locale.h>
+
 TEST(mismatches_show_both_sides_and_write_nothing) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array out = ebb_ones(s, EBB_F32, 2, 3);
@@ -102,6 +104,17 @@ TEST(views_are_refused_exactly_if_they_share_a_byte) {
     CHECK(refused > 300 && refused < 2700);
 }
 
+/* A search through the elements would not end. Nothing is launched, so they need no memory. */
+TEST(overlap_of_interleaved_views_is_decided_whatever_their_length) {
+    const int64_t length = (int64_t)1 << 46;
+    EBB_SCOPE_ON(s, pool_in(EBB_MODE_FAST));
+    ebb_array all = ebb_acquire(s, EBB_F32, 100);
+    all.dims[0] = 8 * length;
+    ebb_array even = ebb_slice(ebb_every(all, 0, 4), 0, 0, length);
+    ebb_array odd = ebb_every(ebb_slice(all, 0, 1, 6 * length), 0, 6);
+    CHECK_FAILS(ebb_rot(even, odd, ebb_select(odd, 0, 5), 0), EBB_ERROR_ARGUMENT, "y overlaps c");
+}
+
 TEST(operations_order_the_streams_of_their_operands) {
     EBB_SCOPE_ON(s, any_pool());
     EBB_SCOPE_ON(t, any_pool());
@@ -127,6 +140,19 @@ static const char *printed(ebb_array array) {
 
 #define CHECK_PRINTS(array, text) \
     CHECK_CONTAINS(text "\n", printed(array)), CHECK(strlen(printed(array)) == sizeof(text))
+
+static void print_under_a_decimal_comma(void) {
+    EBB_SCOPE_ON(s, ebb_local_pool(test_device));
+    ebb_array pair = ebb_acquire(s, EBB_F32, 2);
+    CHECK(setlocale(LC_ALL, "de_DE") && ebb_upload(pair, (float[]){0.1F, 1.125F}) == EBB_OK);
+    CHECK_PRINTS(pair, "[0.1, 1.125]");
+    CHECK_CONTAINS(localeconv()->decimal_point, ",");
+}
+
+TEST(arrays_are_printed_alike_in_any_locale) {
+    SKIP_IF(!getenv("LOCPATH"), "LOCPATH names no folder with the locale de_DE");
+    CHECK_IN_NEW_PROCESS(print_under_a_decimal_comma);
+}
 
 TEST(arrays_are_printed_with_the_digits_that_they_need) {
     EBB_SCOPE_ON(s, any_pool());
