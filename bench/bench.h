@@ -78,6 +78,10 @@ double native_sum(size_t n, const double *x);
 double native_dot(size_t n, const double *x, const double *y);
 void native_add(size_t n, double *out, const double *a, const double *b);
 void native_axpy(size_t n, double *y, double alpha, const double *x);
+void native_fill(size_t n, double *out, double value);
+void native_copy(size_t n, double *out, const double *a);
+void naive_transpose(size_t n, double *out, const double *a);
+double native_fill_add_and_sum(size_t n, double *a, double *b, double *c);
 
 typedef struct {
     void (*allocate_and_free)(size_t bytes);
@@ -139,6 +143,9 @@ void bench_opencl_groups(void);
 void bench_cuda_kernels(void);
 void bench_cuda_fusion(void);
 void bench_operations(void);
+void bench_small_programs(void);
+void bench_threads(void);
+void bench_views_on(const char *device);
 void bench_gemm_and_random(void);
 void bench_opencl_operations(void);
 void bench_cuda_operations(void);

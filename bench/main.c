@@ -82,6 +82,8 @@ static const struct {
     {"cuda-kernels", bench_cuda_kernels},
     {"cuda-fusion", bench_cuda_fusion},
     {"operations", bench_operations},
+    {"small-programs", bench_small_programs},
+    {"threads", bench_threads},
     {"gemm-and-random", bench_gemm_and_random},
     {"opencl-operations", bench_opencl_operations},
     {"cuda-operations", bench_cuda_operations},

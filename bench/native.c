@@ -25,3 +25,27 @@ void native_axpy(size_t n, double *restrict y, double alpha, const double *restr
     for (size_t i = 0; i < n; i++)
         y[i] += alpha * x[i];
 }
+
+void native_fill(size_t n, double *out, double value) {
+    for (size_t i = 0; i < n; i++)
+        out[i] = value;
+}
+
+void native_copy(size_t n, double *restrict out, const double *restrict a) {
+    for (size_t i = 0; i < n; i++)
+        out[i] = a[i];
+}
+
+void naive_transpose(size_t n, double *restrict out, const double *restrict a) {
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < n; j++)
+            out[i * n + j] = a[j * n + i];
+}
+
+double native_fill_add_and_sum(size_t n, double *restrict a, double *restrict b,
+                               double *restrict c) {
+    native_fill(n, a, 1);
+    native_fill(n, b, 2);
+    native_add(n, c, a, b);
+    return native_sum(n, c);
+}

@@ -51,6 +51,39 @@ NOINLINE static void with_malloc(size_t n) {
     free(a);
 }
 
+/* Sizes that the compiler cannot relate, so that no rounding is shared between the arrays. */
+static volatile size_t extras[3] = {0, 700, 1500};
+
+NOINLINE static void with_scope_of_three_sizes(size_t n) {
+    EBB_SCOPE(s);
+    double *a = ebb_new(s, double, n + extras[0]);
+    double *b = ebb_new(s, double, n + extras[1]);
+    double *c = ebb_new(s, double, n + extras[2]);
+    use(a, b, c);
+}
+
+NOINLINE static void with_malloc_of_three_sizes(size_t n) {
+    double *a = malloc((n + extras[0]) * sizeof *a);
+    double *b = malloc((n + extras[1]) * sizeof *b);
+    double *c = malloc((n + extras[2]) * sizeof *c);
+    use(a, b, c);
+    free(c);
+    free(b);
+    free(a);
+}
+
+NOINLINE static void with_zeros(size_t n) {
+    EBB_SCOPE(s);
+    ebb_array a = ebb_zeros(s, EBB_F64, (int64_t)n);
+    use(a.data, NULL, NULL);
+}
+
+NOINLINE static void with_calloc(size_t n) {
+    double *a = calloc(n, sizeof *a);
+    use(a, NULL, NULL);
+    free(a);
+}
+
 /* The least that an allocator with our layout could do. It cannot grow, and checks no misuse. */
 static _Thread_local struct {
     char *cursor;
@@ -210,7 +243,27 @@ static void compare(size_t n, const char *label) {
           1, "scope, %s: best malloc / ebb_acquire", label);
 }
 
+static void compare_three_sizes(void) {
+    static const contender pair[] = {{"ebb_new", .pass = with_scope_of_three_sizes},
+                                     {"tcmalloc", with_malloc_of_three_sizes, .preload = TCMALLOC}};
+    result medians[2];
+    run_race(&(race){"A scope with three f64 arrays", pair, 2, .rounds = 31}, 9300,
+             "9,300, 10,000 and 10,800 elements", medians);
+    judge(medians[1].nanoseconds / medians[0].nanoseconds, AT_LEAST, 3,
+          "scope, three sizes: tcmalloc / ours");
+}
+
+static void time_zeros(void) {
+    static const contender pair[] = {{"ebb_zeros", .pass = with_zeros},
+                                     {"tcmalloc's calloc", with_calloc, .preload = TCMALLOC}};
+    result medians[2];
+    run_race(&(race){"A scope with one array of zeros", pair, 2, .rounds = 11}, 64, "64 elements",
+             medians);
+}
+
 void bench_scope(void) {
     compare(64, "64 elements");
     compare(10000, "10,000 elements");
+    compare_three_sizes();
+    time_zeros();
 }

@@ -112,6 +112,8 @@ void compare_solvers_on(const char *device, const driver_calls *calls) {
 }
 
 void bench_opencl_operations(void) {
-    if (has_device("opencl"))
-        compare_solvers_on("opencl", NULL);
+    if (!has_device("opencl"))
+        return;
+    compare_solvers_on("opencl", NULL);
+    bench_views_on("opencl");
 }
