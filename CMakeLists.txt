@@ -81,6 +81,10 @@ set_source_files_properties(${operations} PROPERTIES COMPILE_OPTIONS
     "${vectorise}")
 # No number that this file makes can raise an exception, whichever branch it takes.
 set_property(SOURCE src/ops/random.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
+if(CMAKE_C_COMPILER_ID MATCHES "Clang") # It would divide a pair of floats as four, two being rubbish.
+    set_property(SOURCE src/ops/random.c src/ops/elementwise.c APPEND PROPERTY COMPILE_OPTIONS
+        -fno-slp-vectorize)
+endif()
 foreach(target ebbpool_objects ebbpool ebbpool_static)
     target_include_directories(${target} PRIVATE include src)
     target_compile_definitions(${target} PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE

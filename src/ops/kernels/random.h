@@ -5,6 +5,9 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/random.h");
 
 #include "ops/kernels/philox.h"
 
+/* clang would leave these as calls, and no loop around one vectorises. */
+#define INLINED __attribute__((always_inline)) static inline
+
 /* Makes a kernel of a function make_NAME. A row's last block may be cut short. */
 #define DRAW(name, T, count)                                                \
     typedef struct {                                                        \
@@ -18,9 +21,9 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/random.h");
                 ebb_at(out, i *(count) + n) = made.values[n];               \
         }                                                                   \
     }
-#define MAKE(name, T)                                                 \
-    static inline void make_##name(EBB_LOCAL T *values, bits128 bits, \
-                                   generator from __attribute__((unused)))
+#define MAKE(name, T)                                           \
+    INLINED void make_##name(EBB_LOCAL T *values, bits128 bits, \
+                             generator from __attribute__((unused)))
 
 static inline float unit_float(uint64_t bits) {
     return (float)(int32_t)(LOW_32(bits) >> 8) * 0x1p-24F;
@@ -41,7 +44,7 @@ DRAW(uniform_float, float, 4)
     typedef struct {                                                                             \
         T first, second;                                                                         \
     } pair_##T;                                                                                  \
-    static inline T logarithm_##T(T u) {                                                         \
+    INLINED T logarithm_##T(T u) {                                                               \
         pun_##T x = {u}, root = {(T)M_SQRT1_2}, shifter = {(T)((Bits)3 << ((FRACTION_BITS)-1))}; \
         Bits halvings =                                                                          \
             (root.bits + ((Bits)1 << (FRACTION_BITS)) - 1 - x.bits) >> (FRACTION_BITS);          \
@@ -53,7 +56,7 @@ DRAW(uniform_float, float, 4)
             series * (s * s) + (T)2 / (T)(2 * k + 1);                                            \
         return s * series - (counted.value - shifter.value) * (T)M_LN2;                          \
     }                                                                                            \
-    static inline pair_##T normal_pair_##T(T u, T turn, Bits quadrant) {                         \
+    INLINED pair_##T normal_pair_##T(T u, T turn, Bits quadrant) {                               \
         T angle = (turn - (T)0.5F) * (T)M_PI_2, sine = 1, cosine = 1;                            \
         UNROLLED for (int k = (TERMS)-1; k > 0; k--) {                                           \
             sine = 1 - sine * (angle * angle) * ((T)1 / (T)(2 * k * (2 * k + 1)));               \
@@ -69,7 +72,7 @@ DRAW(uniform_float, float, 4)
 NORMAL_PAIR(float, uint32_t, 23, 5)
 
 /* The radius gets 31 bits, so that the tails reach past 6.5. */
-static inline pair_float normals_from(uint64_t bits) {
+INLINED pair_float normals_from(uint64_t bits) {
     float u = (float)(int32_t)(LOW_32(bits) >> 1 | 1) * 0x1p-31F;
     return normal_pair_float(u, unit_float(bits >> 32), (uint32_t)(bits >> 32));
 }

@@ -30,6 +30,11 @@ EBB_KERNEL(OF_T(rot), (i, j, k), VIEW(T) x, VIEW(T) y, bool in_packs, COEFFICIEN
     AT(y, j, k) = cosine * old_y - sine * old_x;
 }
 
+/* A compiler may divide before it tests, so a divisor of 0 is changed by arithmetic. */
+static inline T OF_T(or_one)(T divisor) {
+    return divisor + (T)(divisor == 0);
+}
+
 /* r has the sign of the larger input. The inputs are scaled by that one, so that the rotation is
  * right even where r is too large or too small to be. */
 EBB_KERNEL(OF_T(rotg), (i), EBB_ARRAY(T, 0) a, EBB_ARRAY(T, 0) b, EBB_ARRAY(T, 0) c,
@@ -37,13 +42,13 @@ EBB_KERNEL(OF_T(rotg), (i), EBB_ARRAY(T, 0) a, EBB_ARRAY(T, 0) b, EBB_ARRAY(T, 0
     (void)i;
     bool a_is_larger = fabs(ebb_at(a)) > fabs(ebb_at(b));
     T larger = a_is_larger ? ebb_at(a) : ebb_at(b);
-    T x = ebb_at(b) == 0 ? 1 : ebb_at(a) / larger;
-    T y = ebb_at(b) == 0 ? 0 : ebb_at(b) / larger;
+    T x = ebb_at(b) == 0 ? 1 : ebb_at(a) / OF_T(or_one)(larger);
+    T y = ebb_at(b) == 0 ? 0 : ebb_at(b) / OF_T(or_one)(larger);
     T radius = sqrt(x * x + y * y);
     T cosine = ebb_at(c) = x / radius;
     T sine = ebb_at(s) = y / radius;
     ebb_at(a) = ebb_at(b) == 0 ? ebb_at(a) : larger * radius;
-    ebb_at(b) = a_is_larger || sine == 0 ? sine : cosine == 0 ? 1 : 1 / cosine;
+    ebb_at(b) = a_is_larger || sine == 0 ? sine : 1 / OF_T(or_one)(cosine);
 }
 
 #undef T
