@@ -120,10 +120,33 @@ static bool starts_compound_literal(const ebb_token *token) {
     return close->kind != EBB_TOKEN_NONE;
 }
 
+/* As in `sizeof 'a'` and `sizeof('a')`. */
+static bool is_measured_character(const ebb_token *token) {
+    if (token->kind != EBB_TOKEN_CHARACTER)
+        return false;
+    const ebb_token *before = ebb_token_before(token);
+    if (ebb_token_is(before, "(") && ebb_token_is(ebb_token_after(token), ")"))
+        before = ebb_token_before(before);
+    return ebb_token_is(before, "sizeof");
+}
+
+/* A format is let through, since it changes no value. */
+static bool has_trigraph(const ebb_token *token) {
+    const char *text = token->text.start;
+    for (int i = 0; i + 2 < token->text.length; i++)
+        if (text[i] == '?' && text[i + 1] == '?' && strchr("=/'()!<>-", text[i + 2]))
+            return token->kind != EBB_TOKEN_STRING || !may_be_format(token);
+    return false;
+}
+
 void ebb_write_respelled(ebb_writer *writer, const ebb_token *token, const ebb_dialect *dialect) {
     if (token->follows_space && !token->starts_line)
         ebb_write(writer, " ");
-    if (token->kind == EBB_TOKEN_NUMBER || is_pasted_suffix(token))
+    if (is_measured_character(token))
+        ebb_write(writer, EBB_REFUSAL(a_character_has_another_size_in_cpp));
+    else if (has_trigraph(token))
+        ebb_write(writer, EBB_REFUSAL(only_some_compilers_read_trigraphs));
+    else if (token->kind == EBB_TOKEN_NUMBER || is_pasted_suffix(token))
         write_number(writer, token->text);
     else if (token->kind == EBB_TOKEN_NAME)
         write_name(writer, token, dialect);

@@ -84,6 +84,8 @@ class Includes(ProbeTest):
             '#if __has_include("plain.h")\n#endif': "division by zero",
             "enum { LEVEL = __INCLUDE_LEVEL__ };": "only_the_host_knows_this_macro",
             "typedef long double wide;": "devices_have_no_long_double",
+            "enum { SIZE = sizeof('a') };": "a_character_has_another_size_in_cpp",
+            'enum { SIZE = sizeof "??!" };': "only_some_compilers_read_trigraphs",
         }
         for text, message in faults.items():
             files = {"probe.h": embed("probe.h") + text + giving("1"), "plain.h": "\n"}
