@@ -140,7 +140,8 @@ static ebb_status check_block(const definition *in, span block) {
             return refuse(
                 in, token,
                 "is assigned in EBB_EACH_ITEM and declared outside it, so the CPU would "
-                "have one and a device many. Declare it inside, or by EBB_PER_ITEM or EBB_SHARED");
+                "have one and a device many. Declare it inside, by EBB_PER_ITEM, or as an "
+                "EBB_SHARED parameter");
     }
     return EBB_OK;
 }
@@ -152,6 +153,10 @@ static bool writes_array(const ebb_token *token) {
 }
 
 static ebb_status check_body(const definition *in) {
+    EACH_TOKEN (token, ((span){after_brackets(ebb_token_after(in->kernel.first)), in->kernel.last}))
+        if (ebb_token_is(token, "EBB_SHARED"))
+            return refuse(in, token,
+                          "has no memory in the body. Declare it among the kernel's parameters");
     EACH_TOKEN (token, in->kernel) {
         if (writes_array(token))
             return refuse(in, token,

@@ -55,6 +55,7 @@ TEST(group_that_would_differ_between_devices_is_refused_on_all) {
     CHECK_FAILS(ebb_launch(writes_outside, (1), out), EBB_ERROR_COMPILE,
                 "writes outside EBB_EACH_ITEM");
     CHECK_CONTAINS(ebb_last_error(), "kernels/groups.h:");
+    CHECK_FAILS(ebb_launch(shares_in_its_body, (1), out), EBB_ERROR_COMPILE, "kernel's parameters");
     CHECK_FAILS(ebb_launch(returns_inside, (1), out), EBB_ERROR_COMPILE, "`return` would leave");
     CHECK_FAILS(ebb_launch(assigns_outer_variable, (1), out), EBB_ERROR_COMPILE,
                 "`count` is assigned");

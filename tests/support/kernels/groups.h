@@ -93,3 +93,10 @@ EBB_GROUP_KERNEL(assigns_outer_variable_after_using_it, (group), (2), EBB_ARRAY(
         next++;
     }
 }
+
+EBB_GROUP_KERNEL(shares_in_its_body, (group), (2), EBB_ARRAY(int32_t, 1) out) {
+    EBB_SHARED(int32_t, 2) both;
+    EBB_EACH_ITEM (i) {
+        ebb_at(out, group) = (int32_t)sizeof both;
+    }
+}
