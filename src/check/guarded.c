@@ -8,7 +8,8 @@
 #include <string.h>
 
 /* A float made of this byte is huge, so a read of a guard shows in the results too. */
-#define GUARD_BYTE 0xfb
+/* As a float of any size this is tiny, so adding to it changes it. */
+#define GUARD_BYTE 0x1b
 
 typedef struct {
     size_t first;

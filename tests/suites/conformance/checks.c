@@ -79,6 +79,14 @@ TEST(one_byte_outside_an_array_is_reported_at_its_rewind) {
     }
 }
 
+TEST(addition_past_the_end_is_reported) {
+    ebb_scope s = ebb_checkpoint(pool_in(EBB_MODE_CHECK));
+    ebb_array too_long = ebb_ones(s, REAL, 4);
+    too_long.dims[0] = 5;
+    CHECK_OK(ebb_add(too_long, too_long, ebb_ones(s, REAL)));
+    CHECK_RAISES(ebb_rewind(s), EBB_ERROR_BOUNDS, "past the end");
+}
+
 TEST(late_write_is_reported_at_the_next_rewind_and_harms_no_array) {
     ebb_pool *pool = pool_in(EBB_MODE_CHECK);
     ebb_array dead = released(pool, EBB_F32, 10);
