@@ -68,7 +68,8 @@ size_t ebb_pages_resident(const char *start, size_t size) {
     size_t page = ebb_os_page_size();
     size_t resident = 0;
     for (size_t done = 0, step; done < size; done += step) {
-        step = ebb_smaller(size - done, sizeof states * page);
+        /* qemu-user writes a state for each 4 KiB, whatever size of page it emulates. */
+        step = ebb_smaller(size - done, sizeof states * 4 * EBB_KIB);
         if (mincore((void *)(start + done), step, (void *)states) != 0)
             continue;
         for (size_t i = 0; i < step / page; i++)
