@@ -12,11 +12,11 @@ include(../cmake/warnings.cmake)
 include(../cmake/find_vendors.cmake)
 
 add_executable(bench
-    main.c race.c scope.c scaling.c loops.c holding.c kernels.c fusion.c groups.c launches.c
+    main.c race.c scope.c scaling.c loops.c footprint.c holding.c kernels.c fusion.c groups.c launches.c
     operations.c small_programs.c views.c native.c solver.c
     cuda.c cuda_driver.c cuda_kernels.c cuda_fusion.c cuda_operations.c
     checking.c cache.c neighbour.c numpy.c languages.c containers.cpp
-    ../examples/heat.c ../tests/support/programs.c ../tests/support/sequences.c)
+    ../examples/heat.c ../tests/support/footprint.c ../tests/support/programs.c ../tests/support/sequences.c)
 set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffast-math;-funroll-loops")
 set_source_files_properties(fusion.c groups.c small_programs.c PROPERTIES COMPILE_OPTIONS -march=native)
 target_include_directories(bench PRIVATE . ../examples ../tests)

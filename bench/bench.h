@@ -19,6 +19,8 @@ typedef struct {
     double page_faults; /* Per pass. */
 } result;
 
+result time_passes(void (*pass)(size_t), size_t size, long passes);
+
 /* Warms a pass up, then repeats it for some milliseconds. */
 result time_pass(void (*pass)(size_t), size_t size);
 
@@ -33,6 +35,7 @@ typedef struct {
     const char *preload;            /* A library that takes over malloc. */
     const char *setting;            /* "NAME=value" for the environment. */
     result (*measure)(size_t size); /* In place of timing the pass. */
+    double (*count)(size_t size);   /* In place of both, for a figure that is not a time. */
     const char *threads;            /* How many OpenMP has. */
 } contender;
 
@@ -54,6 +57,9 @@ void run_race(const race *event, size_t size, const char *size_label, result *me
 
 /* The least time of some contenders, of those that ran. */
 double best_time(const result *medians, size_t first, size_t last);
+
+/* Calls the contender's `count`. NaN for a rival that is not installed. */
+double count_in_new_process(const contender *runner, size_t size);
 
 /* Takes one sample, if this process was started to. */
 bool serve_sample(int argc, char **argv);
@@ -127,6 +133,7 @@ void bench_fortran(void);
 void bench_scope(void);
 void bench_scaling(void);
 void bench_loops(void);
+void bench_footprint(void);
 void bench_holding(void);
 void bench_holding_on(const char *device);
 void bench_cache(void);

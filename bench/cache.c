@@ -155,7 +155,7 @@ void bench_cache(void) {
     for (int two = 0; two < 2; two++) {
         for (size_t i = 0; i < COUNT_OF(sizes); i++) {
             compare(titles[two], pairs[two], sizes[i].size, sizes[i].label, &ratio);
-            judge(ratio, AT_MOST, sizes[i].size < MIB ? 3 : 1, "cache, %s, %s: ours / best malloc",
+            judge(ratio, AT_MOST, sizes[i].size < MIB ? 2 : 1, "cache, %s, %s: ours / best malloc",
                   titles[two], sizes[i].label);
         }
     }

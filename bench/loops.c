@@ -3,10 +3,6 @@
 
 #include <stdlib.h>
 
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
-
 NOINLINE static void fill_add_sum(size_t n, double *restrict a, double *restrict b,
                                   double *restrict c) {
     for (size_t i = 0; i < n; i++)
@@ -35,13 +31,6 @@ static void large_with_scope(size_t bytes) {
     fill_add_sum(n, a, b, ebb_new(s, double, n));
 }
 
-static result measure_small_pages(size_t bytes) {
-#ifdef __linux__
-    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
-#endif
-    return time_pass(large_with_scope, bytes);
-}
-
 static void large_with_malloc(size_t bytes) {
     double *a = malloc(bytes);
     double *b = malloc(bytes);
@@ -52,21 +41,51 @@ static void large_with_malloc(size_t bytes) {
     free(a);
 }
 
+static void large_with_cache(size_t bytes) {
+    double *a = ebb_global_malloc(bytes);
+    double *b = ebb_global_malloc(bytes);
+    double *c = ebb_global_malloc(bytes);
+    fill_add_sum(bytes / sizeof(double), a, b, c);
+    ebb_global_free(c);
+    ebb_global_free(b);
+    ebb_global_free(a);
+}
+
+/* Until ebbpool has moved the memory into huge pages, which takes fewer passes if they are slow. */
+static result time_warm(void (*pass)(size_t), size_t bytes) {
+    for (int i = 0; i < (bytes > 64 * MIB ? 6 : 24); i++)
+        pass(bytes);
+    return time_pass(pass, bytes);
+}
+
+static result warm_scope(size_t bytes) {
+    return time_warm(large_with_scope, bytes);
+}
+
+static result warm_cache(size_t bytes) {
+    return time_warm(large_with_cache, bytes);
+}
+
+static result warm_malloc(size_t bytes) {
+    return time_warm(large_with_malloc, bytes);
+}
+
 static void compare_large(size_t bytes, const char *label) {
     enum {
-        FIRST_RIVAL = 2
+        FIRST_RIVAL = 3
     };
     static const contender contenders[] = {
-        {"ebb_new", .pass = large_with_scope},
-        {"ebb_new, huge pages disabled", .measure = measure_small_pages},
-        [FIRST_RIVAL] = {"tcmalloc, never releasing", large_with_malloc, TCMALLOC,
+        {"ebb_new", .measure = warm_scope},
+        {"ebb_global_malloc", .measure = warm_cache},
+        {"ebb_new, no huge pages", .measure = warm_scope, .setting = "EBB_HUGE_PAGES=never"},
+        [FIRST_RIVAL] = {"tcmalloc, never releasing", .measure = warm_malloc, .preload = TCMALLOC,
                          .setting = "TCMALLOC_RELEASE_RATE=0"},
-        {"mimalloc, never decommitting", large_with_malloc, MIMALLOC,
+        {"mimalloc, never decommitting", .measure = warm_malloc, .preload = MIMALLOC,
          .setting = "MIMALLOC_ALLOW_DECOMMIT=0"},
-        {"jemalloc, never purging, huge pages", large_with_malloc, JEMALLOC,
+        {"jemalloc, never purging, huge pages", .measure = warm_malloc, .preload = JEMALLOC,
          .setting = "MALLOC_CONF=dirty_decay_ms:-1,oversize_threshold:0,thp:always"},
-        {"glibc malloc, trimming off", large_with_malloc, .setting = GLIBC_KEEPS},
-        {"glibc malloc, trimming off, huge pages", large_with_malloc,
+        {"glibc malloc, trimming off", .measure = warm_malloc, .setting = GLIBC_KEEPS},
+        {"glibc malloc, trimming off, huge pages", .measure = warm_malloc,
          .setting = GLIBC_KEEPS ":glibc.malloc.hugetlb=1"},
         {"system malloc", .pass = large_with_malloc},
     };
@@ -74,9 +93,39 @@ static void compare_large(size_t bytes, const char *label) {
                   .rounds = bytes > 64 * MIB ? 5 : 21};
     result medians[COUNT_OF(contenders)];
     run_race(&event, bytes, label, medians);
-    judge(medians[0].nanoseconds / best_time(medians, FIRST_RIVAL, COUNT_OF(contenders) - 1),
-          AT_MOST, 1.05, "temporaries of %s: ours / best allocator", label);
-    judge(medians[0].page_faults, AT_MOST, 0, "temporaries of %s: page faults once warm", label);
+    double best = best_time(medians, FIRST_RIVAL, COUNT_OF(contenders) - 1);
+    for (size_t i = 0; i < 2; i++) {
+        const char *name = contenders[i].name;
+        judge(medians[i].nanoseconds / best, AT_MOST, 1.05, "%s, %s: ours / best allocator", name,
+              label);
+        judge(medians[i].page_faults, AT_MOST, 0, "%s, %s: page faults once warm", name, label);
+    }
+}
+
+/* Sixteen passes in a new process, so with the first touch and any move into huge pages. */
+static result from_cold(void (*pass)(size_t), size_t bytes) {
+    return time_passes(pass, bytes, 16);
+}
+
+static result cold_scope(size_t bytes) {
+    return from_cold(large_with_scope, bytes);
+}
+
+static result cold_malloc(size_t bytes) {
+    return from_cold(large_with_malloc, bytes);
+}
+
+static void compare_cold(void) {
+    static const contender contenders[] = {
+        {"ebb_new", .measure = cold_scope},
+        {"ebb_new, huge pages always", .measure = cold_scope, .setting = "EBB_HUGE_PAGES=always"},
+        {"ebb_new, no huge pages", .measure = cold_scope, .setting = "EBB_HUGE_PAGES=never"},
+        {"glibc malloc, trimming off", .measure = cold_malloc, .setting = GLIBC_KEEPS},
+    };
+    race event = {"The same, for the first 16 passes", contenders, COUNT_OF(contenders),
+                  .rounds = 11};
+    result medians[COUNT_OF(contenders)];
+    run_race(&event, 16 * MIB, "16 MiB", medians);
 }
 
 enum {
@@ -136,4 +185,5 @@ void bench_loops(void) {
     compare_large(MIB, "1 MiB");
     compare_large(16 * MIB, "16 MiB");
     compare_large(256 * MIB, "256 MiB");
+    compare_cold();
 }

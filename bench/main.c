@@ -65,6 +65,7 @@ static const struct {
     {"scope", bench_scope},
     {"scaling", bench_scaling},
     {"loops", bench_loops},
+    {"footprint", bench_footprint},
     {"holding", bench_holding},
     {"cache", bench_cache},
     {"cache-holding", bench_cache_holding},

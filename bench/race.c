@@ -23,7 +23,7 @@ static result spent_so_far(void) {
     return (result){1e9 * (double)now.tv_sec + (double)now.tv_nsec, (double)usage.ru_minflt};
 }
 
-NOINLINE static result repeat(void (*pass)(size_t), size_t size, long passes) {
+NOINLINE result time_passes(void (*pass)(size_t), size_t size, long passes) {
     result start = spent_so_far();
     for (long i = 0; i < passes; i++)
         pass(size);
@@ -34,13 +34,15 @@ NOINLINE static result repeat(void (*pass)(size_t), size_t size, long passes) {
 
 result time_pass(void (*pass)(size_t), size_t size) {
     long passes = 2;
-    repeat(pass, size, 2);
-    while (repeat(pass, size, passes).nanoseconds * (double)passes < SAMPLE_NANOSECONDS / 4)
+    time_passes(pass, size, 2);
+    while (time_passes(pass, size, passes).nanoseconds * (double)passes < SAMPLE_NANOSECONDS / 4)
         passes *= 2;
-    return repeat(pass, size, 2 * passes);
+    return time_passes(pass, size, 2 * passes);
 }
 
 static result sample(const contender *runner, size_t size) {
+    if (runner->count) /* The figure travels in the time's place. */
+        return (result){runner->count(size), 0};
     return runner->measure ? runner->measure(size) : time_pass(runner->pass, size);
 }
 
@@ -97,6 +99,10 @@ static result sample_in_new_process(const contender *runner, size_t size) {
     close(ends[0]);
     waitpid(child, NULL, 0);
     return taken;
+}
+
+double count_in_new_process(const contender *runner, size_t size) {
+    return sample_in_new_process(runner, size).nanoseconds;
 }
 
 static int by_time(const void *a, const void *b) {
