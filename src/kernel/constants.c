@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/types.h> /* For BYTE_ORDER. */
 
 typedef struct {
     const char *name;
