@@ -138,6 +138,7 @@ void bench_holding(void);
 void bench_holding_on(const char *device);
 void bench_cache(void);
 void bench_cache_holding(void);
+void bench_cache_scaling(void);
 void bench_numpy(void);
 void bench_opencl(void);
 void bench_cuda(void);

@@ -137,6 +137,53 @@ static void compare_growth(const char *title, const contender *field) {
     judge(many / few, AT_MOST, 1.15, "cache: %s: 100,000 live / 10,000", title);
 }
 
+static void allocate_4_kib(size_t unused) {
+    (void)unused;
+    require(cache_malloc(4 * KIB), "ebb_cache_malloc");
+}
+
+/* Each idle piece is in the request's size class, and just too small. */
+static result time_among_idle_pieces(size_t count) {
+    static void *pieces[3 * MAX_LIVE];
+    for (size_t i = 0; i < 3 * count; i++)
+        pieces[i] = cache_malloc(2 * KIB);
+    for (size_t i = 0; i < 3 * count; i++)
+        cache_free(i % 3 ? pieces[i] : NULL);
+    return time_passes(allocate_4_kib, 0, (long)count);
+}
+
+static void find_global_cache(size_t unused) {
+    (void)unused;
+    require(ebb_global_cache("cpu"), "ebb_global_cache");
+}
+
+static result time_lookup_after_caches(size_t count) {
+    static ebb_cache *caches[MAX_LIVE];
+    find_global_cache(0);
+    for (size_t i = 0; i < count; i++)
+        caches[i] = ebb_cache_create("cpu");
+    for (size_t i = 0; i < count; i++)
+        ebb_cache_destroy(caches[i]);
+    return time_pass(find_global_cache, 0);
+}
+
+static void compare_with_a_tenth(const char *title, const contender *runner, size_t count,
+                                 double target) {
+    result few;
+    result many;
+    run_race(&(race){title, runner, 1, .rounds = 7}, count / 10, "a tenth", &few);
+    run_race(&(race){title, runner, 1, .rounds = 7}, count, "all", &many);
+    judge(many.nanoseconds / few.nanoseconds, AT_MOST, target, "cache: %s / a tenth of them",
+          title);
+}
+
+void bench_cache_scaling(void) {
+    static const contender among = {"ebb_cache_malloc", .measure = time_among_idle_pieces};
+    static const contender lookup = {"ebb_global_cache", .measure = time_lookup_after_caches};
+    compare_with_a_tenth("A miss among 100,000 idle pieces", &among, MAX_LIVE, 1.5);
+    compare_with_a_tenth("A lookup after 10,000 caches", &lookup, MAX_LIVE / 10, 1.5);
+}
+
 void bench_cache(void) {
     static const contender among[] = FIELD(measure, churn_among);
     static const contender pairs[2][CONTENDERS] = {FIELD(pass, pair), FIELD(measure, pair_on_two)};

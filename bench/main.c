@@ -69,6 +69,7 @@ static const struct {
     {"holding", bench_holding},
     {"cache", bench_cache},
     {"cache-holding", bench_cache_holding},
+    {"cache-scaling", bench_cache_scaling},
     {"numpy", bench_numpy},
     {"cpp", bench_cpp},
     {"fortran", bench_fortran},
