@@ -7,8 +7,8 @@
 
 static double answer;
 
-static void keep_answer(const double *result) {
-    answer = result ? *result : 0;
+static void keep_answer(const double *values) {
+    answer = values ? *values : 0;
 }
 
 static void add_by_operations(size_t n) {
