@@ -1,6 +1,7 @@
 /* The operations borrow the threads of a program that uses OpenMP. */
 #include "support/test.h"
 
+#include <fenv.h>
 #include <omp.h>
 
 #define LENGTH 1000003
@@ -37,6 +38,30 @@ TEST(operations_give_the_same_bits_on_any_threads_in_a_region_and_after_a_fork) 
     check_same_bits();
     CHECK_IN_FORK(check_same_bits);
     on_one_thread = NULL;
+}
+
+TEST(the_team_borrows_the_callers_rounding_and_returns_its_exceptions) {
+    EBB_SCOPE(s);
+    ebb_array x = ebb_ones(s, EBB_F64, LENGTH);
+    ebb_array y = ebb_acquire(s, EBB_F64, LENGTH);
+    ebb_array tiny = ebb_scalar(s, EBB_F64, 0x1p-80);
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(3);
+    CHECK_OK(ebb_fill(y, 2)); /* So the team's threads exist before the mode changes. */
+    fesetround(FE_UPWARD);
+    const ebb_status status = ebb_add(y, x, tiny);
+    fesetround(FE_TONEAREST);
+    CHECK(status == EBB_OK && all_equal(y, 1 + 0x1p-52));
+    int left_changed = 0;
+#pragma omp parallel reduction(+ : left_changed)
+    left_changed += fegetround() != FE_TONEAREST;
+    CHECK_EQUAL(left_changed, 0);
+
+    CHECK_OK(ebb_fill(ebb_select(y, 0, LENGTH - 1), 0));
+    feclearexcept(FE_ALL_EXCEPT);
+    CHECK_OK(ebb_divide(y, x, y));
+    CHECK_EQUAL(fetestexcept(FE_DIVBYZERO | FE_INVALID), FE_DIVBYZERO);
+    omp_set_num_threads(threads);
 }
 
 static void count_threads_of_operations(void) {
