@@ -19,3 +19,13 @@ void ebb_factor_from(ebb_factor *factor, const ebb_operation *operation,
     factor->scalar.strides[0] = 1;
     ebb_number_from(&factor->number, output->dtype, is_on_device ? &(ebb_coefficient){0} : given);
 }
+
+bool ebb_factor_is_zero(const ebb_factor *factor) {
+    const ebb_dtype dtype = factor->scalar.dtype;
+    const bool is_single = dtype == EBB_F32 || dtype == EBB_C64;
+    float singles[2] = {0};
+    double doubles[2] = {0};
+    memcpy(is_single ? (void *)singles : doubles, &factor->number, ebb_internal_size(dtype));
+    return !ebb_factor_is_on_device(factor) && singles[0] == 0 && singles[1] == 0 &&
+           doubles[0] == 0 && doubles[1] == 0;
+}

@@ -37,4 +37,7 @@ static inline bool ebb_factor_is_on_device(const ebb_factor *factor) {
     return factor->scalar.dims[0] > 0;
 }
 
+/* Whether the host knows it to be 0, of either sign. */
+bool ebb_factor_is_zero(const ebb_factor *factor);
+
 #endif

@@ -71,11 +71,13 @@ static ebb_status launch_gemm(ebb_job job, const ebb_product *p) {
     return launch(job, arrays, p->factors);
 }
 
-/* Without a column, there is no first term to carry the old y. gemm needs none. */
+/* Without a column, there is no first term to carry the old y. gemm needs none. It also
+ * forms no products if alpha is 0, where their overflow would raise an exception on the CPU. */
 static ebb_status launch_gemv(ebb_job job, const ebb_product *p) {
     const ebb_array *a = p->a;
     const ebb_array y_as_column = with_last_axis(*p->c);
-    if (a->dims[1] == 0) {
+    if (a->dims[1] == 0 ||
+        (ebb_stream_is_host(job.binding.stream) && ebb_factor_is_zero(&p->factors[0]))) {
         const ebb_array x_as_column = with_last_axis(*p->b);
         return launch_gemm(job, &(ebb_product){&y_as_column, a, &x_as_column, p->factors});
     }

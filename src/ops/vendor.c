@@ -168,12 +168,6 @@ static bool take_gemm(ebb_blas_call *call, const ebb_product *p) {
            take_matrix(&call->b, rows ? p->a : p->b, rows);
 }
 
-static bool is_zero(const ebb_factor *factor) {
-    static const ebb_element zero;
-    return !ebb_factor_is_on_device(factor) &&
-           memcmp(&factor->number, &zero, ebb_internal_size(factor->scalar.dtype)) == 0;
-}
-
 ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, bool *done) {
     const ebb_factor *factors = product->factors;
     bool is_gemv = product->c->rank == 1;
@@ -182,7 +176,7 @@ ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, b
                           .scalars_on_device = ebb_factor_is_on_device(&factors[0]) ||
                                                ebb_factor_is_on_device(&factors[1])};
     /* Vendors differ on whether an alpha of 0 drops a NaN. */
-    bool adds_nothing = product->b->dims[0] == 0 || is_zero(&factors[0]);
+    bool adds_nothing = product->b->dims[0] == 0 || ebb_factor_is_zero(&factors[0]);
     if (adds_nothing || !is_aligned(&factors[0].scalar) || !is_aligned(&factors[1].scalar) ||
         !(is_gemv ? take_gemv : take_gemm)(&call, product))
         return EBB_OK;

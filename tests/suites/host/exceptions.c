@@ -28,6 +28,18 @@ TEST(norm_raises_no_exception_at_any_scale) {
     }
 }
 
+TEST(alpha_of_zero_forms_no_product_that_could_overflow) {
+    EBB_SCOPE(s);
+    ebb_array x = filled(s, EBB_F64, 40, 1e300);
+    ebb_array a = ebb_reshape(filled(s, EBB_F64, 1600, 1e300), 40, 40);
+    ebb_array y = ebb_ones(s, EBB_F64, 40);
+    ebb_array c = ebb_ones(s, EBB_F64, 40, 40);
+    CHECK_QUIET(ebb_gemv(y, 0, a, x, 2));
+    CHECK_QUIET(ebb_gemv(y, -0.0, ebb_transpose(a), x, 2));
+    CHECK_QUIET(ebb_gemm(c, -0.0, a, a, 2));
+    CHECK(all_equal(y, 4) && all_equal(c, 2));
+}
+
 /* In mode check, outputs start as NaNs. Odd lengths leave part of a vector unused. */
 TEST(operations_on_finite_numbers_raise_no_exception) {
     static const ebb_dtype types[] = {EBB_F64, EBB_F32, EBB_C128, EBB_C64};
