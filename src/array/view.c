@@ -93,10 +93,20 @@ ebb_array ebb_broadcast_nd(ebb_array array, int rank, const int64_t *dims) {
     return deliver(broadcast(&array, rank, dims), "broadcast", &array);
 }
 
+static bool have_reversed_dims(const ebb_array *a, const ebb_array *b) {
+    for (int axis = 0; a->rank == b->rank && axis < a->rank; axis++)
+        if (a->dims[axis] != b->dims[a->rank - 1 - axis])
+            return false;
+    return a->rank == b->rank;
+}
+
 const char *ebb_dims_advice(const ebb_array *output, const ebb_array *input) {
-    if (input->rank <= output->rank &&
+    if (input->dtype != EBB_BIT && input->rank <= output->rank &&
         axis_against_broadcast(input, output->rank, output->dims) < 0)
         return ". Use ebb_broadcast";
+    if (have_reversed_dims(output, input) &&
+        !(ebb_is_contiguous(*input) && ebb_is_contiguous(*output)))
+        return ". Use ebb_transpose";
     bool can_reshape = ebb_is_contiguous(*input) || ebb_is_contiguous(*output);
     return can_reshape && ebb_length(*input) == ebb_length(*output) ? ". Use ebb_reshape" : "";
 }

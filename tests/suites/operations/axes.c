@@ -120,6 +120,11 @@ TEST(advice_names_only_a_view_that_would_help) {
     CHECK_FAILS(ebb_add(out, out, ebb_ones(s, EBB_F32, 3)), EBB_ERROR_ARGUMENT, "ebb_broadcast");
     CHECK(!strstr(ebb_last_error(), "reshape"));
     CHECK_FAILS(ebb_add(out, out, ebb_ones(s, EBB_F32, 6)), EBB_ERROR_ARGUMENT, "ebb_reshape");
+    CHECK_FAILS(ebb_add(out, out, ebb_transpose(ebb_similar(s, out))), EBB_ERROR_ARGUMENT,
+                "ebb_transpose");
+    CHECK_FAILS(ebb_copy(ebb_trues(s, 2, 3), ebb_trues(s, 3)), EBB_ERROR_ARGUMENT,
+                "the dims differ");
+    CHECK(!strstr(ebb_last_error(), "ebb_"));
     CHECK_FAILS(ebb_copy(out, ebb_ones(s, EBB_F32, 5)), EBB_ERROR_ARGUMENT, "the dims differ");
     CHECK(!strstr(ebb_last_error(), "ebb_"));
     CHECK_FAILS(ebb_scal(out, ebb_ones(s, EBB_F32, 5)), EBB_ERROR_ARGUMENT, "must have rank 0");
