@@ -5,7 +5,8 @@
  * four others, so that any view is one launch. The CPU is given one slab of three axes at a time.
  *
  * A view is *deep* if it needs more than its last three axes. Few are, and their divisions would
- * slow all the others down, so a device compiles a kernel for them separately.
+ * slow all the others down, so a device compiles a kernel for them separately, unless it can
+ * capture graphs.
  *
  * If `in_packs` is set, each view is one aligned row on a GPU, and k counts *packs* of 16 bytes. */
 #ifndef EBB_BUILTIN_ELEMENTS_H
@@ -33,12 +34,14 @@ typedef struct {
 
 static inline outer_place outer_place_of(int64_t i, int64_t dim_1, int64_t dim_2, int64_t dim_3) {
 #ifdef EBB_INTERNAL_HAS_DEEP_VIEWS
-    outer_place place = {
-        {i / dim_3 / dim_2 / dim_1, i / dim_3 / dim_2 % dim_1, i / dim_3 % dim_2, i % dim_3}};
-#else
+    if (i >= dim_3) {
+        outer_place deep = {
+            {i / dim_3 / dim_2 / dim_1, i / dim_3 / dim_2 % dim_1, i / dim_3 % dim_2, i % dim_3}};
+        return deep;
+    }
+#endif
     outer_place place = {{0, 0, 0, i}};
     (void)dim_1, (void)dim_2, (void)dim_3;
-#endif
     return place;
 }
 

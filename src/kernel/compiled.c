@@ -129,11 +129,18 @@ static ebb_status add_program(ebb_internal_kernel *kernel, bool has_deep_views, 
     return EBB_OK;
 }
 
+/* Nothing can be compiled during a capture, so on a device that has captures, the program from a
+ * kernel's first use must serve all views. */
+static bool needs_deep_program(bool has_deep_views, const ebb_stream *stream) {
+    return has_deep_views || stream->device->backend->is_capturing;
+}
+
 const ebb_function *ebb_compiled_functions(const ebb_internal_kernel *kernel, bool has_deep_views,
                                            const ebb_stream *stream) {
     for (const link *known = __atomic_load_n(&kernel->compiled, __ATOMIC_ACQUIRE); known;
          known = known->next)
-        if (serves(known->program, stream) && known->has_deep_views == has_deep_views)
+        if (serves(known->program, stream) &&
+            known->has_deep_views == needs_deep_program(has_deep_views, stream))
             return known->program->functions;
     return NULL;
 }
@@ -143,7 +150,8 @@ ebb_status ebb_find_functions(ebb_internal_kernel *kernel, bool has_deep_views, 
     *functions = ebb_compiled_functions(kernel, has_deep_views, stream);
     if (*functions)
         return EBB_OK;
-    ebb_status status = add_program(kernel, has_deep_views, stream, functions);
+    ebb_status status =
+        add_program(kernel, needs_deep_program(has_deep_views, stream), stream, functions);
     return status == EBB_OK ? EBB_OK : ebb_explain(status, "on %s", stream->device->name);
 }
 

@@ -55,6 +55,26 @@ TEST(views_are_filled_and_copied_in_a_capture_before_anything_is_compiled) {
     CHECK_IN_NEW_PROCESS(capture_fills_and_copies);
 }
 
+static void capture_a_view_of_four_axes(void) {
+    ebb_pool *pool = ebb_local_pool(test_device);
+    EBB_SCOPE_ON(s, pool);
+    ebb_array all = ebb_ones(s, EBB_F32, 4, 4, 4, 4);
+    ebb_array total = ebb_acquire(s, EBB_F32);
+    ebb_array interior = all;
+    for (int axis = 0; axis < 4; axis++)
+        interior = ebb_slice(interior, axis, 1, 3);
+    CHECK(ebb_add(all, all, all) == EBB_OK && ebb_sum_into(total, all) == EBB_OK);
+    begin_capture(pool);
+    CHECK_OK(ebb_add(interior, interior, interior));
+    CHECK_OK(ebb_sum_into(total, interior));
+    replay(end_capture(pool), pool, 1);
+    CHECK(all_equal(total, 16 * 4));
+}
+
+TEST(first_use_of_an_operation_lets_any_view_be_captured) {
+    CHECK_IN_NEW_PROCESS(capture_a_view_of_four_axes);
+}
+
 TEST(gemv_is_replayed_with_its_numbers) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array a = ebb_ones(s, EBB_F64, 4, 4);
