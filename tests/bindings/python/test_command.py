@@ -70,4 +70,4 @@ def test_program_sees_what_python_would_show_it(tmp_path, monkeypatch):
         result = run(*arguments)
         assert result.stdout == subprocess.check_output([sys.executable, *arguments], text=True)
         assert result.stderr.startswith("ebbpool: cache")
-        assert result.stderr.count("\n") == 2
+        assert result.stderr.count("\n") == 3
