@@ -68,7 +68,8 @@ typedef struct __attribute__((may_alias)) {
     } views[4]; /* The last leaves room for the other parameters. */
 } ebb_dense_form;
 
-/* Makes a view one row. This sets only what a CPU's loop reads. */
+/* Makes a view one row. This sets only what a CPU's loop uses. The loop copies the rest too, which
+ * is why `in_packs` is an int: not every byte is a valid bool. */
 EBB_INTERNAL_INLINE void ebb_dense_bind(ebb_dense_form *form, int number, const void *data) {
     form->views[number].data = (intptr_t)data;
     form->views[number].strides[3] = form->views[number].strides[4] = 0;

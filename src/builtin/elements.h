@@ -1,7 +1,7 @@
 /* How the library's kernels reach the elements of any view. slabs.h is the host's side of this.
  *
  * Such a kernel has the indices (i, j, k). Its first parameters are VIEWs of one shape, and the
- * next is `bool in_packs`. j and k count along the last two axes. On a device, i counts through the
+ * next is `int in_packs`. j and k count along the last two axes. On a device, i counts through the
  * four others, so that any view is one launch. The CPU is given one slab of three axes at a time.
  *
  * A view is *deep* if it needs more than its last three axes. Few are, and their divisions would

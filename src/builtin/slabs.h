@@ -19,7 +19,7 @@ typedef struct {
     /* The current slab. */
     ebb_array views[EBB_MAX_TOGETHER];
     ebb_internal_box range;
-    bool in_packs;
+    int in_packs;
 } ebb_slabs;
 
 /* The arrays are as for ebb_axes_merge. */

@@ -185,7 +185,7 @@ ebb_status ebb_copy_by_kernel(ebb_stream *stream, const ebb_array *to, const ebb
     void ebb_fill_dense_##bits(void *data, int64_t length, uint##bits##_t word) {                  \
         ebb_dense_form form;                                                                       \
         const ebb_internal_box range = ebb_internal_box_1(length);                                 \
-        EBB_INTERNAL_SEEM_SET(form.views);                                                         \
+        __asm__("" : "=m"(form)); /* The loop copies the rest too, but uses none of it. */         \
         ebb_dense_bind(&form, 0, data);                                                            \
         memcpy((char *)&form + offsetof(ebb_internal_parameters_fill_uint##bits##_t, word), &word, \
                sizeof word);                                                                       \

@@ -20,14 +20,14 @@ EBB_DEFINE_ELEMENT(widest_word);
  * run along rows. `a` has its last two axes swapped. The tile's spare column puts the elements of a
  * column in different banks of a GPU's memory. */
 #define KERNELS_FOR(T)                                                                     \
-    EBB_KERNEL(fill_##T, (i, j, k), VIEW(T) out, bool in_packs, EBB_VALUE(T) word) {       \
+    EBB_KERNEL(fill_##T, (i, j, k), VIEW(T) out, int in_packs, EBB_VALUE(T) word) {        \
         MAP(T, out, T, , THE_WORD);                                                        \
     }                                                                                      \
-    EBB_KERNEL(copy_##T, (i, j, k), VIEW(T) out, const VIEW(T) a, bool in_packs) {         \
+    EBB_KERNEL(copy_##T, (i, j, k), VIEW(T) out, const VIEW(T) a, int in_packs) {          \
         MAP(T, out, T, , OF_A);                                                            \
     }                                                                                      \
     EBB_GROUP_KERNEL(transpose_##T, (i, tile_row, tile_column), (TILE, TILE), VIEW(T) out, \
-                     const VIEW(T) a, bool in_packs, EBB_SHARED(T, TILE, TILE + 1) tile) { \
+                     const VIEW(T) a, int in_packs, EBB_SHARED(T, TILE, TILE + 1) tile) {  \
         FIND_OUTER_PLACE(out);                                                             \
         const int64_t top = tile_row * TILE, left = tile_column * TILE;                    \
         const int64_t rows = out.dims[4] - top, columns = out.dims[5] - left;              \
@@ -57,7 +57,7 @@ typedef struct {
     uint8_t bytes[256];
 } long_element;
 
-EBB_KERNEL(fill_bytes, (i, j, k), VIEW(uint8_t) out, bool in_packs,
+EBB_KERNEL(fill_bytes, (i, j, k), VIEW(uint8_t) out, int in_packs,
            EBB_VALUE(long_element) element) {
     FIND_OUTER_PLACE(out);
     (void)in_packs;

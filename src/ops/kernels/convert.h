@@ -5,9 +5,9 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/convert.h");
 
 #include "ops/kernels/common.h"
 
-#define CONVERT(name, To, From, function)                                          \
-    EBB_KERNEL(name, (i, j, k), VIEW(To) out, const VIEW(From) a, bool in_packs) { \
-        MAP(To, out, From, function, OF_A);                                        \
+#define CONVERT(name, To, From, function)                                         \
+    EBB_KERNEL(name, (i, j, k), VIEW(To) out, const VIEW(From) a, int in_packs) { \
+        MAP(To, out, From, function, OF_A);                                       \
     }
 
 CONVERT(convert_f16_to_f32, float, ebb_f16, ebb_f16_to_float)
@@ -100,7 +100,7 @@ static inline void store(format of, EBB_INTERNAL_GLOBAL uint8_t *to, number x) {
 }
 
 /* The arrays are the first bytes of the elements. */
-EBB_KERNEL(convert_any, (i, j, k), VIEW(uint8_t) out, const VIEW(uint8_t) a, bool in_packs,
+EBB_KERNEL(convert_any, (i, j, k), VIEW(uint8_t) out, const VIEW(uint8_t) a, int in_packs,
            EBB_VALUE(format) to, EBB_VALUE(format) from) {
     FIND_OUTER_PLACE(out);
     (void)in_packs;

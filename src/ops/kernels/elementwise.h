@@ -4,14 +4,14 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/elementwise.h");
 
 #include "ops/kernels/common.h"
 
-#define MAP_1(name, function, T)                                                     \
-    EBB_KERNEL(name##_##T, (i, j, k), VIEW(T) out, const VIEW(T) a, bool in_packs) { \
-        MAP(T, out, T, function##_##T, OF_A);                                        \
+#define MAP_1(name, function, T)                                                    \
+    EBB_KERNEL(name##_##T, (i, j, k), VIEW(T) out, const VIEW(T) a, int in_packs) { \
+        MAP(T, out, T, function##_##T, OF_A);                                       \
     }
 
 #define MAP_2(name, function, T)                                                     \
     EBB_KERNEL(name##_##T, (i, j, k), VIEW(T) out, const VIEW(T) a, const VIEW(T) b, \
-               bool in_packs) {                                                      \
+               int in_packs) {                                                       \
         MAP(T, out, T, function##_##T, OF_A_AND_B);                                  \
     }
 

@@ -7,9 +7,9 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/reduce.h");
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 
-#define REDUCTION(name, Result, combine, T, function)                                       \
-    EBB_REDUCTION(name##_##T, (i, j, k), Result, combine, const VIEW(T) a, bool in_packs) { \
-        RETURN_TERM(Result, combine, a, T, function, OF_A);                                 \
+#define REDUCTION(name, Result, combine, T, function)                                      \
+    EBB_REDUCTION(name##_##T, (i, j, k), Result, combine, const VIEW(T) a, int in_packs) { \
+        RETURN_TERM(Result, combine, a, T, function, OF_A);                                \
     }
 
 #define SUM(T) REDUCTION(sum, T, plus_##T, T, )
@@ -31,7 +31,7 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/reduce.h");
     UNARY(magnitude, T, fabs(a))                                                       \
     REDUCTION(asum, T, plus_##T, T, magnitude_##T)                                     \
     EBB_REDUCTION(inner_##T, (i, j, k), T, plus_##T, const VIEW(T) a, const VIEW(T) b, \
-                  bool in_packs) {                                                     \
+                  int in_packs) {                                                      \
         RETURN_TERM(T, plus_##T, a, T, times_##T, OF_A_AND_B);                         \
     }
 

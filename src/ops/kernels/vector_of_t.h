@@ -5,21 +5,20 @@ static inline T OF_T(plus_multiple)(T y, T factor, T x) {
     return y + factor * x;
 }
 
-EBB_KERNEL(OF_T(axpy), (i, j, k), VIEW(T) y, const VIEW(T) x, bool in_packs, COEFFICIENT alpha) {
+EBB_KERNEL(OF_T(axpy), (i, j, k), VIEW(T) y, const VIEW(T) x, int in_packs, COEFFICIENT alpha) {
     const T factor = OF_T(value_of)(alpha);
     if (factor == 0)
         return;
     MAP(T, y, T, OF_T(plus_multiple), OF_Y_FACTOR_AND_X);
 }
 
-EBB_KERNEL(OF_T(scal), (i, j, k), VIEW(T) x, bool in_packs, COEFFICIENT alpha) {
+EBB_KERNEL(OF_T(scal), (i, j, k), VIEW(T) x, int in_packs, COEFFICIENT alpha) {
     const T factor = OF_T(value_of)(alpha);
     MAP(T, x, T, OF_T(times), OF_FACTOR_AND_X);
 }
 
 /* With two outputs, it takes no packs. */
-EBB_KERNEL(OF_T(rot), (i, j, k), VIEW(T) x, VIEW(T) y, bool in_packs, COEFFICIENT c,
-           COEFFICIENT s) {
+EBB_KERNEL(OF_T(rot), (i, j, k), VIEW(T) x, VIEW(T) y, int in_packs, COEFFICIENT c, COEFFICIENT s) {
     FIND_OUTER_PLACE(x);
     (void)in_packs;
     T old_x = AT(x, j, k);
