@@ -1,7 +1,7 @@
 /* Where a piece comes from when no thread cache has one. The cache tries in this order:
  *
- * 1. An idle piece in the arena's heaps. Until step 5, a device's largest blocks may be passed
- * over.
+ * 1. An idle piece in the arena's heaps. A small request may pass over a device's largest blocks,
+ *    so as not to keep them from being released. tuning.h calls that a detour.
  * 2. The same, after draining every thread cache, so that parked pieces merge with idle ones.
  * 3. An idle segment from another stream's arena.
  * 4. New memory, with slack: on the CPU by committing pages of an uncommitted piece, and otherwise
@@ -23,8 +23,8 @@ typedef struct {
     size_t least; /* The size that will do when memory is short. */
 
     /* Set on the way. */
-    size_t largest_block; /* Of those that may be cut. 0 unless tuning.h calls for a detour. */
-    bool is_last_try;
+    size_t largest_block; /* On a detour, the size of the largest block to cut. Else 0, for any. */
+    bool is_last_try;     /* Step 5 has been reached. */
 
     ebb_piece *piece;
     size_t dirty_bytes; /* Past this many bytes, the piece is known to be zero. */

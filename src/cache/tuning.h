@@ -34,7 +34,7 @@
 /* Growth. `cache-holding`: held <= 1.5 * peak + 4 MiB, and a repeated program stops allocating. */
 
 /* The *allowance* is the most that a cache aims to hold. With EBB_ALLOWANCE_TOLERANCE, by which a
- * growth may exceed it before idle memory is released, it stays just within that target. */
+ * growth may exceed it before idle memory is released, a cache stays just within that target. */
 #define EBB_BASE_ALLOWANCE (3 * EBB_MIB)
 #define EBB_ALLOWANCE_TOLERANCE EBB_MIB
 
@@ -67,8 +67,9 @@ static inline size_t ebb_allowance(size_t peak) {
 /* One small live piece keeps a device's whole block from being released. So a request passes over a
  * block that is more than 4 times its size, and a sixteenth of the device or the limit, and 16 MiB.
  * That is a *detour*. If memory must then be released to make room, the detour was costly.
- * Survivors mostly come in a program's first steps, so after a few costly detours the cache makes
- * no more, and a program that needs its blocks cut up stops allocating. No benchmark covers these.
+ * Pieces that live long mostly come in a program's first steps, so after a few costly detours the
+ * cache makes no more, and a program that needs its blocks cut up stops allocating. No benchmark
+ * covers these.
  */
 #define EBB_DETOUR_SIZE_FACTOR 4
 #define EBB_DETOUR_CAPACITY_DIVISOR 16

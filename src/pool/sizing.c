@@ -57,7 +57,8 @@ size_t ebb_size_in_place(const ebb_stack *stack, size_t needed) {
     return ebb_round_up(ebb_larger(size, doubled), ebb_size_unit(stack));
 }
 
-/* A later block on the CPU shows that growth in place failed, and may fail again. */
+/* The CPU needs a second block only if the first could not grow in place. That may happen again, so
+ * such a block is sized as a device's is. */
 size_t ebb_size_of_new_block(const ebb_stack *stack, size_t needed, const ebb_link *replaced) {
     if (ebb_device_has_pages(ebb_stack_stream(stack)->device) && !stack->link)
         return ebb_size_in_place(stack, needed);
