@@ -6,11 +6,11 @@
 #include "device/workspace.h"
 
 ebb_status ebb_core_trim_workspaces(ebb_core *core, double unused_seconds) {
+    const ebb_stream *own = ebb_core_stream(core);
     for (const ebb_per_stream *each = core->home; each; each = each->next)
         EBB_TRY(ebb_workspace_trim(each->empty_block.stream, unused_seconds));
     /* Such an allocator has no list of the streams that it served. An array is on its thread's
      * stream unless the program chose another, so the caller's stream is the likely one. */
-    const ebb_stream *own = ebb_core_stream(core);
     ebb_stream *callers = core->kind->serves_all_host_streams && ebb_stream_is_host(own)
                               ? ebb_stream_of_thread_if_any(own->device)
                               : NULL;
