@@ -42,13 +42,23 @@ static size_t room_under(size_t limit, size_t used_pages) {
     return limit - ebb_smaller(limit, used_pages * ebb_os_page_size());
 }
 
+/* False if neither is set. */
+static bool read_limits(struct rlimit *space, struct rlimit *data) {
+    *space = *data = (struct rlimit){.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, space);
+    getrlimit(RLIMIT_DATA, data);
+    return space->rlim_cur != RLIM_INFINITY || data->rlim_cur != RLIM_INFINITY;
+}
+
+bool ebb_os_limits_mappings(void) {
+    return read_limits(&(struct rlimit){0}, &(struct rlimit){0});
+}
+
 /* A trial mapping would tell too, but while it lasted, other threads could be refused. */
 size_t ebb_os_room_under_limits(void) {
-    struct rlimit space = {.rlim_cur = RLIM_INFINITY};
-    struct rlimit data = space;
-    getrlimit(RLIMIT_AS, &space);
-    getrlimit(RLIMIT_DATA, &data);
-    if (space.rlim_cur == RLIM_INFINITY && data.rlim_cur == RLIM_INFINITY)
+    struct rlimit space;
+    struct rlimit data;
+    if (!read_limits(&space, &data))
         return SIZE_MAX;
     FILE *file = fopen("/proc/self/statm", "re");
     if (!file)

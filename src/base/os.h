@@ -10,6 +10,9 @@
 size_t ebb_os_page_size(void);
 size_t ebb_os_physical_memory(void);
 
+/* Whether `ulimit -v` or `ulimit -d` is set. */
+bool ebb_os_limits_mappings(void);
+
 /* How many more bytes the process may map under `ulimit -v` and `ulimit -d`. SIZE_MAX if neither is
  * set, and 0 if one is but the system does not say how much is mapped. */
 size_t ebb_os_room_under_limits(void);

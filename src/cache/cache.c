@@ -5,6 +5,7 @@
 #include "allocator/damage.h"
 #include "allocator/trim.h"
 #include "base/error.h"
+#include "base/os.h"
 #include "cache/commit.h"
 #include "cache/idle.h"
 #include "cache/lock.h"
@@ -19,8 +20,13 @@ static size_t used_bytes(ebb_core *core) {
     return ebb_cache_used_bytes(cache_of(core));
 }
 
+/* Holes count against a limit on mappings, and would keep malloc and other allocators from them. */
 static ebb_status release_idle(ebb_core *core) {
-    return ebb_cache_release_idle(cache_of(core));
+    ebb_cache *cache = cache_of(core);
+    EBB_TRY(ebb_cache_release_idle(cache));
+    return ebb_os_limits_mappings()
+               ? ebb_unmap_holes(cache, &ebb_home_arena(cache)->heaps[EBB_HEAP_GENERAL], SIZE_MAX)
+               : EBB_OK;
 }
 
 /* A cache with pages is the CPU's, which has one arena. */

@@ -88,7 +88,7 @@ static inline size_t ebb_allowance(size_t peak) {
  * stays mapped, as a hole, since each unmapped gap costs the process a mapping. */
 #define EBB_LEAST_UNMAPPED_GAP (32 * EBB_MIB)
 
-/* When the system refuses memory, as under `ulimit -v`, holes down to this size are unmapped. */
+/* When memory is refused, and at a trim under `ulimit -v`, holes down to this size are unmapped. */
 #define EBB_LEAST_UNMAPPED_GAP_IN_SHORTAGE EBB_MIB
 
 /* Demand has *fallen* if an idle period's peak is more than served_peak / 16 below served_peak. The

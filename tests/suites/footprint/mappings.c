@@ -55,7 +55,8 @@ TEST_IN_NEW_PROCESS(large_gap_gives_its_address_space_back) {
     CHECK(touch(ebb_cache_malloc(cache, GIB), GIB, 64 * MIB) == large);
 }
 
-TEST_IN_NEW_PROCESS(holes_make_way_under_a_limit_on_address_space) {
+/* Under a limit of 400 MiB, leaves 320 MiB idle between live allocations. */
+static ebb_cache *cache_with_gaps(void) {
     void *buffers[40];
     ebb_cache *cache = any_cache();
     CHECK(limit_address_space(400 * MIB));
@@ -65,7 +66,23 @@ TEST_IN_NEW_PROCESS(holes_make_way_under_a_limit_on_address_space) {
     }
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         ebb_cache_free(cache, buffers[i]);
-    CHECK(ebb_cache_malloc(cache, 350 * MIB));
+    return cache;
+}
+
+TEST_IN_NEW_PROCESS(holes_make_way_under_a_limit_on_address_space) {
+    CHECK(ebb_cache_malloc(cache_with_gaps(), 350 * MIB));
+}
+
+TEST_IN_NEW_PROCESS(holes_make_way_for_a_pool_under_a_limit_on_address_space) {
+    cache_with_gaps();
+    take_and_rewind(any_pool(), 300 * MIB);
+}
+
+TEST_IN_NEW_PROCESS(trim_makes_way_for_malloc_under_a_limit_on_address_space) {
+    CHECK_OK(ebb_cache_trim(cache_with_gaps()));
+    void *volatile large = malloc(300 * MIB);
+    CHECK(large);
+    free(large);
 }
 
 /* Maps a page of someone else's, in the range that a block would grow into. */
