@@ -24,7 +24,7 @@ metal_parts="first suites examples large"
 # Tests that take a third of a gibibyte or more in all. Pinning is slow, so they are left out on
 # pinned and managed memory.
 without_large_tests="-big_array_in_each_position -slow_growth -random_programs_settle
-    -growing_request -beside_much_that_is_live"
+    -growing_request -beside_much_that_is_live -small_survivors"
 
 # The managed part holds at most 256 MiB at once, and runs only if every card has this much free.
 least_free_mib_for_managed=4096
