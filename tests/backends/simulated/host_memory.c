@@ -55,10 +55,13 @@ static void ask_for_too_much_in_all(void) {
     check_refused_every_way("cuda:0:managed", spills, "the host has only");
     CHECK_OK(ebb_array_destroy(pinned));
 
-    CHECK(ebb_is_alive(ebb_array_create("cuda:0:managed", EBB_U8, spills)));
+    ebb_array first = ebb_array_create("cuda:0:managed", EBB_U8, spills);
+    CHECK(ebb_is_alive(first));
     CHECK_REFUSED(ebb_is_alive(ebb_array_create("cuda:0:managed", EBB_U8, most_of_the_host)),
                   EBB_ERROR_MEMORY, "the host has only");
-    CHECK(ebb_is_alive(ebb_array_create("cuda:1:managed", EBB_U8, (int64_t)SIM_MEMORY)));
+    ebb_array second = ebb_array_create("cuda:1:managed", EBB_U8, (int64_t)SIM_MEMORY);
+    CHECK(ebb_is_alive(second));
+    CHECK(ebb_array_destroy(first) == EBB_OK && ebb_array_destroy(second) == EBB_OK);
 }
 
 TEST(pieces_that_add_up_to_more_than_the_machine_has_never_reach_the_driver) {
