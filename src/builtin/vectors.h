@@ -5,8 +5,8 @@
 
 #include "builtin/openmp.h"
 
-/* For work that only streams through memory. With fewer elements, moving them to another core's
- * cache takes longer than the work (`make bench ONLY=threads`). */
+/* For work that only streams through memory. With far fewer elements, waking a team that sleeps
+ * takes longer than the work (`make bench ONLY=threads`). */
 #ifndef EBB_PARALLEL_ITEMS
 #define EBB_PARALLEL_ITEMS (1 << 18)
 #endif
