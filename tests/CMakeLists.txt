@@ -215,5 +215,7 @@ else()
     skip("the CUDA back end on the simulated GPU, which needs cuda.h, cublas_v2.h, NVRTC and a C++ compiler")
 endif()
 
-include(bindings/bindings.cmake)
+include(bindings/cpp.cmake)
+include(bindings/fortran.cmake)
+include(packaging/mpi.cmake)
 include(packaging/packaging.cmake)

@@ -1,0 +1,10 @@
+# MPI's own leaks would drown ours.
+if(NOT TARGET mpi_heat)
+    skip("the MPI example, which needs an MPI")
+elseif(NOT sanitized)
+    set(compare_ranks ${CMAKE_CURRENT_SOURCE_DIR}/packaging/mpi.sh ${MPIEXEC_EXECUTABLE} $<TARGET_FILE:mpi_heat>)
+    add_suite(mpi/cpu COMMAND ${compare_ranks} cpu cpu)
+    if(TARGET simulated_cuda)
+        add_suite(mpi/simulated-cuda ENVIRONMENT ${simulated} COMMAND ${compare_ranks} cuda cuda:1)
+    endif()
+endif()
