@@ -14,7 +14,8 @@ for group in "$@"; do
         packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip python3-dev python3-venv git"
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind locales"
         packages="$packages libopenblas-dev libclblast-dev valgrind gfortran libopenmpi-dev openmpi-bin"
-        conda_packages="clang-23 python-freethreading"
+        packages="$packages libeigen3-dev libtrilinos-kokkos-dev"
+        conda_packages="clang-23 python-freethreading dlpack"
         [ "$(uname -m)" != x86_64 ] || conda_packages="$conda_packages intel-opencl-rt"
         needs_cuda_header=true
         ;;
