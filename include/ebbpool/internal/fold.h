@@ -103,9 +103,11 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
                 internal_has_lanes = true;                                                         \
             }                                                                                      \
             EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, internal_end)                  \
-            EBB_INTERNAL_EACH_LANE(internal_end - internal_k)                                      \
-                EBB_INTERNAL_QUEUED = EBB_INTERNAL_LANES_TERM(term, context, point);               \
-            internal_queued += internal_end - internal_k;                                          \
+            if (internal_k < internal_end) {                                                       \
+                EBB_INTERNAL_EACH_LANE(internal_end - internal_k)                                  \
+                    EBB_INTERNAL_QUEUED = EBB_INTERNAL_LANES_TERM(term, context, point);           \
+                internal_queued += internal_end - internal_k;                                      \
+            }                                                                                      \
             internal_left -= internal_run.k;                                                       \
             point = ebb_internal_advance(point, internal_run, dims);                               \
             if (internal_queued >= 4 * internal_width || internal_left == 0)                       \
