@@ -50,6 +50,8 @@ static ebb_link *destination(const ebb_stack *stack, size_t size, size_t *offset
         return link;
     *offset = 0;
     link = first_idle(stack);
+    while (link && link->is_small && !could_fit(stack, link, 0, size))
+        link = link->above;
     return could_fit(stack, link, 0, size) ? link : NULL;
 }
 
@@ -90,19 +92,23 @@ static void set_first_link(ebb_stack *stack, ebb_link *link) {
     ebb_frames_set_cursors(stack, stack->origin);
 }
 
-ebb_block *ebb_chain_take(ebb_stack *stack, size_t size, size_t *offset) {
+static void enter_next_link(ebb_stack *stack) {
     ebb_internal_frame *top = stack->inlined.top;
+    ebb_link *link = stack->link->above;
+    link->start = link->high_water = ebb_stack_height(stack);
+    link->entered_by = top;
+    set_current(stack, link);
+    top->cursor = stack->origin + link->start;
+    ebb_lifetime_flag(&top->lifetime, EBB_LIFETIME_SLOW_REWIND);
+}
+
+ebb_block *ebb_chain_take(ebb_stack *stack, size_t size, size_t *offset) {
     ebb_link *link = destination(stack, size, offset);
     if (!link || *offset + size > link->block.size)
         return NULL;
-    if (link != stack->link) {
-        link->start = link->high_water = ebb_stack_height(stack);
-        link->entered_by = top;
-        set_current(stack, link);
-        top->cursor = stack->origin + link->start;
-        ebb_lifetime_flag(&top->lifetime, EBB_LIFETIME_SLOW_REWIND);
-    }
-    top->cursor += size;
+    while (stack->link != link)
+        enter_next_link(stack);
+    stack->inlined.top->cursor += size;
     note_height(link, ebb_stack_height(stack));
     ebb_stack_note_peak(stack);
     ebb_chain_publish(stack);
@@ -116,7 +122,7 @@ static void leave_link(ebb_stack *stack) {
 }
 
 void ebb_chain_undo_take(ebb_stack *stack, size_t height) {
-    if (stack->link && stack->link->below && stack->link->start == height)
+    while (stack->link && stack->link->below && stack->link->start == height)
         leave_link(stack);
     stack->inlined.top->cursor = stack->origin + height;
     ebb_chain_publish(stack);
@@ -158,8 +164,8 @@ const ebb_internal_lifetime *ebb_chain_owner(const ebb_stack *stack, const void 
 /* The report at exit walks the chains of threads that still run, under EBB_LOCK_LISTS. */
 static void link_last(ebb_stack *stack, ebb_link *last) {
     ebb_lock(EBB_LOCK_LISTS);
-    if (stack->link)
-        stack->link->above = last;
+    if (last->below)
+        last->below->above = last;
     else
         set_first_link(stack, last);
     ebb_unlock(EBB_LOCK_LISTS);
@@ -213,19 +219,14 @@ static ebb_status grow(ebb_stack *stack, ebb_block *block, size_t needed, size_t
     return EBB_OK;
 }
 
-/* The idle blocks go first, so that the device need not hold both them and the new block. */
-static ebb_status replace_idle(ebb_stack *stack, size_t needed, ebb_growth growth) {
-    ebb_link *idle = first_idle(stack);
-    size_t wanted =
-        growth == EBB_GROW_WITH_SLACK ? ebb_size_of_new_block(stack, needed, idle) : needed;
-    size_t demand = idle ? idle->demand : 0;
-    EBB_TRY(ebb_budget_check_thawed(ebb_stack_core(stack)));
-    EBB_TRY(release_from(stack, idle));
+/* Adds a copy of `model` to the chain's end, with a new block. */
+static ebb_status append(ebb_stack *stack, ebb_link model, size_t needed, size_t wanted) {
     ebb_link *link = malloc(sizeof *link);
     if (!link)
         return ebb_fail_host_memory();
-    *link =
-        (ebb_link){.block = *ebb_stack_empty_block(stack), .below = stack->link, .demand = demand};
+    *link = model;
+    link->block = *ebb_stack_empty_block(stack);
+    link->below = last_link(stack->link);
     ebb_status status = grow(stack, &link->block, needed, wanted);
     if (status == EBB_OK)
         link_last(stack, link);
@@ -234,16 +235,32 @@ static ebb_status replace_idle(ebb_stack *stack, size_t needed, ebb_growth growt
     return status;
 }
 
+/* The idle blocks go first, so that the device need not hold both them and the new block. */
+static ebb_status replace_idle(ebb_stack *stack, size_t needed, ebb_growth growth) {
+    ebb_link *idle = first_idle(stack);
+    bool has_slack = growth == EBB_GROW_WITH_SLACK;
+    size_t wanted = has_slack ? ebb_size_of_new_block(stack, needed, idle) : needed;
+    size_t small = has_slack ? ebb_size_of_small_link(stack, wanted) : 0;
+    size_t demand = idle ? idle->demand : 0;
+    EBB_TRY(ebb_budget_check_thawed(ebb_stack_core(stack)));
+    EBB_TRY(release_from(stack, idle));
+    if (small > 0)
+        EBB_TRY(append(stack, (ebb_link){.is_small = true, .demand = demand}, small, small));
+    return append(stack, (ebb_link){.demand = demand}, needed, wanted);
+}
+
 ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth) {
     size_t offset;
     ebb_link *link = destination(stack, size, &offset);
     size_t needed = offset + size;
     if (!link) {
         EBB_TRY(replace_idle(stack, size, growth));
-        link = first_idle(stack);
+        link = last_link(stack->link);
     }
     /* Else memory from ebb_pool_reserve would have no demand, and be released as idle. */
     link->demand = ebb_larger(link->demand, needed);
+    for (ebb_link *below = link->below; below && below->is_small; below = below->below)
+        below->demand = ebb_larger(below->demand, needed);
     if (needed <= link->block.size)
         return EBB_OK;
     ebb_status status =

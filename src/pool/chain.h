@@ -10,6 +10,10 @@
  * nothing from its second run on. On the CPU the first block grows in place, so a chain there has
  * one link unless it outgrows its span.
  *
+ * One live byte keeps a device's whole block from being replaced. So a very large block is made
+ * together with a *small link* below it, which takes the small arrays that come first. An array
+ * that is too large for an idle small link enters it, leaves it empty, and goes on to the next.
+ *
  * For each entered link, where `end` is the start of the link above, or the stack's height:
  *
  *     the first link's start = 0
@@ -29,6 +33,7 @@ struct ebb_link {
     ebb_block block;
     ebb_link *below;
     ebb_link *above;
+    bool is_small;
 
     /* These three have meaning while the link is entered. */
     const ebb_internal_frame *entered_by; /* NULL for the first link, which is never left. */

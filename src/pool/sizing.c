@@ -36,6 +36,12 @@
  * with a live array, and so the limit would refuse a request that fits. */
 #define LEAST_EXACT_UNDER_LIMIT EBB_MIB
 
+/* A block of a sixteenth of the device or more, and of at least 16 MiB, gets a small link of a
+ * 256th of its size. No benchmark covers these. */
+#define LARGE_BLOCK_CAPACITY_DIVISOR 16
+#define LEAST_LARGE_BLOCK (16 * EBB_MIB)
+#define SMALL_LINK_DIVISOR 256
+
 /* A block more than this many times its demand is released once it is idle. */
 #define OVERSIZE_FACTOR 2
 
@@ -68,9 +74,22 @@ size_t ebb_size_of_new_block(const ebb_stack *stack, size_t needed, const ebb_li
         size = needed;
     if (replaced) /* All that fitted in the replaced blocks together must fit in this one. */
         size = ebb_larger(size, replaced->demand);
+    while (replaced && replaced->is_small)
+        replaced = replaced->above;
     if (replaced && needed / CREEP_FACTOR < replaced->block.size)
         size = ebb_larger(size, needed + needed / CREEP_SLACK_DIVISOR);
     return ebb_round_up(ebb_larger(size, SMALLEST_BLOCK), ebb_size_unit(stack));
+}
+
+/* Under a limit there is none, for the reason given at LEAST_EXACT_UNDER_LIMIT. */
+size_t ebb_size_of_small_link(const ebb_stack *stack, size_t block_size) {
+    const ebb_device *device = ebb_stack_stream(stack)->device;
+    size_t least =
+        ebb_larger(device->facts.memory_bytes / LARGE_BLOCK_CAPACITY_DIVISOR, LEAST_LARGE_BLOCK);
+    if (block_size < least || ebb_device_has_pages(device) ||
+        ebb_stack_core(stack)->budget.limit != EBB_NO_LIMIT)
+        return 0;
+    return ebb_round_up(block_size / SMALL_LINK_DIVISOR, ebb_size_unit(stack));
 }
 
 bool ebb_is_oversized(const ebb_link *link) {

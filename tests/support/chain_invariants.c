@@ -16,7 +16,8 @@ static size_t check_links(const ebb_stack *stack) {
         CHECK(!link->above || link->above->below == link);
         if (is_entered) {
             size_t end = link == stack->link ? ebb_stack_height(stack) : link->above->start;
-            CHECK_BETWEEN(end, link->start + (link->below != NULL), link->start + link->block.size);
+            bool may_be_empty = !link->below || (link->is_small && link != stack->link);
+            CHECK_BETWEEN(end, link->start + !may_be_empty, link->start + link->block.size);
             CHECK(link->high_water >= end && link->demand >= end - link->start);
         }
         is_entered &= link != stack->link;

@@ -37,6 +37,20 @@ TEST(block_that_a_scalar_kept_from_release_is_gone_at_the_next_try) {
     }
 }
 
+TEST(small_array_in_an_outer_scope_does_not_pin_a_very_large_block) {
+    for (int64_t survivor = 8; survivor <= 16 * MIB; survivor *= 8) {
+        set_free_memory(16 * GIB);
+        ebb_pool *pool = pool_in(EBB_MODE_FAST);
+        take_and_rewind(pool, 6 * GIB);
+        {
+            EBB_SCOPE_ON(s, pool);
+            ebb_acquire(s, EBB_U8, survivor);
+            CHECK(ebb_is_alive(ebb_try_acquire(s, EBB_U8, 11 * GIB)));
+        }
+        CHECK_OK(ebb_pool_trim(pool));
+    }
+}
+
 TEST(idle_workspace_gives_way) {
     set_free_memory(100 * MIB);
     ebb_array a = ebb_array_create("cuda", EBB_U8, 2, 20 * MIB);
