@@ -6,11 +6,10 @@
 #define EBB_ALLOCATOR_CORE_H
 
 #include "allocator/report.h"
+#include "base/pages.h"
 #include "check/quarantine.h"
 
 typedef struct ebb_core ebb_core;
-
-typedef void ebb_pages_visitor(char *start, size_t size, void *context);
 
 /* What differs between pools and caches. */
 typedef struct {

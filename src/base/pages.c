@@ -28,18 +28,32 @@ bool ebb_pages_unmap(char *start, size_t size) {
     return munmap(start, size) == 0;
 }
 
-/* Only on Linux does the advice zero pages, and not those that mlock has locked. */
-static bool drop(char *start, size_t size) {
+/* Only on Linux does such advice zero pages. */
+static bool advise_to_drop(char *start, size_t size, bool even_if_locked) {
 #ifdef __linux__
-    return madvise(start, size, MADV_DONTNEED) == 0;
+    const int drop_locked = 24; /* MADV_DONTNEED_LOCKED, which older C libraries do not name. */
+    return madvise(start, size, even_if_locked ? drop_locked : MADV_DONTNEED) == 0;
 #else
-    (void)start, (void)size;
+    (void)start, (void)size, (void)even_if_locked;
     return false;
 #endif
 }
 
+bool ebb_pages_drop(char *start, size_t size) {
+    return advise_to_drop(start, size, false);
+}
+
+/* Mapping afresh comes last, since after mlockall(MCL_FUTURE) the new pages are resident too. */
 bool ebb_pages_discard(char *start, size_t size) {
-    return drop(start, size) || map(start, size, MAP_FIXED);
+    return ebb_pages_drop(start, size) || advise_to_drop(start, size, true) ||
+           map(start, size, MAP_FIXED);
+}
+
+void ebb_pages_drop_within(void *start, size_t size) {
+    uintptr_t first = ebb_round_up((uintptr_t)start, ebb_os_page_size());
+    uintptr_t end = ebb_round_down((uintptr_t)start + size, ebb_os_page_size());
+    if (first < end)
+        ebb_pages_drop((char *)first, end - first);
 }
 
 /* mremap puts the pages at the start of the new mapping, so the first page is added afterwards. The
@@ -63,61 +77,36 @@ char *ebb_pages_move(char *start, size_t size, size_t new_size) {
 #endif
 }
 
-size_t ebb_pages_resident(const char *start, size_t size) {
+/* A page that the system says nothing of counts as resident. */
+void ebb_pages_visit_resident(char *start, size_t size, ebb_pages_visitor *visit, void *context) {
     unsigned char states[1024];
     size_t page = ebb_os_page_size();
-    size_t resident = 0;
+    size_t run_start = 0;
     for (size_t done = 0, step; done < size; done += step) {
         /* qemu-user writes a state for each 4 KiB, whatever size of page it emulates. */
         step = ebb_smaller(size - done, sizeof states * 4 * EBB_KIB);
-        if (mincore((void *)(start + done), step, (void *)states) != 0)
+        if (mincore(start + done, step, (void *)states) != 0)
             continue;
-        for (size_t i = 0; i < step / page; i++)
-            resident += (states[i] & 1U) * page;
+        for (size_t i = 0, at = done; at < done + step; i++, at += page) {
+            if (states[i] & 1U)
+                continue;
+            if (at > run_start)
+                visit(start + run_start, at - run_start, context);
+            run_start = at + page;
+        }
     }
-    return resident;
+    if (size > run_start)
+        visit(start + run_start, size - run_start, context);
 }
 
-/* Below this size, asking which pages are resident would cost too much beside the memset. */
-#define LEAST_CLEARED_BY_PARTS (2 * EBB_MIB)
-
-/* From 32 MiB on glibc's calloc maps afresh, so programs expect a sparse array to stay cheap even
- * where a dense one lay before. This leaves room for the parts of pages at the range's ends. */
-#define LEAST_SAMPLED (31 * EBB_MIB)
-
-/* Whether a few words show that the last user of some pages wrote to most of them. */
-static bool looks_written(const char *start, size_t size) {
-    static const size_t percents[] = {11, 37, 61, 89};
-    size_t written = 0;
-    for (size_t i = 0; i < EBB_COUNT_OF(percents); i++) {
-        uint64_t word;
-        memcpy(&word, start + size / 100 * percents[i], sizeof word);
-        written += word != 0;
-    }
-    return 2 * written >= EBB_COUNT_OF(percents);
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is a visitor. */
+static void add_size(char *start, size_t size, void *total) {
+    (void)start;
+    *(size_t *)total += size;
 }
 
-/* Goes by parts that end where huge pages do. A part that was used densely will most likely be
- * again, so it keeps its pages, and the next pass has no page faults. If it stays zero instead, the
- * clear after that drops it. */
-static void clear_by_parts(char *start, size_t size, bool may_read) {
-    for (char *part = start, *end = start + size; part < end;) {
-        size_t length =
-            ebb_smaller(EBB_HUGE_PAGE - (uintptr_t)part % EBB_HUGE_PAGE, (size_t)(end - part));
-        bool was_dense = 2 * ebb_pages_resident(part, length) >= length &&
-                         (size < LEAST_SAMPLED || (may_read && looks_written(part, length)));
-        if (was_dense || !drop(part, length))
-            memset(part, 0, length);
-        part += length;
-    }
-}
-
-void *ebb_pages_clear(void *start, size_t size, bool may_read) {
-    if (size < LEAST_CLEARED_BY_PARTS)
-        return memset(start, 0, size);
-    size_t lead = -(uintptr_t)start % ebb_os_page_size();
-    size_t whole = ebb_round_down(size - lead, ebb_os_page_size());
-    clear_by_parts((char *)start + lead, whole, may_read);
-    memset((char *)start + lead + whole, 0, size - lead - whole);
-    return memset(start, 0, lead);
+size_t ebb_pages_resident(const char *start, size_t size) {
+    size_t total = 0;
+    ebb_pages_visit_resident((char *)start, size, add_size, &total);
+    return total;
 }

@@ -25,16 +25,24 @@ bool ebb_pages_unmap(char *start, size_t size);
 /* Gives the pages' memory back, and keeps them mapped. They are zeros when next touched. */
 bool ebb_pages_discard(char *start, size_t size);
 
+/* The same, but only on Linux, and not for pages that the program has locked. It is safe while
+ * other threads read the pages. */
+bool ebb_pages_drop(char *start, size_t size);
+
+/* Tries that for the whole pages inside any range. The range's other bytes stay as they are. */
+void ebb_pages_drop_within(void *start, size_t size);
+
 /* Makes a mapping of `new_size` bytes, and moves the pages of a range into it, from its second page
  * on. The range is then unmapped, and a mapped page must follow it. NULL if the system cannot. */
 char *ebb_pages_move(char *start, size_t size, size_t new_size);
 
-/* The bytes of a range that are in memory. Pages that were only read count too. */
-size_t ebb_pages_resident(const char *start, size_t size);
+typedef void ebb_pages_visitor(char *start, size_t size, void *context);
 
-/* As memset to 0, for any range of private memory, but pages that the program is unlikely to write
- * go back to the system or stay there. `may_read` is false for memory from malloc, whose stale
- * bytes a memory checker would not let this read. */
-void *ebb_pages_clear(void *start, size_t size, bool may_read);
+/* Visits each run of a range's pages that are in memory, in order. Pages that were only read count
+ * too. Those that are not in memory may be in swap, and so need not be zeros. */
+void ebb_pages_visit_resident(char *start, size_t size, ebb_pages_visitor *visit, void *context);
+
+/* The bytes of those runs. */
+size_t ebb_pages_resident(const char *start, size_t size);
 
 #endif

@@ -2,7 +2,7 @@
 #include "array/fill.h"
 #include "array/move.h"
 #include "base/error.h"
-#include "base/pages.h"
+#include "base/sparse.h"
 #include "cache/allocation.h"
 #include "cache/lock.h"
 #include "cache/thread_cache.h"
@@ -172,13 +172,13 @@ void *ebb_cache_calloc(ebb_cache *cache, size_t count, size_t size) {
         size = SIZE_MAX;
     void *memory = ebb_thread_cache_malloc(cache, size);
     if (memory)
-        return ebb_pages_clear(memory, size, true);
+        return ebb_sparse_clear(memory, size, true);
     ebb_allocation allocation = {.bytes = size, .alignment = 1};
     if (allocate(cache, &allocation) != EBB_OK)
         return refuse(cache, "allocate", size);
     /* Fresh pages are left untouched, so that those of a sparse array never become resident. */
     if (ebb_stream_is_host(allocation.block.stream))
-        return ebb_pages_clear(address_of(&allocation), allocation.dirty_bytes,
+        return ebb_sparse_clear(address_of(&allocation), allocation.dirty_bytes,
                                allocation.block.span > 0);
     ebb_array stale = ebb_bytes_in(&allocation.block, allocation.offset, allocation.dirty_bytes);
     return keep_if(ebb_array_fill_number(&stale, 0), cache, &allocation, "allocate");

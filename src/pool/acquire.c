@@ -2,6 +2,7 @@
  * a fill, above the ceiling, or in error. */
 #include "array/fill.h"
 #include "base/error.h"
+#include "base/sparse.h"
 #include "device/lifetime.h"
 #include "pool/chain.h"
 #include "pool/entries.h"
@@ -22,6 +23,22 @@ typedef struct {
  * and leaves its zeros and ones to the driver. */
 __attribute__((weak)) ebb_status ebb_fill_new_array(const ebb_array *array, double value) {
     return ebb_array_fill_number(array, value);
+}
+
+/* From this size on glibc's calloc maps afresh, so programs expect sparse zeros to be cheap. */
+#define LEAST_SPARSE_ZEROS (32 * EBB_MIB)
+
+static void write_zeros(char *start, size_t size, void *block) {
+    ebb_array bytes = ebb_bytes_in(block, (size_t)(start - ((ebb_block *)block)->host), size);
+    ebb_fill_new_array(&bytes, 0); /* It cannot fail on the CPU. */
+}
+
+static inline ebb_status fill(const ebb_array *array, const request *asked) {
+    bool is_ones = asked->intent == EBB_INTERNAL_ONES;
+    if (asked->bytes < LEAST_SPARSE_ZEROS || is_ones || !array->internal_block->span)
+        return ebb_fill_new_array(array, is_ones);
+    ebb_sparse_clear_resident(array->data, asked->bytes, write_zeros, array->internal_block);
+    return EBB_OK;
 }
 
 /* For a warm pool on a device, this does what the inline path does on the CPU. False if the request
@@ -79,7 +96,7 @@ static ebb_status place_and_fill(ebb_stack *stack, const request *asked, ebb_ent
         ebb_record_attach(&entry->record, ebb_stack_core(stack), &stack->state->on_stream, array,
                           asked->bytes, asked->site);
     if (asked->intent == EBB_INTERNAL_ZEROS || asked->intent == EBB_INTERNAL_ONES)
-        return ebb_fill_new_array(array, asked->intent == EBB_INTERNAL_ONES);
+        return fill(array, asked);
     return entry && ebb_record_lacks_poison(&entry->record) ? ebb_array_poison(array) : EBB_OK;
 }
 
@@ -142,7 +159,7 @@ static inline bool bump_and_fill(ebb_scope scope, const request *asked, ebb_arra
     const ebb_internal_stack *stack = &scope.pool->inlined;
     ebb_array_place(array, stack->block, start - stack->block_start);
     tie_to_scope(array, scope);
-    ebb_fill_new_array(array, asked->intent == EBB_INTERNAL_ONES);
+    fill(array, asked);
     return true;
 }
 

@@ -1,0 +1,159 @@
+#include "base/sparse.h"
+
+#include <string.h>
+
+/* The bytes from `start` to the next multiple of `unit`, or `size` if that is less. A *part* of a
+ * range ends where a huge page does. */
+static size_t length_to_boundary(const char *start, size_t size, size_t unit) {
+    return ebb_smaller(unit - (uintptr_t)start % unit, size);
+}
+
+static bool is_mostly_resident(const char *start, size_t size) {
+    size_t lead = (uintptr_t)start % ebb_os_page_size();
+    size_t pages = ebb_round_up(lead + size, ebb_os_page_size());
+    return 2 * ebb_pages_resident(start - lead, pages) >= size;
+}
+
+static bool is_zero(const char *start, size_t size) {
+    return start[0] == 0 && memcmp(start, start + 1, size - 1) == 0;
+}
+
+/* Whether a few words show that the last user of some pages wrote to most of them. */
+static bool looks_written(const char *start, size_t size) {
+    static const size_t percents[] = {11, 37, 61, 89};
+    size_t written = 0;
+    for (size_t i = 0; i < EBB_COUNT_OF(percents); i++) {
+        uint64_t word;
+        memcpy(&word, start + size / 100 * percents[i], sizeof word);
+        written += word != 0;
+    }
+    return 2 * written >= EBB_COUNT_OF(percents);
+}
+
+/* Clearing. */
+
+typedef struct {
+    char *done; /* The range is zero up to here. Later bytes are written unless they are skipped. */
+    ebb_pages_visitor *write_zeros;
+    void *context;
+} clearing;
+
+static void write_until(clearing *job, char *end) {
+    if (end > job->done)
+        job->write_zeros(job->done, (size_t)(end - job->done), job->context);
+    job->done = end;
+}
+
+static void drop_pages(clearing *job, char *start, size_t size) {
+    if (size == 0 || !ebb_pages_drop(start, size))
+        return;
+    write_until(job, start);
+    job->done += size;
+}
+
+/* A page that was only read counts as resident, but takes no memory until it is written. */
+static void skip_zero_pages(clearing *job, char *start, size_t size) {
+    size_t page = ebb_os_page_size();
+    for (char *each = start; each < start + size; each += page) {
+        if (is_zero(each, page)) {
+            write_until(job, each);
+            job->done += page;
+        }
+    }
+}
+
+typedef struct {
+    char *start;
+    char *end;
+} page_range;
+
+static page_range whole_pages_in(char *start, size_t size) {
+    size_t lead = ebb_smaller(-(uintptr_t)start % ebb_os_page_size(), size);
+    return (page_range){start + lead,
+                        start + lead + ebb_round_down(size - lead, ebb_os_page_size())};
+}
+
+/* Below this size, asking which pages are resident would cost too much beside the memset. */
+#define LEAST_CLEARED_BY_PARTS (2 * EBB_MIB)
+
+/* From 32 MiB on glibc's calloc maps afresh, so programs expect a sparse array to stay cheap even
+ * where a dense one lay before. This leaves room for the parts of pages at the range's ends. */
+#define LEAST_GIVEN_BACK (31 * EBB_MIB)
+
+static void set_to_zero(char *start, size_t size, void *unused) {
+    (void)unused;
+    memset(start, 0, size);
+}
+
+/* A part that was used densely will most likely be again, so it keeps its pages, and the next pass
+ * has no page faults. If it stays zero instead, the clear after that may drop it. */
+void *ebb_sparse_clear(void *start, size_t size, bool may_read) {
+    if (size < LEAST_CLEARED_BY_PARTS)
+        return memset(start, 0, size);
+    clearing job = {start, set_to_zero, NULL};
+    page_range pages = whole_pages_in(start, size);
+    for (char *part = pages.start; part < pages.end;) {
+        size_t length = length_to_boundary(part, (size_t)(pages.end - part), EBB_HUGE_PAGE);
+        bool is_resident = is_mostly_resident(part, length);
+        bool was_dense = is_resident && may_read && looks_written(part, length);
+        if (!is_resident || (!was_dense && size >= LEAST_GIVEN_BACK))
+            drop_pages(&job, part, length);
+        else if (!was_dense && may_read)
+            skip_zero_pages(&job, part, length);
+        part += length;
+    }
+    write_until(&job, (char *)start + size);
+    return start;
+}
+
+typedef struct {
+    clearing job;
+    char *last_run_end;
+} resident_clearing;
+
+/* The pages before the run are not resident, but may be in swap. */
+static void clear_through_run(char *run, size_t size, void *context) {
+    resident_clearing *all = context;
+    drop_pages(&all->job, all->last_run_end, (size_t)(run - all->last_run_end));
+    for (size_t at = 0, length; at < size; at += length) {
+        length = length_to_boundary(run + at, size - at, EBB_HUGE_PAGE);
+        if (!looks_written(run + at, length))
+            skip_zero_pages(&all->job, run + at, length);
+    }
+    all->last_run_end = run + size;
+}
+
+void ebb_sparse_clear_resident(char *start, size_t size, ebb_pages_visitor *write_zeros,
+                               void *context) {
+    page_range pages = whole_pages_in(start, size);
+    resident_clearing all = {{start, write_zeros, context}, pages.start};
+    ebb_pages_visit_resident(pages.start, (size_t)(pages.end - pages.start), clear_through_run,
+                             &all);
+    clear_through_run(pages.end, 0, &all);
+    write_until(&all.job, start + size);
+}
+
+/* Copying. */
+
+static void copy_unless_both_are_zero(char *to, const char *from, size_t size) {
+    size_t page = ebb_os_page_size();
+    size_t run_start = 0;
+    for (size_t at = 0, length; at < size; at += length) {
+        length = length_to_boundary(to + at, size - at, page);
+        if (is_zero(from + at, length) && is_zero(to + at, length)) {
+            memcpy(to + run_start, from + run_start, at - run_start);
+            run_start = at + length;
+        }
+    }
+    memcpy(to + run_start, from + run_start, size - run_start);
+}
+
+void ebb_sparse_transfer(char *to, char *from, size_t size) {
+    for (size_t at = 0, length; at < size; at += length) {
+        length = length_to_boundary(from + at, size - at, EBB_HUGE_PAGE);
+        bool takes_memory = !is_mostly_resident(to + at, length);
+        copy_unless_both_are_zero(to + at, from + at, length);
+        if (takes_memory)
+            ebb_pages_drop_within(from + at, length);
+    }
+}

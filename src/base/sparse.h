@@ -1,0 +1,22 @@
+/* Clearing and copying private memory of the host, so that a *sparse* array, most of whose pages
+ * the program never writes, does not become resident. The ranges may have any start and size. */
+#ifndef EBB_BASE_SPARSE_H
+#define EBB_BASE_SPARSE_H
+
+#include "base/pages.h"
+
+/* As memset to 0, but pages that the program is unlikely to write go back to the system or stay
+ * there. `may_read` is false for memory from malloc, whose stale bytes a memory checker would not
+ * let this read. */
+void *ebb_sparse_clear(void *start, size_t size, bool may_read);
+
+/* Makes a range zero, and leaves each page as resident as it was, so that a repeated program has no
+ * page faults. `write_zeros` is called for the parts that must be written. */
+void ebb_sparse_clear_resident(char *start, size_t size, ebb_pages_visitor *write_zeros,
+                               void *context);
+
+/* As memcpy, for a source that is about to be freed. Zeros are not written over zeros. Where the
+ * copy makes pages resident, it gives the source's back, so that the process never holds both. */
+void ebb_sparse_transfer(char *to, char *from, size_t size);
+
+#endif
