@@ -174,9 +174,15 @@ ebb_status ebb_allocation_free(ebb_cache *cache, ebb_piece *piece, const ebb_end
     return quarantine ? ebb_quarantine_report(quarantine) : EBB_OK;
 }
 
+/* A growth that no release can make room for should not cost the cache its idle memory. */
+static ebb_status make_room(ebb_cache *cache, size_t growth) {
+    EBB_TRY(ebb_budget_check_feasible(&cache->core, growth));
+    return ebb_cache_release_idle(cache);
+}
+
 /* In mode off, and with stand-ins, the memory is always copied, so that a stale pointer is caught.
  */
-void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes) {
+void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes, bool is_last_try) {
     const ebb_policy *policy = &cache->core.policy;
     size_t old_size = piece->size;
     size_t size = usual_size(cache, bytes);
@@ -184,8 +190,11 @@ void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes) {
         piece->address == (uintptr_t)ebb_block_address(&piece->segment->block, piece->offset);
     if (policy->mode == EBB_MODE_OFF || ebb_uses_stand_ins(policy) || !starts_its_piece)
         return NULL;
-    if (!ebb_cache_resize_piece(cache, piece, size))
-        piece = ebb_cache_move_piece(cache, piece, size);
+    if (is_last_try && make_room(cache, ebb_beyond(size, old_size)) != EBB_OK)
+        return NULL;
+    size_t slack = is_last_try ? 0 : size / EBB_REALLOC_SLACK_DIVISOR;
+    if (!ebb_cache_resize_piece(cache, piece, size, slack))
+        piece = ebb_cache_move_piece(cache, piece, size, slack);
     if (!piece)
         return NULL;
     piece->bytes = bytes;

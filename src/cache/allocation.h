@@ -33,7 +33,8 @@ ebb_status ebb_allocation_make(ebb_cache *cache, ebb_allocation *allocation);
 ebb_status ebb_allocation_free(ebb_cache *cache, ebb_piece *piece, const ebb_ending *ending);
 
 /* Changes the size of an allocation of the malloc family, in place or by moving its pages, and
- * gives its address. The piece may then be another. NULL if the caller must allocate and copy. */
-void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes);
+ * gives its address. The piece may then be another. NULL if the caller must allocate and copy.
+ * The last try releases idle memory first, and takes no slack. */
+void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes, bool is_last_try);
 
 #endif

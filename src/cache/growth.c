@@ -119,11 +119,11 @@ static bool refill_small_heap(ebb_cache *cache, ebb_order *order) {
     return site.piece && take_from_site(cache, order, site, site.piece->size) == EBB_OK;
 }
 
-bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size) {
+bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size, size_t slack) {
     ebb_piece *next = ebb_idle_size(piece->after) ? piece->after->after : piece->after;
     size_t needed = ebb_beyond(size, piece->size + ebb_idle_size(piece->after));
     if (needed > 0 && ebb_piece_is_committable(next) && needed <= next->size)
-        (void)ebb_commit_start(cache, &next, needed, needed + size / EBB_REALLOC_SLACK_DIVISOR);
+        (void)ebb_commit_start(cache, &next, needed, needed + slack);
     return ebb_stock_refill(&cache->stock) == EBB_OK && ebb_heap_resize(piece, size);
 }
 
@@ -131,8 +131,10 @@ bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size) {
 
 /* tuning.h gives the reasons. */
 static size_t slack_for(ebb_cache *cache, ebb_order *order, size_t needed) {
+    size_t total = held_bytes(cache) + needed;
     if (ebb_cache_grows_in_place(cache))
-        return (held_bytes(cache) + needed) / EBB_IN_PLACE_SLACK_DIVISOR;
+        return ebb_smaller(total, ebb_beyond(cache->device->facts.memory_bytes, total)) /
+               EBB_IN_PLACE_SLACK_DIVISOR;
     ebb_search near_fit = {needed - needed / EBB_CREEP_DIVISOR, order->largest_block, false};
     if (ebb_heap_find(&order->arena->heaps[EBB_HEAP_GENERAL], near_fit))
         return needed / EBB_CREEP_SLACK_DIVISOR;

@@ -35,7 +35,8 @@ ebb_status ebb_cache_take_piece(ebb_cache *cache, ebb_order *order);
 /* Makes a taken piece idle. In mode off, also releases its block. */
 void ebb_cache_return_piece(ebb_cache *cache, ebb_piece *piece);
 
-/* Changes the size of a taken piece in place, and commits the pages after it if that helps. */
-bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size);
+/* Changes the size of a taken piece in place, and commits the pages after it if that helps, with
+ * that much slack. */
+bool ebb_cache_resize_piece(ebb_cache *cache, ebb_piece *piece, size_t size, size_t slack);
 
 #endif

@@ -179,20 +179,22 @@ void *ebb_cache_calloc(ebb_cache *cache, size_t count, size_t size) {
     /* Fresh pages are left untouched, so that those of a sparse array never become resident. */
     if (ebb_stream_is_host(allocation.block.stream))
         return ebb_sparse_clear(address_of(&allocation), allocation.dirty_bytes,
-                               allocation.block.span > 0);
+                                allocation.block.span > 0);
     ebb_array stale = ebb_bytes_in(&allocation.block, allocation.offset, allocation.dirty_bytes);
     return keep_if(ebb_array_fill_number(&stale, 0), cache, &allocation, "allocate");
 }
 
 /* Resizes the memory without a copy, and sets `*resized`. Or else makes `old` a block that covers
  * the bytes to be copied. */
-static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size, void **resized,
-                                     ebb_block *old) {
+static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size, bool is_last_try,
+                                     void **resized, ebb_block *old) {
     EBB_TRY(check_size(size));
     EBB_TRY(ebb_cache_lock(cache));
     ebb_piece *piece;
     ebb_status status = find_live(cache, memory, &piece);
-    *resized = status == EBB_OK ? ebb_allocation_resize(cache, piece, size) : NULL;
+    *resized = status == EBB_OK
+                   ? ebb_allocation_resize(cache, piece, ebb_larger(size, 1), is_last_try)
+                   : NULL;
     if (status == EBB_OK && !*resized) {
         *old = ebb_block_empty(ebb_stream_of_piece(piece), cache->memory);
         old->handle = memory;
@@ -203,21 +205,41 @@ static ebb_status resize_or_describe(ebb_cache *cache, void *memory, size_t size
     return status;
 }
 
+/* For when there was no room for a copy. There may still be room for the growth alone. */
+static void *resize_in_shortage(ebb_cache *cache, void *memory, size_t size) {
+    ebb_saved_error shortage = ebb_save_error();
+    void *resized = NULL;
+    if (ebb_cache_grows_in_place(cache))
+        resize_or_describe(cache, memory, size, true, &resized, &(ebb_block){0});
+    if (resized)
+        return resized;
+    ebb_pass_on_error(&shortage);
+    return refuse(cache, "reallocate to", size);
+}
+
+static ebb_status copy_contents(ebb_allocation *allocation, ebb_block *old) {
+    if (allocation->block.span && old->size >= EBB_LEAST_MOVED) {
+        ebb_sparse_transfer(address_of(allocation), old->host, old->size);
+        return EBB_OK;
+    }
+    ebb_array to = ebb_bytes_in(&allocation->block, allocation->offset, old->size);
+    ebb_array from = ebb_bytes_in(old, 0, old->size);
+    return ebb_move(&to, &from);
+}
+
 void *ebb_cache_realloc(ebb_cache *cache, void *memory, size_t size) {
     if (!memory)
         return ebb_cache_malloc(cache, size);
     void *resized;
     ebb_block old;
-    if (resize_or_describe(cache, memory, ebb_larger(size, 1), &resized, &old) != EBB_OK)
+    if (resize_or_describe(cache, memory, size, false, &resized, &old) != EBB_OK)
         return refuse(cache, "reallocate to", size);
     if (resized)
         return resized;
     ebb_allocation allocation = {.stream = old.stream, .bytes = size, .alignment = 1};
     if (allocate(cache, &allocation) != EBB_OK)
-        return refuse(cache, "reallocate to", size);
-    ebb_array to = ebb_bytes_in(&allocation.block, allocation.offset, old.size);
-    ebb_array from = ebb_bytes_in(&old, 0, old.size);
-    void *moved = keep_if(ebb_move(&to, &from), cache, &allocation, "reallocate to");
+        return resize_in_shortage(cache, memory, size);
+    void *moved = keep_if(copy_contents(&allocation, &old), cache, &allocation, "reallocate to");
     if (moved)
         ebb_cache_free(cache, memory);
     return moved;

@@ -14,8 +14,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Idle memory is held already, and its pages are most likely resident. So copying into it costs the
- * process nothing, and a repeated program stops allocating. */
+/* Idle memory is held already, so if the caller copies into it, a repeated program stops
+ * allocating.
+ */
 static bool fits_in_idle_memory(ebb_cache *cache, ebb_heap *heap, size_t size) {
     ebb_thread_caches_drain(cache);
     return ebb_heap_find(heap, (ebb_search){.size = size}) != NULL;
@@ -31,7 +32,7 @@ static void vacate(ebb_cache *cache, ebb_piece *piece, size_t offset, size_t siz
         ebb_segment_release(cache, segment); /* On failure it stays until a trim. */
 }
 
-ebb_piece *ebb_cache_move_piece(ebb_cache *cache, ebb_piece *piece, size_t size) {
+ebb_piece *ebb_cache_move_piece(ebb_cache *cache, ebb_piece *piece, size_t size, size_t slack) {
     size_t old_size = piece->size;
     ebb_heap *heap = piece->segment->heap;
     ebb_block *old = &piece->segment->block;
@@ -49,8 +50,7 @@ ebb_piece *ebb_cache_move_piece(ebb_cache *cache, ebb_piece *piece, size_t size)
 
     size_t needed = start + size - moved;
     size_t more;
-    if (ebb_budget_grant(&cache->core, needed, needed + size / EBB_REALLOC_SLACK_DIVISOR, page,
-                         &more) != EBB_OK ||
+    if (ebb_budget_grant(&cache->core, needed, needed + slack, page, &more) != EBB_OK ||
         ebb_stock_refill(&cache->stock) != EBB_OK)
         return NULL;
     ebb_segment *segment = malloc(sizeof *segment);

@@ -9,6 +9,6 @@
 /* For a taken piece of the malloc family that cannot grow in place. Gives a taken piece of `size`
  * bytes that starts with the old piece's contents, and ends the old piece, whose place in the table
  * it takes. Gives NULL if the caller should allocate and copy instead. */
-ebb_piece *ebb_cache_move_piece(ebb_cache *cache, ebb_piece *piece, size_t size);
+ebb_piece *ebb_cache_move_piece(ebb_cache *cache, ebb_piece *piece, size_t size, size_t slack);
 
 #endif

@@ -48,7 +48,8 @@ static inline size_t ebb_allowance(size_t peak) {
 #define EBB_LEAST_LIMIT_FOR_SMALL_HEAP (16 * EBB_SMALL_HEAP_BYTES)
 
 /* Growth in place gets (held + needed) / 4 of slack, since pages cost nothing until they are
- * touched. A realloc that grows in place gets its new size / 8. */
+ * touched. But it gets at most a quarter of the machine's memory that is left, since Linux will not
+ * fork a process that has one mapping larger than its memory. A realloc gets its new size / 8. */
 #define EBB_IN_PLACE_SLACK_DIVISOR 4
 #define EBB_REALLOC_SLACK_DIVISOR 8
 
