@@ -24,6 +24,7 @@ static size_t used_bytes(ebb_core *core) {
 static ebb_status release_idle(ebb_core *core) {
     ebb_cache *cache = cache_of(core);
     EBB_TRY(ebb_cache_release_idle(cache));
+    ebb_cache_trim_books(cache);
     return ebb_os_limits_mappings()
                ? ebb_unmap_holes(cache, &ebb_home_arena(cache)->heaps[EBB_HEAP_GENERAL], SIZE_MAX)
                : EBB_OK;

@@ -82,6 +82,11 @@ void ebb_cache_shrink_after_growth(ebb_cache *cache, size_t allowance, const ebb
     shrink(cache, (goal){allowance + EBB_ALLOWANCE_TOLERANCE, 2, is_slack ? taken->after : NULL});
 }
 
+void ebb_cache_trim_books(ebb_cache *cache) {
+    ebb_stock_trim(&cache->stock);
+    ebb_table_trim(&cache->table);
+}
+
 ebb_status ebb_cache_release_idle(ebb_cache *cache) {
     ebb_thread_caches_drain(cache);
     return shrink(cache, (goal){0, 1, NULL});
@@ -114,4 +119,5 @@ void ebb_cache_end_period(ebb_cache *cache) {
     ebb_thread_caches_drain(cache);
     if (ebb_cache_shrink_to(cache, kept) == EBB_OK)
         cache->served_peak = demand;
+    ebb_cache_trim_books(cache);
 }

@@ -20,6 +20,9 @@ void ebb_cache_shrink_after_growth(ebb_cache *cache, size_t allowance, const ebb
  * piece touches. */
 ebb_status ebb_cache_release_idle(ebb_cache *cache);
 
+/* Gives back the memory that described pieces which no longer exist. */
+void ebb_cache_trim_books(ebb_cache *cache);
+
 /* For when memory has been freed: releases the idle bytes that exceed the policy's cap. */
 void ebb_cache_apply_idle_cap(ebb_cache *cache);
 

@@ -30,6 +30,7 @@ typedef struct ebb_piece {
     uint8_t thread_bin;
     bool is_parked;
 
+    bool is_issued; /* See ebb_stock. */
     ebb_piece_kind kind;
     struct ebb_piece **slot; /* The pointer that points at this piece, in a list of its heap. */
     struct ebb_segment *segment;
@@ -49,11 +50,18 @@ static inline bool ebb_piece_is_committable(const ebb_piece *piece) {
     return piece && (piece->kind == EBB_PIECE_HOLE || piece->kind == EBB_PIECE_UNMAPPED);
 }
 
-/* A cache's *stock* of spare ebb_piece structs. All zeros is an empty stock. */
+/* A cache's *stock* of ebb_piece structs, in slabs. A struct is *issued* if it is in a heap or in
+ * the list of spares. The others are of no use to anyone, so their pages can go back to the system.
+ * All zeros is an empty stock. */
 typedef struct {
-    struct ebb_slab *slabs;
+    struct ebb_slab *slabs; /* From the oldest on. */
     ebb_piece *spare;
     size_t spare_count;
+    size_t issued_count;
+
+    /* Where the search for structs to issue goes on. All those before it are issued. */
+    struct ebb_slab *searched_slab; /* NULL for the first. */
+    size_t searched_count;
 } ebb_stock;
 
 /* Makes sure of enough spare structs for any one change to a heap, so that the change cannot fail
@@ -61,6 +69,9 @@ typedef struct {
 ebb_status ebb_stock_refill(ebb_stock *stock);
 ebb_piece *ebb_stock_take(ebb_stock *stock);
 void ebb_stock_return(ebb_stock *stock, ebb_piece *piece);
+
+/* Gives back the pages that hold only spare structs. */
+void ebb_stock_trim(ebb_stock *stock);
 void ebb_stock_destroy(ebb_stock *stock);
 
 #endif

@@ -1,7 +1,7 @@
 #include "cache/table.h"
 
 #include "base/error.h"
-#include "base/os.h"
+#include "base/pages.h"
 
 #include <stdlib.h>
 
@@ -17,24 +17,51 @@ static void push(ebb_buckets *buckets, ebb_piece *piece) {
     point(head, piece);
 }
 
+static size_t capacity_of(const ebb_buckets *buckets) {
+    return (size_t)1 << (64 - buckets->shift);
+}
+
+static void move_to(ebb_table *table, ebb_buckets *empty) {
+    ebb_buckets *old = table->buckets;
+    for (size_t i = 0; i < table->capacity; i++) {
+        for (ebb_piece *piece = old->heads[i], *next; piece; piece = next) {
+            next = piece->next_in_table;
+            push(empty, piece);
+        }
+        point(&old->heads[i], NULL);
+    }
+    table->buckets = empty;
+    if (old)
+        ebb_pages_drop_within((void *)old->heads, table->capacity * sizeof *old->heads);
+    table->capacity = capacity_of(empty);
+}
+
 ebb_status ebb_table_make_room(ebb_table *table) {
     if (2 * table->count < table->capacity)
         return EBB_OK;
-    size_t capacity = ebb_larger(2 * table->capacity, FIRST_BUCKETS);
-    ebb_buckets *grown = ebb_calloc_unshared(sizeof *grown + capacity * sizeof *grown->heads);
-    if (!grown)
-        return ebb_fail_host_memory();
-    grown->outgrown = table->buckets;
-    grown->shift = 64 - (unsigned)__builtin_ctzll(capacity);
-    for (size_t i = 0; i < table->capacity; i++) {
-        for (ebb_piece *piece = grown->outgrown->heads[i], *next; piece; piece = next) {
-            next = piece->next_in_table;
-            push(grown, piece);
-        }
+    ebb_buckets *current = table->buckets;
+    ebb_buckets *larger = current ? current->larger : NULL;
+    if (!larger) {
+        size_t capacity = ebb_larger(2 * table->capacity, FIRST_BUCKETS);
+        larger = ebb_calloc_unshared(sizeof *larger + capacity * sizeof *larger->heads);
+        if (!larger)
+            return ebb_fail_host_memory();
+        larger->shift = 64 - (unsigned)__builtin_ctzll(capacity);
+        larger->smaller = current;
+        if (current)
+            current->larger = larger;
     }
-    table->buckets = grown;
-    table->capacity = capacity;
+    move_to(table, larger);
     return EBB_OK;
+}
+
+/* The array that it picks is at most a quarter full, so it need not grow again soon. */
+void ebb_table_trim(ebb_table *table) {
+    ebb_buckets *best = table->buckets;
+    while (best && best->smaller && 4 * table->count <= capacity_of(best->smaller))
+        best = best->smaller;
+    if (best != table->buckets)
+        move_to(table, best);
 }
 
 void ebb_table_add(ebb_table *table, ebb_piece *piece, const void *pointer) {
@@ -55,8 +82,11 @@ void ebb_table_remove(ebb_table *table, ebb_piece *piece) {
 }
 
 void ebb_table_destroy(ebb_table *table) {
-    for (ebb_buckets *each = atomic_exchange(&table->buckets, NULL), *next; each; each = next) {
-        next = each->outgrown;
+    ebb_buckets *each = atomic_exchange(&table->buckets, NULL);
+    while (each && each->larger)
+        each = each->larger;
+    for (ebb_buckets *smaller; each; each = smaller) {
+        smaller = each->smaller;
         free(each);
     }
     table->capacity = 0;

@@ -5,8 +5,11 @@
 
 #include "cache/piece.h"
 
+/* An array lasts as long as its table, since a lookup may still be reading it. Those that are not
+ * in use are empty, and have given their pages back. */
 typedef struct ebb_buckets {
-    struct ebb_buckets *outgrown; /* The smaller array, which a lookup may still be reading. */
+    struct ebb_buckets *smaller; /* With half as many heads. */
+    struct ebb_buckets *larger;
     unsigned shift;
     _Atomic(ebb_piece *) heads[];
 } ebb_buckets;
@@ -46,6 +49,9 @@ void ebb_table_add(ebb_table *table, ebb_piece *piece, const void *pointer);
 
 /* A piece that is not in the table is ignored. */
 void ebb_table_remove(ebb_table *table, ebb_piece *piece);
+
+/* Moves the pieces to a smaller array, if they fill little of this one. */
+void ebb_table_trim(ebb_table *table);
 void ebb_table_destroy(ebb_table *table);
 
 #endif
