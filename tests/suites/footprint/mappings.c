@@ -85,6 +85,48 @@ TEST_IN_NEW_PROCESS(trim_makes_way_for_malloc_under_a_limit_on_address_space) {
     free(large);
 }
 
+TEST_IN_NEW_PROCESS(realloc_does_without_slack_and_idle_memory_under_a_limit_on_address_space) {
+    CHECK(limit_address_space(300 * MIB));
+    for (int can_grow_in_place = 0; can_grow_in_place < 2; can_grow_in_place++) {
+        ebb_cache *cache = any_cache();
+        void *idle = ebb_cache_malloc(cache, 20 * MIB);
+        CHECK(idle && ebb_cache_malloc(cache, MIB));
+        char *buffer = touch(ebb_cache_malloc(cache, 150 * MIB), 150 * MIB, 10 * MIB);
+        CHECK(can_grow_in_place || ebb_cache_malloc(cache, MIB));
+        ebb_cache_free(cache, idle);
+        buffer = ebb_cache_realloc(cache, buffer, 290 * MIB);
+        CHECK(buffer && buffer[140 * MIB] == 1);
+        CHECK_REFUSED(ebb_cache_realloc(cache, buffer, 310 * MIB), EBB_ERROR_MEMORY, "310 MiB");
+        CHECK(buffer[140 * MIB] == 1);
+        ebb_cache_free(cache, buffer);
+        CHECK_OK(ebb_cache_trim(cache));
+    }
+}
+
+TEST_IN_NEW_PROCESS(realloc_does_without_idle_memory_under_the_caches_limit) {
+    ebb_cache *cache = any_cache();
+    CHECK_OK(ebb_cache_set_limit(cache, 100 * MIB));
+    void *idle = ebb_cache_malloc(cache, 30 * MIB);
+    char *buffer = touched_malloc(cache, MIB);
+    buffer = ebb_cache_realloc(cache, buffer, 60 * MIB);
+    ebb_cache_free(cache, idle);
+    buffer = ebb_cache_realloc(cache, buffer, 95 * MIB);
+    CHECK(buffer && *buffer == 1 && cache_held(cache) <= 100 * MIB);
+}
+
+static void do_nothing(void) {
+}
+
+TEST_IN_NEW_PROCESS(slack_does_not_keep_a_process_from_forking) {
+    int64_t memory = PAGE * sysconf(_SC_PHYS_PAGES);
+    ebb_cache *cache = any_cache();
+    int64_t before = address_space();
+    for (int i = 0; i < 19; i++)
+        CHECK(ebb_cache_malloc(cache, (size_t)memory / 20));
+    CHECK_BETWEEN(address_space() - before, memory / 20 * 19, memory);
+    CHECK_IN_FORK(do_nothing);
+}
+
 /* Maps a page of someone else's, in the range that a block would grow into. */
 static char *squat_near(char *address) {
     char *wanted = address - (uintptr_t)address % (size_t)PAGE;

@@ -1,5 +1,6 @@
 /* Seeded random programs, with long-lived small allocations among large temporaries. After every
- * step, the process is held to what the pool and the cache say that they hold. */
+ * step, the process is held to what the pool and the cache say that they hold, and to what the
+ * program has written. */
 #include "suites/footprint/common.h"
 #include "support/invariants.h"
 
@@ -18,25 +19,29 @@ typedef struct {
 
 typedef struct {
     uint64_t seed;
+    bool is_sparse; /* Then no temporary is written whole. */
     ebb_pool *pool;
     ebb_cache *cache;
     allocation temporaries[TEMPORARIES];
     allocation survivors[STEPS];
     int survivor_count;
+    int64_t written_pages; /* Since the program started. */
     int64_t resident_before;
     int64_t space_before;
     int64_t mappings_before;
 } model;
 
-/* From 512 KiB to 64 MiB. */
+/* Up to 64 MiB, from 512 KiB. In a sparse program from 32 MiB, where ebb_zeros stays sparse too. */
 static int64_t large_size(model *m) {
-    int64_t least = 512 * KIB << random_below(&m->seed, 7);
+    int64_t least = m->is_sparse ? 32 * MIB : 512 * KIB << random_below(&m->seed, 7);
     return least + random_below(&m->seed, least);
 }
 
 /* A small allocation is written whole, and a large one only at its ends and now and then. */
-static allocation written(char *memory, int64_t bytes) {
-    touch(memory, bytes, bytes < 4 * MIB ? PAGE : 64 * PAGE);
+static allocation written(model *m, char *memory, int64_t bytes) {
+    int64_t stride = bytes < 4 * MIB ? PAGE : m->is_sparse ? 1024 * PAGE : 64 * PAGE;
+    touch(memory, bytes, stride);
+    m->written_pages += bytes / stride + 2;
     memory[bytes - 1] = 1;
     return (allocation){memory, bytes};
 }
@@ -52,7 +57,15 @@ static void resize(model *m, allocation *old) {
     char *memory = ebb_cache_realloc(m->cache, old->memory, (size_t)bytes);
     CHECK(memory);
     CHECK(!old->memory || (memory[0] == 1 && (bytes < old->bytes || memory[old->bytes - 1] == 1)));
-    *old = written(memory, bytes);
+    *old = written(m, memory, bytes);
+}
+
+static void replace_by_zeros(model *m, allocation *old) {
+    int64_t bytes = large_size(m);
+    release(m, old);
+    char *memory = ebb_cache_calloc(m->cache, 1, (size_t)bytes);
+    CHECK(memory && memory[0] == 0 && memory[bytes - 1] == 0);
+    *old = written(m, memory, bytes);
 }
 
 static int64_t pages_under(const allocation *each, int count) {
@@ -77,15 +90,17 @@ static void step(model *m) {
     if (choice < 35) {
         int64_t bytes = 1 + random_below(&m->seed, 300 * KIB >> random_below(&m->seed, 6));
         m->survivors[m->survivor_count++] =
-            written(ebb_cache_malloc(m->cache, (size_t)bytes), bytes);
+            written(m, ebb_cache_malloc(m->cache, (size_t)bytes), bytes);
     } else if (choice < 60) {
         release(m, temporary);
+    } else if (choice < 66) {
+        replace_by_zeros(m, temporary);
     } else if (choice < 88) {
         resize(m, temporary);
     } else if (choice < 97) {
         EBB_SCOPE_ON(s, m->pool);
         int64_t bytes = large_size(m);
-        written(ebb_new(s, char, bytes), bytes);
+        written(m, choice % 2 ? ebb_new(s, char, bytes) : ebb_zeros(s, EBB_U8, bytes).data, bytes);
     } else {
         trim(m);
     }
@@ -96,21 +111,28 @@ static void check_process(const model *m) {
     int64_t peak_bytes = (int64_t)(peak(m->pool) + ebb_cache_stat(m->cache, EBB_STAT_PEAK));
     CHECK_BETWEEN(held_bytes, 0, 1.5 * (double)peak_bytes + 6 * MIB);
     CHECK_BETWEEN(resident_bytes() - m->resident_before, -OVERHEAD, held_bytes + OVERHEAD);
+    if (m->is_sparse)
+        CHECK_BETWEEN(resident_bytes() - m->resident_before, -OVERHEAD,
+                      m->written_pages * PAGE + OVERHEAD);
     CHECK_BETWEEN(address_space() - m->space_before, held_bytes - OVERHEAD,
                   2 * peak_bytes + 16 * MIB);
     CHECK_BETWEEN(mapping_count(), 0, m->mappings_before + 100);
     check_cache_invariants(m->cache);
 }
 
-static void run_programs(void) {
+static void run_programs(bool is_sparse) {
     static model m;
     for (uint64_t seed = 0; seed < 6; seed++) {
         m = (model){seed,
+                    is_sparse,
                     any_pool(),
                     any_cache(),
                     .resident_before = resident_bytes(),
                     .space_before = address_space(),
                     .mappings_before = mapping_count()};
+        if (seed % 3 == 2)
+            CHECK(ebb_cache_set_idle_bytes(m.cache, 16 * MIB) == EBB_OK &&
+                  ebb_pool_set_idle_bytes(m.pool, 16 * MIB) == EBB_OK);
         for (int i = 0; i < STEPS; i++) {
             step(&m);
             check_process(&m);
@@ -126,11 +148,15 @@ static void run_programs(void) {
 }
 
 TEST_IN_NEW_PROCESS(random_programs_are_light_on_the_process) {
-    run_programs();
+    run_programs(false);
+}
+
+TEST_IN_NEW_PROCESS(random_sparse_programs_stay_sparse) {
+    run_programs(true);
 }
 
 /* The cache has up to 202 MiB in use, and the pool 64. With no limit they map 343 MiB. */
 TEST_IN_NEW_PROCESS(random_programs_fit_under_a_limit_on_address_space) {
     CHECK(limit_address_space(320 * MIB));
-    run_programs();
+    run_programs(false);
 }

@@ -1,5 +1,8 @@
 /* Resident memory. */
 #include "suites/footprint/common.h"
+#include "support/invariants.h"
+
+#include <sys/mman.h>
 
 TEST_IN_NEW_PROCESS(trim_leaves_only_the_pages_that_live_memory_touches) {
     enum {
@@ -27,6 +30,103 @@ TEST_IN_NEW_PROCESS(trim_leaves_only_the_pages_that_live_memory_touches) {
     CHECK(*(char *)results[0] == 1 && *(char *)results[RESULTS - 1] == 1);
 }
 
+/* Makes and frees many small allocations, but for a few, which it gives. */
+static void churn_small_allocations(ebb_cache *cache, char *survivors[10]) {
+    enum {
+        COUNT = 300000
+    };
+    void **chain = NULL;
+    for (int i = 0; i < COUNT; i++) {
+        void **made = ebb_cache_malloc(cache, 64);
+        CHECK(made);
+        *made = chain;
+        chain = made;
+        if (i % (COUNT / 10) == 0)
+            survivors[i / (COUNT / 10)] = touched_malloc(cache, 64);
+    }
+    for (void **next; chain; chain = next) {
+        next = *chain;
+        ebb_cache_free(cache, chain);
+    }
+}
+
+TEST_IN_NEW_PROCESS(bookkeeping_goes_back_with_the_memory_that_it_described) {
+    ebb_cache *cache = any_cache();
+    int64_t before = resident_bytes();
+    int64_t first_space = 0;
+    char *survivors[3][10];
+    for (int round = 0; round < 3; round++) {
+        churn_small_allocations(cache, survivors[round]);
+        CHECK_BETWEEN(resident_bytes() - before, 40 * MIB, 100 * MIB);
+        CHECK_OK(ebb_cache_trim(cache));
+        CHECK_BETWEEN(resident_bytes() - before, 0, 2 * MIB);
+        check_cache_invariants(cache);
+        first_space = round == 0 ? address_space() : first_space;
+    }
+    CHECK_BETWEEN(address_space() - first_space, -4 * MIB, 4 * MIB);
+    for (int i = 0; i < 30; i++) {
+        CHECK(*survivors[i / 10][i % 10] == 1);
+        ebb_cache_free(cache, survivors[i / 10][i % 10]);
+    }
+    CHECK_EQUAL(cache_used(cache), 0);
+}
+
+static void trim_locked_memory(void) {
+    ebb_cache *cache = any_cache();
+    ebb_cache_free(cache, touched_malloc(cache, 300 * KIB));
+    CHECK(mlockall(MCL_FUTURE) == 0);
+    void *middle = touched_malloc(cache, 3 * MIB);
+    touched_malloc(cache, 300 * KIB);
+    int64_t before = resident_bytes();
+    ebb_cache_free(cache, middle);
+    CHECK_OK(ebb_cache_trim(cache));
+    CHECK_BETWEEN(before - resident_bytes(), 2.9 * MIB, 6 * MIB);
+}
+
+TEST(hole_in_locked_memory_is_not_resident) {
+    SKIP_IF(madvise(NULL, 0, 24) != 0, "Linux has MADV_DONTNEED_LOCKED only from 5.18 on");
+    CHECK_IN_NEW_PROCESS(trim_locked_memory);
+}
+
+static bool is_zero(const char *memory, int64_t bytes) {
+    return memory[0] == 0 && memcmp(memory, memory + 1, (size_t)bytes - 1) == 0;
+}
+
+TEST_IN_NEW_PROCESS(sparse_zeros_of_a_scope_stay_sparse_and_have_no_page_faults_once_warm) {
+    const int64_t bytes = 64 * MIB + 100;
+    ebb_pool *pool = any_pool();
+    int64_t before = resident_bytes();
+    int64_t faults = 0;
+    for (int pass = 0; pass < 5; pass++) {
+        faults = pass == 2 ? page_faults() : faults;
+        EBB_SCOPE_ON(s, pool);
+        char *in_front = touch(ebb_new(s, char, 100), 100, 1);
+        char *zeros = ebb_zeros(s, EBB_U8, bytes).data;
+        CHECK(in_front[99] == 1 && is_zero(zeros, bytes));
+        touch(zeros, bytes, MIB);
+        touch(zeros + 10 * MIB, 4 * MIB, 1);
+        zeros[bytes - 1] = 1;
+    }
+    CHECK_BETWEEN(page_faults() - faults, 0, 20);
+    CHECK_BETWEEN(resident_bytes() - before, 4 * MIB, 5 * MIB + 64 * PAGE);
+}
+
+TEST_IN_NEW_PROCESS(large_zeros_of_a_scope_clear_whatever_lay_there) {
+    ebb_pool *pool = any_pool();
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        uint64_t state = seed;
+        int64_t bytes = 32 * MIB + random_below(&state, 2 * MIB);
+        EBB_SCOPE_ON(s, pool);
+        ebb_new(s, char, random_below(&state, 3 * PAGE));
+        char *zeros = ebb_zeros(s, EBB_U8, bytes).data;
+        CHECK(is_zero(zeros, bytes));
+        for (int run = 0; run < 20; run++) {
+            int64_t length = 1 + random_below(&state, 4 * MIB >> random_below(&state, 22));
+            memset(zeros + random_below(&state, bytes - length), 1, (size_t)length);
+        }
+    }
+}
+
 static void *calloc_and_touch(ebb_cache *cache, int64_t bytes, int64_t stride) {
     return touch(ebb_cache_calloc(cache, 1, (size_t)bytes), bytes, stride);
 }
@@ -50,7 +150,7 @@ TEST_IN_NEW_PROCESS(dense_calloc_has_no_page_faults_once_warm_and_may_turn_spars
     for (int pass = 0; pass < 4; pass++) {
         faults = pass == 1 ? page_faults() : faults;
         char *zeros = ebb_cache_calloc(cache, 1, bytes);
-        CHECK(zeros && zeros[0] == 0 && memcmp(zeros, zeros + 1, bytes - 1) == 0);
+        CHECK(zeros && is_zero(zeros, (int64_t)bytes));
         ebb_cache_free(cache, memset(zeros, 1, bytes));
     }
     CHECK_BETWEEN(page_faults() - faults, 0, 20);
@@ -91,6 +191,37 @@ TEST_IN_NEW_PROCESS(large_realloc_leaves_a_sparse_buffer_sparse) {
     buffer = ebb_cache_realloc(cache, buffer, 512 * MIB);
     CHECK(buffer && buffer[0] == 1 && buffer[1] == 0 && buffer[252 * MIB] == 1);
     CHECK_BETWEEN(resident_bytes() - before, 0, 2 * MIB);
+}
+
+TEST_IN_NEW_PROCESS(realloc_into_idle_memory_leaves_a_sparse_buffer_sparse) {
+    ebb_cache *cache = any_cache();
+    int64_t before = resident_bytes();
+    char *buffer = calloc_and_touch(cache, 64 * MIB, 4 * MIB);
+    CHECK(ebb_cache_malloc(cache, 32 * MIB));
+    ebb_cache_free(cache, touch(ebb_cache_malloc(cache, 128 * MIB), 128 * MIB, 3 * MIB));
+    uint64_t allocations_before = cache_allocations(cache);
+    buffer = ebb_cache_realloc(cache, buffer, 100 * MIB);
+    CHECK(buffer && cache_allocations(cache) == allocations_before);
+    for (int64_t at = 0; at < 64 * MIB; at += 4 * MIB)
+        CHECK(buffer[at] == 1 && is_zero(buffer + at + 1, 4 * MIB - 1));
+    CHECK_BETWEEN(resident_bytes() - before, 0, 2 * MIB);
+}
+
+/* The system cannot move the pages of two mappings at once. */
+TEST_IN_NEW_PROCESS(large_realloc_that_must_copy_never_has_both_sizes_resident) {
+    ebb_cache *cache = any_cache();
+    int64_t before = peak_resident_bytes();
+    int64_t *buffer = ebb_cache_malloc(cache, 64 * MIB);
+    CHECK(buffer && ebb_cache_malloc(cache, 32 * MIB));
+    for (int64_t i = 0; i < 8 * MIB; i++)
+        buffer[i] = i;
+    char *middle = (char *)&buffer[4 * MIB];
+    CHECK(madvise(middle - (uintptr_t)middle % (size_t)PAGE, (size_t)PAGE, MADV_DONTDUMP) == 0);
+    buffer = ebb_cache_realloc(cache, buffer, 128 * MIB);
+    CHECK(buffer);
+    for (int64_t i = 0; i < 8 * MIB; i++)
+        CHECK(buffer[i] == i);
+    CHECK_BETWEEN(peak_resident_bytes() - before, 63 * MIB, 70 * MIB);
 }
 
 TEST_IN_NEW_PROCESS(loop_that_grows_its_buffers_afresh_stops_allocating) {
