@@ -17,11 +17,13 @@
 #include <ebbpool/blas.h>
 #include <ebbpool/cache.h>
 #include <ebbpool/device.h>
+#include <ebbpool/dlpack.h>
 #include <ebbpool/dtype.h>
 #include <ebbpool/ops.h>
 #include <ebbpool/pool.h>
 #include <ebbpool/random.h>
 #include <ebbpool/scope.h>
+#include <ebbpool/wrap.h>
 
 #ifdef EBB_LINT
 #include <ebbpool/internal/lint.h>

@@ -28,10 +28,14 @@
 #ifdef __cplusplus
 #define EBB_INTERNAL_API extern "C" __attribute__((visibility("default")))
 #define EBB_INTERNAL_CAST(type, value) static_cast<type>(value)
+#define EBB_INTERNAL_POINTER(type, value) reinterpret_cast<type>(value)
+#define EBB_INTERNAL_LITERAL(type) type
 #define EBB_INTERNAL_NULL nullptr
 #else
 #define EBB_INTERNAL_API extern __attribute__((visibility("default")))
 #define EBB_INTERNAL_CAST(type, value) ((type)(value))
+#define EBB_INTERNAL_POINTER(type, value) ((type)(value))
+#define EBB_INTERNAL_LITERAL(type) (type)
 #define EBB_INTERNAL_NULL NULL
 #endif
 

@@ -41,6 +41,5 @@ void *ebb_device_buffer(ebb_array array, size_t *offset) {
                                : ebb_fail(EBB_ERROR_ARGUMENT, "the place for the offset is NULL");
     if (!succeeds(status, "get the buffer of", &array))
         return NULL;
-    *offset = array.internal_offset;
-    return array.internal_block->handle;
+    return ebb_array_buffer(&array, offset);
 }

@@ -1,7 +1,6 @@
 #include "array/array.h"
 
 #include "base/error.h"
-#include "device/lifetime.h"
 
 #include <inttypes.h>
 
@@ -141,6 +140,9 @@ ebb_status ebb_refuse_array(const ebb_array *array) {
     if (!array->internal_lifetime)
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "the call that should have made it failed, or was never made");
+    if (ebb_array_is_wrapped(array))
+        return ebb_fail(EBB_ERROR_LIFETIME,
+                        "the stream that the array was wrapped on has ended. Wrap it again");
     if (array->internal_generation & EBB_LIFETIME_OWNED)
         return ebb_fail(
             EBB_ERROR_LIFETIME, "the array was destroyed%s",

@@ -6,8 +6,9 @@
 
 #include "array/dtype.h"
 #include "device/block.h"
+#include "device/lifetime.h"
 
-#include <ebbpool/array.h>
+#include <ebbpool/wrap.h>
 
 /* Always fails, with the reason why no array can have that type, rank and dims. */
 ebb_status ebb_refuse_shape(ebb_dtype dtype, int rank, const int64_t *dims);
@@ -50,6 +51,34 @@ ebb_array ebb_bytes_in(ebb_block *block, size_t offset, size_t count);
 void ebb_array_advance(ebb_array *array, size_t bytes);
 
 void ebb_array_exchange_axes(ebb_array *array, int first, int second);
+
+/* Where an array's first element is, whichever block it is in. Memory with an address is all in one
+ * space, whose buffer is NULL. Only arrays of one space can overlap. */
+typedef struct {
+    const void *buffer;
+    uintptr_t start; /* The address, or else the offset in the buffer. */
+} ebb_position;
+
+static inline ebb_position ebb_array_position(const ebb_array *array) {
+    const ebb_block *block = array->internal_block;
+    if (!block)
+        return (ebb_position){NULL, (uintptr_t)array->data};
+    uintptr_t address = ebb_block_start(block);
+    return (ebb_position){address ? NULL : block->handle, address + array->internal_offset};
+}
+
+static inline bool ebb_array_is_wrapped(const ebb_array *array) {
+    const uint64_t flags = EBB_LIFETIME_OWNED | EBB_LIFETIME_WRAPPED;
+    return (array->internal_generation & flags) == flags;
+}
+
+/* What a driver takes for the array: a buffer, and the first element's offset in it. */
+static inline void *ebb_array_buffer(const ebb_array *array, size_t *offset) {
+    const ebb_block *block = array->internal_block;
+    bool is_address = block->handle == (void *)EBB_INTERNAL_WRAP_ORIGIN;
+    *offset = is_address ? 0 : array->internal_offset;
+    return is_address ? ebb_block_address(block, array->internal_offset) : block->handle;
+}
 
 /* The largest power of two that is known to divide the first element's address. */
 size_t ebb_array_alignment(const ebb_array *array);
@@ -113,7 +142,7 @@ bool ebb_array_repeats(const ebb_array *array);
 /* As ebb_array_check, and also fails for an array that repeats elements. */
 ebb_status ebb_array_check_writable(const ebb_array *array);
 
-/* As ebb_array_check, and also fails for an array that belongs to a scope. */
+/* As ebb_array_check, and also fails for an array that belongs to a scope, or is wrapped. */
 ebb_status ebb_array_check_owned(const ebb_array *array);
 
 static inline ebb_stream *ebb_array_stream_of(const ebb_array *array) {

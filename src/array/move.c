@@ -124,20 +124,17 @@ static ebb_status move_through_host(const ebb_array *to, const ebb_array *from) 
 
 static ebb_status move_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
                           ebb_shortcut *shortcut) {
-    bool on_host = ebb_stream_is_host(stream);
-    if (!on_host && to->internal_block->handle != from->internal_block->handle)
+    if (ebb_array_position(to).buffer != ebb_array_position(from).buffer)
         return move_apart(stream, to, from, shortcut);
-    uintptr_t to_start = on_host ? (uintptr_t)to->data : to->internal_offset;
-    uintptr_t from_start = on_host ? (uintptr_t)from->data : from->internal_offset;
+    uintptr_t to_start = ebb_array_position(to).start;
+    uintptr_t from_start = ebb_array_position(from).start;
     bool same_strides = ebb_have_same_strides(to, from);
     if (same_strides && to_start == from_start)
         return EBB_OK;
     bool may_overlap = to_start < from_start + ebb_array_extent(from) &&
                        from_start < to_start + ebb_array_extent(to);
-    bool only_interleave = to->internal_block && to->internal_block == from->internal_block &&
-                           !ebb_arrays_overlap(to, from);
     bool done = false;
-    if (!may_overlap || only_interleave)
+    if (!may_overlap || !ebb_arrays_overlap(to, from))
         EBB_TRY(shortcut(stream, to, from, &done));
     if (done)
         return EBB_OK;

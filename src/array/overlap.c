@@ -72,11 +72,13 @@ static bool can_cover(const step *steps, size_t reach, size_t distance) {
 }
 
 bool ebb_arrays_overlap(const ebb_array *a, const ebb_array *b) {
-    if (a->internal_block != b->internal_block)
+    const ebb_position a_position = ebb_array_position(a);
+    const ebb_position b_position = ebb_array_position(b);
+    if (a_position.buffer != b_position.buffer)
         return false;
     size_t a_extent = ebb_array_extent(a);
     size_t b_extent = ebb_array_extent(b);
-    size_t distance = b->internal_offset + b_extent - 1 - a->internal_offset;
+    size_t distance = b_position.start + b_extent - 1 - a_position.start;
     size_t reach = a_extent + b_extent - 2;
     if (a_extent == 0 || b_extent == 0 || distance > reach)
         return false;

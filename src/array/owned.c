@@ -114,6 +114,9 @@ ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_memory memory, int coun
 
 ebb_status ebb_array_check_owned(const ebb_array *array) {
     EBB_TRY(ebb_array_check(array));
+    if (ebb_array_is_wrapped(array))
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "it is wrapped, so its memory is the program's to free");
     if (!(array->internal_generation & EBB_LIFETIME_OWNED))
         return ebb_fail(EBB_ERROR_ARGUMENT, "it belongs to a scope, and ends with it");
     return EBB_OK;

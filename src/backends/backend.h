@@ -185,6 +185,11 @@ typedef struct ebb_backend {
     /** Of a block with a span, only the first `size` bytes are still mapped, which may be none. */
     ebb_status (*release)(const ebb_queue *queue, const ebb_block *block);
 
+    /** Without EBB_TRAIT_ADDRESSES. For a block whose handle is a buffer of the program's: fails if
+     *  the queue cannot use it, and sets its size and host address. If it is a part of another
+     *  buffer, changes the handle to that one's, and sets `start` to where the part begins. */
+    ebb_status (*inspect)(const ebb_queue *queue, ebb_block *block, size_t *start);
+
     /** May answer EBB_ERROR_UNSUPPORTED to several rows, and then gets them one by one. */
     ebb_status (*copy)(const ebb_queue *queue, const ebb_transfer *transfer);
     /** The pattern is read before return. Its size is a power of two up to EBB_MAX_PATTERN, and

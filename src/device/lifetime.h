@@ -10,6 +10,7 @@ enum {
     EBB_LIFETIME_SLOW_REWIND = 1 << 1, /* The scope's rewind must call the library. */
     EBB_LIFETIME_UNPOOLED = 1 << 2,    /* The scope is in mode off, whatever its pool's mode. */
     EBB_LIFETIME_CACHED = 1 << 1,      /* With OWNED: the array belongs to a cached block. */
+    EBB_LIFETIME_WRAPPED = 1 << 2,     /* With OWNED: it is the lifetime of a stream's wrapping. */
 };
 
 static inline uint64_t ebb_lifetime_read(const ebb_internal_lifetime *lifetime) {

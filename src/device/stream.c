@@ -5,9 +5,49 @@
 #include "device/staging.h"
 #include "device/workspace.h"
 
+#include <ebbpool/wrap.h>
+
 #include <stdlib.h>
+#include <string.h>
 
 static EBB_THREAD_LOCAL ebb_stream *local_streams;
+
+/* Wrapped arrays point into their stream for ever, so a stream that had any is reused and never
+ * freed. A thread's stream on the CPU does not even end, so that the arrays of ebb_wrap outlive the
+ * thread: it is *parked*, for a later thread to take. */
+static ebb_stream *ended_streams;
+static ebb_stream *parked_streams;
+
+static void push(ebb_stream **list, ebb_stream *stream) {
+    ebb_lock(EBB_LOCK_LISTS);
+    stream->next = *list;
+    *list = stream;
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
+static ebb_stream *pop(ebb_stream **list) {
+    ebb_lock(EBB_LOCK_LISTS);
+    ebb_stream *stream = *list;
+    if (stream)
+        *list = stream->next;
+    ebb_unlock(EBB_LOCK_LISTS);
+    return stream;
+}
+
+static ebb_stream *take_struct(void) {
+    ebb_stream *ended = pop(&ended_streams);
+    return ended ? memset(ended, 0, offsetof(ebb_stream, wrapping.lifetime))
+                 : calloc(1, sizeof *ended);
+}
+
+static void give_up_struct(ebb_stream *stream) {
+    bool has_dead_arrays =
+        stream && stream->wrapping.lifetime.generation >= EBB_INTERNAL_GENERATION_STEP;
+    if (has_dead_arrays)
+        push(&ended_streams, stream);
+    else
+        free(stream);
+}
 
 static ebb_status open_queue(const ebb_device *device, ebb_queue *queue) {
     EBB_TRY(ebb_device_check_reachable(device));
@@ -16,10 +56,10 @@ static ebb_status open_queue(const ebb_device *device, ebb_queue *queue) {
 }
 
 static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_stream **out) {
-    ebb_stream *stream = calloc(1, sizeof *stream);
+    ebb_stream *stream = take_struct();
     ebb_status status = stream ? open_queue(device, &queue) : ebb_fail_host_memory();
     if (status != EBB_OK) {
-        free(stream);
+        give_up_struct(stream);
         return ebb_explain(status, "cannot %s a stream on %s", queue.borrowed ? "borrow" : "create",
                            device->name);
     }
@@ -29,6 +69,7 @@ static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_str
     stream->queue = queue;
     stream->references = 1;
     pthread_mutex_init(&stream->lock, NULL);
+    ebb_wrapping_start(stream);
     *out = stream;
     return EBB_OK;
 }
@@ -56,8 +97,9 @@ void ebb_stream_release(ebb_stream *stream) {
         backend->close_queue(&stream->queue);
     }
     ebb_stream_drop_failure(stream);
+    ebb_wrapping_end(stream);
     pthread_mutex_destroy(&stream->lock);
-    free(stream);
+    give_up_struct(stream);
 }
 
 static void *release(void *stream) {
@@ -65,16 +107,25 @@ static void *release(void *stream) {
     return NULL;
 }
 
+static void leave_local(ebb_stream *stream) {
+    if (ebb_stream_is_host(stream) && ebb_has_wrapped(&stream->wrapping, EBB_MEMORY_DEVICE)) {
+        ebb_workspace_trim(stream, 0);
+        push(&parked_streams, stream);
+    } else {
+        ebb_device_call_at_thread_exit(stream->device, release, stream);
+    }
+}
+
 static void release_local(ebb_thread_hook *hook) {
     ebb_stream *stream = (ebb_stream *)((char *)hook - offsetof(ebb_stream, hook));
-    local_streams = stream->next_local; /* Hooks run newest first, so it is the head. */
-    ebb_device_call_at_thread_exit(stream->device, release, stream);
+    local_streams = stream->next; /* Hooks run newest first, so it is the head. */
+    leave_local(stream);
 }
 
 ebb_stream *ebb_stream_of_thread_if_any(const ebb_device *device) {
     ebb_stream *stream = local_streams;
     while (stream && stream->device != device)
-        stream = stream->next_local;
+        stream = stream->next;
     return stream;
 }
 
@@ -82,14 +133,31 @@ ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream) {
     *stream = ebb_stream_of_thread_if_any(device);
     if (*stream)
         return EBB_OK;
-    EBB_TRY(ebb_stream_open(device, stream));
+    *stream = ebb_device_has(device, EBB_TRAIT_HOST) ? pop(&parked_streams) : NULL;
+    if (*stream)
+        ebb_stream_clear_error(*stream);
+    else
+        EBB_TRY(ebb_stream_open(device, stream));
     if (!ebb_at_thread_exit(&(*stream)->hook, release_local)) {
-        ebb_stream_release(*stream);
+        leave_local(*stream);
         return ebb_fail_host_memory();
     }
-    (*stream)->next_local = local_streams;
+    (*stream)->next = local_streams;
     local_streams = *stream;
     return EBB_OK;
+}
+
+static ebb_internal_wrapping wrapping_of(ebb_stream *stream) {
+    return (ebb_internal_wrapping){ebb_wrapping_of_addresses(&stream->wrapping, EBB_MEMORY_DEVICE),
+                                   &stream->wrapping.lifetime};
+}
+
+ebb_internal_wrapping ebb_internal_cpu_wrapping(void) {
+    for (ebb_stream *each = local_streams; each; each = each->next)
+        if (ebb_stream_is_host(each))
+            return wrapping_of(each);
+    ebb_stream *made = ebb_local_stream("cpu");
+    return made ? wrapping_of(made) : (ebb_internal_wrapping){NULL, NULL};
 }
 
 ebb_stream *ebb_local_stream(const char *device) {
@@ -166,7 +234,9 @@ static ebb_status check_stream(const ebb_stream *stream, const char *verb) {
 /* After this, the host may touch any of the stream's memory that it can address. */
 static ebb_status finish_for_host(ebb_stream *stream) {
     EBB_TRY(ebb_stream_finish(stream));
-    bool needs_idle = stream->device->facts.managed_needs_idle && stream->managed_bytes > 0;
+    bool has_managed =
+        stream->managed_bytes > 0 || ebb_has_wrapped(&stream->wrapping, EBB_MEMORY_MANAGED);
+    bool needs_idle = stream->device->facts.managed_needs_idle && has_managed;
     return needs_idle ? stream->device->backend->finish_devices() : EBB_OK;
 }
 

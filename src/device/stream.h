@@ -3,7 +3,7 @@
 #define EBB_DEVICE_STREAM_H
 
 #include "base/thread.h"
-#include "device/place.h"
+#include "device/wrapping.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -11,7 +11,7 @@
 struct ebb_stream {
     ebb_internal_launches launches;
     ebb_thread_hook hook; /* Of a local stream. */
-    ebb_stream *next_local;
+    ebb_stream *next;     /* Among its thread's local streams, or in a list of spare ones. */
 
     const ebb_device *device;
     ebb_queue queue;
@@ -33,6 +33,8 @@ struct ebb_stream {
     struct ebb_staging *staging;
     void *blas; /* The vendor's handle, or NULL. */
     void (*destroy_blas)(const ebb_queue *queue, void *blas);
+
+    ebb_wrapping wrapping; /* Last, for the sake of its lifetime. */
 };
 
 /* Gives a stream with one reference. */

@@ -9,9 +9,9 @@
 static ebb_status add_buffer(const ebb_leaf *leaf, void *context) {
     ebb_packet *packet = context;
     const ebb_array *array = ebb_leaf_array(leaf, packet->job->arguments);
-    packet->block.form[ebb_array_words_at(leaf->form_offset, array->rank).data] =
-        array->internal_offset;
-    packet->buffers[packet->grid.buffer_count++] = array->internal_block->handle;
+    size_t offset;
+    packet->buffers[packet->grid.buffer_count++] = ebb_array_buffer(array, &offset);
+    packet->block.form[ebb_array_words_at(leaf->form_offset, array->rank).data] = offset;
     return EBB_OK;
 }
 
@@ -43,12 +43,11 @@ static ebb_status launch(const ebb_packet *packet) {
     return stream->device->backend->launch(&stream->queue, &packet->grid);
 }
 
-ebb_status ebb_packet_launch_plan(ebb_packet *packet, const ebb_internal_plan *plan,
-                                  const ebb_block *to, const ebb_block *partials, size_t groups,
-                                  size_t group_items) {
+ebb_status ebb_packet_launch_plan(ebb_packet *packet, const ebb_internal_plan *plan, void *to,
+                                  void *partials, size_t groups, size_t group_items) {
     memcpy(&packet->block.form[ebb_form_words(packet->job->kernel)], plan, sizeof *plan);
-    packet->buffers[packet->grid.buffer_count - 2] = to->handle;
-    packet->buffers[packet->grid.buffer_count - 1] = partials->handle;
+    packet->buffers[packet->grid.buffer_count - 2] = to;
+    packet->buffers[packet->grid.buffer_count - 1] = partials;
     packet->grid.groups[0] = groups;
     packet->grid.group[0] = group_items;
     EBB_TRY(launch(packet));

@@ -21,8 +21,7 @@ typedef struct {
 ebb_status ebb_packet_fill(ebb_packet *packet, const ebb_job *job);
 
 /* Queues one launch of a reduction. */
-ebb_status ebb_packet_launch_plan(ebb_packet *packet, const ebb_internal_plan *plan,
-                                  const ebb_block *to, const ebb_block *partials, size_t groups,
-                                  size_t group_items);
+ebb_status ebb_packet_launch_plan(ebb_packet *packet, const ebb_internal_plan *plan, void *to,
+                                  void *partials, size_t groups, size_t group_items);
 
 #endif

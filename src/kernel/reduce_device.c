@@ -63,7 +63,7 @@ size_t ebb_reduction_partials_size(const ebb_job *job) {
 }
 
 /* Completes a plan that says what is read and written, and queues it. */
-static ebb_status launch(ebb_packet *packet, ebb_internal_plan plan, const ebb_block *to,
+static ebb_status launch(ebb_packet *packet, ebb_internal_plan plan, void *to,
                          bool has_one_item_a_share) {
     const ebb_job *job = packet->job;
     const ebb_device *device = job->binding.stream->device;
@@ -81,7 +81,7 @@ static ebb_status launch(ebb_packet *packet, ebb_internal_plan plan, const ebb_b
         device->facts.is_gpu ? (int64_t)device->facts.max_groups[0] : GROUPS_FOR_A_CPU;
     plan.tasks_per_group = divided_up(plan.tasks, most_groups);
 
-    const ebb_block *partials = plan.reads_partials ? job->scratch : to;
+    void *partials = plan.reads_partials ? job->scratch->handle : to;
     return ebb_packet_launch_plan(packet, &plan, to, partials,
                                   (size_t)divided_up(plan.tasks, plan.tasks_per_group),
                                   (size_t)items);
@@ -101,7 +101,7 @@ ebb_status ebb_reduce_on_device(const ebb_job *job) {
         plan.to_dims = endless_row;
         plan.to_strides.k = 1;
         plan.to_offset = (int64_t)job->partials_offset;
-        EBB_TRY(launch(&packet, plan, job->scratch, items_take_rows(job, &result)));
+        EBB_TRY(launch(&packet, plan, job->scratch->handle, items_take_rows(job, &result)));
         plan.reads_partials = true;
         plan.partials_offset = plan.to_offset;
         plan.dims = endless_row;
@@ -109,7 +109,8 @@ ebb_status ebb_reduce_on_device(const ebb_job *job) {
     }
     plan.to_dims = result.dims;
     plan.to_strides = result.strides;
-    plan.to_offset = (int64_t)job->result->internal_offset;
-    return launch(&packet, plan, job->result->internal_block,
-                  items_take_rows(job, &result) && !plan.reads_partials);
+    size_t offset;
+    void *buffer = ebb_array_buffer(job->result, &offset);
+    plan.to_offset = (int64_t)offset;
+    return launch(&packet, plan, buffer, items_take_rows(job, &result) && !plan.reads_partials);
 }

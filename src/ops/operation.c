@@ -74,7 +74,9 @@ ebb_status ebb_check_dims(const ebb_operation *operation, int first, int second)
 }
 
 static bool are_same_elements(const ebb_array *a, const ebb_array *b) {
-    return a->internal_block == b->internal_block && a->internal_offset == b->internal_offset &&
+    const ebb_position first = ebb_array_position(a);
+    const ebb_position second = ebb_array_position(b);
+    return first.buffer == second.buffer && first.start == second.start &&
            ebb_internal_size(a->dtype) == ebb_internal_size(b->dtype) && ebb_have_same_dims(a, b) &&
            ebb_have_same_strides(a, b);
 }

@@ -94,8 +94,7 @@ const ebb_internal_lifetime *ebb_entries_owner(const ebb_stack *stack, const voi
         const ebb_array *array = &entry->record.array;
         if (is_for_a_scope(entry))
             continue;
-        uintptr_t start = ebb_block_start(array->internal_block) + array->internal_offset;
-        if ((uintptr_t)pointer - start < entry->record.bytes)
+        if ((uintptr_t)pointer - ebb_array_position(array).start < entry->record.bytes)
             return array->internal_lifetime;
     }
     return NULL;

@@ -21,6 +21,10 @@ bool ebb_scope_owns(ebb_scope scope, const void *pointer) {
 }
 
 bool ebb_scope_owns_array(ebb_scope scope, ebb_array array) {
-    return can_ask(scope) && ebb_array_lives(&array) &&
-           ebb_frames_is_within(scope.pool, array.internal_lifetime, scope.internal_generation);
+    if (!can_ask(scope) || !ebb_array_lives(&array))
+        return false;
+    if (ebb_array_is_wrapped(&array))
+        return !ebb_array_position(&array).buffer &&
+               ebb_scope_owns(scope, (void *)ebb_array_position(&array).start);
+    return ebb_frames_is_within(scope.pool, array.internal_lifetime, scope.internal_generation);
 }

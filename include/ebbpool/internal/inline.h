@@ -79,14 +79,6 @@ EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model
 #define EBB_INTERNAL_POOLED true
 #endif
 
-#ifdef __cplusplus
-#define EBB_INTERNAL_POINTER(type, value) reinterpret_cast<type>(value)
-#define EBB_INTERNAL_LITERAL(type) type
-#else
-#define EBB_INTERNAL_POINTER(type, value) ((type)(value))
-#define EBB_INTERNAL_LITERAL(type) (type)
-#endif
-
 /* Where the compiler has __builtin_thread_pointer. */
 #if defined(__GLIBC__) && !defined(__CUDACC__) && !defined(__NVCOMPILER) && \
     (defined(__aarch64__) || (defined(__x86_64__) && (__GNUC__ >= 11 || __clang_major__ >= 14)))

@@ -2,7 +2,7 @@
  *
  * Apple promises only that a signal follows, and a wait precedes, the passes of its own command
  * buffer. But Metal does order the passes of a queue that use the same buffer. So beside each
- * signal and wait goes a pass that does nothing and claims to write every buffer of ours. It
+ * signal and wait goes a pass that does nothing and claims to write every buffer in use. It
  * follows all earlier work on that memory, the user's own too, and precedes all later work. */
 #include "backends/metal/metal.h"
 
@@ -15,6 +15,12 @@ typedef struct {
     size_t capacity;
 } buffer_list;
 
+/* The runtime sets `buffer` to NULL when the buffer dies, so the struct must not move. */
+typedef struct weak_buffer {
+    objc_id buffer;
+    struct weak_buffer *next;
+} weak_buffer;
+
 /* What a barrier holds until its command buffer has completed. */
 typedef struct {
     ebb_metal_mark signal;
@@ -24,6 +30,7 @@ typedef struct {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static buffer_list live[EBB_METAL_MAX_DEVICES];
+static weak_buffer *wrapped[EBB_METAL_MAX_DEVICES];
 
 static bool make_room(buffer_list *list) {
     if (list->count < list->capacity)
@@ -56,15 +63,46 @@ void ebb_metal_remove_from_barriers(const ebb_queue *queue, objc_id buffer) {
     pthread_mutex_unlock(&lock);
 }
 
-static barrier *retain_live_buffers(const ebb_queue *queue) {
-    const buffer_list *list = &live[queue->device];
+/* Gives the buffer's own entry, or else that of a dead buffer, or else NULL. */
+static weak_buffer *find_entry(weak_buffer *list, objc_id buffer) {
+    weak_buffer *vacant = NULL;
+    for (weak_buffer *each = list; each; each = each->next) {
+        objc_id known = ebb_objc.load_weak_retained(&each->buffer);
+        ASK(known, release);
+        if (known == buffer)
+            return each;
+        vacant = known ? vacant : each;
+    }
+    return vacant;
+}
+
+ebb_status ebb_metal_add_wrapped_to_barriers(const ebb_queue *queue, objc_id buffer) {
+    weak_buffer **list = &wrapped[queue->device];
     pthread_mutex_lock(&lock);
-    barrier *made = malloc(sizeof *made + list->count * sizeof(objc_id));
-    if (made)
-        made->count = list->count;
-    for (size_t i = 0; made && i < list->count; i++)
-        made->buffers[i] = ASK(list->buffers[i], retain);
+    weak_buffer *entry = find_entry(*list, buffer);
+    if (!entry && (entry = calloc(1, sizeof *entry))) {
+        entry->next = *list;
+        *list = entry;
+    }
+    if (entry)
+        ebb_objc.store_weak(&entry->buffer, buffer);
     pthread_mutex_unlock(&lock);
+    return entry ? EBB_OK : ebb_fail_host_memory();
+}
+
+/* Under the lock. */
+static barrier *retain_buffers(const buffer_list *own, weak_buffer *others) {
+    size_t most = own->count;
+    for (const weak_buffer *each = others; each; each = each->next)
+        most++;
+    barrier *made = malloc(sizeof *made + most * sizeof(objc_id));
+    if (!made)
+        return NULL;
+    for (made->count = 0; made->count < own->count; made->count++)
+        made->buffers[made->count] = ASK(own->buffers[made->count], retain);
+    for (weak_buffer *each = others; each; each = each->next)
+        if ((made->buffers[made->count] = ebb_objc.load_weak_retained(&each->buffer)))
+            made->count++;
     return made;
 }
 
@@ -86,7 +124,9 @@ ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_
                                     ebb_metal_mark signal) {
     ebb_grid nothing;
     EBB_TRY(ebb_metal_idle_grid(queue, &nothing));
-    barrier *made = retain_live_buffers(queue);
+    pthread_mutex_lock(&lock);
+    barrier *made = retain_buffers(&live[queue->device], wrapped[queue->device]);
+    pthread_mutex_unlock(&lock);
     if (!made)
         return ebb_fail_host_memory();
     made->signal = (ebb_metal_mark){ASK(signal.timeline, retain), signal.value};

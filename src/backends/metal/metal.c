@@ -116,6 +116,23 @@ static ebb_status metal_release(const ebb_queue *queue, const ebb_block *block) 
     return EBB_OK;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the table gives the type. */
+static ebb_status metal_inspect(const ebb_queue *queue, ebb_block *block, size_t *start) {
+    (void)start;
+    AUTORELEASE_POOL;
+    objc_id buffer = block->handle;
+    if (!are_same(ASK(buffer, device), queue->domain))
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the buffer belongs to another device");
+    if (ASK(buffer, storage_mode) != EBB_MTL_STORAGE_SHARED ||
+        ASK(buffer, tracking_mode) != EBB_MTL_HAZARDS_TRACKED)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED,
+                        "the buffer must be shared with the host, and have its hazards tracked. "
+                        "Make it with the default options");
+    block->size = ASK(buffer, length);
+    block->host = ASK(buffer, contents);
+    return ebb_metal_add_wrapped_to_barriers(queue, buffer);
+}
+
 const ebb_backend ebb_metal_backend = {
     .size = sizeof(ebb_backend),
     .name = "metal",
@@ -129,6 +146,7 @@ const ebb_backend ebb_metal_backend = {
     .collect_failure = ebb_metal_collect_failure,
     .allocate = metal_allocate,
     .release = metal_release,
+    .inspect = metal_inspect,
     .copy = ebb_metal_copy,
     .fill = ebb_metal_fill,
     .record = ebb_metal_record,

@@ -44,6 +44,9 @@ ebb_status ebb_metal_encode(const ebb_queue *queue, bool is_blit, size_t weight,
 ebb_status ebb_metal_add_to_barriers(const ebb_queue *queue, objc_id buffer);
 void ebb_metal_remove_from_barriers(const ebb_queue *queue, objc_id buffer);
 
+/* A buffer of the program's is held weakly, and so leaves when the program releases it. */
+ebb_status ebb_metal_add_wrapped_to_barriers(const ebb_queue *queue, objc_id buffer);
+
 /* Adds a barrier to a batch's open compute encoder. If the batch fails, the host sets the signal
  * that was to follow the barrier. That is all zeros if there is none. */
 ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_id encoder,

@@ -15,6 +15,8 @@ ebb_status ebb_objc_load(void) {
     objc_sel (*find_selector)(const char *);
     const ebb_symbol runtime[] = {{"objc_msgSend", &ebb_objc.send},
                                   {"_NSConcreteStackBlock", &ebb_objc.stack_block_class},
+                                  {"objc_storeWeak", &ebb_objc.store_weak},
+                                  {"objc_loadWeakRetained", &ebb_objc.load_weak_retained},
                                   {"objc_getClass", &find_class},
                                   {"sel_registerName", &find_selector},
                                   {NULL, NULL}};

@@ -35,6 +35,8 @@ typedef struct objc_block {
 enum {
     EBB_NS_UTF8 = 4,
     EBB_MTL_SHARED_AND_TRACKED = 0, /* A buffer's default options. */
+    EBB_MTL_STORAGE_SHARED = 0,
+    EBB_MTL_HAZARDS_TRACKED = 2,
     EBB_MTL_STATUS_COMPLETED = 4,
     EBB_MTL_STATUS_ERROR = 5,
     EBB_MTL_ERROR_ACCESS_REVOKED = 4,
@@ -73,6 +75,9 @@ enum {
     X(objc_id, new_event, "newSharedEvent", SELF)                                                  \
     /* What it makes. */                                                                           \
     X(void *, contents, "contents", SELF)                                                          \
+    X(size_t, length, "length", SELF)                                                              \
+    X(size_t, storage_mode, "storageMode", SELF)                                                   \
+    X(size_t, tracking_mode, "hazardTrackingMode", SELF)                                           \
     X(void, set_fast_math, "setFastMathEnabled:", SELF, objc_bool)                                 \
     X(void, set_math_mode, "setMathMode:", SELF, long)                                             \
     X(void, set_math_functions, "setMathFloatingPointFunctions:", SELF, long)                      \
@@ -112,6 +117,8 @@ EBB_SELECTORS(METHOD_TYPE)
 
 typedef struct {
     void (*send)(void); /* objc_msgSend, which must be called as the method's own type. */
+    objc_id (*store_weak)(objc_id *reference, objc_id object);
+    objc_id (*load_weak_retained)(objc_id *reference);
     objc_id (*default_device)(void);
     objc_id (*all_devices)(void);
     void *stack_block_class;

@@ -51,6 +51,12 @@ typedef struct _cl_kernel *ocl_kernel;
     X(CL_KERNEL_WORK_GROUP_SIZE, 0x11B0)                                                           \
     X(CL_EVENT_COMMAND_EXECUTION_STATUS, 0x11D3)                                                   \
     X(CL_MEM_READ_WRITE, 1)                                                                        \
+    X(CL_MEM_OBJECT_BUFFER, 0x10F0)                                                                \
+    X(CL_MEM_TYPE, 0x1100)                                                                         \
+    X(CL_MEM_SIZE, 0x1102)                                                                         \
+    X(CL_MEM_CONTEXT, 0x1106)                                                                      \
+    X(CL_MEM_ASSOCIATED_MEMOBJECT, 0x1107)                                                         \
+    X(CL_MEM_OFFSET, 0x1108)                                                                       \
     X(CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 2)
 
 #define OCL_INFO uint32_t, size_t, void *, size_t *
@@ -71,6 +77,7 @@ typedef struct _cl_kernel *ocl_kernel;
     X(int, clFlush, ocl_queue)                                                                     \
     X(int, clFinish, ocl_queue)                                                                    \
     X(ocl_buffer, clCreateBuffer, ocl_context, uint64_t, size_t, void *, int *)                    \
+    X(int, clGetMemObjectInfo, ocl_buffer, OCL_INFO)                                               \
     X(int, clReleaseMemObject, ocl_buffer)                                                         \
     X(int, clEnqueueMigrateMemObjects, ocl_queue, uint32_t, const ocl_buffer *, uint64_t,          \
       OCL_EVENTS)                                                                                  \

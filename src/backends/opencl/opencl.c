@@ -225,6 +225,26 @@ static ebb_status opencl_release(const ebb_queue *queue, const ebb_block *block)
     return EBB_OK;
 }
 
+/* A sub-buffer is exchanged for its parent, so that arrays which overlap have one handle. */
+static ebb_status opencl_inspect(const ebb_queue *queue, ebb_block *block, size_t *start) {
+    uint32_t type;
+    void *context;
+    void *parent;
+    EBB_TRY(ASK(clGetMemObjectInfo, block->handle, EBB_CL_MEM_TYPE, type));
+    EBB_TRY(ASK(clGetMemObjectInfo, block->handle, EBB_CL_MEM_CONTEXT, context));
+    EBB_TRY(ASK(clGetMemObjectInfo, block->handle, EBB_CL_MEM_SIZE, block->size));
+    EBB_TRY(ASK(clGetMemObjectInfo, block->handle, EBB_CL_MEM_OFFSET, *start));
+    EBB_TRY(ASK(clGetMemObjectInfo, block->handle, EBB_CL_MEM_ASSOCIATED_MEMOBJECT, parent));
+    if (type != EBB_CL_MEM_OBJECT_BUFFER)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the cl_mem is an image or a pipe, and not a buffer");
+    if (context != ebb_opencl_context_of(queue))
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "the buffer belongs to another context. Wrap it on a stream from "
+                        "ebb_stream_borrow, for a queue of that context");
+    block->handle = parent ? parent : block->handle;
+    return EBB_OK;
+}
+
 static ebb_status opencl_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
                               size_t bytes, const void *pattern, size_t pattern_size) {
     return CALL(clEnqueueFillBuffer, queue->native, block->handle, pattern, pattern_size, offset,
@@ -270,6 +290,7 @@ const ebb_backend ebb_opencl_backend = {
     .finish = opencl_finish,
     .allocate = opencl_allocate,
     .release = opencl_release,
+    .inspect = opencl_inspect,
     .copy = ebb_opencl_copy,
     .fill = opencl_fill,
     .record = opencl_record,

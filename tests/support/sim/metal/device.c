@@ -5,6 +5,13 @@
 
 #define MAX_BUFFER_LENGTH ((size_t)16 << 30)
 
+/* A buffer's options. Work treats every buffer as shared and tracked. */
+enum {
+    PRIVATE = 32,
+    UNTRACKED = 256,
+    TRACKED = 512
+};
+
 METHOD(contents, buffer) {
     return self->address;
 }
@@ -13,8 +20,42 @@ METHOD(length, buffer) {
     return self->length;
 }
 
+METHOD(device_of, buffer) {
+    return (uintptr_t)device_numbered(self->device);
+}
+
+METHOD(storage_mode, buffer) {
+    return self->options >> 4 & 15;
+}
+
+METHOD(tracking_mode, buffer) {
+    return self->options & UNTRACKED ? 1 : 2;
+}
+
+/* Only buffers are held weakly, each by one reference at most. */
+void *objc_storeWeak(void **reference, void *object) {
+    face_lock();
+    if (*reference)
+        ((buffer *)*reference)->weak_reference = NULL;
+    buffer *held = *reference = expect(object, &buffer_kind);
+    if (held->weak_reference)
+        gpu_forbid("only one weak reference to a buffer is simulated");
+    held->weak_reference = reference;
+    face_unlock();
+    return object;
+}
+
+void *objc_loadWeakRetained(void *const *reference) {
+    face_lock();
+    void *object = *reference ? retain(*reference) : NULL;
+    face_unlock();
+    return object;
+}
+
 static void dispose_buffer(void *self) {
     const buffer *freed = self;
+    if (freed->weak_reference)
+        *freed->weak_reference = NULL;
     if (freed->unretained_uses > 0)
         gpu_forbid("a buffer was released while unfinished work declares its use");
     for (last_use *use = freed->last_uses, *next; use; use = next) {
@@ -25,7 +66,14 @@ static void dispose_buffer(void *self) {
 }
 
 const kind buffer_kind = {"MTLBuffer", sizeof(buffer),
-                          (const binding[]){{"contents", contents}, {"length", length}, {0}},
+                          (const binding[]){
+                              {"contents", contents},
+                              {"length", length},
+                              {"device", device_of},
+                              {"storageMode", storage_mode},
+                              {"hazardTrackingMode", tracking_mode},
+                              {0},
+                          },
                           dispose_buffer};
 
 METHOD(new_buffer, device) {
@@ -33,13 +81,13 @@ METHOD(new_buffer, device) {
     unsigned long options = NEXT(unsigned long);
     if (size == 0 || size > MAX_BUFFER_LENGTH)
         gpu_forbid("a buffer cannot have %zu bytes", size);
-    if (options != 0 && options != 512)
-        gpu_forbid("only shared, tracked buffers are simulated");
+    if (options != 0 && options != PRIVATE && options != UNTRACKED && options != TRACKED)
+        gpu_forbid("a buffer's options %lu are not simulated", options);
     uintptr_t address = gpu_allocate(self->number, GPU_SHARED_MEMORY, size);
     if (!address)
         return 0;
     buffer *made = new_object(&buffer_kind);
-    *made = (buffer){made->base, self->number, address, size, NULL, 0};
+    *made = (buffer){made->base, self->number, address, size, .options = options};
     return (uintptr_t)made;
 }
 

@@ -93,6 +93,8 @@ typedef struct {
     size_t length;
     last_use *last_uses;
     int unretained_uses; /* By command buffers that are unfinished. */
+    unsigned long options;
+    void **weak_reference;
 } buffer;
 
 extern const kind buffer_kind;
