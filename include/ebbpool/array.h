@@ -181,14 +181,11 @@ EBB_INTERNAL_INLINE size_t ebb_internal_max_count(size_t size) {
 #define EBB_INTERNAL_CPU_ALIGNMENT UINT64_C(64)
 
 /* The bytes that a CPU array takes. From 4 KiB on, that is an odd number of cache lines with two or
- * three to spare, so that arrays of one size start in different cache sets. From 1 MiB on it has
- * eight or nine. Stores to such an array wait long for memory, and meanwhile hold up any load whose
- * address ends in the same 12 bits (`make bench ONLY=loops`). */
+ * three to spare, so that arrays of one size start in different cache sets. */
 EBB_INTERNAL_INLINE size_t ebb_internal_footprint(size_t bytes) {
     const size_t line = EBB_INTERNAL_CPU_ALIGNMENT;
     size_t lines = (bytes + line - 1) & ~(line - 1);
-    size_t is_large = (1024 * 1024 - 1 - lines) >> 63; /* gcc would branch on a comparison. */
-    return lines < 4096 ? lines : (lines + 2 * line + (-is_large & 6 * line)) | line;
+    return lines < 4096 ? lines : (lines + 2 * line) | line;
 }
 
 /* Sets the type, rank, dims and row-major strides, and gives the size. False if there can be no
