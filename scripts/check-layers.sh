@@ -23,10 +23,10 @@ allowed() {
     src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
     include) echo 'ebbpool ebbpool/internal' ;;
-    bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp' ;;
+    bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp ebbpool/internal/allocators.hpp' ;;
     bindings/*) echo 'ebbpool.h' ;;
     examples) echo 'ebbpool .' ;;
-    examples/gallery) echo 'ebbpool.h ebbpool gallery' ;;
+    examples/*) echo "ebbpool.h ebbpool ${1#examples/}" ;;
     esac
 }
 

@@ -10,8 +10,8 @@
 
 struct DLManagedTensorVersioned;
 
-/** Wraps a tensor, as ebb_wrap_on would. The stream must be on the tensor's device, or NULL for
- * this thread's. The caller still owns the tensor, and releases it after the array's last use.
+/** Wraps a tensor, as ebb_wrap_on would. The stream must be on the tensor's device, or NULL
+ *  for this thread's. The caller still owns the tensor, and releases it after the array's last use.
  *  Refuses a read-only tensor. */
 EBB_INTERNAL_API ebb_array ebb_from_dlpack(const struct DLManagedTensorVersioned *tensor,
                                            ebb_stream *stream);
@@ -24,7 +24,7 @@ EBB_INTERNAL_API ebb_array ebb_from_dlpack_to_read(const struct DLManagedTensorV
 EBB_INTERNAL_API struct DLManagedTensorVersioned *ebb_to_dlpack(ebb_array array);
 
 /** The same, for a created array that is in no cached block, or a view of one. On success the
- * tensor owns the array, and its deleter destroys it. */
+ *  tensor owns the array, and its deleter destroys it. */
 EBB_INTERNAL_API struct DLManagedTensorVersioned *ebb_move_to_dlpack(ebb_array array);
 
 /** Calls the deleter of any tensor. NULL is ignored. */

@@ -78,6 +78,19 @@ EBB_INTERNAL_API ebb_array ebb_ones_nd(ebb_scope scope, ebb_dtype dtype, int ran
 /** A new row-major array with the type and dims of another, which may be on any device. */
 EBB_INTERNAL_API ebb_array ebb_similar(ebb_scope scope, ebb_array model);
 
+/** Changes the first dim of the scope's newest array, and keeps the elements that both sizes have.
+ *  Use the result from then on. Shrinking never moves the array. Growing moves it only where the
+ *  bytes after it cannot be had: on a device whose block is full, and in the modes check and off.
+ *  An empty array has no place, so it always counts as the newest. A failure changes nothing. */
+EBB_INTERNAL_API ebb_array ebb_resize(ebb_scope scope, ebb_array array, int64_t first_dim);
+EBB_INTERNAL_API ebb_array ebb_try_resize(ebb_scope scope, ebb_array array, int64_t first_dim);
+
+/** The same, for memory from ebb_new. The pointer's type gives the size of the objects. */
+#define ebb_renew(scope, pointer, old_count, count) \
+    EBB_INTERNAL_RENEW(scope, pointer, old_count, count, EBB_INTERNAL_MUST)
+#define ebb_try_renew(scope, pointer, old_count, count) \
+    EBB_INTERNAL_RENEW(scope, pointer, old_count, count, EBB_INTERNAL_TRY)
+
 /** Whether that memory dies when the scope closes: it came from the scope, or from one inside it.
  *  So a function can assert that its result does not. The scope must be open. */
 EBB_INTERNAL_API bool ebb_scope_owns(ebb_scope scope, const void *pointer);

@@ -12,8 +12,8 @@
 #include <ebbpool/array.h>
 
 /** ebb_wrap(pointer, dtype, dims...): a row-major array over the CPU's memory, on this thread's
- *  stream. It never dies, even with the thread. The pointer must be aligned for the type, and may
- * be NULL only if there are no elements. */
+ *  stream. It never dies, even with the thread. The pointer must be aligned for the type, and
+ *  may be NULL only if there are no elements. */
 #define ebb_wrap(pointer, ...) \
     ebb_internal_wrap_list(pointer, EBB_INTERNAL_LIST(__VA_ARGS__), EBB_INTERNAL_SITE)
 EBB_INTERNAL_API ebb_array ebb_wrap_nd(const void *pointer, ebb_dtype dtype, int rank,
@@ -23,8 +23,8 @@ EBB_INTERNAL_API ebb_array ebb_wrap_nd(const void *pointer, ebb_dtype dtype, int
  *  cl_mem of the stream's context, or a shared and tracked id<MTLBuffer>. The first element lies
  *  `offset` bytes into it. The array dies with the stream, and does not retain the buffer.
  *
- *  The strides are in elements, or NULL for row-major ones. None may be negative, and each must
- * step over all the elements that the smaller ones reach. One of 0 makes the array read-only. */
+ *  The strides are in elements, or NULL for row-major ones. None may be negative, and each
+ *  must step over all the elements that the smaller ones reach. With a 0 it is read-only. */
 EBB_INTERNAL_API ebb_array ebb_wrap_on(ebb_stream *stream, ebb_memory memory, const void *buffer,
                                        size_t offset, ebb_dtype dtype, int rank,
                                        const int64_t *dims, const int64_t *strides);

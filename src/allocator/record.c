@@ -33,10 +33,14 @@ void ebb_record_commit(ebb_record *record, const ebb_core *core) {
         ebb_tracker_add(core->tracker, &record->tracked);
 }
 
-void ebb_record_resize(ebb_record *record, const ebb_core *core, size_t bytes) {
+void ebb_record_resize(ebb_record *record, const ebb_core *core, int64_t first_dim, size_t bytes) {
+    record->array.dims[0] = first_dim;
+    record->bytes = bytes;
+    if (!record->tracked.type)
+        return;
     ebb_tracker_remove(core->tracker, &record->tracked);
-    record->tracked.elements = record->tracked.bytes = record->bytes = bytes;
-    record->array.dims[0] = (int64_t)bytes;
+    record->tracked.elements = (uint64_t)ebb_array_length(&record->array);
+    record->tracked.bytes = bytes;
     ebb_tracker_add(core->tracker, &record->tracked);
 }
 

@@ -35,8 +35,8 @@ static inline bool ebb_record_lacks_poison(const ebb_record *record) {
 /* Counts the array as live. */
 void ebb_record_commit(ebb_record *record, const ebb_core *core);
 
-/* For bytes of the malloc family that changed their size in place. They have no stand-in. */
-void ebb_record_resize(ebb_record *record, const ebb_core *core, size_t bytes);
+/* For an array whose first dim has changed in place. A stand-in keeps its size. */
+void ebb_record_resize(ebb_record *record, const ebb_core *core, int64_t first_dim, size_t bytes);
 
 /* Call between ebb_before_release and ebb_after_release. */
 void ebb_record_release(ebb_record *record, const ebb_core *core, const ebb_per_stream *on,

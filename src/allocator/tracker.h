@@ -21,8 +21,9 @@ typedef struct ebb_tally {
     /* For a type: the most arrays, elements and bytes that lived at once. For a site: what it had
      * live when the tracker's live bytes last reached a new peak. */
     ebb_amount peak;
-    ebb_dtype dtype; /* 0 for a site. */
-    char site[];     /* A copy, since the code that named it may be unloaded before the report. */
+    bool was_warned_of; /* By mode check. */
+    ebb_dtype dtype;    /* 0 for a site. */
+    char site[]; /* A copy, since the code that named it may be unloaded before the report. */
 } ebb_tally;
 
 typedef struct {

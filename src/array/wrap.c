@@ -19,8 +19,7 @@ static int sort_long_axes(const ebb_array *array, int axes[EBB_MAX_RANK]) {
     return count;
 }
 
-/* These are the strides that views can have, and so all that operations and drivers are ready for.
- */
+/* Allows the strides that views can have, since operations and drivers are ready for no others. */
 static ebb_status check_strides(const ebb_array *array) {
     const int64_t most = (int64_t)ebb_internal_max_count(ebb_internal_size(array->dtype));
     int axes[EBB_MAX_RANK];

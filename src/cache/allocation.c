@@ -199,7 +199,7 @@ void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes, bo
         return NULL;
     piece->bytes = bytes;
     if (piece->record)
-        ebb_record_resize(piece->record, &cache->core, bytes);
+        ebb_record_resize(piece->record, &cache->core, (int64_t)bytes, bytes);
     if (piece->thread_bin)
         piece->thread_bin = (uint8_t)ebb_thread_bin(bytes);
     ebb_cache_refund(cache, old_size);

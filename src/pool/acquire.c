@@ -1,5 +1,7 @@
 /* The acquires that the inline path turns away: those on a device, in another mode than fast, with
  * a fill, above the ceiling, or in error. */
+#include "pool/acquire.h"
+
 #include "array/fill.h"
 #include "base/error.h"
 #include "base/sparse.h"
@@ -9,15 +11,6 @@
 #include "pool/growth.h"
 #include "pool/handle.h"
 #include "pool/scope.h"
-
-typedef struct {
-    ebb_dtype dtype;
-    int rank;
-    const int64_t *dims;
-    ebb_internal_intent intent;
-    const char *site;
-    size_t bytes; /* Known once the dims have been checked. */
-} request;
 
 /* src/copy replaces this in any program that links it. One that only uses scopes links no kernels,
  * and leaves its zeros and ones to the driver. */
@@ -33,7 +26,7 @@ static void write_zeros(char *start, size_t size, void *block) {
     ebb_fill_new_array(&bytes, 0); /* It cannot fail on the CPU. */
 }
 
-static inline ebb_status fill(const ebb_array *array, const request *asked) {
+static inline ebb_status fill(const ebb_array *array, const ebb_request *asked) {
     bool is_ones = asked->intent == EBB_INTERNAL_ONES;
     if (asked->bytes < LEAST_SPARSE_ZEROS || is_ones || !array->internal_block->span)
         return ebb_fill_new_array(array, is_ones);
@@ -58,11 +51,8 @@ static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes
     return true;
 }
 
-static ebb_status take_from_chain(ebb_stack *stack, size_t room, ebb_block **block,
-                                  size_t *offset) {
-    const ebb_stream *stream = ebb_stack_stream(stack);
-    size_t least = ebb_round_up(room, stream->device->facts.alignment);
-    size_t size = ebb_stream_is_host(stream) ? ebb_internal_footprint(room) : least;
+ebb_status ebb_pool_take(ebb_stack *stack, size_t size, size_t least, ebb_block **block,
+                         size_t *offset) {
     *block = ebb_chain_take(stack, size, offset);
     if (*block)
         return EBB_OK;
@@ -73,23 +63,29 @@ static ebb_status take_from_chain(ebb_stack *stack, size_t room, ebb_block **blo
 
 /* Points the array at memory: none if it is empty, its entry's own block in mode off, and else the
  * top of the stack. The entry is NULL if the array needs no record. */
-static ebb_status place(ebb_stack *stack, const request *asked, ebb_entry *entry,
+static ebb_status place(ebb_stack *stack, const ebb_request *asked, ebb_entry *entry,
                         ebb_array *array) {
     ebb_block *block = ebb_stack_empty_block(stack);
     size_t offset = 0;
     size_t alignment = ebb_internal_alignment(asked->dtype);
     size_t room = ebb_block_room_for(block, asked->bytes, alignment);
-    if (room > 0 && entry && entry->record.mode == EBB_MODE_OFF) {
+    if (asked->block) {
+        block = asked->block;
+        offset = asked->offset;
+    } else if (room > 0 && entry && entry->record.mode == EBB_MODE_OFF) {
         block = &entry->own_block;
         EBB_TRY(ebb_pool_allocate_unpooled(stack, block, room));
     } else if (room > 0) {
-        EBB_TRY(take_from_chain(stack, room, &block, &offset));
+        EBB_TRY(ebb_pool_take(stack, ebb_padded_size(stack, room), ebb_least_size(stack, room),
+                              &block, &offset));
     }
     ebb_array_place(array, block, ebb_block_align(block, offset, alignment));
+    if (entry && stack->link)
+        entry->start = stack->link->start + array->internal_offset;
     return EBB_OK;
 }
 
-static ebb_status place_and_fill(ebb_stack *stack, const request *asked, ebb_entry *entry,
+static ebb_status place_and_fill(ebb_stack *stack, const ebb_request *asked, ebb_entry *entry,
                                  ebb_array *array) {
     EBB_TRY(place(stack, asked, entry, array));
     if (entry)
@@ -111,8 +107,7 @@ static ebb_mode mode_of_innermost(const ebb_stack *stack) {
     return is_unpooled ? EBB_MODE_OFF : ebb_stack_core(stack)->policy.mode;
 }
 
-/* A failure leaves the stack's height and peak as they were. */
-static ebb_status acquire_inside(ebb_scope scope, const request *asked, ebb_array *array) {
+ebb_status ebb_acquire_inside(ebb_scope scope, const ebb_request *asked, ebb_array *array) {
     EBB_TRY(ebb_scope_check(scope));
     ebb_stack *stack = scope.pool;
     EBB_TRY(ebb_check_supported(ebb_stack_stream(stack)->device, asked->dtype));
@@ -135,23 +130,24 @@ static ebb_status acquire_inside(ebb_scope scope, const request *asked, ebb_arra
     if (entry)
         ebb_entries_discard(stack, entry);
     stack->peak = peak;
-    ebb_chain_undo_take(stack, height);
+    ebb_chain_lower(stack, height);
     return status;
 }
 
-static ebb_status acquire_the_long_way(ebb_scope scope, const request *asked, ebb_array *array) {
+static ebb_status acquire_the_long_way(ebb_scope scope, const ebb_request *asked,
+                                       ebb_array *array) {
     if (!scope.pool || !scope.pool->state) /* Spelt out, so that analysers see that it fails. */
         return ebb_scope_check(scope) == EBB_ERROR_LIFETIME ? EBB_ERROR_LIFETIME
                                                             : EBB_ERROR_ARGUMENT;
     EBB_TRY(ebb_pool_enter(scope.pool->state));
-    ebb_status status = acquire_inside(scope, asked, array);
+    ebb_status status = ebb_acquire_inside(scope, asked, array);
     ebb_pool_leave(scope.pool->state);
     return status;
 }
 
 /* For a warm pool on the CPU, this does what the inline path does, and then fills, which cannot
  * fail there. False if the request needs the long way. */
-static inline bool bump_and_fill(ebb_scope scope, const request *asked, ebb_array *array) {
+static inline bool bump_and_fill(ebb_scope scope, const ebb_request *asked, ebb_array *array) {
     uintptr_t start;
     if (asked->bytes == 0 || ebb_dtype_kind(asked->dtype) == EBB_INTERNAL_OPAQUE ||
         !ebb_internal_bump(scope, asked->bytes, &start))
@@ -164,7 +160,7 @@ static inline bool bump_and_fill(ebb_scope scope, const request *asked, ebb_arra
 }
 
 /* Always inlined, so that for ebb_new, whose rank is 1, the loop over the dims folds away. */
-EBB_INTERNAL_INLINE ebb_status acquire(ebb_scope scope, request *asked, ebb_array *array) {
+EBB_INTERNAL_INLINE ebb_status acquire(ebb_scope scope, ebb_request *asked, ebb_array *array) {
     size_t offset;
     EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
     if (asked->intent > EBB_INTERNAL_TRY)
@@ -177,7 +173,7 @@ EBB_INTERNAL_INLINE ebb_status acquire(ebb_scope scope, request *asked, ebb_arra
     return EBB_OK;
 }
 
-static void give_up(ebb_scope scope, const request *asked) {
+static void give_up(ebb_scope scope, const ebb_request *asked) {
     ebb_text what = ebb_shape_text(asked->dtype, asked->rank, asked->dims);
     if (asked->bytes > 0)
         ebb_text_append(&what, " (%s)", ebb_bytes_text(asked->bytes).chars);
@@ -192,7 +188,7 @@ static void give_up(ebb_scope scope, const request *asked) {
 ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
                                       const int64_t *dims, ebb_internal_intent intent,
                                       const void *site) {
-    request asked = {dtype, rank, dims, intent, site, 0};
+    ebb_request asked = {dtype, rank, dims, intent, .site = site};
     ebb_array array;
     if (acquire(scope, &asked, &array) == EBB_OK)
         return array;
@@ -209,7 +205,7 @@ void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
                               ebb_internal_intent intent, const char *site) {
     int64_t dim = (int64_t)count; /* A huge count was most likely negative before it was cast. */
     bool addressable = has_addresses(scope);
-    request asked = {dtype, 1, &dim, intent, site, 0};
+    ebb_request asked = {dtype, 1, &dim, intent, .site = site};
     ebb_array array;
     if (addressable && acquire(scope, &asked, &array) == EBB_OK)
         return ebb_block_address(array.internal_block, array.internal_offset);

@@ -55,6 +55,10 @@ static ebb_link *destination(const ebb_stack *stack, size_t size, size_t *offset
     return could_fit(stack, link, 0, size) ? link : NULL;
 }
 
+bool ebb_chain_can_extend(const ebb_stack *stack, size_t size) {
+    return could_fit(stack, stack->link, ebb_stack_height(stack) - stack->link->start, size);
+}
+
 /* Moving the stack's top. */
 
 static void note_height(ebb_link *link, size_t height) {
@@ -121,7 +125,7 @@ static void leave_link(ebb_stack *stack) {
     set_current(stack, stack->link->below);
 }
 
-void ebb_chain_undo_take(ebb_stack *stack, size_t height) {
+void ebb_chain_lower(ebb_stack *stack, size_t height) {
     while (stack->link && stack->link->below && stack->link->start == height)
         leave_link(stack);
     stack->inlined.top->cursor = stack->origin + height;

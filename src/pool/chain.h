@@ -59,8 +59,11 @@ ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth);
  * changes nothing, if the chain would have to grow first. */
 ebb_block *ebb_chain_take(ebb_stack *stack, size_t size, size_t *offset);
 
-/* Undoes the latest ebb_chain_take, given the stack's height before it. */
-void ebb_chain_undo_take(ebb_stack *stack, size_t height);
+/* Whether that many more bytes could follow the top ones in their block. */
+bool ebb_chain_can_extend(const ebb_stack *stack, size_t size);
+
+/* Lowers the stack to a height in its current link, or to where the latest ebb_chain_take began. */
+void ebb_chain_lower(ebb_stack *stack, size_t height);
 
 /* Leaves the links that the innermost scope entered, as that scope is about to close. Call
  * ebb_chain_publish once its frame has been popped. */

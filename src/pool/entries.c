@@ -3,8 +3,13 @@
 #include "allocator/budget.h"
 #include "base/error.h"
 #include "device/lifetime.h"
+#include "pool/frames.h"
 
 #include <stdlib.h>
+
+/* Mode check warns of a scope that has this many arrays from one call site. */
+#define LEAST_GATHERED 2000
+#define MOST_SITES_IN_A_LOOP 256
 
 static void push(ebb_entry **list, ebb_entry *entry) {
     entry->next = *list;
@@ -30,6 +35,7 @@ ebb_status ebb_entries_draft(ebb_stack *stack, ebb_mode mode, ebb_dtype dtype, c
     ebb_entry *made = stack->spare_entries ? pop(&stack->spare_entries) : malloc(sizeof *made);
     if (!made)
         return ebb_fail_host_memory();
+    made->start = 0;
     made->own_block = *ebb_stack_empty_block(stack);
     ebb_status status = ebb_record_draft(&made->record, ebb_stack_core(stack), mode, dtype, site);
     if (status == EBB_OK)
@@ -39,7 +45,33 @@ ebb_status ebb_entries_draft(ebb_stack *stack, ebb_mode mode, ebb_dtype dtype, c
     return status;
 }
 
+/* A loop's body acquires at a few sites in turn, so the last array from this one is near. */
+static size_t count_gathered(const ebb_stack *stack, const ebb_tally *site) {
+    const ebb_entry *entry = stack->entries;
+    for (int i = 0; i < MOST_SITES_IN_A_LOOP && belongs_to_innermost(stack, entry); i++) {
+        if (!is_for_a_scope(entry) && entry->record.tracked.site == site)
+            return entry->gathered;
+        entry = entry->next;
+    }
+    return 0;
+}
+
+static void warn_if_gathering(const ebb_stack *stack, ebb_entry *added) {
+    ebb_tally *site = added->record.tracked.site;
+    added->gathered = count_gathered(stack, site) + 1;
+    if (added->gathered < LEAST_GATHERED || site->was_warned_of)
+        return;
+    site->was_warned_of = true;
+    fprintf(stderr,
+            "ebbpool: warning: the scope opened at %s has gathered %d arrays from %s, and frees "
+            "none until it closes. If each is needed for one turn of a loop, open the scope "
+            "inside the loop\n",
+            ebb_entries_scope_site(stack).chars, LEAST_GATHERED, site->site);
+}
+
 void ebb_entries_add(ebb_stack *stack, ebb_entry *entry) {
+    if (entry->record.mode == EBB_MODE_CHECK)
+        warn_if_gathering(stack, entry);
     ebb_record_commit(&entry->record, ebb_stack_core(stack));
     ebb_lifetime_flag(&stack->inlined.top->lifetime, EBB_LIFETIME_SLOW_REWIND);
     push(&stack->entries, entry);
@@ -53,7 +85,34 @@ void ebb_entries_note_scope(ebb_stack *stack, const char *site) {
         return;
     entry->record.array = (ebb_array){.internal_lifetime = lifetime};
     entry->opened_at = ebb_site_from(site);
+    entry->is_guard = false;
     push(&stack->entries, entry);
+}
+
+void ebb_entries_note_guard(ebb_stack *stack) {
+    if (belongs_to_innermost(stack, stack->entries))
+        stack->entries->is_guard = true;
+}
+
+/* A scope's arrays come just before its own entry. */
+const ebb_entry *ebb_entries_find_inner_guard(const ebb_stack *stack, uint64_t generation) {
+    bool has_arrays = false;
+    for (const ebb_entry *entry = stack->entries; entry; entry = entry->next) {
+        const ebb_internal_lifetime *lifetime = entry->record.array.internal_lifetime;
+        if (ebb_internal_lives(lifetime, generation))
+            break;
+        if (is_for_a_scope(entry) && entry->is_guard && has_arrays)
+            return ebb_frames_is_within(stack, lifetime, generation) ? entry : NULL;
+        has_arrays = !is_for_a_scope(entry);
+    }
+    return NULL;
+}
+
+ebb_entry *ebb_entries_newest_array(const ebb_stack *stack) {
+    for (ebb_entry *entry = stack->entries; belongs_to_innermost(stack, entry); entry = entry->next)
+        if (entry->record.bytes > 0)
+            return entry;
+    return NULL;
 }
 
 ebb_site ebb_entries_scope_site(const ebb_stack *stack) {
@@ -78,6 +137,13 @@ static void retire(ebb_stack *stack, ebb_entry *entry, const ebb_ending *ending)
 void ebb_entries_discard(ebb_stack *stack, ebb_entry *entry) {
     ebb_ending ending = ending_by(ebb_site_from(NULL));
     retire(stack, entry, &ending);
+}
+
+void ebb_entries_remove(ebb_stack *stack, ebb_entry *entry, const ebb_ending *ending) {
+    ebb_entry **slot = &stack->entries;
+    while (*slot != entry)
+        slot = &(*slot)->next;
+    retire(stack, pop(slot), ending);
 }
 
 void ebb_entries_close_scope(ebb_stack *stack) {

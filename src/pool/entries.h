@@ -11,7 +11,11 @@ struct ebb_entry {
     ebb_entry *next;
     ebb_record record;   /* For a scope, its array has no type, and only names the lifetime. */
     ebb_block own_block; /* In mode off, the array's memory. Else empty. */
-    ebb_site opened_at;  /* Of a scope. */
+    size_t start; /* The height of the array's bytes in the chain, whether or not it lies there. */
+    size_t gathered; /* In mode check: the scope's arrays from this call site, up to this one. */
+
+    ebb_site opened_at; /* Of a scope. */
+    bool is_guard;      /* The scope is a C++ guard's. */
 };
 
 /* Gives an entry with a drafted record. Either add it or discard it. */
@@ -22,9 +26,23 @@ ebb_status ebb_entries_draft(ebb_stack *stack, ebb_mode mode, ebb_dtype dtype, c
 void ebb_entries_add(ebb_stack *stack, ebb_entry *entry);
 void ebb_entries_discard(ebb_stack *stack, ebb_entry *entry);
 
+/* The innermost scope's newest entry for an array that is not empty, or NULL. */
+ebb_entry *ebb_entries_newest_array(const ebb_stack *stack);
+
+/* Releases an entry of the innermost scope early. Call between ebb_before_release and
+ * ebb_after_release. */
+void ebb_entries_remove(ebb_stack *stack, ebb_entry *entry, const ebb_ending *ending);
+
 /* Adds the entry for a scope that has just opened in mode check. If the host is out of memory, the
  * scope's call site stays unknown. */
 void ebb_entries_note_scope(ebb_stack *stack, const char *site);
+
+/* Notes that the innermost scope, which has just opened, is a C++ guard's. */
+void ebb_entries_note_guard(ebb_stack *stack);
+
+/* Of the scopes inside the one with that generation, the entry of a guard's that has arrays. NULL
+ * if there is none, and outside mode check. */
+const ebb_entry *ebb_entries_find_inner_guard(const ebb_stack *stack, uint64_t generation);
 
 /* Where the innermost scope was opened, if that is known. */
 ebb_site ebb_entries_scope_site(const ebb_stack *stack);

@@ -122,6 +122,28 @@ void ebb_internal_close_slowly(ebb_scope scope) {
         ebb_raise();
 }
 
+void ebb_internal_note_guard(ebb_scope scope) {
+    ebb_entries_note_guard(scope.pool);
+}
+
+/* The guard may have been rewound already. One that ends before a later guard does is most likely
+ * in a coroutine or a fiber, and the later one's code would go on using its arrays. */
+void ebb_internal_close_guard_slowly(ebb_scope scope) {
+    if (!ebb_scope_is_open(scope))
+        return;
+    const ebb_entry *inner = ebb_entries_find_inner_guard(scope.pool, scope.internal_generation);
+    const ebb_site opened_at = inner ? inner->opened_at : (ebb_site){""};
+    ebb_internal_close_slowly(scope);
+    if (!inner)
+        return;
+    ebb_set_error(EBB_ERROR_STATE,
+                  "a scope has ended before the newer one that was opened at %s, and has taken "
+                  "that one's arrays with it. Give each coroutine or fiber that keeps a scope "
+                  "across a switch a pool of its own, from ebb_pool_create",
+                  opened_at.chars);
+    ebb_raise();
+}
+
 ebb_status ebb_check_no_scope(const ebb_pool_state *state) {
     EBB_FOR_STACKS (stack, state) {
         if (ebb_frames_any_open(stack))

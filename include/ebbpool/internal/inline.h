@@ -72,6 +72,15 @@ EBB_INTERNAL_SLOW ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dty
                                                         ebb_internal_intent intent,
                                                         const void *site);
 EBB_INTERNAL_API ebb_array ebb_internal_similar(ebb_scope scope, ebb_array model, const char *site);
+EBB_INTERNAL_API ebb_array ebb_internal_resize(ebb_scope scope, ebb_array array, int64_t first_dim,
+                                               ebb_internal_intent intent, const char *site);
+EBB_INTERNAL_API void *ebb_internal_renew(ebb_scope scope, const void *pointer, ebb_dtype dtype,
+                                          size_t old_count, size_t count,
+                                          ebb_internal_intent intent, const char *site);
+
+/* For C++'s guards, which mode check expects to end in the reverse order of their starts. */
+EBB_INTERNAL_SLOW void ebb_internal_note_guard(ebb_scope scope);
+EBB_INTERNAL_SLOW void ebb_internal_close_guard_slowly(ebb_scope scope);
 
 #ifdef EBB_NO_POOLING
 #define EBB_INTERNAL_POOLED false
@@ -160,7 +169,7 @@ EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
     }
 }
 
-/* For the bindings' guards, whose scope may have been rewound already, or with an outer one. */
+/* For a binding's guard, whose scope may have been rewound already, or with an outer one. */
 EBB_INTERNAL_INLINE void ebb_internal_close_if_open(ebb_scope scope) {
     if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope)) || (scope.pool && ebb_scope_is_open(scope)))
         ebb_internal_close(scope);
@@ -261,6 +270,12 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire_list(ebb_scope scope, int cou
     EBB_INTERNAL_CAST(__typeof__(type) *, ebb_internal_new(scope, EBB_DTYPE_OF(type),        \
                                                            EBB_INTERNAL_CAST(size_t, count), \
                                                            intent, EBB_INTERNAL_SITE))
+#define EBB_INTERNAL_RENEW(scope, pointer, old_count, count, intent)                           \
+    EBB_INTERNAL_CAST(__typeof__(*(pointer)) *,                                                \
+                      ebb_internal_renew(scope, pointer, EBB_DTYPE_OF(__typeof__(*(pointer))), \
+                                         EBB_INTERNAL_CAST(size_t, old_count),                 \
+                                         EBB_INTERNAL_CAST(size_t, count), intent,             \
+                                         EBB_INTERNAL_SITE))
 #define EBB_INTERNAL_ACQUIRE(scope, intent, ...) \
     ebb_internal_acquire_list(scope, EBB_INTERNAL_LIST(__VA_ARGS__), intent, EBB_INTERNAL_SITE)
 
@@ -275,6 +290,8 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_acquire_list(ebb_scope scope, int cou
     ebb_internal_acquire(__VA_ARGS__, EBB_INTERNAL_TRY, EBB_INTERNAL_SITE)
 #define ebb_zeros_nd(...) ebb_internal_acquire(__VA_ARGS__, EBB_INTERNAL_ZEROS, EBB_INTERNAL_SITE)
 #define ebb_ones_nd(...) ebb_internal_acquire(__VA_ARGS__, EBB_INTERNAL_ONES, EBB_INTERNAL_SITE)
+#define ebb_resize(...) ebb_internal_resize(__VA_ARGS__, EBB_INTERNAL_MUST, EBB_INTERNAL_SITE)
+#define ebb_try_resize(...) ebb_internal_resize(__VA_ARGS__, EBB_INTERNAL_TRY, EBB_INTERNAL_SITE)
 #define ebb_similar(...) ebb_internal_similar(__VA_ARGS__, EBB_INTERNAL_SITE)
 
 #endif

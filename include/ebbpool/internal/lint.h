@@ -17,10 +17,30 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_lint_open(ebb_pool *pool, void *memor
     return scope;
 }
 
-EBB_INTERNAL_INLINE void *ebb_internal_lint_new(ebb_scope scope, size_t count) {
-    (void)count;
-    ebb_internal_lint_write(scope.internal_memory);
+EBB_INTERNAL_INLINE void *ebb_internal_lint_memory_of(ebb_scope scope) {
     return scope.internal_memory;
+}
+
+#ifdef __cplusplus
+/* The member memory_of_scope of an ebb::scope. */
+struct ebb_internal_lint_memory {
+    explicit ebb_internal_lint_memory(ebb_scope &owner) {
+        owner.internal_memory = bytes;
+    }
+    alignas(64) char bytes[1 << 30];
+};
+
+/* A compiler forgets internal_memory once any call may have written to the object that holds it. */
+template <class Scope>
+auto ebb_internal_lint_memory_of(const Scope &scope) -> decltype(+scope.memory_of_scope.bytes) {
+    return scope.memory_of_scope.bytes;
+}
+#endif
+
+EBB_INTERNAL_INLINE void *ebb_internal_lint_new(void *memory, size_t count) {
+    (void)count;
+    ebb_internal_lint_write(memory);
+    return memory;
 }
 
 EBB_INTERNAL_INLINE ebb_array ebb_internal_lint_array(void *memory, ebb_array made) {
@@ -42,20 +62,26 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_lint_array(void *memory, ebb_array ma
 #define ebb_try_checkpoint ebb_internal_lint_checkpoint
 
 #undef EBB_INTERNAL_NEW
-#define EBB_INTERNAL_NEW(scope, type, count, intent) \
-    EBB_INTERNAL_CAST(__typeof__(type) *,            \
-                      ebb_internal_lint_new(scope, EBB_INTERNAL_CAST(size_t, count)))
+#define EBB_INTERNAL_NEW(scope, type, count, intent)                            \
+    EBB_INTERNAL_CAST(__typeof__(type) *,                                       \
+                      ebb_internal_lint_new(ebb_internal_lint_memory_of(scope), \
+                                            EBB_INTERNAL_CAST(size_t, count)))
 #define ebb_internal_new(scope, dtype, count, ...) \
-    ebb_internal_lint_new(scope, ((void)(dtype), count))
+    ebb_internal_lint_new(ebb_internal_lint_memory_of(scope), ((void)(dtype), count))
 
 /* A macro's name within its own expansion is the function. */
 #define EBB_INTERNAL_IN_SCOPE(function, scope, ...) \
-    ebb_internal_lint_array((scope).internal_memory, function(scope, __VA_ARGS__))
+    ebb_internal_lint_array(ebb_internal_lint_memory_of(scope), function(scope, __VA_ARGS__))
 #define ebb_internal_acquire(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_acquire_slowly, __VA_ARGS__)
 #define ebb_internal_similar(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_similar, __VA_ARGS__)
 #define ebb_internal_scalar(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_scalar, __VA_ARGS__)
 #define ebb_internal_reduce(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_reduce, __VA_ARGS__)
 #define ebb_internal_dot(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_dot, __VA_ARGS__)
+#define ebb_internal_reduce_along(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_reduce_along, __VA_ARGS__)
+#define ebb_internal_resize(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_resize, __VA_ARGS__)
+#define ebb_internal_renew(scope, ...)                        \
+    ebb_internal_lint_new(ebb_internal_lint_memory_of(scope), \
+                          !ebb_internal_renew(scope, __VA_ARGS__))
 #define ebb_internal_random(...) EBB_INTERNAL_IN_SCOPE(ebb_internal_random, __VA_ARGS__)
 
 #undef EBB_INTERNAL_ACQUIRE
@@ -72,6 +98,8 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_lint_array(void *memory, ebb_array ma
 #define ebb_transpose(...) EBB_INTERNAL_VIEW(ebb_transpose, __VA_ARGS__)
 #define ebb_swap_axes(...) EBB_INTERNAL_VIEW(ebb_swap_axes, __VA_ARGS__)
 #define ebb_reinterpret(...) EBB_INTERNAL_VIEW(ebb_reinterpret, __VA_ARGS__)
+#define ebb_internal_wrap_list(pointer, ...) \
+    ebb_internal_lint_array((void *)(pointer), ebb_internal_wrap_list(pointer, __VA_ARGS__))
 #define ebb_host_pointer(array) ((array).data)
 #define ebb_device_pointer(array) ((array).data)
 

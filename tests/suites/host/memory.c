@@ -82,3 +82,25 @@ TEST(pool_works_under_a_limit_on_address_space) {
     CHECK_IN_NEW_PROCESS(work_with_little_address_space);
 }
 #endif
+
+static void gather_arrays(void) {
+    ebb_pool *pool = pool_in(EBB_MODE_CHECK);
+    for (int turn = 0; turn < 3000; turn++) {
+        EBB_SCOPE_ON(right, pool);
+        ebb_new(right, short, 1);
+    }
+    for (int round = 0; round < 2; round++) {
+        EBB_SCOPE_ON(wrong, pool);
+        for (int turn = 0; turn < 2500; turn++) {
+            ebb_new(wrong, char, 1);
+            if (turn % 2 == 0)
+                ebb_new(wrong, int, 1);
+        }
+    }
+}
+
+TEST(mode_check_warns_once_of_a_scope_that_gathers_arrays_from_one_line) {
+    CHECK_IN_NEW_PROCESS(gather_arrays);
+    CHECK_CONTAINS(child_output, "has gathered 2000 arrays from ");
+    CHECK(!strstr(strstr(child_output, "has gathered") + 1, "has gathered"));
+}

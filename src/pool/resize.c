@@ -1,0 +1,224 @@
+/* Changing the size of a scope's newest array, whose bytes are the stack's top ones. */
+#include "allocator/damage.h"
+#include "array/move.h"
+#include "base/error.h"
+#include "pool/acquire.h"
+#include "pool/chain.h"
+#include "pool/entries.h"
+#include "pool/handle.h"
+#include "pool/scope.h"
+
+typedef struct {
+    ebb_scope scope;
+    ebb_array old;
+    size_t old_bytes;
+    ebb_entry *entry; /* The old array's, if it has one. */
+    size_t start;     /* The height of its first byte, unless it is outside the chain. */
+    ebb_request asked;
+} resizing;
+
+static bool is_in_chain(const resizing *job) {
+    return !job->entry || job->entry->record.mode != EBB_MODE_OFF;
+}
+
+/* Whether the bytes from the old array's start to the stack's top are that array's alone. */
+static bool reaches_top(const resizing *job) {
+    const ebb_stack *stack = job->scope.pool;
+    size_t alignment = ebb_internal_alignment(job->old.dtype);
+    size_t room = ebb_block_room_for(&stack->link->block, job->old_bytes, alignment);
+    size_t taken = ebb_stack_height(stack) - job->start;
+    return job->start >= stack->link->start && taken >= job->old_bytes &&
+           taken <= ebb_padded_size(stack, room) && taken == ebb_least_size(stack, taken);
+}
+
+/* Sets the job's entry and start. */
+static bool is_newest(resizing *job) {
+    const ebb_stack *stack = job->scope.pool;
+    const ebb_array *old = &job->old;
+    const ebb_entry *entry = job->entry = ebb_entries_newest_array(stack);
+    if (entry) {
+        job->start = entry->start;
+        return entry->record.array.internal_block == old->internal_block &&
+               entry->record.array.internal_offset == old->internal_offset &&
+               entry->record.bytes == job->old_bytes && (!is_in_chain(job) || reaches_top(job));
+    }
+    if (!stack->link || old->internal_block != &stack->link->block)
+        return false;
+    job->start = stack->link->start + old->internal_offset;
+    const void *address = (void *)ebb_array_position(old).start;
+    return reaches_top(job) && ebb_chain_owner(stack, address) == &stack->inlined.top->lifetime;
+}
+
+/* Takes the bytes that follow the old array, and says whether they could be had. */
+static ebb_status extend(const resizing *job, bool *is_extended) {
+    ebb_stack *stack = job->scope.pool;
+    const size_t height = ebb_stack_height(stack);
+    const size_t more = ebb_beyond(job->start + ebb_padded_size(stack, job->asked.bytes), height);
+    const size_t least = ebb_beyond(job->start + ebb_least_size(stack, job->asked.bytes), height);
+    *is_extended = more == 0;
+    if (more == 0 || !ebb_chain_can_extend(stack, more))
+        return EBB_OK;
+    const ebb_block *current = &stack->link->block;
+    ebb_block *block;
+    size_t offset;
+    EBB_TRY(ebb_pool_take(stack, more, least > 0 ? least : more, &block, &offset));
+    *is_extended = block == current; /* Something else may have been mapped after it. */
+    if (!*is_extended)
+        ebb_chain_lower(stack, height);
+    return EBB_OK;
+}
+
+static void release_entry(ebb_stack *stack, ebb_entry *entry, const char *site) {
+    const ebb_ending ending = {"the resize at ", ebb_site_from(site), "Use what the resize gives"};
+    ebb_before_release(ebb_stack_core(stack), &stack->state->on_stream);
+    ebb_entries_remove(stack, entry, &ending);
+    ebb_entries_release_dead(stack);
+    ebb_after_release(ebb_stack_core(stack), &stack->state->on_stream);
+    ebb_chain_publish(stack);
+}
+
+/* A copy that fails leaves the new array to the scope, and the old one as it was. */
+static ebb_status move_to_new_array(const resizing *job, ebb_array *array) {
+    EBB_TRY(ebb_acquire_inside(job->scope, &job->asked, array));
+    ebb_array to = ebb_bytes_in(array->internal_block, array->internal_offset, job->old_bytes);
+    ebb_array from =
+        ebb_bytes_in(job->old.internal_block, job->old.internal_offset, job->old_bytes);
+    EBB_TRY(ebb_move_uncounted(&to, &from));
+    if (job->entry)
+        release_entry(job->scope.pool, job->entry, job->asked.site);
+    return EBB_OK;
+}
+
+static void keep_in_place(const resizing *job, ebb_array *array) {
+    ebb_stack *stack = job->scope.pool;
+    ebb_array_place(array, job->old.internal_block, job->old.internal_offset);
+    array->internal_lifetime = &stack->inlined.top->lifetime;
+    array->internal_generation = job->scope.internal_generation;
+    if (job->entry)
+        ebb_record_resize(&job->entry->record, ebb_stack_core(stack), array->dims[0],
+                          job->asked.bytes);
+}
+
+/* A stand-in cannot grow. Its bytes in the chain still do, so that the statistics are mode fast's.
+ */
+static ebb_status grow(resizing *job, ebb_array *array) {
+    ebb_stack *stack = job->scope.pool;
+    const size_t height = ebb_stack_height(stack);
+    bool is_extended = false;
+    if (is_in_chain(job))
+        EBB_TRY(extend(job, &is_extended));
+    if (is_extended && !(job->entry && ebb_has_stand_in(&job->entry->record.stand_in))) {
+        keep_in_place(job, array);
+        return EBB_OK;
+    }
+    if (is_extended) {
+        job->asked.block = &stack->link->block;
+        job->asked.offset = job->start - stack->link->start;
+    }
+    ebb_status status = move_to_new_array(job, array);
+    if (status != EBB_OK && is_extended && ebb_entries_newest_array(stack) == job->entry)
+        ebb_chain_lower(stack, height);
+    return status;
+}
+
+/* An empty array must not point at the block, so that is a new array. */
+static ebb_status shrink(const resizing *job, ebb_array *array) {
+    ebb_stack *stack = job->scope.pool;
+    const bool should_lower = is_in_chain(job);
+    const size_t end = job->start + ebb_padded_size(stack, job->asked.bytes);
+    if (job->asked.bytes > 0) {
+        keep_in_place(job, array);
+    } else {
+        EBB_TRY(ebb_acquire_inside(job->scope, &job->asked, array));
+        if (job->entry)
+            release_entry(stack, job->entry, job->asked.site);
+    }
+    if (should_lower && end < ebb_stack_height(stack))
+        ebb_chain_lower(stack, end);
+    return EBB_OK;
+}
+
+static ebb_status resize_inside(resizing *job, ebb_array *array) {
+    ebb_request *asked = &job->asked;
+    EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
+    if (job->old_bytes == 0)
+        return ebb_acquire_inside(job->scope, asked, array);
+    if (!is_newest(job))
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "it is not the whole of the scope's newest array. Acquire it last, and "
+                        "other arrays meanwhile from EBB_SCRATCH");
+    return asked->bytes > job->old_bytes ? grow(job, array) : shrink(job, array);
+}
+
+/* The scope has been checked. */
+static ebb_status resize(ebb_scope scope, const ebb_array *old, int64_t first_dim, const char *site,
+                         ebb_array *array) {
+    if (old->rank == 0 || old->dtype == EBB_BIT || !ebb_is_contiguous(*old))
+        return ebb_fail(
+            EBB_ERROR_ARGUMENT,
+            "only a contiguous array with a first dim can be resized, and none of bits");
+    ebb_array shape = *old;
+    shape.dims[0] = first_dim;
+    resizing job = {scope, *old, ebb_array_extent(old),
+                    .asked = {old->dtype, old->rank, shape.dims, EBB_INTERNAL_TRY, .site = site}};
+    EBB_TRY(ebb_pool_enter(scope.pool->state));
+    ebb_status status = resize_inside(&job, array);
+    ebb_pool_leave(scope.pool->state);
+    return status;
+}
+
+static void give_up(ebb_text what, int64_t first_dim, ebb_internal_intent intent,
+                    const char *site) {
+    ebb_prefix_error(site, "cannot resize %s to a first dim of %lld", what.chars,
+                     (long long)first_dim);
+    if (intent != EBB_INTERNAL_TRY)
+        ebb_raise();
+}
+
+ebb_array ebb_internal_resize(ebb_scope scope, ebb_array array, int64_t first_dim,
+                              ebb_internal_intent intent, const char *site) {
+    ebb_array resized;
+    if (ebb_scope_check(scope) == EBB_OK && ebb_array_check(&array) == EBB_OK &&
+        resize(scope, &array, first_dim, site, &resized) == EBB_OK)
+        return resized;
+    give_up(ebb_array_text(&array), first_dim, intent, site);
+    return (ebb_array){0};
+}
+
+/* Describes the memory as lying in the block of the newest array, which it must be. */
+static ebb_status describe(ebb_scope scope, const void *pointer, ebb_dtype dtype, int64_t count,
+                           ebb_array *array) {
+    size_t bytes;
+    EBB_TRY(ebb_scope_check(scope));
+    ebb_stack *stack = scope.pool;
+    EBB_TRY(ebb_device_check_addresses(ebb_stack_stream(stack)->device));
+    EBB_TRY(ebb_array_lay_out(array, &bytes, dtype, 1, &count));
+    const ebb_entry *entry = ebb_entries_newest_array(stack);
+    array->internal_block = entry         ? entry->record.array.internal_block
+                            : stack->link ? &stack->link->block
+                                          : ebb_stack_empty_block(stack);
+    array->internal_offset = (uintptr_t)pointer - ebb_block_start(array->internal_block);
+    return EBB_OK;
+}
+
+void *ebb_internal_renew(ebb_scope scope, const void *pointer, ebb_dtype dtype, size_t old_count,
+                         size_t count, ebb_internal_intent intent, const char *site) {
+    const int64_t old_dim = (int64_t)old_count;
+    ebb_array old;
+    ebb_array resized;
+    if (describe(scope, pointer, dtype, old_dim, &old) == EBB_OK &&
+        resize(scope, &old, (int64_t)count, site, &resized) == EBB_OK)
+        return ebb_block_address(resized.internal_block, resized.internal_offset);
+    give_up(ebb_shape_text(dtype, 1, &old_dim), (int64_t)count, intent, site);
+    return NULL;
+}
+
+/* The parentheses keep the macros of the same names away. */
+
+ebb_array(ebb_resize)(ebb_scope scope, ebb_array array, int64_t first_dim) {
+    return ebb_internal_resize(scope, array, first_dim, EBB_INTERNAL_MUST, NULL);
+}
+
+ebb_array(ebb_try_resize)(ebb_scope scope, ebb_array array, int64_t first_dim) {
+    return ebb_internal_resize(scope, array, first_dim, EBB_INTERNAL_TRY, NULL);
+}
