@@ -11,6 +11,8 @@ ORDER = [
     "pool",
     "dtype",
     "array",
+    "wrap",
+    "dlpack",
     "device",
     "cache",
     "ops",

@@ -1,4 +1,4 @@
-/* ebbpool for C++17: scopes as guards, typed spans, std::pmr, and exceptions.
+/* ebbpool for C++17: scopes as guards, typed spans, allocators, std::pmr, and exceptions.
  *
  *     void step(std::size_t n) {
  *         ebb::scope s;
@@ -82,7 +82,7 @@ class error : public std::runtime_error {
     ebb_status status_;
 };
 
-/** What the memory resources throw when they run out, as containers expect. */
+/** What the allocators and memory resources throw when they run out, as containers expect. */
 class bad_alloc : public std::bad_alloc {
   public:
     explicit bad_alloc(const std::string &message);
@@ -148,6 +148,11 @@ class scope : public ebb_scope {
     template <class T>
     span<T> acquire(std::size_t count, internal::site where = internal::site()) const &;
 
+    /** As ebb_renew, for the newest span. Use the result from then on. */
+    template <class T>
+    [[nodiscard]] span<T> resize(span<T> newest, std::size_t count,
+                                 internal::site where = internal::site()) const &;
+
     /** As ebb_acquire. */
     template <class... Dims>
     ebb_array acquire_array(internal::dtype_at dtype, Dims... dims) const &;
@@ -161,6 +166,10 @@ class scope : public ebb_scope {
     template <class... Dims>
     void acquire_array(internal::dtype_at dtype, Dims... dims) const && = delete;
     void resource() const && = delete;
+
+#ifdef EBB_LINT
+    mutable ebb_internal_lint_memory memory_of_scope{*this};
+#endif
 
   private:
     mutable std::optional<internal::scope_resource> resource_;
@@ -182,8 +191,53 @@ class cache_resource final : public std::pmr::memory_resource {
     ebb_cache *cache_;
 };
 
+/** As scope::resource, for a container that takes an allocator type: `std::vector<int,
+ *  ebb::scope_allocator<int>> v(n, s)`. A container keeps its own when it is assigned to. */
+template <class T> class scope_allocator {
+  public:
+    using value_type = T;
+
+    scope_allocator(const ebb_scope &from, internal::site where = internal::site());
+    scope_allocator(const scope &&temporary) = delete;
+    template <class U> scope_allocator(const scope_allocator<U> &other) noexcept;
+
+    T *allocate(std::size_t count);
+    void deallocate(T *memory, std::size_t count) noexcept;
+    template <class U> bool operator==(const scope_allocator<U> &other) const noexcept;
+    template <class U> bool operator!=(const scope_allocator<U> &other) const noexcept;
+
+  private:
+    template <class U> friend class scope_allocator;
+    ebb_scope scope_;
+    internal::site where_;
+};
+
+/** As cache_resource, for a container that takes an allocator type. It goes with the elements when
+ *  a container is moved or swapped. */
+template <class T> class cache_allocator {
+  public:
+    using value_type = T;
+    using propagate_on_container_move_assignment = std::true_type;
+    using propagate_on_container_swap = std::true_type;
+
+    cache_allocator();
+    explicit cache_allocator(ebb_cache *cache);
+    template <class U> cache_allocator(const cache_allocator<U> &other) noexcept;
+    ebb_cache *cache() const noexcept;
+
+    T *allocate(std::size_t count);
+    void deallocate(T *memory, std::size_t count) noexcept;
+    template <class U> bool operator==(const cache_allocator<U> &other) const noexcept;
+    template <class U> bool operator!=(const cache_allocator<U> &other) const noexcept;
+
+  private:
+    ebb_cache *cache_;
+};
+
 } // namespace ebb
 
 #include <ebbpool/internal/definitions.hpp>
+
+#include <ebbpool/internal/allocators.hpp>
 
 #endif

@@ -1,9 +1,5 @@
 // <ebbpool.hpp>. The harness fails a test that reaches the error handler, so none of this aborts.
-#include <ebbpool.hpp>
-
-extern "C" {
-#include "support/test.h"
-}
+#include "bindings/cpp/throws.hpp"
 
 #include <algorithm>
 #include <complex>
@@ -11,16 +7,6 @@ extern "C" {
 #include <numeric>
 #include <thread>
 #include <vector>
-
-#define CHECK_THROWS(type, statement, part)      \
-    do {                                         \
-        try {                                    \
-            statement;                           \
-            CHECK(!"it throws");                 \
-        } catch (const type &thrown) {           \
-            CHECK_CONTAINS(thrown.what(), part); \
-        }                                        \
-    } while (false)
 
 struct alignas(4096) page {
     char bytes[4096];

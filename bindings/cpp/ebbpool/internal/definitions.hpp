@@ -1,5 +1,5 @@
-// What <ebbpool.hpp> declares. A call site is put into words only once the inline path has
-// declined.
+// The errors, spans and scopes that <ebbpool.hpp> declares. A call site is put into words only once
+// the inline path has declined.
 #ifndef EBBPOOL_INTERNAL_DEFINITIONS_HPP
 #define EBBPOOL_INTERNAL_DEFINITIONS_HPP
 
@@ -30,19 +30,6 @@ namespace internal {
     throw error(ebb_last_status(), ebb_last_error());
 }
 
-inline void *check_memory(void *memory) {
-    if (!memory && (ebb_last_status() == EBB_ERROR_MEMORY || ebb_last_status() == EBB_ERROR_LIMIT))
-        throw bad_alloc(ebb_last_error());
-    return check(memory);
-}
-
-inline void require_cpu(const ebb_stream *stream) {
-    std::string device = ebb_stream_device(stream);
-    if (device != "cpu")
-        throw error(EBB_ERROR_UNSUPPORTED, "cannot make a memory resource on " + device +
-                                               ": a container needs the CPU's memory");
-}
-
 // "file:line", without the start of a very long path.
 struct site_text {
     explicit site_text(site where) {
@@ -56,8 +43,10 @@ struct site_text {
 };
 
 [[gnu::noinline]] inline ebb_scope open_slowly(ebb_pool *pool, bool is_local, site where) {
-    return check(ebb_internal_try_open_slowly(is_local ? ebb_local_pool("cpu") : pool,
-                                              where.is_pooled, site_text(where).chars));
+    const ebb_scope opened = check(ebb_internal_try_open_slowly(
+        is_local ? ebb_local_pool("cpu") : pool, where.is_pooled, site_text(where).chars));
+    ebb_internal_note_guard(opened);
+    return opened;
 }
 
 inline ebb_scope open(ebb_pool *pool, bool is_local, site where) {
@@ -85,18 +74,6 @@ inline void *try_new(ebb_scope scope, ebb_dtype dtype, std::size_t count, site w
                                                   ebb_internal_intent intent, const void *where) {
     return check(ebb_internal_acquire_slowly(scope, dtype, rank, dims, intent,
                                              site_text(*static_cast<const site *>(where)).chars));
-}
-
-inline scope_resource::scope_resource(ebb_scope scope, site where) : scope_(scope), where_(where) {
-    if (scope.pool != ebb_internal_get_cpu_pool())
-        require_cpu(ebb_pool_stream(scope.pool));
-}
-
-inline void *scope_resource::do_allocate(std::size_t bytes, std::size_t alignment) {
-    if (alignment <= EBB_INTERNAL_CPU_ALIGNMENT)
-        return check_memory(try_new(scope_, EBB_U8, bytes, where_));
-    return check_memory(try_new_slowly(scope_, ebb_dtype_opaque(alignment, alignment),
-                                       bytes / alignment + (bytes % alignment != 0), where_));
 }
 
 } // namespace internal
@@ -165,7 +142,10 @@ inline scope::scope(ebb_pool *on, internal::site where)
 }
 
 inline scope::~scope() {
-    ebb_internal_close_if_open(*this);
+    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(*this)))
+        ebb_internal_close(*this);
+    else
+        ebb_internal_close_guard_slowly(*this);
 }
 
 inline scope scope::scratch(internal::site where) const {
@@ -175,7 +155,18 @@ inline scope scope::scratch(internal::site where) const {
 template <class T> span<T> scope::acquire(std::size_t count, internal::site where) const & {
     static_assert(std::is_trivially_copyable_v<T>,
                   "a scope runs no constructor or destructor. Use a container on its resource()");
+#ifdef EBB_LINT
+    return {ebb_new(*this, T, count), count};
+#endif
     return {static_cast<T *>(check(internal::try_new(*this, EBB_DTYPE_OF(T), count, where))),
+            count};
+}
+
+template <class T>
+span<T> scope::resize(span<T> newest, std::size_t count, internal::site where) const & {
+    return {static_cast<T *>(check(ebb_internal_renew(*this, newest.data(), EBB_DTYPE_OF(T),
+                                                      newest.size(), count, EBB_INTERNAL_TRY,
+                                                      internal::site_text(where).chars))),
             count};
 }
 
@@ -183,44 +174,11 @@ template <class... Dims>
 ebb_array scope::acquire_array(internal::dtype_at dtype, Dims... dims) const & {
     static_assert((std::is_integral_v<Dims> && ...), "dims are integers");
     const std::int64_t list[] = {static_cast<std::int64_t>(dims)..., 0};
+#ifdef EBB_LINT
+    return ebb_acquire_nd(*this, dtype.dtype, sizeof...(Dims), list);
+#endif
     return ebb_internal_acquire_or(*this, dtype.dtype, sizeof...(Dims), list, EBB_INTERNAL_TRY,
                                    &dtype.where, internal::acquire_slowly);
-}
-
-inline std::pmr::memory_resource *scope::resource(internal::site where) const & {
-    return resource_ ? &*resource_ : &resource_.emplace(*this, where);
-}
-
-inline cache_resource::cache_resource() : cache_(check(ebb_global_cache("cpu"))) {
-}
-
-inline cache_resource::cache_resource(ebb_cache *cache) : cache_(cache) {
-    if (!cache)
-        throw error(EBB_ERROR_ARGUMENT,
-                    std::string("the cache is NULL. The last failure on this thread was: ") +
-                        ebb_last_error());
-    internal::require_cpu(ebb_cache_stream(cache));
-}
-
-inline ebb_cache *cache_resource::cache() const noexcept {
-    return cache_;
-}
-
-inline void *cache_resource::do_allocate(std::size_t bytes, std::size_t alignment) {
-    return internal::check_memory(ebb_cache_aligned_alloc(cache_, alignment, bytes));
-}
-
-inline void cache_resource::do_deallocate(void *memory, std::size_t, std::size_t) {
-    ebb_cache_free(cache_, memory);
-}
-
-inline bool cache_resource::do_is_equal(const memory_resource &other) const noexcept {
-#ifdef __cpp_rtti
-    const auto *peer = dynamic_cast<const cache_resource *>(&other);
-    return peer && peer->cache_ == cache_;
-#else
-    return this == &other;
-#endif
 }
 
 } // namespace ebb
