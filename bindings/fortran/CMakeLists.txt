@@ -8,16 +8,18 @@ function(append_from variable template)
 endfunction()
 
 set(types "real(real32)" "real(real64)" "complex(real32)" "complex(real64)"
-    "integer(int8)" "integer(int16)" "integer(int32)" "integer(int64)" "logical(kind=4)")
-set(dtypes f32 f64 c64 c128 i8 i16 i32 i64 logical)
+    "integer(int8)" "integer(int16)" "integer(int32)" "integer(int64)" "logical(kind=4)"
+    "logical(c_bool)")
+set(dtypes f32 f64 c64 c128 i8 i16 i32 i64 logical boolean)
 set(specific_names)
 set(specifics)
 set(c_functions)
 foreach(type dtype IN ZIP_LISTS types dtypes)
     append_from(c_functions new.f90.in)
     foreach(kind int32 int64)
-        foreach(form scalar 1 2 3 4) # At rank 1, the bounds need no brackets.
+        foreach(form scalar 1 2 3 4 5 6 7) # At rank 1, the bounds need no brackets.
             string(REPLACE scalar 1 rank ${form})
+            math(EXPR safe_bits "60 / ${rank}") # Dims of this many bits cannot overflow their product.
             set(list "(:)")
             set(upper_list upper)
             set(lower_list lower)
@@ -31,7 +33,7 @@ foreach(type dtype IN ZIP_LISTS types dtypes)
                 list(APPEND bounds "l(${axis}):u(${axis})")
             endforeach()
             list(JOIN bounds ", " bounds)
-            string(REGEX REPLACE "[lu]\\([1-4]\\)" "" colons "${bounds}")
+            string(REGEX REPLACE "[lu]\\([1-7]\\)" "" colons "${bounds}")
             set(name acquire_${dtype}_${form}_${kind})
             string(APPEND specific_names "        module procedure ${name}\n")
             append_from(specifics acquire.f90.in)
@@ -46,7 +48,7 @@ add_library(ebbpool::fortran ALIAS ebbpool_fortran)
 set_target_properties(ebbpool_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden
     Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
+configure_file(ebbpool_here.h.in modules/ebbpool_here.h COPYONLY)
 target_include_directories(ebbpool_fortran INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/modules>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/ebbpool/fortran>)

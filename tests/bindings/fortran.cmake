@@ -11,4 +11,22 @@ elseif(NOT sanitized)
     foreach(mistake message IN ZIP_LISTS mistakes messages)
         add_suite(fortran/${mistake} COMMAND ${expect} failure "${message}" $<TARGET_FILE:test_fortran> ${mistake})
     endforeach()
+
+    add_executable(test_fortran_sites bindings/fortran/sites.F90)
+    set_target_properties(test_fortran_sites PROPERTIES COMPILE_OPTIONS
+        "${ebb_fortran_warnings};-ffree-line-length-none")
+    target_link_libraries(test_fortran_sites PRIVATE ebbpool::fortran)
+    add_suite(fortran/sites ENVIRONMENT EBB_MODE=check COMMAND ${expect} failure
+        "acquired at [^ ]*sites.F90:9, .* opened at [^ ]*sites.F90:8 " $<TARGET_FILE:test_fortran_sites>)
+
+    include(CheckFunctionExists)
+    check_function_exists(__libc_malloc ebb_has_libc_malloc)
+    if(ebb_has_libc_malloc)
+        add_library(count_mallocs OBJECT bindings/fortran/count_mallocs.c)
+        add_executable(test_fortran_mallocs bindings/fortran/mallocs.f90)
+        set_target_properties(test_fortran_mallocs PROPERTIES COMPILE_OPTIONS
+            "${ebb_fortran_warnings};-Wno-function-elimination;-fno-inline")
+        target_link_libraries(test_fortran_mallocs PRIVATE ebbpool::fortran count_mallocs)
+        add_suite(fortran/mallocs COMMAND test_fortran_mallocs)
+    endif()
 endif()

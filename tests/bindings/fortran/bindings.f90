@@ -1,5 +1,6 @@
 ! The Fortran module. With an argument, it makes the mistake of that name instead.
 program bindings
+    use, intrinsic :: iso_c_binding
     use, intrinsic :: iso_fortran_env
     use ebbpool
     implicit none
@@ -8,6 +9,8 @@ program bindings
     call get_command_argument(1, mistake)
     if (mistake /= "") call make(mistake)
     call every_kind_has_its_size
+    call high_ranks_and_c_bool
+    call derived_type_lies_in_a_scope
     call bounds_are_as_with_allocate
     call sizes_have_64_bits
     call stat_reports_and_loses_nothing
@@ -54,6 +57,43 @@ contains
         call check(all([nint(sum(a)), nint(sum(b)), nint(real(sum(c))), nint(real(sum(d))), &
                         int(sum(e)), int(sum(f)), sum(g), int(sum(h))] &
                        == 64*[1, 2, 3, 4, 1, 6, 7, 8]), "the values")
+    end subroutine
+
+    subroutine high_ranks_and_c_bool
+        type(ebb_scope) :: s
+        real(real64), pointer, contiguous :: five(:, :, :, :, :)
+        logical(c_bool), pointer, contiguous :: six(:, :, :, :, :, :)
+        integer(int16), pointer, contiguous :: seven(:, :, :, :, :, :, :)
+        integer :: stat
+        call ebb_checkpoint(s)
+        call ebb_acquire(s, five, [2, 1, 2, 1, 4])
+        call ebb_acquire(s, six, [2, 2, 2, 2, 2, 4])
+        call ebb_acquire(s, seven, [1, 1, 1, 1, 1, 2, 512], lower=[1, 1, 1, 1, 0, 1, 1])
+        five = 2; six = .true.; seven = 3
+        call check(used() == 16*8 + 128 + (2048*2 + 192), "the bytes of high ranks")
+        call check(nint(sum(five)) == 32 .and. count(six) == 128 .and. sum(seven) == 3*2048, "their values")
+        call check(lbound(seven, 5) == 0 .and. ubound(seven, 7) == 512, "their bounds")
+        call ebb_acquire(s, seven, [512, 512, 512, 512, 512, 512, 1024], stat=stat)
+        call check(stat /= 0 .and. .not. associated(seven), "dims whose product is 2**64")
+    end subroutine
+
+    subroutine derived_type_lies_in_a_scope
+        type, bind(c) :: particle
+            real(c_double) :: position(3)
+            integer(c_int32_t) :: cell
+        end type
+        type(ebb_scope) :: s
+        type(particle), pointer, contiguous :: particles(:)
+        integer, pointer :: after(:)
+        integer :: stat
+        call ebb_checkpoint(s)
+        call c_f_pointer(ebb_new(s, 10, storage_size(particles)), particles, [10])
+        call ebb_acquire(s, after, 16)
+        after = 7
+        particles = particle([1, 2, 3], 4)
+        call check(used() == 10*32 + 64 .and. sum(particles%cell) == 40 .and. all(after == 7), "particles")
+        call check(.not. c_associated(ebb_new(s, 2_int64**59, storage_size(particles), stat=stat)), "too many")
+        call check(stat /= 0 .and. used() == 10*32 + 64, "the status of too many")
     end subroutine
 
     subroutine bounds_are_as_with_allocate
