@@ -16,8 +16,8 @@ build() {
 
 try() {
     case $net in
-    gcc) ../../../scripts/ebbpool-lint "$CC" -fopenmp -I../../../include "$@" ;;
-    clang) ../../../scripts/ebbpool-lint clang -I../../../include "$@" ;;
+    gcc) ../../../scripts/ebbpool-lint "$CC" -fopenmp -I../../../include -I../../../bindings/cpp "$@" ;;
+    clang) ../../../scripts/ebbpool-lint clang -I../../../include -I../../../bindings/cpp "$@" ;;
     always) build "$@" && "$work/program" ;;
     check) build "$@" && EBB_MODE=check "$work/program" ;;
     asan) build -fsanitize=address "$@" && "$work/program" ;;
@@ -33,11 +33,16 @@ complain() {
 
 status=0
 caught=0
-for source in *.c; do
-    if ! try "$source" || [ -s "$work/log" ]; then complain "the twin did not pass in silence"; fi
+for source in *.c *.cpp; do
+    set --
+    case $net:$source in
+    gcc:*.cpp | clang:*.cpp) set -- -std=c++17 ;;
+    *.cpp) continue ;; # Only the lint reads C++ differently.
+    esac
+    if ! try "$@" "$source" || [ -s "$work/log" ]; then complain "the twin did not pass in silence"; fi
     pattern=$(sed -n "s/^ \* $net: *//p" "$source")
     [ -n "$pattern" ] || continue
-    if try -DWRONG "$source" || ! tr '\n' ' ' <"$work/log" | grep -Eq "$pattern"; then
+    if try "$@" -DWRONG "$source" || ! tr '\n' ' ' <"$work/log" | grep -Eq "$pattern"; then
         complain "not caught with: $pattern"
     fi
     caught=$((caught + 1))
