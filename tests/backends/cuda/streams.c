@@ -170,3 +170,25 @@ TEST(capture_survives_whatever_would_allocate_or_wait) {
     ebb_stream_clear_error(ebb_pool_stream(pool));
     CHECK_EQUAL(ebb_item(ebb_select(state, 0, 0)), 1);
 }
+
+TEST(own_allocation_is_wrapped_on_an_own_stream) {
+    enter_device(0);
+    CUstream native = new_stream();
+    CUdeviceptr memory;
+    CHECK_CUDA(cuMemAlloc(&memory, 4096));
+    CHECK_CUDA(cuMemsetD32Async(memory, 3, 1024, native));
+    ebb_stream *stream = ebb_stream_borrow("cuda:0", native);
+    void *address = (void *)(uintptr_t)memory;
+    ebb_array threes =
+        ebb_wrap_on(stream, EBB_MEMORY_DEVICE, address, 4, EBB_I32, 1, (int64_t[]){1000}, NULL);
+    CHECK(!threes.data && address_of(threes) == memory + 4);
+    CHECK_EQUAL(ebb_stream_stat(stream, EBB_STAT_ALLOCATIONS), 0);
+    CHECK_OK(ebb_add(threes, threes, threes));
+    int32_t values[1024];
+    CHECK_OK(ebb_download(values, ebb_wrap_on(stream, EBB_MEMORY_DEVICE, address, 0, EBB_I32, 1,
+                                              (int64_t[]){1024}, NULL)));
+    CHECK(values[0] == 3 && values[1] == 6 && values[1000] == 6 && values[1001] == 3);
+    CHECK_OK(ebb_stream_destroy(stream));
+    CHECK_CUDA(cuMemFree(memory));
+    CHECK_CUDA(cuStreamDestroy(native));
+}

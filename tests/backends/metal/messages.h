@@ -32,6 +32,12 @@ static inline void *new_queue_on(const char *device) {
     return ask(ask(ebb_stream_native(ebb_local_stream(device)), "device"), "newCommandQueue");
 }
 
+static inline void *new_buffer_on(const char *device, size_t bytes, size_t options) {
+    return ((void *(*)(void *, void *, size_t, size_t))runtime("objc_msgSend"))(
+        ask(ebb_stream_native(ebb_local_stream(device)), "device"),
+        SELECTOR("newBufferWithLength:options:"), bytes, options);
+}
+
 /* Commits a fill of the array's bytes, and does not wait. */
 static inline void fill_natively(void *queue, ebb_array array, uint8_t byte) {
     range bytes = {0, (size_t)ebb_length(array) * ebb_dtype_size(array.dtype)};

@@ -102,3 +102,15 @@ TEST(kernel_takes_thirty_arrays_and_no_more) {
     CHECK_FAILS(ebb_launch(thirty_one_arrays, (1), many, one), EBB_ERROR_UNSUPPORTED,
                 "take 31 buffers, and the device's limit is 30");
 }
+
+TEST(only_shared_and_tracked_buffers_are_wrapped) {
+    const size_t private_storage = 32, untracked = 256;
+    const size_t options[] = {private_storage, untracked};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        void *buffer = new_buffer_on("metal", 64, options[i]);
+        CHECK_RAISES(ebb_wrap_on(ebb_local_stream("metal"), EBB_MEMORY_DEVICE, buffer, 0, EBB_F32,
+                                 0, NULL, NULL),
+                     EBB_ERROR_UNSUPPORTED, "the default options");
+        ask(buffer, "release");
+    }
+}

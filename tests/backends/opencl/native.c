@@ -103,3 +103,35 @@ TEST(f64_and_alignment_are_as_the_driver_says) {
     ebb_acquire(s, EBB_U8, 1);
     CHECK_EQUAL(position_of(ebb_acquire(s, EBB_U8, 1)), bits / 8 > 256 ? bits / 8 : 256);
 }
+
+TEST(own_buffer_and_its_sub_buffer_are_wrapped_and_known_to_overlap) {
+    ebb_stream *stream = ebb_local_stream(test_device);
+    handles h = handles_of(stream);
+    const int64_t length = 2048;
+    cl_mem whole = clCreateBuffer(h.context, CL_MEM_READ_WRITE, 4 * 4096, NULL, NULL);
+    const cl_buffer_region region = {4096, 2 * 4096};
+    cl_mem part = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
+    ebb_array low = ebb_wrap_on(stream, EBB_MEMORY_DEVICE, whole, 0, EBB_F32, 1, &length, NULL);
+    ebb_array high = ebb_wrap_on(stream, EBB_MEMORY_DEVICE, part, 0, EBB_F32, 1, &length, NULL);
+    CHECK(ebb_fill(low, 1) == EBB_OK && ebb_fill(high, 2) == EBB_OK);
+    triple(h, high);
+    CHECK(last_of(low) == 6 && last_of(ebb_slice(low, 0, 0, 1024)) == 1);
+    CHECK_FAILS(ebb_add(low, high, high), EBB_ERROR_ARGUMENT, "overlaps");
+    ebb_stream_clear_error(stream);
+    CHECK_RAISES(ebb_wrap_on(stream, EBB_MEMORY_DEVICE, part, 4, EBB_F32, 1, &length, NULL),
+                 EBB_ERROR_ARGUMENT, "the buffer has only 8192");
+    CHECK_OK(ebb_stream_wait(stream));
+    clReleaseMemObject(part);
+    clReleaseMemObject(whole);
+}
+
+TEST(buffer_of_another_context_is_not_wrapped) {
+    handles other = new_context();
+    cl_mem buffer = clCreateBuffer(other.context, CL_MEM_READ_WRITE, 64, NULL, NULL);
+    CHECK_RAISES(ebb_wrap_on(ebb_local_stream(test_device), EBB_MEMORY_DEVICE, buffer, 0, EBB_F32,
+                             0, NULL, NULL),
+                 EBB_ERROR_ARGUMENT, "another context");
+    clReleaseMemObject(buffer);
+    clReleaseCommandQueue(other.queue);
+    clReleaseContext(other.context);
+}

@@ -24,6 +24,29 @@ TEST(wait_holds_back_work_in_later_command_buffers) {
     CHECK(all_equal(source, 2) && all_equal(copy, 1));
 }
 
+TEST(wrapped_buffers_are_ordered_between_queues_and_are_not_kept) {
+    ebb_stream *streams[] = {ebb_stream_create("metal"), ebb_stream_create("metal")};
+    size_t held_before = 0;
+    for (int round = 0; round < 3; round++) {
+        void *buffers[2];
+        ebb_array arrays[2];
+        for (int i = 0; i < 2; i++) {
+            buffers[i] = new_buffer_on("metal", LONG * sizeof(float), 0);
+            arrays[i] = ebb_wrap_on(streams[i], EBB_MEMORY_DEVICE, buffers[i], 0, EBB_F32, 1,
+                                    (int64_t[]){LONG}, NULL);
+        }
+        CHECK(ebb_fill(arrays[0], 1) == EBB_OK && ebb_copy(arrays[1], arrays[0]) == EBB_OK);
+        CHECK(ebb_fill(arrays[0], 2) == EBB_OK && all_equal(arrays[1], 1) &&
+              all_equal(arrays[0], 2));
+        CHECK(ebb_host_pointer(arrays[1]) == ask(buffers[1], "contents"));
+        ask(buffers[0], "release");
+        ask(buffers[1], "release");
+        held_before = round == 0 ? sim_count.held_bytes[0] : held_before;
+    }
+    CHECK_EQUAL(sim_count.held_bytes[0], held_before);
+    CHECK(ebb_stream_destroy(streams[0]) == EBB_OK && ebb_stream_destroy(streams[1]) == EBB_OK);
+}
+
 TEST(command_buffer_that_fails_before_its_signal_stalls_no_follower) {
     EBB_SCOPE_ON(leader, any_pool());
     EBB_SCOPE_ON(follower, any_pool());

@@ -57,6 +57,19 @@ TEST(kernel_runs_on_an_owned_struct_that_is_copied_back) {
                 "m.from.weights is f32[3]: the array was destroyed");
 }
 
+TEST(struct_of_wrapped_arrays_is_launched_on_and_adapted) {
+    float weights[] = {1, 2, 3}, table[3][2] = {{0, 10}, {0, 10}, {0, 10}}, totals[] = {1, 1, 1};
+    model own = {2,
+                 {-1, ebb_wrap(weights, EBB_F32, 3), ebb_wrap(table, EBB_F32, 3, 2)},
+                 ebb_wrap(totals, EBB_F32, 3)};
+    CHECK_OK(ebb_launch(accumulate, (3), own));
+    EBB_SCOPE_ON(s, any_pool());
+    model adapted = ebb_adapt(s, model, &own);
+    CHECK_OK(ebb_launch(accumulate, (3), adapted));
+    CHECK_OK(ebb_struct_copy(model, &own, &adapted));
+    CHECK(totals[0] == 1 - 2 * 20 && totals[2] == 1 - 2 * 60);
+}
+
 TEST(struct_adapts_in_place) {
     EBB_SCOPE(host);
     EBB_SCOPE_ON(s, any_pool());

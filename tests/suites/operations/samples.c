@@ -104,6 +104,14 @@ static long double choose_real(bench b) {
     return (long double)next_bits(b) * 0x1p-61L - 4;
 }
 
+/* The same elements, as if the memory were the program's own. */
+static ebb_array wrap_again(ebb_array view) {
+    size_t offset;
+    void *buffer = ebb_device_buffer(view, &offset);
+    return ebb_wrap_on(ebb_array_stream(view), test_memory(), buffer, offset, view.dtype, view.rank,
+                       view.dims, view.strides);
+}
+
 sample make_sample(bench b, ebb_dtype dtype, shape of, layout kind) {
     bool is_reversed = kind != PACKED && choose(b, 2);
     int64_t steps[EBB_MAX_RANK];
@@ -119,6 +127,8 @@ sample make_sample(bench b, ebb_dtype dtype, shape of, layout kind) {
     for (int axis = 0; axis < of.rank; axis++)
         made.view = ebb_every(ebb_slice(made.view, axis, kind != PACKED, made.view.dims[axis]),
                               axis, steps[axis]);
+    if (choose(b, 3) == 0)
+        made.view = wrap_again(made.view);
     made.length = ebb_length(made.view);
     made.values = ebb_new(b.host, exact, made.length);
     for (int64_t i = 0; i < made.length; i++)

@@ -49,7 +49,7 @@ typedef enum {
     SCATTERED /* And with steps along them. */
 } layout;
 
-/* Integers get any value, and floats those between -4 and 4. */
+/* Integers get any value, and floats those between -4 and 4. One view in three is wrapped. */
 sample make_sample(bench b, ebb_dtype dtype, shape of, layout kind);
 void upload_sample(bench b, sample changed);
 exact *download_exactly(bench b, ebb_array array);

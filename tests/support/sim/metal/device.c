@@ -33,23 +33,23 @@ METHOD(tracking_mode, buffer) {
 }
 
 /* Only buffers are held weakly, each by one reference at most. */
-void *objc_storeWeak(void **reference, void *object) {
+void *objc_storeWeak(void **reference, void *target) {
     face_lock();
     if (*reference)
         ((buffer *)*reference)->weak_reference = NULL;
-    buffer *held = *reference = expect(object, &buffer_kind);
+    buffer *held = *reference = expect(target, &buffer_kind);
     if (held->weak_reference)
         gpu_forbid("only one weak reference to a buffer is simulated");
     held->weak_reference = reference;
     face_unlock();
-    return object;
+    return target;
 }
 
 void *objc_loadWeakRetained(void *const *reference) {
     face_lock();
-    void *object = *reference ? retain(*reference) : NULL;
+    void *target = *reference ? retain(*reference) : NULL;
     face_unlock();
-    return object;
+    return target;
 }
 
 static void dispose_buffer(void *self) {
