@@ -12,6 +12,11 @@ add_executable(cg cg.c)
 add_executable(stencil stencil.c)
 add_executable(training_loop training_loop.c)
 
+foreach(step plain scopes fused device)
+    add_executable(porting_${step} porting/${step}.c)
+    target_compile_options(porting_${step} PRIVATE -fopenmp-simd)
+endforeach()
+
 set(ebb_gallery argmax deposit fused_cg histogram matmul softmax transpose)
 set(ebb_gallery ${ebb_gallery} PARENT_SCOPE)
 foreach(program IN LISTS ebb_gallery)

@@ -12,7 +12,7 @@ git ls-files -z '*.sh' .ci/run scripts/ebbpool-lint | xargs -0 shellcheck -x
 for compiler in gcc clang; do
     # shellcheck disable=SC2046 # The flags are separate words.
     scripts/ebbpool-lint "$compiler" -Iinclude -Iexamples $(pkg-config --cflags-only-I mpi-c) \
-        examples/*.c examples/gallery/*.c
+        examples/*.c examples/gallery/*.c examples/porting/*.c
 done
 
 # Covers every file that the build compiles. The analyser learns from the assertions.
@@ -24,7 +24,8 @@ for folder in "$build" "$build/bench"; do
             --extra-arg=-fno-caret-diagnostics --extra-arg=-UNDEBUG
 done
 python=$build/venv/bin/python
-clang-tidy --quiet bindings/python/native.c -- -Iinclude -fno-caret-diagnostics \
+clang-tidy --quiet bindings/python/native.c examples/numpy_extension/activations.c -- \
+    -Iinclude -Iexamples -fno-caret-diagnostics \
     -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
     -isystem "$("$python" -c 'import numpy; print(numpy.get_include())')"
 echo "Lint passed."

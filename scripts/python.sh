@@ -3,7 +3,7 @@
 #   install      installs the package from this checkout
 #   lint         ruff and mypy
 #   test         builds an sdist, and a wheel from that. Tests what a git URL and the wheel install,
-#                then the wheel with NumPy 1.26, and the sdist with free-threaded Python.
+#                then the example extension, the wheel with NumPy 1.26, and the sdist with free-threaded Python.
 #   chart        draws the README's chart from the benchmark's output on standard input
 #   numpy-check  runs part of NumPy's own suite with and without the cache, and compares
 set -eu
@@ -69,6 +69,9 @@ test)
         install_package "$source"
         run_tests
     done
+    echo "The example extension"
+    install_package "$root/examples/numpy_extension"
+    "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/bindings/numpy_extension"
     if "$python" -c 'import sys; sys.exit(sys.version_info >= (3, 13))'; then
         test_beside "NumPy 1.26" "$python" 'numpy==1.26.*' ./*.whl
     else

@@ -14,7 +14,7 @@ build, target = (Path(folder, "compile_commands.json") for folder in sys.argv[1:
 entries = {
     entry["file"]: entry | {"command": GCC_ONLY.sub("", entry["command"])}
     for entry in reversed(json.loads(build.read_text()))
-    if not entry["file"].endswith(".f90")
+    if not entry["file"].lower().endswith(".f90")
 }
 target.write_text(json.dumps(list(entries.values())))
 print(*sorted(entries), sep="\0", end="")
