@@ -13,17 +13,25 @@ include(../cmake/find_vendors.cmake)
 
 add_executable(bench
     main.c race.c scope.c scaling.c loops.c footprint.c holding.c kernels.c fusion.c groups.c launches.c
-    operations.c small_programs.c views.c native.c solver.c
+    operations.c small_programs.c views.c native.c solver.c wrapping.c
     cuda.c cuda_driver.c cuda_kernels.c cuda_fusion.c cuda_operations.c
     checking.c cache.c neighbour.c numpy.c languages.c containers.cpp
     ../examples/heat.c ../tests/support/footprint.c ../tests/support/programs.c ../tests/support/sequences.c)
 set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffast-math;-funroll-loops")
 set_source_files_properties(fusion.c groups.c small_programs.c PROPERTIES COMPILE_OPTIONS -march=native)
 target_include_directories(bench PRIVATE . ../examples ../tests)
-target_compile_definitions(bench PRIVATE _GNU_SOURCE BENCH_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(bench PRIVATE _GNU_SOURCE BENCH_FOLDER="${PROJECT_SOURCE_DIR}"
+    BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 # At a few nanoseconds a call, where a function happens to start would decide the race.
 target_compile_options(bench PRIVATE ${ebb_warnings} -falign-functions=64)
 target_link_libraries(bench PRIVATE ebbpool::ebbpool Threads::Threads m ${CMAKE_DL_LIBS})
+
+foreach(step plain scopes fused device)
+    add_executable(porting_${step} ../examples/porting/${step}.c)
+    target_include_directories(porting_${step} PRIVATE ../examples)
+    target_compile_options(porting_${step} PRIVATE -fopenmp-simd -march=native)
+    target_link_libraries(porting_${step} PRIVATE ebbpool::ebbpool m)
+endforeach()
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 target_link_libraries(bench PRIVATE OpenMP::OpenMP_C)

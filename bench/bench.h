@@ -61,6 +61,10 @@ double best_time(const result *medians, size_t first, size_t last);
 /* Calls the contender's `count`. NaN for a rival that is not installed. */
 double count_in_new_process(const contender *runner, size_t size);
 
+/* Runs a shell command that prints the time of a pass in its own unit, and maybe its page faults.
+ * NaN if the loader could not preload a library. */
+__attribute__((format(printf, 1, 2))) result result_of_command(const char *format, ...);
+
 /* Takes one sample, if this process was started to. */
 bool serve_sample(int argc, char **argv);
 
@@ -122,6 +126,9 @@ typedef struct {
 
 void bench_launches_on(const char *device, const native_kernels *by_hand, bool is_gpu);
 
+/* Acquires three arrays in a scope. */
+void with_descriptors(size_t n);
+
 void vectors_in_a_scope(size_t n);
 void vectors_on_a_cache(size_t n);
 void standard_vectors(size_t n);
@@ -143,6 +150,7 @@ void bench_numpy(void);
 void bench_opencl(void);
 void bench_cuda(void);
 void bench_checking(void);
+void bench_wrapping(void);
 void bench_kernels(void);
 void bench_fusion(void);
 void bench_groups(void);

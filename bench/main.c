@@ -76,6 +76,7 @@ static const struct {
     {"opencl", bench_opencl},
     {"cuda", bench_cuda},
     {"checking", bench_checking},
+    {"wrapping", bench_wrapping},
     {"kernels", bench_kernels},
     {"fusion", bench_fusion},
     {"groups", bench_groups},

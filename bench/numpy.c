@@ -1,25 +1,14 @@
 /* NumPy under the cache, beside the other ways to spare it page faults. */
 #include "bench.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static const char *loop;
 
 static result sample(const char *preload, const char *allocator, size_t bytes) {
-    char command[1000];
-    snprintf(
-        command, sizeof command,
+    return result_of_command(
         "LD_PRELOAD=%s OPENBLAS_NUM_THREADS=1 \"$BENCH_PYTHON\" '%s/numpy_loops.py' %s %s %zu 2>&1",
         preload, BENCH_FOLDER, loop, allocator, bytes);
-    char line[200] = "";
-    FILE *output = popen(command, "r");
-    require(output && fgets(line, sizeof line, output), command);
-    require(pclose(output) == 0, line);
-    char *rest;
-    double nanoseconds = strtod(line, &rest);
-    /* The loader complains first if it cannot preload the library. */
-    return (result){rest > line ? nanoseconds : NAN, strtod(rest, NULL)};
 }
 
 static result cached(size_t bytes) {

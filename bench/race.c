@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -105,6 +106,24 @@ double count_in_new_process(const contender *runner, size_t size) {
     return sample_in_new_process(runner, size).nanoseconds;
 }
 
+result result_of_command(const char *format, ...) {
+    char command[2000];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(command, sizeof command, format, arguments);
+    va_end(arguments);
+    char line[200] = "";
+    FILE *output = popen(command, "r");
+    require(output && fgets(line, sizeof line, output), command);
+    while (fgetc(output) != EOF) {
+    }
+    require(pclose(output) == 0, line);
+    char *rest;
+    double time = strtod(line, &rest);
+    /* The loader's complaint comes first. */
+    return (result){rest > line ? time : NAN, strtod(rest, NULL)};
+}
+
 static int by_time(const void *a, const void *b) {
     double difference = ((const result *)a)->nanoseconds - ((const result *)b)->nanoseconds;
     return (difference > 0) - (difference < 0);
@@ -116,9 +135,11 @@ static void print_result(const char *name, result median, double first) {
         return;
     }
     bool is_long = median.nanoseconds >= 1e4;
-    printf("  %-44s %10.2f %s %9.2fx %10.0f page faults\n", name,
-           median.nanoseconds / (is_long ? 1e3 : 1), is_long ? "us" : "ns",
-           median.nanoseconds / first, median.page_faults);
+    printf("  %-44s %10.2f %s %9.2fx", name, median.nanoseconds / (is_long ? 1e3 : 1),
+           is_long ? "us" : "ns", median.nanoseconds / first);
+    if (!isnan(median.page_faults))
+        printf(" %10.0f page faults", median.page_faults);
+    putchar('\n');
 }
 
 void run_race(const race *event, size_t size, const char *size_label, result *medians) {

@@ -24,7 +24,7 @@ NOINLINE static void with_scope(size_t n) {
     use(a, b, c);
 }
 
-NOINLINE static void with_descriptors(size_t n) {
+NOINLINE void with_descriptors(size_t n) {
     EBB_SCOPE(s);
     ebb_array a = ebb_acquire(s, EBB_F64, (int64_t)n);
     ebb_array b = ebb_acquire(s, EBB_F64, (int64_t)n);
