@@ -6,7 +6,8 @@ build=$1
 
 block README.md c 1 >main.c
 block docs/cpp.md cpp 1 >main.cpp
-{ block docs/fortran.md fortran 1 && echo 'real(8) :: u(1, 2) = 4; call smooth(1, 2, u); if (any(u /= 1)) error stop; end'; } >main.f90
+{ block docs/fortran.md fortran 1 && echo 'use diffusion; real(8) :: u(2) = [0, 4]'; } >main.f90
+echo 'call diffuse(2, u); if (any(u /= [1, 3])) error stop; end' >>main.f90
 
 # shellcheck disable=SC2046 # The flags are separate words.
 use_prefix() {
