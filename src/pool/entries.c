@@ -65,7 +65,7 @@ static void warn_if_gathering(const ebb_stack *stack, ebb_entry *added) {
     fprintf(stderr,
             "ebbpool: warning: the scope opened at %s has gathered %d arrays from %s, and frees "
             "none until it closes. If each is needed for one turn of a loop, open the scope "
-            "inside the loop\n",
+            "inside the loop. Give a container of nodes a cache\n",
             ebb_entries_scope_site(stack).chars, LEAST_GATHERED, site->site);
 }
 

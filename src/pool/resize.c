@@ -79,11 +79,14 @@ static void release_entry(ebb_stack *stack, ebb_entry *entry, const char *site) 
 
 /* A copy that fails leaves the new array to the scope, and the old one as it was. */
 static ebb_status move_to_new_array(const resizing *job, ebb_array *array) {
+    const size_t kept = ebb_smaller(job->old_bytes, job->asked.bytes);
+    if (job->entry && job->entry->gathered > 0)
+        job->entry->gathered--; /* The new array replaces this one. */
     EBB_TRY(ebb_acquire_inside(job->scope, &job->asked, array));
-    ebb_array to = ebb_bytes_in(array->internal_block, array->internal_offset, job->old_bytes);
-    ebb_array from =
-        ebb_bytes_in(job->old.internal_block, job->old.internal_offset, job->old_bytes);
-    EBB_TRY(ebb_move_uncounted(&to, &from));
+    ebb_array to = ebb_bytes_in(array->internal_block, array->internal_offset, kept);
+    ebb_array from = ebb_bytes_in(job->old.internal_block, job->old.internal_offset, kept);
+    if (kept > 0)
+        EBB_TRY(ebb_move_uncounted(&to, &from));
     if (job->entry)
         release_entry(job->scope.pool, job->entry, job->asked.site);
     return EBB_OK;
@@ -99,22 +102,30 @@ static void keep_in_place(const resizing *job, ebb_array *array) {
                           job->asked.bytes);
 }
 
-/* A stand-in cannot grow. Its bytes in the chain still do, so that the statistics are mode fast's.
- */
+/* A stand-in has one size, at whose end it is watched. So it is replaced, while its bytes in the
+ * chain stay where they are, and the statistics are mode fast's. */
+static bool has_stand_in(const resizing *job) {
+    return job->entry && ebb_has_stand_in(&job->entry->record.stand_in);
+}
+
+static void ask_for_same_start(resizing *job) {
+    ebb_stack *stack = job->scope.pool;
+    job->asked.block = &stack->link->block;
+    job->asked.offset = job->start - stack->link->start;
+}
+
 static ebb_status grow(resizing *job, ebb_array *array) {
     ebb_stack *stack = job->scope.pool;
     const size_t height = ebb_stack_height(stack);
     bool is_extended = false;
     if (is_in_chain(job))
         EBB_TRY(extend(job, &is_extended));
-    if (is_extended && !(job->entry && ebb_has_stand_in(&job->entry->record.stand_in))) {
+    if (is_extended && !has_stand_in(job)) {
         keep_in_place(job, array);
         return EBB_OK;
     }
-    if (is_extended) {
-        job->asked.block = &stack->link->block;
-        job->asked.offset = job->start - stack->link->start;
-    }
+    if (is_extended)
+        ask_for_same_start(job);
     ebb_status status = move_to_new_array(job, array);
     if (status != EBB_OK && is_extended && ebb_entries_newest_array(stack) == job->entry)
         ebb_chain_lower(stack, height);
@@ -122,17 +133,17 @@ static ebb_status grow(resizing *job, ebb_array *array) {
 }
 
 /* An empty array must not point at the block, so that is a new array. */
-static ebb_status shrink(const resizing *job, ebb_array *array) {
+static ebb_status shrink(resizing *job, ebb_array *array) {
     ebb_stack *stack = job->scope.pool;
     const bool should_lower = is_in_chain(job);
+    const bool keeps_its_start = should_lower && job->asked.bytes > 0;
     const size_t end = job->start + ebb_padded_size(stack, job->asked.bytes);
-    if (job->asked.bytes > 0) {
+    if (keeps_its_start && has_stand_in(job))
+        ask_for_same_start(job);
+    if (keeps_its_start && !has_stand_in(job))
         keep_in_place(job, array);
-    } else {
-        EBB_TRY(ebb_acquire_inside(job->scope, &job->asked, array));
-        if (job->entry)
-            release_entry(stack, job->entry, job->asked.site);
-    }
+    else
+        EBB_TRY(move_to_new_array(job, array));
     if (should_lower && end < ebb_stack_height(stack))
         ebb_chain_lower(stack, end);
     return EBB_OK;

@@ -14,7 +14,8 @@ TEST(resized_array_keeps_its_first_rows_and_its_neighbours) {
             CHECK_OK(ebb_fill(rows, value));
             ebb_array resized = ebb_resize(s, rows, count);
             CHECK(resized.dims[0] == count && resized.dims[1] == 3);
-            CHECK(count > kept || count == 0 || position_of(resized) == position_of(rows));
+            bool must_stay = ebb_pool_mode(pool) <= EBB_MODE_TRACK && count == kept && count > 0;
+            CHECK(!must_stay || position_of(resized) == position_of(rows));
             rows = resized;
             {
                 EBB_SCOPE_ON(inner, pool);
