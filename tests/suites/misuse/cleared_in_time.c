@@ -30,6 +30,18 @@ void under_a_test(domain *it) {
         release(it);
 }
 
+static void forget(double **pointer) {
+    if (*pointer)
+        *pointer = NULL;
+}
+
+void by_a_visible_helper(domain *it) {
+    EBB_SCOPE(s);
+    it->work = ebb_new(s, double, n);
+    compute(it);
+    forget(&it->work);
+}
+
 void by_address(domain *it) {
     EBB_SCOPE(s);
     it->work = ebb_new(s, double, n);
@@ -60,6 +72,7 @@ void clear_all(domain *it) {
 int main(void) {
     domain it = {0};
     under_a_test(&it);
+    by_a_visible_helper(&it);
     by_address(&it);
     out_of_sight(&it);
 }

@@ -39,7 +39,11 @@ for source in *.c *.cpp; do
     gcc:*.cpp | clang:*.cpp) set -- -std=c++17 ;;
     *.cpp) continue ;; # Only the lint reads C++ differently.
     esac
-    if ! try "$@" "$source" || [ -s "$work/log" ]; then complain "the twin did not pass in silence"; fi
+    try "$@" "$source" || complain "the twin did not pass"
+    case $net:$source in
+    clang:*.cpp) if [ "$(sed 's/.*not checked in full.*/caveat/' "$work/log")" != caveat ]; then complain "no caveat"; fi ;;
+    *) if [ -s "$work/log" ]; then complain "the twin was not silent"; fi ;;
+    esac
     pattern=$(sed -n "s/^ \* $net: *//p" "$source")
     [ -n "$pattern" ] || continue
     if try "$@" -DWRONG "$source" || ! tr '\n' ' ' <"$work/log" | grep -Eq "$pattern"; then
