@@ -44,6 +44,11 @@ EBB_INTERNAL_API ebb_internal_wrapping ebb_internal_cpu_wrapping(void);
 EBB_INTERNAL_API ebb_array ebb_internal_wrap_slowly(const void *pointer, ebb_dtype dtype, int rank,
                                                     const int64_t *dims, const char *site);
 
+EBB_INTERNAL_API ebb_array ebb_internal_wrap_on(ebb_stream *stream, ebb_memory memory,
+                                                const void *buffer, size_t offset, ebb_dtype dtype,
+                                                int rank, const int64_t *dims,
+                                                const int64_t *strides, const char *site);
+
 /* Inline for the reason given in ebb_internal_acquire_or. */
 EBB_INTERNAL_INLINE ebb_array ebb_internal_wrap(const void *pointer, ebb_dtype dtype, int rank,
                                                 const int64_t *dims, const char *site) {
@@ -78,5 +83,6 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_wrap_list(const void *pointer, int co
 }
 
 #define ebb_wrap_nd(...) ebb_internal_wrap(__VA_ARGS__, EBB_INTERNAL_SITE)
+#define ebb_wrap_on(...) ebb_internal_wrap_on(__VA_ARGS__, EBB_INTERNAL_SITE)
 
 #endif

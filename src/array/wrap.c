@@ -82,8 +82,9 @@ static ebb_status wrap(ebb_array *array, const ebb_wrap_request *asked) {
     size_t alignment = ebb_internal_alignment(asked->dtype);
     if (bytes > 0 && ebb_block_align(block, offset, alignment) != offset)
         return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "it is misaligned for %s, which must start at a multiple of %zu bytes",
-                        ebb_dtype_text(asked->dtype).chars, alignment);
+                        "it is misaligned for %s, which must start at a multiple of %zu bytes%s",
+                        ebb_dtype_text(asked->dtype).chars, alignment,
+                        asked->offset ? ". The offset counts bytes, not elements" : "");
     ebb_array_place(array, block, offset);
     array->internal_lifetime = &stream->wrapping.lifetime;
     array->internal_generation = ebb_lifetime_read(array->internal_lifetime);
@@ -108,10 +109,11 @@ static ebb_array wrap_or_raise(const ebb_wrap_request *asked, const char *site) 
     return array;
 }
 
-ebb_array ebb_wrap_on(ebb_stream *stream, ebb_memory memory, const void *buffer, size_t offset,
-                      ebb_dtype dtype, int rank, const int64_t *dims, const int64_t *strides) {
+ebb_array ebb_internal_wrap_on(ebb_stream *stream, ebb_memory memory, const void *buffer,
+                               size_t offset, ebb_dtype dtype, int rank, const int64_t *dims,
+                               const int64_t *strides, const char *site) {
     return wrap_or_raise(
-        &(ebb_wrap_request){stream, memory, buffer, offset, dtype, rank, dims, strides}, NULL);
+        &(ebb_wrap_request){stream, memory, buffer, offset, dtype, rank, dims, strides}, site);
 }
 
 ebb_array ebb_internal_wrap_slowly(const void *pointer, ebb_dtype dtype, int rank,
@@ -121,7 +123,13 @@ ebb_array ebb_internal_wrap_slowly(const void *pointer, ebb_dtype dtype, int ran
                          site);
 }
 
-/* The parentheses keep the macro of the same name away. */
+/* The parentheses keep the macros of the same names away. */
+
+ebb_array(ebb_wrap_on)(ebb_stream *stream, ebb_memory memory, const void *buffer, size_t offset,
+                       ebb_dtype dtype, int rank, const int64_t *dims, const int64_t *strides) {
+    return ebb_internal_wrap_on(stream, memory, buffer, offset, dtype, rank, dims, strides, NULL);
+}
+
 ebb_array(ebb_wrap_nd)(const void *pointer, ebb_dtype dtype, int rank, const int64_t *dims) {
     return ebb_internal_wrap(pointer, dtype, rank, dims, NULL);
 }
