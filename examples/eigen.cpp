@@ -30,7 +30,7 @@ static double trace_of_cube(const Eigen::MatrixXd &a) {
     return cube.trace();
 }
 
-int main() {
+int main() try {
     Eigen::MatrixXd a = Eigen::MatrixXd::Constant(40, 40, 2);
     Eigen::internal::set_is_malloc_allowed(false); // From here on, Eigen aborts if it allocates.
     const double trace = trace_of_cube(a);
@@ -38,4 +38,7 @@ int main() {
     ebb::check(ebb_fill(ebb_select(wrap(a), 0, 3), 7));
     std::printf("The trace is %.0f, and row 3 sums to %.0f.\n", trace, a.row(3).sum());
     return trace != 80 * 80 * 80 || a.row(3).sum() != 7 * 40;
+} catch (const std::exception &failure) {
+    std::fprintf(stderr, "%s\n", failure.what());
+    return 1;
 }

@@ -37,5 +37,5 @@ int main(int argc, char **argv) {
     const auto allocations =
         static_cast<int>(ebb_pool_stat(ebb_local_pool("cpu"), EBB_STAT_ALLOCATIONS));
     std::printf("The sum is %.0f. Ten passes made %d allocation.\n", sum, allocations);
-    return sum != 5050.0 * 5050;
+    return sum != 5050.0 * 5050 || allocations != 1;
 }

@@ -2,15 +2,14 @@
 #include "porting/plate.h"
 #include "porting/relax.h"
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): plate.h gives the type. */
 static double solve(const char *device, int n, int steps, float *u, float *spare) {
-    (void)spare;
     EBB_SCOPE_ON(s, ebb_local_pool(device));
     ebb_array field = ebb_wrap(u, EBB_F32, n, n);
     ebb_array even = ebb_similar(s, field);
-    ebb_array odd = ebb_zeros(s, EBB_F32, n, n);
+    ebb_array odd = ebb_similar(s, field);
     ebb_array squared = ebb_acquire(s, EBB_F32);
     ebb_copy(even, field);
+    ebb_copy(odd, ebb_wrap(spare, EBB_F32, n, n)); /* For its edges, which no step writes. */
     for (int step = 0; step < steps; step += 2) {
         ebb_reduce_into(squared, relax, (n - 2, n - 2), odd, even);
         ebb_reduce_into(squared, relax, (n - 2, n - 2), even, odd);
