@@ -60,7 +60,7 @@ void ebb_table_trim(ebb_table *table) {
     ebb_buckets *best = table->buckets;
     while (best && best->smaller && 4 * table->count <= capacity_of(best->smaller))
         best = best->smaller;
-    if (best != table->buckets)
+    if (best && best != table->buckets)
         move_to(table, best);
 }
 

@@ -123,7 +123,7 @@ TEST_IN_NEW_PROCESS(slack_does_not_keep_a_process_from_forking) {
     int64_t before = address_space();
     for (int i = 0; i < 19; i++)
         CHECK(ebb_cache_malloc(cache, (size_t)memory / 20));
-    CHECK_BETWEEN(address_space() - before, memory / 20 * 19, memory);
+    CHECK_BETWEEN(address_space() - before, 0.95 * (double)memory, memory);
     CHECK_IN_FORK(do_nothing);
 }
 
