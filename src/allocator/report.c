@@ -2,6 +2,7 @@
 
 #include "array/dtype.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/os.h"
 
 #include <inttypes.h>
@@ -41,38 +42,6 @@ static void print_text(const ebb_summary *summary, const ebb_tally *type, const 
                 plural(site->peak.arrays), ebb_bytes_text(site->peak.bytes).chars);
 }
 
-/* The length of the UTF-8 character that the text starts with, or 0 if it starts with none. */
-static size_t utf8_length(const unsigned char *text) {
-    static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000}; /* By length. */
-    if (text[0] < 0x80)
-        return 1;
-    if (text[0] < 0xc0 || text[0] >= 0xf8)
-        return 0;
-    size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    uint32_t code = text[0] & 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    bool is_surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= least_code[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
-/* JSON must be UTF-8, and a file's name need not be. Any other byte is taken for Latin-1. */
-static void print_json_string(const char *text, FILE *file) {
-    fputc('"', file);
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
-        size_t length = utf8_length(at);
-        if (length == 0 || *at == '"' || *at == '\\' || *at < ' ')
-            fprintf(file, "\\u%04x", *at);
-        else
-            fwrite(at, 1, length, file);
-        at += ebb_larger(length, 1);
-    }
-    fputc('"', file);
-}
-
 static void print_json(const ebb_summary *summary, const ebb_tally *type, const ebb_tally *site,
                        FILE *file) {
     static const char *const keys[] = {"used_bytes", "peak_bytes", "held_bytes", "allocations",
@@ -100,7 +69,7 @@ static void print_json(const ebb_summary *summary, const ebb_tally *type, const 
     fputs("], \"peak_sites\": [", file);
     for (const char *comma = ""; site && site->peak.bytes > 0; site = site->next, comma = ", ") {
         fprintf(file, "%s{\"site\": ", comma);
-        print_json_string(site->site, file);
+        ebb_print_json_string(site->site, file);
         fprintf(file, ", \"arrays\": %" PRIu64 ", \"bytes\": %" PRIu64 "}", site->peak.arrays,
                 site->peak.bytes);
     }
