@@ -68,6 +68,11 @@ EBB_INTERNAL_API void ebb_cache_free(ebb_cache *cache, void *memory);
  *  allocation goes to the error handler. */
 EBB_INTERNAL_API size_t ebb_cache_usable_size(const ebb_cache *cache, const void *memory);
 
+/** Whether that is the start of a live allocation of this cache, and so the cache's to free. Takes
+ *  no lock, and reads nothing at the pointer, which may be any. For memory that was freed to the
+ *  cache, it may say either. */
+EBB_INTERNAL_API bool ebb_cache_owns(const ebb_cache *cache, const void *memory);
+
 /** Memory for another stream of the cache's device. That stream lasts until the memory is freed. */
 EBB_INTERNAL_API void *ebb_cache_malloc_on(ebb_cache *cache, ebb_stream *stream, size_t size);
 
@@ -95,6 +100,20 @@ EBB_INTERNAL_API void *ebb_global_realloc(void *memory, size_t size);
 EBB_INTERNAL_API void *ebb_global_aligned_alloc(size_t alignment, size_t size);
 EBB_INTERNAL_API void ebb_global_free(void *memory);
 EBB_INTERNAL_API size_t ebb_global_usable_size(const void *memory);
+
+/** The same for requests of the threshold or more. Smaller ones go to the C library, which is
+ * faster for them, and aligns them as it does. Memory from the C library or from the global cache
+ * may be passed to any of these. */
+EBB_INTERNAL_API void *ebb_mixed_malloc(size_t size);
+EBB_INTERNAL_API void *ebb_mixed_calloc(size_t count, size_t size);
+EBB_INTERNAL_API void *ebb_mixed_realloc(void *memory, size_t size);
+EBB_INTERNAL_API void *ebb_mixed_aligned_alloc(size_t alignment, size_t size);
+EBB_INTERNAL_API void ebb_mixed_free(void *memory);
+EBB_INTERNAL_API size_t ebb_mixed_usable_size(const void *memory);
+
+/** The threshold is this many bytes, until it is set. It may be set at any time. */
+#define EBB_MIXED_THRESHOLD 32768
+EBB_INTERNAL_API void ebb_mixed_set_threshold(size_t bytes);
 
 /* These do what their namesakes in <ebbpool/pool.h> do. */
 

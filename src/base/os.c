@@ -11,6 +11,17 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <malloc/malloc.h>
+#define malloc_usable_size malloc_size
+#else
+#include <malloc.h>
+#endif
+
+size_t ebb_os_usable_size(const void *memory) {
+    return malloc_usable_size((void *)memory);
+}
+
 size_t ebb_os_page_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }

@@ -25,6 +25,9 @@ size_t ebb_os_thread_stack_size(void);
  * if it is large. */
 void *ebb_calloc_unshared(size_t size);
 
+/* Of memory from the C library's malloc. 0 for NULL. */
+size_t ebb_os_usable_size(const void *memory);
+
 /* Of all the process's threads, since it started. */
 uint64_t ebb_os_page_faults(void);
 

@@ -11,7 +11,7 @@
  * calls only those before it:
  *
  *     registry, piece, table, heap, thread_cache, commit, arena, idle, growth, move, lock,
- * allocation, then cache, cached, control and malloc, then hooks. */
+ *     allocation, then cache, cached, control and malloc, then hooks, then mixed. */
 #ifndef EBB_CACHE_CACHE_H
 #define EBB_CACHE_CACHE_H
 

@@ -1,7 +1,5 @@
 /* The malloc family in the shapes that other libraries' allocator hooks take. */
-#include <ebbpool/cache.h>
-
-#include <stdatomic.h>
+#include "cache/registry.h"
 
 static void *allocate(void *cache, size_t size) {
     return ebb_cache_malloc(cache, size);
@@ -32,22 +30,18 @@ ebb_allocator ebb_cache_allocator(ebb_cache *cache) {
                            deallocate, usable_size};
 }
 
-static _Atomic(ebb_cache *) found_host_cache;
-
 /* Callers of these hooks know nothing of ebb_last_error, and many never test for NULL. So the
  * reason why there is no cache, which is most likely a mistyped variable, goes to stderr, once. */
 __attribute__((noinline, cold)) static ebb_cache *find_host_cache(void) {
     static atomic_bool has_complained;
     ebb_cache *cache = ebb_global_cache("cpu");
-    if (cache)
-        found_host_cache = cache;
-    else if (!atomic_exchange(&has_complained, true))
+    if (!cache && !atomic_exchange(&has_complained, true))
         fprintf(stderr, "ebbpool: %s\n", ebb_last_error());
     return cache;
 }
 
 static ebb_cache *host_cache(void) {
-    ebb_cache *cache = found_host_cache;
+    ebb_cache *cache = ebb_registry_host_global;
     return cache ? cache : find_host_cache();
 }
 

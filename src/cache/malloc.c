@@ -98,6 +98,10 @@ static ebb_status find_live(ebb_cache *cache, const void *memory, ebb_piece **pi
                              "once, where it was allocated");
 }
 
+bool ebb_cache_owns(const ebb_cache *cache, const void *memory) {
+    return cache && memory && ebb_table_has(&cache->table, memory);
+}
+
 static size_t usable_size(const ebb_piece *piece) {
     return piece->thread_bin ? piece->size : piece->bytes;
 }

@@ -8,6 +8,8 @@ static _Atomic(ebb_cache *) made;
 static _Atomic(ebb_cache *) globals;
 static ebb_cache *spares;
 
+_Atomic(ebb_cache *) ebb_registry_host_global;
+
 void ebb_registry_lock(void) {
     pthread_mutex_lock(&registry_lock);
 }
@@ -58,6 +60,8 @@ ebb_cache *ebb_registry_elect_global(ebb_cache *candidate) {
     if (!cache) {
         candidate->is_global = true;
         candidate->next_global = globals;
+        if (ebb_cache_is_on_host(candidate))
+            ebb_registry_host_global = candidate;
         globals = cache = candidate;
     }
     ebb_registry_unlock();

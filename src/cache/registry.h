@@ -18,6 +18,9 @@ void ebb_registry_give_back(ebb_cache *cache);
 /* NULL if the place has no global cache yet. */
 ebb_cache *ebb_registry_find_global(ebb_place place);
 
+/* The same for the CPU, with no search. */
+extern _Atomic(ebb_cache *) ebb_registry_host_global;
+
 /* Makes the candidate the global cache of its place, unless that has one. Gives the global one. */
 ebb_cache *ebb_registry_elect_global(ebb_cache *candidate);
 

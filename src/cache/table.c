@@ -3,12 +3,28 @@
 #include "base/error.h"
 #include "base/pages.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 #define FIRST_BUCKETS 1024
 
 static void point(_Atomic(ebb_piece *) *slot, ebb_piece *piece) {
     atomic_store_explicit(slot, piece, memory_order_release);
+}
+
+/* A lookup that sees any later store to the table then sees this one too. */
+static void advance_version(ebb_table *table) {
+    atomic_store_explicit(&table->version, table->version + 1, memory_order_release);
+}
+
+bool ebb_table_has(const ebb_table *table, const void *pointer) {
+    for (;; sched_yield()) {
+        uint64_t version = table->version;
+        if (ebb_table_find((ebb_table *)table, pointer, SIZE_MAX))
+            return true;
+        if (version % 2 == 0 && version == table->version)
+            return false;
+    }
 }
 
 static void push(ebb_buckets *buckets, ebb_piece *piece) {
@@ -23,6 +39,7 @@ static size_t capacity_of(const ebb_buckets *buckets) {
 
 static void move_to(ebb_table *table, ebb_buckets *empty) {
     ebb_buckets *old = table->buckets;
+    advance_version(table);
     for (size_t i = 0; i < table->capacity; i++) {
         for (ebb_piece *piece = old->heads[i], *next; piece; piece = next) {
             next = piece->next_in_table;
@@ -31,6 +48,7 @@ static void move_to(ebb_table *table, ebb_buckets *empty) {
         point(&old->heads[i], NULL);
     }
     table->buckets = empty;
+    advance_version(table);
     if (old)
         ebb_pages_drop_within((void *)old->heads, table->capacity * sizeof *old->heads);
     table->capacity = capacity_of(empty);
@@ -76,8 +94,10 @@ void ebb_table_remove(ebb_table *table, ebb_piece *piece) {
     _Atomic(ebb_piece *) *slot = ebb_bucket_of(table->buckets, piece->address);
     while (*slot != piece)
         slot = &(*slot)->next_in_table;
+    advance_version(table);
     point(slot, piece->next_in_table);
-    atomic_store_explicit(&piece->address, 0, memory_order_relaxed);
+    atomic_store_explicit(&piece->address, 0, memory_order_release);
+    advance_version(table);
     table->count--;
 }
 

@@ -17,8 +17,12 @@ typedef struct ebb_buckets {
 /* All zeros is an empty table. */
 typedef struct { /* NOLINT(*.Padding) */
     _Atomic(ebb_buckets *) buckets;
-    _Alignas(64) size_t count; /* On another cache line than `buckets`, which frees read. */
+    /* These two are on another cache line than `buckets`, which every free reads. */
+    _Alignas(64) size_t count;
     size_t capacity;
+    /* Counts the starts and the ends of the changes that can lead a lookup astray, so it is odd
+     * during one. An addition cannot. */
+    _Alignas(64) _Atomic uint64_t version;
 } ebb_table;
 
 static inline _Atomic(ebb_piece *) *ebb_bucket_of(ebb_buckets *buckets, uintptr_t address) {
@@ -36,12 +40,15 @@ static inline ebb_piece *ebb_table_find(ebb_table *table, const void *pointer, s
     for (; tries > 0; tries--) {
         ebb_piece *piece = atomic_load_explicit(slot, memory_order_acquire);
         if (!piece ||
-            atomic_load_explicit(&piece->address, memory_order_relaxed) == (uintptr_t)pointer)
+            atomic_load_explicit(&piece->address, memory_order_acquire) == (uintptr_t)pointer)
             return piece;
         slot = &piece->next_in_table;
     }
     return NULL;
 }
+
+/* Needs no lock, and is never wrong about an allocation that is live throughout the call. */
+bool ebb_table_has(const ebb_table *table, const void *pointer);
 
 /* Grows the table if need be, so that the next ebb_table_add cannot fail. */
 ebb_status ebb_table_make_room(ebb_table *table);
