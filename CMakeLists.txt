@@ -38,8 +38,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-if(ebb_cache_only) # All that the Python package needs.
-    list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|builtin|copy|ops)/[^/]*$|blas[^/]*$")
+if(ebb_cache_only) # All that the Python package and the command need.
+    list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|builtin|copy|ops)/[^/]*$")
+    list(APPEND sources ${PROJECT_SOURCE_DIR}/src/ops/libraries.c)
 endif()
 
 # The two libraries share their objects, but for those that use thread-local variables. The cache
@@ -52,16 +53,41 @@ foreach(source ${sources})
     endif()
 endforeach()
 list(REMOVE_ITEM sources ${thread_local_sources})
-add_library(ebbpool_objects OBJECT EXCLUDE_FROM_ALL ${sources})
-add_library(ebbpool SHARED ${on_demand} $<TARGET_OBJECTS:ebbpool_objects> ${thread_local_sources})
-add_library(ebbpool_static STATIC ${on_demand} $<TARGET_OBJECTS:ebbpool_objects> ${thread_local_sources})
+
+# The operations take most of the time to build. The command and `make demo` link the rest, as
+# ebbpool_core, and so need not wait for them.
+file(GLOB operation_sources src/ops/*.c)
+list(REMOVE_ITEM operation_sources ${PROJECT_SOURCE_DIR}/src/ops/libraries.c)
+function(add_objects name)
+    set(core ${ARGN})
+    list(REMOVE_ITEM core ${operation_sources})
+    list(REMOVE_ITEM ARGN ${core})
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${core})
+    set(${name}_operations ${ARGN} PARENT_SCOPE)
+endfunction()
+add_objects(ebbpool_objects ${sources})
+add_objects(ebbpool_shared_objects ${thread_local_sources})
+set(compiled_targets ebbpool_objects ebbpool_shared_objects ebbpool ebbpool_static)
+set(common_objects $<TARGET_OBJECTS:ebbpool_objects>)
+add_library(ebbpool_core STATIC EXCLUDE_FROM_ALL ${common_objects} $<TARGET_OBJECTS:ebbpool_shared_objects>)
+set_target_properties(ebbpool_core PROPERTIES LINKER_LANGUAGE C)
+if(ebbpool_objects_operations)
+    add_library(ebbpool_operations OBJECT EXCLUDE_FROM_ALL ${ebbpool_objects_operations})
+    list(APPEND common_objects $<TARGET_OBJECTS:ebbpool_operations>)
+    list(APPEND compiled_targets ebbpool_operations)
+endif()
+add_library(ebbpool SHARED ${on_demand} ${common_objects} $<TARGET_OBJECTS:ebbpool_shared_objects>
+    ${ebbpool_shared_objects_operations})
+add_library(ebbpool_static STATIC ${on_demand} ${common_objects} ${thread_local_sources})
 
 # The quickest model, where dlopen allows it. src/base/thread.h says why it does not elsewhere.
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ limits.h EBB_HAS_GLIBC)
 if(EBB_HAS_GLIBC)
-    target_compile_options(ebbpool PRIVATE -ftls-model=initial-exec)
-    target_compile_definitions(ebbpool PRIVATE EBB_INITIAL_EXEC)
+    foreach(target ebbpool ebbpool_shared_objects)
+        target_compile_options(${target} PRIVATE -ftls-model=initial-exec)
+        target_compile_definitions(${target} PRIVATE EBB_INITIAL_EXEC)
+    endforeach()
 endif()
 
 # Text that these files embed for the devices' compilers, and do not include.
@@ -85,7 +111,7 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang") # It would divide a pair of floats as fo
     set_property(SOURCE src/ops/random.c src/ops/elementwise.c APPEND PROPERTY COMPILE_OPTIONS
         -fno-slp-vectorize)
 endif()
-foreach(target ebbpool_objects ebbpool ebbpool_static)
+foreach(target ${compiled_targets})
     target_include_directories(${target} PRIVATE include src)
     target_compile_definitions(${target} PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE
         EBB_ROOT="${PROJECT_SOURCE_DIR}/")
@@ -107,7 +133,7 @@ set_target_properties(ebbpool PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${
 set_target_properties(ebbpool_static PROPERTIES OUTPUT_NAME ebbpool EXPORT_NAME static)
 add_library(ebbpool::ebbpool ALIAS ebbpool)
 add_library(ebbpool::static ALIAS ebbpool_static)
-foreach(library ebbpool ebbpool_static)
+foreach(library ebbpool ebbpool_static ebbpool_core)
     target_include_directories(${library} INTERFACE
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp>
@@ -120,6 +146,10 @@ endif()
 
 if(CMAKE_Fortran_COMPILER_LOADED)
     add_subdirectory(bindings/fortran)
+endif()
+
+if(top_level OR EBB_INSTALL OR ebb_cache_only)
+    add_subdirectory(command)
 endif()
 
 set_property(GLOBAL PROPERTY ebbpool_lint_script ${PROJECT_SOURCE_DIR}/scripts/ebbpool-lint)

@@ -2,6 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ebbpool)
 install(TARGETS ebbpool ebbpool_static EXPORT ebbpool-targets)
+ebb_install_command(${CMAKE_INSTALL_BINDIR} ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY bindings/cpp/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(PROGRAMS scripts/ebbpool-lint DESTINATION ${CMAKE_INSTALL_BINDIR})
@@ -29,5 +30,6 @@ endif()
 
 # All that is installed, without the tests.
 if(top_level)
-    add_custom_target(libraries DEPENDS ebbpool ebbpool_static $<TARGET_NAME_IF_EXISTS:ebbpool_fortran>)
+    add_custom_target(libraries DEPENDS ebbpool ebbpool_static ebbpool_command
+        $<TARGET_NAME_IF_EXISTS:ebbpool_fortran>)
 endif()

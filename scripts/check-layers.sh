@@ -25,12 +25,15 @@ allowed() {
     include) echo 'ebbpool ebbpool/internal' ;;
     bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp ebbpool/internal/allocators.hpp' ;;
     bindings/*) echo 'ebbpool.h' ;;
+    command | command/preload | command/profile)
+        echo "ebbpool.h ebbpool/cache.h base . ${1#command/} cache/lock.h cache/registry.h"
+        ;;
     examples) echo 'ebbpool .' ;;
     examples/*) echo "ebbpool.h ebbpool ${1#examples/}" ;;
     esac
 }
 
-faults=$(grep -rE '^ *# *include *("|<ebbpool)' src include examples bindings | while IFS= read -r line; do
+faults=$(grep -rE '^ *# *include *("|<ebbpool)' src include examples bindings command | while IFS= read -r line; do
     file=${line%%:*}
     header=$(echo "$line" | sed -E 's/.*include *["<]([^">]*).*/\1/')
     case " $(allowed "$(dirname "$file")") " in

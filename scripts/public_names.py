@@ -87,7 +87,9 @@ def main() -> None:
         "c++": set(cpp_names()),
         "fortran": set(fortran_names()),
         "python": set(python_names()),
-        "environment": set(re.findall(r'ebb_setting_\w+\("(EBB_\w+)"', code_of("src/**/*.c"))),
+        "environment": set(
+            re.findall(r'ebb_setting_\w+\("(EBB_\w+)"', code_of("src/**/*.c", "command/*.h"))
+        ),
         "symbol": exported - public(list(exported)),
     }
     print(PREAMBLE)

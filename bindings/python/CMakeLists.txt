@@ -14,3 +14,6 @@ if(NOT APPLE) # So that it never mixes with a libebbpool that the process also h
     target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 install(TARGETS _native DESTINATION ebbpool)
+
+add_dependencies(_native ebbpool_command)
+ebb_install_command(${SKBUILD_SCRIPTS_DIR} ${SKBUILD_DATA_DIR}/lib)

@@ -24,6 +24,8 @@ use_prefix() {
         gfortran main.f90 $(pkg-config --cflags --libs ebbpool-fortran)
         LD_LIBRARY_PATH=$libdir ./a.out
     fi
+    "$(find "$work/$1" -type f -name ebbpool)" run --report "$build/tests/patterns" nested 2>&1 |
+        grep -q '^ebbpool: cache on cpu'
     block docs/install.md sh 3 | sh
     runs_the_example ./a.out
 

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/outside.sh"
 
 mkdir source
-for part in CMakeLists.txt LICENSE bindings cmake include scripts src; do cp -r "$root/$part" source; done
+for part in CMakeLists.txt LICENSE bindings cmake command include scripts src; do cp -r "$root/$part" source; done
 cmake -S source -B build -G "Unix Makefiles" -DCMAKE_INSTALL_PREFIX="$work/prefix" -DCMAKE_INSTALL_LIBDIR=lib \
     -DCMAKE_BUILD_TYPE=None -DBUILD_TESTING=OFF -DEBB_FORTRAN=OFF -Debb_cache_only=ON >/dev/null
 make -C build install >/dev/null

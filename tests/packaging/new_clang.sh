@@ -11,5 +11,6 @@ check() {
 }
 
 check -std=c11 -Wconversion -Isrc -DEBB_INTERNAL_LIBRARY -DEBB_ROOT='""' src/*/*.c src/backends/*/*.c
+check -std=c11 -Wconversion -Isrc -Icommand -DEBB_BIN_TO_LIB='""' command/*.c command/*/*.c
 check -std=c11 tests/suites/conformance/*.c
 check -std=c++17 -Ibindings/cpp tests/bindings/cpp/*.cpp tests/packaging/*.cpp

@@ -1,0 +1,94 @@
+#include "elf_file.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const Elf64_Ehdr *header; /* The whole file is mapped from here. NULL if it is not ELF. */
+    size_t size;
+} elf_file;
+
+static elf_file open_elf(const char *path) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return (elf_file){0};
+    struct stat facts;
+    size_t size = fstat(file, &facts) == 0 ? (size_t)facts.st_size : 0;
+    void *start =
+        size < sizeof(Elf64_Ehdr) ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (start == MAP_FAILED)
+        return (elf_file){0};
+    if (memcmp(start, ELFMAG, SELFMAG) == 0)
+        return (elf_file){start, size};
+    munmap(start, size);
+    return (elf_file){0};
+}
+
+static void close_elf(elf_file file) {
+    if (file.header)
+        munmap((void *)file.header, file.size);
+}
+
+/* NULL if the table is misaligned, or does not lie inside the file. */
+static const void *table_at(elf_file file, uint64_t offset, uint64_t bytes) {
+    bool is_sound = offset % 8 == 0 && offset <= file.size && bytes <= file.size - offset;
+    return is_sound ? (const char *)file.header + offset : NULL;
+}
+
+static bool has_segment(elf_file file, uint32_t type) {
+    const Elf64_Phdr *segments =
+        table_at(file, file.header->e_phoff, file.header->e_phnum * sizeof *segments);
+    for (size_t i = 0; segments && i < file.header->e_phnum; i++)
+        if (segments[i].p_type == type)
+            return true;
+    return false;
+}
+
+/* The loader then ignores LD_PRELOAD. */
+static bool changes_its_user(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && ((facts.st_mode & S_ISUID && facts.st_uid != getuid()) ||
+                                       (facts.st_mode & S_ISGID && facts.st_gid != getgid()));
+}
+
+const char *obstacle_to_preloading(const char *path) {
+    elf_file file = open_elf(path);
+    if (!file.header)
+        return NULL;
+    const char *obstacle = NULL;
+    if (file.header->e_ident[EI_CLASS] != ELFCLASS64)
+        obstacle = "is not a 64-bit program";
+    else if (!has_segment(file, PT_INTERP))
+        obstacle = "is linked statically";
+    else if (changes_its_user(path))
+        obstacle = "changes its user or group";
+    close_elf(file);
+    return obstacle;
+}
+
+static bool table_has_function_at(elf_file file, const Elf64_Shdr *table, uint64_t address) {
+    const Elf64_Sym *symbols = table_at(file, table->sh_offset, table->sh_size);
+    for (size_t i = 0; symbols && i < table->sh_size / sizeof *symbols; i++)
+        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
+            address - symbols[i].st_value < symbols[i].st_size)
+            return true;
+    return false;
+}
+
+bool has_function_at(const char *path, uint64_t address) {
+    elf_file file = open_elf(path);
+    const Elf64_Shdr *sections =
+        file.header ? table_at(file, file.header->e_shoff, file.header->e_shnum * sizeof *sections)
+                    : NULL;
+    bool is_found = false;
+    for (size_t i = 0; sections && !is_found && i < file.header->e_shnum; i++)
+        if (sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM)
+            is_found = table_has_function_at(file, &sections[i], address);
+    close_elf(file);
+    return is_found;
+}

@@ -1,0 +1,59 @@
+/* A preloaded library takes over the malloc family. family.c passes small requests straight on to
+ * the *next* allocator, which is the one that the program would have had. It gives the rest to the
+ * functions below, which run.c and profile.c each define in their own way.
+ *
+ * C++'s new and Fortran's allocate call this family, so they need nothing of their own. */
+#ifndef EBB_PRELOAD_FAMILY_H
+#define EBB_PRELOAD_FAMILY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    void *(*malloc)(size_t size);
+    void *(*calloc)(size_t count, size_t size);
+    void *(*realloc)(void *memory, size_t size);
+    void *(*memalign)(size_t alignment, size_t size);
+    int (*posix_memalign)(void **memory, size_t alignment, size_t size);
+    void *(*aligned_alloc)(size_t alignment, size_t size);
+    void (*free)(void *memory);
+    size_t (*malloc_usable_size)(void *memory);
+    int (*malloc_trim)(size_t pad);
+} malloc_family;
+
+extern malloc_family next;
+
+/* Whose malloc the program would call without this library. */
+typedef struct {
+    const char *file; /* NULL for the C library. */
+    bool is_sanitizer;
+    bool is_in_front; /* It is the program's own, so no call comes here. */
+} usual_allocator;
+
+/* Prints "ebbpool: PROGRAM uses the allocator of FILE, so <consequence>", in the first process. */
+void explain_once(const usual_allocator *usual, const char *consequence);
+
+/* Called before any other library starts, and so before the C library is whole. Gives the least
+ * size that is large, or SIZE_MAX to stay out of the way. */
+size_t large_start(const usual_allocator *usual);
+
+/* For these, a call of the family from within goes to `next`, and errno is seen to. A request is
+ * large, and its alignment is a power of two. */
+void *large_malloc(size_t size);
+void *large_calloc(size_t size);
+void *large_aligned_alloc(size_t alignment, size_t size);
+
+/* The request may be small, if the memory is large. */
+void *large_realloc(void *memory, size_t size);
+
+/* Whether it may be memory that one of those gave. It takes no lock, as most frees ask it. */
+bool may_be_large(void *memory);
+
+void large_free(void *memory);
+size_t large_usable_size(void *memory);
+void large_trim(void);
+
+/* Whether this thread's requests must go to `next` for now. */
+bool large_is_busy(void);
+
+#endif

@@ -1,0 +1,28 @@
+/* The *ledger* follows this process's live large allocations, and adds what it learns to the
+ * tallies. It has a fixed size. A forked child starts with an empty one.
+ *
+ * An allocation *escapes* if no scope could have held it: it is reallocated, or freed by another
+ * thread, or outlasts an older one. It outlasts one if that is freed, and it is still live at the
+ * thread's next allocation. So the order within a run of frees does not matter. */
+#ifndef EBB_PRELOAD_LEDGER_H
+#define EBB_PRELOAD_LEDGER_H
+
+#include "tallies.h"
+
+#include <stddef.h>
+
+/* False if there is no memory for it. */
+bool ledger_open(tallies *shared);
+
+void ledger_add(void *memory, size_t size, uint32_t stack, bool has_escaped);
+
+/* Takes no lock. False means that the memory is not in the ledger. */
+bool ledger_may_have(const void *memory);
+
+/* Call it before the memory is freed. Memory that is not in the ledger is ignored. */
+void ledger_remove(void *memory, bool has_escaped);
+
+/* Counts the page faults of what is still live. */
+void ledger_close(void);
+
+#endif

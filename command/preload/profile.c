@@ -1,0 +1,91 @@
+/* What `ebbpool profile` does with large requests: it passes them on, and tallies them. */
+#include "preload/family.h"
+#include "preload/ledger.h"
+#include "preload/stacks.h"
+#include "variables.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static tallies *shared;
+
+/* NULL if the command has ended, as it may have for a process that the program left behind. */
+static tallies *map_tallies(void) {
+    const char *path = getenv(TALLIES_VARIABLE);
+    struct stat facts;
+    if (!path || stat(path, &facts) != 0 || facts.st_size != sizeof(tallies))
+        return NULL;
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    void *mapped = mmap(NULL, sizeof(tallies), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return mapped == MAP_FAILED ? NULL : mapped;
+}
+
+size_t large_start(const usual_allocator *usual) {
+    tallies *mapped = map_tallies();
+    if (!mapped)
+        return SIZE_MAX;
+    if (usual->is_sanitizer || usual->is_in_front) {
+        explain_once(usual, "its allocations cannot be profiled");
+        return SIZE_MAX;
+    }
+    if (!ledger_open(mapped))
+        return SIZE_MAX;
+    shared = mapped;
+    shared->processes_seen++;
+    return shared->threshold;
+}
+
+__attribute__((destructor)) static void finish(void) {
+    if (shared)
+        ledger_close();
+}
+
+static void *tallied(void *memory, size_t size, bool has_escaped) {
+    if (memory && size >= shared->threshold)
+        ledger_add(memory, size, current_stack(shared), has_escaped);
+    return memory;
+}
+
+void *large_malloc(size_t size) {
+    return tallied(next.malloc(size), size, false);
+}
+
+void *large_calloc(size_t size) {
+    return tallied(next.calloc(1, size), size, false);
+}
+
+void *large_aligned_alloc(size_t alignment, size_t size) {
+    return tallied(next.memalign(alignment, size), size, false);
+}
+
+/* The old memory must leave the ledger before another thread can get its address. If the call then
+ * fails, that memory lives on unfollowed. */
+void *large_realloc(void *memory, size_t size) {
+    if (memory)
+        ledger_remove(memory, size > 0);
+    return tallied(next.realloc(memory, size), size, memory != NULL);
+}
+
+bool may_be_large(void *memory) {
+    return ledger_may_have(memory) && next.malloc_usable_size(memory) >= shared->threshold;
+}
+
+void large_free(void *memory) {
+    ledger_remove(memory, false);
+    next.free(memory);
+}
+
+size_t large_usable_size(void *memory) {
+    return next.malloc_usable_size(memory);
+}
+
+void large_trim(void) {
+}
+
+bool large_is_busy(void) {
+    return false;
+}

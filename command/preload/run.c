@@ -1,0 +1,107 @@
+/* What `ebbpool run` does with large requests. The library has a private copy of the cache, so it
+ * never mixes with a libebbpool that the program links. */
+#include "base/text.h"
+#include "cache/lock.h"
+#include "cache/registry.h"
+#include "preload/family.h"
+#include "variables.h"
+
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* glibc starts by giving back all but 128 KiB, and keeps up to 64 MiB once it has seen large frees.
+ * It will see none now, so it gets that setting at once. */
+#define KEPT_BY_GLIBC (64 << 20)
+#define LEAST_MAPPED_BY_GLIBC (32 << 20)
+
+static size_t limit;
+
+static void complain(const char *consequence) {
+    dprintf(STDERR_FILENO, "ebbpool: %s. %s\n", ebb_last_error(), consequence);
+}
+
+size_t large_start(const usual_allocator *usual) {
+    if (usual->file) {
+        explain_once(usual, "it runs without the cache");
+        return SIZE_MAX;
+    }
+    size_t threshold;
+    if (read_threshold(&threshold) != EBB_OK || read_limit(&limit) != EBB_OK) {
+        complain("This process runs without the cache");
+        return SIZE_MAX;
+    }
+    ebb_mixed_set_threshold(threshold);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BY_GLIBC);
+    mallopt(M_MMAP_THRESHOLD, LEAST_MAPPED_BY_GLIBC);
+    return threshold;
+}
+
+static void open_cache(void) {
+    ebb_cache *cache = ebb_global_cache("cpu");
+    if (cache && ebb_cache_set_limit(cache, limit) == EBB_OK)
+        return;
+    complain("This process runs without the cache");
+    ebb_mixed_set_threshold(SIZE_MAX);
+}
+
+/* Most processes make no large request, so only the first one opens the cache. */
+static void prepare(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_cache);
+}
+
+/* A program says only that it is out of memory, which under a limit would mislead. */
+static void *explained(void *memory) {
+    static atomic_bool has_explained;
+    if (!memory && limit != EBB_NO_LIMIT && !atomic_exchange(&has_explained, true))
+        dprintf(STDERR_FILENO, "ebbpool: a request was refused, with --limit at %s and %s in use\n",
+                ebb_bytes_text(limit).chars,
+                ebb_bytes_text(ebb_cache_stat(ebb_registry_host_global, EBB_STAT_USED)).chars);
+    return memory;
+}
+
+void *large_malloc(size_t size) {
+    prepare();
+    return explained(ebb_mixed_malloc(size));
+}
+
+void *large_calloc(size_t size) {
+    prepare();
+    return explained(ebb_mixed_calloc(1, size));
+}
+
+void *large_aligned_alloc(size_t alignment, size_t size) {
+    prepare();
+    return explained(ebb_mixed_aligned_alloc(alignment, size));
+}
+
+void *large_realloc(void *memory, size_t size) {
+    prepare();
+    if (size > 0)
+        return explained(ebb_mixed_realloc(memory, size));
+    large_free(memory); /* As glibc does. */
+    return NULL;
+}
+
+bool may_be_large(void *memory) {
+    return ebb_cache_owns(ebb_registry_host_global, memory);
+}
+
+void large_free(void *memory) {
+    ebb_global_free(memory);
+}
+
+size_t large_usable_size(void *memory) {
+    return ebb_global_usable_size(memory);
+}
+
+void large_trim(void) {
+    if (ebb_registry_host_global && ebb_cache_trim(ebb_registry_host_global) != EBB_OK)
+        ebb_raise();
+}
+
+/* The report at exit prints under the cache's lock, and stdio may allocate a buffer. */
+bool large_is_busy(void) {
+    return ebb_thread_holds_a_cache_lock();
+}

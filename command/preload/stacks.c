@@ -1,0 +1,196 @@
+/* Unwinding takes microseconds, which is more than a warm allocation and its use may. So a *memo*
+ * notes where on the thread's stack each return address lay. If the stack pointer and all those
+ * words are the same at a later call, so is the chain. */
+#include "preload/stacks.h"
+
+#include "base/sizes.h"
+
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unwind.h>
+
+#define MOST_PROBES 64
+
+/* Frames of this library come first, and are dropped. */
+#define MOST_OWN_FRAMES 6
+
+/* How far below a frame's top the search for its return address goes. */
+#define MOST_WORDS_SEARCHED 4096
+
+typedef struct {
+    uint32_t depth;
+    uintptr_t returns[MOST_OWN_FRAMES + MOST_FRAMES];
+    const uintptr_t *slots[MOST_OWN_FRAMES + MOST_FRAMES]; /* Where each lies, or NULL. */
+} chain;
+
+typedef struct {
+    chain *found;
+    const uintptr_t *bottom; /* Of the frame that was called from this one. */
+} walk;
+
+/* The unwinder gives the top of the callee's frame, inside which the return address is saved. */
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *argument) {
+    walk *state = argument;
+    chain *found = state->found;
+    uintptr_t address = _Unwind_GetIP(context);
+    const uintptr_t *top = (const uintptr_t *)_Unwind_GetCFA(context);
+    const uintptr_t *bottom = state->bottom;
+    state->bottom = top;
+    if (!bottom) /* The first frame is current_stack's own. */
+        return _URC_NO_REASON;
+    if (!address || found->depth == EBB_COUNT_OF(found->returns))
+        return _URC_END_OF_STACK;
+    const uintptr_t *slot = top - 1;
+    while (slot >= bottom && top - slot < MOST_WORDS_SEARCHED && *slot != address)
+        slot--;
+    found->returns[found->depth] = address;
+    found->slots[found->depth++] = slot >= bottom && *slot == address ? slot : NULL;
+    return _URC_NO_REASON;
+}
+
+/* The shared tables. */
+
+static uint64_t hash_of(const void *bytes, size_t size) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < size; i++) {
+        hash = (hash + ((const unsigned char *)bytes)[i] + 1) * UINT64_C(0x9e3779b97f4a7c15);
+        hash ^= hash >> 32;
+    }
+    return hash | 1;
+}
+
+/* Gives the member with that hash, or claims one, which the caller must fill. 0 if there is no
+ * room. */
+static uint32_t claim(void *table, size_t member_size, uint32_t count, uint64_t hash,
+                      bool *is_new) {
+    for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
+        uint32_t index = 1 + (uint32_t)((hash / 2 + probe) % (count - 1));
+        tally_key *key = (tally_key *)((char *)table + index * member_size);
+        uint64_t seen = 0;
+        *is_new = atomic_compare_exchange_strong(&key->hash, &seen, hash);
+        if (*is_new || seen == hash)
+            return index;
+    }
+    return 0;
+}
+
+/* The loader's name for the program is "", and a library's may be relative. */
+static uint32_t module_named(tallies *shared, const char *name) {
+    char *path = name[0] == '/' ? strdup(name) : realpath(name[0] ? name : "/proc/self/exe", NULL);
+    size_t length = path ? strlen(path) : PATH_MAX;
+    bool is_new = false;
+    uint32_t index = length < PATH_MAX ? claim(shared->modules, sizeof *shared->modules,
+                                               MOST_MODULES, hash_of(path, length), &is_new)
+                                       : 0;
+    if (is_new) {
+        memcpy(shared->modules[index].path, path, length + 1);
+        shared->modules[index].key.is_filled = true;
+    }
+    free(path);
+    return index;
+}
+
+typedef struct {
+    tallies *shared;
+    const chain *found;
+    frame frames[MOST_OWN_FRAMES + MOST_FRAMES];
+    uint32_t own_frames;
+} locating;
+
+static bool holds(const struct dl_phdr_info *module, uintptr_t address) {
+    for (const ElfW(Phdr) *each = module->dlpi_phdr; each < module->dlpi_phdr + module->dlpi_phnum;
+         each++)
+        if (each->p_type == PT_LOAD && address - module->dlpi_addr - each->p_vaddr < each->p_memsz)
+            return true;
+    return false;
+}
+
+/* A return address may belong to the next line, so the byte before it stands for the call. */
+static int locate_in_module(struct dl_phdr_info *module, size_t size, void *argument) {
+    (void)size;
+    locating *job = argument;
+    uint32_t index = 0;
+    for (uint32_t i = 0; i < job->found->depth; i++) {
+        uintptr_t call = job->found->returns[i] - 1;
+        if (!holds(module, call))
+            continue;
+        if (holds(module, (uintptr_t)locate_in_module)) {
+            job->own_frames = i + 1;
+            continue;
+        }
+        index = index ? index : module_named(job->shared, module->dlpi_name);
+        job->frames[i] = (frame){index, call - module->dlpi_addr};
+    }
+    return 0;
+}
+
+static uint32_t stack_of(tallies *shared, const chain *found) {
+    locating job = {.shared = shared, .found = found};
+    dl_iterate_phdr(locate_in_module, &job);
+    const frame *frames = job.frames + job.own_frames;
+    size_t depth = ebb_smaller(found->depth - job.own_frames, MOST_FRAMES);
+    bool is_new;
+    uint32_t index = claim(shared->stacks, sizeof *shared->stacks, MOST_STACKS,
+                           hash_of(frames, depth * sizeof *frames), &is_new);
+    if (is_new) {
+        shared->stacks[index].depth = (uint32_t)depth;
+        memcpy(shared->stacks[index].frames, frames, depth * sizeof *frames);
+        shared->stacks[index].key.is_filled = true;
+    }
+    return index;
+}
+
+/* The memos. A thread that finds their set in use does without. */
+
+enum {
+    SETS = 128,
+    MEMOS_IN_A_SET = 64 /* All the calls in one function have the same stack pointer. */
+};
+
+typedef struct {
+    const void *stack_pointer;
+    uint32_t stack;
+    chain calls;
+} memo;
+
+static struct memo_set {
+    atomic_bool is_in_use;
+    uint32_t made;
+    memo memos[MEMOS_IN_A_SET];
+} sets[SETS];
+
+/* From the innermost on, since each word that matches shows that the next one's frame exists. */
+static bool is_current(const chain *calls) {
+    for (uint32_t i = 0; i < calls->depth; i++)
+        if (!calls->slots[i] || *calls->slots[i] != calls->returns[i])
+            return false;
+    return true;
+}
+
+static const memo *recall(const struct memo_set *set, const void *stack_pointer) {
+    for (size_t i = 0; i < ebb_smaller(set->made, MEMOS_IN_A_SET); i++)
+        if (set->memos[i].stack_pointer == stack_pointer && is_current(&set->memos[i].calls))
+            return &set->memos[i];
+    return NULL;
+}
+
+__attribute__((noinline)) uint32_t current_stack(tallies *shared) {
+    memo fresh;
+    fresh.stack_pointer = __builtin_frame_address(0);
+    struct memo_set *set = &sets[hash_of(&fresh.stack_pointer, sizeof(void *)) / 2 % SETS];
+    bool has_set = !atomic_exchange(&set->is_in_use, true);
+    const memo *known = has_set ? recall(set, fresh.stack_pointer) : NULL;
+    if (known) {
+        fresh.stack = known->stack;
+    } else {
+        fresh.calls.depth = 0;
+        _Unwind_Backtrace(note_frame, &(walk){.found = &fresh.calls});
+        fresh.stack = stack_of(shared, &fresh.calls);
+    }
+    if (has_set && !known)
+        set->memos[set->made++ % MEMOS_IN_A_SET] = fresh;
+    if (has_set)
+        set->is_in_use = false;
+    return fresh.stack;
+}

@@ -1,0 +1,34 @@
+/* The environment variables by which the command tells its libraries what to do. */
+#ifndef EBB_COMMAND_VARIABLES_H
+#define EBB_COMMAND_VARIABLES_H
+
+#include "base/error.h"
+#include "base/settings.h"
+#include "base/sizes.h"
+
+#include <ebbpool/cache.h>
+
+/* The id of the process that the user named. Only that one says if it cannot be served. */
+#define FIRST_PROCESS_VARIABLE "EBB_INTERNAL_FIRST_PROCESS"
+
+/* The path of the file that holds a profile's tallies. */
+#define TALLIES_VARIABLE "EBB_INTERNAL_TALLIES"
+
+/* The C library's own requests stay under this while it holds locks that the cache may need. */
+#define LEAST_THRESHOLD (4 * EBB_KIB)
+
+static inline ebb_status read_threshold(size_t *bytes) {
+    *bytes = EBB_MIXED_THRESHOLD;
+    EBB_TRY(ebb_setting_bytes("EBB_THRESHOLD", bytes));
+    if (*bytes < LEAST_THRESHOLD)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "EBB_THRESHOLD is %zu bytes. Set it to 4K or more",
+                        *bytes);
+    return EBB_OK;
+}
+
+static inline ebb_status read_limit(size_t *bytes) {
+    *bytes = EBB_NO_LIMIT;
+    return ebb_setting_bytes("EBB_RUN_LIMIT", bytes);
+}
+
+#endif
