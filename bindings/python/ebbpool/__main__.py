@@ -13,6 +13,9 @@ from types import CodeType, ModuleType
 
 from . import Cache, cached, global_cache
 
+# Each of these modules is imported only when it is about to start a new interpreter.
+_WORKER_STARTERS = (".popen_spawn_posix", ".popen_forkserver", ".popen_loky_posix")
+
 
 def _load_spec(spec: ModuleSpec | None, target: str) -> tuple[ModuleType, CodeType]:
     get_code = getattr(spec and spec.loader, "get_code", None)
@@ -58,8 +61,15 @@ def _cache_new_threads() -> None:
 
 
 def _report(cache: Cache, process: int) -> None:
-    if os.getpid() == process:
-        print(cache.report(), end="", file=sys.stderr)
+    if os.getpid() != process:
+        return
+    print(cache.report(), end="", file=sys.stderr)
+    if any(name.endswith(_WORKER_STARTERS) for name in list(sys.modules)):
+        print(
+            "ebbpool: workers that spawn, forkserver or joblib started were not cached. "
+            "To cover them, use: ebbpool run python ...",
+            file=sys.stderr,
+        )
 
 
 def main() -> None:

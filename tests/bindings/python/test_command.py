@@ -1,6 +1,11 @@
+import json
 import os
+import platform
 import subprocess
 import sys
+import sysconfig
+
+import pytest
 
 SCRIPT = """
 import sys, threading
@@ -71,3 +76,31 @@ def test_program_sees_what_python_would_show_it(tmp_path, monkeypatch):
         assert result.stdout == subprocess.check_output([sys.executable, *arguments], text=True)
         assert result.stderr.startswith("ebbpool: cache")
         assert result.stderr.count("\n") == 3
+
+
+WORKERS = """
+import multiprocessing, sys
+import numpy as np
+
+if __name__ == "__main__":
+    worker = multiprocessing.get_context(sys.argv[1]).Process(target=np.ones, args=(1 << 20,))
+    worker.start()
+    worker.join()
+"""
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
+def test_it_says_when_workers_were_not_cached(tmp_path, method):
+    (tmp_path / "workers.py").write_text(WORKERS)
+    result = run(tmp_path / "workers.py", method)
+    assert ("use: ebbpool run python" in result.stderr) == (method != "fork")
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="ebbpool run needs glibc")
+def test_the_installed_command_serves_a_spawned_worker(tmp_path):
+    (tmp_path / "workers.py").write_text(WORKERS)
+    ebbpool = os.path.join(sysconfig.get_path("scripts"), "ebbpool")
+    command = [ebbpool, "run", sys.executable, tmp_path / "workers.py", "spawn"]
+    environment = os.environ | {"EBB_REPORT": "json"}
+    reports = subprocess.run(command, capture_output=True, env=environment, check=True).stderr
+    assert max(json.loads(line)["peak_bytes"] for line in reports.splitlines()) > 8 << 20
