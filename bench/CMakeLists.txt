@@ -8,12 +8,13 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 find_package(ebbpool REQUIRED)
 find_package(Threads REQUIRED)
+find_program(EBBPOOL_COMMAND ebbpool REQUIRED)
 include(../cmake/warnings.cmake)
 include(../cmake/find_vendors.cmake)
 
 add_executable(bench
     main.c race.c scope.c scaling.c loops.c footprint.c holding.c kernels.c fusion.c groups.c launches.c
-    operations.c small_programs.c views.c native.c solver.c wrapping.c
+    operations.c small_programs.c views.c native.c solver.c wrapping.c programs.c
     cuda.c cuda_driver.c cuda_kernels.c cuda_fusion.c cuda_operations.c
     checking.c cache.c neighbour.c numpy.c languages.c containers.cpp
     ../examples/heat.c ../tests/support/footprint.c ../tests/support/programs.c ../tests/support/sequences.c)
@@ -21,7 +22,7 @@ set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-
 set_source_files_properties(fusion.c groups.c small_programs.c PROPERTIES COMPILE_OPTIONS -march=native)
 target_include_directories(bench PRIVATE . ../examples ../tests)
 target_compile_definitions(bench PRIVATE _GNU_SOURCE BENCH_FOLDER="${PROJECT_SOURCE_DIR}"
-    BUILD_FOLDER="${PROJECT_BINARY_DIR}")
+    BUILD_FOLDER="${PROJECT_BINARY_DIR}" EBBPOOL_COMMAND="${EBBPOOL_COMMAND}")
 # At a few nanoseconds a call, where a function happens to start would decide the race.
 target_compile_options(bench PRIVATE ${ebb_warnings} -falign-functions=64)
 target_link_libraries(bench PRIVATE ebbpool::ebbpool Threads::Threads m ${CMAKE_DL_LIBS})
@@ -32,6 +33,10 @@ foreach(step plain scopes fused device)
     target_compile_options(porting_${step} PRIVATE -fopenmp-simd -march=native)
     target_link_libraries(porting_${step} PRIVATE ebbpool::ebbpool m)
 endforeach()
+
+add_executable(lattice programs/lattice.c)
+target_compile_options(lattice PRIVATE -march=native)
+add_executable(words programs/words.cpp)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 target_link_libraries(bench PRIVATE OpenMP::OpenMP_C)
@@ -55,6 +60,7 @@ endif()
 
 if(TARGET ebbpool::fortran)
     enable_language(Fortran)
+    add_executable(shallow_water programs/shallow_water.f90)
     target_sources(bench PRIVATE temporaries.f90)
     target_compile_definitions(bench PRIVATE HAVE_FORTRAN)
     target_link_libraries(bench PRIVATE ebbpool::fortran)

@@ -139,6 +139,8 @@ void bench_cpp(void);
 void bench_fortran(void);
 void bench_scope(void);
 void bench_scaling(void);
+void bench_programs(void);
+void bench_packaged_programs(void);
 void bench_loops(void);
 void bench_footprint(void);
 void bench_holding(void);

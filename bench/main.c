@@ -62,6 +62,8 @@ static const struct {
     const char *name;
     void (*run)(void);
 } groups[] = {
+    {"programs", bench_programs},
+    {"packaged-programs", bench_packaged_programs},
     {"scope", bench_scope},
     {"scaling", bench_scaling},
     {"loops", bench_loops},

@@ -79,20 +79,20 @@ static void compare_work(const char *title, void (*pass)(size_t)) {
     }
 }
 
-static result time_example(const char *environment, const char *step, const char *device,
-                           size_t side) {
-    result taken = result_of_command("%s '%s/porting_%s' %s %zu 200 2>&1", environment,
-                                     BUILD_FOLDER, step, device, side);
+static result time_example(const char *prefix, const char *step, const char *device, size_t side) {
+    result taken = result_of_command("%s '%s/porting_%s' %s %zu 200 2>&1", prefix, BUILD_FOLDER,
+                                     step, device, side);
     return (result){1e3 * taken.nanoseconds, NAN}; /* It prints microseconds, and no faults. */
 }
 
-#define EXAMPLE(name, environment, step, device)              \
-    static result name(size_t side) {                         \
-        return time_example(environment, step, device, side); \
+#define EXAMPLE(name, prefix, step, device)              \
+    static result name(size_t side) {                    \
+        return time_example(prefix, step, device, side); \
     }
 
 EXAMPLE(plain, "", "plain", "cpu")
 EXAMPLE(plain_with_tcmalloc, "LD_PRELOAD=" TCMALLOC, "plain", "cpu")
+EXAMPLE(plain_served, "'" EBBPOOL_COMMAND "' run", "plain", "cpu")
 EXAMPLE(scopes, "", "scopes", "cpu")
 EXAMPLE(fused, "", "fused", "cpu")
 EXAMPLE(on_opencl, "", "device", "opencl")
@@ -101,6 +101,7 @@ static void compare_steps(void) {
     static const contender field[] = {
         {"plain C", .measure = plain},
         {"plain C, tcmalloc preloaded", .measure = plain_with_tcmalloc},
+        {"plain C, under ebbpool run", .measure = plain_served},
         {"with scopes", .measure = scopes},
         {"one kernel on wrapped fields", .measure = fused},
         {"the kernel on OpenCL", .measure = on_opencl},
