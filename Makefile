@@ -6,7 +6,7 @@ CTEST_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure libraries demo test test-python numpy-check cross-check gpu-check
+.PHONY: all configure libraries demo test test-python numpy-check torch-check cross-check gpu-check
 .PHONY: install package bench bench-program chart reference lint format clean
 
 all: configure
@@ -17,8 +17,8 @@ configure:
 		-DCMAKE_TARGET_MESSAGES=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_FLAGS)
 
 demo: configure
-	@cmake --build $(BUILD) --parallel $(JOBS) --target demo
-	@$(BUILD)/examples/demo
+	@cmake --build $(BUILD) --parallel $(JOBS) --target tour
+	@examples/porting/tour.sh $(BUILD)
 
 test: all
 	@NO_SKIP=$(NO_SKIP) scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_FLAGS)
@@ -26,8 +26,8 @@ test: all
 test-python:
 	@NO_SKIP=$(NO_SKIP) scripts/python.sh $(BUILD) test
 
-numpy-check:
-	@scripts/python.sh $(BUILD) numpy-check
+numpy-check torch-check:
+	@scripts/python.sh $(BUILD) $@
 
 cross-check:
 	@scripts/cross.sh $(BUILD)/cross macos
@@ -51,8 +51,8 @@ bench-program:
 	@cmake --build $(BUILD)/bench --parallel $(JOBS) >/dev/null
 
 bench: bench-program
-	@$(if $(filter numpy gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
-	@BENCH_PYTHON=$(BUILD)/venv/bin/python $(BUILD)/bench/bench $(ONLY)
+	@$(if $(filter packaged-programs numpy gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
+	@BENCH_PYTHON=$(abspath $(BUILD))/venv/bin/python $(BUILD)/bench/bench $(ONLY)
 
 chart: bench-program
 	@$(BUILD)/bench/bench scope loops | tee $(BUILD)/chart.txt

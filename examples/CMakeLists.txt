@@ -1,21 +1,27 @@
 add_compile_definitions(_POSIX_C_SOURCE=200809L _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings})
+
+# The assembler finds a kernel file on the include path.
+include_directories(.)
+
+# What `make demo` runs.
+foreach(step plain scopes fused)
+    add_executable(porting_${step} porting/${step}.c)
+    target_compile_options(porting_${step} PRIVATE -fopenmp-simd -g)
+    target_link_libraries(porting_${step} ebbpool_core)
+endforeach()
+add_custom_target(tour DEPENDS ebbpool_command porting_plain porting_scopes porting_fused)
+
 link_libraries(ebbpool::ebbpool m)
 
 add_executable(demo demo.c heat.c product.c)
 add_executable(devices devices.c)
-
-# The assembler finds a kernel file on the include path.
-include_directories(.)
 add_executable(adapt adapt.c)
 add_executable(cg cg.c)
 add_executable(stencil stencil.c)
 add_executable(training_loop training_loop.c)
 
-foreach(step plain scopes fused device)
-    add_executable(porting_${step} porting/${step}.c)
-    target_compile_options(porting_${step} PRIVATE -fopenmp-simd)
-endforeach()
+add_executable(porting_device porting/device.c)
 
 set(ebb_gallery argmax deposit fused_cg histogram matmul softmax transpose)
 set(ebb_gallery ${ebb_gallery} PARENT_SCOPE)
