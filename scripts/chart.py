@@ -1,4 +1,4 @@
-"""Draws the README's chart, from the benchmark's output on standard input, into the given file."""
+"""Draws the manual's chart, from the benchmark's output on standard input, into the given file."""
 
 import re
 import sys

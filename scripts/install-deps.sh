@@ -6,6 +6,8 @@ cd "$(dirname "$0")/.."
 [ $# -gt 0 ] || set -- test lint cross bench
 
 packages="gcc make cmake"
+allocators="libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2"
+programs="octave xtb"
 conda_packages=
 needs_cuda_header=false
 for group in "$@"; do
@@ -15,13 +17,14 @@ for group in "$@"; do
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind locales"
         packages="$packages libopenblas-dev libclblast-dev valgrind gfortran libopenmpi-dev openmpi-bin"
         packages="$packages libeigen3-dev libtrilinos-kokkos-dev"
+        packages="$packages $allocators $programs chromium"
         conda_packages="clang-23 python-freethreading dlpack"
         [ "$(uname -m)" != x86_64 ] || conda_packages="$conda_packages intel-opencl-rt"
         needs_cuda_header=true
         ;;
     lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck gfortran libopenmpi-dev pkg-config python3-dev python3-venv" ;;
     cross) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user musl-tools python3-pip" ;;
-    bench) packages="$packages libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2 g++ gfortran libopenblas-dev python3-dev python3-venv" ;;
+    bench) packages="$packages $allocators $programs g++ gfortran libopenblas-dev python3-dev python3-venv" ;;
     *)
         echo "There is no group \"$group\". Choose from: test lint cross bench" >&2
         exit 2

@@ -4,8 +4,9 @@
 #   lint         ruff and mypy
 #   test         builds an sdist, and a wheel from that. Tests what a git URL and the wheel install,
 #                then the example extension, the wheel with NumPy 1.26, and the sdist with free-threaded Python.
-#   chart        draws the README's chart from the benchmark's output on standard input
-#   numpy-check  runs part of NumPy's own suite with and without the cache, and compares
+#   chart        draws the manual's chart from the benchmark's output on standard input
+#   numpy-check  runs part of NumPy's own suite alone, cached and under `ebbpool run`, and compares
+#   torch-check  trains with PyTorch alone and under `ebbpool run`, and compares. It installs gigabytes.
 set -eu
 cd "$(dirname "$0")/.."
 root=$PWD
@@ -45,7 +46,7 @@ skip() {
 # Prints each test's outcome, in order of name.
 numpy_outcomes() {
     cd "$work"
-    ("$python" "$@" -m pytest -v -p no:cacheprovider -m 'not slow' --pyargs \
+    ("$@" -m pytest -v -p no:cacheprovider -m 'not slow' --pyargs \
         numpy._core.tests.test_multiarray numpy._core.tests.test_numeric numpy._core.tests.test_umath || true) |
         sed -En 's/^(.*::.* (PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)).*/\1/p' | sed -E 's/0x[0-9a-f]+//g' | sort
 }
@@ -91,15 +92,25 @@ chart)
 numpy-check)
     pip_install pytest hypothesis
     install_package .
-    numpy_outcomes >"$work/stock"
-    numpy_outcomes -m ebbpool >"$work/cached"
+    numpy_outcomes "$python" >"$work/stock"
+    numpy_outcomes "$python" -m ebbpool >"$work/cached"
+    numpy_outcomes "$venv/bin/ebbpool" run "$python" >"$work/served"
     diff "$work/stock" "$work/cached"
+    diff "$work/stock" "$work/served"
     grep -q PASSED "$work/cached"
     echo "The same outcomes with and without the cache:"
     awk '{ print $NF }' "$work/cached" | sort | uniq -c
     ;;
+torch-check)
+    pip_install torch
+    install_package .
+    "$python" bench/programs/train.py >"$work/stock"
+    "$venv/bin/ebbpool" run --report "$python" bench/programs/train.py >"$work/served"
+    diff "$work/stock" "$work/served"
+    echo "The same $(grep -c . "$work/served") losses with and without the cache."
+    ;;
 *)
-    echo "There is no job \"$2\". Choose from: install lint test chart numpy-check" >&2
+    echo "There is no job \"$2\". Choose from: install lint test chart numpy-check torch-check" >&2
     exit 2
     ;;
 esac

@@ -125,6 +125,7 @@ else()
 endif()
 add_test_program(backends/metal ebbpool::ebbpool ${CMAKE_DL_LIBS})
 include(packaging/loading.cmake)
+include(command/command.cmake)
 if(CMAKE_CROSSCOMPILING) # The rest needs this machine's drivers and tools.
     return()
 endif()

@@ -1,0 +1,121 @@
+"""ebbpool profile, on programs whose answers are known."""
+
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+
+from support import PATTERNS, SOURCES, Case, ebbpool
+
+MIB = 1 << 20
+PAGE = os.sysconf("SC_PAGE_SIZE")
+
+
+def label_of(site):
+    """The word in the "site" comment on its line."""
+    line = Path(site["file"]).read_text().splitlines()[site["line"] - 1]
+    return re.search(r"site: (\w+)", line)[1]
+
+
+def ranking(profile):
+    ours = [site for site in profile["sites"] if site["bytes"] > MIB]
+    return [(label_of(site), site["advice"]) for site in ours]
+
+
+class Profile(Case):
+    def test_nested_lifetimes_get_a_scope_in_order_of_cost(self):
+        found = self.profile(PATTERNS, "nested")
+        expected = [("heavier", "scope"), ("lighter", "scope"), ("once", "leave")]
+        self.assertEqual(ranking(found), expected)
+        top = found["sites"][0]
+        self.assertEqual((top["function"], top["calls"]), ("nested", 24))
+        self.assertEqual((top["bytes"], found["peak_bytes"]), (24 * 33 * MIB, 99 * MIB))
+        self.assertLessEqual(
+            sum(site["page_faults"] for site in found["sites"]), found["page_faults"]
+        )
+        if found["page_faults"] > 24 * 4 * MIB / PAGE:  # Else the system gave huge pages.
+            self.assertAlmostEqual(top["page_faults"], 24 * 4 * MIB / PAGE, delta=50)
+        self.assertTrue(found["will_help"])
+        self.assertRegex(self.result.stderr, r"24 +792 MiB .* scope +patterns.c:\d+ in nested\n")
+        self.assertRegex(self.result.stderr, r"page faults took about \d+%")
+
+    def test_lifetimes_that_overlap_or_cross_threads_get_the_cache(self):
+        self.assertEqual(
+            ranking(self.profile(PATTERNS, "chained")), [("next", "cache"), ("work", "scope")]
+        )
+        self.assertEqual(ranking(self.profile(PATTERNS, "handed_over")), [("handed", "cache")])
+
+    def test_cpp_sites_are_the_users_lines_with_and_without_inlining(self):
+        for level in ("-O0", "-O2"):
+            found = self.profile(self.build("containers.cpp", "-g", level))
+            self.assertEqual(ranking(found), [("vector", "scope"), ("history", "cache")])
+            self.assertIn("smooth", found["sites"][0]["function"])
+
+    def test_a_hidden_fortran_temporary_is_found(self):
+        found = self.profile(self.build("temporaries.f90", "-g", "-O2"))
+        self.assertEqual(ranking(found), [("hidden", "scope"), ("field", "leave")])
+
+    def test_it_says_when_ebbpool_will_not_help(self):
+        found = self.profile(PATTERNS, "warm")
+        self.assertEqual((ranking(found), found["will_help"]), ([("warm", "leave")], False))
+        self.assertEqual(found["sites"][0]["calls"], 1000000)
+        self.assertIn("ebbpool will not help", self.result.stderr)
+        self.assertEqual(self.profile(PATTERNS, "small")["sites"], [])
+        self.assertRegex(self.result.stderr, "(?s)no allocations of 32 KiB.*will not help")
+
+    def test_a_wrapper_can_be_named(self):
+        self.assertEqual(ranking(self.profile(PATTERNS, "wrapped")), [("obtain", "scope")])
+        found = self.profile("--skip=other", "--skip=obtain", PATTERNS, "wrapped")
+        self.assertEqual(ranking(found), [("caller", "scope")])
+
+    def test_children_are_added_up_and_a_crash_loses_nothing(self):
+        self.assertEqual(self.profile(PATTERNS, "forked")["sites"][0]["calls"], 48)
+        found = self.profile("sh", "-c", '"$0" nested; "$0" nested; true', PATTERNS)
+        self.assertEqual(found["sites"][0]["calls"], 48)
+        self.assertEqual(found["timeline"][-1]["live_bytes"], 0)
+        found = self.profile(PATTERNS, "crash", status=-signal.SIGABRT)
+        self.assertEqual((found["signal"], ranking(found)[0]), (6, ("heavier", "scope")))
+
+    def test_without_symbols_a_site_is_a_module_and_an_offset(self):
+        top = self.profile(PATTERNS, "chained")["sites"][0]
+        without_tool = self.profile(PATTERNS, "chained", PATH="/nowhere")["sites"][0]
+        stripped = self.folder / "stripped"
+        shutil.copy(PATTERNS, stripped)
+        self.assertEqual(os.system(f"strip {stripped}"), 0)
+        for site in (without_tool, self.profile(stripped, "chained")["sites"][0]):
+            self.assertEqual((site["file"], site["function"]), (None, None))
+            self.assertEqual((site["offset"], site["advice"]), (top["offset"], "cache"))
+        self.assertIn(f"stripped+{top['offset']:#x}\n", self.result.stderr)
+
+    def test_its_memory_does_not_grow_with_the_run(self):
+        script = """
+import resource
+def peak(passes):
+    for size in range(passes):
+        bytes(40000 + size % 1000)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(-peak(20000) + peak(1000000))"""
+        found = self.profile("python3", "-c", script)
+        self.assertLess(int(self.result.stdout), 1024)
+        self.assertGreater(sum(site["calls"] for site in found["sites"]), 1020000)
+        self.assertLess(len(found["timeline"]), 512)
+
+    def test_names_stay_text(self):
+        name = '<b>"\\\x1b[31m&amp;é'
+        source = shutil.copy(SOURCES / "patterns.c", self.folder / f"{name}.c")
+        program = self.build(source, "-g", name=name)
+        found = self.profile(program, "nested", "\udcff\n")
+        self.assertEqual(found["command"], [str(program), "nested", "\xff\n"])
+        self.assertEqual(found["sites"][0]["file"], str(source))
+        self.assertNotIn("\x1b", self.result.stderr)
+
+    def test_an_old_file_stays_unless_there_is_a_profile_and_a_full_disk_is_reported(self):
+        old = self.folder / "old.json"
+        old.write_text("old")
+        ebbpool("profile", "--json", old, "no-such-program")
+        static = ebbpool("profile", "--json", old, self.build("patterns.c", "-static"), "small")
+        self.assertEqual((old.read_text(), static.returncode), ("old", 125))
+        result = ebbpool("profile", "--html=/dev/full", PATTERNS, "small")
+        self.assert_ends(result, 125, "done\n")
+        self.assertIn("cannot write /dev/full", result.stderr)
