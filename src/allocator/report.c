@@ -6,6 +6,7 @@
 #include "base/os.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
@@ -96,6 +97,13 @@ ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE
     if (format != EBB_FORMAT_TEXT && format != EBB_FORMAT_JSON)
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "%d is not a format. Pass EBB_FORMAT_TEXT or EBB_FORMAT_JSON", (int)format);
-    print_in(summary, format, file);
+    /* In one write, so that the reports of processes that share stderr do not mix. */
+    char *text = NULL;
+    size_t length;
+    FILE *buffer = open_memstream(&text, &length);
+    print_in(summary, format, buffer ? buffer : file);
+    if (buffer && fclose(buffer) == 0 && text)
+        fputs(text, file);
+    free(text);
     return ebb_check_written(file);
 }
