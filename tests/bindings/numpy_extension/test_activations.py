@@ -33,7 +33,7 @@ def read_only(array):
         (read_only, "read-only"),
         (lambda a: a[::-1], "negative stride"),
         (lambda a: a.astype(np.float64), "f64"),
-        (lambda a: a[0], r"f32\[10\]"),
+        (lambda a: a[0], "x has rank 1, and is declared with rank 2"),
         (lambda a: np.lib.stride_tricks.as_strided(a, (5, 5), (4, 4)), "run into each other"),
         (lambda a: np.frombuffer(a, np.float32, 4, offset=1).reshape(2, 2), "misaligned"),
     ],
