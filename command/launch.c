@@ -36,6 +36,7 @@ static bool can_be_run(const char *path) {
 }
 
 static char *search_path_for(const char *name) {
+    const bool is_here = access(name, F_OK) == 0;
     const char *folders = getenv("PATH");
     for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
         int length = (int)strcspn(folders, ":");
@@ -46,8 +47,7 @@ static char *search_path_for(const char *name) {
         folders += length;
         if (!*folders)
             fail(EXIT_NOT_FOUND, "cannot find \"%s\" on the PATH%s%s", name,
-                 can_be_run(name) ? ". For the one in this folder, write ./" : "",
-                 can_be_run(name) ? name : "");
+                 is_here ? ". For the one in this folder, write ./" : "", is_here ? name : "");
     }
 }
 
@@ -60,7 +60,10 @@ program find_program(int argc, char **argv) {
     if (access(path, F_OK) != 0)
         fail(EXIT_NOT_FOUND, "cannot find %s: %s", path, strerror(errno));
     if (!can_be_run(path))
-        fail(EXIT_CANNOT_RUN, "cannot run %s: it is not an executable file", path);
+        fail(
+            EXIT_CANNOT_RUN,
+            "cannot run %s: it is not an executable file. For a script, name its interpreter first",
+            path);
     return (program){argv + optind, path, obstacle_to_preloading(path)};
 }
 
@@ -94,6 +97,7 @@ void exec_with(const char *library, const program *target) {
     snprintf(process, sizeof process, "%d", getpid());
     set_variable(FIRST_PROCESS_VARIABLE, process);
     preload(library);
+    prepend("ASAN_OPTIONS", ASAN_BEHIND_A_PRELOAD);
     execvp(target->path, target->arguments);
     if (errno == ENOENT)
         fail(EXIT_CANNOT_RUN, "cannot run %s: its interpreter is missing", target->path);

@@ -14,6 +14,10 @@
 /* The path of the file that holds a profile's tallies. */
 #define TALLIES_VARIABLE "EBB_INTERNAL_TALLIES"
 
+/* ASan would refuse to start behind a preloaded library, though ours pass every call on to it. This
+ * is both in its variable and in its defaults, since a program may set either for itself. */
+#define ASAN_BEHIND_A_PRELOAD "verify_asan_link_order=0"
+
 /* The C library's own requests stay under this while it holds locks that the cache may need. */
 #define LEAST_THRESHOLD (4 * EBB_KIB)
 

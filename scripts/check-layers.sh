@@ -26,7 +26,7 @@ allowed() {
     bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp ebbpool/internal/allocators.hpp' ;;
     bindings/*) echo 'ebbpool.h' ;;
     command | command/preload | command/profile)
-        echo "ebbpool.h ebbpool/cache.h base . ${1#command/} cache/lock.h cache/registry.h"
+        echo "ebbpool.h ebbpool/cache.h base . ${1#command/} cache/lock.h"
         ;;
     examples) echo 'ebbpool .' ;;
     examples/*) echo "ebbpool.h ebbpool ${1#examples/}" ;;

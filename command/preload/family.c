@@ -23,8 +23,9 @@ static void free_nothing(void *null) {
 
 malloc_family next = {.free = free_nothing};
 
-/* 0 until `next` is known, which sends the first request the slow way. */
+/* 0 until `next` is known, and then SIZE_MAX until the library has started. */
 static size_t threshold;
+static bool has_started;
 static _Thread_local bool is_inside;
 
 #define FIND_NEXT(name) next.name = __extension__(__typeof__(next.name)) dlsym(RTLD_NEXT, #name)
@@ -94,14 +95,14 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
     knows_next();
     usual_allocator usual = find_usual_allocator();
     threshold = large_start(&usual);
+    has_started = true;
     errno = 0;
 }
 
-/* ASan would refuse to start behind any preloaded library. This one passes every call on to it. */
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 EXPORTED const char *__asan_default_options(void);
 const char *__asan_default_options(void) {
-    return "verify_asan_link_order=0";
+    return ASAN_BEHIND_A_PRELOAD;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -149,17 +150,31 @@ static void *leave_with(void *memory, size_t size, int old_errno) {
 
 /* The family. */
 
+/* What this thread may still ask of `next` before a call goes the slow way. At most the threshold.
+ */
+static _Thread_local size_t small_budget;
+
 SLOW static void *malloc_slowly(size_t size) {
     if (!knows_next())
         return NULL;
-    if (!is_large_request(size))
-        return next.malloc(size);
-    int old_errno = enter();
-    return leave_with(large_malloc(size), size, old_errno);
+    if (is_large_request(size)) {
+        int old_errno = enter();
+        return leave_with(large_malloc(size), size, old_errno);
+    }
+    if (has_started && !is_inside && !large_is_busy()) {
+        int old_errno = enter();
+        large_note_small_ones();
+        leave(old_errno);
+        small_budget = threshold;
+    }
+    return next.malloc(size);
 }
 
 EXPORTED void *malloc(size_t size) {
-    return size < threshold ? next.malloc(size) : malloc_slowly(size);
+    if (size >= small_budget)
+        return malloc_slowly(size);
+    small_budget -= size;
+    return next.malloc(size);
 }
 
 SLOW static void free_slowly(void *memory) {

@@ -2,7 +2,7 @@
  * the *next* allocator, which is the one that the program would have had. It gives the rest to the
  * functions below, which run.c and profile.c each define in their own way.
  *
- * C++'s new and Fortran's allocate call this family, so they need nothing of their own. */
+ * Fortran's allocate calls this family, and so does C++'s new unless an allocator replaces it. */
 #ifndef EBB_PRELOAD_FAMILY_H
 #define EBB_PRELOAD_FAMILY_H
 
@@ -52,6 +52,9 @@ bool may_be_large(void *memory);
 void large_free(void *memory);
 size_t large_usable_size(void *memory);
 void large_trim(void);
+
+/* Called each time that a thread's small mallocs have come to the threshold. */
+void large_note_small_ones(void);
 
 /* Whether this thread's requests must go to `next` for now. */
 bool large_is_busy(void);

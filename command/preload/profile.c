@@ -32,6 +32,8 @@ size_t large_start(const usual_allocator *usual) {
         explain_once(usual, "its allocations cannot be profiled");
         return SIZE_MAX;
     }
+    if (usual->file)
+        explain_once(usual, "the profile may lack what C++'s new allocates");
     if (!ledger_open(mapped))
         return SIZE_MAX;
     shared = mapped;
@@ -84,6 +86,9 @@ size_t large_usable_size(void *memory) {
 }
 
 void large_trim(void) {
+}
+
+void large_note_small_ones(void) {
 }
 
 bool large_is_busy(void) {

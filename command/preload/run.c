@@ -2,7 +2,6 @@
  * never mixes with a libebbpool that the program links. */
 #include "base/text.h"
 #include "cache/lock.h"
-#include "cache/registry.h"
 #include "preload/family.h"
 #include "variables.h"
 
@@ -15,7 +14,12 @@
 #define KEPT_BY_GLIBC (64 << 20)
 #define LEAST_MAPPED_BY_GLIBC (32 << 20)
 
+/* The step in which the cache makes way for glibc's heap. */
+#define HEAP_STEP (4 * EBB_MIB)
+
 static size_t limit;
+static size_t idle_cap;
+static _Atomic(ebb_cache *) opened;
 
 static void complain(const char *consequence) {
     dprintf(STDERR_FILENO, "ebbpool: %s. %s\n", ebb_last_error(), consequence);
@@ -39,8 +43,11 @@ size_t large_start(const usual_allocator *usual) {
 
 static void open_cache(void) {
     ebb_cache *cache = ebb_global_cache("cpu");
-    if (cache && ebb_cache_set_limit(cache, limit) == EBB_OK)
+    if (cache && ebb_cache_set_limit(cache, limit) == EBB_OK) {
+        idle_cap = cache->core.policy.idle_bytes;
+        opened = cache;
         return;
+    }
     complain("This process runs without the cache");
     ebb_mixed_set_threshold(SIZE_MAX);
 }
@@ -52,40 +59,41 @@ static void prepare(void) {
 }
 
 /* A program says only that it is out of memory, which under a limit would mislead. */
-static void *explained(void *memory) {
+static void *explained(void *memory, size_t size) {
     static atomic_bool has_explained;
     if (!memory && limit != EBB_NO_LIMIT && !atomic_exchange(&has_explained, true))
-        dprintf(STDERR_FILENO, "ebbpool: a request was refused, with --limit at %s and %s in use\n",
-                ebb_bytes_text(limit).chars,
-                ebb_bytes_text(ebb_cache_stat(ebb_registry_host_global, EBB_STAT_USED)).chars);
+        dprintf(STDERR_FILENO,
+                "ebbpool: a request for %s was refused, with --limit at %s and %s in use\n",
+                ebb_bytes_text(size).chars, ebb_bytes_text(limit).chars,
+                ebb_bytes_text(ebb_cache_stat(opened, EBB_STAT_USED)).chars);
     return memory;
 }
 
 void *large_malloc(size_t size) {
     prepare();
-    return explained(ebb_mixed_malloc(size));
+    return explained(ebb_mixed_malloc(size), size);
 }
 
 void *large_calloc(size_t size) {
     prepare();
-    return explained(ebb_mixed_calloc(1, size));
+    return explained(ebb_mixed_calloc(1, size), size);
 }
 
 void *large_aligned_alloc(size_t alignment, size_t size) {
     prepare();
-    return explained(ebb_mixed_aligned_alloc(alignment, size));
+    return explained(ebb_mixed_aligned_alloc(alignment, size), size);
 }
 
 void *large_realloc(void *memory, size_t size) {
     prepare();
     if (size > 0)
-        return explained(ebb_mixed_realloc(memory, size));
+        return explained(ebb_mixed_realloc(memory, size), size);
     large_free(memory); /* As glibc does. */
     return NULL;
 }
 
 bool may_be_large(void *memory) {
-    return ebb_cache_owns(ebb_registry_host_global, memory);
+    return ebb_cache_owns(opened, memory);
 }
 
 void large_free(void *memory) {
@@ -97,8 +105,24 @@ size_t large_usable_size(void *memory) {
 }
 
 void large_trim(void) {
-    if (ebb_registry_host_global && ebb_cache_trim(ebb_registry_host_global) != EBB_OK)
+    if (opened && ebb_cache_trim(opened) != EBB_OK)
         ebb_raise();
+}
+
+/* glibc cannot use the cache's idle memory. So as its main heap grows, the cache gives back as
+ * much, and the process holds the larger of the two peaks, and not their sum. */
+void large_note_small_ones(void) {
+    static _Atomic uintptr_t known_end = UINTPTR_MAX;
+    const uintptr_t end = (uintptr_t)sbrk(0);
+    uintptr_t known = known_end;
+    if (end - known < HEAP_STEP || !atomic_compare_exchange_strong(&known_end, &known, end))
+        return;
+    if (end < known || !opened)
+        return;
+    size_t idle =
+        ebb_beyond(ebb_cache_stat(opened, EBB_STAT_HELD), ebb_cache_stat(opened, EBB_STAT_USED));
+    ebb_cache_set_idle_bytes(opened, ebb_smaller(ebb_beyond(idle, end - known), idle_cap));
+    ebb_cache_set_idle_bytes(opened, idle_cap);
 }
 
 /* The report at exit prints under the cache's lock, and stdio may allocate a buffer. */

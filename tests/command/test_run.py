@@ -1,6 +1,7 @@
 """ebbpool run, measured from outside."""
 
 import json
+import os
 import resource
 import signal
 
@@ -31,6 +32,12 @@ class Run(Case):
                 with open("/sys/kernel/mm/transparent_hugepage/enabled") as setting:
                     if "[always]" not in setting.read():  # Then both have few faults.
                         self.assertLess(faults_served, faults_alone / 3)
+
+    def test_the_cache_makes_way_for_small_allocations(self):
+        process = os.posix_spawn(EBBPOOL, [EBBPOOL, "run", PATTERNS, "phases"], os.environ)
+        _, status, usage = os.wait4(process, 0)
+        self.assertEqual(status, 0)
+        self.assertLess(usage.ru_maxrss * 1024, 135e6)  # Of which 100e6 are live.
 
     def test_report_and_threshold(self):
         result = ebbpool("run", PATTERNS, "nested", EBB_REPORT="json")

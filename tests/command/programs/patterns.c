@@ -1,5 +1,10 @@
 /* Ways to allocate whose profiles are known. Each line that a test looks for has a "site" comment.
  * The argument names the pattern. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#endif
+
+#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,15 +107,84 @@ NOINLINE static void forked(void) {
     }
 }
 
+NOINLINE static void stage(void) {
+    free(used(malloc(LARGE), 4 * WRITTEN)); /* site: stage */
+}
+
+NOINLINE static void staged(void) {
+    stage(), stage(), stage(), stage(), stage(), stage(), stage(), stage();
+}
+
+static void *small_blocks[10000];
+
+NOINLINE static void churn(void) {
+    for (size_t i = 0; i < sizeof small_blocks / sizeof *small_blocks; i++)
+        small_blocks[i] = used(malloc(10000), 10000);
+    for (size_t i = 0; i < sizeof small_blocks / sizeof *small_blocks; i++)
+        free(small_blocks[i]);
+}
+
+/* The program needs 100 MB at any one time. */
+NOINLINE static void phases(void) {
+    for (int pass = 0; pass < 3; pass++) {
+        free(used(malloc(100000000), 100000000));
+        churn();
+    }
+}
+
+NOINLINE static void churned(void) {
+    for (int pass = 0; pass < 5; pass++)
+        churn();
+}
+
+static int hold_the_loader(struct dl_phdr_info *module, size_t size, void *barrier) {
+    (void)module, (void)size;
+    pthread_barrier_wait(barrier);
+    pthread_barrier_wait(barrier);
+    return 1;
+}
+
+static void *list_modules(void *barrier) {
+    dl_iterate_phdr(hold_the_loader, barrier);
+    return NULL;
+}
+
+/* The child inherits the loader's lock from a thread that it does not have. */
+NOINLINE static void forked_in_loader(void) {
+    pthread_barrier_t barrier;
+    pthread_t thread;
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&thread, NULL, list_modules, &barrier);
+    pthread_barrier_wait(&barrier);
+    if (fork() == 0) {
+        alarm(60);
+        stage();
+        _exit(0);
+    }
+    pthread_barrier_wait(&barrier);
+    pthread_join(thread, NULL);
+    waitpid(-1, NULL, 0);
+}
+
 /* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } patterns[] = {{"nested", nested},   {"chained", chained}, {"handed_over", handed_over},
-                    {"wrapped", wrapped}, {"warm", warm},       {"small", small},
-                    {"overrun", overrun}, {"crash", crash},     {"forked", forked}};
+    } patterns[] = {{"nested", nested},
+                    {"chained", chained},
+                    {"handed_over", handed_over},
+                    {"wrapped", wrapped},
+                    {"warm", warm},
+                    {"small", small},
+                    {"overrun", overrun},
+                    {"crash", crash},
+                    {"forked", forked},
+                    {"staged", staged},
+                    {"phases", phases},
+                    {"churned", churned},
+                    {"forked_in_loader", forked_in_loader}};
     for (size_t i = 0; argc > 1 && i < sizeof patterns / sizeof *patterns; i++) {
         if (strcmp(argv[1], patterns[i].name) == 0) {
             patterns[i].run();
