@@ -65,12 +65,14 @@ static void check_writable(const char *path) {
 
 /* The program's processes open it by way of /proc, so there is no file to leave behind. */
 static tallies *create_tallies(size_t threshold) {
+    sighandler_t old_handler = signal(SIGXFSZ, SIG_IGN); /* So that `ulimit -f` gives an error. */
     int file = memfd_create("ebbpool profile", MFD_CLOEXEC);
     tallies *shared = file >= 0 && ftruncate(file, sizeof *shared) == 0
                           ? mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                           : MAP_FAILED;
     if (shared == MAP_FAILED)
         fail(EXIT_MISTAKE, "cannot share memory with the program: %s", strerror(errno));
+    signal(SIGXFSZ, old_handler);
     shared->threshold = threshold;
     char *path = formatted("/proc/%d/fd/%d", getpid(), file);
     set_variable(TALLIES_VARIABLE, path);

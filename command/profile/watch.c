@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -33,11 +34,11 @@ static sample take_sample(tallies *shared, double seconds) {
         int id = each->id;
         if (id <= 0)
             continue;
-        bool has_ended = kill(id, 0) != 0 && errno == ESRCH;
-        uint64_t live_bytes = has_ended ? 0 : each->live_bytes;
+        bool is_gone = kill(id, 0) != 0 && errno == ESRCH;
+        uint64_t live_bytes = is_gone ? 0 : each->live_bytes;
         taken.live_bytes += live_bytes;
         taken.peak_bytes += ebb_larger(atomic_exchange(&each->peak_bytes, live_bytes), live_bytes);
-        if (has_ended)
+        if (is_gone)
             atomic_compare_exchange_strong(&each->id, &id, 0);
     }
     return taken;
@@ -58,19 +59,56 @@ static int add_sample(outcome *run, sample taken) {
     return 2;
 }
 
-/* A terminal sends its signals to the program itself, and so does a program to its own group. */
-static void wait_and_forward(const sigset_t *signals, double seconds, pid_t child) {
+/* A signal to the whole process group reaches the program by itself, and must not come twice. Its
+ * receiver cannot tell it from one to this process alone. So a *witness*, a further process in the
+ * group, is asked whether it got the signal too. This gives the socket to ask it by. */
+static int start_witness(void) {
+    int ends[2];
+    pid_t witness = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? fork() : -1;
+    if (witness < 0)
+        fail(EXIT_CANNOT_RUN, "cannot start a process: %s", strerror(errno));
+    close(ends[witness == 0 ? 0 : 1]);
+    if (witness > 0)
+        return ends[0];
+    prctl(PR_SET_NAME, "witness"); /* So that `killall ebbpool` counts as a signal to one. */
+    for (int number; read(ends[1], &number, sizeof number) == sizeof number;) {
+        sigset_t asked;
+        sigemptyset(&asked);
+        sigaddset(&asked, number);
+        bool has_it = sigtimedwait(&asked, NULL, &(struct timespec){.tv_nsec = 20000000}) > 0;
+        send(ends[1], &has_it, sizeof has_it, MSG_NOSIGNAL);
+    }
+    _exit(0);
+}
+
+static bool came_to_the_group(int witness, int number) {
+    bool has_it = false;
+    return send(witness, &number, sizeof number, MSG_NOSIGNAL) > 0 &&
+           read(witness, &has_it, sizeof has_it) > 0 && has_it;
+}
+
+static void wait_and_forward(const sigset_t *signals, double seconds, pid_t child, int witness) {
     const struct timespec timeout = {(time_t)seconds, (long)(1e9 * fmod(seconds, 1))};
-    siginfo_t sender;
-    int number = sigtimedwait(signals, &sender, &timeout);
-    if (number > 0 && number != SIGCHLD && sender.si_code != SI_KERNEL && sender.si_pid != child)
+    int number = sigtimedwait(signals, NULL, &timeout);
+    if (number > 0 && number != SIGCHLD && !came_to_the_group(witness, number))
         kill(child, number);
 }
 
+/* Orphans become children of this process, so that their time and faults are counted too. */
+static bool has_ended(pid_t child, int *wait_status) {
+    bool is_reaped = false;
+    int status;
+    for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (ended == child)
+            *wait_status = status;
+        is_reaped |= ended == child;
+    }
+    return is_reaped;
+}
+
 /* The program starts with the mask and the handlers that this process was given. */
-static pid_t start(const program *target, const sigset_t *signals) {
-    sigset_t old_mask;
-    sigprocmask(SIG_BLOCK, signals, &old_mask);
+static pid_t start(const program *target, const sigset_t *old_mask) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     sighandler_t old_handler = signal(SIGCHLD, SIG_DFL); /* If ignored, there is no status. */
     pid_t child = fork();
     if (child < 0)
@@ -79,33 +117,41 @@ static pid_t start(const program *target, const sigset_t *signals) {
         return child;
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* The one signal that cannot be forwarded. */
     signal(SIGCHLD, old_handler);
-    sigprocmask(SIG_SETMASK, &old_mask, NULL);
+    sigprocmask(SIG_SETMASK, old_mask, NULL);
     exec_with("libebbpool_profile.so", target);
 }
 
 void watch(const program *target, tallies *shared, outcome *run) {
-    static const int awaited[] = {SIGCHLD, SIGHUP,  SIGINT,  SIGQUIT,
-                                  SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
     sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < EBB_COUNT_OF(awaited); i++)
-        sigaddset(&signals, awaited[i]);
+    sigset_t old_mask;
+    sigfillset(&signals);
+    sigdelset(&signals, SIGTSTP); /* The shell must see this process stop with its program. */
+    sigdelset(&signals, SIGTTIN);
+    sigdelset(&signals, SIGTTOU);
+    sigprocmask(SIG_BLOCK, &signals, &old_mask);
+    const int witness = start_witness();
     const double began = now();
-    const pid_t child = start(target, &signals);
-    struct rusage usage = {0};
+    const pid_t child = start(target, &old_mask);
     double interval = FIRST_SAMPLE_SECONDS;
-    for (double due = interval; wait4(child, &run->wait_status, WNOHANG, &usage) == 0;) {
+    for (double due = interval; !has_ended(child, &run->wait_status);) {
         double elapsed = now() - began;
         if (elapsed >= due) {
             interval *= add_sample(run, take_sample(shared, elapsed));
             due = elapsed + interval;
         }
-        wait_and_forward(&signals, due - elapsed, child);
+        wait_and_forward(&signals, due - elapsed, child, witness);
     }
     run->seconds = now() - began;
     add_sample(run, take_sample(shared, run->seconds));
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
     run->user_seconds = seconds_of(usage.ru_utime);
     run->system_seconds = seconds_of(usage.ru_stime);
     run->page_faults = (uint64_t)usage.ru_minflt;
+    run->resident_pages = (uint64_t)usage.ru_maxrss * 1024 / (uint64_t)getpagesize();
+    close(witness);
+    while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0) {
+        /* These were for the program, and must not cost its profile. */
+    }
     sigprocmask(SIG_UNBLOCK, &signals, NULL);
 }

@@ -19,9 +19,10 @@ typedef struct {
 typedef struct {
     int wait_status;
     double seconds;
-    double user_seconds; /* These three include the children that the program waited for. */
+    double user_seconds; /* These three are of all the processes that have ended. */
     double system_seconds;
     uint64_t page_faults;
+    uint64_t resident_pages; /* The most that any one of them had. */
     uint64_t peak_bytes;
     sample samples[MOST_SAMPLES]; /* When they are full, each two become one. */
     size_t sample_count;

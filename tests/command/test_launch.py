@@ -1,8 +1,10 @@
 """What run and profile both owe to the program that they start."""
 
+import os
 import shutil
 import signal
 import subprocess
+import sys
 
 from support import EBBPOOL, PATTERNS, Case, ebbpool, run
 
@@ -41,6 +43,29 @@ class Launch(Case):
                     process.send_signal(sent)
                     process.communicate(timeout=60)  # Ends only when the program has.
                 self.assertEqual(process.returncode, status)
+
+    def test_any_signal_comes_once_from_the_group_or_the_command(self):
+        script = """
+import signal
+counted, last = signal.SIGRTMIN, signal.SIGRTMIN + 1  # These queue, and come in this order.
+signal.pthread_sigmask(signal.SIG_BLOCK, {counted, last})
+print(flush=True)
+count = 0
+while signal.sigwait({counted, last}) == counted:
+    count += 1
+print(count)"""
+        for command in BOTH:
+            with subprocess.Popen(
+                [EBBPOOL, command, sys.executable, "-c", script],
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            ) as process:
+                process.stdout.readline()
+                os.killpg(process.pid, signal.SIGRTMIN)
+                process.send_signal(signal.SIGRTMIN)
+                process.send_signal(signal.SIGRTMIN + 1)
+                self.assertEqual(process.communicate(timeout=60)[0], b"2\n")
 
     def test_an_existing_preload_stays(self):
         for command in BOTH:
