@@ -43,7 +43,7 @@ typedef enum {
     ESCAPES,         /* Allocations that no scope could have held: see ledger.h. */
     FAULTS,          /* These four are estimates from a sample. */
     FRESH_PAGES,     /* That became resident. With huge pages, one fault brings in many. */
-    REPEATED_FAULTS, /* The part of those two that reusing the stack's own memory would spare. */
+    REPEATED_FAULTS, /* The part of those two that reusing freed memory would spare. */
     REPEATED_PAGES,
     COUNTERS
 } counter;

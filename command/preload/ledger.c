@@ -15,13 +15,13 @@ enum {
 };
 
 /* Asking which pages are resident takes about 2 us, and 10 ns for each page. It is done for a
- * stack's first allocations, for as many more as take a hundredth of the time, and for a random few
- * of the rest. `make bench ONLY=programs` has the cost. */
+ * stack's first allocations, and for as many more as take a hundredth of the time. Each of those
+ * also stands for the ones that were passed over before it. `make bench ONLY=programs` has the
+ * cost. */
 enum {
-    FIRST_MEASURED = 16,
+    FIRST_MEASURED = 32,
     NANOSECONDS_APART = 100 * 2000,
-    NANOSECONDS_APART_PER_PAGE = 100 * 10,
-    ONE_MEASURED_IN = 128
+    NANOSECONDS_APART_PER_PAGE = 100 * 10
 };
 
 typedef struct {
@@ -32,9 +32,10 @@ typedef struct {
 typedef struct entry {
     void *memory;
     size_t size;
-    size_t first_bytes; /* By how much it raised its stack's peak. No reuse spares their faults. */
+    size_t
+        first_bytes; /* By how much it raised the process's peak. No reuse spares their faults. */
     uint32_t stack;
-    uint32_t weight; /* How many allocations its measure stands for. 0 if it has none. */
+    double weight; /* How many allocations its measure stands for. 0 if it has none. */
     reading at_start;
     struct entry *next; /* In its bucket, or among the spare ones. */
 
@@ -52,23 +53,22 @@ typedef struct thread {
 } thread;
 
 typedef struct {
-    size_t live_bytes;
-    size_t peak_bytes;
     uint32_t measured;
+    uint64_t unmeasured_bytes;
     uint64_t next_measure; /* In nanoseconds. */
-} stack_state;
+} sampler;
 
 /* All zeros is an empty ledger, with its lock free. */
 static struct {
     pthread_mutex_t lock;
     int process;
     size_t live_bytes;
+    size_t peak_bytes;
     uint64_t serial;
-    uint64_t random;
     entry *spare;
     size_t entries_made;
     thread threads[MOST_THREADS];
-    stack_state stacks[MOST_STACKS];
+    sampler samplers[MOST_STACKS];
     _Atomic(entry *) buckets[1 << BUCKET_BITS];
     entry entries[MOST_ENTRIES];
 } * ledger;
@@ -120,17 +120,18 @@ static reading read_pages(const void *memory, size_t size) {
     return now;
 }
 
-static uint32_t choose_weight(stack_state *stack, size_t size) {
+static double choose_weight(sampler *stack, size_t size) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     const uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-    if (stack->measured < FIRST_MEASURED || now >= stack->next_measure) {
-        stack->measured += stack->measured < FIRST_MEASURED;
-        stack->next_measure = now + NANOSECONDS_APART + size / 4096 * NANOSECONDS_APART_PER_PAGE;
-        return 1;
-    }
-    ledger->random = ledger->random * UINT64_C(6364136223846793005) + 1;
-    return (ledger->random >> 40) % ONE_MEASURED_IN == 0 ? ONE_MEASURED_IN : 0;
+    stack->unmeasured_bytes += size;
+    if (stack->measured == FIRST_MEASURED && now < stack->next_measure)
+        return 0;
+    const double weight = (double)stack->unmeasured_bytes / (double)size;
+    stack->unmeasured_bytes = 0;
+    stack->measured += stack->measured < FIRST_MEASURED;
+    stack->next_measure = now + NANOSECONDS_APART + size / 4096 * NANOSECONDS_APART_PER_PAGE;
+    return weight;
 }
 
 /* With huge pages, fewer faults were taken than pages became resident. */
@@ -139,8 +140,8 @@ static void count_faults(const entry *ended) {
     uint64_t pages = ebb_beyond(now.pages, ended->at_start.pages);
     uint64_t faults = ebb_smaller(pages, now.faults - ended->at_start.faults);
     double repeats = ended->weight * (1 - (double)ended->first_bytes / (double)ended->size);
-    count(ended->stack, FAULTS, faults * ended->weight);
-    count(ended->stack, FRESH_PAGES, pages * ended->weight);
+    count(ended->stack, FAULTS, (uint64_t)((double)faults * ended->weight));
+    count(ended->stack, FRESH_PAGES, (uint64_t)((double)pages * ended->weight));
     count(ended->stack, REPEATED_FAULTS, (uint64_t)((double)faults * repeats));
     count(ended->stack, REPEATED_PAGES, (uint64_t)((double)pages * repeats));
 }
@@ -214,17 +215,15 @@ static entry *new_entry(void) {
 }
 
 static void follow(entry *added, bool has_escaped) {
-    stack_state *state = &ledger->stacks[added->stack];
-    state->live_bytes += added->size;
-    added->first_bytes = ebb_beyond(state->live_bytes, state->peak_bytes);
-    state->peak_bytes += added->first_bytes;
-    added->weight = choose_weight(state, added->size);
+    ledger->live_bytes += added->size;
+    added->first_bytes = ebb_beyond(ledger->live_bytes, ledger->peak_bytes);
+    ledger->peak_bytes += added->first_bytes;
+    added->weight = choose_weight(&ledger->samplers[added->stack], added->size);
     added->next = *bucket_of(added->memory);
     *bucket_of(added->memory) = added;
     begin_lifetime(added);
     if (has_escaped)
         escape(added);
-    ledger->live_bytes += added->size;
     publish_live_bytes();
 }
 
@@ -240,7 +239,7 @@ void ledger_add(void *memory, size_t size, uint32_t stack, bool has_escaped) {
         follow(added, has_escaped);
     }
     pthread_mutex_unlock(&ledger->lock);
-    if (added && added->weight)
+    if (added && added->weight > 0)
         added->at_start = read_pages(memory, size);
 }
 
@@ -262,7 +261,6 @@ void ledger_remove(void *memory, bool has_escaped) {
     entry *found = take_from_table(memory);
     if (found) {
         end_lifetime(found, has_escaped);
-        ledger->stacks[found->stack].live_bytes -= found->size;
         ledger->live_bytes -= found->size;
         publish_live_bytes();
         ended = *found;
@@ -271,14 +269,14 @@ void ledger_remove(void *memory, bool has_escaped) {
     }
     pthread_mutex_unlock(&ledger->lock);
     count(ended.stack, FREES, found != NULL);
-    if (ended.weight)
+    if (ended.weight > 0)
         count_faults(&ended);
 }
 
 void ledger_close(void) {
     pthread_mutex_lock(&ledger->lock);
     for (entry *each = ledger->entries; each < ledger->entries + ledger->entries_made; each++) {
-        if (each->weight)
+        if (each->weight > 0)
             count_faults(each);
         each->weight = 0;
     }

@@ -5,6 +5,7 @@
 
 #include "base/sizes.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,45 +92,40 @@ static uint32_t module_named(tallies *shared, const char *name) {
     return index;
 }
 
-typedef struct {
-    tallies *shared;
-    const chain *found;
-    frame frames[MOST_OWN_FRAMES + MOST_FRAMES];
-    uint32_t own_frames;
-} locating;
-
-static bool holds(const struct dl_phdr_info *module, uintptr_t address) {
-    for (const ElfW(Phdr) *each = module->dlpi_phdr; each < module->dlpi_phdr + module->dlpi_phnum;
-         each++)
-        if (each->p_type == PT_LOAD && address - module->dlpi_addr - each->p_vaddr < each->p_memsz)
-            return true;
-    return false;
+/* Not by dl_iterate_phdr, whose lock a forked child may find taken for ever. */
+static const struct link_map *module_at(uintptr_t address) {
+#if __GLIBC_PREREQ(2, 35)
+    struct dl_find_object found;
+    return _dl_find_object((void *)address, &found) == 0 ? found.dlfo_link_map : NULL;
+#else
+    void *module;
+    return dladdr1((void *)address, &(Dl_info){0}, &module, RTLD_DL_LINKMAP) ? module : NULL;
+#endif
 }
 
-/* A return address may belong to the next line, so the byte before it stands for the call. */
-static int locate_in_module(struct dl_phdr_info *module, size_t size, void *argument) {
-    (void)size;
-    locating *job = argument;
+/* Gives the depth. A return address may belong to the next line, so the byte before it stands for
+ * the call. */
+static size_t locate(tallies *shared, const chain *found, frame frames[MOST_FRAMES]) {
+    const struct link_map *own = module_at((uintptr_t)locate);
+    const struct link_map *last = NULL;
     uint32_t index = 0;
-    for (uint32_t i = 0; i < job->found->depth; i++) {
-        uintptr_t call = job->found->returns[i] - 1;
-        if (!holds(module, call))
+    size_t depth = 0;
+    for (uint32_t i = 0; i < found->depth && depth < MOST_FRAMES; i++) {
+        const uintptr_t call = found->returns[i] - 1;
+        const struct link_map *module = module_at(call);
+        if (!module || module == own)
             continue;
-        if (holds(module, (uintptr_t)locate_in_module)) {
-            job->own_frames = i + 1;
-            continue;
-        }
-        index = index ? index : module_named(job->shared, module->dlpi_name);
-        job->frames[i] = (frame){index, call - module->dlpi_addr};
+        if (module != last)
+            index = module_named(shared, module->l_name);
+        last = module;
+        frames[depth++] = (frame){index, call - module->l_addr};
     }
-    return 0;
+    return depth;
 }
 
 static uint32_t stack_of(tallies *shared, const chain *found) {
-    locating job = {.shared = shared, .found = found};
-    dl_iterate_phdr(locate_in_module, &job);
-    const frame *frames = job.frames + job.own_frames;
-    size_t depth = ebb_smaller(found->depth - job.own_frames, MOST_FRAMES);
+    frame frames[MOST_FRAMES];
+    const size_t depth = locate(shared, found, frames);
     bool is_new;
     uint32_t index = claim(shared->stacks, sizeof *shared->stacks, MOST_STACKS,
                            hash_of(frames, depth * sizeof *frames), &is_new);
@@ -156,9 +152,20 @@ typedef struct {
 
 static struct memo_set {
     atomic_bool is_in_use;
+    unsigned unloads; /* When its memos were made. */
     uint32_t made;
     memo memos[MEMOS_IN_A_SET];
 } sets[SETS];
+
+static atomic_uint unloads;
+
+/* Another library may get the addresses of the one that goes. */
+__attribute__((visibility("default"))) int dlclose(void *handle) {
+    int (*next_dlclose)(void *) = __extension__(int (*)(void *)) dlsym(RTLD_NEXT, "dlclose");
+    int result = next_dlclose(handle);
+    unloads++;
+    return result;
+}
 
 /* From the innermost on, since each word that matches shows that the next one's frame exists. */
 static bool is_current(const chain *calls) {
@@ -168,7 +175,11 @@ static bool is_current(const chain *calls) {
     return true;
 }
 
-static const memo *recall(const struct memo_set *set, const void *stack_pointer) {
+static const memo *recall(struct memo_set *set, const void *stack_pointer) {
+    if (set->unloads != unloads) {
+        set->unloads = unloads;
+        set->made = 0;
+    }
     for (size_t i = 0; i < ebb_smaller(set->made, MEMOS_IN_A_SET); i++)
         if (set->memos[i].stack_pointer == stack_pointer && is_current(&set->memos[i].calls))
             return &set->memos[i];

@@ -74,13 +74,17 @@ static void share_out_time(profile *found) {
     const outcome *run = found->run;
     const prices each = measure_prices();
     uint64_t pages = run->page_faults;
-    for (const site *one = found->sites; one < found->sites + found->site_count; one++)
+    uint64_t unexplained = ebb_beyond(run->page_faults, run->resident_pages);
+    for (const site *one = found->sites; one < found->sites + found->site_count; one++) {
         pages += ebb_beyond(one->counts[FRESH_PAGES], one->counts[FAULTS]);
+        unexplained = ebb_beyond(unexplained, one->counts[FAULTS]);
+    }
     const double estimate = cost(each, run->page_faults, pages);
     const double total = run->user_seconds + run->system_seconds;
     if (!(estimate > 0 && total > 0))
         return;
     found->fault_share = fmin(estimate, run->system_seconds) / total;
+    found->unexplained_share = found->fault_share / estimate * cost(each, unexplained, unexplained);
     for (site *one = found->sites; one < found->sites + found->site_count; one++) {
         one->share = found->fault_share / estimate *
                      cost(each, one->counts[REPEATED_FAULTS], one->counts[REPEATED_PAGES]);

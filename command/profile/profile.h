@@ -11,6 +11,7 @@
 /* Shares of the processor time. Less than these would be lost in the noise of a timing. */
 #define LEAST_SHARE_OF_A_SITE 0.005
 #define LEAST_SHARE_THAT_HELPS 0.02
+#define LEAST_SHARE_UNEXPLAINED 0.1
 
 typedef enum {
     ADVICE_LEAVE,
@@ -33,8 +34,9 @@ typedef struct {
     const outcome *run;
     site *sites; /* The most costly first. */
     size_t site_count;
-    double fault_share;     /* Of the processor time, that all page faults took. */
-    double avoidable_share; /* The part of that which reusing large allocations would spare. */
+    double fault_share;       /* Of the processor time, that all page faults took. */
+    double avoidable_share;   /* The part of that which reusing large allocations would spare. */
+    double unexplained_share; /* Of the faults that are of no site, and are no first touch. */
     bool will_help;
 } profile;
 

@@ -127,14 +127,33 @@ const place *find_place(const char *module, uint64_t address) {
     return made;
 }
 
+/* Of a part of a name whose brackets belong to it: "{lambda(int)#1}", "operator()", "operator<<".
+ */
+static size_t verbatim_length(const char *at) {
+    const size_t word = strlen("operator");
+    if (*at == '{')
+        return strcspn(at, "}");
+    if (strncmp(at, "operator", word) != 0)
+        return 0;
+    return word + (at[word] == '(' ? strlen("()") : strspn(at + word, "<>-="));
+}
+
 ebb_text qualified_name(const char *function) {
     static const char anonymous[] = "(anonymous namespace)::";
     ebb_text name = {""};
+    const char *joint = strstr(function, "_MOD_"); /* gfortran's "__module_MOD_procedure". */
+    if (joint && joint > function + 2 && strncmp(function, "__", 2) == 0) {
+        ebb_text_append(&name, "%.*s::%s", (int)(joint - function - 2), function + 2, joint + 5);
+        return name;
+    }
     int nesting = 0;
     for (const char *at = function; *at; at++) {
         if (strncmp(at, anonymous, strlen(anonymous)) == 0)
             at += strlen(anonymous) - 1;
-        else if (*at == '<' || *at == '>')
+        else if (nesting == 0 && verbatim_length(at) > 0) {
+            ebb_text_append(&name, "%.*s", (int)verbatim_length(at), at);
+            at += verbatim_length(at) - 1;
+        } else if (*at == '<' || *at == '>')
             nesting += *at == '<' ? 1 : -1;
         else if (nesting == 0 && *at == '(')
             break;

@@ -38,7 +38,9 @@ static void print_table(const profile *found, FILE *file) {
         fprintf(file, "and %zu more, which --json and --html list\n",
                 found->site_count - MOST_ROWS);
     if (is_given[ADVICE_SCOPE])
-        fputs("scope: its lifetimes nest, so EBB_SCOPE can hold it.\n", file);
+        fputs("scope: its lifetimes nest, so if the code is yours, use a scope. Memory that a\n    "
+              "   function returns or keeps needs its caller's.\n",
+              file);
     if (is_given[ADVICE_CACHE])
         fputs("cache: its lifetimes do not nest, so use a cache.\n", file);
     if (!found->sites[0].where->file)

@@ -23,8 +23,13 @@ char *describe_faults(const profile *found) {
 
 char *describe_verdict(const profile *found) {
     if (found->will_help)
-        return formatted("Reusing memory would save about %.0f%% of the run. Try ebbpool run.",
-                         100 * found->avoidable_share);
-    return formatted("ebbpool will not help: reusing memory would save under %.0f%% of the run.",
-                     100 * LEAST_SHARE_THAT_HELPS);
+        return formatted(
+            "Reusing memory would save about %.0f%% of the processor time. Try ebbpool run.",
+            100 * found->avoidable_share);
+    if (found->unexplained_share >= LEAST_SHARE_UNEXPLAINED)
+        return formatted("Those faults are not of large allocations. If small ones cause them, "
+                         "ebbpool run helps, and a lower --threshold may find them.");
+    return formatted(
+        "ebbpool will not help: reusing memory would save under %.0f%% of the processor time.",
+        100 * LEAST_SHARE_THAT_HELPS);
 }

@@ -56,6 +56,28 @@ class Profile(Case):
         found = self.profile(self.build("temporaries.f90", "-g", "-O2"))
         self.assertEqual(ranking(found), [("hidden", "scope"), ("field", "leave")])
 
+    def test_functions_are_named_as_in_their_source(self):
+        fortran = self.folder / "names.f90"
+        fortran.write_text("""module fields
+            contains
+            subroutine grow(u)
+                real, allocatable :: u(:)
+                allocate (u(100000))
+            end
+            end
+            use fields
+            real, allocatable :: u(:)
+            call grow(u)
+            end""")
+        cpp = self.folder / "names.cpp"
+        cpp.write_text("""namespace fields { template <class T> struct grid {
+            T *operator()(int n) { return new T[n]; } }; }
+            int main() { delete[] fields::grid<double>()(100000); }""")
+        for source, name in ((fortran, "fields::grow"), (cpp, "fields::grid::operator()")):
+            program = self.build(source, "-g", *([f"-J{self.folder}"] if source == fortran else []))
+            self.assertIn(f" in {name}\n", ebbpool("profile", program).stderr)
+            self.assertNotIn(name, ebbpool("profile", f"--skip={name}", program).stderr)
+
     def test_it_says_when_ebbpool_will_not_help(self):
         found = self.profile(PATTERNS, "warm")
         self.assertEqual((ranking(found), found["will_help"]), ([("warm", "leave")], False))
@@ -63,6 +85,48 @@ class Profile(Case):
         self.assertIn("ebbpool will not help", self.result.stderr)
         self.assertEqual(self.profile(PATTERNS, "small")["sites"], [])
         self.assertRegex(self.result.stderr, "(?s)no allocations of 32 KiB.*will not help")
+
+    def test_a_site_that_each_chain_of_calls_reaches_once_can_still_reuse(self):
+        self.assertEqual(ranking(self.profile(PATTERNS, "staged")), [("stage", "scope")])
+
+    def test_faults_of_small_blocks_are_not_called_hopeless(self):
+        if self.profile(PATTERNS, "churned")["page_faults"] > 100000:  # Else there were huge pages.
+            self.assertIn("a lower --threshold may find them", self.result.stderr)
+
+    def test_a_child_that_was_forked_while_the_loader_was_locked_goes_on(self):
+        self.assertEqual(self.profile(PATTERNS, "forked_in_loader")["sites"][0]["calls"], 1)
+
+    def test_the_faults_of_a_hot_site_are_estimated_from_a_sample(self):
+        script = "size = 64000\nfor _ in range(50000): b'a' * size"
+        found = self.profile(
+            "python3",
+            "-c",
+            script,
+            MALLOC_TRIM_THRESHOLD_="0",
+            MALLOC_TOP_PAD_="0",
+            MALLOC_MMAP_THRESHOLD_="4096",
+        )
+        top = found["sites"][0]
+        self.assertGreaterEqual(top["calls"], 50000)  # Python itself makes a few.
+        self.assertAlmostEqual(top["page_faults"] / found["page_faults"], 0.9, delta=0.15)
+
+    def test_an_orphan_counts(self):
+        found = self.profile("sh", "-c", '("$0" nested &) | cat; sleep 0.5', PATTERNS)
+        self.assertLessEqual(found["sites"][0]["page_faults"], found["page_faults"])
+
+    def test_a_library_at_the_addresses_of_an_unloaded_one_is_told_from_it(self):
+        source = self.folder / "plugin.c"
+        source.write_text("#include <stdlib.h>\nvoid work(void) { free(malloc(1 << 20)); }")
+        plugins = [self.build(source, "-shared", "-fno-builtin", name=name) for name in "ab"]
+        script = """
+import ctypes, _ctypes, sys
+for path in sys.argv[1:]:
+    library = ctypes.CDLL(path)
+    library.work()
+    _ctypes.dlclose(library._handle)"""
+        sites = self.profile("python3", "-c", script, *plugins)["sites"]
+        modules = [Path(site["module"]) for site in sites if site["function"] == "work"]
+        self.assertEqual(sorted(modules), plugins)
 
     def test_a_wrapper_can_be_named(self):
         self.assertEqual(ranking(self.profile(PATTERNS, "wrapped")), [("obtain", "scope")])
