@@ -36,6 +36,7 @@ ebb_status ebb_entries_draft(ebb_stack *stack, ebb_mode mode, ebb_dtype dtype, c
     if (!made)
         return ebb_fail_host_memory();
     made->start = 0;
+    made->gathered = 0;
     made->own_block = *ebb_stack_empty_block(stack);
     ebb_status status = ebb_record_draft(&made->record, ebb_stack_core(stack), mode, dtype, site);
     if (status == EBB_OK)
