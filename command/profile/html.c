@@ -28,12 +28,10 @@ static const char head[] =
     "</style>\n";
 
 /* The chart's plot, in the units of its view box. */
-enum {
-    LEFT = 80,
-    TOP = 10,
-    WIDTH = 850,
-    HEIGHT = 220
-};
+#define LEFT 80
+#define TOP 10
+#define WIDTH 850
+#define HEIGHT 220
 
 static void print_escaped(const char *text, FILE *file) {
     for (; *text; text++) {
