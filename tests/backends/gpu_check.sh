@@ -68,8 +68,9 @@ has archived 'a figure for cuda'
 has archived '^passed *memcheck-kernels'
 
 # The simulated GPU cannot run these programs, so it cannot show that they take no managed memory.
+# Kokkos's "unmanaged" and DLPack's "DLManaged" are something else.
 status=0
-grep -rli managed "$root/bench" "$root/examples" "$root/tests/backends/cuda/interop.cu" || status=$?
+grep -rlE '(^|[^nL])[Mm]anaged|MANAGED' "$root/bench" "$root/examples" "$root/tests/backends/cuda/interop.cu" || status=$?
 [ $status = 1 ] || fail "those files are missing, or may take managed memory"
 
 check 0 --only "managed default"

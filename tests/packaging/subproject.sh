@@ -21,7 +21,7 @@ test ! -e prefix
 test -z "$(find build -name 'libebbpool*.so*')"
 echo "No target but the libraries, no build type, no other language, and no flag but -I:"
 if cmake --build build --target help | grep -vE '^The|main|Continuous|Experimental|Nightly' |
-    grep -vxE '\.\.\. (all .*|clean|depend|(edit|rebuild)_cache|install.*|list_install.*|test|ebbpool(_static|_objects)?)'; then
+    grep -vxE '\.\.\. (all .*|clean|depend|(edit|rebuild)_cache|install.*|list_install.*|test|ebbpool(_static|_core|_operations|_objects|_shared_objects)?)'; then
     exit 1
 fi
 if grep -E '^CMAKE_(BUILD_TYPE:STRING=.|CXX_COMPILER|Fortran)' build/CMakeCache.txt; then exit 1; fi
