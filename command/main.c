@@ -22,7 +22,7 @@ void print_help(void) {
           "run serves the large allocations of a program, and of its children, from a cache.\n"
           "  --mode=MODE       fast, or check to find overruns and late writes (fast)\n"
           "  --limit=SIZE      the most that each process's cache may hold, such as 2G\n"
-          "  --report          print each cache's statistics at exit\n"
+          "  --report[=json]   print each cache's statistics at exit\n"
           "  --threshold=SIZE  as above\n"
           "\n"
           "devices lists the devices, and says why the others are absent.\n"

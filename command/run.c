@@ -10,7 +10,7 @@ static void read_options(int argc, char **argv) {
     static const struct option options[] = {{"mode", required_argument, NULL, 0},
                                             {"limit", required_argument, NULL, 1},
                                             {"threshold", required_argument, NULL, 2},
-                                            {"report", no_argument, NULL, 3},
+                                            {"report", optional_argument, NULL, 3},
                                             HELP_OPTION,
                                             {0}};
     for (int option; (option = next_option(argc, argv, options)) != -1;)

@@ -9,6 +9,8 @@
 #pragma GCC diagnostic ignored "-Wpedantic"
 #include <numpy/arrayobject.h>
 
+#include "base/settings.h"
+
 #include <ebbpool.h>
 
 #define CAPSULE "mem_handler"
@@ -157,6 +159,29 @@ static PyObject *set_idle_bytes(PyObject *module, PyObject *arguments) {
     return none_if(ebb_cache_set_idle_bytes(cache, (size_t)bytes));
 }
 
+/* Gives -1 for no limit. */
+static PyObject *parse_bytes(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name;
+    const char *text;
+    size_t bytes;
+    if (!PyArg_ParseTuple(arguments, "ss", &name, &text))
+        return NULL;
+    return ebb_parse_bytes(name, text, &bytes) == EBB_OK ? PyLong_FromSsize_t((Py_ssize_t)bytes)
+                                                         : raise_last_error();
+}
+
+static PyObject *parse_seconds(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name;
+    const char *text;
+    double seconds;
+    if (!PyArg_ParseTuple(arguments, "ss", &name, &text))
+        return NULL;
+    return ebb_parse_seconds(name, text, &seconds) == EBB_OK ? PyFloat_FromDouble(seconds)
+                                                             : raise_last_error();
+}
+
 static PyObject *forbid_huge_pages(PyObject *module, PyObject *capsule) {
     (void)module;
     ebb_cache *cache;
@@ -191,6 +216,8 @@ static PyMethodDef functions[] = {
     {"set_limit", set_limit, METH_VARARGS, NULL},
     {"set_idle_seconds", set_idle_seconds, METH_VARARGS, NULL},
     {"set_idle_bytes", set_idle_bytes, METH_VARARGS, NULL},
+    {"parse_bytes", parse_bytes, METH_VARARGS, NULL},
+    {"parse_seconds", parse_seconds, METH_VARARGS, NULL},
     {"forbid_huge_pages", forbid_huge_pages, METH_O, NULL},
     {"report", report, METH_O, NULL},
     {NULL, NULL, 0, NULL},

@@ -54,6 +54,12 @@ class Run(Case):
             self.assert_ends(result, -signal.SIGABRT)
             self.assertIn("byte 80000 was written, which is past the end", result.stderr)
 
+    def test_options_are_read_as_typed(self):
+        result = ebbpool("run", "--limit", "90 MB", "--report=json", PATTERNS, "nested")
+        self.assertIn("with --limit at 90 MiB", result.stderr)
+        result = ebbpool("run", "--threshold=32kb", "--report=json", PATTERNS, "nested")
+        self.assertIn('{"kind": "cache"', result.stderr)
+
     def test_a_limit_refuses_and_says_so(self):
         self.assert_ends(ebbpool("run", "--limit=100M", PATTERNS, "nested"), 0, "done\n")
         result = ebbpool("run", "--limit=90M", PATTERNS, "nested")

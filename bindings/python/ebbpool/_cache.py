@@ -30,14 +30,17 @@ def _bytes_text(count: float) -> str:
     return f"{count:.4g} TiB"
 
 
-def _whole_bytes(name: str, count: float | None) -> int | None:
+def _whole_bytes(name: str, count: float | str | None) -> int | None:
     """Gives None for None and for infinity."""
+    if isinstance(count, str):
+        parsed = _native.parse_bytes(name, count)
+        return None if parsed < 0 else parsed
     if count is None or count == math.inf:
         return None
     if isinstance(count, float) and count.is_integer():
         count = int(count)
     if isinstance(count, bool) or not isinstance(count, SupportsIndex):
-        raise TypeError(f"{name} is {count!r}. Pass a whole number of bytes, or None")
+        raise TypeError(f"{name} is {count!r}. Pass a whole number of bytes, '64MB', or None")
     whole = operator.index(count)
     if whole < 0:
         raise ValueError(f"{name} is {whole}. Pass 0 or more bytes, or None")
@@ -60,6 +63,8 @@ class Cache:
 
     Arrays may outlive it. It then keeps no idle memory, and ends with the last of them.
 
+    A size or a time may also be text, as in the environment: "64MB", "5 min".
+
     Args:
         limit: The most bytes that it may hold. Past that, NumPy raises MemoryError.
         idle_seconds: Memory unused for this long is given back at a later allocation. The default
@@ -70,16 +75,18 @@ class Cache:
 
     def __init__(
         self,
-        limit: int | None = None,
+        limit: int | str | None = None,
         *,
-        idle_seconds: float | None = None,
-        idle_bytes: float | None = None,
+        idle_seconds: float | str | None = None,
+        idle_bytes: float | str | None = None,
     ) -> None:
         self._handler = _native.create()
         weakref.finalize(self, _native.abandon, self._handler).atexit = False
         if not _numpy_allows_huge_pages():
             _native.forbid_huge_pages(self._handler)
         self.limit = limit
+        if isinstance(idle_seconds, str):
+            idle_seconds = _native.parse_seconds("idle_seconds", idle_seconds)
         if idle_seconds is not None:
             _native.set_idle_seconds(self._handler, idle_seconds)
         if idle_bytes is not None:
@@ -92,10 +99,10 @@ class Cache:
         return self._limit
 
     @limit.setter
-    def limit(self, limit: int | None) -> None:
-        limit = _whole_bytes("the limit", limit)
-        _native.set_limit(self._handler, _native_bytes(limit))
-        self._limit = limit
+    def limit(self, limit: int | str | None) -> None:
+        count = _whole_bytes("the limit", limit)
+        _native.set_limit(self._handler, _native_bytes(count))
+        self._limit = count
 
     def stats(self) -> Stats:
         return Stats(*_native.stats(self._handler))

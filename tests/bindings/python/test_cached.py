@@ -296,8 +296,13 @@ def test_idle_bytes_are_capped_at_each_free(monkeypatch):
     assert held_after_a_free(idle_bytes=float("inf")) >= 64 * MIB
     with pytest.raises(ValueError, match="idle_bytes is -1"):
         ebbpool.Cache(idle_bytes=-1)
-    with pytest.raises(TypeError, match="idle_bytes is '8M'"):
-        ebbpool.Cache(idle_bytes="8M")
+    assert 7 * MIB <= held_after_a_free(idle_bytes="8 MB") <= 8 * MIB
+    assert held_after_a_free(idle_bytes="unlimited") >= 64 * MIB
+
+
+def test_sizes_and_times_may_be_text():
+    assert ebbpool.Cache("1.5GB", idle_seconds="5 min").limit == 1536 * MIB
+    assert ebbpool.Cache("unlimited", idle_seconds="never").limit is None
 
 
 def test_limit_trim_and_repr():
@@ -330,7 +335,9 @@ def test_idle_memory_goes_back():
     ("call", "error", "text"),
     [
         (lambda: ebbpool.Cache(-1), ValueError, "0 or more"),
-        (lambda: ebbpool.Cache("1G"), TypeError, "number of bytes"),
+        (lambda: ebbpool.Cache("1 min"), ValueError, 'the limit is "1 min". Set it to a size'),
+        (lambda: ebbpool.Cache(""), ValueError, "a size"),
+        (lambda: ebbpool.Cache(idle_seconds="1G"), ValueError, "a time"),
         (lambda: ebbpool.Cache(0.5), TypeError, "number of bytes"),
         (lambda: ebbpool.Cache(idle_seconds=-1), ValueError, "not a time"),
         (lambda: ebbpool.cached(1000), TypeError, "ebbpool.Cache"),

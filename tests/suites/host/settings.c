@@ -52,7 +52,9 @@ static bool gives_memory_back(const char *idle_seconds) {
 
 TEST(idle_time_is_read_as_typed) {
     CHECK(gives_memory_back(" 0.0 ") && !gives_memory_back("86400") && !gives_memory_back("Never"));
-    const char *const refused[] = {"-1", "1,5", "soon", ".", "1.2.3"};
+    CHECK(gives_memory_back("0s") && gives_memory_back("0 ms") && !gives_memory_back("1 Day"));
+    const char *const refused[] = {"-1", "1,5",  "soon", ".",       "1.2.3",
+                                   "s",  "5 MB", "1h30", "5 months"};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         setenv("EBB_IDLE_SECONDS", refused[i], 1);
         CHECK_REFUSED(ebb_pool_create("cpu"), EBB_ERROR_ARGUMENT, "60 or 0.5, or never");
@@ -75,12 +77,36 @@ TEST(cap_on_idle_bytes_is_read_as_typed) {
     CHECK_EQUAL(held_after_a_scope("1.5 MiB"), 1536 * KIB);
     CHECK(held_after_a_scope("1G") >= 8 * MIB && held_after_a_scope("Unlimited") >= 8 * MIB);
     CHECK(held_after_a_scope("99999999999999999999T") >= 8 * MIB);
-    const char *const refused[] = {"-1", "M", "1,5M", "64MB", "1M1", "1 2", "1e6"};
+    const char *const refused[] = {"-1", "M", "1,5M", "64MBs", "64s", "1M1", "1 2", "1e6"};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         setenv("EBB_IDLE_BYTES", refused[i], 1);
         CHECK_REFUSED(ebb_cache_create("cpu"), EBB_ERROR_ARGUMENT, "64M or 1.5GiB, or unlimited");
     }
     unsetenv("EBB_IDLE_BYTES");
+}
+
+TEST(megabytes_are_mebibytes_in_any_spelling) {
+    const char *const spellings[] = {"2MB", "2 mb", "2Mi", "2048 kB", "2 megabytes", "2097152 B"};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        CHECK_EQUAL(held_after_a_scope(spellings[i]), 2 * MIB);
+}
+
+static bool is_accepted(const char *variable, const char *value) {
+    setenv(variable, value, 1);
+    ebb_pool *pool = ebb_pool_create("cpu");
+    unsetenv(variable);
+    ebb_pool_destroy(pool);
+    return pool != NULL;
+}
+
+static void set_switches(void) {
+    CHECK(is_accepted("EBB_HUGE_PAGES", "off") && is_accepted("EBB_HUGE_PAGES", "0"));
+    CHECK(is_accepted("EBB_SANITIZE", "No") && is_accepted("EBB_SANITIZE", "1"));
+    CHECK(!is_accepted("EBB_HUGE_PAGES", "on") && !is_accepted("EBB_MODE", "0"));
+}
+
+TEST(switches_take_the_usual_words_where_those_have_one_meaning) {
+    CHECK_IN_NEW_PROCESS(set_switches);
 }
 
 TEST(huge_pages_are_chosen_by_name_and_before_any_memory_is_held) {
