@@ -15,6 +15,7 @@ for group in "$@"; do
     test)
         packages="$packages g++ clang libomp-dev pkg-config binutils python3-pip python3-dev python3-venv git"
         packages="$packages pocl-opencl-icd ocl-icd-opencl-dev oclgrind locales"
+        packages="$packages gcc-12-locales"
         packages="$packages libopenblas-dev libclblast-dev valgrind gfortran libopenmpi-dev openmpi-bin"
         packages="$packages libeigen3-dev libtrilinos-kokkos-dev"
         packages="$packages $allocators $programs chromium"
