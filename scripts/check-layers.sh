@@ -24,6 +24,8 @@ allowed() {
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
     include) echo 'ebbpool ebbpool/internal' ;;
     bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp ebbpool/internal/allocators.hpp' ;;
+    bindings/fortran) echo 'ebbpool.h variables.h' ;;
+    bindings/python) echo 'ebbpool.h base/settings.h' ;;
     bindings/*) echo 'ebbpool.h' ;;
     command | command/preload | command/profile)
         echo "ebbpool.h ebbpool/cache.h base . ${1#command/} cache/lock.h"

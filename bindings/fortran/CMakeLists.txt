@@ -40,19 +40,30 @@ foreach(type dtype IN ZIP_LISTS types dtypes)
         endforeach()
     endforeach()
 endforeach()
+
+set(final_names)
+set(finals)
+set(colons ":")
+foreach(rank RANGE 1 15)
+    string(APPEND final_names "        final :: end_scopes_${rank}\n")
+    append_from(finals final.f90.in)
+    string(APPEND colons ", :")
+endforeach()
 configure_file(ebbpool.f90.in ebbpool.f90 @ONLY)
 
 # Static, since a compiled module suits only the compiler that made it.
-add_library(ebbpool_fortran STATIC ${on_demand} ${CMAKE_CURRENT_BINARY_DIR}/ebbpool.f90 inline_path.c)
+add_library(ebbpool_fortran STATIC ${on_demand} ${CMAKE_CURRENT_BINARY_DIR}/ebbpool.f90
+    acquire.c scopes.c)
+ebb_guard_sources(acquire.c scopes.c)
 add_library(ebbpool::fortran ALIAS ebbpool_fortran)
 set_target_properties(ebbpool_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
-    C_VISIBILITY_PRESET hidden
+    C_VISIBILITY_PRESET hidden Fortran_FORMAT FREE
     Fortran_MODULE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/modules)
 configure_file(ebbpool_here.h.in modules/ebbpool_here.h COPYONLY)
 target_include_directories(ebbpool_fortran INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/modules>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/ebbpool/fortran>)
-target_link_libraries(ebbpool_fortran PUBLIC ebbpool)
+target_link_libraries(ebbpool_fortran PUBLIC ebbpool PRIVATE -pthread)
 # Without stack arrays, gfortran's own code around a final procedure calls malloc. And the usual
 # acquire stays short only if the full one is not inlined into it.
 target_compile_options(ebbpool_fortran PRIVATE $<$<COMPILE_LANGUAGE:C>:${ebb_warnings}>

@@ -12,6 +12,17 @@ elseif(NOT sanitized)
         add_suite(fortran/${mistake} COMMAND ${expect} failure "${message}" $<TARGET_FILE:test_fortran> ${mistake})
     endforeach()
 
+    add_executable(test_fortran_lifetimes bindings/fortran/lifetimes.f90)
+    set_target_properties(test_fortran_lifetimes PROPERTIES COMPILE_OPTIONS
+        "${ebb_fortran_warnings};-Wno-function-elimination;-fno-inline;-fopenmp" LINK_OPTIONS -fopenmp)
+    target_link_libraries(test_fortran_lifetimes PRIVATE ebbpool::fortran)
+    add_suite(fortran/lifetimes ENVIRONMENT OMP_WAIT_POLICY=passive COMMAND test_fortran_lifetimes)
+    set(mistakes shared firstprivate)
+    set(messages "opened or closed by another. Declare it in a block" "vanished .* Call ebb_rewind")
+    foreach(mistake message IN ZIP_LISTS mistakes messages)
+        add_suite(fortran/${mistake} COMMAND ${expect} failure "${message}" $<TARGET_FILE:test_fortran_lifetimes> ${mistake})
+    endforeach()
+
     add_executable(test_fortran_sites bindings/fortran/sites.F90)
     set_target_properties(test_fortran_sites PROPERTIES COMPILE_OPTIONS
         "${ebb_fortran_warnings};-ffree-line-length-none")
