@@ -6,7 +6,7 @@ list(JOIN version "." version)
 project(ebbpool VERSION ${version} LANGUAGES C DESCRIPTION "Scoped array pools for CPUs and GPUs")
 
 # Changes whenever a layout or a constant under include/ebbpool/internal does.
-set(abi_version 0)
+set(abi_version 1)
 
 # As a subproject it builds only what is linked, installs nothing unasked, and enables no language.
 set(top_level OFF)
@@ -34,6 +34,7 @@ if(EBB_INSTALL)
 endif()
 
 include(cmake/warnings.cmake)
+include(cmake/guard_flags.cmake)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 
@@ -42,6 +43,7 @@ if(ebb_cache_only) # All that the Python package and the command need.
     list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|builtin|copy|ops)/[^/]*$")
     list(APPEND sources ${PROJECT_SOURCE_DIR}/src/ops/libraries.c)
 endif()
+ebb_guard_sources(${sources})
 
 # The two libraries share their objects, but for those that use thread-local variables. The cache
 # reads one in the inline functions of its headers.
@@ -103,8 +105,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double 
         -funroll-loops --param=max-unroll-times=4 -falign-loops=32)
 endif()
 file(GLOB operations src/copy/by_kernel.c src/ops/*.c)
-set_source_files_properties(${operations} PROPERTIES COMPILE_OPTIONS
-    "${vectorise}")
+set_property(SOURCE ${operations} APPEND PROPERTY COMPILE_OPTIONS ${vectorise})
 # No number that this file makes can raise an exception, whichever branch it takes.
 set_property(SOURCE src/ops/random.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang") # It would divide a pair of floats as four, two being rubbish.
@@ -112,7 +113,7 @@ if(CMAKE_C_COMPILER_ID MATCHES "Clang") # It would divide a pair of floats as fo
         -fno-slp-vectorize)
 endif()
 foreach(target ${compiled_targets})
-    target_include_directories(${target} PRIVATE include src)
+    target_include_directories(${target} BEFORE PRIVATE include src)
     target_compile_definitions(${target} PRIVATE EBB_INTERNAL_LIBRARY _GNU_SOURCE _DARWIN_C_SOURCE
         EBB_ROOT="${PROJECT_SOURCE_DIR}/")
     target_compile_options(${target} PRIVATE ${ebb_warnings} -Wconversion -Wmissing-prototypes)
@@ -139,7 +140,10 @@ foreach(library ebbpool ebbpool_static ebbpool_core)
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(${library} PUBLIC m PRIVATE -pthread ${CMAKE_DL_LIBS})
+    # Without it, an exception that passes through a C function skips the end of its scopes.
+    target_compile_options(${library} INTERFACE $<$<COMPILE_LANGUAGE:C>:-fexceptions>)
 endforeach()
+ebb_guard_link(ebbpool)
 if(NOT APPLE)
     target_link_options(ebbpool PRIVATE LINKER:-Bsymbolic-functions)
 endif()

@@ -8,11 +8,14 @@ set(bin ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings} -Wconversion -Wmissing-prototypes)
-include_directories(. ../src ../include)
+include_directories(BEFORE . ../src ../include)
+file(GLOB_RECURSE command_sources *.c)
+ebb_guard_sources(${command_sources})
 
 add_executable(ebbpool_command main.c)
 set_target_properties(ebbpool_command PROPERTIES OUTPUT_NAME ebbpool RUNTIME_OUTPUT_DIRECTORY ${bin})
 target_link_libraries(ebbpool_command PRIVATE ebbpool_core)
+ebb_guard_link(ebbpool_command)
 
 if(EBB_HAS_GLIBC)
     file(GLOB profile_sources CONFIGURE_DEPENDS profile/*.c)
@@ -30,6 +33,7 @@ if(EBB_HAS_GLIBC)
             LIBRARY_OUTPUT_DIRECTORY ${bin}/${bin_to_lib}/ebbpool)
         target_compile_options(${library} PRIVATE -ftls-model=initial-exec -fno-builtin)
         target_link_libraries(${library} PRIVATE -pthread ${CMAKE_DL_LIBS})
+        ebb_guard_link(${library})
         # Starting first puts the cache's fork handlers inside those of every other library.
         target_link_options(${library} PRIVATE LINKER:-z,initfirst,-z,now,--exclude-libs,ALL,--as-needed)
         add_dependencies(ebbpool_command ${library})

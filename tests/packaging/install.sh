@@ -16,7 +16,7 @@ use_prefix() {
     libdir=$(pkg-config --variable=libdir ebbpool)
     "$CC" -std=c11 -Wall -Wextra -Wpedantic -Wconversion -Werror main.c $(pkg-config --cflags --libs ebbpool)
     runs_the_example env LD_LIBRARY_PATH="$libdir" ./a.out
-    readelf --dynamic a.out | grep -q '\[libebbpool.so.0\]'
+    readelf --dynamic a.out | grep -q '\[libebbpool.so.1\]'
     c++ -std=c++20 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast -Werror main.cpp \
         $(pkg-config --cflags --libs ebbpool)
     LD_LIBRARY_PATH=$libdir ./a.out
@@ -54,6 +54,17 @@ nm a.out >linked
 grep -q ebb_internal_open_cpu_slowly linked
 if grep -E 'ebb_job_run|ebb_vendor_blas|ebb_.*_blas$' linked; then exit 1; fi
 
+echo "With pkg-config's flags, exceptions unwind C, and no compiler objects:"
+unwinding=$root/tests/packaging/unwinding
+# shellcheck disable=SC2046 # The flags are separate words.
+for compiler in "$CC" clang "${NVCC:-nvcc}"; do
+    command -v "$compiler" || continue
+    "$compiler" -O2 -c "$unwinding.c" $(pkg-config --cflags ebbpool) 2>log
+    if grep . log; then exit 1; fi
+    c++ unwinding.o "${unwinding}_main.cpp" $(pkg-config --cflags --libs ebbpool) -o unwinding
+    LD_LIBRARY_PATH=$libdir ./unwinding
+done
+
 echo "The other targets work, and the lint runs from CMake:"
 project others "C CXX" <<END
 find_package(ebbpool QUIET COMPONENTS nonsense)
@@ -66,9 +77,17 @@ target_link_libraries(static ebbpool::static)
 link_libraries(ebbpool::ebbpool)
 add_executable(cpp "$work/main.cpp")
 target_compile_features(cpp PRIVATE cxx_std_17)
+add_executable(unwinding "$unwinding.c" "${unwinding}_main.cpp")
 add_executable(wrong EXCLUDE_FROM_ALL "$root/tests/suites/misuse/returned_pointer.c")
 target_compile_definitions(wrong PRIVATE WRONG)
 ebbpool_lint(wrong)
+add_executable(wrong_later EXCLUDE_FROM_ALL)
+ebbpool_lint(wrong_later)
+target_sources(wrong_later PRIVATE "\$<1:$root/tests/suites/misuse/returned_pointer.c>")
+target_compile_options(wrong_later PRIVATE \$<\$<COMPILE_LANGUAGE:C>:-DWRONG>)
+add_library(empty EXCLUDE_FROM_ALL "$root/include/ebbpool.h")
+set_target_properties(empty PROPERTIES LINKER_LANGUAGE C)
+ebbpool_lint(empty)
 ebbpool_lint(static)
 ebbpool_lint(cpp)
 if(TARGET ebbpool::fortran)
@@ -81,9 +100,14 @@ cmake -S others -B others/build -DCMAKE_PREFIX_PATH="$work/prefix" >/dev/null
 cmake --build others/build --target all static_lint cpp_lint >/dev/null
 runs_the_example others/build/static
 others/build/cpp
+others/build/unwinding
 if pkg-config --exists ebbpool-fortran; then others/build/fortran; fi
-if cmake --build others/build --target wrong_lint >log 2>&1; then exit 1; fi
-grep -q 'returned_pointer.c:[0-9]' log
+for target in wrong_lint wrong_later_lint; do
+    if cmake --build others/build --target $target >log 2>&1; then exit 1; fi
+    grep -q 'returned_pointer.c:[0-9]' log
+done
+if cmake --build others/build --target empty_lint >log 2>&1; then exit 1; fi
+grep -q 'no C or C++ source' log
 
 echo "What the lint builds cannot be linked:"
 for output in -pie -shared; do

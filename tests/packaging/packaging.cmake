@@ -62,8 +62,8 @@ find_program(EBB_PKG_CONFIG pkg-config)
 if(NOT EBB_PKG_CONFIG)
     skip("installing, which needs pkg-config")
 elseif(NOT sanitized AND NOT APPLE)
-    foreach(script install make-install subproject)
-        add_suite(${script} ENVIRONMENT CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER}
+    foreach(script install make-install subproject parent_flags)
+        add_suite(${script} ENVIRONMENT CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} NVCC=${EBB_NVCC}
             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/${script}.sh ${PROJECT_BINARY_DIR})
     endforeach()
     add_suite(public-names COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/surface.sh $<TARGET_FILE:ebbpool>)
@@ -71,6 +71,10 @@ elseif(NOT sanitized AND NOT APPLE)
         array check allocator pool cache)
     add_suite(kernel-builds ENVIRONMENT CC=${CMAKE_C_COMPILER} COMMAND
         ${CMAKE_CURRENT_SOURCE_DIR}/packaging/kernel_builds.sh ${PROJECT_BINARY_DIR} ${other_device})
+endif()
+
+if(TEST misuse/gcc) # It needs the same compilers.
+    add_suite(lint-flags ENVIRONMENT CC=${CMAKE_C_COMPILER} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/lint_flags.sh)
 endif()
 
 if(NOT TARGET ebbpool_fortran OR NOT EBB_NVCC)

@@ -19,11 +19,11 @@ echo "No test, no installed file, no library that was not linked:"
 (cd build && ctest -N) | grep -q 'Total Tests: 0'
 test ! -e prefix
 test -z "$(find build -name 'libebbpool*.so*')"
-echo "No target but the libraries, no build type, no other language, and no flag but -I:"
+echo "No target but the libraries, no build type, no other language, and no flag but -I and -fexceptions:"
 if cmake --build build --target help | grep -vE '^The|main|Continuous|Experimental|Nightly' |
     grep -vxE '\.\.\. (all .*|clean|depend|(edit|rebuild)_cache|install.*|list_install.*|test|ebbpool(_static|_core|_operations|_objects|_shared_objects)?)'; then
     exit 1
 fi
 if grep -E '^CMAKE_(BUILD_TYPE:STRING=.|CXX_COMPILER|Fortran)' build/CMakeCache.txt; then exit 1; fi
 grep '"command".*/main.c' build/compile_commands.json >main-command
-if tr ' ' '\n' <main-command | grep '^-' | grep -vE '^-(I.*|c|o)$'; then exit 1; fi
+if tr ' ' '\n' <main-command | grep '^-' | grep -vE '^-(I.*|fexceptions|c|o)$'; then exit 1; fi
