@@ -2,6 +2,11 @@
 
 #include "base/error.h"
 
+#include <sched.h>
+
+/* One thread's calls in a row that end a watch. They cost it about 10 us in all. */
+#define WATCHED_CALLS 512
+
 ebb_status ebb_pool_check(const ebb_stack *stack) {
     if (!stack)
         return ebb_fail_null("the pool");
@@ -25,15 +30,39 @@ bool ebb_pool_require(ebb_status status, const char *verb, const ebb_stack *stac
     return status == EBB_OK;
 }
 
+static void set_inline_thread(ebb_pool_state *state, const void *thread) {
+    EBB_FOR_STACKS (stack, state) {
+        stack->inlined.thread = thread;
+    }
+}
+
+void ebb_pool_claim(ebb_pool_state *state) {
+    state->thread = ebb_internal_this_thread();
+    set_inline_thread(state, state->thread);
+}
+
+static void start_watching(ebb_pool_state *state) {
+    state->thread = ebb_internal_this_thread();
+    if (state->watched_calls == 0) {
+        set_inline_thread(state, NULL);
+        sched_yield(); /* If the last thread is on the inline path, this lets it leave. */
+    }
+    state->watched_calls = WATCHED_CALLS;
+}
+
 ebb_status ebb_pool_enter(ebb_pool_state *state) {
-    if (state->core.policy.mode != EBB_MODE_CHECK)
-        return EBB_OK;
-    if (state->is_local && !pthread_equal(state->owner, pthread_self()))
+    if (state->is_local && state->thread != ebb_internal_this_thread())
         return ebb_fail(EBB_ERROR_STATE,
                         "the pool belongs to another thread. Open the scope inside the parallel "
                         "region, or use ebb_pool_create for a pool that moves between threads");
+    if (state->is_local)
+        return EBB_OK;
     if (atomic_exchange(&state->is_busy, true))
         return ebb_fail(EBB_ERROR_STATE, "another thread is using the pool at this moment. Give "
                                          "each thread its own, with ebb_local_pool");
+    if (state->thread && state->thread != ebb_internal_this_thread())
+        start_watching(state);
+    else if (!state->thread || (state->watched_calls > 0 && --state->watched_calls == 0))
+        ebb_pool_claim(state);
     return EBB_OK;
 }

@@ -14,8 +14,14 @@ ebb_status ebb_pool_conclude(ebb_status status, const char *verb, const ebb_stac
  * False if there was a failure, and the handler returned. */
 bool ebb_pool_require(ebb_status status, const char *verb, const ebb_stack *stack);
 
-/* Call these around each checkpoint, acquire and rewind. In mode check, entering fails if another
- * thread owns the pool, or is inside it now. This is not a lock: nothing waits. */
+/* Gives the pool, and its inline path, to this thread. */
+void ebb_pool_claim(ebb_pool_state *state);
+
+/* Call these around each checkpoint, acquire and rewind. Entering fails if another thread owns the
+ * pool, or is inside it now. This is not a lock: nothing waits.
+ *
+ * A created pool may move between threads, even with scopes open. After a move it is *watched*: for
+ * a while no thread gets the inline path, so that threads which use it at once meet here. */
 ebb_status ebb_pool_enter(ebb_pool_state *state);
 
 static inline void ebb_pool_leave(ebb_pool_state *state) {

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "pool/entries.h"
 #include "pool/frames.h"
-#include "pool/pool.h"
+#include "pool/handle.h"
 
 #include <string.h>
 
@@ -72,7 +72,7 @@ static ebb_pool *create_local(ebb_place place) {
     }
     ebb_add_reclaimer(&reclaimer);
     pool->state->is_local = true;
-    pool->state->owner = pthread_self();
+    ebb_pool_claim(pool->state);
     pool->state->next_local = local_pools;
     local_pools = pool;
     if (ebb_stream_is_host(stream))

@@ -89,6 +89,7 @@ static ebb_status add_stack(ebb_pool_state *state, int index) {
     if (stack) {
         stack->state = state;
         stack->peak = 0;
+        stack->inlined.thread = index > 0 ? state->stacks[0]->inlined.thread : NULL;
         state->stacks[index] = stack;
     }
     ebb_unlock(EBB_LOCK_LISTS);
@@ -136,7 +137,12 @@ ebb_pool *ebb_pool_create(const char *device) {
 
 static ebb_status find_twin(ebb_stack *stack) {
     EBB_TRY(ebb_pool_check(stack));
-    return stack->state->stacks[1] ? EBB_OK : add_stack(stack->state, 1);
+    if (stack->state->stacks[1])
+        return EBB_OK;
+    EBB_TRY(ebb_pool_enter(stack->state));
+    ebb_status status = add_stack(stack->state, 1);
+    ebb_pool_leave(stack->state);
+    return status;
 }
 
 ebb_pool *ebb_pool_twin(ebb_pool *pool) {
@@ -191,6 +197,7 @@ static void retire(ebb_pool_state *state, const ebb_summary *summary) {
     ebb_report_keep(summary);
     EBB_FOR_STACKS (stack, state) {
         stack->state = NULL;
+        stack->inlined.thread = NULL;
         stack->next_spare = spare_stacks;
         spare_stacks = stack;
     }

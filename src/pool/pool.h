@@ -29,11 +29,14 @@ typedef struct {
     ebb_core core; /* First, so that a pointer to the core is one to the state. */
     ebb_per_stream on_stream;
     ebb_stack *stacks[2]; /* The twin is NULL until it is asked for. */
-    atomic_bool is_busy;  /* In mode check: a thread is inside a call on the pool. */
+
+    /* See ebb_pool_enter. */
+    const void *thread;     /* That owns a local pool, or that last entered a created one. */
+    atomic_bool is_busy;    /* A thread is inside a call on a created pool. */
+    unsigned watched_calls; /* That are left before `thread` gets the inline path. */
 
     /* The rest is for a thread's own pool, from ebb_local_pool. */
     bool is_local;
-    pthread_t owner;
     ebb_thread_hook exit_hook;
     ebb_stack *next_local;
     char spelling[24]; /* The device name that ebb_local_pool last found the pool by. */

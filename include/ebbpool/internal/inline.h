@@ -21,6 +21,7 @@ typedef struct ebb_internal_frame {
 
 /* The first member of every pool. */
 typedef struct ebb_internal_stack {
+    const void *thread; /* The one thread that may take the inline path, or NULL. */
     ebb_internal_frame *top;
     uintptr_t ceiling; /* Inline acquires must end below this. 0 turns them all away. */
     struct ebb_internal_block *block;
@@ -94,28 +95,43 @@ EBB_INTERNAL_SLOW void ebb_internal_close_guard_slowly(ebb_scope scope);
 #define EBB_INTERNAL_THREAD_POINTER EBB_INTERNAL_CAST(char *, __builtin_thread_pointer())
 #endif
 
-/* An executable reads the variable directly. A user's shared library would make a call for it, so
+/* The address of this thread's ebb_internal_cpu_pool, which also tells one thread from another.
+ *
+ * An executable finds the variable directly. A user's shared library would make a call for it, so
  * it goes by the offset when there is one. Declaring the variable initial-exec would do the same,
  * but a plug-in that has ebbpool linked into it could then fail to load. */
-EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
+EBB_INTERNAL_INLINE ebb_pool *const *ebb_internal_this_thread(void) {
 #if defined(EBB_INTERNAL_THREAD_POINTER) && defined(__PIC__) && !defined(__PIE__)
     if (EBB_INTERNAL_LIKELY(ebb_internal_cpu_pool_offset)) {
         void *variable = EBB_INTERNAL_THREAD_POINTER + ebb_internal_cpu_pool_offset;
-        return *EBB_INTERNAL_CAST(ebb_pool **, variable);
+        return EBB_INTERNAL_CAST(ebb_pool **, variable);
     }
-    /* Else clang would merge the two loads, and make the call on both paths. */
-    return *EBB_INTERNAL_CAST(ebb_pool *volatile *, &ebb_internal_cpu_pool);
+    ebb_pool **variable = &ebb_internal_cpu_pool;
+    __asm__ volatile("" : "+r"(variable)); /* Else clang would make the call on both paths. */
+    return variable;
 #else
-    return ebb_internal_cpu_pool;
+    return &ebb_internal_cpu_pool;
 #endif
+}
+
+EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
+    return *ebb_internal_this_thread();
 }
 
 EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
     return EBB_INTERNAL_POINTER(ebb_internal_stack *, pool);
 }
 
-EBB_INTERNAL_INLINE bool ebb_internal_can_push(ebb_pool *pool) {
+EBB_INTERNAL_INLINE bool ebb_internal_serves_this_thread(ebb_pool *pool) {
+    return pool && ebb_internal_stack_of(pool)->thread == ebb_internal_this_thread();
+}
+
+EBB_INTERNAL_INLINE bool ebb_internal_has_batch(ebb_pool *pool) {
     return ebb_internal_stack_of(pool)->top[1].lifetime.generation & EBB_INTERNAL_BATCH_MASK;
+}
+
+EBB_INTERNAL_INLINE bool ebb_internal_can_push(ebb_pool *pool) {
+    return ebb_internal_serves_this_thread(pool) && ebb_internal_has_batch(pool);
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
@@ -131,13 +147,13 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site) {
     if (!EBB_INTERNAL_POOLED)
         return EBB_INTERNAL_WARMLY(ebb_internal_open_slowly)(pool, false, site);
-    if (EBB_INTERNAL_LIKELY(pool && ebb_internal_can_push(pool)))
+    if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
     return ebb_internal_open_slowly(pool, true, site);
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_try_open(ebb_pool *pool, const char *site) {
-    if (EBB_INTERNAL_LIKELY(EBB_INTERNAL_POOLED && pool && ebb_internal_can_push(pool)))
+    if (EBB_INTERNAL_LIKELY(EBB_INTERNAL_POOLED && ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
     return EBB_INTERNAL_WARMLY(ebb_internal_try_open_slowly)(pool, EBB_INTERNAL_POOLED, site);
 }
@@ -146,14 +162,14 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
     if (!EBB_INTERNAL_POOLED)
         return EBB_INTERNAL_WARMLY(ebb_internal_open_cpu_slowly)(false, site);
     ebb_pool *pool = ebb_internal_get_cpu_pool();
-    if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
+    if (EBB_INTERNAL_LIKELY(ebb_internal_has_batch(pool)))
         return ebb_internal_push(pool);
     return ebb_internal_open_cpu_slowly(true, site);
 }
 
 /* Also false once the library has set a flag in the generation, to be called at the rewind. */
 EBB_INTERNAL_INLINE bool ebb_internal_is_top(ebb_scope scope) {
-    return scope.pool &&
+    return ebb_internal_serves_this_thread(scope.pool) &&
            ebb_internal_stack_of(scope.pool)->top->lifetime.generation == scope.internal_generation;
 }
 

@@ -1,5 +1,6 @@
 /* Two threads use one created pool at once.
  *
+ * always: another thread is using the pool
  * check: another thread is using the pool
  */
 #include "common.h"

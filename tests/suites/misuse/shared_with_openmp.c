@@ -1,5 +1,6 @@
 /* A scope is opened outside a parallel loop, and used inside it.
  *
+ * always: the pool belongs to another thread
  * check: the pool belongs to another thread
  */
 #include "common.h"
