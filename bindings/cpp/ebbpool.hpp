@@ -130,7 +130,7 @@ template <class T> class span {
 template <class T> span<T> host_span(const ebb_array &array);
 
 /** Open from its construction to its destruction, or to an earlier ebb_rewind. It is an ebb_scope,
- *  so every C call takes it. */
+ *  so every C call takes it. If it ends before a newer one, that one keeps its arrays. */
 class scope : public ebb_scope {
   public:
     /** On this thread's CPU pool, its pool on a device, or any pool. */

@@ -17,6 +17,11 @@ static inline uint64_t ebb_lifetime_read(const ebb_internal_lifetime *lifetime) 
     return __atomic_load_n(&lifetime->generation, __ATOMIC_RELAXED);
 }
 
+/* Whether it has that generation, with any flags. */
+static inline bool ebb_lifetime_is(const ebb_internal_lifetime *lifetime, uint64_t generation) {
+    return (ebb_lifetime_read(lifetime) ^ generation) < EBB_INTERNAL_GENERATION_STEP;
+}
+
 static inline void ebb_lifetime_write(ebb_internal_lifetime *lifetime, uint64_t generation) {
     __atomic_store_n(&lifetime->generation, generation, __ATOMIC_RELAXED);
 }

@@ -86,27 +86,7 @@ void ebb_entries_note_scope(ebb_stack *stack, const char *site) {
         return;
     entry->record.array = (ebb_array){.internal_lifetime = lifetime};
     entry->opened_at = ebb_site_from(site);
-    entry->is_guard = false;
     push(&stack->entries, entry);
-}
-
-void ebb_entries_note_guard(ebb_stack *stack) {
-    if (belongs_to_innermost(stack, stack->entries))
-        stack->entries->is_guard = true;
-}
-
-/* A scope's arrays come just before its own entry. */
-const ebb_entry *ebb_entries_find_inner_guard(const ebb_stack *stack, uint64_t generation) {
-    bool has_arrays = false;
-    for (const ebb_entry *entry = stack->entries; entry; entry = entry->next) {
-        const ebb_internal_lifetime *lifetime = entry->record.array.internal_lifetime;
-        if (ebb_internal_lives(lifetime, generation))
-            break;
-        if (is_for_a_scope(entry) && entry->is_guard && has_arrays)
-            return ebb_frames_is_within(stack, lifetime, generation) ? entry : NULL;
-        has_arrays = !is_for_a_scope(entry);
-    }
-    return NULL;
 }
 
 ebb_entry *ebb_entries_newest_array(const ebb_stack *stack) {

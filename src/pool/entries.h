@@ -15,7 +15,6 @@ struct ebb_entry {
     size_t gathered; /* In mode check: the scope's arrays from this call site, up to this one. */
 
     ebb_site opened_at; /* Of a scope. */
-    bool is_guard;      /* The scope is a C++ guard's. */
 };
 
 /* Gives an entry with a drafted record. Either add it or discard it. */
@@ -36,13 +35,6 @@ void ebb_entries_remove(ebb_stack *stack, ebb_entry *entry, const ebb_ending *en
 /* Adds the entry for a scope that has just opened in mode check. If the host is out of memory, the
  * scope's call site stays unknown. */
 void ebb_entries_note_scope(ebb_stack *stack, const char *site);
-
-/* Notes that the innermost scope, which has just opened, is a C++ guard's. */
-void ebb_entries_note_guard(ebb_stack *stack);
-
-/* Of the scopes inside the one with that generation, the entry of a guard's that has arrays. NULL
- * if there is none, and outside mode check. */
-const ebb_entry *ebb_entries_find_inner_guard(const ebb_stack *stack, uint64_t generation);
 
 /* Where the innermost scope was opened, if that is known. */
 ebb_site ebb_entries_scope_site(const ebb_stack *stack);

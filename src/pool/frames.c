@@ -8,6 +8,16 @@
 
 #define FIRST_CAPACITY 64
 
+/* Guards that keep replacing each other would bury scopes without end. So the burials under one top
+ * scope count as one *wave*, and no scope opens while this many waves are buried. */
+#define MOST_WAVES 16
+
+/* The generations of buried frames, which no scope has. */
+enum {
+    BURIED = EBB_LIFETIME_SLOW_REWIND,
+    FIRST_OF_WAVE = BURIED | 1
+};
+
 /* A spare frame follows the last of `capacity`. The spare never gets a batch, so the inline path,
  * which looks at the frame above the top, calls the library at the end of a chunk. */
 typedef struct ebb_chunk {
@@ -46,6 +56,11 @@ static uint64_t new_batch(ebb_stack *stack, unsigned batch) {
 }
 
 ebb_status ebb_frames_push(ebb_stack *stack, unsigned batch) {
+    if (stack->buried_waves >= MOST_WAVES)
+        return ebb_fail(EBB_ERROR_STATE,
+                        "scopes keep ending before newer ones, under which their memory piles up. "
+                        "End the old object before making the new one, or give each object or "
+                        "coroutine that keeps a scope a pool of its own, from ebb_pool_create");
     ebb_internal_frame *outer = stack->inlined.top;
     ebb_internal_frame *frame = outer + 1;
     uint64_t flags = 0;
@@ -78,9 +93,42 @@ void ebb_frames_step_out(ebb_frame_walk *walk) {
     walk->frame = last_frame(walk->chunk);
 }
 
+static bool is_buried(const ebb_internal_frame *frame) {
+    return (frame->lifetime.generation | 1) == FIRST_OF_WAVE;
+}
+
+bool ebb_frames_top_is_buried(const ebb_stack *stack) {
+    return is_buried(stack->inlined.top);
+}
+
+bool ebb_frames_bury_under_guard(ebb_stack *stack, uint64_t generation) {
+    ebb_frame_walk walk = ebb_frames_walk(stack);
+    ebb_internal_frame *above = NULL;
+    bool has_guard = false;
+    for (; !ebb_lifetime_is(&walk.frame->lifetime, generation); ebb_frames_step_out(&walk)) {
+        above = walk.frame;
+        has_guard |=
+            !is_buried(above) && ebb_lifetime_is(&above->lifetime, above->guard_generation);
+    }
+    if (!has_guard)
+        return false;
+    const ebb_internal_lifetime *top = &stack->inlined.top->lifetime;
+    const bool starts_wave = !ebb_lifetime_is(top, stack->top_at_burial);
+    stack->top_at_burial = top->generation;
+    stack->buried_waves += starts_wave;
+    ebb_lifetime_write(&walk.frame->lifetime, starts_wave ? FIRST_OF_WAVE : BURIED);
+    ebb_lifetime_flag(&above->lifetime, EBB_LIFETIME_SLOW_REWIND);
+    ebb_frames_end_batch(stack);
+    return true;
+}
+
 void ebb_frames_pop(ebb_stack *stack) {
     ebb_frame_walk walk = ebb_frames_walk(stack);
-    ebb_lifetime_end(&walk.frame->lifetime);
+    stack->buried_waves -= walk.frame->lifetime.generation == FIRST_OF_WAVE;
+    if (is_buried(walk.frame))
+        ebb_lifetime_write(&walk.frame->lifetime, 0); /* It has no batch any more. */
+    else
+        ebb_lifetime_end(&walk.frame->lifetime);
     ebb_frames_step_out(&walk);
     stack->chunk = walk.chunk;
     stack->inlined.top = walk.frame;
@@ -122,7 +170,7 @@ bool ebb_frames_is_within(const ebb_stack *stack, const ebb_internal_lifetime *l
     for (ebb_frame_walk walk = ebb_frames_walk(stack); !ebb_frames_at_root(&walk);
          ebb_frames_step_out(&walk)) {
         has_passed |= &walk.frame->lifetime == lifetime;
-        if (ebb_internal_lives(&walk.frame->lifetime, generation))
+        if (ebb_lifetime_is(&walk.frame->lifetime, generation))
             return has_passed;
     }
     return false;

@@ -3,7 +3,10 @@
  *
  * Each scope that opens at a frame takes that frame's next generation. The library gives a frame a
  * *batch* of generations at a time, which the inline path uses up. The checkpoint that finds none
- * left calls the library, which polls the clock, and gives the frame a new batch. */
+ * left calls the library, which polls the clock, and gives the frame a new batch.
+ *
+ * A scope that ends while a newer guard's is open is *buried*: its arrays die, but its frame and
+ * its bytes stay until the frames above it have been popped. */
 #ifndef EBB_POOL_FRAMES_H
 #define EBB_POOL_FRAMES_H
 
@@ -17,6 +20,10 @@ bool ebb_frames_create(ebb_stack *stack);
 /* Pushes a frame, and gives it `batch` generations, of which this scope takes the first. */
 ebb_status ebb_frames_push(ebb_stack *stack, unsigned batch);
 void ebb_frames_pop(ebb_stack *stack);
+
+/* Buries the open scope with that generation. False, and does nothing, if no guard is newer. */
+bool ebb_frames_bury_under_guard(ebb_stack *stack, uint64_t generation);
+bool ebb_frames_top_is_buried(const ebb_stack *stack);
 
 /* Sets the cursor of the root frame, and of every open scope's frame. */
 void ebb_frames_set_cursors(ebb_stack *stack, uintptr_t cursor);

@@ -49,6 +49,8 @@ struct ebb_pool {
     ebb_pool_state *state;      /* NULL while the stack is spare. */
     struct ebb_chunk *chunk;    /* The chunk of frames that holds the top frame. */
     uint64_t last_batch_end;    /* The generation at which the newest batch ends. */
+    uint64_t top_at_burial;     /* The top frame's generation, when a scope was last buried. */
+    unsigned buried_waves;
 
     ebb_link *link;           /* The current link of the chain, or NULL if there is no block. */
     uintptr_t origin;         /* The cursor that height 0 would have in the current link. */

@@ -50,7 +50,7 @@ ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site
 }
 
 static bool is_innermost(ebb_scope scope) {
-    return ebb_internal_lives(&scope.pool->inlined.top->lifetime, scope.internal_generation);
+    return ebb_lifetime_is(&scope.pool->inlined.top->lifetime, scope.internal_generation);
 }
 
 bool ebb_scope_is_open(ebb_scope scope) {
@@ -86,6 +86,8 @@ static void close_top(ebb_stack *stack) {
 
 /* A rewind cannot fail, so blocks that cannot be released now go at a later rewind or trim. */
 static void finish_rewind(ebb_stack *stack) {
+    while (ebb_frames_top_is_buried(stack))
+        close_top(stack);
     ebb_entries_release_dead(stack);
     ebb_after_release(ebb_stack_core(stack), &stack->state->on_stream);
     ebb_chain_publish(stack);
@@ -93,9 +95,11 @@ static void finish_rewind(ebb_stack *stack) {
 }
 
 /* Closes a scope, and any that are still open inside it. */
-static ebb_status close_through(ebb_scope scope) {
+static ebb_status close_through(ebb_scope scope, bool spares_guards) {
     EBB_TRY(ebb_scope_check_open(scope));
     ebb_stack *stack = scope.pool;
+    if (spares_guards && ebb_frames_bury_under_guard(stack, scope.internal_generation))
+        return EBB_OK;
     ebb_before_release(ebb_stack_core(stack), &stack->state->on_stream);
     while (!is_innermost(scope))
         close_top(stack);
@@ -105,7 +109,7 @@ static ebb_status close_through(ebb_scope scope) {
 }
 
 /* Damage is raised last, when the scope is closed, since the error handler may not return. */
-void ebb_internal_close_slowly(ebb_scope scope) {
+static void close_or_raise(ebb_scope scope, bool spares_guards) {
     ebb_stack *stack = scope.pool;
     if (!stack)
         return;
@@ -115,33 +119,19 @@ void ebb_internal_close_slowly(ebb_scope scope) {
     }
     if (!ebb_pool_require(ebb_pool_enter(stack->state), "rewind a scope of", stack))
         return;
-    ebb_status closed = close_through(scope);
+    ebb_status closed = close_through(scope, spares_guards);
     ebb_status damage = closed == EBB_OK ? ebb_core_report_damage(ebb_stack_core(stack)) : EBB_OK;
     ebb_pool_leave(stack->state);
     if (ebb_pool_require(closed, "rewind a scope of", stack) && damage != EBB_OK)
         ebb_raise();
 }
 
-void ebb_internal_note_guard(ebb_scope scope) {
-    ebb_entries_note_guard(scope.pool);
+void ebb_internal_close_slowly(ebb_scope scope) {
+    close_or_raise(scope, false);
 }
 
-/* The guard may have been rewound already. One that ends before a later guard does is most likely
- * in a coroutine or a fiber, and the later one's code would go on using its arrays. */
-void ebb_internal_close_guard_slowly(ebb_scope scope) {
-    if (!ebb_scope_is_open(scope))
-        return;
-    const ebb_entry *inner = ebb_entries_find_inner_guard(scope.pool, scope.internal_generation);
-    const ebb_site opened_at = inner ? inner->opened_at : (ebb_site){""};
-    ebb_internal_close_slowly(scope);
-    if (!inner)
-        return;
-    ebb_set_error(EBB_ERROR_STATE,
-                  "a scope has ended before the newer one that was opened at %s, and has taken "
-                  "that one's arrays with it. Give each coroutine or fiber that keeps a scope "
-                  "across a switch a pool of its own, from ebb_pool_create",
-                  opened_at.chars);
-    ebb_raise();
+void ebb_internal_leave_slowly(ebb_scope scope) {
+    close_or_raise(scope, true);
 }
 
 ebb_status ebb_check_no_scope(const ebb_pool_state *state) {

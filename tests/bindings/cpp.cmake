@@ -1,6 +1,6 @@
 if(CMAKE_CXX_COMPILER)
     add_executable(test_cpp bindings/cpp/allocators.cpp bindings/cpp/bindings.cpp
-        bindings/cpp/no_pooling.cpp)
+        bindings/cpp/guards.cpp bindings/cpp/no_pooling.cpp)
     set_target_properties(test_cpp PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
     target_link_libraries(test_cpp PRIVATE harness ebbpool::ebbpool Threads::Threads)
     foreach(mode fast check off)

@@ -16,7 +16,8 @@
  * are unique within a pool, so one comparison shows that a scope is both open and innermost. */
 typedef struct ebb_internal_frame {
     ebb_internal_lifetime lifetime;
-    uintptr_t cursor; /* Where the next array goes. On the CPU it is an address. */
+    uintptr_t cursor;          /* Where the next array goes. On the CPU it is an address. */
+    uint64_t guard_generation; /* Of the last scope here that was a guard's. */
 } ebb_internal_frame;
 
 /* The first member of every pool. */
@@ -66,6 +67,7 @@ EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_try_open_slowly(ebb_pool *pool, bool pooled,
                                                          const char *site);
 EBB_INTERNAL_SLOW void ebb_internal_close_slowly(ebb_scope scope);
+EBB_INTERNAL_SLOW void ebb_internal_leave_slowly(ebb_scope scope);
 EBB_INTERNAL_SLOW void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
                                                 ebb_internal_intent intent, const char *site);
 EBB_INTERNAL_SLOW ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
@@ -78,10 +80,6 @@ EBB_INTERNAL_API ebb_array ebb_internal_resize(ebb_scope scope, ebb_array array,
 EBB_INTERNAL_API void *ebb_internal_renew(ebb_scope scope, const void *pointer, ebb_dtype dtype,
                                           size_t old_count, size_t count,
                                           ebb_internal_intent intent, const char *site);
-
-/* For C++'s guards, which mode check expects to end in the reverse order of their starts. */
-EBB_INTERNAL_SLOW void ebb_internal_note_guard(ebb_scope scope);
-EBB_INTERNAL_SLOW void ebb_internal_close_guard_slowly(ebb_scope scope);
 
 #ifdef EBB_NO_POOLING
 #define EBB_INTERNAL_POOLED false
@@ -173,16 +171,20 @@ EBB_INTERNAL_INLINE bool ebb_internal_is_top(ebb_scope scope) {
            ebb_internal_stack_of(scope.pool)->top->lifetime.generation == scope.internal_generation;
 }
 
+/* False if the library must close the scope. */
+EBB_INTERNAL_INLINE bool ebb_internal_pop(ebb_scope scope) {
+    if (!EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope)))
+        return false;
+    ebb_internal_frame *frame = ebb_internal_stack_of(scope.pool)->top--;
+    /* Atomic, as any thread may be asking whether an old array still lives. */
+    __atomic_store_n(&frame->lifetime.generation,
+                     scope.internal_generation + EBB_INTERNAL_GENERATION_STEP, __ATOMIC_RELAXED);
+    return true;
+}
+
 EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
-    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope))) {
-        ebb_internal_frame *frame = ebb_internal_stack_of(scope.pool)->top--;
-        /* Atomic, as any thread may be asking whether an old array still lives. */
-        __atomic_store_n(&frame->lifetime.generation,
-                         scope.internal_generation + EBB_INTERNAL_GENERATION_STEP,
-                         __ATOMIC_RELAXED);
-    } else {
+    if (!ebb_internal_pop(scope))
         ebb_internal_close_slowly(scope);
-    }
 }
 
 /* For a binding's guard, whose scope may have been rewound already, or with an outer one. */
@@ -191,8 +193,23 @@ EBB_INTERNAL_INLINE void ebb_internal_close_if_open(ebb_scope scope) {
         ebb_internal_close(scope);
 }
 
+/* The end of an EBB_SCOPE's block. Unlike a rewind, it leaves a newer guard its arrays. */
 EBB_INTERNAL_INLINE void ebb_internal_leave(const ebb_scope *scope) {
-    ebb_internal_close(*scope);
+    if (!ebb_internal_pop(*scope))
+        ebb_internal_leave_slowly(*scope);
+}
+
+/* A *guard* is an object of C++ or Fortran that holds a scope. Objects end in any order, and are
+ * sure to end. This marks the innermost scope, which has just opened, as a guard's. */
+EBB_INTERNAL_INLINE ebb_scope ebb_internal_begin_guard(ebb_scope scope) {
+    ebb_internal_stack_of(scope.pool)->top->guard_generation = scope.internal_generation;
+    return scope;
+}
+
+/* The scope may have been rewound already. */
+EBB_INTERNAL_INLINE void ebb_internal_end_guard(ebb_scope scope) {
+    if (!ebb_internal_pop(scope) && ebb_scope_is_open(scope))
+        ebb_internal_leave_slowly(scope);
 }
 
 /* Moves the cursor past an array, and gives the array's address. */

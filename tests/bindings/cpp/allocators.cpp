@@ -82,27 +82,3 @@ TEST(newest_span_is_resized) {
     CHECK(found.size() == 5 && found[4] == 4);
     CHECK_THROWS(ebb::error, (void)s.resize(older, 20), "allocators.cpp:");
 }
-
-// As two coroutines' scopes do, if the first one finishes first.
-TEST(mode_check_reports_a_scope_that_ends_before_a_newer_one_with_arrays) {
-    ebb_pool *pool = pool_in(EBB_MODE_CHECK);
-    auto first = std::make_unique<ebb::scope>(pool, ebb::internal::site());
-    {
-        ebb::scope second(pool);
-        second.acquire<int>(1);
-        CHECK_RAISES(first.reset(), EBB_ERROR_STATE, "allocators.cpp:");
-        CHECK_CONTAINS(ebb_last_error(), "coroutine");
-    }
-
-    // No code loses an array that it expects to keep.
-    first = std::make_unique<ebb::scope>(pool, ebb::internal::site());
-    first->acquire<int>(1);
-    ebb::scope empty(pool);
-    ebb_new(ebb_checkpoint(pool), int, 1);
-    first.reset();
-    ebb::scope outer(pool);
-    ebb::scope inner(pool);
-    inner.acquire<int>(1);
-    ebb_rewind(outer);
-    CHECK_EQUAL(used(pool), 0);
-}

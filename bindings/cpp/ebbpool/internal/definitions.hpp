@@ -43,16 +43,14 @@ struct site_text {
 };
 
 [[gnu::noinline]] inline ebb_scope open_slowly(ebb_pool *pool, bool is_local, site where) {
-    const ebb_scope opened = check(ebb_internal_try_open_slowly(
-        is_local ? ebb_local_pool("cpu") : pool, where.is_pooled, site_text(where).chars));
-    ebb_internal_note_guard(opened);
-    return opened;
+    return ebb_internal_begin_guard(check(ebb_internal_try_open_slowly(
+        is_local ? ebb_local_pool("cpu") : pool, where.is_pooled, site_text(where).chars)));
 }
 
 inline ebb_scope open(ebb_pool *pool, bool is_local, site where) {
     if (EBB_INTERNAL_LIKELY(where.is_pooled && (is_local ? ebb_internal_has_batch(pool)
                                                          : ebb_internal_can_push(pool))))
-        return ebb_internal_push(pool);
+        return ebb_internal_begin_guard(ebb_internal_push(pool));
     return open_slowly(pool, is_local, where);
 }
 
@@ -143,10 +141,7 @@ inline scope::scope(ebb_pool *on, internal::site where)
 }
 
 inline scope::~scope() {
-    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(*this)))
-        ebb_internal_close(*this);
-    else
-        ebb_internal_close_guard_slowly(*this);
+    ebb_internal_end_guard(*this);
 }
 
 inline scope scope::scratch(internal::site where) const {
