@@ -30,7 +30,8 @@ typedef struct ebb_array {
  *  F64 or C128. If it cannot, or there is no such device, ebb_last_error says why. Never aborts. */
 EBB_INTERNAL_API bool ebb_device_supports(const char *device, ebb_dtype dtype);
 
-/** False for the null array, and for one whose scope has closed or that was destroyed. */
+/** False for the null array, and for one whose scope has closed, or that was resized or destroyed.
+ */
 EBB_INTERNAL_API bool ebb_is_alive(ebb_array array);
 
 /** The number of elements. 1 at rank 0. */
@@ -128,6 +129,24 @@ EBB_INTERNAL_API ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory
 EBB_INTERNAL_API ebb_status ebb_array_destroy(ebb_array array);
 
 /* Internals. */
+
+/* Whether an array that is not null lives, and if it is to be written, is not marked read-only. */
+EBB_INTERNAL_INLINE bool ebb_internal_is_usable(const ebb_array *array, bool is_written) {
+    const ebb_internal_lifetime *lifetime = array->internal_lifetime;
+    const uint64_t difference =
+        __atomic_load_n(&lifetime->generation, __ATOMIC_RELAXED) ^ array->internal_generation;
+    if (EBB_INTERNAL_LIKELY(difference <
+                            (is_written ? EBB_INTERNAL_READ_ONLY : EBB_INTERNAL_HAS_VACANCIES)))
+        return true;
+    if (difference >= EBB_INTERNAL_GENERATION_STEP ||
+        (is_written && (difference & EBB_INTERNAL_READ_ONLY)))
+        return false;
+    for (const ebb_internal_vacancy *each = __atomic_load_n(&lifetime->vacancies, __ATOMIC_ACQUIRE);
+         each; each = each->next)
+        if (array->internal_block == each->block && array->internal_offset >= each->offset)
+            return false;
+    return true;
+}
 
 /* Expands to two arguments: how many values there are, and a pointer to them as int64_t. The
  * element type travels as the first value, so that the list is never empty, even at rank 0. */

@@ -123,19 +123,31 @@ EBB_INTERNAL_INLINE void ebb_internal_count_launch(ebb_internal_launches *launch
                      __ATOMIC_RELAXED);
 }
 
+/* The place of an array that has been resized: in that block, from that offset on. */
+typedef struct ebb_internal_vacancy {
+    const struct ebb_internal_vacancy *next;
+    const struct ebb_internal_block *block;
+    size_t offset;
+} ebb_internal_vacancy;
+
 /* Says whether arrays still live: each keeps the generation that it was born in. A lifetime is
  * reused but never freed or moved, so a dead array can always read it. */
 typedef struct ebb_internal_lifetime {
     uint64_t generation;
+    const ebb_internal_vacancy *vacancies; /* The arrays of this generation that died early. */
 } ebb_internal_lifetime;
 
-/* Generations advance in steps. The bits below a step are flags for the library. */
-#define EBB_INTERNAL_GENERATION_STEP UINT64_C(8)
+/* Generations advance in steps, and the bits below a step are flags. They are ordered so that one
+ * comparison of (a lifetime's generation ^ an array's) passes any array that needs no closer look.
+ * The lowest four are the library's. */
+#define EBB_INTERNAL_READ_ONLY UINT64_C(16)     /* In an array's generation. */
+#define EBB_INTERNAL_HAS_VACANCIES UINT64_C(32) /* In a lifetime's. */
+#define EBB_INTERNAL_GENERATION_STEP UINT64_C(64)
 
 EBB_INTERNAL_INLINE bool ebb_internal_lives(const ebb_internal_lifetime *lifetime,
                                             uint64_t generation) {
     return (__atomic_load_n(&lifetime->generation, __ATOMIC_RELAXED) ^ generation) <
-           EBB_INTERNAL_GENERATION_STEP;
+           EBB_INTERNAL_READ_ONLY;
 }
 
 #endif

@@ -79,9 +79,10 @@ EBB_INTERNAL_API ebb_array ebb_ones_nd(ebb_scope scope, ebb_dtype dtype, int ran
 EBB_INTERNAL_API ebb_array ebb_similar(ebb_scope scope, ebb_array model);
 
 /** Changes the first dim of the scope's newest array, and keeps the elements that both sizes have.
- *  Use the result from then on. The array moves only if the bytes after it cannot be had, as on a
- *  device whose block is full, and in the modes check and off, and under a sanitizer.
- *  An empty array has no place, so it always counts as the newest. A failure changes nothing. */
+ *  The old array and its views die: use the result. The elements move only if the bytes after it
+ * cannot be had, as on a device whose block is full, and in the modes check and off, and under a
+ * sanitizer. An empty array has no place, so it always counts as the newest. A failure changes
+ * nothing. */
 EBB_INTERNAL_API ebb_array ebb_resize(ebb_scope scope, ebb_array array, int64_t first_dim);
 EBB_INTERNAL_API ebb_array ebb_try_resize(ebb_scope scope, ebb_array array, int64_t first_dim);
 

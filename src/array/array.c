@@ -149,6 +149,12 @@ ebb_status ebb_refuse_array(const ebb_array *array) {
             array->internal_generation & EBB_LIFETIME_CACHED
                 ? ", or its cached block has ended. Create one that must last inside EBB_UNCACHED"
                 : "");
+    const bool is_scope_open =
+        ebb_lifetime_is(array->internal_lifetime, array->internal_generation);
+    if (is_scope_open || array->internal_generation & EBB_LIFETIME_LEASED)
+        return ebb_fail(EBB_ERROR_LIFETIME, "the array was resized%s. Use what ebb_resize gives%s",
+                        is_scope_open ? "" : ", or its scope has closed",
+                        is_scope_open ? "" : ", from a scope that lasts long enough");
     ebb_site acquired_at;
     ebb_site released_by;
     ebb_history_finder *find_history = ebb_find_array_history;

@@ -125,8 +125,7 @@ typedef bool ebb_history_finder(const ebb_array *array, ebb_site *acquired_at,
 extern _Atomic(ebb_history_finder *) ebb_find_array_history;
 
 static inline bool ebb_array_lives(const ebb_array *array) {
-    return array->internal_lifetime &&
-           ebb_internal_lives(array->internal_lifetime, array->internal_generation);
+    return array->internal_lifetime && ebb_internal_is_usable(array, false);
 }
 
 /* Fails for an array that is null or has died. Read an array's block only after this has passed. */

@@ -111,9 +111,15 @@ const char *ebb_dims_advice(const ebb_array *output, const ebb_array *input) {
     return can_reshape && ebb_length(*input) == ebb_length(*output) ? ". Use ebb_reshape" : "";
 }
 
+static void set_dim(ebb_array *view, int axis, int64_t dim) {
+    if (dim < view->dims[axis])
+        view->internal_generation |= EBB_LIFETIME_PART;
+    view->dims[axis] = dim;
+}
+
 /* An empty view stays where it is, since its start could lie outside the block. */
 static void narrow(ebb_array *array, int axis, int64_t start, int64_t count) {
-    array->dims[axis] = count;
+    set_dim(array, axis, count);
     if (ebb_length(*array) > 0)
         ebb_array_advance(array,
                           (size_t)(start * array->strides[axis]) * ebb_dtype_size(array->dtype));
@@ -138,7 +144,7 @@ static ebb_status thin_out(ebb_array *array, int axis, int64_t step) {
     if (step < 1)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the step is %" PRId64 ", and must be positive", step);
     if (array->dims[axis] > 0)
-        array->dims[axis] = (array->dims[axis] - 1) / step + 1;
+        set_dim(array, axis, (array->dims[axis] - 1) / step + 1);
     if (array->dims[axis] > 1)
         array->strides[axis] *= step;
     return EBB_OK;

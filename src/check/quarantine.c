@@ -65,7 +65,8 @@ static bool is_the_array_asked_about(ebb_guarded *held, void *context) {
     const inquiry *asked = context;
     if (&held->block != asked->array->internal_block ||
         held->array.internal_lifetime != asked->array->internal_lifetime ||
-        held->array.internal_generation != asked->array->internal_generation)
+        (held->array.internal_generation ^ asked->array->internal_generation) >=
+            EBB_INTERNAL_GENERATION_STEP)
         return false;
     *asked->acquired_at = held->acquired_at;
     *asked->released_by = held->ending.site;

@@ -11,6 +11,10 @@ enum {
     EBB_LIFETIME_UNPOOLED = 1 << 2,    /* The scope is in mode off, whatever its pool's mode. */
     EBB_LIFETIME_CACHED = 1 << 1,      /* With OWNED: the array belongs to a cached block. */
     EBB_LIFETIME_WRAPPED = 1 << 2,     /* With OWNED: it is the lifetime of a stream's wrapping. */
+
+    /* These two stand only in the generations of arrays. */
+    EBB_LIFETIME_LEASED = 1 << 1, /* Without OWNED: the lifetime is the array's own, in a scope. */
+    EBB_LIFETIME_PART = 1 << 3,   /* The array is a view that leaves some elements out. */
 };
 
 static inline uint64_t ebb_lifetime_read(const ebb_internal_lifetime *lifetime) {

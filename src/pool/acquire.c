@@ -10,6 +10,7 @@
 #include "pool/entries.h"
 #include "pool/growth.h"
 #include "pool/handle.h"
+#include "pool/leases.h"
 #include "pool/scope.h"
 
 /* src/copy replaces this in any program that links it. One that only uses scopes links no kernels,
@@ -115,6 +116,9 @@ ebb_status ebb_acquire_inside(ebb_scope scope, const ebb_request *asked, ebb_arr
         EBB_TRY(ebb_element_from_double(asked->dtype, 1, &(ebb_element){{0}}));
     tie_to_scope(array, scope);
 
+    const bool needs_lease = asked->is_for_user && ebb_innermost_needs_leases(stack);
+    if (needs_lease)
+        EBB_TRY(ebb_leases_reserve(stack));
     ebb_mode mode = mode_of_innermost(stack);
     ebb_entry *entry = NULL;
     if (ebb_needs_records(&ebb_stack_core(stack)->policy, mode))
@@ -125,6 +129,8 @@ ebb_status ebb_acquire_inside(ebb_scope scope, const ebb_request *asked, ebb_arr
     if (status == EBB_OK) {
         if (entry)
             ebb_entries_add(stack, entry);
+        if (needs_lease)
+            ebb_leases_grant(stack, array);
         return EBB_OK;
     }
     if (entry)
@@ -188,7 +194,7 @@ static void give_up(ebb_scope scope, const ebb_request *asked) {
 ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
                                       const int64_t *dims, ebb_internal_intent intent,
                                       const void *site) {
-    ebb_request asked = {dtype, rank, dims, intent, .site = site};
+    ebb_request asked = {dtype, rank, dims, intent, site, .is_for_user = true};
     ebb_array array;
     if (acquire(scope, &asked, &array) == EBB_OK)
         return array;

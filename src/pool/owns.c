@@ -5,6 +5,7 @@
 #include "pool/entries.h"
 #include "pool/frames.h"
 #include "pool/handle.h"
+#include "pool/leases.h"
 #include "pool/scope.h"
 
 static bool can_ask(ebb_scope scope) {
@@ -26,5 +27,6 @@ bool ebb_scope_owns_array(ebb_scope scope, ebb_array array) {
     if (ebb_array_is_wrapped(&array))
         return !ebb_array_position(&array).buffer &&
                ebb_scope_owns(scope, (void *)ebb_array_position(&array).start);
-    return ebb_frames_is_within(scope.pool, array.internal_lifetime, scope.internal_generation);
+    return ebb_frames_is_within(scope.pool, ebb_lifetime_of_scope(&array),
+                                scope.internal_generation);
 }

@@ -12,7 +12,7 @@
  *
  * A pool has no lock, since one thread at a time uses it. Each file calls only those before it:
  *
- *     handle, frames, sizing, chain, entries, idle, growth, scope,
+ *     handle, frames, sizing, chain, entries, leases, idle, growth, scope,
  *     then acquire, owns and pool, then control and local. */
 #ifndef EBB_POOL_POOL_H
 #define EBB_POOL_POOL_H
@@ -24,6 +24,7 @@
 typedef struct ebb_pool ebb_stack;
 typedef struct ebb_link ebb_link;
 typedef struct ebb_entry ebb_entry;
+typedef struct ebb_lease ebb_lease;
 
 typedef struct {
     ebb_core core; /* First, so that a pointer to the core is one to the state. */
@@ -61,6 +62,9 @@ struct ebb_pool {
     ebb_entry *spare_entries;
     ebb_entry *dead_entries; /* Of closed scopes in mode off, with blocks yet to be released. */
     size_t unpooled_bytes;   /* Of the live arrays in mode off, which lie outside the chain. */
+
+    ebb_lease *leases; /* Of the open scopes, newest first. */
+    ebb_lease *spare_leases;
 
     ebb_stack *next_spare;
     ebb_stack *next_made;

@@ -6,6 +6,7 @@
 #include "pool/chain.h"
 #include "pool/entries.h"
 #include "pool/handle.h"
+#include "pool/leases.h"
 #include "pool/scope.h"
 
 typedef struct {
@@ -95,8 +96,6 @@ static ebb_status move_to_new_array(const resizing *job, ebb_array *array) {
 static void keep_in_place(const resizing *job, ebb_array *array) {
     ebb_stack *stack = job->scope.pool;
     ebb_array_place(array, job->old.internal_block, job->old.internal_offset);
-    array->internal_lifetime = &stack->inlined.top->lifetime;
-    array->internal_generation = job->scope.internal_generation;
     if (job->entry)
         ebb_record_resize(&job->entry->record, ebb_stack_core(stack), array->dims[0],
                           job->asked.bytes);
@@ -151,14 +150,22 @@ static ebb_status shrink(resizing *job, ebb_array *array) {
 
 static ebb_status resize_inside(resizing *job, ebb_array *array) {
     ebb_request *asked = &job->asked;
+    const bool has_descriptor = job->old.internal_lifetime != NULL; /* Else it is a pointer. */
     EBB_TRY(ebb_array_lay_out(array, &asked->bytes, asked->dtype, asked->rank, asked->dims));
-    if (job->old_bytes == 0)
+    if (job->old_bytes == 0) {
+        asked->is_for_user = has_descriptor;
         return ebb_acquire_inside(job->scope, asked, array);
-    if (!is_newest(job))
+    }
+    if (job->old.internal_generation & EBB_LIFETIME_PART || !is_newest(job))
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "it is not the whole of the scope's newest array. Acquire it last, and "
                         "other arrays meanwhile from EBB_SCRATCH");
-    return asked->bytes > job->old_bytes ? grow(job, array) : shrink(job, array);
+    if (has_descriptor)
+        EBB_TRY(ebb_leases_reserve(job->scope.pool));
+    EBB_TRY(asked->bytes > job->old_bytes ? grow(job, array) : shrink(job, array));
+    if (has_descriptor)
+        ebb_leases_replace(job->scope.pool, &job->old, array);
+    return EBB_OK;
 }
 
 /* The scope has been checked. */

@@ -9,6 +9,7 @@
 #include "pool/frames.h"
 #include "pool/handle.h"
 #include "pool/idle.h"
+#include "pool/leases.h"
 
 /* In mode check a batch is one generation, so that every checkpoint comes here. */
 static ebb_status push(ebb_stack *stack, bool pooled, const char *site, ebb_scope *scope) {
@@ -80,6 +81,7 @@ ebb_status ebb_scope_check(ebb_scope scope) {
 
 static void close_top(ebb_stack *stack) {
     ebb_entries_close_scope(stack);
+    ebb_leases_close_scope(stack);
     ebb_chain_close_scope(stack);
     ebb_frames_pop(stack);
 }

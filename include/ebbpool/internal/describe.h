@@ -67,9 +67,8 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     kept->internal_lifetime = given->internal_lifetime;
     kept->internal_generation = given->internal_generation;
     /* The null array has no type, so one that gets past the first test has a record. */
-    if (!EBB_INTERNAL_LIKELY(
-            given->dtype == dtype && given->rank == rank &&
-            ebb_internal_lives(given->internal_lifetime, given->internal_generation))) {
+    if (!EBB_INTERNAL_LIKELY(given->dtype == dtype && given->rank == rank &&
+                             ebb_internal_is_usable(given, false))) {
         binding->is_wrong = true;
         return;
     }

@@ -1,4 +1,5 @@
 /* Growing and shrinking a scope's newest array. */
+#include "kernels/counting.h"
 #include "support/test.h"
 
 TEST(resized_array_keeps_its_first_rows_and_its_neighbours) {
@@ -12,10 +13,11 @@ TEST(resized_array_keeps_its_first_rows_and_its_neighbours) {
             int64_t count = random_below(&state, 30000 >> random_below(&state, 15));
             int64_t kept = count < rows.dims[0] ? count : rows.dims[0];
             CHECK_OK(ebb_fill(rows, value));
+            const uintptr_t old_position = position_of(rows);
             ebb_array resized = ebb_resize(s, rows, count);
             CHECK(resized.dims[0] == count && resized.dims[1] == 3);
             bool must_stay = ebb_pool_mode(pool) <= EBB_MODE_TRACK && count == kept && count > 0;
-            CHECK(!must_stay || position_of(resized) == position_of(rows));
+            CHECK(!must_stay || position_of(resized) == old_position);
             rows = resized;
             {
                 EBB_SCOPE_ON(inner, pool);
@@ -99,4 +101,57 @@ TEST(failed_resize_changes_nothing) {
                   "cannot resize i64[1000]");
     CHECK(used(pool) == before && all_equal(ones, 1));
     CHECK(all_equal(ebb_slice(ebb_resize(s, ones, 2000), 0, 0, 1000), 1));
+}
+
+TEST(old_descriptor_and_its_views_die_with_a_resize) {
+    ebb_pool *pool = any_pool();
+    const int64_t sizes[] = {10, 0, 1000, 1001, 100000};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        EBB_SCOPE_ON(s, pool);
+        ebb_array before = ebb_ones(s, EBB_I64, 7);
+        ebb_array old = ebb_zeros(s, EBB_I64, 1000);
+        ebb_array tail = ebb_slice(old, 0, 900, 1000);
+        ebb_array resized = ebb_resize(s, old, sizes[i]);
+        ebb_array after = ebb_ones(s, EBB_I64, 1000);
+        CHECK_FAILS(ebb_fill(old, 5), EBB_ERROR_LIFETIME, "Use what ebb_resize gives");
+        CHECK_FAILS(ebb_fill(tail, 5), EBB_ERROR_LIFETIME, "was resized");
+        CHECK_FAILS(ebb_launch(count_up, (100), tail), EBB_ERROR_LIFETIME, "was resized");
+        CHECK_OK(ebb_launch(count_up, (7), before));
+        CHECK(all_equal(before, 2) && all_equal(after, 1) && ebb_is_alive(resized));
+        CHECK(ebb_scope_owns_array(s, resized) && ebb_scope_owns_array(s, after));
+    }
+}
+
+TEST(each_resize_ends_only_its_own_array_and_the_scope_ends_the_rest) {
+    ebb_pool *pool = any_pool();
+    ebb_array kept[20];
+    {
+        EBB_SCOPE_ON(s, pool);
+        ebb_array first = ebb_ones(s, EBB_I64, 500);
+        ebb_resize(s, ebb_ones(s, EBB_I64, 500), 0);
+        ebb_array shrunk = ebb_resize(s, first, 5);
+        for (int i = 0; i < (int)COUNT_OF(kept); i++) {
+            ebb_array roomy = ebb_acquire(s, EBB_I64, 500);
+            ebb_array halved = ebb_resize(s, roomy, 250);
+            kept[i] = ebb_resize(s, halved, i + 1);
+            CHECK(ebb_fill(kept[i], i) == EBB_OK && !ebb_is_alive(roomy) && !ebb_is_alive(halved));
+        }
+        for (int i = 0; i < (int)COUNT_OF(kept); i++)
+            CHECK(all_equal(kept[i], i));
+        CHECK(all_equal(shrunk, 1) && !ebb_is_alive(first));
+    }
+    EBB_SCOPE_ON(s, pool);
+    CHECK(all_equal(ebb_resize(s, ebb_ones(s, EBB_I64, 500), 9), 1));
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        CHECK_FAILS(ebb_fill(kept[i], 0), EBB_ERROR_LIFETIME, "scope has closed");
+}
+
+TEST(view_of_a_part_is_not_resized_and_one_of_the_whole_is) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array whole = ebb_ones(s, EBB_I64, 8, 64);
+    const ebb_array parts[] = {ebb_slice(whole, 0, 4, 8), ebb_select(whole, 0, 7),
+                               ebb_slice(ebb_reshape(whole, 512), 0, 0, 511)};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        CHECK_RAISES(ebb_resize(s, parts[i], 1), EBB_ERROR_ARGUMENT, "not the whole");
+    CHECK(all_equal(ebb_resize(s, ebb_reshape(whole, 512), 100), 1) && !ebb_is_alive(whole));
 }
