@@ -41,7 +41,7 @@ static const char *const ebb_internal_lint_seal __attribute__((used)) =
 /** The same, on the twin of another scope's pool, so that the other scope can still acquire. */
 #define EBB_SCRATCH(name, beside) EBB_SCOPE_ON(name, ebb_pool_twin((beside).pool))
 
-/** Opens a scope. Only host memory limits the depth, at 32 bytes a level. */
+/** Opens a scope. Only host memory limits the depth, at 64 bytes a level. */
 EBB_INTERNAL_API ebb_scope ebb_checkpoint(ebb_pool *pool);
 EBB_INTERNAL_API ebb_scope ebb_try_checkpoint(ebb_pool *pool);
 
@@ -79,9 +79,10 @@ EBB_INTERNAL_API ebb_array ebb_ones_nd(ebb_scope scope, ebb_dtype dtype, int ran
 EBB_INTERNAL_API ebb_array ebb_similar(ebb_scope scope, ebb_array model);
 
 /** Changes the first dim of the scope's newest array, and keeps the elements that both sizes have.
- *  Use the result from then on. The array moves only if the bytes after it cannot be had, as on a
- *  device whose block is full, and in the modes check and off, and under a sanitizer.
- *  An empty array has no place, so it always counts as the newest. A failure changes nothing. */
+ *  The old array and its views die: use the result. The elements move only if the bytes after it
+ * cannot be had, as on a device whose block is full, and in the modes check and off, and under a
+ * sanitizer. An empty array has no place, so it always counts as the newest. A failure changes
+ * nothing. */
 EBB_INTERNAL_API ebb_array ebb_resize(ebb_scope scope, ebb_array array, int64_t first_dim);
 EBB_INTERNAL_API ebb_array ebb_try_resize(ebb_scope scope, ebb_array array, int64_t first_dim);
 

@@ -12,7 +12,7 @@
  *
  * A pool has no lock, since one thread at a time uses it. Each file calls only those before it:
  *
- *     handle, frames, sizing, chain, entries, idle, growth, scope,
+ *     handle, frames, sizing, chain, entries, leases, idle, growth, scope,
  *     then acquire, owns and pool, then control and local. */
 #ifndef EBB_POOL_POOL_H
 #define EBB_POOL_POOL_H
@@ -24,16 +24,20 @@
 typedef struct ebb_pool ebb_stack;
 typedef struct ebb_link ebb_link;
 typedef struct ebb_entry ebb_entry;
+typedef struct ebb_lease ebb_lease;
 
 typedef struct {
     ebb_core core; /* First, so that a pointer to the core is one to the state. */
     ebb_per_stream on_stream;
     ebb_stack *stacks[2]; /* The twin is NULL until it is asked for. */
-    atomic_bool is_busy;  /* In mode check: a thread is inside a call on the pool. */
+
+    /* See ebb_pool_enter. */
+    const void *thread;     /* That owns a local pool, or that last entered a created one. */
+    atomic_bool is_busy;    /* A thread is inside a call on a created pool. */
+    unsigned watched_calls; /* That are left before `thread` gets the inline path. */
 
     /* The rest is for a thread's own pool, from ebb_local_pool. */
     bool is_local;
-    pthread_t owner;
     ebb_thread_hook exit_hook;
     ebb_stack *next_local;
     char spelling[24]; /* The device name that ebb_local_pool last found the pool by. */
@@ -46,6 +50,8 @@ struct ebb_pool {
     ebb_pool_state *state;      /* NULL while the stack is spare. */
     struct ebb_chunk *chunk;    /* The chunk of frames that holds the top frame. */
     uint64_t last_batch_end;    /* The generation at which the newest batch ends. */
+    uint64_t top_at_burial;     /* The top frame's generation, when a scope was last buried. */
+    unsigned buried_waves;
 
     ebb_link *link;           /* The current link of the chain, or NULL if there is no block. */
     uintptr_t origin;         /* The cursor that height 0 would have in the current link. */
@@ -56,6 +62,9 @@ struct ebb_pool {
     ebb_entry *spare_entries;
     ebb_entry *dead_entries; /* Of closed scopes in mode off, with blocks yet to be released. */
     size_t unpooled_bytes;   /* Of the live arrays in mode off, which lie outside the chain. */
+
+    ebb_lease *leases; /* Of the open scopes, newest first. */
+    ebb_lease *spare_leases;
 
     ebb_stack *next_spare;
     ebb_stack *next_made;

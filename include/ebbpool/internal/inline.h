@@ -16,11 +16,13 @@
  * are unique within a pool, so one comparison shows that a scope is both open and innermost. */
 typedef struct ebb_internal_frame {
     ebb_internal_lifetime lifetime;
-    uintptr_t cursor; /* Where the next array goes. On the CPU it is an address. */
+    uintptr_t cursor;          /* Where the next array goes. On the CPU it is an address. */
+    uint64_t guard_generation; /* Of the last scope here that was a guard's. */
 } ebb_internal_frame;
 
 /* The first member of every pool. */
 typedef struct ebb_internal_stack {
+    const void *thread; /* The one thread that may take the inline path, or NULL. */
     ebb_internal_frame *top;
     uintptr_t ceiling; /* Inline acquires must end below this. 0 turns them all away. */
     struct ebb_internal_block *block;
@@ -65,6 +67,7 @@ EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_try_open_slowly(ebb_pool *pool, bool pooled,
                                                          const char *site);
 EBB_INTERNAL_SLOW void ebb_internal_close_slowly(ebb_scope scope);
+EBB_INTERNAL_SLOW void ebb_internal_leave_slowly(ebb_scope scope);
 EBB_INTERNAL_SLOW void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
                                                 ebb_internal_intent intent, const char *site);
 EBB_INTERNAL_SLOW ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
@@ -78,10 +81,6 @@ EBB_INTERNAL_API void *ebb_internal_renew(ebb_scope scope, const void *pointer, 
                                           size_t old_count, size_t count,
                                           ebb_internal_intent intent, const char *site);
 
-/* For C++'s guards, which mode check expects to end in the reverse order of their starts. */
-EBB_INTERNAL_SLOW void ebb_internal_note_guard(ebb_scope scope);
-EBB_INTERNAL_SLOW void ebb_internal_close_guard_slowly(ebb_scope scope);
-
 #ifdef EBB_NO_POOLING
 #define EBB_INTERNAL_POOLED false
 #else
@@ -94,28 +93,43 @@ EBB_INTERNAL_SLOW void ebb_internal_close_guard_slowly(ebb_scope scope);
 #define EBB_INTERNAL_THREAD_POINTER EBB_INTERNAL_CAST(char *, __builtin_thread_pointer())
 #endif
 
-/* An executable reads the variable directly. A user's shared library would make a call for it, so
+/* The address of this thread's ebb_internal_cpu_pool, which also tells one thread from another.
+ *
+ * An executable finds the variable directly. A user's shared library would make a call for it, so
  * it goes by the offset when there is one. Declaring the variable initial-exec would do the same,
  * but a plug-in that has ebbpool linked into it could then fail to load. */
-EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
+EBB_INTERNAL_INLINE ebb_pool *const *ebb_internal_this_thread(void) {
 #if defined(EBB_INTERNAL_THREAD_POINTER) && defined(__PIC__) && !defined(__PIE__)
     if (EBB_INTERNAL_LIKELY(ebb_internal_cpu_pool_offset)) {
         void *variable = EBB_INTERNAL_THREAD_POINTER + ebb_internal_cpu_pool_offset;
-        return *EBB_INTERNAL_CAST(ebb_pool **, variable);
+        return EBB_INTERNAL_CAST(ebb_pool **, variable);
     }
-    /* Else clang would merge the two loads, and make the call on both paths. */
-    return *EBB_INTERNAL_CAST(ebb_pool *volatile *, &ebb_internal_cpu_pool);
+    ebb_pool **variable = &ebb_internal_cpu_pool;
+    __asm__ volatile("" : "+r"(variable)); /* Else clang would make the call on both paths. */
+    return variable;
 #else
-    return ebb_internal_cpu_pool;
+    return &ebb_internal_cpu_pool;
 #endif
+}
+
+EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
+    return *ebb_internal_this_thread();
 }
 
 EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
     return EBB_INTERNAL_POINTER(ebb_internal_stack *, pool);
 }
 
-EBB_INTERNAL_INLINE bool ebb_internal_can_push(ebb_pool *pool) {
+EBB_INTERNAL_INLINE bool ebb_internal_serves_this_thread(ebb_pool *pool) {
+    return pool && ebb_internal_stack_of(pool)->thread == ebb_internal_this_thread();
+}
+
+EBB_INTERNAL_INLINE bool ebb_internal_has_batch(ebb_pool *pool) {
     return ebb_internal_stack_of(pool)->top[1].lifetime.generation & EBB_INTERNAL_BATCH_MASK;
+}
+
+EBB_INTERNAL_INLINE bool ebb_internal_can_push(ebb_pool *pool) {
+    return ebb_internal_serves_this_thread(pool) && ebb_internal_has_batch(pool);
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
@@ -131,13 +145,13 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site) {
     if (!EBB_INTERNAL_POOLED)
         return EBB_INTERNAL_WARMLY(ebb_internal_open_slowly)(pool, false, site);
-    if (EBB_INTERNAL_LIKELY(pool && ebb_internal_can_push(pool)))
+    if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
     return ebb_internal_open_slowly(pool, true, site);
 }
 
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_try_open(ebb_pool *pool, const char *site) {
-    if (EBB_INTERNAL_LIKELY(EBB_INTERNAL_POOLED && pool && ebb_internal_can_push(pool)))
+    if (EBB_INTERNAL_LIKELY(EBB_INTERNAL_POOLED && ebb_internal_can_push(pool)))
         return ebb_internal_push(pool);
     return EBB_INTERNAL_WARMLY(ebb_internal_try_open_slowly)(pool, EBB_INTERNAL_POOLED, site);
 }
@@ -146,27 +160,31 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
     if (!EBB_INTERNAL_POOLED)
         return EBB_INTERNAL_WARMLY(ebb_internal_open_cpu_slowly)(false, site);
     ebb_pool *pool = ebb_internal_get_cpu_pool();
-    if (EBB_INTERNAL_LIKELY(ebb_internal_can_push(pool)))
+    if (EBB_INTERNAL_LIKELY(ebb_internal_has_batch(pool)))
         return ebb_internal_push(pool);
     return ebb_internal_open_cpu_slowly(true, site);
 }
 
 /* Also false once the library has set a flag in the generation, to be called at the rewind. */
 EBB_INTERNAL_INLINE bool ebb_internal_is_top(ebb_scope scope) {
-    return scope.pool &&
+    return ebb_internal_serves_this_thread(scope.pool) &&
            ebb_internal_stack_of(scope.pool)->top->lifetime.generation == scope.internal_generation;
 }
 
+/* False if the library must close the scope. */
+EBB_INTERNAL_INLINE bool ebb_internal_pop(ebb_scope scope) {
+    if (!EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope)))
+        return false;
+    ebb_internal_frame *frame = ebb_internal_stack_of(scope.pool)->top--;
+    /* Atomic, as any thread may be asking whether an old array still lives. */
+    __atomic_store_n(&frame->lifetime.generation,
+                     scope.internal_generation + EBB_INTERNAL_GENERATION_STEP, __ATOMIC_RELAXED);
+    return true;
+}
+
 EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
-    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope))) {
-        ebb_internal_frame *frame = ebb_internal_stack_of(scope.pool)->top--;
-        /* Atomic, as any thread may be asking whether an old array still lives. */
-        __atomic_store_n(&frame->lifetime.generation,
-                         scope.internal_generation + EBB_INTERNAL_GENERATION_STEP,
-                         __ATOMIC_RELAXED);
-    } else {
+    if (!ebb_internal_pop(scope))
         ebb_internal_close_slowly(scope);
-    }
 }
 
 /* For a binding's guard, whose scope may have been rewound already, or with an outer one. */
@@ -175,8 +193,23 @@ EBB_INTERNAL_INLINE void ebb_internal_close_if_open(ebb_scope scope) {
         ebb_internal_close(scope);
 }
 
+/* The end of an EBB_SCOPE's block. Unlike a rewind, it leaves a newer guard its arrays. */
 EBB_INTERNAL_INLINE void ebb_internal_leave(const ebb_scope *scope) {
-    ebb_internal_close(*scope);
+    if (!ebb_internal_pop(*scope))
+        ebb_internal_leave_slowly(*scope);
+}
+
+/* A *guard* is an object of C++ or Fortran that holds a scope. Objects end in any order, and are
+ * sure to end. This marks the innermost scope, which has just opened, as a guard's. */
+EBB_INTERNAL_INLINE ebb_scope ebb_internal_begin_guard(ebb_scope scope) {
+    ebb_internal_stack_of(scope.pool)->top->guard_generation = scope.internal_generation;
+    return scope;
+}
+
+/* The scope may have been rewound already. */
+EBB_INTERNAL_INLINE void ebb_internal_end_guard(ebb_scope scope) {
+    if (!ebb_internal_pop(scope) && ebb_scope_is_open(scope))
+        ebb_internal_leave_slowly(scope);
 }
 
 /* Moves the cursor past an array, and gives the array's address. */
