@@ -19,7 +19,7 @@ foreach(type dtype IN ZIP_LISTS types dtypes)
     foreach(kind int32 int64)
         foreach(form scalar 1 2 3 4 5 6 7) # At rank 1, the bounds need no brackets.
             string(REPLACE scalar 1 rank ${form})
-            math(EXPR safe_bits "60 / ${rank}") # Dims of this many bits cannot overflow their product.
+            math(EXPR safe_bits "56 / ${rank}") # Dims of this many bits cannot overflow their bytes.
             set(list "(:)")
             set(upper_list upper)
             set(lower_list lower)
@@ -39,15 +39,6 @@ foreach(type dtype IN ZIP_LISTS types dtypes)
             append_from(specifics acquire.f90.in)
         endforeach()
     endforeach()
-endforeach()
-
-set(final_names)
-set(finals)
-set(colons ":")
-foreach(rank RANGE 1 15)
-    string(APPEND final_names "        final :: end_scopes_${rank}\n")
-    append_from(finals final.f90.in)
-    string(APPEND colons ", :")
 endforeach()
 configure_file(ebbpool.f90.in ebbpool.f90 @ONLY)
 

@@ -2,9 +2,9 @@
  * ones never do. So each thread lists its scopes, oldest first, by the addresses of their
  * variables.
  *
- * A scope whose variable has let go of it is *buried* while a newer one is open on its pool, and is
- * rewound when those have closed. Nothing more opens on that pool meanwhile, or two variables that
- * are reopened in turn would keep it from ever emptying. New scopes go to a *spare* pool. */
+ * A scope that ends under a newer one is *buried*, and its bytes stay until that one has closed.
+ * Nothing more opens on that pool meanwhile, or two variables that are reopened in turn would keep
+ * it from ever emptying. New scopes go to a *spare* pool. */
 #include "variables.h"
 
 #include <pthread.h>
@@ -12,9 +12,10 @@
 #include <string.h>
 
 typedef struct {
-    const scope_variable *variable; /* NULL if the scope is buried. */
+    const scope_variable *variable;
     ebb_scope scope;
     bool is_private; /* The variable was never initialised, so it will never be finalised. */
+    bool covers;     /* A buried scope lies under this one. */
 } entry;
 
 typedef struct spare {
@@ -29,13 +30,25 @@ typedef struct {
     /* Below this count, an initialised variable opens with no search for a vanished one at its
      * address. Scopes that leak soon raise the count to it. It is 0 while a scope is buried. */
     size_t unsearched;
-    size_t buried;
+    size_t covering; /* How many entries cover a buried scope. */
     spare *spares;
     bool has_limit;
     size_t limit;
 } thread_scopes;
 
 static __thread thread_scopes own;
+
+/* In a shared library, finding `own` takes a call. This keeps the compiler from repeating it. */
+static inline thread_scopes *own_scopes(void) {
+    thread_scopes *scopes = &own;
+    __asm__("" : "+r"(scopes));
+    return scopes;
+}
+
+/* Not the address itself, which a private variable could find among the rubbish on the stack. */
+static inline uintptr_t open_mark(const scope_variable *variable) {
+    return ~(uintptr_t)variable;
+}
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -91,27 +104,25 @@ static entry *find(const scope_variable *variable) {
     return NULL;
 }
 
-/* Rewinds the buried scopes of a pool that no open one covers any more. */
-static void uncover(const ebb_pool *pool) {
-    for (size_t i = own.count; i-- > 0;) {
-        const entry each = own.entries[i];
-        if (each.scope.pool != pool)
-            continue;
-        if (each.variable) {
-            if (ebb_scope_is_open(each.scope)) /* A scope in C may have taken it along. */
-                return;
-            continue;
-        }
-        own.buried--;
-        own.count--;
-        memmove(&own.entries[i], &own.entries[i + 1], (own.count - i) * sizeof each);
-        ebb_internal_close_if_open(each.scope);
+static void end_entry(entry *ended) {
+    const ebb_scope scope = ended->scope;
+    own.covering -= ended->covers;
+    const entry *end = &own.entries[--own.count];
+    memmove(ended, ended + 1, (size_t)(end - ended) * sizeof *ended);
+    entry *newer = ended;
+    while (newer < end && newer->scope.pool != scope.pool)
+        newer++;
+    if (newer < end && !newer->covers && ebb_scope_is_open(scope)) {
+        newer->covers = true;
+        own.covering++;
+        own.unsearched = 0;
     }
+    ebb_internal_end_guard(scope);
 }
 
 /* Lets go of the scope that was opened at this variable's address, if there is one. */
 __attribute__((noinline)) static void release(const scope_variable *variable, uintptr_t mark) {
-    const bool claims_a_scope = mark == (uintptr_t)variable;
+    const bool claims_a_scope = mark == open_mark(variable);
     entry *found = find(variable);
     if (!found && claims_a_scope)
         stop("an ebb_scope that one thread opened is being opened or closed by another. Declare it "
@@ -120,29 +131,27 @@ __attribute__((noinline)) static void release(const scope_variable *variable, ui
         return;
     if (!claims_a_scope && !found->is_private && ebb_scope_is_open(found->scope))
         stop("an ebb_scope variable has vanished while it was open. Call ebb_rewind on a private "
-             "or firstprivate one before its region ends. Pass a scope as an argument, and not "
-             "as a function's result");
-    found->variable = NULL;
-    own.buried++;
-    uncover(found->scope.pool);
-    if (own.buried > 0)
-        own.unsearched = 0;
+             "or firstprivate one before its region ends, and on any before an exception passes "
+             "it. Pass a scope as an argument, and not as a function's result");
+    end_entry(found);
 }
 
 static inline void close_variable(scope_variable *variable, uintptr_t new_mark) {
+    thread_scopes *scopes = own_scopes();
     const uintptr_t mark = variable->mark;
+    const size_t last = scopes->count - 1;
     variable->scope.pool = NULL;
     variable->mark = new_mark;
-    thread_scopes *scopes = &own;
-    if (EBB_INTERNAL_LIKELY(mark == (uintptr_t)variable && scopes->count - 1 < scopes->unsearched &&
-                            scopes->entries[scopes->count - 1].variable == variable))
-        ebb_internal_close_if_open(scopes->entries[--scopes->count].scope);
+    if (EBB_INTERNAL_LIKELY(mark == open_mark(variable) && last < scopes->unsearched &&
+                            scopes->entries[last].variable == variable && knows_its_thread() &&
+                            ebb_internal_pop(scopes->entries[last].scope)))
+        scopes->count = last;
     else if (mark != INITIALISED)
         release(variable, mark);
 }
 
 static bool was_initialised(const scope_variable *variable) {
-    return variable->mark == INITIALISED || variable->mark == (uintptr_t)variable;
+    return variable->mark == INITIALISED || variable->mark == open_mark(variable);
 }
 
 void ebb_internal_fortran_rewind(scope_variable *variable) {
@@ -155,8 +164,8 @@ void ebb_internal_fortran_end(scope_variable *variable) {
 }
 
 static bool has_buried(const ebb_pool *pool) {
-    for (size_t i = 0; own.buried > 0 && i < own.count; i++)
-        if (!own.entries[i].variable && own.entries[i].scope.pool == pool)
+    for (size_t i = 0; own.covering > 0 && i < own.count; i++)
+        if (own.entries[i].covers && own.entries[i].scope.pool == pool)
             return true;
     return false;
 }
@@ -177,7 +186,7 @@ static ebb_pool *choose_pool(const scope_variable *beside) {
     if (beside && !beside->scope.pool)
         return NULL;
     ebb_pool *pool = beside ? ebb_pool_twin(beside->scope.pool) : ebb_internal_get_cpu_pool();
-    if (!beside && !ebb_internal_can_push(pool))
+    if (!beside && !ebb_internal_has_batch(pool))
         pool = ebb_local_pool("cpu");
     for (spare **next = &own.spares; has_buried(pool) || (beside && pool == beside->scope.pool);
          next = &(*next)->next) {
@@ -192,19 +201,21 @@ static ebb_pool *choose_pool(const scope_variable *beside) {
 
 /* A site is put into words only once the inline path has declined. */
 static ebb_scope open_on(ebb_pool *pool, int may_fail, const fortran_site *site) {
-    if (EBB_INTERNAL_POOLED && pool && ebb_internal_can_push(pool))
+    if (EBB_INTERNAL_POOLED && ebb_internal_can_push(pool))
         return ebb_internal_push(pool);
     const site_text text = text_of(site);
     return may_fail ? ebb_internal_try_open(pool, text.chars) : ebb_internal_open(pool, text.chars);
 }
 
-static inline void enter(scope_variable *variable, ebb_scope scope, bool is_private) {
-    own.entries[own.count++] = (entry){variable, scope, is_private};
-    *variable = (scope_variable){scope, is_private ? 0 : (uintptr_t)variable};
+static inline void enter(thread_scopes *scopes, scope_variable *variable, ebb_scope scope,
+                         bool is_private) {
+    scopes->entries[scopes->count++] =
+        (entry){variable, ebb_internal_begin_guard(scope), is_private, false};
+    *variable = (scope_variable){scope, is_private ? 0 : open_mark(variable)};
 }
 
-static inline bool needs_no_search(const scope_variable *variable) {
-    return variable->mark == INITIALISED && own.count < own.unsearched;
+static inline bool needs_no_search(const thread_scopes *scopes, const scope_variable *variable) {
+    return variable->mark == INITIALISED && scopes->count < scopes->unsearched;
 }
 
 /* `beside` and `site` may be NULL. */
@@ -214,23 +225,24 @@ __attribute__((noinline)) void ebb_internal_fortran_open_at(scope_variable *vari
                                                             const fortran_site *site) {
     if (variable->mark != INITIALISED)
         ebb_internal_fortran_rewind(variable);
-    else if (!needs_no_search(variable))
+    else if (!needs_no_search(&own, variable))
         release(variable, INITIALISED);
     make_room();
     const ebb_scope scope = open_on(choose_pool(beside), may_fail, site);
     if (scope.pool)
-        enter(variable, scope, !was_initialised(variable));
-    if (own.buried == 0 && own.unsearched < own.count)
+        enter(&own, variable, scope, !was_initialised(variable));
+    if (own.covering == 0 && own.unsearched < own.count)
         own.unsearched = own.count;
 }
 
-void ebb_internal_fortran_open(scope_variable *variable, int may_fail) {
-    ebb_pool *pool = ebb_internal_get_cpu_pool();
-    if (EBB_INTERNAL_LIKELY(EBB_INTERNAL_POOLED && needs_no_search(variable) &&
-                            ebb_internal_can_push(pool)))
-        enter(variable, ebb_internal_push(pool), false);
+void ebb_internal_fortran_open(scope_variable *variable) {
+    thread_scopes *scopes = own_scopes();
+    if (EBB_INTERNAL_LIKELY(EBB_INTERNAL_POOLED && needs_no_search(scopes, variable) &&
+                            knows_its_thread() &&
+                            ebb_internal_has_batch(ebb_internal_get_cpu_pool())))
+        enter(scopes, variable, ebb_internal_push(ebb_internal_get_cpu_pool()), false);
     else
-        ebb_internal_fortran_open_at(variable, NULL, may_fail, NULL);
+        ebb_internal_fortran_open_at(variable, NULL, false, NULL);
 }
 
 /* To Fortran, the spare pools are part of the thread's own. */

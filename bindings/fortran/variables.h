@@ -8,11 +8,18 @@
 
 #define UNKNOWN_SITE "Fortran"
 
+/* False where the inline path must make a call to learn which thread it is on. The usual path tests
+ * this first, and so saves no registers for that call. */
+static inline bool knows_its_thread(void) {
+    return EBB_INTERNAL_LIKELY(ebb_internal_cpu_pool_offset);
+}
+
 /* The mark that Fortran gives a new variable. ebbpool.f90.in has the same number. */
 #define INITIALISED ((uintptr_t)7305790142531187561)
 
 /* A variable of type(ebb_scope). In OpenMP's private copies gfortran leaves all of it as rubbish.
- * The mark of any other is INITIALISED while it is closed, and its own address while it is open. */
+ * The mark of any other is INITIALISED while it is closed, and is made from its address while it is
+ * open. */
 typedef struct {
     ebb_scope scope;
     uintptr_t mark;

@@ -193,6 +193,16 @@ contains
             call ebb_acquire(high(1, 1, 1, 1, 1, 1, 1, 1, 2), work, length)
         end block
         call check(used() == 0, "ranks 3 and 9")
+        block
+            type, extends(ebb_scope) :: numbered_scope
+                integer :: number
+            end type
+            type(numbered_scope) :: levels(3)
+            integer(int32), pointer :: work(:)
+            call ebb_checkpoint(levels(2)%ebb_scope)
+            call ebb_acquire(levels(2)%ebb_scope, work, length)
+        end block
+        call check(used() == 0, "an array of an extended type")
     end subroutine
 
     subroutine copy_leaves_the_original_open
