@@ -23,7 +23,7 @@ EBB_INTERNAL_API ebb_cache *ebb_cache_create(const char *device);
 EBB_INTERNAL_API ebb_cache *ebb_cache_create_on(ebb_stream *stream, ebb_memory memory);
 
 /** Gives up a created cache, which keeps nothing idle from now on. It works on for as long as any
- *  of its memory is live, and then ends. A later cache may get the same handle. NULL is ignored. */
+ *  of its memory is live, and then ends. NULL is ignored. */
 EBB_INTERNAL_API void ebb_cache_destroy(ebb_cache *cache);
 
 EBB_INTERNAL_API ebb_stream *ebb_cache_stream(const ebb_cache *cache);

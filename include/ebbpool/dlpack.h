@@ -16,8 +16,7 @@ struct DLManagedTensorVersioned;
 EBB_INTERNAL_API ebb_array ebb_from_dlpack(const struct DLManagedTensorVersioned *tensor,
                                            ebb_stream *stream);
 
-/** The same, for a caller that will not write to the array. It takes a read-only tensor too, but
- *  the array keeps no mark of that, so do not hand it on as a tensor. */
+/** The same, but gives a read-only array, and takes a read-only tensor too. */
 EBB_INTERNAL_API ebb_array ebb_from_dlpack_to_read(const struct DLManagedTensorVersioned *tensor,
                                                    ebb_stream *stream);
 
@@ -25,7 +24,8 @@ EBB_INTERNAL_API ebb_array ebb_from_dlpack_to_read(const struct DLManagedTensorV
 EBB_INTERNAL_API struct DLManagedTensorVersioned *ebb_to_dlpack(ebb_array array);
 
 /** The same, for a created array that is in no cached block, or a view of one. On success the
- *  tensor owns the array, and its deleter destroys it. So move an array only once. */
+ *  tensor owns the array, and its deleter destroys it. From then on, ebb_array_destroy and a second
+ * move are refused. */
 EBB_INTERNAL_API struct DLManagedTensorVersioned *ebb_move_to_dlpack(ebb_array array);
 
 /** Calls the deleter of any tensor. NULL is ignored. */

@@ -21,8 +21,7 @@ EBB_INTERNAL_API ebb_pool *ebb_pool_create(const char *device);
 EBB_INTERNAL_API ebb_pool *ebb_pool_create_on(ebb_stream *stream, ebb_memory memory);
 
 /** Frees a created pool, after waiting for work that uses its memory. Fails, and frees nothing, if
- *  a scope is open. A later pool may get the same handle, so drop every copy of it. NULL is
- *  ignored. */
+ *  a scope is open. NULL is ignored. */
 EBB_INTERNAL_API ebb_status ebb_pool_destroy(ebb_pool *pool);
 
 /** The pool's other stack, made on first use. The twin of the twin is the pool. */

@@ -5,17 +5,23 @@
  *     ebb_launch(smooth, (rows, columns), grid);
  *
  * A wrapped array owns nothing, so it needs no destroy. ebbpool cannot know when its memory is
- * freed: stop using the array by then, and on a device first wait for the work on it. */
+ * freed: stop using the array by then, and on a device first wait for the work on it.
+ *
+ * In C and C++ the pointer's type counts. A pointer to const gives a read-only array. A pointer to
+ * another number type than the one named is refused, unless either is bytes, or one is complex and
+ * the other its parts. F16 and BIT may lie in unsigned words. Cast to void * to wrap anything. */
 #ifndef EBBPOOL_WRAP_H
 #define EBBPOOL_WRAP_H
 
 #include <ebbpool/array.h>
+#include <ebbpool/internal/pointee.h>
 
 /** ebb_wrap(pointer, dtype, dims...): a row-major array over the CPU's memory, on this thread's
  *  stream. It never dies, even with the thread. The pointer must be aligned for the type, and
  *  may be NULL only if there are no elements. */
-#define ebb_wrap(pointer, ...) \
-    ebb_internal_wrap_list(pointer, EBB_INTERNAL_LIST(__VA_ARGS__), EBB_INTERNAL_SITE)
+#define ebb_wrap(pointer, ...)                                                                     \
+    ebb_internal_wrap_list(pointer, EBB_INTERNAL_POINTEE(pointer), EBB_INTERNAL_LIST(__VA_ARGS__), \
+                           EBB_INTERNAL_SITE)
 EBB_INTERNAL_API ebb_array ebb_wrap_nd(const void *pointer, ebb_dtype dtype, int rank,
                                        const int64_t *dims);
 
@@ -41,26 +47,31 @@ typedef struct ebb_internal_wrapping {
 } ebb_internal_wrapping;
 
 EBB_INTERNAL_API ebb_internal_wrapping ebb_internal_cpu_wrapping(void);
-EBB_INTERNAL_API ebb_array ebb_internal_wrap_slowly(const void *pointer, ebb_dtype dtype, int rank,
-                                                    const int64_t *dims, const char *site);
+EBB_INTERNAL_API ebb_array ebb_internal_wrap_slowly(const void *pointer,
+                                                    ebb_internal_pointee pointee, ebb_dtype dtype,
+                                                    int rank, const int64_t *dims,
+                                                    const char *site);
 
 EBB_INTERNAL_API ebb_array ebb_internal_wrap_on(ebb_stream *stream, ebb_memory memory,
-                                                const void *buffer, size_t offset, ebb_dtype dtype,
-                                                int rank, const int64_t *dims,
-                                                const int64_t *strides, const char *site);
+                                                const void *buffer, ebb_internal_pointee pointee,
+                                                size_t offset, ebb_dtype dtype, int rank,
+                                                const int64_t *dims, const int64_t *strides,
+                                                const char *site);
 
 /* Inline for the reason given in ebb_internal_acquire_or. */
-EBB_INTERNAL_INLINE ebb_array ebb_internal_wrap(const void *pointer, ebb_dtype dtype, int rank,
-                                                const int64_t *dims, const char *site) {
+EBB_INTERNAL_INLINE ebb_array ebb_internal_wrap(const void *pointer, ebb_internal_pointee pointee,
+                                                ebb_dtype dtype, int rank, const int64_t *dims,
+                                                const char *site) {
     const ebb_internal_wrapping wrapping = ebb_internal_cpu_wrapping();
     const uintptr_t address = EBB_INTERNAL_POINTER(uintptr_t, pointer);
     ebb_array shape;
     size_t bytes = 0;
     if (!EBB_INTERNAL_LIKELY(wrapping.block && dtype != EBB_BIT &&
+                             ebb_internal_may_hold(pointee, dtype) &&
                              address - EBB_INTERNAL_WRAP_ORIGIN < EBB_INTERNAL_MAX_BYTES &&
                              (address & (ebb_internal_alignment(dtype) - 1)) == 0 &&
                              ebb_internal_lay_out(&shape, &bytes, dtype, rank, dims)))
-        return ebb_internal_wrap_slowly(pointer, dtype, rank, dims, site);
+        return ebb_internal_wrap_slowly(pointer, pointee, dtype, rank, dims, site);
     const int64_t *n = shape.dims;
     const int64_t *step = shape.strides;
     return EBB_INTERNAL_LITERAL(ebb_array){
@@ -72,17 +83,21 @@ EBB_INTERNAL_INLINE ebb_array ebb_internal_wrap(const void *pointer, ebb_dtype d
         wrapping.block,
         address - EBB_INTERNAL_WRAP_ORIGIN,
         wrapping.lifetime,
-        wrapping.lifetime->generation,
+        wrapping.lifetime->generation | (pointee.is_const ? EBB_INTERNAL_READ_ONLY : 0),
     };
 }
 
-EBB_INTERNAL_INLINE ebb_array ebb_internal_wrap_list(const void *pointer, int count,
+EBB_INTERNAL_INLINE ebb_array ebb_internal_wrap_list(const void *pointer,
+                                                     ebb_internal_pointee pointee, int count,
                                                      const int64_t *list, const char *site) {
-    return ebb_internal_wrap(pointer, EBB_INTERNAL_CAST(ebb_dtype, list[0]), count - 1, list + 1,
-                             site);
+    return ebb_internal_wrap(pointer, pointee, EBB_INTERNAL_CAST(ebb_dtype, list[0]), count - 1,
+                             list + 1, site);
 }
 
-#define ebb_wrap_nd(...) ebb_internal_wrap(__VA_ARGS__, EBB_INTERNAL_SITE)
-#define ebb_wrap_on(...) ebb_internal_wrap_on(__VA_ARGS__, EBB_INTERNAL_SITE)
+#define ebb_wrap_nd(pointer, ...) \
+    ebb_internal_wrap(pointer, EBB_INTERNAL_POINTEE(pointer), __VA_ARGS__, EBB_INTERNAL_SITE)
+#define ebb_wrap_on(stream, memory, buffer, ...)                                            \
+    ebb_internal_wrap_on(stream, memory, buffer, EBB_INTERNAL_POINTEE(buffer), __VA_ARGS__, \
+                         EBB_INTERNAL_SITE)
 
 #endif

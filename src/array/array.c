@@ -72,18 +72,20 @@ size_t ebb_array_alignment(const ebb_array *array) {
     return bits & -bits;
 }
 
-bool ebb_array_repeats(const ebb_array *array) {
+const char *ebb_why_read_only(const ebb_array *array) {
+    if (array->internal_generation & EBB_INTERNAL_READ_ONLY)
+        return "wrapped from a pointer to const, or from a tensor to read";
     for (int axis = 0; axis < array->rank; axis++)
         if (array->strides[axis] == 0 && array->dims[axis] > 1)
-            return true;
-    return false;
+            return "a broadcast view";
+    return NULL;
 }
 
 ebb_status ebb_array_check_writable(const ebb_array *array) {
     EBB_TRY(ebb_array_check(array));
-    if (ebb_array_repeats(array))
-        return ebb_fail(EBB_ERROR_ARGUMENT, "it is a broadcast view, which can only be read");
-    return EBB_OK;
+    const char *reason = ebb_why_read_only(array);
+    return reason ? ebb_fail(EBB_ERROR_ARGUMENT, "it is %s, which can only be read", reason)
+                  : EBB_OK;
 }
 
 void ebb_array_advance(ebb_array *array, size_t bytes) {

@@ -135,10 +135,10 @@ static inline ebb_status ebb_array_check(const ebb_array *array) {
     return ebb_refuse_array(array) == EBB_ERROR_LIFETIME ? EBB_ERROR_LIFETIME : EBB_ERROR_ARGUMENT;
 }
 
-/* Whether one element stands at several indices, as in a view from ebb_broadcast. */
-bool ebb_array_repeats(const ebb_array *array);
+/* What the array is, if that forbids writing to it: "a broadcast view" or the like. Else NULL. */
+const char *ebb_why_read_only(const ebb_array *array);
 
-/* As ebb_array_check, and also fails for an array that repeats elements. */
+/* As ebb_array_check, and also fails for a read-only array. */
 ebb_status ebb_array_check_writable(const ebb_array *array);
 
 /* As ebb_array_check, and also fails for an array that belongs to a scope, or is wrapped. */

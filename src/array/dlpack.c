@@ -1,4 +1,5 @@
 #include "array/dlpack_layout.h"
+#include "array/owned.h"
 #include "array/wrap.h"
 #include "base/error.h"
 
@@ -88,7 +89,8 @@ static ebb_status import_tensor(ebb_array *array, const ebb_tensor *tensor, ebb_
                               .offset = tensor->offset,
                               .rank = tensor->rank,
                               .dims = tensor->dims,
-                              .strides = tensor->strides};
+                              .strides = tensor->strides,
+                              .pointee.is_const = !will_write};
     EBB_TRY(find_dtype(tensor, &asked.dtype));
     EBB_TRY(find_place(tensor, &asked));
     return ebb_array_wrap(array, &asked, NULL);
@@ -122,8 +124,7 @@ static void free_tensor(struct DLManagedTensorVersioned *tensor) {
 }
 
 static void destroy_array_and_free(struct DLManagedTensorVersioned *tensor) {
-    if (ebb_array_destroy(((exported *)tensor)->array) != EBB_OK)
-        ebb_raise();
+    ebb_array_destroy_moved(&((exported *)tensor)->array);
     free(tensor);
 }
 
@@ -155,28 +156,26 @@ static void describe_memory(ebb_tensor *tensor, const ebb_array *array) {
     tensor->offset = has_address ? 0 : array->internal_offset;
 }
 
-static ebb_status check_movable(const ebb_array *array) {
-    EBB_TRY(ebb_array_check_owned(array));
-    if (array->internal_generation & EBB_LIFETIME_CACHED)
-        return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "it ends with its cached block. Create it inside EBB_UNCACHED");
-    return EBB_OK;
-}
-
 static ebb_status export_array(const ebb_array *array, bool is_moved, exported **made) {
-    EBB_TRY(is_moved ? check_movable(array) : ebb_array_check(array));
+    EBB_TRY(ebb_array_check(array));
     ebb_tensor tensor = {
         .major_version = EBB_DLPACK_MAJOR_VERSION,
         .minor_version = MINOR_VERSION,
         .deleter = is_moved ? destroy_array_and_free : free_tensor,
-        .flags = ebb_array_repeats(array) ? EBB_DLPACK_FLAG_BITMASK_READ_ONLY : 0,
+        .flags = ebb_why_read_only(array) ? EBB_DLPACK_FLAG_BITMASK_READ_ONLY : 0,
         .rank = array->rank,
     };
     EBB_TRY(describe_type(&tensor, array->dtype));
     describe_memory(&tensor, array);
-    *made = malloc(sizeof **made);
-    if (!*made)
+    exported *room = malloc(sizeof *room);
+    if (!room)
         return ebb_fail_host_memory();
+    ebb_status status = is_moved ? ebb_array_give_away(array) : EBB_OK;
+    if (status != EBB_OK) {
+        free(room);
+        return status;
+    }
+    *made = room;
     **made = (exported){tensor, *array};
     (*made)->tensor.dims = (*made)->array.dims;
     (*made)->tensor.strides = (*made)->array.strides;

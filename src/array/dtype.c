@@ -37,6 +37,13 @@ const char *ebb_dtype_name(ebb_dtype dtype) {
     return ebb_dtype_size(dtype) ? "opaque" : "invalid";
 }
 
+const char *ebb_number_name(unsigned kind, size_t size) {
+    for (size_t i = 0; i < EBB_COUNT_OF(names); i++)
+        if (ebb_dtype_kind(names[i].dtype) == kind && ebb_dtype_size(names[i].dtype) == size)
+            return names[i].name;
+    return "long double";
+}
+
 ebb_text ebb_dtype_text(ebb_dtype dtype) {
     ebb_text text = {""};
     ebb_text_append(&text, "%s", ebb_dtype_name(dtype));

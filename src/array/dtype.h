@@ -18,6 +18,9 @@ static inline unsigned ebb_dtype_kind(ebb_dtype dtype) {
 /* The name, with the size for an opaque type: "f64", "opaque24". */
 ebb_text ebb_dtype_text(ebb_dtype dtype);
 
+/* The name of the number type of that kind and size. */
+const char *ebb_number_name(unsigned kind, size_t size);
+
 /* A bit's element is a bool. Both fail for opaque types, and where the value would change by more
  * than the rounding of a float. */
 ebb_status ebb_element_from_double(ebb_dtype dtype, double value, ebb_element *element);

@@ -51,8 +51,7 @@ static ebb_status allocate(ebb_block *block, ebb_array *array, size_t bytes) {
 static ebb_status create(ebb_stream *stream, ebb_memory memory, request asked, ebb_array *array) {
     size_t bytes;
     EBB_TRY(ebb_array_lay_out(array, &bytes, asked.dtype, asked.rank, asked.dims));
-    if (!stream)
-        return ebb_fail_null("the stream");
+    EBB_TRY(ebb_stream_check(stream));
     ebb_place place = {stream->device, memory};
     EBB_TRY(ebb_place_check(place));
     EBB_TRY(ebb_check_supported(place.device, asked.dtype));
@@ -61,6 +60,7 @@ static ebb_status create(ebb_stream *stream, ebb_memory memory, request asked, e
         return ebb_fail_host_memory();
     ebb_stream_retain(stream);
     owner->block = ebb_block_empty(stream, memory);
+    atomic_store_explicit(&owner->is_moved, false, memory_order_relaxed);
     ebb_supplier *supplier = owner->supplier = supplier_for(place);
     ebb_status status = supplier ? supplier->supply(supplier, owner, array, bytes, asked.site)
                                  : allocate(&owner->block, array, bytes);
@@ -112,6 +112,15 @@ ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_memory memory, int coun
     return create_on(stream, memory, (request){(ebb_dtype)list[0], count - 1, list + 1, site});
 }
 
+static ebb_owner *owner_of(const ebb_array *array) {
+    return (ebb_owner *)array->internal_lifetime;
+}
+
+static ebb_status refuse_moved(void) {
+    return ebb_fail(EBB_ERROR_STATE, "it was moved to a DLPack tensor, whose deleter destroys it. "
+                                     "For another tensor over it, use ebb_to_dlpack");
+}
+
 ebb_status ebb_array_check_owned(const ebb_array *array) {
     EBB_TRY(ebb_array_check(array));
     if (ebb_array_is_wrapped(array))
@@ -119,12 +128,25 @@ ebb_status ebb_array_check_owned(const ebb_array *array) {
                         "it is wrapped, so its memory is the program's to free");
     if (!(array->internal_generation & EBB_LIFETIME_OWNED))
         return ebb_fail(EBB_ERROR_ARGUMENT, "it belongs to a scope, and ends with it");
-    return EBB_OK;
+    return owner_of(array)->is_moved ? refuse_moved() : EBB_OK;
+}
+
+ebb_status ebb_array_give_away(const ebb_array *array) {
+    EBB_TRY(ebb_array_check_owned(array));
+    if (owner_of(array)->supplier)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "it ends with its cached block. Create it inside EBB_UNCACHED");
+    return atomic_exchange(&owner_of(array)->is_moved, true) ? refuse_moved() : EBB_OK;
+}
+
+void ebb_array_destroy_moved(const ebb_array *array) {
+    ebb_block_free(&owner_of(array)->block);
+    ebb_owner_retire(owner_of(array));
 }
 
 static ebb_status destroy(const ebb_array *array) {
     EBB_TRY(ebb_array_check_owned(array));
-    ebb_owner *owner = (ebb_owner *)array->internal_lifetime;
+    ebb_owner *owner = owner_of(array);
     ebb_status damage = EBB_OK;
     if (owner->supplier)
         damage = owner->supplier->take_back(owner);

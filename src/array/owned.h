@@ -10,6 +10,7 @@ typedef struct ebb_owner {
     ebb_internal_lifetime lifetime;
     ebb_block block;
     struct ebb_supplier *supplier; /* NULL if the block is the array's own. */
+    atomic_bool is_moved;          /* To a DLPack tensor, which alone may destroy it. */
 
     void *supplied;          /* For the supplier, to find the memory again. */
     struct ebb_owner *next;  /* Among the supplier's arrays, or the spare owners. */
@@ -48,5 +49,12 @@ extern EBB_THREAD_LOCAL ebb_supplier *ebb_suppliers;
 
 /* Ends the array, whose memory has been given back. */
 void ebb_owner_retire(ebb_owner *owner);
+
+/* Marks a created array as moved. Fails if it is moved already, or belongs to a cached block. */
+ebb_status ebb_array_give_away(const ebb_array *array);
+
+/* For a tensor's deleter, which can report nothing. Memory that the driver will not take back is
+ * lost. */
+void ebb_array_destroy_moved(const ebb_array *array);
 
 #endif

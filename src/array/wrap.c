@@ -64,14 +64,23 @@ static ebb_status check_bits(const ebb_array *array) {
                     "bits can be wrapped only as whole words of 64, in row-major order");
 }
 
+static ebb_status check_pointee(ebb_internal_pointee pointee, ebb_dtype dtype) {
+    if (ebb_internal_may_hold(pointee, dtype))
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_ARGUMENT,
+                    "the pointer is to %s. Name that type, as EBB_DTYPE_OF(*pointer) does, or cast "
+                    "the pointer to void * if its memory really holds %s",
+                    ebb_number_name(pointee.kind, pointee.size), ebb_dtype_name(dtype));
+}
+
 static ebb_status wrap(ebb_array *array, const ebb_wrap_request *asked) {
     ebb_stream *stream = asked->stream;
     size_t bytes;
-    if (!stream)
-        return ebb_fail_null("the stream");
+    EBB_TRY(ebb_stream_check(stream));
     EBB_TRY(ebb_array_lay_out(array, &bytes, asked->dtype, asked->rank, asked->dims));
     EBB_TRY(ebb_place_check((ebb_place){stream->device, asked->memory}));
     EBB_TRY(ebb_check_supported(stream->device, asked->dtype));
+    EBB_TRY(check_pointee(asked->pointee, asked->dtype));
     EBB_TRY(take_strides(array, asked->strides));
     EBB_TRY(check_bits(array));
 
@@ -87,7 +96,8 @@ static ebb_status wrap(ebb_array *array, const ebb_wrap_request *asked) {
                         asked->offset ? ". The offset counts bytes, not elements" : "");
     ebb_array_place(array, block, offset);
     array->internal_lifetime = &stream->wrapping.lifetime;
-    array->internal_generation = ebb_lifetime_read(array->internal_lifetime);
+    array->internal_generation = ebb_lifetime_read(array->internal_lifetime) |
+                                 (asked->pointee.is_const ? EBB_INTERNAL_READ_ONLY : 0);
     return EBB_OK;
 }
 
@@ -110,16 +120,19 @@ static ebb_array wrap_or_raise(const ebb_wrap_request *asked, const char *site) 
 }
 
 ebb_array ebb_internal_wrap_on(ebb_stream *stream, ebb_memory memory, const void *buffer,
-                               size_t offset, ebb_dtype dtype, int rank, const int64_t *dims,
-                               const int64_t *strides, const char *site) {
+                               ebb_internal_pointee pointee, size_t offset, ebb_dtype dtype,
+                               int rank, const int64_t *dims, const int64_t *strides,
+                               const char *site) {
     return wrap_or_raise(
-        &(ebb_wrap_request){stream, memory, buffer, offset, dtype, rank, dims, strides}, site);
+        &(ebb_wrap_request){stream, memory, buffer, offset, dtype, rank, dims, strides, pointee},
+        site);
 }
 
-ebb_array ebb_internal_wrap_slowly(const void *pointer, ebb_dtype dtype, int rank,
-                                   const int64_t *dims, const char *site) {
+ebb_array ebb_internal_wrap_slowly(const void *pointer, ebb_internal_pointee pointee,
+                                   ebb_dtype dtype, int rank, const int64_t *dims,
+                                   const char *site) {
     return wrap_or_raise(&(ebb_wrap_request){ebb_local_stream("cpu"), EBB_MEMORY_DEVICE, pointer, 0,
-                                             dtype, rank, dims, NULL},
+                                             dtype, rank, dims, NULL, pointee},
                          site);
 }
 
@@ -127,9 +140,10 @@ ebb_array ebb_internal_wrap_slowly(const void *pointer, ebb_dtype dtype, int ran
 
 ebb_array(ebb_wrap_on)(ebb_stream *stream, ebb_memory memory, const void *buffer, size_t offset,
                        ebb_dtype dtype, int rank, const int64_t *dims, const int64_t *strides) {
-    return ebb_internal_wrap_on(stream, memory, buffer, offset, dtype, rank, dims, strides, NULL);
+    return ebb_internal_wrap_on(stream, memory, buffer, (ebb_internal_pointee){0}, offset, dtype,
+                                rank, dims, strides, NULL);
 }
 
 ebb_array(ebb_wrap_nd)(const void *pointer, ebb_dtype dtype, int rank, const int64_t *dims) {
-    return ebb_internal_wrap(pointer, dtype, rank, dims, NULL);
+    return ebb_internal_wrap(pointer, (ebb_internal_pointee){0}, dtype, rank, dims, NULL);
 }

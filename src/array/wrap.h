@@ -13,6 +13,7 @@ typedef struct {
     int rank;
     const int64_t *dims;
     const int64_t *strides;
+    ebb_internal_pointee pointee;
 } ebb_wrap_request;
 
 /* A failure leaves the null array, and its message says what could not be wrapped. */

@@ -89,7 +89,7 @@ static void report_all(ebb_format format) {
 static void before_fork(void) {
     ebb_registry_lock();
     for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
-        if (!ebb_cache_is_on_host(cache))
+        if (!ebb_cache_is_on_host(cache) || cache->is_spare)
             continue;
         pthread_mutex_lock(&cache->lock);
         ebb_thread_caches_lock(cache);
@@ -98,7 +98,7 @@ static void before_fork(void) {
 
 static void after_fork(void) {
     for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
-        if (!ebb_cache_is_on_host(cache))
+        if (!ebb_cache_is_on_host(cache) || cache->is_spare)
             continue;
         ebb_thread_caches_unlock(cache);
         pthread_mutex_unlock(&cache->lock);
@@ -139,8 +139,8 @@ static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **
 
 ebb_cache *ebb_cache_create_on(ebb_stream *stream, ebb_memory memory) {
     ebb_cache *cache = NULL;
-    if (!stream)
-        ebb_set_null_error("cannot create a cache: the stream");
+    if (ebb_stream_check(stream) != EBB_OK)
+        ebb_prefix_error(NULL, "cannot create a cache");
     else if (open_cache(stream, memory, &cache) != EBB_OK)
         ebb_prefix_error(NULL, "cannot create a cache on %s", stream->device->name);
     return cache;

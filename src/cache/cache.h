@@ -16,6 +16,7 @@
 #define EBB_CACHE_CACHE_H
 
 #include "allocator/core.h"
+#include "base/spares.h"
 #include "cache/table.h"
 
 #include <ebbpool/cache.h>
@@ -28,9 +29,11 @@ struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. *
     /* These may be read without the lock. */
     const ebb_device *device;
     ebb_memory memory;
-    ebb_cache *next_made; /* These three are for registry.h. */
-    ebb_cache *next_spare;
+    ebb_cache *next_made; /* These five are for registry.h. */
     ebb_cache *next_global;
+    ebb_spare spare;
+    unsigned fork_depth; /* Of the process in which it became spare. */
+    atomic_bool is_spare;
     atomic_bool is_global;
 
     pthread_mutex_t lock;

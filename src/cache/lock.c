@@ -17,7 +17,7 @@ void ebb_cache_unlock_only(ebb_cache *cache) {
 }
 
 static inline bool lock_if_alive(ebb_cache *cache) {
-    if (ebb_cache_is_inherited(cache))
+    if (cache->is_spare || ebb_cache_is_inherited(cache))
         return false;
     pthread_mutex_lock(&cache->lock);
     holds_a_lock = cache->core.home != NULL;

@@ -21,8 +21,9 @@ static void *refuse(const ebb_cache *cache, const char *verb, size_t size) {
 }
 
 static ebb_status check_stream(const ebb_cache *cache, const ebb_stream *stream) {
-    if (!cache || !stream)
-        return ebb_fail_null(cache ? "the stream" : "the cache");
+    if (!cache)
+        return ebb_fail_null("the cache");
+    EBB_TRY(ebb_stream_check(stream));
     if (stream->device != cache->device)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the stream is on %s. Use a cache on that device",
                         stream->device->name);

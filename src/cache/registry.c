@@ -6,7 +6,7 @@
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(ebb_cache *) made;
 static _Atomic(ebb_cache *) globals;
-static ebb_cache *spares;
+static ebb_spares spares;
 
 _Atomic(ebb_cache *) ebb_registry_host_global;
 
@@ -22,14 +22,17 @@ ebb_cache *ebb_registry_first(void) {
     return made;
 }
 
+static bool is_on_device(void *cache, const void *device) {
+    return ((ebb_cache *)cache)->device == device;
+}
+
 ebb_cache *ebb_registry_take(const ebb_device *device) {
     ebb_registry_lock();
-    ebb_cache **slot = &spares;
-    while (*slot && (*slot)->device != device)
-        slot = &(*slot)->next_spare;
-    ebb_cache *cache = *slot;
+    ebb_cache *cache = ebb_spares_take(&spares, is_on_device, device);
     if (cache) {
-        *slot = cache->next_spare;
+        if (cache->fork_depth != ebb_fork_depth()) /* The fork did not wait for its lock. */
+            pthread_mutex_init(&cache->lock, NULL);
+        cache->is_spare = false;
     } else if ((cache = ebb_calloc_unshared(sizeof *cache))) {
         cache->device = device;
         pthread_mutex_init(&cache->lock, NULL);
@@ -42,8 +45,9 @@ ebb_cache *ebb_registry_take(const ebb_device *device) {
 
 void ebb_registry_give_back(ebb_cache *cache) {
     ebb_registry_lock();
-    cache->next_spare = spares;
-    spares = cache;
+    cache->is_spare = true;
+    cache->fork_depth = ebb_fork_depth();
+    ebb_spares_put(&spares, &cache->spare, cache);
     ebb_registry_unlock();
 }
 

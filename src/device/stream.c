@@ -12,41 +12,35 @@
 
 static EBB_THREAD_LOCAL ebb_stream *local_streams;
 
-/* Wrapped arrays point into their stream for ever, so a stream that had any is reused and never
- * freed. A thread's stream on the CPU does not even end, so that the arrays of ebb_wrap outlive the
- * thread: it is *parked*, for a later thread to take. */
-static ebb_stream *ended_streams;
-static ebb_stream *parked_streams;
+/* A stream's struct is reused and never freed, since wrapped arrays point into it for ever. A
+ * thread's stream on the CPU does not even end, so that the arrays of ebb_wrap outlive the thread:
+ * it is *parked*, for a much later thread to take. */
+static ebb_spares ended_streams;
+static ebb_spares parked_streams;
 
-static void push(ebb_stream **list, ebb_stream *stream) {
+static void put(ebb_spares *spares, ebb_stream *stream) {
     ebb_lock(EBB_LOCK_LISTS);
-    stream->next = *list;
-    *list = stream;
+    ebb_spares_put(spares, &stream->spare, stream);
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
-static ebb_stream *pop(ebb_stream **list) {
+/* A failure must wait for whoever uses the arrays of a parked stream. */
+static bool has_no_failure(void *stream, const void *unused) {
+    (void)unused;
+    return !((ebb_stream *)stream)->failure;
+}
+
+static ebb_stream *take(ebb_spares *spares) {
     ebb_lock(EBB_LOCK_LISTS);
-    ebb_stream *stream = *list;
-    if (stream)
-        *list = stream->next;
+    ebb_stream *stream = ebb_spares_take(spares, has_no_failure, NULL);
     ebb_unlock(EBB_LOCK_LISTS);
     return stream;
 }
 
 static ebb_stream *take_struct(void) {
-    ebb_stream *ended = pop(&ended_streams);
+    ebb_stream *ended = take(&ended_streams);
     return ended ? memset(ended, 0, offsetof(ebb_stream, wrapping.lifetime))
                  : calloc(1, sizeof *ended);
-}
-
-static void give_up_struct(ebb_stream *stream) {
-    bool has_dead_arrays =
-        stream && stream->wrapping.lifetime.generation >= EBB_INTERNAL_GENERATION_STEP;
-    if (has_dead_arrays)
-        push(&ended_streams, stream);
-    else
-        free(stream);
 }
 
 static ebb_status open_queue(const ebb_device *device, ebb_queue *queue) {
@@ -56,10 +50,12 @@ static ebb_status open_queue(const ebb_device *device, ebb_queue *queue) {
 }
 
 static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_stream **out) {
-    ebb_stream *stream = take_struct();
-    ebb_status status = stream ? open_queue(device, &queue) : ebb_fail_host_memory();
-    if (status != EBB_OK) {
-        give_up_struct(stream);
+    ebb_status status = open_queue(device, &queue);
+    ebb_stream *stream = status == EBB_OK ? take_struct() : NULL;
+    if (!stream) {
+        if (status == EBB_OK)
+            device->backend->close_queue(&queue);
+        status = status == EBB_OK ? ebb_fail_host_memory() : status;
         return ebb_explain(status, "cannot %s a stream on %s", queue.borrowed ? "borrow" : "create",
                            device->name);
     }
@@ -99,7 +95,8 @@ void ebb_stream_release(ebb_stream *stream) {
     ebb_stream_drop_failure(stream);
     ebb_wrapping_end(stream);
     pthread_mutex_destroy(&stream->lock);
-    give_up_struct(stream);
+    stream->launches.can_be_inline = false;
+    put(&ended_streams, stream);
 }
 
 static void *release(void *stream) {
@@ -110,7 +107,7 @@ static void *release(void *stream) {
 static void leave_local(ebb_stream *stream) {
     if (ebb_stream_is_host(stream) && ebb_has_wrapped(&stream->wrapping, EBB_MEMORY_DEVICE)) {
         ebb_workspace_trim(stream, 0);
-        push(&parked_streams, stream);
+        put(&parked_streams, stream);
     } else {
         ebb_device_call_at_thread_exit(stream->device, release, stream);
     }
@@ -133,10 +130,8 @@ ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream) {
     *stream = ebb_stream_of_thread_if_any(device);
     if (*stream)
         return EBB_OK;
-    *stream = ebb_device_has(device, EBB_TRAIT_HOST) ? pop(&parked_streams) : NULL;
-    if (*stream)
-        ebb_stream_clear_error(*stream);
-    else
+    *stream = ebb_device_has(device, EBB_TRAIT_HOST) ? take(&parked_streams) : NULL;
+    if (!*stream)
         EBB_TRY(ebb_stream_open(device, stream));
     if (!ebb_at_thread_exit(&(*stream)->hook, release_local)) {
         leave_local(*stream);
@@ -187,9 +182,15 @@ ebb_stream *ebb_stream_borrow(const char *device, void *native) {
     return open_for_user(device, (ebb_queue){.borrowed = true, .native = native});
 }
 
+static ebb_status check_stream(const ebb_stream *stream, const char *verb) {
+    ebb_status status = ebb_stream_check(stream);
+    return status == EBB_OK ? EBB_OK : ebb_explain(status, "cannot %s a stream", verb);
+}
+
 ebb_status ebb_stream_destroy(ebb_stream *stream) {
     if (!stream)
         return EBB_OK;
+    EBB_TRY(check_stream(stream, "destroy"));
     if (!atomic_exchange(&stream->user_owned, false))
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "cannot destroy a stream on %s: it belongs to a thread or a pool",
@@ -225,10 +226,6 @@ ebb_status ebb_stream_finish(ebb_stream *stream) {
     if (backend->collect_failure && backend->collect_failure(&stream->queue) != EBB_OK)
         ebb_stream_stick(stream);
     return EBB_OK;
-}
-
-static ebb_status check_stream(const ebb_stream *stream, const char *verb) {
-    return stream ? EBB_OK : ebb_fail(EBB_ERROR_ARGUMENT, "cannot %s a stream that is NULL", verb);
 }
 
 /* After this, the host may touch any of the stream's memory that it can address. */
@@ -303,9 +300,10 @@ ebb_status ebb_stream_join(ebb_stream *stream, void *native) {
 }
 
 static bool require_stream(const ebb_stream *stream) {
-    if (check_stream(stream, "ask about") != EBB_OK)
-        ebb_raise();
-    return stream != NULL;
+    if (check_stream(stream, "ask about") == EBB_OK)
+        return true;
+    ebb_raise();
+    return false;
 }
 
 void *ebb_stream_native(const ebb_stream *stream) {

@@ -2,6 +2,8 @@
 #ifndef EBB_DEVICE_STREAM_H
 #define EBB_DEVICE_STREAM_H
 
+#include "base/error.h"
+#include "base/spares.h"
 #include "base/thread.h"
 #include "device/wrapping.h"
 
@@ -11,7 +13,8 @@
 struct ebb_stream {
     ebb_internal_launches launches;
     ebb_thread_hook hook; /* Of a local stream. */
-    ebb_stream *next;     /* Among its thread's local streams, or in a list of spare ones. */
+    ebb_stream *next;     /* Among its thread's local streams. */
+    ebb_spare spare;      /* While it has ended, or is parked. */
 
     const ebb_device *device;
     ebb_queue queue;
@@ -36,6 +39,19 @@ struct ebb_stream {
 
     ebb_wrapping wrapping; /* Last, for the sake of its lifetime. */
 };
+
+static inline bool ebb_stream_has_ended(const ebb_stream *stream) {
+    return stream->references == 0;
+}
+
+/* For a stream that the user passes: fails for NULL, and for one that has ended. */
+static inline ebb_status ebb_stream_check(const ebb_stream *stream) {
+    if (!stream)
+        return ebb_fail_null("the stream");
+    if (ebb_stream_has_ended(stream))
+        return ebb_fail(EBB_ERROR_LIFETIME, "the stream was destroyed, or its thread has exited");
+    return EBB_OK;
+}
 
 /* Gives a stream with one reference. */
 ebb_status ebb_stream_open(const ebb_device *device, ebb_stream **stream);
@@ -80,7 +96,8 @@ void ebb_stream_inherit_failure(ebb_stream *to, ebb_stream *from);
 /* Returns and clears the stuck failure. */
 ebb_status ebb_stream_surface(ebb_stream *stream);
 
-/* For a stream that is ending. Streams that inherited the failure keep it. */
+/* For a stream that is ending. Streams that inherited the failure keep it. If none has, and no
+ * wait has returned it, it is printed. */
 void ebb_stream_drop_failure(ebb_stream *stream);
 
 #endif

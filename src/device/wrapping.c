@@ -30,8 +30,7 @@ static int compare_handles(const void *a, const void *b) {
 
 void ebb_wrapping_end(ebb_stream *stream) {
     ebb_wrapping *wrapping = &stream->wrapping;
-    if (wrapping->memories != 0)
-        ebb_lifetime_end(&wrapping->lifetime);
+    ebb_lifetime_end(&wrapping->lifetime);
     while (wrapping->by_buffer) {
         ebb_block *root = *(ebb_block **)wrapping->by_buffer;
         tdelete(root, &wrapping->by_buffer, compare_handles);

@@ -22,7 +22,7 @@ static inline bool ebb_has_wrapped(const ebb_wrapping *wrapping, ebb_memory memo
 /* For a stream that is opening. */
 void ebb_wrapping_start(ebb_stream *stream);
 
-/* Ends the stream's wrapped arrays. Only if there were any does the lifetime move on. */
+/* Ends the stream's wrapped arrays. */
 void ebb_wrapping_end(ebb_stream *stream);
 
 /* The block that covers every address. On a device without addresses it is an empty block. */

@@ -63,10 +63,11 @@ static ebb_status check_place(launch *call, operand checked) {
 
 static ebb_status check_writable(launch *call, operand checked) {
     const ebb_array array = checked.leaf ? ebb_job_array(&call->job, checked.leaf) : *checked.array;
-    if (!checked.is_written || !ebb_array_repeats(&array))
+    const char *reason = checked.is_written ? ebb_why_read_only(&array) : NULL;
+    if (!reason)
         return EBB_OK;
-    return ebb_fail(EBB_ERROR_ARGUMENT, "%s is a broadcast view, which can only be read%s",
-                    checked.leaf ? ebb_leaf_path(checked.leaf).chars : "the result",
+    return ebb_fail(EBB_ERROR_ARGUMENT, "%s is %s, which can only be read%s",
+                    checked.leaf ? ebb_leaf_path(checked.leaf).chars : "the result", reason,
                     checked.leaf ? ". Declare it const" : "");
 }
 
@@ -158,13 +159,13 @@ static ebb_status run_in_order(launch *call) {
 
 static ebb_status check_and_run(launch *call) {
     ebb_job *job = &call->job;
-    if (call->names_stream && !job->binding.stream)
-        return ebb_fail_null("the stream");
+    if (call->names_stream)
+        EBB_TRY(ebb_stream_check(job->binding.stream));
     if (job->binding.is_wrong || (job->result && !ebb_array_lives(job->result)))
         return each_operand(call, check_operand);
     EBB_TRY(check_range(job));
     EBB_TRY(check_streams(call));
-    if (job->binding.needs_care || (job->result && ebb_array_repeats(job->result)))
+    if (job->binding.needs_care || (job->result && ebb_why_read_only(job->result)))
         EBB_TRY(each_operand(call, check_writable));
     if (job->result)
         EBB_TRY(check_result(call));
@@ -187,7 +188,8 @@ static ebb_status stick_to_written(launch *call, operand candidate) {
 /* A failure sticks wherever a result was expected, or else wherever it can. */
 __attribute__((cold)) static void conclude(launch *call, const char *site) {
     ebb_prefix_error(site, "cannot launch %s", call->job.kernel->name);
-    call->blamed = call->names_stream ? call->job.binding.stream : NULL;
+    ebb_stream *named = call->names_stream ? call->job.binding.stream : NULL;
+    call->blamed = named && !ebb_stream_has_ended(named) ? named : NULL;
     if (call->blamed)
         ebb_stream_stick(call->blamed);
     each_operand(call, stick_to_written);

@@ -47,6 +47,7 @@ bool ebb_get_bit(ebb_array bits, int64_t index) {
 /* Also cleans the last word, so that an array whose bits were all set one by one is whole. */
 static ebb_status set_bit(const ebb_array *bits, int64_t index, bool value) {
     ebb_array word;
+    EBB_TRY(ebb_array_check_writable(bits));
     EBB_TRY(find_word(bits, index, &word));
     uint64_t bit = UINT64_C(1) << index % 64;
     uint64_t cleared = bit | (index / 64 == ebb_length(*bits) / 64 ? ebb_unused_bits(bits) : 0);

@@ -16,7 +16,7 @@
 
 /* Both under EBB_LOCK_LISTS. */
 static ebb_stack *made_stacks;
-static ebb_stack *spare_stacks;
+static ebb_spares spare_stacks;
 
 static size_t used_bytes(ebb_core *core) {
     size_t sum = 0;
@@ -73,10 +73,8 @@ static ebb_stack *make_stack(void) {
 
 /* Hold EBB_LOCK_LISTS. */
 static ebb_stack *reuse_or_make_stack(void) {
-    ebb_stack *stack = spare_stacks;
-    if (stack) {
-        spare_stacks = stack->next_spare;
-    } else if ((stack = make_stack())) {
+    ebb_stack *stack = ebb_spares_take(&spare_stacks, NULL, NULL);
+    if (!stack && (stack = make_stack())) {
         stack->next_made = made_stacks;
         made_stacks = stack;
     }
@@ -117,8 +115,8 @@ static ebb_status open_pool(ebb_stream *stream, ebb_memory memory, ebb_stack **f
 
 ebb_pool *ebb_pool_create_on(ebb_stream *stream, ebb_memory memory) {
     ebb_pool *pool = NULL;
-    if (!stream)
-        ebb_set_null_error("cannot create a pool: the stream");
+    if (ebb_stream_check(stream) != EBB_OK)
+        ebb_prefix_error(NULL, "cannot create a pool");
     else if (open_pool(stream, memory, &pool) != EBB_OK)
         ebb_prefix_error(NULL, "cannot create a pool on %s", stream->device->name);
     return pool;
@@ -198,8 +196,7 @@ static void retire(ebb_pool_state *state, const ebb_summary *summary) {
     EBB_FOR_STACKS (stack, state) {
         stack->state = NULL;
         stack->inlined.thread = NULL;
-        stack->next_spare = spare_stacks;
-        spare_stacks = stack;
+        ebb_spares_put(&spare_stacks, &stack->spare, stack);
     }
     ebb_unlock(EBB_LOCK_LISTS);
     ebb_stream_release(ebb_core_stream(&state->core));

@@ -18,6 +18,7 @@
 #define EBB_POOL_POOL_H
 
 #include "allocator/core.h"
+#include "base/spares.h"
 
 #include <ebbpool/scope.h>
 
@@ -66,7 +67,7 @@ struct ebb_pool {
     ebb_lease *leases; /* Of the open scopes, newest first. */
     ebb_lease *spare_leases;
 
-    ebb_stack *next_spare;
+    ebb_spare spare;
     ebb_stack *next_made;
 };
 

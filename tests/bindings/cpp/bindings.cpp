@@ -157,3 +157,16 @@ TEST(device_memory_is_refused_to_containers) {
                      "CPU's");
     }
 }
+
+TEST(wrap_knows_the_type_and_constness_of_a_pointer) {
+    struct incomplete;
+    static float grid[2][3];
+    static const std::complex<double> pairs[2][1] = {{{1, 2}}, {{3, 4}}};
+    CHECK_RAISES(ebb_wrap(grid, EBB_F64, 3), EBB_ERROR_ARGUMENT, "the pointer is to f32");
+    CHECK_RAISES(ebb_wrap(pairs, EBB_C64, 2), EBB_ERROR_ARGUMENT, "the pointer is to c128");
+    CHECK_OK(ebb_fill(ebb_wrap(reinterpret_cast<incomplete *>(grid), EBB_I32, 6), 0));
+    CHECK(ebb_length(ebb_wrap(nullptr, EBB_F32, 0)) == 0);
+    const ebb_array fixed = ebb_wrap(pairs, EBB_F64, 4);
+    CHECK_EQUAL(ebb::host_span<const double>(fixed)[3], 4);
+    CHECK_THROWS(ebb::error, ebb::host_span<double>(fixed), "read-only");
+}

@@ -59,7 +59,12 @@ TEST(tensor_that_cannot_be_served_is_refused) {
     DLManagedTensorVersioned tensor = two_by_three();
     tensor.flags = DLPACK_FLAG_BITMASK_READ_ONLY;
     check_refused(tensor, EBB_ERROR_ARGUMENT, "read-only");
-    CHECK(ebb_is_alive(ebb_from_dlpack_to_read(&tensor, NULL)));
+    ebb_array to_read = ebb_from_dlpack_to_read(&tensor, NULL);
+    CHECK_FAILS(ebb_fill(ebb_select(to_read, 0, 1), 0), EBB_ERROR_ARGUMENT, "can only be read");
+    ebb_stream_clear_error(ebb_array_stream(to_read));
+    DLManagedTensorVersioned *handed_on = ebb_to_dlpack(to_read);
+    CHECK_EQUAL(handed_on->flags, DLPACK_FLAG_BITMASK_READ_ONLY);
+    ebb_dlpack_release(handed_on);
 
 #define CHECK_REFUSED_WITH(change, status, words) \
     (tensor = two_by_three(), tensor.change,      \
@@ -117,4 +122,15 @@ TEST(array_that_a_tensor_cannot_describe_or_own_is_refused) {
     EBB_CACHED(any_cache());
     CHECK_REFUSED(ebb_move_to_dlpack(ebb_array_create("cpu", EBB_F32)), EBB_ERROR_ARGUMENT,
                   "cached block");
+}
+
+TEST(moved_array_is_neither_moved_again_nor_destroyed) {
+    ebb_array created = ebb_array_create("cpu", EBB_F32, 4);
+    DLManagedTensorVersioned *owner = ebb_move_to_dlpack(created);
+    CHECK_REFUSED(ebb_move_to_dlpack(ebb_slice(created, 0, 0, 2)), EBB_ERROR_STATE, "was moved");
+    CHECK_FAILS(ebb_array_destroy(created), EBB_ERROR_STATE, "whose deleter destroys it");
+    CHECK(ebb_fill(created, 3) == EBB_OK && ((float *)owner->dl_tensor.data)[3] == 3);
+    ebb_dlpack_release(owner);
+    CHECK(!ebb_is_alive(created));
+    CHECK_OK(ebb_array_destroy(ebb_array_create("cpu", EBB_F32, 4)));
 }

@@ -1,4 +1,5 @@
 /* ebb_wrap, for the CPU's memory. */
+#include "base/spares.h"
 #include "support/test.h"
 
 TEST(wrapped_array_is_on_the_threads_stream_and_allocates_nothing) {
@@ -46,12 +47,52 @@ static void *wrap_and_exit(void *array) {
     return NULL;
 }
 
-TEST(wrapped_array_outlives_its_thread_whose_stream_is_reused) {
-    ebb_array arrays[20];
-    for (int i = 0; i < 20; i++)
+TEST(wrapped_array_outlives_its_thread_whose_stream_is_reused_unless_it_has_a_failure) {
+    static ebb_array arrays[2 * EBB_SPARES_HELD_BACK];
+    run_on_thread(wrap_and_exit, &arrays[0]);
+    CHECK_FAILS(ebb_fill(arrays[0], 0.5), EBB_ERROR_ARGUMENT, "cannot hold");
+    int reuses = 0;
+    for (int i = 1; i < (int)COUNT_OF(arrays); i++) {
         run_on_thread(wrap_and_exit, &arrays[i]);
-    for (int i = 0; i < 20; i++) {
-        CHECK(ebb_fill(arrays[i], i) == EBB_OK && shared_values[3] == i);
-        CHECK(ebb_array_stream(arrays[i]) == ebb_array_stream(arrays[0]));
+        CHECK(ebb_array_stream(arrays[i]) != ebb_array_stream(arrays[0]));
+        reuses += ebb_array_stream(arrays[i]) == ebb_array_stream(arrays[1]);
     }
+    for (int i = 1; i < (int)COUNT_OF(arrays); i++)
+        CHECK(ebb_fill(arrays[i], i) == EBB_OK && shared_values[3] == i);
+    CHECK_EQUAL(reuses, 2);
+    CHECK_FAILS(ebb_stream_wait(ebb_array_stream(arrays[0])), EBB_ERROR_ARGUMENT, "hold 0.5");
+}
+
+TEST(pointer_to_another_number_type_is_refused) {
+    static float row[8], grid[2][4], cube[2][2][2];
+    static int32_t counts[4];
+    const int64_t dims[] = {4};
+    CHECK_RAISES(ebb_wrap(row, EBB_F64, 4), EBB_ERROR_ARGUMENT, "the pointer is to f32");
+    CHECK_RAISES(ebb_wrap(grid, EBB_F64, 4), EBB_ERROR_ARGUMENT, "the pointer is to f32");
+    CHECK_RAISES(ebb_wrap(cube, EBB_I32, 4), EBB_ERROR_ARGUMENT, "the pointer is to f32");
+    CHECK_RAISES(ebb_wrap((const float *)row, EBB_C128, 1), EBB_ERROR_ARGUMENT, "is to f32");
+    CHECK_RAISES(ebb_wrap_nd(counts, EBB_U32, 1, dims), EBB_ERROR_ARGUMENT, "is to i32");
+    CHECK_RAISES(
+        ebb_wrap_on(ebb_local_stream("cpu"), EBB_MEMORY_DEVICE, counts, 0, EBB_F32, 1, dims, NULL),
+        EBB_ERROR_ARGUMENT, "cast the pointer to void *");
+}
+
+TEST(void_bytes_structs_and_parts_of_complex_numbers_are_wrapped_as_named) {
+    static double reals[4] = {1, 2, 3, 4};
+    static struct { double x, y; } points[2] = {{1, 2}, {3, 4}};
+    static ebb_c128 pairs[2] = {{1, 2}, {3, 4}};
+    static uint16_t halves[1] = {0x3c00};
+    double *evaluated_once = reals;
+    double local = reals[1];
+    const ebb_array fours[] = {ebb_wrap((void *)reals, EBB_F64, 4),
+                               ebb_wrap((unsigned char *)reals, EBB_F64, 4),
+                               ebb_wrap(points, EBB_F64, 4),
+                               ebb_wrap(pairs, EBB_F64, 4),
+                               ebb_reinterpret(ebb_wrap(reals, EBB_C128, 2), EBB_F64),
+                               ebb_reinterpret(ebb_wrap(evaluated_once++, EBB_U8, 32), EBB_F64)};
+    EBB_SCOPE(s);
+    for (size_t i = 0; i < COUNT_OF(fours); i++)
+        CHECK_EQUAL(ebb_item(ebb_sum(s, fours[i])), 10);
+    CHECK(ebb_item(ebb_wrap(halves, EBB_F16)) == 1 && evaluated_once == reals + 1);
+    CHECK_EQUAL(ebb_item(ebb_wrap(&(double){local}, EBB_F64)), 2);
 }

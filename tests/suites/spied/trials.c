@@ -1,5 +1,6 @@
 #include "suites/spied/trials.h"
 
+#include "base/spares.h"
 #include "support/spy.h"
 
 typedef struct {
@@ -54,7 +55,17 @@ static int fail_each_call(void (*program)(ebb_mode), ebb_mode mode, bool check_l
     }
 }
 
+void fill_queues_of_spares(void) {
+    ebb_stream *stream = ebb_stream_create(test_device);
+    for (int i = 0; i < EBB_SPARES_HELD_BACK; i++) {
+        CHECK_OK(ebb_pool_destroy(ebb_pool_create("cpu")));
+        ebb_cache_destroy(ebb_cache_create_on(stream, EBB_MEMORY_DEVICE));
+    }
+    CHECK_OK(ebb_stream_destroy(stream));
+}
+
 void fail_each_call_in_each_mode(void (*program)(ebb_mode)) {
+    fill_queues_of_spares();
     /* The first sweep makes the records that are reused for ever. */
     fail_each_call(program, EBB_MODE_FAST, false);
     for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_OFF; mode++)

@@ -19,4 +19,7 @@ void end_of_trial(void);
 /* Each trial has a thread of its own, and must leak nothing. */
 void fail_each_call_in_each_mode(void (*program)(ebb_mode));
 
+/* From then on, new pools, streams and caches reuse the structs of ended ones. */
+void fill_queues_of_spares(void);
+
 #endif

@@ -1,4 +1,5 @@
 /* "Nothing is allocated and nothing waits", as seen from outside the library. */
+#include "suites/spied/trials.h"
 #include "support/spy.h"
 #include "support/test.h"
 
@@ -77,6 +78,7 @@ static void *use_local_pools(void *unused) {
 }
 
 TEST(exiting_threads_give_everything_back) {
+    fill_queues_of_spares();
     run_on_thread(use_local_pools, NULL); /* Makes the records that are reused for ever. */
     spy_counts before = spy;
     for (int i = 0; i < 20; i++)

@@ -122,6 +122,8 @@ template <class T> span<T> host_span(const ebb_array &array) {
     };
     require(ebb_is_alive(array), EBB_ERROR_LIFETIME, "it is null, or has died");
     require(array.dtype == EBB_DTYPE_OF(T), EBB_ERROR_ARGUMENT, "its elements are of another type");
+    require(std::is_const_v<T> || ebb_internal_is_usable(&array, true), EBB_ERROR_ARGUMENT,
+            "it is read-only. Ask for const elements");
     require(ebb_is_contiguous(array), EBB_ERROR_ARGUMENT, "it is not contiguous. Copy it first");
     require(array.data, EBB_ERROR_UNSUPPORTED, "the host cannot address it. Use ebb_download");
     check(ebb_stream_wait(ebb_array_stream(array)));

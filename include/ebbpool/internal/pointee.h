@@ -1,0 +1,101 @@
+/* What the compiler knows of the memory that a pointer points at. */
+#ifndef EBBPOOL_INTERNAL_POINTEE_H
+#define EBBPOOL_INTERNAL_POINTEE_H
+
+#include <ebbpool/dtype.h>
+
+/* All zeros says nothing, as of a pointer to void. */
+typedef struct ebb_internal_pointee {
+    unsigned kind; /* Of the number type, or of a C array's elements. Else EBB_INTERNAL_OPAQUE. */
+    unsigned size; /* Of such a number. */
+    bool is_const;
+} ebb_internal_pointee;
+
+/* Whether such memory may be taken for elements of that type. */
+EBB_INTERNAL_INLINE bool ebb_internal_may_hold(ebb_internal_pointee pointee, ebb_dtype dtype) {
+    const unsigned kind = dtype & 0xff;
+    const size_t size = ebb_internal_size(dtype);
+    if (pointee.kind == EBB_INTERNAL_OPAQUE || kind == EBB_INTERNAL_OPAQUE || dtype == EBB_U8)
+        return true;
+    if (pointee.kind == EBB_INTERNAL_FLOAT && kind == EBB_INTERNAL_COMPLEX)
+        return size == pointee.size * UINT64_C(2);
+    if (pointee.kind == EBB_INTERNAL_COMPLEX && kind == EBB_INTERNAL_FLOAT)
+        return size * 2 == pointee.size;
+    const bool is_bytes = pointee.size == 1 && pointee.kind != EBB_INTERNAL_BOOL;
+    /* Programs keep these two types, which C lacks, in unsigned words. */
+    const bool is_in_words =
+        pointee.kind == EBB_INTERNAL_UNSIGNED && (dtype == EBB_F16 || dtype == EBB_BIT);
+    return is_bytes || (size == pointee.size && (kind == pointee.kind || is_in_words));
+}
+
+/* EBB_INTERNAL_POINTEE(pointer) does not evaluate the pointer, which may be to an incomplete type,
+ * or be a null constant. */
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
+#ifdef __cplusplus
+extern "C++" {
+template <class T, unsigned kind = EBB_INTERNAL_KIND(T)> struct ebb_internal_target {
+    static ebb_internal_pointee describe(bool is_const) { return {kind, sizeof(T), is_const}; }
+};
+template <class T> struct ebb_internal_target<T, EBB_INTERNAL_OPAQUE> {
+    static ebb_internal_pointee describe(bool is_const) { return {EBB_INTERNAL_OPAQUE, 0, is_const}; }
+};
+template <> struct ebb_internal_target<long double> : ebb_internal_target<long double, EBB_INTERNAL_FLOAT> {};
+
+template <class T> struct ebb_internal_pointer_to {
+    static ebb_internal_pointee pointee(bool is_const = false) { return ebb_internal_target<T>::describe(is_const); }
+};
+template <class T> struct ebb_internal_pointer_to<const T> {
+    static ebb_internal_pointee pointee() { return ebb_internal_pointer_to<T>::pointee(true); }
+};
+template <class T, size_t N> struct ebb_internal_pointer_to<T[N]> : ebb_internal_pointer_to<T> {};
+template <class T, size_t N> struct ebb_internal_pointer_to<const T[N]> : ebb_internal_pointer_to<const T> {};
+
+template <class T> ebb_internal_pointer_to<T> ebb_internal_classify(T *);
+ebb_internal_pointer_to<void> ebb_internal_classify(...);
+}
+#define EBB_INTERNAL_POINTEE(pointer) decltype(ebb_internal_classify(pointer))::pointee()
+#else
+/* Each type, a short name, and its size << 8 | its kind. All is kept short, since a user's macro may
+ * make a string of a call, and -Wpedantic refuses a long one. */
+#define EBB_INTERNAL_POINTEES(X)                                                                  \
+    X(double, d, 0x801) X(float, f, 0x401) X(ebb_f16, h, 0x201) X(bool, b, 0x105)                 \
+    X(long double, e, sizeof(long double) << 8 | 1)                                               \
+    X(short, s, 0x202) X(int, i, 0x402) X(long, l, 0x802) X(long long, q, 0x802)                  \
+    X(unsigned short, us, 0x203) X(unsigned, ui, 0x403)                                           \
+    X(unsigned long, ul, 0x803) X(unsigned long long, uq, 0x803)                                  \
+    X(ebb_c64, c, 0x804) X(float _Complex, cf, 0x804)                                             \
+    X(ebb_c128, z, 0x1004) X(double _Complex, cd, 0x1004)
+
+/* Only a function's parameter can be an array of any length in every dim. */
+#define EBB_INTERNAL_POINTEE_TAKERS(type, name, code)                                             \
+    typedef void (*ebb_internal_##name##1)(const type *);                                         \
+    typedef void (*ebb_internal_##name##2)(const type (*)[]);                                     \
+    typedef void (*ebb_internal_##name##3)(const type (*)[][*]);                                  \
+    typedef void (*ebb_internal_##name##4)(const type (*)[][*][*]);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wvla"
+EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_TAKERS)
+#pragma GCC diagnostic pop
+
+#define EBB_INTERNAL_POINTEE_CASE(type, name, code)                                               \
+    ebb_internal_##name##1:code,ebb_internal_##name##2:code,                                      \
+    ebb_internal_##name##3:code,ebb_internal_##name##4:code,
+
+EBB_INTERNAL_INLINE ebb_internal_pointee ebb_internal_decode_pointee(unsigned code, bool is_const) {
+    return (ebb_internal_pointee){code & 0xff, code >> 8, is_const};
+}
+
+#define EBB_INTERNAL_POINTEE(pointer)                                                             \
+    EBB_INTERNAL_POINTEE_OF(__typeof__(*_Generic((pointer), int: (void *)0, default: (pointer))))
+#define EBB_INTERNAL_POINTEE_OF(target)                                                           \
+    ebb_internal_decode_pointee(                                                                  \
+        __extension__ _Generic((void (*)(const target *))0,                                       \
+                               EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_CASE) default: 0),      \
+        __builtin_types_compatible_p(target *, const target *))
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+
+#endif
