@@ -1,4 +1,7 @@
-/* The failure that sticks to a stream. It is rare, so one global lock serves all streams. */
+/* The failure that sticks to a stream. It is rare, so one global lock serves all streams.
+ *
+ * A program may read its results by a pointer, and never wait. So a failure that no wait has
+ * returned is printed when its last stream ends, or else when the process does. */
 #include "base/error.h"
 #include "device/stream.h"
 
@@ -7,6 +10,8 @@
 /* A failure is shared with every stream that data was copied to from the failed stream. Clearing
  * it on one stream clears it on all, or two streams could pass it back and forth for ever. */
 typedef struct ebb_failure {
+    struct ebb_failure *next; /* In the list of all. */
+    unsigned fork_depth;      /* Of the process that met it. */
     size_t streams;
     bool cleared;
     ebb_status status;
@@ -16,7 +21,26 @@ typedef struct ebb_failure {
 /* A failure must stick even when there is no memory to describe it. */
 static failure undescribed = {.status = EBB_ERROR_MEMORY, .message = "the host was out of memory"};
 
-/* These two need EBB_LOCK_LISTS. */
+/* These two, and the static functions that take no lock, need EBB_LOCK_LISTS. */
+static failure *failures;
+static bool prints_at_exit;
+
+static void print_if_unseen(failure *stuck) {
+    if (!stuck->cleared && stuck->fork_depth == ebb_fork_depth())
+        fprintf(stderr,
+                "ebbpool: an operation failed, and no wait returned its failure "
+                "(ebb_stream_clear_error forgets one that was handled): %s\n",
+                stuck->message);
+}
+
+static void destroy(failure *unused) {
+    failure **slot = &failures;
+    while (*slot != unused)
+        slot = &(*slot)->next;
+    *slot = unused->next;
+    print_if_unseen(unused);
+    free(unused);
+}
 
 static void set_failure(ebb_stream *stream, failure *fresh) {
     failure *old = stream->failure;
@@ -24,7 +48,7 @@ static void set_failure(ebb_stream *stream, failure *fresh) {
         fresh->streams++;
     stream->failure = fresh;
     if (old && --old->streams == 0 && old != &undescribed)
-        free(old);
+        destroy(old);
 }
 
 static failure *pending(ebb_stream *stream) {
@@ -32,16 +56,27 @@ static failure *pending(ebb_stream *stream) {
     return stuck && !stuck->cleared ? stuck : NULL;
 }
 
+static void print_all_unseen(void) {
+    ebb_lock(EBB_LOCK_LISTS);
+    for (failure *each = failures; each; each = each->next)
+        print_if_unseen(each);
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
+static failure *describe_latest(void) {
+    failure *fresh = malloc(sizeof *fresh);
+    if (!fresh)
+        return &undescribed;
+    *fresh = (failure){failures, ebb_fork_depth(), .status = ebb_last_status()};
+    snprintf(fresh->message, sizeof fresh->message, "%s", ebb_last_error());
+    prints_at_exit = prints_at_exit || atexit(print_all_unseen) == 0;
+    return failures = fresh;
+}
+
 void ebb_stream_stick(ebb_stream *stream) {
     ebb_lock(EBB_LOCK_LISTS);
-    if (!pending(stream)) {
-        failure *fresh = calloc(1, sizeof *fresh);
-        if (fresh) {
-            fresh->status = ebb_last_status();
-            snprintf(fresh->message, sizeof fresh->message, "%s", ebb_last_error());
-        }
-        set_failure(stream, fresh ? fresh : &undescribed);
-    }
+    if (!pending(stream))
+        set_failure(stream, describe_latest());
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
