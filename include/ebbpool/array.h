@@ -9,6 +9,7 @@
 
 #include <ebbpool/device.h>
 #include <ebbpool/dtype.h>
+#include <ebbpool/internal/value.h>
 
 #define EBB_MAX_RANK 6
 
@@ -76,7 +77,8 @@ EBB_INTERNAL_API ebb_array ebb_broadcast_nd(ebb_array array, int rank, const int
  *  dim changes. Refuses elements that would be misaligned. */
 EBB_INTERNAL_API ebb_array ebb_reinterpret(ebb_array array, ebb_dtype dtype);
 
-/** Floats round to nearest. Refuses a value that an integer, bool or bit cannot hold exactly. */
+/** Floats round to nearest. Refuses a value that an integer, bool or bit cannot hold exactly. In C
+ * and C++, a 64-bit integer does not pass through a double. */
 EBB_INTERNAL_API ebb_status ebb_fill(ebb_array array, double value);
 
 /** Fills with one element of the array's type (for bits, a bool), which is read before return. */
@@ -166,6 +168,9 @@ template <class... T> ebb_internal_list<sizeof...(T)> ebb_internal_list_of(T... 
         EBB_INTERNAL_VALUES(__VA_ARGS__)
 #define EBB_INTERNAL_FIRST(first, ...) first
 #define EBB_INTERNAL_REST(first, ...) __VA_ARGS__
+
+EBB_INTERNAL_API ebb_status ebb_internal_fill(ebb_array array, ebb_internal_value value);
+#define ebb_fill(array, ...) ebb_internal_fill(array, EBB_INTERNAL_VALUE(__VA_ARGS__))
 
 /* Each list ends in a value that only keeps it from being empty. */
 EBB_INTERNAL_INLINE ebb_array ebb_internal_reshape(ebb_array array, int count,

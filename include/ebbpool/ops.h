@@ -84,14 +84,15 @@ typedef enum ebb_internal_reduction {
     EBB_INTERNAL_DOT
 } ebb_internal_reduction;
 
-EBB_INTERNAL_API ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype, double value,
-                                               const char *site);
+EBB_INTERNAL_API ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype,
+                                               ebb_internal_value value, const char *site);
 EBB_INTERNAL_API ebb_array ebb_internal_reduce(ebb_scope scope, ebb_array x,
                                                ebb_internal_reduction kind, const char *site);
 EBB_INTERNAL_API ebb_array ebb_internal_reduce_along(ebb_scope scope, ebb_array x, int axis,
                                                      ebb_internal_reduction kind, const char *site);
 
-#define ebb_scalar(...) ebb_internal_scalar(__VA_ARGS__, EBB_INTERNAL_SITE)
+#define ebb_scalar(scope, dtype, ...) \
+    ebb_internal_scalar(scope, dtype, EBB_INTERNAL_VALUE(__VA_ARGS__), EBB_INTERNAL_SITE)
 #define ebb_sum(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_SUM, EBB_INTERNAL_SITE)
 #define ebb_min(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_MIN, EBB_INTERNAL_SITE)
 #define ebb_max(...) ebb_internal_reduce(__VA_ARGS__, EBB_INTERNAL_MAX, EBB_INTERNAL_SITE)

@@ -153,6 +153,24 @@ ebb_status ebb_element_from_double(ebb_dtype dtype, double value, ebb_element *e
     }
 }
 
+ebb_status ebb_element_from_value(ebb_dtype dtype, ebb_internal_value value, ebb_element *element) {
+    if (value.rest == 0)
+        return ebb_element_from_double(dtype, value.real, element);
+    const bool is_negative = value.real < 0;
+    const uint64_t bits =
+        (is_negative ? (uint64_t)(int64_t)value.real : (uint64_t)value.real) + value.rest;
+    if (dtype == EBB_I64 || dtype == EBB_U64) {
+        EBB_TRY(ebb_element_from_double(dtype, value.real, element));
+        memcpy(element->bytes, &bits, sizeof bits);
+        return EBB_OK;
+    }
+    /* Straight to a float, since rounding twice can give another. */
+    const float single = is_negative ? (float)(int64_t)bits : (float)bits;
+    const bool is_single = dtype == EBB_F32 || dtype == EBB_C64;
+    return ebb_element_from_double(dtype, is_single ? single : value.real + (double)value.rest,
+                                   element);
+}
+
 ebb_status ebb_element_to_double(ebb_dtype dtype, const ebb_element *element, double *value) {
     size_t size = ebb_dtype_size(dtype);
     switch (ebb_dtype_kind(dtype)) {

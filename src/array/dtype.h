@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <ebbpool/dtype.h>
+#include <ebbpool/internal/value.h>
 
 /* Room for one element of any named type. */
 typedef struct {
@@ -21,9 +22,10 @@ ebb_text ebb_dtype_text(ebb_dtype dtype);
 /* The name of the number type of that kind and size. */
 const char *ebb_number_name(unsigned kind, size_t size);
 
-/* A bit's element is a bool. Both fail for opaque types, and where the value would change by more
+/* A bit's element is a bool. These fail for opaque types, and where the value would change by more
  * than the rounding of a float. */
 ebb_status ebb_element_from_double(ebb_dtype dtype, double value, ebb_element *element);
+ebb_status ebb_element_from_value(ebb_dtype dtype, ebb_internal_value value, ebb_element *element);
 ebb_status ebb_element_to_double(ebb_dtype dtype, const ebb_element *element, double *value);
 
 /* What marks memory that must not be read: NaN, the largest integer, true. For opaque types it is

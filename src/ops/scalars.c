@@ -4,10 +4,11 @@
 
 #include "ops/kernels/bits.h"
 
-ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype, double value, const char *site) {
+ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype, ebb_internal_value value,
+                              const char *site) {
     ebb_element element;
     ebb_array scalar = {0};
-    ebb_status status = ebb_dtype_size(dtype) ? ebb_element_from_double(dtype, value, &element)
+    ebb_status status = ebb_dtype_size(dtype) ? ebb_element_from_value(dtype, value, &element)
                                               : ebb_refuse_shape(dtype, 0, NULL);
     if (status == EBB_OK) {
         scalar = ebb_internal_acquire(scope, dtype, 0, NULL, EBB_INTERNAL_MUST, site);
@@ -20,7 +21,7 @@ ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype, double value, co
 }
 
 ebb_array(ebb_scalar)(ebb_scope scope, ebb_dtype dtype, double value) {
-    return ebb_internal_scalar(scope, dtype, value, NULL);
+    return ebb_internal_scalar(scope, dtype, ebb_internal_of_real(value), NULL);
 }
 
 static ebb_status find_word(const ebb_array *bits, int64_t index, ebb_array *word) {

@@ -170,3 +170,11 @@ TEST(wrap_knows_the_type_and_constness_of_a_pointer) {
     CHECK_EQUAL(ebb::host_span<const double>(fixed)[3], 4);
     CHECK_THROWS(ebb::error, ebb::host_span<double>(fixed), "read-only");
 }
+
+TEST(fill_takes_a_large_integer_exactly) {
+    ebb::scope s;
+    const ebb_array stamp = ebb_scalar(s, EBB_I64, INT64_MAX - 1);
+    CHECK(ebb::host_span<std::int64_t>(stamp)[0] == INT64_MAX - 1);
+    ebb::check(ebb_fill(stamp, std::size_t{1700000000123456789}));
+    CHECK(ebb::host_span<std::int64_t>(stamp)[0] == 1700000000123456789);
+}

@@ -213,3 +213,26 @@ TEST(bits_are_packed_with_a_clean_last_word) {
     CHECK_RAISES(ebb_slice(copy, 0, 1, 2), EBB_ERROR_UNSUPPORTED, "packed");
     CHECK_RAISES(ebb_transpose(bits), EBB_ERROR_UNSUPPORTED, "packed");
 }
+
+TEST(integer_that_a_double_cannot_hold_is_stored_exactly) {
+    const int64_t samples[] = {
+        INT64_C(1700000000123456789), -INT64_C(1700000000123456789), INT64_MAX, INT64_MIN + 1,
+        (INT64_C(1) << 53) + 1,       -(INT64_C(1) << 53) - 1};
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array pair = ebb_acquire(s, EBB_I64, 2);
+    int64_t got[2];
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        CHECK(ebb_fill(pair, samples[i]) == EBB_OK && ebb_download(got, pair) == EBB_OK);
+        CHECK(got[0] == samples[i] && got[1] == samples[i]);
+        CHECK(ebb_download(got, ebb_scalar(s, EBB_I64, samples[i])) == EBB_OK &&
+              got[0] == samples[i]);
+    }
+    uint64_t all_ones;
+    CHECK_OK(ebb_download(&all_ones, ebb_scalar(s, EBB_U64, UINT64_MAX)));
+    CHECK(all_ones == UINT64_MAX);
+    /* By way of a double, this would be a tie, and round down. */
+    CHECK_EQUAL(ebb_item(ebb_scalar(s, EBB_F32, (INT64_C(1) << 60) + (INT64_C(1) << 36) + 1)),
+                0x1.000002p60);
+    CHECK_RAISES(ebb_scalar(s, EBB_I64, UINT64_MAX), EBB_ERROR_ARGUMENT, "i64 cannot hold");
+    CHECK_RAISES(ebb_scalar(s, EBB_U64, INT64_MIN + 1), EBB_ERROR_ARGUMENT, "u64 cannot hold");
+}
