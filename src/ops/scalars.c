@@ -4,10 +4,11 @@
 
 #include "ops/kernels/bits.h"
 
-ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype, double value, const char *site) {
+ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype, ebb_internal_value value,
+                              const char *site) {
     ebb_element element;
     ebb_array scalar = {0};
-    ebb_status status = ebb_dtype_size(dtype) ? ebb_element_from_double(dtype, value, &element)
+    ebb_status status = ebb_dtype_size(dtype) ? ebb_element_from_value(dtype, value, &element)
                                               : ebb_refuse_shape(dtype, 0, NULL);
     if (status == EBB_OK) {
         scalar = ebb_internal_acquire(scope, dtype, 0, NULL, EBB_INTERNAL_MUST, site);
@@ -20,7 +21,7 @@ ebb_array ebb_internal_scalar(ebb_scope scope, ebb_dtype dtype, double value, co
 }
 
 ebb_array(ebb_scalar)(ebb_scope scope, ebb_dtype dtype, double value) {
-    return ebb_internal_scalar(scope, dtype, value, NULL);
+    return ebb_internal_scalar(scope, dtype, ebb_internal_of_real(value), NULL);
 }
 
 static ebb_status find_word(const ebb_array *bits, int64_t index, ebb_array *word) {
@@ -47,6 +48,7 @@ bool ebb_get_bit(ebb_array bits, int64_t index) {
 /* Also cleans the last word, so that an array whose bits were all set one by one is whole. */
 static ebb_status set_bit(const ebb_array *bits, int64_t index, bool value) {
     ebb_array word;
+    EBB_TRY(ebb_array_check_writable(bits));
     EBB_TRY(find_word(bits, index, &word));
     uint64_t bit = UINT64_C(1) << index % 64;
     uint64_t cleared = bit | (index / 64 == ebb_length(*bits) / 64 ? ebb_unused_bits(bits) : 0);
