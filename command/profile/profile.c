@@ -5,10 +5,11 @@
 #include "variables.h"
 
 #include <errno.h>
-#include <libgen.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -18,6 +19,7 @@
 typedef struct {
     void (*print)(const profile *found, FILE *file);
     const char *path; /* NULL if it was not asked for. */
+    bool is_new;      /* The file was made empty, to be locked. */
 } output;
 
 enum {
@@ -28,7 +30,7 @@ enum {
     THRESHOLD
 };
 
-static output outputs[OUTPUTS] = {[JSON] = {print_json, NULL}, [HTML] = {print_html, NULL}};
+static output outputs[OUTPUTS] = {[JSON] = {.print = print_json}, [HTML] = {.print = print_html}};
 static char **wrappers;
 
 static void read_options(int argc, char **argv) {
@@ -50,17 +52,26 @@ static void read_options(int argc, char **argv) {
 }
 
 /* So that a mistyped path does not cost a long run. An old file stays until there is a new profile.
- * `--json ./solver input` takes the program for the file, which must not be the end of it. */
-static void check_writable(const char *path) {
+ * `--json ./solver input` takes the program for the file, which must not be the end of it. The lock
+ * lasts as long as this process, and keeps MPI's ranks from writing over each other's profiles. */
+static void claim(output *wanted) {
+    const char *path = wanted->path;
     struct stat facts;
     bool exists = stat(path, &facts) == 0;
     if (exists && (S_ISDIR(facts.st_mode) || (S_ISREG(facts.st_mode) && facts.st_mode & S_IXUSR)))
         fail(EXIT_MISTAKE, "will not write the profile over %s, which is a folder or a program",
              path);
-    char *copy = formatted("%s", path);
-    if (access(exists ? path : dirname(copy), W_OK) != 0)
+    if (exists && !S_ISREG(facts.st_mode) && access(path, W_OK) == 0)
+        return; /* A pipe or a terminal, which any number may share. */
+    const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0)
         fail(EXIT_MISTAKE, "cannot write %s: %s", path, strerror(errno));
-    free(copy);
+    if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        fail(EXIT_MISTAKE,
+             "another profile is being written to %s. Give each its own file: under mpirun, put "
+             "the rank in its name",
+             path);
+    wanted->is_new = !exists;
 }
 
 /* The program's processes open it by way of /proc, so there is no file to leave behind. */
@@ -96,6 +107,9 @@ static bool write_output(const output *wanted, const profile *found) {
 static bool report(const tallies *shared, const outcome *run, char **command) {
     if (shared->processes_seen == 0) {
         fputs("ebbpool: there is no profile, since no process could be watched\n", stderr);
+        for (const output *each = outputs; each < outputs + OUTPUTS; each++)
+            if (each->is_new)
+                unlink(each->path);
         return !outputs[JSON].path && !outputs[HTML].path;
     }
     profile found = analyse(shared, run, command, wrappers);
@@ -124,9 +138,9 @@ int profile_command(int argc, char **argv) {
     size_t threshold;
     if (read_threshold(&threshold) != EBB_OK)
         fail(EXIT_MISTAKE, "%s", ebb_last_error());
-    for (const output *each = outputs; each < outputs + OUTPUTS; each++)
+    for (output *each = outputs; each < outputs + OUTPUTS; each++)
         if (each->path)
-            check_writable(each->path);
+            claim(each);
     if (target.obstacle)
         fprintf(stderr, "ebbpool: %s %s, so its allocations cannot be profiled\n",
                 target.arguments[0], target.obstacle);

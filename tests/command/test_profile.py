@@ -6,7 +6,7 @@ import shutil
 import signal
 from pathlib import Path
 
-from support import PATTERNS, SOURCES, Case, ebbpool
+from support import EBBPOOL, PATTERNS, SOURCES, Case, ebbpool
 
 MIB = 1 << 20
 PAGE = os.sysconf("SC_PAGE_SIZE")
@@ -183,3 +183,15 @@ print(-peak(20000) + peak(1000000))"""
         result = ebbpool("profile", "--html=/dev/full", PATTERNS, "small")
         self.assert_ends(result, 125, "done\n")
         self.assertIn("cannot write /dev/full", result.stderr)
+
+    def test_two_profiles_cannot_share_a_file(self):
+        path = self.folder / "shared.json"
+        inner = (EBBPOOL, "profile", "--json", path, PATTERNS, "small")
+        result = ebbpool("profile", "--json", path, *inner)
+        self.assert_ends(result, 125)
+        self.assertIn("Give each its own file", result.stderr)
+
+    def test_no_file_is_left_where_there_is_no_profile(self):
+        path = self.folder / "new.json"
+        ebbpool("profile", "--json", path, self.build("patterns.c", "-static"), "small")
+        self.assertFalse(path.exists())
