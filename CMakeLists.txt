@@ -35,6 +35,7 @@ endif()
 
 include(cmake/warnings.cmake)
 include(cmake/guard_flags.cmake)
+include(cmake/exceptions.cmake)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 
@@ -140,8 +141,7 @@ foreach(library ebbpool ebbpool_static ebbpool_core)
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
     target_link_libraries(${library} PUBLIC m PRIVATE -pthread ${CMAKE_DL_LIBS})
-    # Without it, an exception that passes through a C function skips the end of its scopes.
-    target_compile_options(${library} INTERFACE $<$<COMPILE_LANGUAGE:C>:-fexceptions>)
+    target_compile_options(${library} INTERFACE $<$<COMPILE_LANGUAGE:C>:${exception_flag}>)
 endforeach()
 ebb_guard_link(ebbpool)
 if(NOT APPLE)

@@ -17,9 +17,11 @@ install(FILES cmake/ebbpool-lint.cmake ${PROJECT_BINARY_DIR}/ebbpool-config.cmak
 
 # Paths relative to the .pc file, so that the prefix can be chosen at install time, or moved.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/ebbpool.flags.in ebbpool.flags @ONLY)
 set(at @)
 configure_file(cmake/ebbpool.pc.in ebbpool.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/ebbpool.pc cmake/ebbpool.flags DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${PROJECT_BINARY_DIR}/ebbpool.pc ${PROJECT_BINARY_DIR}/ebbpool.flags
+    DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(TARGET ebbpool_fortran)
     get_target_property(modules ebbpool_fortran Fortran_MODULE_DIRECTORY)
