@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* They take up to 2.5 MiB of each kind. */
+/* A struct has under 1 KiB. */
 #define EBB_SPARES_HELD_BACK 1024
 
 typedef struct ebb_spare {

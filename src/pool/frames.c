@@ -23,9 +23,15 @@ enum {
 typedef struct ebb_chunk {
     struct ebb_chunk *outer;
     struct ebb_chunk *inner;
+    struct ebb_chunk *next_spare;
     size_t capacity;
     ebb_internal_frame frames[];
 } chunk;
+
+/* Both under EBB_LOCK_LISTS. A stack's generations start above those of all stacks that have ended,
+ * whose dead scopes and arrays may still look at its struct or its frames. */
+static chunk *spare_roots;
+static uint64_t last_retired_generation;
 
 static ebb_internal_frame *last_frame(chunk *of) {
     return &of->frames[of->capacity - 1];
@@ -42,10 +48,20 @@ static chunk *new_chunk(chunk *outer) {
 }
 
 bool ebb_frames_create(ebb_stack *stack) {
-    stack->chunk = new_chunk(NULL);
-    if (stack->chunk)
-        stack->inlined.top = stack->chunk->frames;
-    return stack->chunk != NULL;
+    stack->chunk = spare_roots ? spare_roots : new_chunk(NULL);
+    if (!stack->chunk)
+        return false;
+    spare_roots = stack->chunk->next_spare;
+    stack->inlined.top = stack->chunk->frames;
+    stack->last_batch_end = last_retired_generation;
+    return true;
+}
+
+void ebb_frames_retire(ebb_stack *stack) {
+    ebb_frames_end_all_batches(stack);
+    stack->chunk->next_spare = spare_roots;
+    spare_roots = stack->chunk;
+    last_retired_generation = ebb_larger(last_retired_generation, stack->last_batch_end);
 }
 
 /* Gives the first generation of a batch. The batch ends at the generation whose bits under

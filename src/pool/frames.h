@@ -14,8 +14,10 @@
 
 #define EBB_MAX_BATCH (EBB_INTERNAL_BATCH_MASK / EBB_INTERNAL_GENERATION_STEP)
 
-/* Makes the root frame, which is the top when no scope is open. False if out of memory. */
+/* Gives a stack its root frame, which is the top when no scope is open. False if out of memory.
+ * The frames of a stack that ends go to the next one. Hold EBB_LOCK_LISTS for these two. */
 bool ebb_frames_create(ebb_stack *stack);
+void ebb_frames_retire(ebb_stack *stack);
 
 /* Pushes a frame, and gives it `batch` generations, of which this scope takes the first. */
 ebb_status ebb_frames_push(ebb_stack *stack, unsigned batch);

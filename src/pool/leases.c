@@ -13,6 +13,8 @@ struct ebb_lease {
     ebb_lease *next;
 };
 
+static ebb_lease *retired_leases; /* Under EBB_LOCK_LISTS. */
+
 static ebb_lease *lease_of(const ebb_array *array) {
     const uint64_t kind = array->internal_generation & (EBB_LIFETIME_OWNED | EBB_LIFETIME_LEASED);
     return kind == EBB_LIFETIME_LEASED ? (ebb_lease *)array->internal_lifetime : NULL;
@@ -26,9 +28,18 @@ static ebb_lease *move_first(ebb_lease **from, ebb_lease **to) {
 }
 
 ebb_status ebb_leases_reserve(ebb_stack *stack) {
-    if (!stack->spare_leases)
-        stack->spare_leases = calloc(1, sizeof *stack->spare_leases);
+    if (stack->spare_leases)
+        return EBB_OK;
+    ebb_lock(EBB_LOCK_LISTS);
+    stack->spare_leases = retired_leases ? move_first(&retired_leases, &stack->spare_leases)
+                                         : calloc(1, sizeof *stack->spare_leases);
+    ebb_unlock(EBB_LOCK_LISTS);
     return stack->spare_leases ? EBB_OK : ebb_fail_host_memory();
+}
+
+void ebb_leases_retire(ebb_stack *stack) {
+    while (stack->spare_leases)
+        move_first(&stack->spare_leases, &retired_leases);
 }
 
 static void tie(ebb_array *array, ebb_lease *lease) {

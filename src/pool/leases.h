@@ -24,6 +24,9 @@ void ebb_leases_replace(ebb_stack *stack, const ebb_array *old, ebb_array *resiz
 /* Ends the leases of the innermost scope, which is about to close. */
 void ebb_leases_close_scope(ebb_stack *stack);
 
+/* For a stack that is ending: leaves its spare leases to others. Hold EBB_LOCK_LISTS. */
+void ebb_leases_retire(ebb_stack *stack);
+
 /* For a live array: the lifetime of its scope if it has a lease, and else its own. */
 const ebb_internal_lifetime *ebb_lifetime_of_scope(const ebb_array *array);
 

@@ -10,6 +10,7 @@
 #include "pool/frames.h"
 #include "pool/handle.h"
 #include "pool/idle.h"
+#include "pool/leases.h"
 #include "pool/scope.h"
 
 #include <stdlib.h>
@@ -62,23 +63,17 @@ static void report_all(ebb_format format) {
 
 /* Making. */
 
-static ebb_stack *make_stack(void) {
-    ebb_stack *stack = ebb_calloc_unshared(sizeof *stack);
-    if (!stack || !ebb_frames_create(stack)) {
-        free(stack);
-        return NULL;
-    }
-    return stack;
-}
-
 /* Hold EBB_LOCK_LISTS. */
 static ebb_stack *reuse_or_make_stack(void) {
     ebb_stack *stack = ebb_spares_take(&spare_stacks, NULL, NULL);
-    if (!stack && (stack = make_stack())) {
+    if (!stack && (stack = ebb_calloc_unshared(sizeof *stack))) {
         stack->next_made = made_stacks;
         made_stacks = stack;
     }
-    return stack;
+    if (!stack || ebb_frames_create(stack))
+        return stack;
+    ebb_spares_put(&spare_stacks, &stack->spare, stack);
+    return NULL;
 }
 
 static ebb_status add_stack(ebb_pool_state *state, int index) {
@@ -188,12 +183,13 @@ static void retire(ebb_pool_state *state, const ebb_summary *summary) {
     EBB_FOR_STACKS (stack, state) {
         ebb_chain_abandon(stack);
         ebb_entries_destroy(stack);
-        ebb_frames_end_all_batches(stack);
     }
     ebb_quarantine_destroy(state->on_stream.quarantine);
     ebb_lock(EBB_LOCK_LISTS);
     ebb_report_keep(summary);
     EBB_FOR_STACKS (stack, state) {
+        ebb_frames_retire(stack);
+        ebb_leases_retire(stack);
         stack->state = NULL;
         stack->inlined.thread = NULL;
         ebb_spares_put(&spare_stacks, &stack->spare, stack);

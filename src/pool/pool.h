@@ -44,8 +44,8 @@ typedef struct {
     char spelling[24]; /* The device name that ebb_local_pool last found the pool by. */
 } ebb_pool_state;
 
-/* A stack is never freed, because dead scopes and arrays still point at it and at its frames. It
- * becomes spare, and a later pool reuses it. */
+/* A stack is never freed, because dead scopes still point at it. It becomes spare, and a much later
+ * pool reuses it. */
 struct ebb_pool {
     ebb_internal_stack inlined; /* What the inline path reads and writes. */
     ebb_pool_state *state;      /* NULL while the stack is spare. */

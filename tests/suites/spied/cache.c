@@ -47,6 +47,9 @@ static void use_a_cache(ebb_mode mode) {
     CHECK_OK(ebb_array_destroy(big));
     INSIST_OK(ebb_cache_trim(cache));
     INSIST_ALIVE(big, ebb_array_create(test_device, EBB_I64, 300000));
+    ebb_cached_block inner;
+    INSIST((inner = ebb_begin_cached(cache)).internal_number);
+    INSIST_ALIVE(other, ebb_array_create(test_device, EBB_I64, 16));
 
     end_of_trial();
     check_cache_invariants(cache);

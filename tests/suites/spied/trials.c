@@ -65,8 +65,9 @@ void fill_queues_of_spares(void) {
 }
 
 void fail_each_call_in_each_mode(void (*program)(ebb_mode)) {
+    /* The first sweeps make the records that are reused for ever. */
+    fail_each_call(program, EBB_MODE_FAST, false);
     fill_queues_of_spares();
-    /* The first sweep makes the records that are reused for ever. */
     fail_each_call(program, EBB_MODE_FAST, false);
     for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_OFF; mode++)
         CHECK(fail_each_call(program, mode, true) >= 5);
