@@ -50,6 +50,9 @@ static void use_a_cache(ebb_mode mode) {
     ebb_cached_block inner;
     INSIST((inner = ebb_begin_cached(cache)).internal_number);
     INSIST_ALIVE(other, ebb_array_create(test_device, EBB_I64, 16));
+    struct DLManagedTensorVersioned *view;
+    INSIST((view = ebb_to_dlpack(other)) != NULL);
+    ebb_dlpack_release(view);
 
     end_of_trial();
     check_cache_invariants(cache);

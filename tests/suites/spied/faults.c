@@ -25,7 +25,13 @@ static void work(ebb_pool *pool, ebb_pool *other) {
     INSIST_OK(ebb_copy(ebb_select(far, 1, 0), ebb_select(far, 1, 1)));
     INSIST_OK(ebb_copy(far, ebb_transpose(far))); /* Through the workspace. */
     INSIST_OK(ebb_upload(ebb_slice(big, 0, 0, 4), values));
+    struct DLManagedTensorVersioned *view, *owner;
+    INSIST((view = ebb_to_dlpack(owned)) != NULL);
+    INSIST((owner = ebb_move_to_dlpack(owned)) != NULL);
+    INSIST_ALIVE(owned, ebb_array_create(test_device, EBB_I64, 4, 4));
     INSIST_OK(ebb_array_destroy(owned));
+    const ebb_array smaller = big;
+    INSIST_ALIVE(big, ebb_try_resize(s, smaller, 400001));
     for (int depth = 0; depth < 70; depth++)
         INSIST(ebb_checkpoint(pool).pool);
 
@@ -34,6 +40,8 @@ static void work(ebb_pool *pool, ebb_pool *other) {
     ebb_stream_clear_error(ebb_pool_stream(other));
     CHECK(ebb_download(values, kept) == EBB_OK && values[0] == 1 && values[15] == 1);
     CHECK(all_equal(far, 1) && all_equal(ebb_slice(big, 0, 4, 400000), 0));
+    ebb_dlpack_release(view);
+    ebb_dlpack_release(owner);
     ebb_rewind(s);
     ebb_rewind(t);
 }
