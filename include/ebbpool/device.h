@@ -71,7 +71,9 @@ EBB_INTERNAL_API const char *ebb_device_for_rank(const char *device);
  *  reason. */
 EBB_INTERNAL_API ebb_status ebb_print_devices(FILE *file);
 
-/** This thread's stream on a device, which its local pools use. NULL on failure. */
+/** This thread's stream on a device, which its local pools use. NULL on failure. If a file that
+ * includes this header is built with `nvcc --default-stream per-thread`, it is that default stream.
+ */
 EBB_INTERNAL_API ebb_stream *ebb_local_stream(const char *device);
 
 /** NULL on failure. */
@@ -108,6 +110,14 @@ EBB_INTERNAL_API const char *ebb_stream_device(const ebb_stream *stream);
 EBB_INTERNAL_API uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat);
 
 /* Internals. */
+
+EBB_INTERNAL_API void ebb_internal_use_per_thread_streams(void);
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+__attribute__((constructor(101))) static void ebb_internal_follow_default_stream(void) {
+    ebb_internal_use_per_thread_streams();
+}
+#endif
 
 struct ebb_internal_block;
 

@@ -28,9 +28,13 @@ ebb_status ebb_budget_check_thawed(ebb_core *core) {
                     held_text(core).chars, used_text(core).chars);
 }
 
+ebb_status ebb_budget_check_limit(ebb_core *core, size_t more) {
+    return more <= ebb_budget_room(core) ? EBB_OK : over_limit(core, more);
+}
+
 ebb_status ebb_budget_check(ebb_core *core, size_t more) {
     EBB_TRY(ebb_budget_check_thawed(core));
-    return more <= ebb_budget_room(core) ? EBB_OK : over_limit(core, more);
+    return ebb_budget_check_limit(core, more);
 }
 
 ebb_status ebb_budget_check_feasible(ebb_core *core, size_t more) {

@@ -25,6 +25,9 @@ ebb_status ebb_budget_check_thawed(ebb_core *core);
 /* Fails if the allocator is frozen, or if held bytes + `more` would exceed the limit. */
 ebb_status ebb_budget_check(ebb_core *core, size_t more);
 
+/* The same, for the limit alone. */
+ebb_status ebb_budget_check_limit(ebb_core *core, size_t more);
+
 /* Fails if used bytes + `more` would exceed the limit, so that no trim can make room. */
 ebb_status ebb_budget_check_feasible(ebb_core *core, size_t more);
 

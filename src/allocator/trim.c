@@ -3,6 +3,7 @@
 #include "allocator/budget.h"
 #include "allocator/damage.h"
 #include "base/error.h"
+#include "device/postponed.h"
 #include "device/workspace.h"
 
 ebb_status ebb_core_trim_workspaces(ebb_core *core, double unused_seconds) {
@@ -22,6 +23,7 @@ ebb_status ebb_core_trim(ebb_core *core) {
     EBB_TRY(ebb_budget_check_thawed(core));
     ebb_core_flush_quarantines(core);
     EBB_TRY(core->kind->release_idle(core));
+    ebb_postponed_release();
     return ebb_core_trim_workspaces(core, 0);
 }
 

@@ -31,6 +31,8 @@ void *ebb_device_pointer(ebb_array array) {
     ebb_status status = ebb_array_check(&array);
     if (status == EBB_OK)
         status = ebb_device_check_addresses(ebb_array_stream_of(&array)->device);
+    if (status == EBB_OK)
+        status = ebb_array_give_address(&array);
     if (!succeeds(status, "get a device pointer to", &array))
         return NULL;
     return ebb_block_address(array.internal_block, array.internal_offset);
@@ -39,6 +41,8 @@ void *ebb_device_pointer(ebb_array array) {
 void *ebb_device_buffer(ebb_array array, size_t *offset) {
     ebb_status status = offset ? ebb_array_check(&array)
                                : ebb_fail(EBB_ERROR_ARGUMENT, "the place for the offset is NULL");
+    if (status == EBB_OK)
+        status = ebb_array_give_address(&array);
     if (!succeeds(status, "get the buffer of", &array))
         return NULL;
     return ebb_array_buffer(&array, offset);

@@ -184,6 +184,22 @@ bool ebb_is_contiguous(ebb_array array) {
     return in_order || span == 0;
 }
 
+ebb_status ebb_arrays_enter_capture(ebb_stream *stream, const ebb_array *const arrays[],
+                                    int count) {
+    uint64_t capture;
+    EBB_TRY(ebb_stream_find_capture(stream, &capture));
+    for (int i = 0; capture && i < count; i++)
+        if (arrays[i]->internal_block)
+            EBB_TRY(ebb_graph_hold(stream, capture, arrays[i]->internal_block,
+                                   arrays[i]->internal_offset, ebb_array_extent(arrays[i])));
+    return EBB_OK;
+}
+
+ebb_status ebb_array_give_address(const ebb_array *array) {
+    return ebb_graph_hold_for_program(array->internal_block, array->internal_offset,
+                                      ebb_array_extent(array));
+}
+
 ebb_text ebb_shape_text(ebb_dtype dtype, int rank, const int64_t *dims) {
     ebb_text text = ebb_dtype_text(dtype);
     /* A rank that is far too high is more likely garbage than the length of the dims. */

@@ -6,6 +6,7 @@
 
 #include "array/dtype.h"
 #include "device/block.h"
+#include "device/graphs.h"
 #include "device/lifetime.h"
 
 #include <ebbpool/wrap.h>
@@ -147,6 +148,13 @@ ebb_status ebb_array_check_owned(const ebb_array *array);
 static inline ebb_stream *ebb_array_stream_of(const ebb_array *array) {
     return array->internal_block->stream;
 }
+
+/* Call before queuing work on the stream that uses those arrays. If the
+ * stream is capturing, its graph then holds them. */
+ebb_status ebb_arrays_enter_capture(ebb_stream *stream, const ebb_array *const arrays[], int count);
+
+/* Call before the program gets the array's address, which its own captured work may use. */
+ebb_status ebb_array_give_address(const ebb_array *array);
 
 /* "f32[4096][4096]", whether or not there can be such an array. */
 ebb_text ebb_shape_text(ebb_dtype dtype, int rank, const int64_t *dims);

@@ -166,6 +166,7 @@ static ebb_status export_array(const ebb_array *array, bool is_moved, exported *
         .rank = array->rank,
     };
     EBB_TRY(describe_type(&tensor, array->dtype));
+    EBB_TRY(ebb_array_give_address(array));
     describe_memory(&tensor, array);
     exported *room = malloc(sizeof *room);
     if (!room)

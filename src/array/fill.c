@@ -47,6 +47,7 @@ static ebb_status fill_pattern(const ebb_array *array, const void *pattern, size
     if (ebb_length(*array) == 0)
         return EBB_OK;
     EBB_TRY(ebb_device_check_reachable(stream->device));
+    EBB_TRY(ebb_arrays_enter_capture(stream, &array, 1));
     ebb_walk walk;
     ebb_walk_start(&walk, array, array, ebb_stream_is_host(stream));
     do {

@@ -22,6 +22,7 @@ static ebb_status queue_all(const ebb_backend *backend, const ebb_queue *queue, 
 }
 
 static ebb_status queue_on(ebb_stream *stream, const ebb_array *to, const ebb_array *from) {
+    EBB_TRY(ebb_arrays_enter_capture(stream, (const ebb_array *[]){to, from}, 2));
     return queue_all(stream->device->backend, &stream->queue, to, from);
 }
 

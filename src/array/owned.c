@@ -139,8 +139,14 @@ ebb_status ebb_array_give_away(const ebb_array *array) {
     return atomic_exchange(&owner_of(array)->is_moved, true) ? refuse_moved() : EBB_OK;
 }
 
+/* A capture cannot be waited for, and a collector may destroy an array in the middle of one. */
+static ebb_status free_own_block(ebb_owner *owner) {
+    ebb_status status = ebb_block_free(&owner->block);
+    return status == EBB_ERROR_STATE ? ebb_block_free_later(&owner->block) : status;
+}
+
 void ebb_array_destroy_moved(const ebb_array *array) {
-    ebb_block_free(&owner_of(array)->block);
+    free_own_block(owner_of(array));
     ebb_owner_retire(owner_of(array));
 }
 
@@ -151,7 +157,7 @@ static ebb_status destroy(const ebb_array *array) {
     if (owner->supplier)
         damage = owner->supplier->take_back(owner);
     else
-        EBB_TRY(ebb_block_free(&owner->block));
+        EBB_TRY(free_own_block(owner));
     ebb_owner_retire(owner);
     return damage;
 }

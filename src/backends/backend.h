@@ -148,6 +148,8 @@ typedef struct ebb_backend {
     size_t size; /**< sizeof(ebb_backend), so that the table can grow. */
     const char *name;
     unsigned traits;
+    /** The native handle that names each thread's own default stream, or NULL if there is none. */
+    void *per_thread_stream;
 
     /** Loads the driver, and finds at least one device, GPUs first. Called again only after a
      *  failure. */
@@ -166,8 +168,13 @@ typedef struct ebb_backend {
     ebb_status (*finish_devices)(void);
     /** Optional. Fails, once, if work that has finished went wrong and left the device usable. */
     ebb_status (*collect_failure)(const ebb_queue *queue);
-    /** Optional. Whether work is being recorded, so that waits and allocations are forbidden. */
-    ebb_status (*is_capturing)(const ebb_queue *queue, bool *capturing);
+    /** Optional. While work is being recorded in a graph, so that waits are forbidden, gives a
+     *  number that no other capture has. Else 0. Fails with EBB_ERROR_STATE if work on the queue
+     *  would ruin another's capture. */
+    ebb_status (*find_capture)(const ebb_queue *queue, uint64_t *capture);
+    /** With find_capture, during one. Has the function called, on any thread, once the graph can
+     *  never run again and no longer runs. */
+    ebb_status (*watch_graph)(const ebb_queue *queue, void (*on_end)(void *), void *argument);
 
     /** Given the memory and the size, sets the handle and the host address. */
     ebb_status (*allocate)(const ebb_queue *queue, ebb_block *block);
@@ -189,6 +196,10 @@ typedef struct ebb_backend {
      *  the queue cannot use it, and sets its size and host address. If it is a part of another
      *  buffer, changes the handle to that one's, and sets `start` to where the part begins. */
     ebb_status (*inspect)(const ebb_queue *queue, ebb_block *block, size_t *start);
+
+    /** Optional, with EBB_TRAIT_ADDRESSES. Gives the kind of memory at an address of the program's,
+     *  and fails if the queue cannot use it. */
+    ebb_status (*classify)(const ebb_queue *queue, const void *address, ebb_memory *memory);
 
     /** May answer EBB_ERROR_UNSUPPORTED to several rows, and then gets them one by one. */
     ebb_status (*copy)(const ebb_queue *queue, const ebb_transfer *transfer);

@@ -188,7 +188,8 @@ void *ebb_allocation_resize(ebb_cache *cache, ebb_piece *piece, size_t bytes, bo
     size_t size = usual_size(cache, bytes);
     bool starts_its_piece =
         piece->address == (uintptr_t)ebb_block_address(&piece->segment->block, piece->offset);
-    if (policy->mode == EBB_MODE_OFF || ebb_uses_stand_ins(policy) || !starts_its_piece)
+    if (policy->mode == EBB_MODE_OFF || ebb_uses_stand_ins(policy) || !starts_its_piece ||
+        ebb_piece_is_held_by_graph(piece))
         return NULL;
     if (is_last_try && make_room(cache, ebb_beyond(size, old_size)) != EBB_OK)
         return NULL;

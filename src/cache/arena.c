@@ -71,6 +71,36 @@ bool ebb_arena_adopt(ebb_cache *cache, ebb_arena *arena, ebb_heap_role role, ebb
     return false;
 }
 
+/* A piece in mode off has a block of its own, whose release waits for the graph. */
+bool ebb_arena_withhold(ebb_piece *piece) {
+    ebb_arena *arena = ebb_arena_of_piece(piece);
+    if (!ebb_piece_is_held_by_graph(piece) ||
+        piece->segment->heap == &arena->heaps[EBB_HEAP_UNPOOLED])
+        return false;
+    piece->next = arena->withheld;
+    arena->withheld = piece;
+    return true;
+}
+
+static void give_back_first(ebb_piece **list) {
+    ebb_piece *piece = *list;
+    *list = piece->next;
+    ebb_heap_give_back(piece);
+}
+
+void ebb_arena_end_withholding(ebb_arena *arena) {
+    const uint64_t ended_graphs = ebb_ended_graph_count;
+    if (arena->ended_graphs == ended_graphs)
+        return;
+    arena->ended_graphs = ended_graphs;
+    for (ebb_piece **slot = &arena->withheld; *slot;) {
+        if (ebb_piece_is_held_by_graph(*slot))
+            slot = &(*slot)->next;
+        else
+            give_back_first(slot);
+    }
+}
+
 static void forget_segment(ebb_cache *cache, ebb_segment *segment, size_t size) {
     ebb_budget_count(&cache->core, size, 0);
     ebb_heap_remove(segment);
@@ -88,6 +118,8 @@ ebb_status ebb_segment_release(ebb_cache *cache, ebb_segment *segment) {
 
 static void destroy(ebb_cache *cache, ebb_per_stream **slot) {
     ebb_arena *arena = (ebb_arena *)*slot;
+    while (arena->withheld) /* The release of its block waits for the graph. */
+        give_back_first(&arena->withheld);
     for (int role = 0; role < EBB_HEAPS; role++) {
         for (ebb_segment *each = arena->heaps[role].segments, *next; each; each = next) {
             next = each->next;
@@ -106,7 +138,7 @@ ebb_status ebb_arena_close(ebb_cache *cache, const ebb_stream *stream) {
     if (!arena)
         return EBB_OK;
     ebb_arena *home = ebb_home_arena(cache);
-    if (try_to_follow(home, arena))
+    if (!arena->withheld && try_to_follow(home, arena))
         for (int role = 0; role < EBB_HEAPS; role++)
             while (arena->heaps[role].segments)
                 move_segment(arena->heaps[role].segments, &home->heaps[role]);

@@ -10,6 +10,7 @@
 
 #include "cache/cache.h"
 #include "cache/heap.h"
+#include "device/graphs.h"
 
 typedef enum {
     EBB_HEAP_GENERAL,
@@ -21,6 +22,8 @@ typedef enum {
 typedef struct ebb_arena {
     ebb_per_stream on_stream; /* First, so that the core's list of these is the list of arenas. */
     ebb_heap heaps[EBB_HEAPS];
+    ebb_piece *withheld;   /* Freed, but still taken, since a graph holds them. */
+    uint64_t ended_graphs; /* The count of those, when the withheld pieces were last looked at. */
 } ebb_arena;
 
 static inline ebb_arena *ebb_home_arena(const ebb_cache *cache) {
@@ -47,6 +50,16 @@ ebb_status ebb_arena_find(ebb_cache *cache, ebb_stream *stream, ebb_arena **aren
  */
 bool ebb_arena_adopt(ebb_cache *cache, ebb_arena *arena, ebb_heap_role role, ebb_search search,
                      bool from_any);
+
+/* For a piece that is being freed. False, and does nothing, if no graph holds it. */
+bool ebb_arena_withhold(ebb_piece *piece);
+
+/* Gives the heaps the withheld pieces whose graphs have ended. */
+void ebb_arena_end_withholding(ebb_arena *arena);
+
+static inline bool ebb_piece_is_held_by_graph(const ebb_piece *piece) {
+    return ebb_graphs_hold(&piece->segment->block, piece->offset, piece->size);
+}
 
 /* For a stream that is ending: moves its arena's segments to the home arena, or else releases them.
  * Fails if its quarantine had damage. */

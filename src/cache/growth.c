@@ -55,7 +55,8 @@ static ebb_status take_from_new_block(ebb_cache *cache, ebb_order *order, ebb_he
     *segment = (ebb_segment){.block = *empty_block};
     ebb_status status =
         has_pages ? ebb_block_allocate_pages(&segment->block, size, role == EBB_HEAP_GENERAL)
-                  : ebb_block_allocate_once(&segment->block, size);
+        : order->arena->withheld ? ebb_block_allocate_for_graph(&segment->block, size)
+                                 : ebb_block_allocate_once(&segment->block, size);
     if (status != EBB_OK) {
         free(segment);
         return status;
@@ -223,6 +224,8 @@ static ebb_status take_least_size(ebb_cache *cache, ebb_order *order, ebb_status
 
 ebb_status ebb_cache_take_piece(ebb_cache *cache, ebb_order *order) {
     EBB_TRY(ebb_stock_refill(&cache->stock));
+    if (order->arena->withheld)
+        ebb_arena_end_withholding(order->arena);
     order->dirty_bytes = order->size;
     order->largest_block = largest_block_to_cut(cache, order->size);
     ebb_status status = take_usual_size(cache, order);
@@ -231,6 +234,8 @@ ebb_status ebb_cache_take_piece(ebb_cache *cache, ebb_order *order) {
 
 void ebb_cache_return_piece(ebb_cache *cache, ebb_piece *piece) {
     ebb_segment *segment = piece->segment;
+    if (ebb_arena_withhold(piece))
+        return;
     ebb_heap_give_back(piece);
     /* If the driver will not take the block now, it stays until a trim. */
     if (segment->heap == &segment->heap->arena->heaps[EBB_HEAP_UNPOOLED])

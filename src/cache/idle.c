@@ -88,6 +88,8 @@ void ebb_cache_trim_books(ebb_cache *cache) {
 }
 
 ebb_status ebb_cache_release_idle(ebb_cache *cache) {
+    for (ebb_arena *arena = ebb_home_arena(cache); arena; arena = ebb_next_arena(arena))
+        ebb_arena_end_withholding(arena);
     ebb_thread_caches_drain(cache);
     return shrink(cache, (goal){0, 1, NULL});
 }

@@ -43,6 +43,10 @@ static ebb_stream *stream_kept_by(const ebb_cache *cache, const ebb_piece *piece
     return ebb_arena_of_piece(piece) == ebb_home_arena(cache) ? NULL : ebb_stream_of_piece(piece);
 }
 
+static void *address_of(const ebb_allocation *allocation) {
+    return ebb_block_address(&allocation->block, allocation->offset);
+}
+
 static ebb_status allocate(ebb_cache *cache, ebb_allocation *allocation) {
     if (cache)
         EBB_TRY(ebb_device_check_addresses(cache->device));
@@ -52,11 +56,13 @@ static ebb_status allocate(ebb_cache *cache, ebb_allocation *allocation) {
     EBB_TRY(ebb_allocation_make(cache, allocation));
     if (allocation->stream && stream_kept_by(cache, allocation->piece))
         ebb_stream_retain(allocation->stream);
-    return EBB_OK;
-}
-
-static void *address_of(const ebb_allocation *allocation) {
-    return ebb_block_address(&allocation->block, allocation->offset);
+    if (!allocation->block.stream->may_capture)
+        return EBB_OK;
+    ebb_status status =
+        ebb_graph_hold_for_program(&allocation->block, allocation->offset, allocation->bytes);
+    if (status != EBB_OK)
+        ebb_cache_free(cache, address_of(allocation));
+    return status;
 }
 
 __attribute__((noinline)) static void *malloc_slowly(ebb_cache *cache, ebb_stream *stream,
@@ -135,6 +141,9 @@ static ebb_status free_after(ebb_cache *cache, ebb_stream *last_user, void *memo
     ebb_status status = find_live(cache, memory, &piece);
     if (status == EBB_OK && last_user)
         status = ebb_stream_follow(ebb_stream_of_piece(piece), last_user);
+    /* If this fails, the device is lost or the host is full, and a free must still succeed. */
+    if (status == EBB_OK && ebb_stream_of_piece(piece)->may_capture)
+        ebb_graph_hold_for_program(&piece->segment->block, piece->offset, piece->size);
     if (status == EBB_OK) {
         kept = stream_kept_by(cache, piece);
         status = ebb_allocation_free(cache, piece, &ending);

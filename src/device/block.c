@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/profiler.h"
+#include "device/graphs.h"
 #include "device/host_share.h"
+#include "device/postponed.h"
 #include "device/workspace.h"
 
 /* Aligned for any type, and never dereferenced. */
@@ -56,8 +58,14 @@ static void count_change(const ebb_block *block, size_t old_size, size_t new_siz
 }
 
 ebb_status ebb_block_allocate_once(ebb_block *block, size_t size) {
+    EBB_TRY(ebb_stream_check_live(block->stream));
+    return ebb_block_allocate_for_graph(block, size);
+}
+
+ebb_status ebb_block_allocate_for_graph(ebb_block *block, size_t size) {
     ebb_stream *stream = block->stream;
-    EBB_TRY(ebb_stream_check_live(stream));
+    EBB_TRY(ebb_device_check_reachable(stream->device));
+    ebb_postponed_release();
     ebb_block obtained = *block;
     obtained.size = size;
     EBB_TRY(ebb_host_share_take(ebb_block_place(block), size));
@@ -161,14 +169,30 @@ static bool is_empty(const ebb_block *block) {
     return block->size == 0 && block->span == 0;
 }
 
+static void make_empty(ebb_block *block) {
+    count_change(block, block->size, 0);
+    *block = ebb_block_empty(block->stream, block->memory);
+}
+
+static ebb_status postpone(ebb_block *block, bool is_idle) {
+    EBB_TRY(ebb_postpone(block, is_idle));
+    make_empty(block);
+    return EBB_OK;
+}
+
 ebb_status ebb_block_release(ebb_block *block) {
     ebb_stream *stream = block->stream;
+    if (ebb_graphs_hold(block, 0, block->size))
+        return postpone(block, true);
     if (!is_empty(block) && ebb_device_is_reachable(stream->device))
         EBB_TRY(unless_lost(stream->device->backend->release(&stream->queue, block)));
     ebb_host_share_give_back(ebb_block_place(block), block->size);
-    count_change(block, block->size, 0);
-    *block = ebb_block_empty(stream, block->memory);
+    make_empty(block);
     return EBB_OK;
+}
+
+ebb_status ebb_block_free_later(ebb_block *block) {
+    return is_empty(block) ? EBB_OK : postpone(block, false);
 }
 
 ebb_status ebb_block_free(ebb_block *block) {

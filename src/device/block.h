@@ -48,6 +48,10 @@ ebb_status ebb_block_allocate(ebb_block *block, size_t size);
 /* As ebb_block_allocate, for a size that is not 0, but does not reclaim. */
 ebb_status ebb_block_allocate_once(ebb_block *block, size_t size);
 
+/* The same, even during a capture. It is for memory in place of some that a graph holds, which no
+ * warming up could have obtained. */
+ebb_status ebb_block_allocate_for_graph(ebb_block *block, size_t size);
+
 /* Whether the device's blocks can be made of pages, which are obtained and released one by one. */
 static inline bool ebb_device_has_pages(const ebb_device *device) {
     return device->backend->allocate_pages != NULL;
@@ -84,11 +88,15 @@ void ebb_block_hand_over(ebb_block *block, ebb_stream *stream);
 ebb_status ebb_block_prepare_release(ebb_stream *stream);
 
 /* Leaves the block empty, or as it was on failure. A block of pages must have no holes, and its
- * committed pages must be its first. */
+ * committed pages must be its first. One that a graph holds goes to the driver after the graph. */
 ebb_status ebb_block_release(ebb_block *block);
 
 /* ebb_block_prepare_release, and then ebb_block_release. */
 ebb_status ebb_block_free(ebb_block *block);
+
+/* The same with no wait, on a device with graphs: the driver gets it after the stream's next wait.
+ */
+ebb_status ebb_block_free_later(ebb_block *block);
 
 /* A *reclaimer* is a higher layer's hook for giving up idle memory when a device is full. */
 typedef struct ebb_reclaimer {

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/profiler.h"
+#include "device/graphs.h"
+#include "device/postponed.h"
 #include "device/staging.h"
 #include "device/workspace.h"
 
@@ -49,6 +51,10 @@ static ebb_status open_queue(const ebb_device *device, ebb_queue *queue) {
     return device->backend->open_queue(queue);
 }
 
+static void expose_to_captures(ebb_stream *stream) {
+    stream->may_capture = stream->device->backend->find_capture != NULL;
+}
+
 static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_stream **out) {
     ebb_status status = open_queue(device, &queue);
     ebb_stream *stream = status == EBB_OK ? take_struct() : NULL;
@@ -65,6 +71,8 @@ static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_str
     stream->queue = queue;
     stream->references = 1;
     pthread_mutex_init(&stream->lock, NULL);
+    if (queue.borrowed)
+        expose_to_captures(stream);
     ebb_wrapping_start(stream);
     *out = stream;
     return EBB_OK;
@@ -85,6 +93,9 @@ void ebb_stream_release(ebb_stream *stream) {
     ebb_reclaimers_forget(stream);
     ebb_workspace_destroy(stream);
     ebb_staging_destroy(stream);
+    if (ebb_postponed_awaits(stream))
+        ebb_stream_finish(stream);
+    ebb_postponed_note_wait(stream, UINT64_MAX);
     if (ebb_device_is_reachable(stream->device)) {
         if (stream->blas)
             stream->destroy_blas(&stream->queue, stream->blas);
@@ -126,13 +137,24 @@ ebb_stream *ebb_stream_of_thread_if_any(const ebb_device *device) {
     return stream;
 }
 
+static atomic_bool uses_per_thread_streams;
+
+void ebb_internal_use_per_thread_streams(void) {
+    uses_per_thread_streams = true;
+}
+
+static ebb_status open_local(const ebb_device *device, ebb_stream **stream) {
+    void *native = uses_per_thread_streams ? device->backend->per_thread_stream : NULL;
+    return open_stream(device, (ebb_queue){.borrowed = native != NULL, .native = native}, stream);
+}
+
 ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream) {
     *stream = ebb_stream_of_thread_if_any(device);
     if (*stream)
         return EBB_OK;
     *stream = ebb_device_has(device, EBB_TRAIT_HOST) ? take(&parked_streams) : NULL;
     if (!*stream)
-        EBB_TRY(ebb_stream_open(device, stream));
+        EBB_TRY(open_local(device, stream));
     if (!ebb_at_thread_exit(&(*stream)->hook, release_local)) {
         leave_local(*stream);
         return ebb_fail_host_memory();
@@ -205,10 +227,9 @@ bool ebb_streams_share_domain(const ebb_stream *a, const ebb_stream *b) {
 
 ebb_status ebb_stream_check_live(ebb_stream *stream) {
     EBB_TRY(ebb_device_check_reachable(stream->device));
-    bool capturing = false;
-    if (stream->device->backend->is_capturing)
-        EBB_TRY(stream->device->backend->is_capturing(&stream->queue, &capturing));
-    if (capturing)
+    uint64_t capture;
+    EBB_TRY(ebb_stream_find_capture(stream, &capture));
+    if (capture)
         return ebb_fail(
             EBB_ERROR_STATE,
             "the stream is capturing a graph, which cannot allocate, wait, or copy from the host "
@@ -220,9 +241,10 @@ ebb_status ebb_stream_finish(ebb_stream *stream) {
     if (ebb_stream_is_host(stream))
         return EBB_OK;
     EBB_TRY(ebb_stream_check_live(stream));
-    stream->waits++;
+    const uint64_t wait = ++stream->waits;
     const ebb_backend *backend = stream->device->backend;
     EBB_TRY(backend->finish(&stream->queue));
+    ebb_postponed_note_wait(stream, wait);
     if (backend->collect_failure && backend->collect_failure(&stream->queue) != EBB_OK)
         ebb_stream_stick(stream);
     return EBB_OK;
@@ -275,11 +297,26 @@ ebb_status ebb_stream_hand_back(ebb_stream *stream, ebb_stream *other, bool was_
     return ebb_stream_follow(other, stream);
 }
 
+/* A join during our own capture takes the foreign stream into it. */
+static ebb_status check_same_capture(ebb_stream *stream, const ebb_queue *foreign) {
+    uint64_t ours;
+    uint64_t theirs = 0;
+    EBB_TRY(ebb_stream_find_capture(stream, &ours));
+    if (stream->device->backend->find_capture)
+        EBB_TRY(stream->device->backend->find_capture(foreign, &theirs));
+    if (theirs != 0 && theirs != ours)
+        return ebb_fail(EBB_ERROR_STATE,
+                        "it is capturing a graph, which cannot wait for work outside "
+                        "it. Join before the capture, or borrow that stream");
+    return EBB_OK;
+}
+
 static ebb_status join_queue(ebb_stream *stream, const ebb_queue *foreign) {
     if (foreign->domain != stream->queue.domain)
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "it belongs to another context. Make it in the context of "
                         "ebb_stream_native, or put the pool on a borrowed stream");
+    EBB_TRY(check_same_capture(stream, foreign));
     EBB_TRY(order(stream, foreign, &stream->queue));
     return order(stream, &stream->queue, foreign);
 }
@@ -309,6 +346,7 @@ static bool require_stream(const ebb_stream *stream) {
 void *ebb_stream_native(const ebb_stream *stream) {
     if (!require_stream(stream))
         return NULL;
+    expose_to_captures((ebb_stream *)stream);
     if (stream->device->backend->expose && ebb_device_is_reachable(stream->device))
         return stream->device->backend->expose(&stream->queue);
     return stream->queue.native;

@@ -20,6 +20,7 @@ struct ebb_stream {
     ebb_queue queue;
     atomic_size_t references;
     atomic_bool user_owned;
+    atomic_bool may_capture;    /* The device has graphs, and the program has the native handle. */
     atomic_bool lacks_compiler; /* A fill or a copy has found that, and none asks again. */
     atomic_uint frozen_pools;
     _Atomic uint64_t held_bytes;

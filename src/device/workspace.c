@@ -2,66 +2,54 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "device/graphs.h"
 
 #include <stdlib.h>
 
 static void destroy(ebb_workspace *workspace) {
-    while (workspace) {
-        ebb_workspace *outgrown = workspace->outgrown;
-        ebb_block_free(&workspace->block);
-        free(workspace);
-        workspace = outgrown;
-    }
+    if (workspace && ebb_block_free(&workspace->block) == EBB_ERROR_STATE)
+        ebb_block_free_later(&workspace->block);
+    free(workspace);
 }
 
-static bool try_to_shelve(ebb_workspace *workspace) {
-    ebb_workspace *none = NULL;
-    return atomic_compare_exchange_strong(&workspace->block.stream->workspace, &none, workspace);
-}
-
-/* Gives a workspace back to its stream. If another thread gave one back first, this one is freed,
- * unless a graph needs it: then the other one joins its list of outgrown workspaces. */
+/* Gives a workspace back to its stream. If another thread gave one back first, this one is freed.
+ */
 static void shelve(ebb_workspace *workspace) {
-    if (!workspace->is_captured && !workspace->outgrown) {
-        if (workspace->block.size == 0 || !try_to_shelve(workspace))
-            destroy(workspace);
-        return;
-    }
-    for (ebb_workspace **end = &workspace->outgrown; !try_to_shelve(workspace);) {
-        while (*end)
-            end = &(*end)->outgrown;
-        *end = atomic_exchange(&workspace->block.stream->workspace, NULL);
-    }
+    ebb_workspace *none = NULL;
+    if (workspace->block.size == 0 ||
+        !atomic_compare_exchange_strong(&workspace->block.stream->workspace, &none, workspace))
+        destroy(workspace);
 }
 
-static ebb_status set_aside(ebb_workspace *workspace) {
-    EBB_TRY(ebb_stream_check_live(workspace->block.stream));
-    ebb_workspace *kept = malloc(sizeof *kept);
-    if (!kept)
-        return ebb_fail_host_memory();
-    *kept = *workspace;
-    *workspace =
-        (ebb_workspace){ebb_block_empty(kept->block.stream, EBB_MEMORY_DEVICE), .outgrown = kept};
-    return EBB_OK;
-}
-
-static ebb_status grow(ebb_workspace *workspace, size_t size) {
-    ebb_block *block = &workspace->block;
+static ebb_status grow(ebb_block *block, size_t size) {
     if (block->stream->frozen_pools > 0)
         return ebb_fail(EBB_ERROR_STATE, "the stream's workspace would have to grow, and a pool on "
                                          "the stream is frozen. Run this once before freezing it");
     size_t with_slack = ebb_smaller(block->size + block->size / 4, ebb_block_max_size(block));
-    EBB_TRY(workspace->is_captured ? set_aside(workspace) : ebb_block_free(block));
+    EBB_TRY(ebb_block_free(block));
     return ebb_block_allocate(block, ebb_larger(size, with_slack));
 }
 
-static ebb_status prepare(ebb_workspace *workspace, size_t size) {
-    const ebb_stream *stream = workspace->block.stream;
-    if (workspace->block.size < size)
-        return grow(workspace, size);
-    if (workspace->is_captured || !stream->device->backend->is_capturing)
-        return EBB_OK;
-    return stream->device->backend->is_capturing(&stream->queue, &workspace->is_captured);
+/* A graph may be replayed on another stream at any time, so it keeps its workspace to itself. */
+static ebb_status leave_to_graph(ebb_block *block) {
+    ebb_block fresh = ebb_block_empty(block->stream, block->memory);
+    EBB_TRY(ebb_block_allocate_for_graph(&fresh, block->size));
+    ebb_status status = ebb_block_free_later(block);
+    if (status == EBB_OK)
+        *block = fresh;
+    else
+        ebb_block_release(&fresh);
+    return status;
+}
+
+static ebb_status prepare(ebb_block *block, size_t size) {
+    uint64_t capture;
+    if (block->size < size)
+        EBB_TRY(grow(block, size));
+    EBB_TRY(ebb_stream_find_capture(block->stream, &capture));
+    if (ebb_graphs_may_hold(block) && ebb_graphs_held_bytes(block, 0, block->size, capture) > 0)
+        EBB_TRY(leave_to_graph(block));
+    return ebb_graph_hold(block->stream, capture, block, 0, block->size);
 }
 
 ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **out) {
@@ -72,7 +60,7 @@ ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **o
             return ebb_fail_host_memory();
         *workspace = (ebb_workspace){.block = ebb_block_empty(stream, EBB_MEMORY_DEVICE)};
     }
-    ebb_status status = prepare(workspace, size);
+    ebb_status status = prepare(&workspace->block, size);
     if (status == EBB_OK)
         *out = workspace;
     else
@@ -91,7 +79,7 @@ ebb_status ebb_workspace_trim(ebb_stream *stream, double unused_seconds) {
     if (!workspace)
         return EBB_OK;
     ebb_status status = EBB_OK;
-    if (!workspace->is_captured && ebb_os_seconds() - workspace->last_used >= unused_seconds)
+    if (ebb_os_seconds() - workspace->last_used >= unused_seconds)
         status = ebb_block_free(&workspace->block);
     shelve(workspace);
     return status;

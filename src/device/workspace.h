@@ -7,16 +7,14 @@
 typedef struct ebb_workspace {
     ebb_block block;
     double last_used;
-    bool is_captured; /* A graph may use it at any time, so it lasts as long as the stream. */
-    struct ebb_workspace *outgrown; /* A captured workspace that this one replaced. */
 } ebb_workspace;
 
 /* Takes the workspace, grown to that size. Another thread that comes meanwhile gets a new one. */
 ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **out);
 void ebb_workspace_put_back(ebb_workspace *workspace);
 
-/* Frees the stream's workspace if it has gone unused for that long, unless it is captured or a pool
- * on the stream is frozen. */
+/* Frees the stream's workspace if it has gone unused for that long, unless a pool on the stream is
+ * frozen. */
 ebb_status ebb_workspace_trim(ebb_stream *stream, double unused_seconds);
 
 /* For a stream that is ending. */

@@ -83,6 +83,21 @@ static ebb_status find_offset_of(uintptr_t address, size_t *offset) {
     return EBB_OK;
 }
 
+/* Code that takes any address that the device can reach names it the device's, which is harmless.
+ */
+static ebb_status check_kind(ebb_stream *stream, const void *address, ebb_memory *named) {
+    static const char *const constants[] = {"EBB_MEMORY_DEVICE", "EBB_MEMORY_PINNED",
+                                            "EBB_MEMORY_MANAGED"};
+    ebb_memory found;
+    EBB_TRY(ebb_device_check_reachable(stream->device));
+    EBB_TRY(stream->device->backend->classify(&stream->queue, address, &found));
+    if (*named != found && *named != EBB_MEMORY_DEVICE)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the address is in %s memory, and not %s. Pass %s",
+                        ebb_memory_names[found], ebb_memory_names[*named], constants[found]);
+    *named = found;
+    return EBB_OK;
+}
+
 ebb_status ebb_wrapping_find(ebb_stream *stream, ebb_memory memory, const void *buffer,
                              size_t *offset, size_t bytes, ebb_block **block) {
     *block = ebb_wrapping_of_addresses(&stream->wrapping, memory);
@@ -92,7 +107,11 @@ ebb_status ebb_wrapping_find(ebb_stream *stream, ebb_memory memory, const void *
     }
     if (!buffer)
         return ebb_fail(EBB_ERROR_ARGUMENT, "its memory is NULL");
-    return ebb_device_has(stream->device, EBB_TRAIT_ADDRESSES)
-               ? find_offset_of((uintptr_t)buffer, offset)
-               : find_for_buffer(stream, buffer, offset, bytes, block);
+    if (!ebb_device_has(stream->device, EBB_TRAIT_ADDRESSES))
+        return find_for_buffer(stream, buffer, offset, bytes, block);
+    EBB_TRY(find_offset_of((uintptr_t)buffer, offset));
+    if (stream->device->backend->classify)
+        EBB_TRY(check_kind(stream, ebb_block_address(*block, *offset), &memory));
+    *block = ebb_wrapping_of_addresses(&stream->wrapping, memory);
+    return EBB_OK;
 }

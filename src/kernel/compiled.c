@@ -132,7 +132,7 @@ static ebb_status add_program(ebb_internal_kernel *kernel, bool has_deep_views, 
 /* Nothing can be compiled during a capture, so on a device that has captures, the program from a
  * kernel's first use must serve all views. */
 static bool needs_deep_program(bool has_deep_views, const ebb_stream *stream) {
-    return has_deep_views || stream->device->backend->is_capturing;
+    return has_deep_views || stream->device->backend->find_capture;
 }
 
 const ebb_function *ebb_compiled_functions(const ebb_internal_kernel *kernel, bool has_deep_views,
@@ -157,8 +157,7 @@ ebb_status ebb_find_functions(ebb_internal_kernel *kernel, bool has_deep_views, 
 
 static ebb_status compile_ahead(ebb_internal_kernel *kernel, ebb_stream *stream) {
     const ebb_function *functions;
-    if (!stream)
-        return ebb_fail_null("the stream");
+    EBB_TRY(ebb_stream_check(stream));
     EBB_TRY(ebb_device_check_reachable(stream->device));
     if (ebb_group_of(kernel))
         EBB_TRY(ebb_check_group_kernel(kernel, stream->device));

@@ -8,10 +8,35 @@
 #include "kernel/reduce.h"
 #include "kernel/team.h"
 
+typedef struct {
+    const ebb_job *job;
+    uint64_t capture;
+} captured_job;
+
+static ebb_status hold(const captured_job *captured, const ebb_array *array) {
+    return ebb_graph_hold(captured->job->binding.stream, captured->capture, array->internal_block,
+                          array->internal_offset, ebb_array_extent(array));
+}
+
+static ebb_status hold_leaf(const ebb_leaf *leaf, void *context) {
+    const captured_job *captured = context;
+    const ebb_array array = ebb_job_array(captured->job, leaf);
+    return hold(captured, &array);
+}
+
+static ebb_status start_on_device(const ebb_job *job) {
+    captured_job captured = {job, 0};
+    EBB_TRY(ebb_stream_find_capture(job->binding.stream, &captured.capture));
+    if (captured.capture)
+        EBB_TRY(ebb_each_array(job->kernel->parameters, hold_leaf, &captured));
+    if (captured.capture && job->result)
+        EBB_TRY(hold(&captured, job->result));
+    return job->result ? ebb_reduce_on_device(job) : ebb_job_queue_on_device(job);
+}
+
 static ebb_status start(const ebb_job *job) {
-    ebb_stream *stream = job->binding.stream;
-    if (!ebb_stream_is_host(stream))
-        return job->result ? ebb_reduce_on_device(job) : ebb_job_queue_on_device(job);
+    if (!ebb_stream_is_host(job->binding.stream))
+        return start_on_device(job);
     if (job->result)
         ebb_reduce_on_host(job);
     else

@@ -144,6 +144,7 @@ ebb_status ebb_vendor_dot(ebb_stream *stream, const ebb_array *result, const ebb
     if (!take_vector(&call.a, &first) || !take_vector(&call.b, &second) ||
         !take_operand(&call.c, result, 1, false))
         return EBB_OK;
+    EBB_TRY(ebb_arrays_enter_capture(stream, (const ebb_array *[]){result, x, y}, 3));
     return offer(stream, &call, NULL, done);
 }
 
@@ -180,5 +181,8 @@ ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, b
     if (adds_nothing || !is_aligned(&factors[0].scalar) || !is_aligned(&factors[1].scalar) ||
         !(is_gemv ? take_gemv : take_gemm)(&call, product))
         return EBB_OK;
+    const ebb_array *operands[] = {product->c, product->a, product->b, &factors[0].scalar,
+                                   &factors[1].scalar};
+    EBB_TRY(ebb_arrays_enter_capture(stream, operands, EBB_COUNT_OF(operands)));
     return offer(stream, &call, factors, done);
 }

@@ -45,7 +45,8 @@ static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes
     uintptr_t start = stack->inlined.top->cursor;
     uintptr_t end = start + ebb_round_up(bytes, device->facts.alignment);
     if (end >= stack->device_ceiling || ebb_internal_alignment(dtype) > device->facts.alignment ||
-        device->fork_depth != ebb_fork_depth() || !ebb_is_supported(device, dtype))
+        device->fork_depth != ebb_fork_depth() || !ebb_is_supported(device, dtype) ||
+        ebb_graphs_may_hold(stack->inlined.block))
         return false;
     stack->inlined.top->cursor = end;
     *offset = start - stack->inlined.block_start;
@@ -54,11 +55,8 @@ static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes
 
 ebb_status ebb_pool_take(ebb_stack *stack, size_t size, size_t least, ebb_block **block,
                          size_t *offset) {
-    *block = ebb_chain_take(stack, size, offset);
-    if (*block)
-        return EBB_OK;
-    EBB_TRY(ebb_pool_grow(stack, &size, least));
-    *block = ebb_chain_take(stack, size, offset);
+    while (!(*block = ebb_chain_take(stack, size, offset)))
+        EBB_TRY(ebb_pool_grow(stack, &size, least));
     return EBB_OK;
 }
 
@@ -179,6 +177,10 @@ EBB_INTERNAL_INLINE ebb_status acquire(ebb_scope scope, ebb_request *asked, ebb_
     return EBB_OK;
 }
 
+static inline ebb_status give_address(const ebb_array *array) {
+    return ebb_array_stream_of(array)->may_capture ? ebb_array_give_address(array) : EBB_OK;
+}
+
 static void give_up(ebb_scope scope, const ebb_request *asked) {
     ebb_text what = ebb_shape_text(asked->dtype, asked->rank, asked->dims);
     if (asked->bytes > 0)
@@ -196,7 +198,7 @@ ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank
                                       const void *site) {
     ebb_request asked = {dtype, rank, dims, intent, site, .is_for_user = true};
     ebb_array array;
-    if (acquire(scope, &asked, &array) == EBB_OK)
+    if (acquire(scope, &asked, &array) == EBB_OK && (!array.data || give_address(&array) == EBB_OK))
         return array;
     give_up(scope, &asked);
     return (ebb_array){0};
@@ -213,7 +215,7 @@ void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
     bool addressable = has_addresses(scope);
     ebb_request asked = {dtype, 1, &dim, intent, .site = site};
     ebb_array array;
-    if (addressable && acquire(scope, &asked, &array) == EBB_OK)
+    if (addressable && acquire(scope, &asked, &array) == EBB_OK && give_address(&array) == EBB_OK)
         return ebb_block_address(array.internal_block, array.internal_offset);
     give_up(scope, &asked);
     return NULL;

@@ -3,6 +3,7 @@
 #include "allocator/budget.h"
 #include "allocator/survey.h"
 #include "base/error.h"
+#include "device/graphs.h"
 #include "device/lifetime.h"
 #include "pool/frames.h"
 #include "pool/sizing.h"
@@ -39,24 +40,42 @@ static bool could_fit(const ebb_stack *stack, const ebb_link *link, size_t offse
     return offset + size <= ebb_larger(link->block.size, link->block.span);
 }
 
+/* A stream that cannot say is in no capture. */
+static uint64_t own_capture(const ebb_link *link) {
+    uint64_t capture;
+    return ebb_stream_find_capture(link->block.stream, &capture) == EBB_OK ? capture : 0;
+}
+
+static size_t skip_graphs(const ebb_link *link, size_t offset, size_t size) {
+    if (!link || !ebb_graphs_may_hold(&link->block))
+        return offset;
+    return ebb_graphs_skip(&link->block, offset, size, own_capture(link));
+}
+
 /* The link that the next bytes would go to, and their offset in it. NULL if they need a new link.
  */
 static ebb_link *destination(const ebb_stack *stack, size_t size, size_t *offset) {
     ebb_link *link = stack->link;
     assert(link ? ebb_stack_height(stack) - link->start <= link->block.size
                 : ebb_stack_height(stack) == 0);
-    *offset = link ? ebb_stack_height(stack) - link->start : 0;
+    *offset = skip_graphs(link, link ? ebb_stack_height(stack) - link->start : 0, size);
     if (could_fit(stack, link, *offset, size))
         return link;
+    for (link = first_idle(stack); link; link = link->above) {
+        *offset = skip_graphs(link, 0, size);
+        if (could_fit(stack, link, *offset, size))
+            return link;
+        if (!link->is_small && !ebb_graphs_may_hold(&link->block))
+            break;
+    }
     *offset = 0;
-    link = first_idle(stack);
-    while (link && link->is_small && !could_fit(stack, link, 0, size))
-        link = link->above;
-    return could_fit(stack, link, 0, size) ? link : NULL;
+    return NULL;
 }
 
 bool ebb_chain_can_extend(const ebb_stack *stack, size_t size) {
-    return could_fit(stack, stack->link, ebb_stack_height(stack) - stack->link->start, size);
+    const size_t offset = ebb_stack_height(stack) - stack->link->start;
+    return could_fit(stack, stack->link, offset, size) &&
+           skip_graphs(stack->link, offset, size) == offset;
 }
 
 /* Moving the stack's top. */
@@ -112,7 +131,7 @@ ebb_block *ebb_chain_take(ebb_stack *stack, size_t size, size_t *offset) {
         return NULL;
     while (stack->link != link)
         enter_next_link(stack);
-    stack->inlined.top->cursor += size;
+    stack->inlined.top->cursor = stack->origin + link->start + *offset + size;
     note_height(link, ebb_stack_height(stack));
     ebb_stack_note_peak(stack);
     ebb_chain_publish(stack);
@@ -223,15 +242,29 @@ static ebb_status grow(ebb_stack *stack, ebb_block *block, size_t needed, size_t
     return EBB_OK;
 }
 
+static ebb_status grow_for_graphs(ebb_stack *stack, ebb_block *block, size_t needed,
+                                  size_t wanted) {
+    ebb_core *core = ebb_stack_core(stack);
+    const size_t size = ebb_larger(
+        needed, ebb_round_down(ebb_smaller(wanted, ebb_budget_room(core)), ebb_size_unit(stack)));
+    EBB_TRY(ebb_budget_check_limit(core, size));
+    EBB_TRY(ebb_block_allocate_for_graph(block, size));
+    ebb_budget_count(core, 0, size);
+    return EBB_OK;
+}
+
+typedef ebb_status grower(ebb_stack *stack, ebb_block *block, size_t needed, size_t wanted);
+
 /* Adds a copy of `model` to the chain's end, with a new block. */
-static ebb_status append(ebb_stack *stack, ebb_link model, size_t needed, size_t wanted) {
+static ebb_status append(ebb_stack *stack, ebb_link model, grower *obtain, size_t needed,
+                         size_t wanted) {
     ebb_link *link = malloc(sizeof *link);
     if (!link)
         return ebb_fail_host_memory();
     *link = model;
     link->block = *ebb_stack_empty_block(stack);
     link->below = last_link(stack->link);
-    ebb_status status = grow(stack, &link->block, needed, wanted);
+    ebb_status status = obtain(stack, &link->block, needed, wanted);
     if (status == EBB_OK)
         link_last(stack, link);
     else
@@ -249,8 +282,8 @@ static ebb_status replace_idle(ebb_stack *stack, size_t needed, ebb_growth growt
     EBB_TRY(ebb_budget_check_thawed(ebb_stack_core(stack)));
     EBB_TRY(release_from(stack, idle));
     if (small > 0)
-        EBB_TRY(append(stack, (ebb_link){.is_small = true, .demand = demand}, small, small));
-    return append(stack, (ebb_link){.demand = demand}, needed, wanted);
+        EBB_TRY(append(stack, (ebb_link){.is_small = true, .demand = demand}, grow, small, small));
+    return append(stack, (ebb_link){.demand = demand}, grow, needed, wanted);
 }
 
 ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth) {
@@ -274,6 +307,35 @@ ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth) {
         return status;
     link->block.span = link->block.size; /* Something else lies after it, so the chain goes on. */
     return ebb_chain_prepare(stack, size, growth);
+}
+
+/* The bytes that graphs hold, from that offset in a link to the chain's end. */
+static size_t held_by_graphs(const ebb_link *link, size_t offset) {
+    size_t held = 0;
+    for (const uint64_t capture = own_capture(link); link; link = link->above, offset = 0)
+        held += ebb_graphs_held_bytes(&link->block, offset, link->block.size - offset, capture);
+    return held;
+}
+
+static bool has_block_for(const ebb_stack *stack, size_t size) {
+    const ebb_link *link = first_link(stack);
+    while (link && link->block.size < size)
+        link = link->above;
+    return link != NULL;
+}
+
+/* The new block is as large as all that is held above the top, so that the work which was captured
+ * fits in it again. */
+ebb_status ebb_chain_make_way_for_graphs(ebb_stack *stack, size_t size, bool *has_made_way) {
+    const ebb_link *link = stack->link;
+    size_t offset;
+    *has_made_way = link && ebb_graphs_may_hold(&link->block) &&
+                    !destination(stack, size, &offset) && has_block_for(stack, size) &&
+                    held_by_graphs(first_link(stack), 0) > 0;
+    if (!*has_made_way)
+        return EBB_OK;
+    return append(stack, (ebb_link){.demand = size}, grow_for_graphs, size,
+                  held_by_graphs(link, ebb_stack_height(stack) - link->start));
 }
 
 /* Shrinking. */

@@ -14,6 +14,9 @@
  * together with a *small link* below it, which takes the small arrays that come first. An array
  * that is too large for an idle small link enters it, leaves it empty, and goes on to the next.
  *
+ * An array skips the bytes that a graph holds, unless it is acquired in that graph's capture. The
+ * skipped bytes count as used. While there are graphs, any idle link is passed as a small one is.
+ *
  * For each entered link, where `end` is the start of the link above, or the stack's height:
  *
  *     the first link's start = 0
@@ -54,6 +57,10 @@ typedef enum {
 /* Grows or replaces blocks, so that ebb_chain_take of `size` bytes will succeed. A failure leaves
  * live arrays alone, but may have released idle blocks. */
 ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth);
+
+/* If graphs hold bytes that the array could have had, adds a link in their place. That releases
+ * nothing, and so is allowed in a frozen pool and during a capture. */
+ebb_status ebb_chain_make_way_for_graphs(ebb_stack *stack, size_t size, bool *has_made_way);
 
 /* Raises the stack by `size` bytes, and gives their block and their offset in it. Gives NULL, and
  * changes nothing, if the chain would have to grow first. */

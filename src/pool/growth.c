@@ -15,7 +15,10 @@ static ebb_status check_feasible(const ebb_stack *stack, size_t size) {
 static ebb_status grow(ebb_stack *stack, size_t *size, size_t least) {
     ebb_core *core = ebb_stack_core(stack);
     EBB_TRY(check_feasible(stack, least));
-    ebb_status status = ebb_chain_prepare(stack, *size, EBB_GROW_WITH_SLACK);
+    bool has_made_way;
+    ebb_status status = ebb_chain_make_way_for_graphs(stack, *size, &has_made_way);
+    if (!has_made_way)
+        status = ebb_chain_prepare(stack, *size, EBB_GROW_WITH_SLACK);
     if (status == EBB_OK)
         return EBB_OK;
     if (!core->is_frozen) {

@@ -225,7 +225,8 @@ void *ebb_internal_renew(ebb_scope scope, const void *pointer, ebb_dtype dtype, 
     ebb_array old;
     ebb_array resized;
     if (describe(scope, pointer, dtype, old_dim, &old) == EBB_OK &&
-        resize(scope, &old, (int64_t)count, site, &resized) == EBB_OK)
+        resize(scope, &old, (int64_t)count, site, &resized) == EBB_OK &&
+        ebb_array_give_address(&resized) == EBB_OK)
         return ebb_block_address(resized.internal_block, resized.internal_offset);
     give_up(ebb_shape_text(dtype, 1, &old_dim), (int64_t)count, intent, site);
     return NULL;

@@ -1,6 +1,7 @@
 # The CUDA back end on the simulated GPU, and the programs that scripts/gpu-check.sh runs on a card.
 
-add_library(simulated_cuda SHARED support/sim/gpu.c support/sim/groups.c support/sim/cuda.c support/sim/cuda_kernels.c)
+add_library(simulated_cuda SHARED support/sim/gpu.c support/sim/groups.c support/sim/cuda.c
+    support/sim/cuda_graphs.c support/sim/cuda_kernels.c support/sim/cuda_memory.c)
 target_include_directories(simulated_cuda SYSTEM PUBLIC ${EBB_CUDA_INCLUDE_DIR})
 target_link_libraries(simulated_cuda PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(simulated_cuda PROPERTIES
@@ -50,6 +51,9 @@ foreach(memory pinned managed)
         COMMAND test_conformance cuda:1:${memory})
 endforeach()
 add_suite(native/simulated-cuda ENVIRONMENT ${simulated} COMMAND test_cuda cuda)
+add_executable(test_per_thread_default backends/per_thread_default.c)
+target_link_libraries(test_per_thread_default PRIVATE harness ebbpool::ebbpool simulated_cuda Threads::Threads)
+add_suite(simulated/per-thread-default ENVIRONMENT ${simulated} COMMAND test_per_thread_default cuda)
 add_suite(process/simulated-cuda ENVIRONMENT ${simulated} COMMAND test_process cuda)
 add_suite(simulated ENVIRONMENT ${simulated} COMMAND test_simulated cuda)
 

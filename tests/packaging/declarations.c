@@ -17,6 +17,13 @@
 #include "backends/cuda/cublas.h"
 #include "backends/opencl/clblast.h"
 
+/* The cuda.h of version 13 shows this one, which drivers still export, only to NVIDIA's own build.
+ */
+#if CUDA_VERSION >= 13000
+CUresult cuStreamGetCaptureInfo_v2(CUstream, CUstreamCaptureStatus *, cuuint64_t *, CUgraph *,
+                                   const CUgraphNode **, size_t *);
+#endif
+
 #define SAME_VALUE(name, value) _Static_assert((name) == (value), #name);
 #define SAME_TYPE(table, name) \
     _Static_assert(            \

@@ -12,6 +12,9 @@ ebb_cuda_driver ebb_cu;
 /* Retained for ever: the last release would reset the device under other users. */
 static _Atomic(cu_context) contexts[MAX_DEVICES];
 
+/* A reset destroys all that is in a context, and keeps its handle. Only its id then differs. */
+static _Atomic unsigned long long context_ids[MAX_DEVICES];
+
 static ebb_status status_of(cu_result result) {
     switch (result) {
     case EBB_CUDA_ERROR_OUT_OF_MEMORY:
@@ -44,7 +47,19 @@ ebb_status ebb_cuda_check(cu_result result, const char *call) {
                     text ? text : "no description", result);
 }
 
+bool ebb_cuda_was_reset(int number) {
+    unsigned long long id;
+    const cu_result result = ebb_cu.cuCtxGetId(contexts[number], &id);
+    return result == EBB_CUDA_SUCCESS ? id != context_ids[number]
+                                      : result == EBB_CUDA_ERROR_CONTEXT_IS_DESTROYED;
+}
+
 ebb_status ebb_cuda_enter(const ebb_queue *queue, unsigned *capture_mode) {
+    if (ebb_cuda_was_reset(queue->device))
+        return ebb_fail(
+            EBB_ERROR_DEVICE_LOST,
+            "the device was reset, which destroyed all its arrays, streams and kernels. "
+            "Call cudaDeviceReset only after the last use of ebbpool, or not at all");
     *capture_mode = EBB_CU_STREAM_CAPTURE_MODE_RELAXED;
     EBB_TRY(DRIVER(cuThreadExchangeStreamCaptureMode, capture_mode));
     ebb_status status = DRIVER(cuCtxPushCurrent_v2, contexts[queue->device]);
@@ -64,7 +79,7 @@ ebb_status ebb_cuda_open(int *device_count) {
 #define SYMBOL(name, ...) {#name, &ebb_cu.name},
     static const ebb_symbol symbols[] = {EBB_CUDA_FUNCTIONS(SYMBOL){NULL, NULL}};
     static const char *const files[] = {"libcuda.so.1", "libcuda.so", NULL};
-    EBB_TRY(ebb_load_library(files, symbols, "Install NVIDIA's driver"));
+    EBB_TRY(ebb_load_library(files, symbols, "Install NVIDIA's driver, version 525 or later"));
     cu_result result = ebb_cu.cuInit(0);
     if (result == EBB_CUDA_ERROR_STUB_LIBRARY)
         return ebb_fail(EBB_ERROR_UNAVAILABLE,
@@ -103,6 +118,9 @@ ebb_status ebb_cuda_retain_context(int number) {
     cu_context context;
     EBB_TRY(DRIVER(cuDeviceGet, &device, number));
     EBB_TRY(DRIVER(cuDevicePrimaryCtxRetain, &context, device));
+    unsigned long long id;
+    EBB_TRY(DRIVER(cuCtxGetId, context, &id));
+    context_ids[number] = id;
     contexts[number] = context;
     return EBB_OK;
 }

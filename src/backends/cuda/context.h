@@ -21,6 +21,9 @@ ebb_status ebb_cuda_architecture(int number, int *architecture);
 ebb_status ebb_cuda_retain_context(int number);
 cu_context ebb_cuda_context(int number); /* NULL until it has been retained. */
 
+/* After that, none of our handles on the device may be used, even to destroy it. */
+bool ebb_cuda_was_reset(int number);
+
 /* Lets the device whose context is current reach the memory of a peer, if the hardware allows it.
  */
 void ebb_cuda_seek_peer_access(int number, int peer);
@@ -32,7 +35,7 @@ ebb_status ebb_cuda_finish_devices(void);
 cu_stream ebb_cuda_stream(const ebb_queue *queue);
 
 /* Makes the queue's context current. Also lets this thread allocate and wait while some other
- * stream is being captured, which would otherwise ruin that capture. */
+ * stream is being captured, which would otherwise ruin that capture. Fails after a reset. */
 ebb_status ebb_cuda_enter(const ebb_queue *queue, unsigned *capture_mode);
 
 /* Returns the status. */

@@ -92,7 +92,7 @@ static ebb_status cuda_open_queue(ebb_queue *queue) {
 
 /* Streams and events know their context, so destroying one needs none to be current. */
 static void cuda_close_queue(const ebb_queue *queue) {
-    if (!queue->borrowed)
+    if (!queue->borrowed && !ebb_cuda_was_reset(queue->device))
         ebb_cu.cuStreamDestroy_v2(queue->native);
 }
 
@@ -100,15 +100,68 @@ static ebb_status cuda_finish(const ebb_queue *queue) {
     RETURN_INSIDE(queue, DRIVER(cuStreamSynchronize, ebb_cuda_stream(queue)));
 }
 
-static ebb_status is_capturing(const ebb_queue *queue, bool *capturing) {
+/* Asking about the legacy stream finds a capture on a blocking one, and leaves it intact. */
+static ebb_status find_capture(const ebb_queue *queue, uint64_t *capture, cu_graph *graph) {
     unsigned state;
-    EBB_TRY(DRIVER(cuStreamIsCapturing, ebb_cuda_stream(queue), &state));
-    *capturing = state != EBB_CU_STREAM_CAPTURE_STATUS_NONE;
+    uint64_t id;
+    const cu_result result =
+        ebb_cu.cuStreamGetCaptureInfo_v2(ebb_cuda_stream(queue), &state, &id, graph, NULL, NULL);
+    if (result == EBB_CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+        return ebb_fail(EBB_ERROR_STATE,
+                        "another stream is capturing a graph, which work on the legacy default "
+                        "stream would ruin. End the capture first, or use ebb_stream_create");
+    EBB_TRY(ebb_cuda_check(result, "cuStreamGetCaptureInfo"));
+    if (state != EBB_CU_STREAM_CAPTURE_STATUS_NONE && state != EBB_CU_STREAM_CAPTURE_STATUS_ACTIVE)
+        return ebb_fail(EBB_ERROR_STATE, "the stream is capturing a graph that an earlier call of "
+                                         "the driver has ruined. End the capture");
+    *capture = state == EBB_CU_STREAM_CAPTURE_STATUS_ACTIVE ? id + 1 : 0;
     return EBB_OK;
 }
 
-static ebb_status cuda_is_capturing(const ebb_queue *queue, bool *capturing) {
-    RETURN_INSIDE(queue, is_capturing(queue, capturing));
+static ebb_status cuda_find_capture(const ebb_queue *queue, uint64_t *capture) {
+    RETURN_INSIDE(queue, find_capture(queue, capture, NULL));
+}
+
+/* The graph's instances and clones share the object, and its last launch keeps it too. */
+static ebb_status watch_graph(const ebb_queue *queue, void (*on_end)(void *), void *argument) {
+    uint64_t capture;
+    cu_graph graph;
+    cu_user_object object;
+    EBB_TRY(find_capture(queue, &capture, &graph));
+    EBB_TRY(DRIVER(cuUserObjectCreate, &object, argument, on_end, 1,
+                   EBB_CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
+    return DRIVER(cuGraphRetainUserObject, graph, object, 1, EBB_CU_GRAPH_USER_OBJECT_MOVE);
+}
+
+static ebb_status cuda_watch_graph(const ebb_queue *queue, void (*on_end)(void *), void *argument) {
+    RETURN_INSIDE(queue, watch_graph(queue, on_end, argument));
+}
+
+/* The driver gives zeros for an address that it does not know. */
+static ebb_status classify(int number, const void *address, ebb_memory *memory) {
+    unsigned attributes[] = {EBB_CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                             EBB_CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                             EBB_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+    unsigned type = 0;
+    unsigned is_managed = 0;
+    int owner = 0;
+    void *values[] = {&type, &is_managed, &owner};
+    EBB_TRY(DRIVER(cuPointerGetAttributes, EBB_COUNT_OF(attributes), attributes, values,
+                   (uintptr_t)address));
+    if (type == 0)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "CUDA does not know that address. For the host's plain "
+                                            "memory use ebb_wrap, and copy it to the device");
+    *memory = is_managed                       ? EBB_MEMORY_MANAGED
+              : type == EBB_CU_MEMORYTYPE_HOST ? EBB_MEMORY_PINNED
+                                               : EBB_MEMORY_DEVICE;
+    if (*memory == EBB_MEMORY_DEVICE && owner != number)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "its memory is on cuda:%d. Wrap it on a stream of that device", owner);
+    return EBB_OK;
+}
+
+static ebb_status cuda_classify(const ebb_queue *queue, const void *address, ebb_memory *memory) {
+    RETURN_INSIDE(queue, classify(queue->device, address, memory));
 }
 
 static ebb_status allocate(ebb_block *block) {
@@ -231,8 +284,8 @@ static ebb_status cuda_query(const ebb_queue *queue, void *event, bool *done) {
 }
 
 static void cuda_drop_event(const ebb_queue *queue, void *event) {
-    (void)queue;
-    ebb_cu.cuEventDestroy_v2(event);
+    if (!ebb_cuda_was_reset(queue->device))
+        ebb_cu.cuEventDestroy_v2(event);
 }
 
 static ebb_status load_module(const char *image, const char *const entries[EBB_ENTRIES],
@@ -285,6 +338,7 @@ const ebb_backend ebb_cuda_backend = {
     .size = sizeof(ebb_backend),
     .name = "cuda",
     .traits = EBB_TRAIT_ADDRESSES,
+    .per_thread_stream = EBB_CU_STREAM_PER_THREAD,
     .open = ebb_cuda_open,
     .describe = cuda_describe,
     .open_queue = cuda_open_queue,
@@ -292,9 +346,11 @@ const ebb_backend ebb_cuda_backend = {
     .expose = cuda_expose,
     .finish = cuda_finish,
     .finish_devices = ebb_cuda_finish_devices,
-    .is_capturing = cuda_is_capturing,
+    .find_capture = cuda_find_capture,
+    .watch_graph = cuda_watch_graph,
     .allocate = cuda_allocate,
     .release = cuda_release,
+    .classify = cuda_classify,
     .copy = cuda_copy,
     .fill = cuda_fill,
     .record = cuda_record,

@@ -6,6 +6,7 @@
 #define EBB_BACKENDS_CUDA_DRIVER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef unsigned cu_result;
 typedef unsigned long long cu_address;
@@ -14,6 +15,9 @@ typedef struct CUstream_st *cu_stream;
 typedef struct CUevent_st *cu_event;
 typedef struct CUmod_st *cu_module;
 typedef struct CUfunc_st *cu_function;
+typedef struct CUgraph_st *cu_graph;
+typedef struct CUuserObject_st *cu_user_object;
+struct CUgraphNode_st;
 struct CUDA_MEMCPY2D_st;
 
 #define EBB_CU_STREAM_LEGACY ((cu_stream)1)
@@ -60,13 +64,19 @@ typedef struct {
     X(CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 83)                                                      \
     X(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89)                                           \
     X(CU_EVENT_DISABLE_TIMING, 2)                                                                  \
+    X(CU_GRAPH_USER_OBJECT_MOVE, 1)                                                                \
     X(CU_MEM_ATTACH_GLOBAL, 1)                                                                     \
     X(CU_MEMHOSTALLOC_PORTABLE, 1)                                                                 \
     X(CU_MEMORYTYPE_HOST, 1)                                                                       \
     X(CU_MEMORYTYPE_UNIFIED, 4)                                                                    \
+    X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                                                      \
+    X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                                                          \
+    X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                                                         \
     X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)                                                           \
+    X(CU_STREAM_CAPTURE_STATUS_ACTIVE, 1)                                                          \
     X(CU_STREAM_CAPTURE_STATUS_NONE, 0)                                                            \
-    X(CU_STREAM_DEFAULT, 0)
+    X(CU_STREAM_DEFAULT, 0)                                                                        \
+    X(CU_USER_OBJECT_NO_DESTRUCTOR_SYNC, 1)
 
 #define EBB_CUDA_FUNCTIONS(X)                                                                      \
     X(cuInit, unsigned)                                                                            \
@@ -81,6 +91,7 @@ typedef struct {
     X(cuDevicePrimaryCtxRetain, cu_context *, int)                                                 \
     X(cuCtxPushCurrent_v2, cu_context)                                                             \
     X(cuCtxPopCurrent_v2, cu_context *)                                                            \
+    X(cuCtxGetId, cu_context, unsigned long long *)                                                \
     X(cuCtxSynchronize, void)                                                                      \
     X(cuCtxEnablePeerAccess, cu_context, unsigned)                                                 \
     X(cuThreadExchangeStreamCaptureMode, unsigned *)                                               \
@@ -89,11 +100,15 @@ typedef struct {
     X(cuStreamGetCtx, cu_stream, cu_context *)                                                     \
     X(cuStreamSynchronize, cu_stream)                                                              \
     X(cuStreamIsCapturing, cu_stream, unsigned *)                                                  \
+    X(cuStreamGetCaptureInfo_v2, cu_stream, unsigned *, uint64_t *, cu_graph *,                    \
+      struct CUgraphNode_st *const **, size_t *)                                                   \
     X(cuStreamWaitEvent, cu_stream, cu_event, unsigned)                                            \
     X(cuEventCreate, cu_event *, unsigned)                                                         \
     X(cuEventRecord, cu_event, cu_stream)                                                          \
     X(cuEventQuery, cu_event)                                                                      \
     X(cuEventDestroy_v2, cu_event)                                                                 \
+    X(cuUserObjectCreate, cu_user_object *, void *, void (*)(void *), unsigned, unsigned)          \
+    X(cuGraphRetainUserObject, cu_graph, cu_user_object, unsigned, unsigned)                       \
     X(cuModuleLoadData, cu_module *, const void *)                                                 \
     X(cuModuleGetFunction, cu_function *, cu_module, const char *)                                 \
     X(cuModuleUnload, cu_module)                                                                   \
@@ -104,6 +119,7 @@ typedef struct {
     X(cuMemHostAlloc, void **, size_t, unsigned)                                                   \
     X(cuMemFree_v2, cu_address)                                                                    \
     X(cuMemFreeHost, void *)                                                                       \
+    X(cuPointerGetAttributes, unsigned, unsigned *, void **, cu_address)                           \
     X(cuMemcpyAsync, cu_address, cu_address, size_t, cu_stream)                                    \
     X(cuMemcpy2DAsync_v2, const struct CUDA_MEMCPY2D_st *, cu_stream)                              \
     X(cuMemsetD8Async, cu_address, unsigned char, size_t, cu_stream)                               \

@@ -192,3 +192,19 @@ TEST(own_allocation_is_wrapped_on_an_own_stream) {
     CHECK_CUDA(cuMemFree(memory));
     CHECK_CUDA(cuStreamDestroy(native));
 }
+
+TEST(wrap_asks_the_driver_which_kind_of_memory_an_address_is) {
+    ebb_stream *stream = ebb_local_stream(test_device);
+    ebb_array on_device = ebb_array_create_on(stream, EBB_MEMORY_DEVICE, EBB_F32);
+    ebb_array pinned = ebb_array_create_on(stream, EBB_MEMORY_PINNED, EBB_F32);
+    float plain;
+#define WRAP(memory, address) ebb_wrap_on(stream, memory, address, 0, EBB_F32, 0, NULL, NULL)
+    CHECK_RAISES(WRAP(EBB_MEMORY_DEVICE, &plain), EBB_ERROR_ARGUMENT, "does not know that address");
+    CHECK_RAISES(WRAP(EBB_MEMORY_PINNED, &plain), EBB_ERROR_ARGUMENT, "does not know that address");
+    CHECK_RAISES(WRAP(EBB_MEMORY_PINNED, ebb_device_pointer(on_device)), EBB_ERROR_ARGUMENT,
+                 "Pass EBB_MEMORY_DEVICE");
+    CHECK_RAISES(WRAP(EBB_MEMORY_MANAGED, pinned.data), EBB_ERROR_ARGUMENT,
+                 "Pass EBB_MEMORY_PINNED");
+    CHECK(WRAP(EBB_MEMORY_DEVICE, pinned.data).data == pinned.data);
+    CHECK(ebb_array_destroy(on_device) == EBB_OK && ebb_array_destroy(pinned) == EBB_OK);
+}

@@ -8,12 +8,12 @@
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): cuda.h has its own style. */
 
-#define GRAPH (-1) /* The device of a stream that only holds a graph's work. */
-
 struct CUctx_st {
     int device;
     gpu_stream *legacy;
     bool reaches_peer;
+    unsigned long long id;
+    bool is_active; /* A reset ends that, and the next retain restores it with another id. */
 };
 
 struct CUevent_st {
@@ -25,7 +25,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct CUctx_st contexts[SIM_DEVICES];
 static pid_t owner;
 static bool has_shut_down;
-static int captures;
 
 static _Thread_local CUcontext context_stack[8];
 static _Thread_local int context_depth;
@@ -65,7 +64,7 @@ static gpu_stream *stream_of_this_thread(void) {
     return *stream;
 }
 
-static gpu_stream *stream_of(CUstream handle) {
+gpu_stream *face_stream_of(CUstream handle) {
     if (handle == CU_STREAM_PER_THREAD)
         return stream_of_this_thread();
     gpu_stream *stream =
@@ -76,7 +75,7 @@ static gpu_stream *stream_of(CUstream handle) {
 }
 
 void face_check_no_capture(const char *what) {
-    if (captures > 0 && capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED)
+    if (face_captures > 0 && capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED)
         gpu_forbid("%s ruins a graph capture", what);
 }
 
@@ -103,7 +102,7 @@ CUresult cuInit(unsigned flags) {
     if (!owner) {
         owner = getpid();
         for (int i = 0; i < SIM_DEVICES; i++)
-            contexts[i] = (struct CUctx_st){i, gpu_new_stream(i), false};
+            contexts[i] = (struct CUctx_st){i, gpu_new_stream(i), false, 0, false};
         atexit(shut_down);
     }
     pthread_mutex_unlock(&lock);
@@ -162,8 +161,27 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     ENTER;
+    static unsigned long long last_id;
     *context = &contexts[device];
+    if (!(*context)->is_active)
+        (*context)->id = ++last_id;
+    (*context)->is_active = true;
     return CUDA_SUCCESS;
+}
+
+/* Of all that a reset destroys, only the streams are simulated. */
+CUresult cuDevicePrimaryCtxReset(CUdevice device) {
+    ENTER;
+    for (gpu_stream *stream = gpu_streams; stream; stream = stream->next)
+        stream->destroyed |= stream->device == device && stream != contexts[device].legacy;
+    contexts[device].is_active = false;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetId(CUcontext context, unsigned long long *id) {
+    ENTER;
+    *id = context->id;
+    return context->is_active ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
 }
 
 CUresult cuCtxPushCurrent(CUcontext context) {
@@ -226,14 +244,14 @@ CUresult cuStreamCreate(CUstream *handle, unsigned flags) {
 
 CUresult cuStreamDestroy(CUstream handle) {
     ENTER;
-    stream_of(handle)->destroyed = true;
+    face_stream_of(handle)->destroyed = true;
     sim_count.live_objects--;
     return CUDA_SUCCESS;
 }
 
 CUresult cuStreamGetCtx(CUstream handle, CUcontext *context) {
     ENTER_CONTEXT;
-    *context = &contexts[stream_of(handle)->device];
+    *context = &contexts[face_stream_of(handle)->device];
     return CUDA_SUCCESS;
 }
 
@@ -250,7 +268,7 @@ static void order_against_legacy(gpu_stream *stream) {
 }
 
 CUresult face_submit(CUstream handle, gpu_work work) {
-    gpu_stream *stream = stream_of(handle);
+    gpu_stream *stream = face_stream_of(handle);
     if (stream->device != current()->device)
         gpu_forbid("a stream of device %d was used on device %d", stream->device,
                    current()->device);
@@ -268,7 +286,7 @@ CUresult face_submit(CUstream handle, gpu_work work) {
 
 CUresult cuStreamSynchronize(CUstream handle) {
     ENTER_CONTEXT;
-    gpu_stream *stream = stream_of(handle);
+    gpu_stream *stream = face_stream_of(handle);
     face_check_no_capture("a wait");
     if (stream->capture)
         gpu_forbid("a capturing stream was waited for");
@@ -281,47 +299,6 @@ CUresult cuStreamSynchronize(CUstream handle) {
 CUresult cuCtxSynchronize(void) {
     ENTER_CONTEXT;
     face_wait_for_device("a wait for the whole device");
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status) {
-    ENTER_CONTEXT;
-    bool is_legacy = stream_of(handle) == current()->legacy;
-    for (const gpu_stream *other = gpu_streams; is_legacy && other; other = other->next)
-        if (other->device == face_device() && other->blocking && other->capture)
-            return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-    *status = stream_of(handle)->capture ? CU_STREAM_CAPTURE_STATUS_ACTIVE
-                                         : CU_STREAM_CAPTURE_STATUS_NONE;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
-    ENTER_CONTEXT;
-    if (mode != CU_STREAM_CAPTURE_MODE_GLOBAL || stream_of(handle) == current()->legacy)
-        return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-    stream_of(handle)->capture = gpu_new_stream(GRAPH);
-    captures++;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
-    ENTER_CONTEXT;
-    *graph = (CUgraph)stream_of(handle)->capture;
-    stream_of(handle)->capture = NULL;
-    captures--;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, unsigned long long flags) {
-    ENTER_CONTEXT;
-    *executable = (CUgraphExec)graph;
-    return flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-CUresult cuGraphLaunch(CUgraphExec executable, CUstream handle) {
-    ENTER_CONTEXT;
-    for (const gpu_work *work = ((gpu_stream *)executable)->first; work; work = work->next)
-        face_submit(handle, *work);
     return CUDA_SUCCESS;
 }
 
@@ -345,7 +322,7 @@ CUresult cuEventDestroy(CUevent event) {
 
 CUresult cuEventRecord(CUevent event, CUstream handle) {
     ENTER_CONTEXT;
-    gpu_stream *stream = stream_of(handle);
+    gpu_stream *stream = face_stream_of(handle);
     if (event->device != stream->device || stream->capture)
         gpu_forbid("an event was recorded on another device, or in a capture (not simulated)");
     order_against_legacy(stream);
@@ -364,133 +341,6 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned flags) {
     (void)flags;
     return event->mark.stream ? face_submit(handle, (gpu_work){.awaited = event->mark})
                               : CUDA_SUCCESS;
-}
-
-static CUresult allocate(CUdeviceptr *address, size_t size, gpu_memory memory) {
-    face_check_no_capture("an allocation");
-    if (size == 0)
-        gpu_forbid("0 bytes were asked for");
-    *address = gpu_allocate(current()->device, memory, size);
-    return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
-}
-
-CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
-    ENTER_CONTEXT;
-    return allocate(address, size, GPU_DEVICE_MEMORY);
-}
-
-CUresult cuMemAllocManaged(CUdeviceptr *address, size_t size, unsigned flags) {
-    ENTER_CONTEXT;
-    return flags == CU_MEM_ATTACH_GLOBAL ? allocate(address, size, GPU_MANAGED_MEMORY)
-                                         : CUDA_ERROR_INVALID_VALUE;
-}
-
-CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned flags) {
-    ENTER_CONTEXT;
-    (void)flags;
-    CUdeviceptr address;
-    CUresult result = allocate(&address, size, GPU_PINNED_MEMORY);
-    *pointer = (void *)address;
-    return result;
-}
-
-CUresult cuMemFree(CUdeviceptr address) {
-    ENTER_CONTEXT;
-    face_check_no_capture("a free");
-    gpu_free(current()->device, false, address);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuMemFreeHost(void *pointer) {
-    ENTER_CONTEXT;
-    face_check_no_capture("a free");
-    gpu_free(current()->device, true, (uintptr_t)pointer);
-    return CUDA_SUCCESS;
-}
-
-/* The stream-ordered allocator, which only the benchmarks use, and without its pool. */
-
-CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool, CUdevice device) {
-    ENTER;
-    *pool = (CUmemoryPool)&contexts[device];
-    return CUDA_SUCCESS;
-}
-
-CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attribute, void *value) {
-    ENTER;
-    bool known = pool && value && attribute == CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-    return known ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-CUresult cuMemAllocAsync(CUdeviceptr *address, size_t size, CUstream handle) {
-    (void)handle;
-    return cuMemAlloc(address, size);
-}
-
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream handle) {
-    CUresult result = cuStreamSynchronize(handle);
-    return result == CUDA_SUCCESS ? cuMemFree(address) : result;
-}
-
-CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream handle) {
-    ENTER_CONTEXT;
-    return face_submit(handle, (gpu_work){.to = to, .from = from, .width = bytes, .rows = 1});
-}
-
-static uintptr_t side(CUmemorytype type, const void *host, CUdeviceptr device) {
-    if (type != CU_MEMORYTYPE_HOST && !gpu_knows(device))
-        gpu_forbid("pageable memory was passed as the device's");
-    return type == CU_MEMORYTYPE_HOST ? (uintptr_t)host : device;
-}
-
-CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *copy, CUstream handle) {
-    ENTER_CONTEXT;
-    if (copy->srcPitch < copy->WidthInBytes || copy->dstPitch < copy->WidthInBytes)
-        gpu_forbid("a pitch is less than the width");
-    if (sim_control.refuse_pitches)
-        return CUDA_ERROR_INVALID_VALUE;
-    gpu_work work = {.to_pitch = copy->dstPitch,
-                     .from_pitch = copy->srcPitch,
-                     .width = copy->WidthInBytes,
-                     .rows = copy->Height};
-    work.to = side(copy->dstMemoryType, copy->dstHost, copy->dstDevice) +
-              copy->dstY * copy->dstPitch + copy->dstXInBytes;
-    work.from = side(copy->srcMemoryType, copy->srcHost, copy->srcDevice) +
-                copy->srcY * copy->srcPitch + copy->srcXInBytes;
-    return face_submit(handle, work);
-}
-
-static CUresult set(CUdeviceptr to, size_t pitch, uint32_t value, size_t size, size_t count,
-                    size_t rows, CUstream handle) {
-    if (!gpu_knows(to) || to % size != 0 || pitch % size != 0)
-        gpu_forbid("a memset is misaligned, or outside the driver's memory");
-    return face_submit(handle, (gpu_work){.to = to,
-                                          .to_pitch = pitch,
-                                          .width = count * size,
-                                          .rows = rows,
-                                          .pattern = value,
-                                          .pattern_size = size});
-}
-
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t count, CUstream handle) {
-    ENTER_CONTEXT;
-    return set(to, 0, value, 1, count, 1, handle);
-}
-
-CUresult cuMemsetD16Async(CUdeviceptr to, unsigned short value, size_t count, CUstream handle) {
-    ENTER_CONTEXT;
-    return set(to, 0, value, 2, count, 1, handle);
-}
-
-CUresult cuMemsetD32Async(CUdeviceptr to, unsigned value, size_t count, CUstream handle) {
-    ENTER_CONTEXT;
-    return set(to, 0, value, 4, count, 1, handle);
-}
-
-CUresult cuMemsetD2D32Async(CUdeviceptr to, size_t pitch, unsigned value, size_t width,
-                            size_t height, CUstream handle) {
-    ENTER_CONTEXT;
-    return set(to, pitch, value, 4, width, height, handle);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

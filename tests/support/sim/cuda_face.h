@@ -21,7 +21,10 @@ void face_leave(const int *unused);
     if (sim_control.lost) \
     return (CUresult)sim_control.lost_error
 
+extern int face_captures; /* That have begun and not ended. */
+
 int face_device(void);
+gpu_stream *face_stream_of(CUstream handle);
 void face_check_no_capture(const char *what);
 void face_wait_for_device(const char *what);
 CUresult face_submit(CUstream handle, gpu_work work);

@@ -127,6 +127,13 @@ bool gpu_knows(uintptr_t address) {
     return *find(address) != NULL;
 }
 
+bool gpu_kind_of(uintptr_t address, gpu_memory *memory) {
+    const allocation *found = *find(address);
+    if (found)
+        *memory = found->memory;
+    return found != NULL;
+}
+
 int gpu_owner(uintptr_t address) {
     const allocation *found = *find(address);
     return found && is_on_device(found->memory) ? found->device : -1;

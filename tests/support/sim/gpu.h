@@ -48,6 +48,7 @@ struct gpu_stream {
     bool destroyed;
     bool is_taken;       /* By a Metal command buffer. */
     gpu_stream *capture; /* Holds the work of a graph that is being captured. */
+    void *graph;         /* Of a stream that holds a graph's work. */
 };
 
 typedef enum {
@@ -67,6 +68,9 @@ void gpu_free(int device, bool pinned, uintptr_t address);
 
 /* Whether the address lies in memory from gpu_allocate. */
 bool gpu_knows(uintptr_t address);
+
+/* False if it does not. */
+bool gpu_kind_of(uintptr_t address, gpu_memory *memory);
 
 /* The device whose own memory holds the address, or -1. */
 int gpu_owner(uintptr_t address);
