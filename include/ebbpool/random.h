@@ -1,8 +1,9 @@
 /* Random numbers from Philox4x32-10, made on the array's device, by the rules in <ebbpool/ops.h>.
  *
  * Each thread has its own generator, which serves all devices. From one state, uniform numbers and
- * integers are the same bits on every device, in row-major order, whatever the strides. The state
- * lives on the host, so the replay of a CUDA graph repeats its numbers. */
+ * integers are the same bits on every device, in row-major order, whatever the strides. The first
+ * replay of a CUDA graph gives the numbers that its draws would have given outside it, and each
+ * later replay gives new ones. */
 #ifndef EBBPOOL_RANDOM_H
 #define EBBPOOL_RANDOM_H
 

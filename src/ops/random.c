@@ -1,6 +1,7 @@
 /* From this many blocks on, a second thread pays (`make bench ONLY=threads`). */
 #define EBB_PARALLEL_ITEMS (1 << 14)
 
+#include "array/fill.h"
 #include "array/move.h"
 #include "base/os.h"
 #include "builtin/dense.h"
@@ -83,10 +84,58 @@ static int64_t aim(drawing *asked, int64_t length) {
     return ((length - 1) >> __builtin_ctzll((uint64_t)asked->per_block)) + 1;
 }
 
+static ebb_status launch(const drawing *asked, ebb_stream *stream, const ebb_array *vector,
+                         int64_t blocks, const ebb_array *replays) {
+    return ebb_launch_directly(asked->kernel, stream, ebb_internal_box_1(blocks),
+                               (const void *[]){vector, &asked->from, replays});
+}
+
+static ebb_array emptied(ebb_array vector) {
+    vector.dims[0] = 0;
+    return vector;
+}
+
+/* The counter is cleared on a stream of its own, so that the graph does not clear it again. */
+static ebb_status make_counter(ebb_stream *stream, ebb_block *block) {
+    ebb_stream *beside;
+    EBB_TRY(ebb_stream_open(stream->device, &beside));
+    *block = ebb_block_empty(beside, EBB_MEMORY_DEVICE);
+    ebb_status status = ebb_block_allocate_once(block, sizeof(uint64_t));
+    const ebb_array counter = ebb_scratch_vector(block, 0, EBB_U64, 1);
+    if (status == EBB_OK)
+        status = ebb_array_fill_number(&counter, 0);
+    if (status == EBB_OK)
+        status = ebb_stream_finish(beside);
+    if (status == EBB_OK)
+        ebb_block_hand_over(block, stream);
+    else
+        ebb_block_free(block);
+    ebb_stream_release(beside);
+    return status;
+}
+
+/* The graph holds the counter, so its release takes effect when the graph ends. */
+static ebb_status draw_in_graph(const drawing *asked, ebb_stream *stream, const ebb_array *vector,
+                                int64_t blocks) {
+    ebb_block block;
+    EBB_TRY(make_counter(stream, &block));
+    const ebb_array replays = ebb_scratch_vector(&block, 0, EBB_U64, 1);
+    const ebb_array nothing = emptied(*vector);
+    ebb_status status = launch(asked, stream, vector, blocks, &replays);
+    if (status == EBB_OK)
+        status = launch(asked, stream, &nothing, 1, &replays);
+    ebb_block_release(&block);
+    return status;
+}
+
 static ebb_status draw_vector(const drawing *asked, ebb_stream *stream, const ebb_array *vector,
                               int64_t blocks) {
-    return ebb_launch_directly(asked->kernel, stream, ebb_internal_box_1(blocks),
-                               (const void *[]){vector, &asked->from});
+    uint64_t capture;
+    EBB_TRY(ebb_stream_find_capture(stream, &capture));
+    if (capture)
+        return draw_in_graph(asked, stream, vector, blocks);
+    const ebb_array no_replays = emptied(*vector);
+    return launch(asked, stream, vector, blocks, &no_replays);
 }
 
 /* For a view that is not a vector. */
@@ -136,7 +185,8 @@ static bool draw_dense(drawing *asked, const ebb_array *array) {
     const struct __attribute__((may_alias)) {
         ebb_internal_word data, dim, stride;
         generator from;
-    } form = {(intptr_t)array->data, length, 1, asked->from};
+        ebb_internal_word no_replays[3];
+    } form = {(intptr_t)array->data, length, 1, asked->from, {0}};
     ebb_dense_run(asked->kernel, &form, blocks);
     ebb_count_launch_on(array);
     own.state.position += (uint64_t)blocks;

@@ -8,18 +8,39 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/random.h");
 /* clang would leave these as calls, and no loop around one vectorises. */
 #define INLINED __attribute__((always_inline)) static inline
 
-/* Makes a kernel of a function make_NAME. A row's last block may be cut short. */
-#define DRAW(name, T, count)                                                \
-    typedef struct {                                                        \
-        T values[count];                                                    \
-    } name##_block;                                                         \
-    EBB_KERNEL(name, (i), EBB_ARRAY(T, 1) out, EBB_VALUE(generator) from) { \
-        name##_block made;                                                  \
-        make_##name(made.values, philox(from, i), from);                    \
-        UNROLLED for (int n = 0; n < (count); n++) {                        \
-            if (n == 0 || i * (count) + n < out.dims[0])                    \
-                ebb_at(out, i *(count) + n) = made.values[n];               \
-        }                                                                   \
+#ifdef EBB_ON_DEVICE
+#define IS_IN_GRAPH(replays) ((replays).dims[0] > 0)
+#else
+#define IS_IN_GRAPH(replays) false
+#endif
+
+/* 2^64 over the golden ratio, so that no replay's key is near another's, or near the seed. */
+#define KEY_STEP UINT64_C(0x9E3779B97F4A7C15)
+
+/* Makes a kernel of a function make_NAME. A row's last block may be cut short.
+ *
+ * In a graph, `replays` has one element, which counts them and changes the key. A second launch,
+ * with an empty `out`, adds 1 to it. That needs no other program, which could not be compiled
+ * during a capture. */
+#define DRAW(name, T, count)                                              \
+    typedef struct {                                                      \
+        T values[count];                                                  \
+    } name##_block;                                                       \
+    EBB_KERNEL(name, (i), EBB_ARRAY(T, 1) out, EBB_VALUE(generator) from, \
+               EBB_ARRAY(uint64_t, 1) replays) {                          \
+        generator keyed = from;                                           \
+        if (IS_IN_GRAPH(replays) && out.dims[0] == 0) {                   \
+            ebb_at(replays, 0) += 1;                                      \
+            return;                                                       \
+        }                                                                 \
+        if (IS_IN_GRAPH(replays))                                         \
+            keyed.seed += ebb_at(replays, 0) * KEY_STEP;                  \
+        name##_block made;                                                \
+        make_##name(made.values, philox(keyed, i), from);                 \
+        UNROLLED for (int n = 0; n < (count); n++) {                      \
+            if (n == 0 || i * (count) + n < out.dims[0])                  \
+                ebb_at(out, i *(count) + n) = made.values[n];             \
+        }                                                                 \
     }
 #define MAKE(name, T)                                           \
     INLINED void make_##name(EBB_LOCAL T *values, bits128 bits, \

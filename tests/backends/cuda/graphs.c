@@ -1,28 +1,8 @@
 /* Work that is captured once, and replayed. */
-#include "backends/cuda/driver_calls.h"
+#include "backends/cuda/capturing.h"
 #include "cg.h"
 #include "gallery/fused_cg.h"
 #include "kernels/basics.h"
-
-static void begin_capture(ebb_pool *pool) {
-    enter_device(0);
-    CHECK_OK(ebb_pool_freeze(pool));
-    CHECK_CUDA(cuStreamBeginCapture(ebb_stream_native(ebb_pool_stream(pool)),
-                                    CU_STREAM_CAPTURE_MODE_GLOBAL));
-}
-
-static CUgraphExec end_capture(ebb_pool *pool) {
-    CUgraph graph;
-    CUgraphExec executable;
-    CHECK_CUDA(cuStreamEndCapture(ebb_stream_native(ebb_pool_stream(pool)), &graph));
-    CHECK_CUDA(cuGraphInstantiate(&executable, graph, 0));
-    return executable;
-}
-
-static void replay(CUgraphExec graph, ebb_pool *pool, int times) {
-    for (int i = 0; i < times; i++)
-        CHECK_CUDA(cuGraphLaunch(graph, ebb_stream_native(ebb_pool_stream(pool))));
-}
 
 TEST(launches_are_replayed_with_their_arguments) {
     EBB_SCOPE_ON(s, any_pool());
@@ -123,17 +103,37 @@ TEST(fused_reductions_are_replayed_to_the_same_bits) {
     CHECK(all_equal(b, 0) && !all_equal(direct.x, 0));
 }
 
-TEST(replay_repeats_its_random_numbers) {
+TEST(first_replay_draws_as_a_direct_call_does_and_later_ones_draw_new_numbers) {
+    enum {
+        COUNT = 1000,
+        REPLAYS = 3
+    };
+    static int64_t drawn[1 + REPLAYS][2 * COUNT];
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array x = ebb_rand(s, EBB_F64, 1);
-    double before = ebb_item(x);
-    begin_capture(s.pool);
-    CHECK_OK(ebb_fill_rand(x));
-    CUgraphExec graph = end_capture(s.pool);
-    replay(graph, s.pool, 1);
-    double first = ebb_item(x);
-    replay(graph, s.pool, 1);
-    CHECK(first != before && ebb_item(x) == first);
+    ebb_array x = ebb_zeros(s, EBB_I64, 2, COUNT);
+    ebb_array with_gaps = ebb_transpose(ebb_reshape(ebb_select(x, 0, 1), 10, COUNT / 10));
+    CUgraphExec graph = NULL;
+    for (int is_captured = 0; is_captured < 2; is_captured++) {
+        ebb_seed(5);
+        if (is_captured)
+            begin_capture(s.pool);
+        CHECK_OK(ebb_fill_randint(ebb_select(x, 0, 0), 0, INT64_MAX));
+        CHECK_OK(ebb_fill_randint(with_gaps, 0, INT64_MAX));
+        if (is_captured)
+            graph = end_capture(s.pool);
+        else
+            CHECK_OK(ebb_download(drawn[0], x));
+    }
+    for (int i = 1; i <= REPLAYS; i++) {
+        replay(graph, s.pool, 1);
+        CHECK_OK(ebb_download(drawn[i], x));
+    }
+    CHECK(memcmp(drawn[0], drawn[1], sizeof drawn[0]) == 0);
+    const int64_t *all = drawn[1];
+    for (int i = 0; i < REPLAYS * 2 * COUNT; i++)
+        for (int j = 0; j < i; j++)
+            CHECK(all[i] != all[j]);
+    CHECK_CUDA(cuGraphExecDestroy(graph));
 }
 
 TEST(workspace_of_a_graph_outlasts_growth_and_trims) {
