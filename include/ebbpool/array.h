@@ -127,7 +127,7 @@ EBB_INTERNAL_API ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory
                                                   ebb_dtype dtype, int rank, const int64_t *dims);
 
 /** Ends a created array, given it or any view of it, from any thread. On CUDA it waits for the
- *  stream, unless the array is cached. The null array is ignored. */
+ *  stream, unless the array is cached or the stream is capturing a graph. The null array is ignored. */
 EBB_INTERNAL_API ebb_status ebb_array_destroy(ebb_array array);
 
 /* Internals. */

@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 #define EBB_VERSION_MAJOR 0
-#define EBB_VERSION_MINOR 1
+#define EBB_VERSION_MINOR 2
 #define EBB_VERSION_PATCH 0
 
 /** The headers' version as one number, which grows with each release. */
@@ -85,7 +85,7 @@ EBB_INTERNAL_API const char *ebb_last_error(void);
 /** The status that goes with ebb_last_error, for calls that return a pointer or an array. */
 EBB_INTERNAL_API ebb_status ebb_last_status(void);
 
-/** May return, longjmp or throw (which rewinds only in C built with -fexceptions). If it returns,
+/** May return, longjmp or throw. If it returns,
  *  the call that failed gives NULL, NaN, or a null array or scope, which later calls refuse. */
 typedef void ebb_error_handler(ebb_status status, const char *message, void *context);
 

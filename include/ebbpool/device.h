@@ -87,7 +87,8 @@ EBB_INTERNAL_API ebb_stream *ebb_stream_borrow(const char *device, void *native)
 /** Gives up a created or borrowed stream. It ends with the last pool or array that uses it. */
 EBB_INTERNAL_API ebb_status ebb_stream_destroy(ebb_stream *stream);
 
-/** Waits for all queued work. Returns, and clears, the first failure since the last wait. */
+/** Waits for all queued work. Returns, and clears, the first failure since the last wait. One that
+ *  no wait returns is printed when the stream or the process ends. */
 EBB_INTERNAL_API ebb_status ebb_stream_wait(ebb_stream *stream);
 
 /** Forgets a failure that the caller has handled, so that the next wait does not repeat it. */

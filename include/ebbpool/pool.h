@@ -10,8 +10,8 @@
 
 typedef struct ebb_pool ebb_pool;
 
-/** This thread's pool on a device, made on first use and freed when the thread exits. NULL on
- *  failure. */
+/** This thread's pool on a device, made on first use and freed when the thread exits. No other
+ *  thread may open, use or close its scopes. NULL on failure. */
 EBB_INTERNAL_API ebb_pool *ebb_local_pool(const char *device);
 
 /** A pool with a stream of its own, which may move between threads. NULL on failure. */
@@ -53,7 +53,8 @@ EBB_INTERNAL_API ebb_status ebb_pool_set_idle_bytes(ebb_pool *pool, size_t bytes
 /** Fails while the pool holds memory. It has no effect on other devices than the CPU. */
 EBB_INTERNAL_API ebb_status ebb_pool_set_huge_pages(ebb_pool *pool, ebb_huge_pages choice);
 
-/** Until it is thawed, the pool neither obtains nor gives back memory, so addresses stay valid. */
+/** Until it is thawed, the pool neither obtains nor gives back memory, so addresses stay valid.
+ *  The one exception is memory in place of some that a CUDA graph keeps. */
 EBB_INTERNAL_API ebb_status ebb_pool_freeze(ebb_pool *pool);
 EBB_INTERNAL_API ebb_status ebb_pool_thaw(ebb_pool *pool);
 
