@@ -39,7 +39,9 @@ typedef struct _cl_kernel *ocl_kernel;
     X(CL_DEVICE_SINGLE_FP_CONFIG, 0x101B)                                                          \
     X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F)                                                           \
     X(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023)                                                            \
+    X(CL_DEVICE_AVAILABLE, 0x1027)                                                                 \
     X(CL_DEVICE_NAME, 0x102B)                                                                      \
+    X(CL_DEVICE_VERSION, 0x102F)                                                                   \
     X(CL_DEVICE_DOUBLE_FP_CONFIG, 0x1032)                                                          \
     X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128)                                                    \
     X(CL_CONTEXT_PLATFORM, 0x1084)                                                                 \
@@ -108,6 +110,8 @@ typedef struct _cl_kernel *ocl_kernel;
     X(int, clEnqueueMarkerWithWaitList, ocl_queue, OCL_EVENTS)                                     \
     X(int, clEnqueueBarrierWithWaitList, ocl_queue, OCL_EVENTS)                                    \
     X(int, clGetEventInfo, ocl_event, OCL_INFO)                                                    \
+    X(int, clWaitForEvents, uint32_t, const ocl_event *)                                           \
+    X(int, clRetainEvent, ocl_event)                                                               \
     X(int, clReleaseEvent, ocl_event)
 
 #define EBB_OPENCL_ENUMERATOR(name, value) EBB_##name = (value),

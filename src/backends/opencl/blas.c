@@ -2,6 +2,7 @@
  * should drop, and it takes no scalar from the device. */
 #include "backends/backend_blas.h"
 #include "backends/opencl/clblast.h"
+#include "backends/opencl/commands.h"
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
@@ -81,15 +82,17 @@ static ebb_status clblast_run(const ebb_queue *queue, void *handle, const ebb_bl
     ebb_opencl_domain *domain = queue->domain;
     size_t size = BY_TYPE(SIZE); /* NOLINT(bugprone-branch-clone) */
     ocl_buffer scratch = call->scratch ? call->scratch->handle : NULL;
+    ocl_event last = NULL; /* CLBlast gives the event of its last kernel only. */
 #define GEMM(letter, T)                                                                       \
     clblast.CLBlast##letter##gemmWithTempBuffer(SHAPE, *(const T *)call->alpha, MATRIX(a),    \
                                                 MATRIX(b), *(const T *)call->beta, MATRIX(c), \
-                                                &native, NULL, scratch)
+                                                &native, &last, scratch)
     pthread_mutex_lock(&lock);
     domain->clear_blas = clear_programs;
     int result = BY_TYPE(GEMM);
     pthread_mutex_unlock(&lock);
-    return ebb_opencl_check(result, "CLBlast's gemm");
+    *ebb_opencl_begin_command(queue) = last;
+    return ebb_opencl_check(ebb_opencl_end_command(queue, result), "CLBlast's gemm");
 }
 
 const ebb_blas ebb_opencl_blas = {

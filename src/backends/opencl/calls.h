@@ -12,7 +12,6 @@ ebb_status ebb_opencl_check(int result, const char *call);
 #define CALL(function, ...) ebb_opencl_check(ebb_cl.function(__VA_ARGS__), #function)
 #define ASK(function, object, what, answer) \
     CALL(function, object, what, sizeof(answer), &(answer), NULL)
-#define NO_EVENTS 0, NULL, NULL
 
 ebb_status ebb_opencl_copy(const ebb_queue *queue, const ebb_transfer *transfer);
 

@@ -1,4 +1,5 @@
 /* Building and launching kernels. */
+#include "backends/opencl/commands.h"
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 
@@ -131,14 +132,14 @@ ebb_status ebb_opencl_compile(const ebb_queue *queue, const char *source,
     return EBB_OK;
 }
 
-static ebb_status enqueue(ocl_queue queue, ocl_kernel kernel, const ebb_grid *grid) {
+static ebb_status enqueue(const ebb_queue *queue, ocl_kernel kernel, const ebb_grid *grid) {
     EBB_TRY(CALL(clSetKernelArg, kernel, 0, grid->block_size, grid->block));
     for (uint32_t i = 0; i < grid->buffer_count; i++)
         EBB_TRY(CALL(clSetKernelArg, kernel, 1 + i, sizeof(ocl_buffer), &grid->buffers[i]));
     size_t items[3];
     for (int side = 0; side < 3; side++)
         items[side] = grid->groups[side] * grid->group[side];
-    return CALL(clEnqueueNDRangeKernel, queue, kernel, 3, NULL, items, grid->group, NO_EVENTS);
+    return ENQUEUE(clEnqueueNDRangeKernel, queue, kernel, 3, NULL, items, grid->group);
 }
 
 ebb_status ebb_opencl_launch(const ebb_queue *queue, const ebb_grid *grid) {
@@ -147,7 +148,7 @@ ebb_status ebb_opencl_launch(const ebb_queue *queue, const ebb_grid *grid) {
     pthread_mutex_lock(&code->lock);
     ebb_status status = wanted->kernel ? EBB_OK : make_kernels(code, ebb_opencl_context_of(queue));
     if (status == EBB_OK)
-        status = enqueue(queue->native, wanted->kernel, grid);
+        status = enqueue(queue, wanted->kernel, grid);
     pthread_mutex_unlock(&code->lock);
     return status;
 }

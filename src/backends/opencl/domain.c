@@ -48,6 +48,7 @@ void ebb_opencl_leave_domain(ebb_opencl_domain *domain) {
         clear_blas = domain->clear_blas;
         domain->clear_blas = NULL;
         domain->context = NULL;
+        domain->first_failure = 0;
     }
     pthread_mutex_unlock(&lock);
     /* Outside the lock, because it waits for any thread for which CLBlast is compiling. */

@@ -14,6 +14,7 @@ typedef struct ebb_opencl_domain {
     struct ebb_opencl_domain *next;
     ocl_context context; /* NULL while the record is spare. */
     size_t users;
+    _Atomic int first_failure; /* The error of a command that failed in the context, or 0. */
     _Atomic(struct ebb_opencl_program *) programs;
     /* Set once CLBlast has been called in the context. Makes it release what it built there. */
     void (*clear_blas)(void);

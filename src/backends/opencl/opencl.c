@@ -1,5 +1,6 @@
 /* OpenCL 1.2 devices. Each has one context of ours; a borrowed queue brings its own. */
 #include "backends/dialects.h"
+#include "backends/opencl/commands.h"
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
@@ -7,6 +8,7 @@
 #include "base/text.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #define MAX_PLATFORMS 16
 #define MAX_DEVICES 64
@@ -15,7 +17,7 @@ typedef struct {
     ocl_platform platform;
     ocl_device id;
     bool is_gpu;
-    size_t memory_bytes;
+    ebb_device_facts facts;
     _Atomic(ocl_context) context;
     /* Drivers grant buffers that do not fit, and fail later. So we keep count. */
     atomic_size_t held_bytes;
@@ -36,53 +38,6 @@ ebb_status ebb_opencl_check(int result, const char *call) {
 static ebb_status check_allocation(int result, const char *call) {
     return ebb_opencl_check(
         result == EBB_CL_OUT_OF_RESOURCES ? EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE : result, call);
-}
-
-static ebb_status add_devices(ocl_platform platform, uint64_t type, int *count) {
-    ocl_device ids[MAX_DEVICES];
-    uint32_t found;
-    int result = ebb_cl.clGetDeviceIDs(platform, type, MAX_DEVICES, ids, &found);
-    if (result == EBB_CL_DEVICE_NOT_FOUND)
-        return EBB_OK;
-    EBB_TRY(ebb_opencl_check(result, "clGetDeviceIDs"));
-    for (uint32_t i = 0; i < found && *count < MAX_DEVICES; i++) {
-        device_state *device = &devices[(*count)++];
-        device->platform = platform;
-        device->id = ids[i];
-        device->is_gpu = type == EBB_CL_DEVICE_TYPE_GPU;
-    }
-    return EBB_OK;
-}
-
-static ebb_status opencl_open(int *device_count) {
-#define SYMBOL(type, name, ...) {#name, &ebb_cl.name},
-    static const ebb_symbol symbols[] = {EBB_OPENCL_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const files[] = {"libOpenCL.so.1", "libOpenCL.so",
-                                        "/System/Library/Frameworks/OpenCL.framework/OpenCL", NULL};
-    EBB_TRY(ebb_load_library(files, symbols, "Install an OpenCL driver (Debian: pocl-opencl-icd)"));
-
-    ocl_platform platforms[MAX_PLATFORMS];
-    uint32_t platform_count = 0;
-    int result = ebb_cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
-    if (result != EBB_CL_PLATFORM_NOT_FOUND_KHR)
-        EBB_TRY(ebb_opencl_check(result, "clGetPlatformIDs"));
-    if (platform_count == 0)
-        return ebb_fail(
-            EBB_ERROR_UNAVAILABLE,
-            "the loader found no OpenCL platform. Install a driver (Debian: pocl-opencl-icd)");
-
-    /* One broken platform must not hide the devices of the others. */
-    const uint64_t types[] = {EBB_CL_DEVICE_TYPE_GPU,
-                              EBB_CL_DEVICE_TYPE_ACCELERATOR | EBB_CL_DEVICE_TYPE_CPU};
-    bool some_failed = false;
-    *device_count = 0;
-    for (size_t type = 0; type < EBB_COUNT_OF(types); type++)
-        for (size_t i = 0; i < ebb_smaller(platform_count, MAX_PLATFORMS); i++)
-            some_failed |= add_devices(platforms[i], types[type], device_count) != EBB_OK;
-    if (*device_count == 0)
-        return ebb_fail(EBB_ERROR_UNAVAILABLE, "%s",
-                        some_failed ? ebb_last_error() : "no OpenCL platform has a device");
-    return EBB_OK;
 }
 
 static ebb_status describe_kernels(const device_state *device, ebb_device_facts *facts) {
@@ -107,17 +62,31 @@ static ebb_status describe_kernels(const device_state *device, ebb_device_facts 
     return EBB_OK;
 }
 
-static ebb_status opencl_describe(int number, ebb_device_facts *facts) {
-    device_state *device = &devices[number];
+/* The loader would pass a call of OpenCL 1.2 to an older driver, and crash there. */
+static ebb_status check_usable(ocl_device id, const char *name) {
+    char version[1024];
+    uint32_t is_available;
+    EBB_TRY(ASK(clGetDeviceInfo, id, EBB_CL_DEVICE_VERSION, version));
+    EBB_TRY(ASK(clGetDeviceInfo, id, EBB_CL_DEVICE_AVAILABLE, is_available));
+    if (strncmp(version, "OpenCL 1.0", 10) == 0 || strncmp(version, "OpenCL 1.1", 10) == 0)
+        return ebb_fail(EBB_ERROR_UNAVAILABLE,
+                        "%s has only %.10s. Install a driver for OpenCL 1.2 or later", name,
+                        version);
+    if (!is_available)
+        return ebb_fail(EBB_ERROR_UNAVAILABLE, "the driver says that %s is not available", name);
+    return EBB_OK;
+}
+
+static ebb_status describe(const device_state *device, ebb_device_facts *facts) {
     char name[1024];
     uint32_t alignment_bits;
     EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_NAME, name));
-    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_GLOBAL_MEM_SIZE, device->memory_bytes));
+    EBB_TRY(check_usable(device->id, name));
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_GLOBAL_MEM_SIZE, facts->memory_bytes));
     EBB_TRY(
         ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_MEM_ALLOC_SIZE, facts->largest_block));
     EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits));
     snprintf(facts->model, sizeof facts->model, "%.*s", (int)sizeof facts->model - 1, name);
-    facts->memory_bytes = device->memory_bytes;
     facts->alignment = ebb_larger(256, alignment_bits / 8);
     facts->memories = 1 << EBB_MEMORY_DEVICE;
     facts->is_gpu = device->is_gpu;
@@ -125,6 +94,64 @@ static ebb_status opencl_describe(int number, ebb_device_facts *facts) {
     /* PoCL fills and copies on one core (`make bench ONLY=opencl-operations`). */
     facts->most_driver_bytes = device->is_gpu ? 0 : 256 * EBB_KIB;
     return describe_kernels(device, facts);
+}
+
+/* Adds those that can be used, and fails if any cannot. */
+static ebb_status add_devices(ocl_platform platform, uint64_t type, int *count) {
+    ocl_device ids[MAX_DEVICES];
+    uint32_t found;
+    int result = ebb_cl.clGetDeviceIDs(platform, type, MAX_DEVICES, ids, &found);
+    if (result == EBB_CL_DEVICE_NOT_FOUND)
+        return EBB_OK;
+    EBB_TRY(ebb_opencl_check(result, "clGetDeviceIDs"));
+    ebb_status status = EBB_OK;
+    for (size_t i = 0; i < ebb_smaller(found, MAX_DEVICES) && *count < MAX_DEVICES; i++) {
+        device_state *device = &devices[*count];
+        device->platform = platform;
+        device->id = ids[i];
+        device->is_gpu = type == EBB_CL_DEVICE_TYPE_GPU;
+        if (describe(device, &device->facts) == EBB_OK)
+            ++*count;
+        else
+            status = EBB_ERROR_UNAVAILABLE;
+    }
+    return status;
+}
+
+static ebb_status opencl_open(int *device_count) {
+#define SYMBOL(type, name, ...) {#name, &ebb_cl.name},
+    static const ebb_symbol symbols[] = {EBB_OPENCL_FUNCTIONS(SYMBOL){NULL, NULL}};
+    static const char *const files[] = {"libOpenCL.so.1", "libOpenCL.so",
+                                        "/System/Library/Frameworks/OpenCL.framework/OpenCL", NULL};
+    EBB_TRY(ebb_load_library(files, symbols, "Install an OpenCL driver (Debian: pocl-opencl-icd)"));
+
+    ocl_platform platforms[MAX_PLATFORMS];
+    uint32_t platform_count = 0;
+    int result = ebb_cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
+    if (result != EBB_CL_PLATFORM_NOT_FOUND_KHR)
+        EBB_TRY(ebb_opencl_check(result, "clGetPlatformIDs"));
+    if (platform_count == 0)
+        return ebb_fail(
+            EBB_ERROR_UNAVAILABLE,
+            "the loader found no OpenCL platform. Install a driver (Debian: pocl-opencl-icd)");
+
+    /* One broken platform or device must not hide the others. */
+    const uint64_t types[] = {EBB_CL_DEVICE_TYPE_GPU,
+                              EBB_CL_DEVICE_TYPE_ACCELERATOR | EBB_CL_DEVICE_TYPE_CPU};
+    bool some_failed = false;
+    *device_count = 0;
+    for (size_t type = 0; type < EBB_COUNT_OF(types); type++)
+        for (size_t i = 0; i < ebb_smaller(platform_count, MAX_PLATFORMS); i++)
+            some_failed |= add_devices(platforms[i], types[type], device_count) != EBB_OK;
+    if (*device_count == 0)
+        return ebb_fail(EBB_ERROR_UNAVAILABLE, "%s",
+                        some_failed ? ebb_last_error() : "no OpenCL platform has a device");
+    return EBB_OK;
+}
+
+static ebb_status opencl_describe(int number, ebb_device_facts *facts) {
+    *facts = devices[number].facts;
+    return EBB_OK;
 }
 
 static ebb_status create_context(device_state *device) {
@@ -170,25 +197,30 @@ static ebb_status create_queue(ebb_queue *queue, void **context) {
     return ebb_opencl_check(result, "clCreateCommandQueue");
 }
 
+static ebb_status start_in_domain(ebb_queue *queue, ocl_context context) {
+    ebb_opencl_domain *domain;
+    EBB_TRY(ebb_opencl_enter_domain(context, &domain));
+    queue->domain = domain;
+    ebb_status status = ebb_opencl_start_watching(queue);
+    if (status != EBB_OK)
+        ebb_opencl_leave_domain(domain);
+    return status;
+}
+
 static ebb_status opencl_open_queue(ebb_queue *queue) {
     void *context;
     EBB_TRY(queue->borrowed ? adopt_queue(queue, &context) : create_queue(queue, &context));
-    ebb_opencl_domain *domain;
-    ebb_status status = ebb_opencl_enter_domain(context, &domain);
+    ebb_status status = start_in_domain(queue, context);
     if (status != EBB_OK)
         ebb_cl.clReleaseCommandQueue(queue->native);
-    queue->domain = domain;
     return status;
 }
 
 /* The queue goes last, because it may hold the last reference to its context. */
 static void opencl_close_queue(const ebb_queue *queue) {
+    ebb_opencl_stop_watching(queue);
     ebb_opencl_leave_domain(queue->domain);
     ebb_cl.clReleaseCommandQueue(queue->native);
-}
-
-static ebb_status opencl_finish(const ebb_queue *queue) {
-    return CALL(clFinish, queue->native);
 }
 
 static ebb_status create_buffer(const ebb_queue *queue, ebb_block *block) {
@@ -197,8 +229,8 @@ static ebb_status create_buffer(const ebb_queue *queue, ebb_block *block) {
                                               block->size, NULL, &result);
     EBB_TRY(check_allocation(result, "clCreateBuffer"));
     /* Memory is found at a buffer's first use. Make that now, while a failure can be handled. */
-    result = ebb_cl.clEnqueueMigrateMemObjects(
-        queue->native, 1, &buffer, EBB_CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS);
+    result = TRY_TO_ENQUEUE(clEnqueueMigrateMemObjects, queue, 1, &buffer,
+                            EBB_CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
     ebb_status status = check_allocation(result, "clEnqueueMigrateMemObjects");
     if (status != EBB_OK)
         ebb_cl.clReleaseMemObject(buffer);
@@ -210,10 +242,11 @@ static ebb_status opencl_allocate(const ebb_queue *queue, ebb_block *block) {
     device_state *device = &devices[queue->device];
     size_t held = atomic_fetch_add(&device->held_bytes, block->size);
     ebb_status status =
-        held + block->size <= device->memory_bytes
+        held + block->size <= device->facts.memory_bytes
             ? create_buffer(queue, block)
             : ebb_fail(EBB_ERROR_MEMORY, "the device is out of memory: it has %s, and %s is held",
-                       ebb_bytes_text(device->memory_bytes).chars, ebb_bytes_text(held).chars);
+                       ebb_bytes_text(device->facts.memory_bytes).chars,
+                       ebb_bytes_text(held).chars);
     if (status != EBB_OK)
         device->held_bytes -= block->size;
     return status;
@@ -247,36 +280,7 @@ static ebb_status opencl_inspect(const ebb_queue *queue, ebb_block *block, size_
 
 static ebb_status opencl_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
                               size_t bytes, const void *pattern, size_t pattern_size) {
-    return CALL(clEnqueueFillBuffer, queue->native, block->handle, pattern, pattern_size, offset,
-                bytes, NO_EVENTS);
-}
-
-static void opencl_drop_event(const ebb_queue *queue, void *event) {
-    (void)queue;
-    ebb_cl.clReleaseEvent(event);
-}
-
-static ebb_status opencl_record(const ebb_queue *queue, void **event) {
-    ocl_event marker;
-    EBB_TRY(CALL(clEnqueueMarkerWithWaitList, queue->native, 0, NULL, &marker));
-    if (*event)
-        opencl_drop_event(queue, *event);
-    *event = marker;
-    /* Whoever waits for the marker would wait for ever if it were never submitted. */
-    return CALL(clFlush, queue->native);
-}
-
-static ebb_status opencl_await(const ebb_queue *queue, void *event) {
-    ocl_event marker = event;
-    return CALL(clEnqueueBarrierWithWaitList, queue->native, 1, &marker, NULL);
-}
-
-static ebb_status opencl_query(const ebb_queue *queue, void *event, bool *done) {
-    (void)queue;
-    int state;
-    EBB_TRY(ASK(clGetEventInfo, event, EBB_CL_EVENT_COMMAND_EXECUTION_STATUS, state));
-    *done = state == EBB_CL_COMPLETE;
-    return state < 0 ? ebb_opencl_check(state, "a queued command") : EBB_OK;
+    return ENQUEUE(clEnqueueFillBuffer, queue, block->handle, pattern, pattern_size, offset, bytes);
 }
 
 const ebb_backend ebb_opencl_backend = {
@@ -287,16 +291,16 @@ const ebb_backend ebb_opencl_backend = {
     .describe = opencl_describe,
     .open_queue = opencl_open_queue,
     .close_queue = opencl_close_queue,
-    .finish = opencl_finish,
+    .finish = ebb_opencl_finish,
     .allocate = opencl_allocate,
     .release = opencl_release,
     .inspect = opencl_inspect,
     .copy = ebb_opencl_copy,
     .fill = opencl_fill,
-    .record = opencl_record,
-    .await = opencl_await,
-    .query = opencl_query,
-    .drop_event = opencl_drop_event,
+    .record = ebb_opencl_record,
+    .await = ebb_opencl_await,
+    .query = ebb_opencl_query,
+    .drop_event = ebb_opencl_drop_event,
     .dialect = &ebb_opencl_dialect,
     .compile = ebb_opencl_compile,
     .launch = ebb_opencl_launch,
