@@ -1,9 +1,9 @@
-/* Barriers, which extend an event's order to a whole queue.
+/* Barriers, which make an event's signal follow a whole queue.
  *
- * Apple promises only that a signal follows, and a wait precedes, the passes of its own command
- * buffer. But Metal does order the passes of a queue that use the same buffer. So beside each
- * signal and wait goes a pass that does nothing and claims to write every buffer in use. It
- * follows all earlier work on that memory, the user's own too, and precedes all later work. */
+ * Apple promises only that a signal follows the passes of its own command buffer. But Metal does
+ * order the passes of a queue that use the same buffer. So before each signal goes a pass that does
+ * nothing and claims to write every buffer in use. It follows all earlier work on that memory, the
+ * user's own too. */
 #include "backends/metal/metal.h"
 
 #include <pthread.h>

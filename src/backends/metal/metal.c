@@ -10,6 +10,7 @@ static struct {
     objc_id id;
     objc_id placeholder;
 } devices[EBB_METAL_MAX_DEVICES];
+static objc_id listener;
 
 static bool are_same(objc_id device, objc_id other) {
     return ASK(device, registry_id) == ASK(other, registry_id);
@@ -40,7 +41,14 @@ static ebb_status metal_open(int *device_count) {
         add_device(SEND(all, element, i), device_count);
     ASK(preferred, release);
     ASK(all, release);
-    return *device_count > 0 ? EBB_OK : ebb_fail(EBB_ERROR_UNAVAILABLE, "Metal sees no GPU");
+    if (*device_count == 0)
+        return ebb_fail(EBB_ERROR_UNAVAILABLE, "Metal sees no GPU");
+    listener = ASK(ASK(ebb_objc.listener_class, alloc), init);
+    return listener ? EBB_OK : ebb_fail(EBB_ERROR_DEVICE, "Metal would make no event listener");
+}
+
+objc_id ebb_metal_listener(void) {
+    return listener;
 }
 
 objc_id ebb_metal_placeholder(const ebb_queue *queue) {

@@ -14,6 +14,9 @@
 /* A buffer of the queue's device, for the slot of an array that has no memory. */
 objc_id ebb_metal_placeholder(const ebb_queue *queue);
 
+/* Runs the blocks that wait for events. */
+objc_id ebb_metal_listener(void);
+
 /* A value of an event that only one queue signals. */
 typedef struct {
     objc_id timeline;
@@ -48,7 +51,7 @@ void ebb_metal_remove_from_barriers(const ebb_queue *queue, objc_id buffer);
 ebb_status ebb_metal_add_wrapped_to_barriers(const ebb_queue *queue, objc_id buffer);
 
 /* Adds a barrier to a batch's open compute encoder. If the batch fails, the host sets the signal
- * that was to follow the barrier. That is all zeros if there is none. */
+ * that was to follow the barrier. */
 ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_id encoder,
                                     ebb_metal_mark signal);
 

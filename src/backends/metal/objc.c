@@ -34,7 +34,9 @@ ebb_status ebb_objc_load(void) {
     ebb_objc.pool_class = find_class("NSAutoreleasePool");
     ebb_objc.string_class = find_class("NSString");
     ebb_objc.options_class = find_class("MTLCompileOptions");
-    if (ebb_objc.pool_class && ebb_objc.string_class && ebb_objc.options_class)
+    ebb_objc.listener_class = find_class("MTLSharedEventListener");
+    if (ebb_objc.pool_class && ebb_objc.string_class && ebb_objc.options_class &&
+        ebb_objc.listener_class)
         return EBB_OK;
     return ebb_fail(EBB_ERROR_UNAVAILABLE, "the system's frameworks lack a class. Update macOS");
 }

@@ -21,8 +21,8 @@ typedef struct {
     size_t location, length;
 } ns_range;
 
-/* A block that takes one object and captures one pointer, as clang's ABI for blocks lays it out.
- * Whoever keeps it makes a copy. */
+/* A block that reads one argument, an object, and captures one pointer, as clang's ABI for blocks
+ * lays it out. Whoever keeps it makes a copy. */
 typedef struct objc_block {
     void *block_class;
     int flags;
@@ -86,14 +86,15 @@ enum {
     X(size_t, max_group_items, "maxTotalThreadsPerThreadgroup", SELF)                              \
     X(uint64_t, signalled, "signaledValue", SELF)                                                  \
     X(void, set_signalled, "setSignaledValue:", SELF, uint64_t)                                    \
+    X(void, notify, "notifyListener:atValue:block:", SELF, objc_id, uint64_t, const objc_block *)  \
     X(objc_id, device, "device", SELF)                                                             \
     X(objc_id, command_buffer, "commandBuffer", SELF)                                              \
     /* A command buffer. */                                                                        \
     X(objc_id, compute_encoder, "computeCommandEncoder", SELF)                                     \
     X(objc_id, blit_encoder, "blitCommandEncoder", SELF)                                           \
     X(void, signal, "encodeSignalEvent:value:", SELF, objc_id, uint64_t)                           \
-    X(void, await, "encodeWaitForEvent:value:", SELF, objc_id, uint64_t)                           \
     X(void, on_completion, "addCompletedHandler:", SELF, const objc_block *)                       \
+    X(void, enqueue, "enqueue", SELF)                                                              \
     X(void, commit, "commit", SELF)                                                                \
     X(void, wait, "waitUntilCompleted", SELF)                                                      \
     X(size_t, status, "status", SELF)                                                              \
@@ -125,6 +126,7 @@ typedef struct {
     objc_id pool_class;
     objc_id string_class;
     objc_id options_class;
+    objc_id listener_class;
     struct {
         EBB_SELECTORS(SELECTOR_FIELD)
     } selectors;

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* A queue allows 64, and then blocks. This leaves room for its other users. */
+/* A queue allows 64, and then blocks. This leaves room for gates, and for its other users. */
 #define MAX_UNFINISHED 32
 
 typedef struct batcher {
@@ -162,18 +162,14 @@ void *ebb_metal_expose(const ebb_queue *queue) {
     return queue->native;
 }
 
-/* A barrier holds on to every buffer, so the caller commits it at once. */
-static ebb_status add_barrier(batcher *self, ebb_metal_mark signal) {
-    EBB_TRY(open_encoder(self, false));
-    EBB_TRY(ebb_metal_encode_barrier(&self->queue, self->batch, self->encoder, signal));
-    end_encoder(self);
-    return EBB_OK;
-}
-
+/* The barrier holds on to every buffer, so it is committed at once. */
 static ebb_status commit_signal(batcher *self) {
     if (!self->timeline && !(self->timeline = ASK(self->queue.domain, new_event)))
         return ebb_fail(EBB_ERROR_DEVICE, "Metal would make no event");
-    EBB_TRY(add_barrier(self, (ebb_metal_mark){self->timeline, self->last_signal + 1}));
+    EBB_TRY(open_encoder(self, false));
+    EBB_TRY(ebb_metal_encode_barrier(&self->queue, self->batch, self->encoder,
+                                     (ebb_metal_mark){self->timeline, self->last_signal + 1}));
+    end_encoder(self);
     SEND(self->batch, signal, self->timeline, ++self->last_signal);
     commit(self);
     return EBB_OK;
@@ -261,16 +257,31 @@ ebb_status ebb_metal_record(const ebb_queue *queue, void **event) {
     return EBB_OK;
 }
 
+/* Runs on a thread of Metal's. */
+static void open_gate(const objc_block *handler, objc_id timeline) {
+    ASK(handler->captured, commit);
+    ASK(handler->captured, release);
+    ASK(timeline, release);
+}
+
+/* A command buffer that waits for an event on the GPU counts against the watchdog, and fails if the
+ * other queue has seconds of work to do first. So a *gate* holds this queue's place instead: an
+ * empty command buffer that is committed only at the signal. Nothing behind it starts until then.
+ */
 ebb_status ebb_metal_await(const ebb_queue *queue, void *event) {
     const ebb_metal_mark *awaited = event;
     ENTER(queue);
-    EBB_TRY(open_batch(self));
-    end_encoder(self);
-    SEND(self->batch, await, awaited->timeline, awaited->value);
     self->has_followed = true;
-    ebb_status status = add_barrier(self, (ebb_metal_mark){0});
     commit(self);
-    return status;
+    EBB_TRY(open_batch(self)); /* It goes behind the gate, so a wait for this queue covers that. */
+    objc_id gate = ASK(ASK(queue->native, command_buffer), retain);
+    if (!gate)
+        return ebb_fail(EBB_ERROR_DEVICE, "Metal would make no command buffer");
+    ASK(gate, enqueue);
+    objc_block handler = ebb_objc_block(open_gate, gate);
+    SEND(ASK(awaited->timeline, retain), notify, ebb_metal_listener(), awaited->value, &handler);
+    add_weight(self, 0);
+    return EBB_OK;
 }
 
 ebb_status ebb_metal_query(const ebb_queue *queue, void *event, bool *done) {

@@ -58,3 +58,20 @@ TEST(command_buffer_that_fails_before_its_signal_stalls_no_follower) {
     CHECK_RAISES(ebb_item(copy), EBB_ERROR_DEVICE, "a simulated fault");
     CHECK_FAILS(ebb_stream_wait(ebb_array_stream(source)), EBB_ERROR_DEVICE, "a simulated fault");
 }
+
+/* The simulator's watchdog fails any command buffer that has to wait for an event. */
+TEST(streams_far_behind_each_other_trip_no_watchdog_and_the_host_does_not_wait) {
+    EBB_SCOPE_ON(leader, pool_in(EBB_MODE_FAST));
+    EBB_SCOPE_ON(follower, pool_in(EBB_MODE_FAST));
+    ebb_array count = ebb_zeros(leader, EBB_F32);
+    ebb_array one = ebb_ones(leader, EBB_F32);
+    ebb_array seen = ebb_zeros(follower, EBB_F32, 200);
+    uint64_t waits_before = sim_count.waits;
+    for (int i = 0; i < 200; i++) {
+        CHECK(ebb_add(count, count, one) == EBB_OK &&
+              ebb_copy(ebb_select(seen, 0, i), count) == EBB_OK);
+        CHECK(i >= 8 || sim_count.waits == waits_before);
+    }
+    for (int i = 0; i < 200; i++)
+        CHECK_EQUAL(ebb_item(ebb_select(seen, 0, i)), i + 1);
+}

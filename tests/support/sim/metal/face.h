@@ -127,11 +127,13 @@ typedef struct command_buffer {
     encoder *open;
     step *first, *last;
     unsigned status;
-    long fault; /* The code that it will fail with. */
+    long fault_of_work; /* The control `command_fault`, as it was at the commit. */
+    long fault;         /* The code that it will fail with. */
     gpu_mark end;
-    struct command_buffer *next; /* Among those that are committed and unfinished. */
+    struct command_buffer *next; /* In its queue's line, and then among those that are running. */
 } command_buffer;
 
+extern const kind listener_kind;
 method new_queue, new_event;
 
 /* These last until the command buffer has finished. */

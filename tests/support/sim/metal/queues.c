@@ -2,17 +2,24 @@
  *
  * It gives only the order that Apple's pages promise. An event's signal or wait is ordered against
  * the passes of its own command buffer. Two command buffers of a queue are ordered only where their
- * passes use the same buffer. So each command buffer runs on a simulated stream of its own. */
+ * passes use the same buffer. So each command buffer runs on a simulated stream of its own.
+ *
+ * A command buffer is scheduled once it and all that were enqueued before it have been committed.
+ * Work here may be put off for any length of time, so the watchdog fails every scheduled command
+ * buffer that has to wait for an event. */
 #include "sim/metal/face.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_UNFINISHED 64
+#define TIMEOUT_ERROR 2
 
 enum {
     NOT_ENQUEUED = 0,
+    ENQUEUED = 1,
     COMMITTED = 2,
+    SCHEDULED = 3,
     COMPLETED = 4,
     FAILED = 5
 };
@@ -22,6 +29,7 @@ struct queue {
     int device;
     uint64_t number; /* Never used again, unlike its address. */
     int unfinished;
+    command_buffer *line; /* Those that are enqueued and not scheduled, oldest first. */
 };
 
 typedef struct signal {
@@ -42,7 +50,7 @@ typedef struct block {
     void *class;
     int flags;
     int reserved;
-    void (*invoke)(struct block *, command_buffer *);
+    void (*invoke)(struct block *, void *);
     const struct { unsigned long reserved, size; } * descriptor;
 } block;
 
@@ -66,30 +74,18 @@ struct step {
     gpu_work work;
 };
 
+/* A block, which follows this, that is to run when an event reaches a value. */
+typedef struct notification {
+    struct notification *next;
+    event *awaited; /* Not retained, since Apple does not promise that. */
+    uint64_t value;
+} notification;
+
+static const kind event_kind;
 static command_buffer *running;
+static notification *notifications; /* Oldest first. */
 
 static void run_to(gpu_mark mark);
-
-/* Runs until no committed command buffer is left that matches. */
-static void finish_each(bool (*matches)(const command_buffer *, const void *), const void *what) {
-    for (command_buffer *batch = running; batch;) {
-        if (matches(batch, what)) {
-            run_to(batch->end);
-            batch = running;
-        } else {
-            batch = batch->next;
-        }
-    }
-}
-
-static bool will_fail(const command_buffer *batch, const void *unused) {
-    (void)unused;
-    return batch->fault != 0;
-}
-
-static bool belongs_to(const command_buffer *batch, const void *owner) {
-    return batch->queue == owner;
-}
 
 METHOD(signalled_value, event) {
     while (self->pending && gpu_has_reached(self->pending->mark)) {
@@ -99,6 +95,44 @@ METHOD(signalled_value, event) {
         free(passed);
     }
     return self->reached;
+}
+
+static void notify_listeners(void) {
+    for (notification **link = &notifications, *due; (due = *link);) {
+        if (signalled_value(expect(due->awaited, &event_kind), NULL) < due->value) {
+            link = &due->next;
+            continue;
+        }
+        *link = due->next;
+        block *handler = (block *)(due + 1);
+        handler->invoke(handler, due->awaited);
+        free(due);
+        link = &notifications;
+    }
+}
+
+static const block *next_block(va_list *arguments) {
+    const block *given = NEXT(const block *);
+    if (given->class != _NSConcreteStackBlock || given->flags != 0)
+        gpu_forbid("only a block on the stack, with no helpers, is simulated");
+    return given;
+}
+
+const kind listener_kind = {"MTLSharedEventListener", sizeof(object),
+                            (const binding[]){{"init", initialise}, {0}}, NULL};
+
+METHOD(notify_listener, event) {
+    NEXT_OBJECT(listener_kind);
+    uint64_t value = NEXT(uint64_t);
+    const block *given = next_block(arguments);
+    notification **end = &notifications;
+    while (*end)
+        end = &(*end)->next;
+    *end = gpu_zeroed(sizeof **end + given->descriptor->size);
+    **end = (notification){NULL, self, value};
+    memcpy(*end + 1, given, given->descriptor->size);
+    notify_listeners();
+    return 0;
 }
 
 METHOD(set_signalled_value, event) {
@@ -117,11 +151,13 @@ static void dispose_event(void *self) {
     }
 }
 
-static const kind event_kind = {"MTLSharedEvent", sizeof(event),
-                                (const binding[]){{"signaledValue", signalled_value},
-                                                  {"setSignaledValue:", set_signalled_value},
-                                                  {0}},
-                                dispose_event};
+static const kind event_kind = {
+    "MTLSharedEvent", sizeof(event),
+    (const binding[]){{"signaledValue", signalled_value},
+                      {"setSignaledValue:", set_signalled_value},
+                      {"notifyListener:atValue:block:", notify_listener},
+                      {0}},
+    dispose_event};
 
 uintptr_t new_event(void *self, va_list *arguments) {
     (void)self, (void)arguments;
@@ -140,20 +176,25 @@ static void queue_signal(gpu_stream *stream, event *target, uint64_t value) {
     **end = (signal){value, gpu_mark_now(stream), NULL};
 }
 
-static void queue_wait(gpu_stream *stream, const event *awaited, uint64_t value) {
-    if (value > awaited->promised) /* A handler of work that fails may yet set the value. */
-        finish_each(will_fail, NULL);
-    if (value > awaited->promised)
-        gpu_forbid("the GPU would wait for a signal that has not been committed, or never comes");
+/* Only a listener's block can commit what holds up a queue's line. The oldest one's signal is
+ * behind no such command buffer. */
+static void run_to_a_notification(void) {
+    if (!notifications)
+        gpu_forbid("a command buffer that is enqueued, and never committed, holds up its queue");
+    const event *awaited = notifications->awaited;
     const signal *first = awaited->pending;
-    while (first && first->value < value)
+    while (first && first->value < notifications->value)
         first = first->next;
-    if (first && value > awaited->reached)
-        gpu_enqueue(stream, (gpu_work){.awaited = first->mark});
+    command_buffer *failing = running; /* Its handler may yet set the value. */
+    while (failing && !failing->fault)
+        failing = failing->next;
+    if (!first && !failing)
+        gpu_forbid("a listener waits for a signal that has not been committed, or never comes");
+    run_to(failing ? failing->end : first->mark);
 }
 
 static step *add_step(command_buffer *batch, size_t extra) {
-    if (batch->status != NOT_ENQUEUED)
+    if (batch->status >= COMMITTED)
         gpu_forbid("a command buffer was changed after its commit");
     step *added = gpu_zeroed(sizeof *added + extra);
     *(batch->first ? &batch->last->next : &batch->first) = added;
@@ -211,10 +252,11 @@ static void run_to(gpu_mark mark) {
         release(batch);
         slot = &running;
     }
+    notify_listeners();
 }
 
 static void check_no_encoder(const command_buffer *batch, const char *action) {
-    if (batch->open || batch->status != NOT_ENQUEUED)
+    if (batch->open || batch->status >= COMMITTED)
         gpu_forbid("%s, with an encoder open or after the commit", action);
 }
 
@@ -246,40 +288,64 @@ static void queue_pass(command_buffer *batch, gpu_stream *stream, const step *fi
         if (earlier && earlier->stream != stream && !gpu_has_reached(*earlier))
             gpu_enqueue(stream, (gpu_work){.awaited = *earlier});
     }
-    if (!(batch->fault = sim_control.command_fault))
+    if (!(batch->fault = batch->fault ? batch->fault : batch->fault_of_work))
         gpu_enqueue(stream, work->work);
     for (const step *each = first; each != work; each = each->next)
         if (each->used)
             *last_use_on(batch->queue, each->used) = gpu_mark_now(stream);
 }
 
-METHOD(commit, command_buffer) {
-    check_no_encoder(self, "a commit");
-    gpu_stream *stream = idle_stream(self->device);
+static void schedule(command_buffer *batch) {
+    gpu_stream *stream = idle_stream(batch->device);
     stream->is_taken = true;
-    const step *pass = self->first;
-    for (const step *next = self->first; next; next = next->next) {
+    const step *pass = batch->first;
+    for (const step *next = batch->first; next; next = next->next) {
         if (next->does == WORK) {
-            queue_pass(self, stream, pass, next);
+            queue_pass(batch, stream, pass, next);
             pass = next->next;
-        } else if (next->does == SIGNAL && !self->fault) {
+        } else if (next->does == SIGNAL && !batch->fault) {
             queue_signal(stream, next->kept, next->value);
-        } else if (next->does == WAIT && !self->fault) {
-            queue_wait(stream, next->kept, next->value);
+        } else if (next->does == WAIT && signalled_value(next->kept, NULL) < next->value) {
+            batch->fault = TIMEOUT_ERROR;
         }
     }
+    batch->status = SCHEDULED;
+    batch->end = gpu_mark_now(stream);
+    batch->next = running;
+    running = batch;
+}
+
+METHOD(enqueue, command_buffer) {
+    if (self->status != NOT_ENQUEUED)
+        gpu_forbid("a command buffer was enqueued twice");
+    command_buffer **end = &self->queue->line;
+    while (*end)
+        end = &(*end)->next;
+    *end = retain(self);
+    self->status = ENQUEUED;
+    return 0;
+}
+
+METHOD(commit, command_buffer) {
+    check_no_encoder(self, "a commit");
+    if (self->status == NOT_ENQUEUED)
+        enqueue(self, NULL);
     self->status = COMMITTED;
-    self->end = gpu_mark_now(stream);
-    self->next = running;
-    running = retain(self);
+    self->fault_of_work = sim_control.command_fault;
     sim_count.command_buffers++;
+    for (command_buffer *first; (first = self->queue->line) && first->status == COMMITTED;) {
+        self->queue->line = first->next;
+        schedule(first);
+    }
     return 0;
 }
 
 METHOD(wait_until_completed, command_buffer) {
-    if (self->status == NOT_ENQUEUED)
-        gpu_forbid("a wait for a command buffer that is not committed would never end");
-    sim_count.waits += self->status == COMMITTED;
+    if (self->status < COMMITTED)
+        gpu_forbid("a wait for a command buffer that is not committed may never end");
+    sim_count.waits += self->status < COMPLETED;
+    while (self->status == COMMITTED)
+        run_to_a_notification();
     run_to(self->end);
     return 0;
 }
@@ -311,9 +377,7 @@ METHOD(encode_wait, command_buffer) {
 }
 
 METHOD(add_completed_handler, command_buffer) {
-    const block *given = NEXT(const block *);
-    if (given->class != _NSConcreteStackBlock || given->flags != 0)
-        gpu_forbid("only a block on the stack, with no helpers, is simulated");
+    const block *given = next_block(arguments);
     step *added = add_step(self, given->descriptor->size);
     added->does = HANDLER;
     memcpy(added + 1, given, given->descriptor->size);
@@ -342,6 +406,7 @@ static const kind command_buffer_kind = {"MTLCommandBuffer", sizeof(command_buff
                                              {"encodeSignalEvent:value:", encode_signal},
                                              {"encodeWaitForEvent:value:", encode_wait},
                                              {"addCompletedHandler:", add_completed_handler},
+                                             {"enqueue", enqueue},
                                              {"commit", commit},
                                              {"waitUntilCompleted", wait_until_completed},
                                              {"status", status},
@@ -365,7 +430,16 @@ METHOD(device_of, queue) {
 
 /* Nobody can wait for this work any more, and a real GPU would get to it. */
 static void dispose_queue(void *self) {
-    finish_each(belongs_to, self);
+    while (((queue *)self)->line)
+        run_to_a_notification();
+    for (command_buffer *batch = running; batch;) {
+        if (batch->queue == self) {
+            run_to(batch->end);
+            batch = running;
+        } else {
+            batch = batch->next;
+        }
+    }
 }
 
 static const kind queue_kind = {

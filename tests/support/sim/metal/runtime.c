@@ -140,7 +140,8 @@ static method *find_method(const kind *of, const char *selector) {
 void *objc_getClass(const char *name) {
     static object classes[] = {{&pool_kind, 1, .is_class = true},
                                {&string_kind, 1, .is_class = true},
-                               {&options_kind, 1, .is_class = true}};
+                               {&options_kind, 1, .is_class = true},
+                               {&listener_kind, 1, .is_class = true}};
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
         if (strcmp(classes[i].is->name, name) == 0)
             return face_has_loaded(name[0] == 'N' ? "Foundation" : "Metal") ? &classes[i] : NULL;
