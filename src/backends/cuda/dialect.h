@@ -24,7 +24,19 @@ static inline void ebb_internal_barrier() {
 
 typedef unsigned ebb_internal_word32;
 typedef unsigned long long ebb_internal_word64;
-#define EBB_INTERNAL_ATOMIC_LOAD(space, bits, word) (*(volatile ebb_internal_word##bits *)(word))
+
+/* compute-sanitizer's racecheck takes any plain load of shared memory to race with the atomics
+ * beside it. A swap of 0 for 0 reads the word too. The compiler knows which memory it is. */
+template <class Word> static inline Word ebb_internal_atomic_load(Word *word) {
+#ifdef __CUDA_ARCH__
+    if (__isShared(word))
+        return atomicCAS(word, (Word)0, (Word)0);
+#endif
+    return *(volatile Word *)word;
+}
+
+#define EBB_INTERNAL_ATOMIC_LOAD(space, bits, word) \
+    ebb_internal_atomic_load((ebb_internal_word##bits *)(word))
 #define EBB_INTERNAL_ATOMIC_ADD(space, bits, word, value) \
     atomicAdd((ebb_internal_word##bits *)(word), (ebb_internal_word##bits)(value))
 #define EBB_INTERNAL_ATOMIC_EXCHANGE(space, bits, word, value) \
