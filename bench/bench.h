@@ -68,7 +68,7 @@ __attribute__((format(printf, 1, 2))) result result_of_command(const char *forma
 /* Takes one sample, if this process was started to. */
 bool serve_sample(int argc, char **argv);
 
-/* Adds a line to the closing table. */
+/* Prints a verdict, and adds it to the closing table. */
 enum {
     AT_LEAST,
     AT_MOST
@@ -80,6 +80,7 @@ __attribute__((format(printf, 4, 5))) void judge(double measured, int side, doub
 void require(bool succeeded, const char *what);
 
 bool has_device(const char *name);
+bool has_device_with_f64(const char *name);
 
 /* Finds a function, or ends the run. */
 void load_function(void *function_pointer, const char *library, const char *name);

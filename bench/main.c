@@ -1,4 +1,4 @@
-/* Runs the benchmarks that are named, or all of them, and closes with each target's verdict. */
+/* Runs the benchmarks that are named, or all of them, and closes with a table of the verdicts. */
 #include "bench.h"
 
 #include <dlfcn.h>
@@ -30,18 +30,30 @@ bool has_device(const char *name) {
     return false;
 }
 
+bool has_device_with_f64(const char *name) {
+    if (!has_device(name))
+        return false;
+    bool has_f64 = ebb_device_supports(name, EBB_F64);
+    if (!has_f64)
+        printf("\nNot run: %s has no f64\n", name);
+    return has_f64;
+}
+
 void judge(double measured, int side, double target, const char *what, ...) {
     bool met = side == AT_LEAST ? measured >= target : measured <= target;
-    fprintf(verdicts, "  %-7s %8.2f  %s %-5g  ",
-            isnan(measured) ? "not run"
-            : met           ? "met"
-                            : "MISSED",
-            measured, side == AT_LEAST ? ">=" : "<=", target);
+    char subject[300];
     va_list arguments;
     va_start(arguments, what);
-    vfprintf(verdicts, what, arguments);
+    vsnprintf(subject, sizeof subject, what, arguments);
     va_end(arguments);
-    fputc('\n', verdicts);
+    char line[400];
+    snprintf(line, sizeof line, "%-7s %8.2f  %s %-5g  %s",
+             isnan(measured) ? "not run"
+             : met           ? "met"
+                             : "MISSED",
+             measured, side == AT_LEAST ? ">=" : "<=", target, subject);
+    printf("Target: %s\n", line);
+    fprintf(verdicts, "  %s\n", line);
 }
 
 #ifndef HAVE_OPENCL
@@ -111,6 +123,7 @@ static void run_group(const char *name) {
 int main(int argc, char **argv) {
     if (serve_sample(argc, argv))
         return 0;
+    setvbuf(stdout, NULL, _IOLBF, 0); /* A run that is cut short keeps what it has found. */
     char *table;
     size_t length;
     verdicts = open_memstream(&table, &length);

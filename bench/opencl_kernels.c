@@ -51,6 +51,6 @@ static void stencil(size_t n) {
 }
 
 void bench_opencl_kernels(void) {
-    if (has_device("opencl"))
+    if (has_device_with_f64("opencl"))
         bench_launches_on("opencl", &(native_kernels){use, triad, stencil}, false);
 }

@@ -146,7 +146,6 @@ void run_race(const race *event, size_t size, const char *size_label, result *me
     static result samples[MAX_CONTENDERS][MAX_ROUNDS];
     require(event->count <= MAX_CONTENDERS && event->rounds <= MAX_ROUNDS, "the size of the race");
     printf("\n%s: %s\n", event->title, size_label);
-    fflush(stdout);
     for (int round = 0; round < event->rounds; round++)
         for (size_t i = 0; i < event->count; i++)
             samples[i][round] =

@@ -112,7 +112,7 @@ void compare_solvers_on(const char *device, const driver_calls *calls) {
 }
 
 void bench_opencl_operations(void) {
-    if (!has_device("opencl"))
+    if (!has_device_with_f64("opencl"))
         return;
     compare_solvers_on("opencl", NULL);
     bench_views_on("opencl");
