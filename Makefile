@@ -4,17 +4,20 @@ PREFIX ?= /usr/local
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+# Set here, so that a machine's own variable of that name is not taken for a back end.
+GPU =
+CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
+	-DCMAKE_TARGET_MESSAGES=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_FLAGS)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all configure libraries demo test test-python numpy-check torch-check cross-check gpu-check
-.PHONY: install package bench bench-program chart reference lint format clean
+.PHONY: gpu-check-programs install package bench bench-program chart reference lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
 configure:
-	@cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
-		-DCMAKE_TARGET_MESSAGES=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_FLAGS)
+	@$(CONFIGURE)
 
 demo: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target tour
@@ -48,7 +51,7 @@ bench-program:
 	@$(MAKE) install PREFIX=$(abspath $(BUILD))/bench/prefix >/dev/null
 	@cmake -S bench -B $(BUILD)/bench --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 		-DCMAKE_PREFIX_PATH=$(abspath $(BUILD))/bench/prefix $(CMAKE_FLAGS) >/dev/null
-	@cmake --build $(BUILD)/bench --parallel $(JOBS) >/dev/null
+	@cmake --build $(BUILD)/bench --parallel $(JOBS) $(BENCH_TARGET:%=--target %) >/dev/null
 
 bench: bench-program
 	@$(if $(filter packaged-programs numpy gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
@@ -62,8 +65,14 @@ reference: libraries
 	@python3 scripts/reference.py >docs/reference.md
 	@python3 scripts/public_names.py $(BUILD)/libebbpool.so >$(BUILD)/names && mv $(BUILD)/names PUBLIC_NAMES
 
-gpu-check: all $(if $(filter Darwin,$(shell uname)),,bench-program)
-	@scripts/gpu-check.sh --logs "$(LOGS)" --only "$(ONLY)" --patience "$(PATIENCE)" $(BUILD)
+# The script builds, part by part, so that its deadline covers that too.
+gpu-check:
+	@scripts/gpu-check.sh --make --logs "$(LOGS)" --only "$(ONLY)" --gpu "$(GPU)" \
+		--deadline "$(DEADLINE)" --patience "$(PATIENCE)" --processes "$(PROCESSES)" $(BUILD)
+
+gpu-check-programs:
+	@$(CONFIGURE) -DEBB_GPU_CHECK_PROGRAMS="$(PROGRAMS)"
+	@cmake --build $(BUILD) --parallel $(JOBS) --target gpu_check_programs
 
 lint: configure bench-program
 	@scripts/python.sh $(BUILD) lint

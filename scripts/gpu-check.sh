@@ -1,25 +1,38 @@
 #!/bin/sh
-# Runs the suites on a real GPU, given a finished build: Apple's on a Mac, and else NVIDIA's, with
-# the benchmarks. See docs/platforms.md.
+# Runs the suites and the benchmarks on a real GPU. See docs/platforms.md.
 #
-# Usage: gpu-check.sh [--logs FOLDER] [--only "PART..."] [--patience FACTOR] BUILD [BACKEND]
-#   --logs      where to leave the archive of all logs (default: BUILD)
-#   --only      the parts to run, where "default" stands for all but "managed"
-#   --patience  multiplies every time limit
-#   BACKEND     cuda or metal, to rehearse on the simulated GPU
+# Usage: gpu-check.sh [OPTION...] BUILD [BACKEND]
+#   --logs FOLDER       where to leave the archive of all logs (default: BUILD)
+#   --only "PART..."    the parts to run, where "default" stands for all but "managed"
+#   --gpu BACKEND       cuda, metal or opencl (default: the first of those that has a device)
+#   --deadline SECONDS  for the whole run (default: 570)
+#   --patience FACTOR   multiplies every time limit, but not the deadline
+#   --processes COUNT   the most that use the GPU at once (default: what the machine can take)
+#   --make              builds what each part needs. Without it, the build must be finished.
+#   --brief             runs only the first test of each suite that CTest runs too
+#   BACKEND             rehearses that one, on the simulated GPU or on any OpenCL device
 
 # The functions named part_* are called by a name that is put together.
 # shellcheck disable=SC2317
 set -u
+root=$(cd "$(dirname "$0")/.." && pwd)
+# shellcheck source=scripts/gpu-check-runner.sh
+. "$root/scripts/gpu-check-runner.sh"
 
 # Programs in examples/ that take a device's name, and groups of bench/main.c.
 examples="training_loop adapt stencil cg argmax deposit fused_cg histogram matmul softmax transpose"
 cuda_benchmarks="cuda cuda-kernels cuda-fusion cuda-operations"
+opencl_benchmarks="opencl opencl-kernels opencl-groups opencl-operations"
 
 # Parts run in this order, whatever the order in which they are asked for. A visit to a card may be
 # cut short, so what tells most comes first. Managed memory can hang a card, so it comes last.
 cuda_parts="first benchmarks suites examples pinned sanitizer managed"
 metal_parts="first suites examples large"
+opencl_parts="first benchmarks suites examples"
+
+# The operations suite compiles some 130 programs, and one test nearly half of them. This allows
+# for a second each in one process, and as much again for the tests themselves.
+operations_seconds=260
 
 # Tests that take a third of a gibibyte or more in all. Pinning is slow, so they are left out on
 # pinned and managed memory.
@@ -28,6 +41,12 @@ without_large_tests="-big_array_in_each_position -slow_growth -random_programs_s
 
 # The managed part holds at most 256 MiB at once, and runs only if every card has this much free.
 least_free_mib_for_managed=4096
+
+# A process needs room on the card for its context, the BLAS and its largest test.
+mib_for_each_process=2048
+
+# Each shard of a suite starts the driver again, and compiles the commonest kernels again.
+most_shards=8
 
 refuse() {
     echo "gpu-check: $*" >&2
@@ -38,138 +57,129 @@ contains() {
     case " $1 " in *" $2 "*) return 0 ;; *) return 1 ;; esac
 }
 
-# Running and recording
-
-# Rewritten after each result, so that a run which is killed still leaves its logs.
-save_logs() {
-    tar -czf "$archive.new" -C "$work" "$title" && mv "$archive.new" "$archive"
+least_free_mib() {
+    limited 10 nvidia-smi --query-gpu=memory.free --format=csv,noheader,nounits | sort -n | head -n 1
 }
 
-report() {
-    printf '%-8s %s\n' "$1" "$2" | tee -a "$logs/results.txt"
-    save_logs
-}
-
-# limited SECONDS COMMAND...: gives status 124 at the limit, and ends the command's children too.
-# macOS has perl, and no `timeout`.
-limited() {
-    perl -MPOSIX=ceil -e '
-        my $seconds = ceil(shift() * shift());
-        my $child = fork() // die "cannot fork: $!";
-        if ($child == 0) { setpgrp; exec @ARGV or exit 127 }
-        $SIG{$_} = sub { kill "KILL", -$child; exit 124 } for qw(ALRM HUP INT TERM);
-        alarm $seconds;
-        waitpid $child, 0;
-        exit($? & 127 ? 128 + ($? & 127) : $? >> 8)' "$patience" "$@" </dev/null
-}
-
-# run NAME SECONDS COMMAND...
-run() {
-    name=$1$suffix
-    seconds=$2
-    shift 2
-    log=$logs/$name.log
-    if [ ! -x "$1" ]; then
-        report 'not run' "$name (${1##*/} was not built)"
-        return 0
+# One for each core, as far as the card has room. Only NVIDIA's tell how much, and whether they
+# admit a second process at all.
+count_processes() {
+    count=$(getconf _NPROCESSORS_ONLN) room=2
+    if [ "$gpu$is_rehearsal" = cuda ]; then
+        free_mib=$(least_free_mib | grep -x '[0-9][0-9]*')
+        room=$((${free_mib:-0} / mib_for_each_process))
+        limited 10 nvidia-smi --query-gpu=compute_mode --format=csv,noheader | grep -qv Default &&
+            room=1
     fi
-    started=$(date +%s)
-    limited "$seconds" "$@" >"$log" 2>&1
-    status=$?
-    took="$(($(date +%s) - started)) s"
-    case $status in
-    0) report passed "$name ($took)" && return 0 ;;
-    124) report FAILED "$name (out of time after $took: see --patience)" ;;
-    *) report FAILED "$name (status $status after $took)" ;;
-    esac
-    grep -v -e '^ok ' -e '^skip ' "$log" | tail -n 20 | sed 's/^/    /'
-    return 1
+    echo $((room < 1 ? 1 : room < count ? room : count))
 }
 
-# The same for a program that the simulated GPU cannot run, or only far too slowly.
-run_on_a_card() {
-    if [ -n "$is_rehearsal" ]; then
-        report 'not run' "$1 (it needs a real GPU)"
-    else
-        run "$@"
-    fi
+# Steps for the parts
+
+# make_target TARGET [VARIABLE=VALUE...]. Only the deadline limits it. Programs that were started
+# earlier go on meanwhile. After an error it still builds what it can.
+make_target() {
+    [ -n "$makes" ] || return 0
+    run "build-$part" 100000 make --keep-going -C "$root" BUILD="$build" "$@" 3>&- &
+    wait $!
 }
 
-# suite NAME SECONDS PROGRAM DEVICE [FILTER...]
-# One fault spoils the process for all later tests. So after a failure, each test that did not pass
-# gets a process of its own, for as long as twice the suite's limit lasts.
+needs() {
+    make_target gpu-check-programs PROGRAMS="$*"
+}
+
+# suite NAME SECONDS [VARIABLE=VALUE] PROGRAM DEVICE [FILTER...], in several processes.
 suite() {
-    run "$@" && return
-    suite_name=$1 suite_seconds=$2 suite_log=$log program=$3 device=$4
+    label=$1 limit=$2 setting=EBB_MODE=fast
     shift 2
-    deadline=$(perl -e 'print int(time + 2 * shift() * shift())' "$suite_seconds" "$patience")
-    for test in $(limited "$suite_seconds" "$@" --list); do
-        if grep -qx -e "ok  *$test" -e "skip $test: .*" "$suite_log"; then
-            continue
-        elif [ "$(date +%s)" -gt "$deadline" ]; then
-            report 'not run' "$suite_name.$test$suffix and the rest alone (out of time)"
-            break
-        fi
-        run "$suite_name.$test" "$suite_seconds" "$program" "$device" "$test"
-    done
+    case $1 in EBB_*=*) setting=$1 && shift ;; esac
+    if [ -n "$is_brief" ]; then
+        spawn with "$setting" with TEST_SHARD=1/100000 run_tests "$label" "$limit" "$@"
+    elif [ "$shards" = 1 ] || is_too_late || [ ! -x "$1" ]; then
+        spawn with "$setting" run_tests "$label" "$limit" "$@"
+    else
+        for shard in $(seq "$shards"); do
+            spawn with "$setting" with "TEST_SHARD=$shard/$shards" \
+                run_tests "$label-$shard" "$limit" "$@"
+        done
+    fi
 }
 
-# with VARIABLE=VALUE COMMAND..., for the functions above.
-with() {
-    (
-        export "${1?}"
-        shift
-        "$@"
-    )
+# `run`, for a program that a rehearsal cannot run, or only far too slowly.
+run_on_a_card() {
+    if [ -z "$is_rehearsal" ]; then
+        run "$@"
+    else
+        [ "$1" != --show ] || shift
+        report 'not run' "$1 (it needs a real GPU)"
+    fi
 }
 
 # The parts
 
 part_first() {
-    suite conformance-fast 25 "$tests/test_conformance" "$gpu"
+    needs test_conformance
+    suite conformance-fast 60 "$tests/test_conformance" "$gpu"
 }
 
 part_benchmarks() {
-    for group in $cuda_benchmarks; do
-        run_on_a_card "benchmark-$group" 40 "$build/bench/bench" "$group" &&
-            [ -f "$logs/benchmark-$group.log" ] && cat "$logs/benchmark-$group.log"
+    make_target bench-program BENCH_TARGET=bench
+    for group in $benchmarks; do
+        alone run_on_a_card --show "benchmark-$group" 40 "$build/bench/bench" "$group"
     done
+}
+
+# Metal's check of threadgroup memory is reported to double what a kernel takes of it, and the
+# complex gemm takes just over half of the 32 KiB that there are.
+operations() {
+    MTL_SHADER_VALIDATION_THREADGROUP_MEMORY=0
+    suite "$1" $operations_seconds "EBB_BLAS=$2" "$tests/test_operations" "$gpu"
+    MTL_SHADER_VALIDATION_THREADGROUP_MEMORY=1
 }
 
 part_suites() {
-    suite operations 45 "$tests/test_operations" "$gpu"
-    for mode in track check off; do
-        with EBB_MODE=$mode suite "conformance-$mode" 25 "$tests/test_conformance" "$gpu"
-    done
-    suite fork-and-exit 10 "$tests/test_process" "$gpu"
-    if [ "$gpu" = metal ]; then
-        suite cache 20 "$tests/test_cache" metal
-        suite own-queues-and-limits 10 "$tests/test_metal" metal
-        return
+    case $gpu in
+    cuda) needs test_operations test_conformance test_process test_cache test_cuda test_spied gpu_interop ;;
+    metal) needs test_operations test_conformance test_process test_cache test_metal ;;
+    opencl) needs test_operations test_conformance test_process test_cache test_opencl test_spied ;;
+    esac
+    operations operations ''
+    if [ "$gpu" = cuda ]; then
+        spawn run_tests streams-and-graphs 30 "$tests/test_cuda" cuda
+        spawn run_on_a_card own-kernel-and-cublas 15 "$tests/gpu_interop" cuda
+        # The cache's other tests touch memory from the host, so the part "pinned" has them.
+        spawn run_tests cache 20 "$tests/test_cache" cuda growing_request trim_ limit_ unused_memory mode_off
+    else
+        suite native-handles 60 "$tests/test_$gpu" "$gpu"
+        suite cache 20 "$tests/test_cache" "$gpu"
     fi
-    suite streams-and-graphs 15 "$tests/test_cuda" cuda
-    # The cache's other tests touch memory from the host, so the part "pinned" has them.
-    suite cache 20 "$tests/test_cache" cuda growing_request trim_ limit_ unused_memory mode_off
-    suite counted-and-failed-calls 50 "$tests/test_spied" cuda
-    with EBB_BLAS=builtin suite operations-builtin 45 "$tests/test_operations" cuda
-    run_on_a_card own-kernel-and-cublas 15 "$tests/gpu_interop" cuda
+    spawn run_tests fork-and-exit 20 "$tests/test_process" "$gpu"
+    for mode in check off track; do
+        suite "conformance-$mode" 60 EBB_MODE=$mode "$tests/test_conformance" "$gpu"
+    done
+    [ "$gpu" != metal ] || return
+    operations operations-builtin builtin
+    suite counted-and-failed-calls 60 "$tests/test_spied" "$gpu"
 }
 
 part_examples() {
+    needs "$examples" demo "$([ "$gpu" != cuda ] || echo thrust_sort)"
     for example in $examples; do
         size=
         [ "$is_rehearsal$example" != yestraining_loop ] || size=1000 # The simulated GPU is slow.
-        run "example-$example" 10 "$build/examples/$example" "$gpu" ${size:+"$size"}
+        spawn run "example-$example" 20 "$build/examples/$example" "$gpu" ${size:+"$size"}
     done
-    [ "$gpu" = metal ] || run_on_a_card example-thrust_sort 15 "$build/examples/thrust_sort"
-    run demo 30 "$build/examples/demo" --quick "$gpu"
+    [ "$gpu" != cuda ] || spawn run_on_a_card example-thrust_sort 15 "$build/examples/thrust_sort"
+    spawn run demo 60 "$build/examples/demo" --quick "$gpu"
 }
 
+# One process at a time, so that the bound on what they hold is that of the whole part.
 # shellcheck disable=SC2086 # The filters are separate words.
 check_host_memory() {
-    suite "conformance-$1" 30 "$tests/test_conformance" "cuda:$1" $without_large_tests
-    suite "cache-$1" 20 "$tests/test_cache" "cuda:$1" $without_large_tests
-    run_on_a_card "own-kernel-and-cublas-$1" 15 "$tests/gpu_interop" "cuda:$1"
+    needs test_conformance test_cache gpu_interop
+    alone run_tests "conformance-$1" 60 "$tests/test_conformance" "cuda:$1" $without_large_tests
+    alone run_tests "cache-$1" 20 "$tests/test_cache" "cuda:$1" $without_large_tests
+    alone run_on_a_card "own-kernel-and-cublas-$1" 15 "$tests/gpu_interop" "cuda:$1"
 }
 
 part_pinned() {
@@ -177,8 +187,8 @@ part_pinned() {
 }
 
 part_managed() {
-    free_mib=$(limited 10 nvidia-smi --query-gpu=memory.free --format=csv,noheader,nounits |
-        sort -n | head -n 1)
+    wait
+    free_mib=$(least_free_mib)
     if [ -n "$is_rehearsal" ] || [ "$free_mib" -ge $least_free_mib_for_managed ] 2>/dev/null; then
         check_host_memory managed
     else
@@ -187,116 +197,140 @@ part_managed() {
 }
 
 # sanitize TOOL NAME SECONDS COMMAND... Tests have the driver refuse calls on purpose, so those
-# refusals do not count.
+# refusals do not count. In mode off each array is an allocation, whose bounds memcheck can see.
 sanitize() {
-    tool=$1 name=$2 seconds=$3
+    tool=$1 label=$2 limit=$3
     shift 3
-    run_on_a_card "$tool-$name" "$seconds" "$sanitizer" --tool "$tool" --error-exitcode 1 \
-        --report-api-errors no "$@"
+    for shard in $(seq "$shards"); do
+        spawn with EBB_MODE=off with EBB_BLAS=builtin with "TEST_SHARD=$shard/$shards" \
+            run_on_a_card "$tool-$label-$shard" "$limit" "$sanitizer" --tool "$tool" \
+            --error-exitcode 1 --report-api-errors no "$@"
+    done
 }
 
-# In mode off each array is an allocation of its own, whose bounds memcheck can see.
 part_sanitizer() {
     if ! sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin && command -v compute-sanitizer); then
         report 'not run' "sanitizer (compute-sanitizer is not installed)"
         return
     fi
-    with EBB_MODE=off sanitize memcheck kernels 60 "$tests/test_conformance" cuda kernel
-    with EBB_MODE=off with EBB_BLAS=builtin \
-        sanitize memcheck operations 120 "$tests/test_operations" cuda
-    sanitize racecheck kernels 60 "$tests/test_conformance" cuda kernel
+    needs test_conformance test_operations
+    sanitize memcheck kernels 120 "$tests/test_conformance" cuda kernel
+    sanitize racecheck kernels 120 "$tests/test_conformance" cuda kernel
+    sanitize memcheck operations $((2 * operations_seconds)) "$tests/test_operations" cuda
 }
 
 part_large() {
+    needs test_metal
     [ -n "$is_rehearsal" ] || export TEST_LARGE=1
-    run over-4-GiB 30 "$tests/test_metal" metal over_4_gib
+    alone run over-4-GiB 30 "$tests/test_metal" metal over_4_gib
 }
 
 # Apple's validation makes a broken rule fail at once, but it also changes how shaders are compiled.
-# So each part runs with it and without. The simulated GPU checks its rules either way.
+# So each part runs without it and with it. The simulated GPU checks its rules either way.
 run_part() {
-    if [ "$gpu" = cuda ]; then
-        "part_$1"
-        return
+    if is_too_late; then
+        leave_out "all of the part \"$part\""
+    elif [ "$gpu" != metal ]; then
+        "part_$part"
+    else
+        for validation in 0 1; do
+            export MTL_DEBUG_LAYER=$validation MTL_SHADER_VALIDATION=$validation
+            export MTL_SHADER_VALIDATION_ABORT_ON_FAULT=1 MTL_SHADER_VALIDATION_REPORT_TO_STDERR=1
+            export MTL_SHADER_VALIDATION_THREADGROUP_MEMORY=1
+            suffix=-validation-$validation
+            [ "$part$validation" = large1 ] || [ "$is_rehearsal$validation" = yes1 ] || "part_$part"
+        done
     fi
-    for validation in 1 0; do
-        export MTL_DEBUG_LAYER=$validation MTL_SHADER_VALIDATION=$validation
-        export MTL_SHADER_VALIDATION_ABORT_ON_FAULT=1 MTL_SHADER_VALIDATION_REPORT_TO_STDERR=1
-        suffix=-validation-$validation
-        [ "$1$validation" = large1 ] || [ "$is_rehearsal$validation" = yes1 ] || "part_$1"
-    done
 }
 
 # The arguments
 
-folder='' only=default patience=1 suffix=''
+folder='' only=default gpu='' seconds=570 patience=1 processes='' makes='' is_brief=''
 while [ $# -gt 1 ]; do
     case $1 in
+    --make) makes=yes && shift && continue ;;
+    --brief) is_brief=yes && shift && continue ;;
     --logs) folder=$2 ;;
-    --only) only=${2:-default} ;;
-    --patience) patience=${2:-1} ;;
+    --only) only=${2:-$only} ;;
+    --gpu) gpu=$2 ;;
+    --deadline) seconds=${2:-$seconds} ;;
+    --patience) patience=${2:-$patience} ;;
+    --processes) processes=$2 ;;
     *) break ;;
     esac
     shift 2
 done
-if [ $# -lt 1 ] || [ $# -gt 2 ] || [ ! -x "$1/examples/devices" ]; then
-    refuse 'usage: [--logs FOLDER] [--only "PART..."] [--patience FACTOR] FINISHED_BUILD [BACKEND]'
+if [ $# -lt 1 ] || [ $# -gt 2 ] || { [ -z "$makes" ] && [ ! -x "$1/examples/devices" ]; }; then
+    refuse "give it a finished build, or --make. The top of $0 lists the options"
 fi
 perl -e 'exit !($ARGV[0] =~ /^\d*\.?\d+$/ && $ARGV[0] > 0)' -- "$patience" ||
     refuse "the patience is \"$patience\", and must be a number above 0"
-build=$1
-tests=$build/tests
+echo "$seconds" | grep -qEx '[1-9][0-9]*s?' ||
+    refuse "the deadline is \"$seconds\", and must be a whole number of seconds above 0"
+echo "${processes:-1}" | grep -qEx '[1-9][0-9]{0,2}' ||
+    refuse "the number of processes is \"$processes\", and must be from 1 to 999"
 is_rehearsal=${2:+yes}
-gpu=cuda
-[ "$(uname)" = Darwin ] && gpu=metal
 gpu=${2:-$gpu}
-case $gpu in
-cuda) parts=$cuda_parts ;;
-metal) parts=$metal_parts patience=$(perl -e 'print 10 * shift' "$patience") ;; # Shaders build slowly.
-*) refuse "there is no back end \"$gpu\" to rehearse. Choose cuda or metal" ;;
-esac
-for part in $only; do
-    contains "default $parts" "$part" || refuse "there is no part \"$part\". Choose from: default $parts"
-done
+contains "cuda metal opencl" "${gpu:-cuda}" ||
+    refuse "there is no back end \"$gpu\". Choose cuda, metal or opencl"
+check_parts() {
+    for asked in $only; do
+        contains "default $1" "$asked" || refuse "there is no part \"$asked\". Choose from: default $1"
+    done
+}
+check_parts "$cuda_parts large"
+mkdir -p "$1" && build=$(cd "$1" && pwd) || exit 2
+tests=$build/tests
 
-card=$(limited 60 "$build/examples/devices" | grep "^$gpu")
+# The GPU
+
+start_runner "${folder:-$1}" "$patience" $(($(date +%s) + ${seconds%s}))
+save_logs || refuse "cannot write $archive"
+part=library
+needs devices is_gpu || exit 1
+listing=$(limited 60 "$build/examples/devices" | grep -v '^cpu')
+if is_too_late; then
+    report 'left out' "everything: the deadline came before a GPU was found. The logs are in $archive"
+    exit 3
+fi
+[ -n "$gpu" ] || gpu=$(echo "$listing" | sed -n 's/:0 .*//p' | grep -v ' ' | head -n 1)
+card=$(echo "$listing" | grep "^$gpu:0 ")
 case $card in
-'' | *absent:*) found=none ;;
+'') found=none ;;
 *simulated*) found=simulated ;;
+opencl*) [ -z "$is_rehearsal" ] && limited 60 "$tests/is_gpu" opencl && found=real || found=simulated ;;
 *) found=real ;;
 esac
 needed=real
 [ -z "$is_rehearsal" ] || needed=simulated # A rehearsal leaves out precautions that a card needs.
-if [ $found != $needed ]; then
-    echo "gpu-check needs a $needed GPU, and found: $card" >&2
+if [ "$found" != $needed ]; then
+    printf 'gpu-check needs a %s GPU, and found:\n%s\n' $needed "$listing" >&2
     exit 1
 fi
 
-# The run
-
-folder=${folder:-$build}
-mkdir -p "$folder" && work=$(mktemp -d) || exit 2
-trap 'rm -r "$work"' EXIT
-trap 'save_logs; exit 130' HUP INT TERM
-title=gpu-check-$(date -u +%Y%m%d-%H%M%S)-$$
-archive=$folder/$title.tar.gz
-logs=$work/$title
-mkdir "$logs"
-echo "$card" | tee "$logs/results.txt"
+# The others' compilers are several times as slow as NVRTC.
+case $gpu in
+cuda) parts=$cuda_parts benchmarks=$cuda_benchmarks slowness=1 ;;
+metal) parts=$metal_parts slowness=10 ;;
+opencl) parts=$opencl_parts benchmarks=$opencl_benchmarks slowness=4 ;;
+esac
+check_parts "$parts"
+patience=$(perl -e 'print shift() * shift()' "$patience" "$slowness")
+processes=${processes:-$(count_processes)}
+shards=$((processes < most_shards ? processes : most_shards))
+allow_at_once "$processes"
+echo "$card; processes at once: $processes" | tee -a "$logs/results.txt"
 {
     uname -a
     [ "$gpu$is_rehearsal" != cuda ] || limited 10 nvidia-smi
 } >"$logs/machine.log" 2>&1
-save_logs || refuse "cannot write $archive"
+
+# The run
 
 export EBB_MODE=fast EBB_BLAS='' EBB_IDLE_SECONDS=never
 for part in $parts; do
     if contains "$only" "$part" || { contains "$only" default && [ "$part" != managed ]; }; then
-        run_part "$part"
+        run_part
     fi
 done
-
-echo
-grep -v '^passed' "$logs/results.txt"
-echo "$(grep -c '^passed' "$logs/results.txt") passed, $(grep -c '^FAILED' "$logs/results.txt") failed. The logs are in $archive"
-grep -q '^passed' "$logs/results.txt" && ! grep -q '^FAILED' "$logs/results.txt"
+summarise

@@ -37,12 +37,18 @@ endfunction()
 # For a COMMAND: ${expect} success|failure PATTERN words...
 set(expect ${CMAKE_CURRENT_SOURCE_DIR}/support/expect.sh)
 
-# For a COMMAND that rehearses the check of a real GPU: ${gpu_check} OPTIONS... BUILD BACKEND
-set(gpu_check ${PROJECT_SOURCE_DIR}/scripts/gpu-check.sh --patience 20 --logs gpu-check-logs)
+# Rehearses the check of a real GPU. Other suites run what --brief leaves out.
+# add_rehearsal(name backend parts variables...)
+function(add_rehearsal name backend parts)
+    add_suite(gpu-check/${name} ENVIRONMENT ${ARGN}
+        COMMAND ${PROJECT_SOURCE_DIR}/scripts/gpu-check.sh --brief --patience 20 --processes 1
+            --logs gpu-check-logs --only ${parts} ${PROJECT_BINARY_DIR} ${backend})
+    set_tests_properties(gpu-check/${name} PROPERTIES FAIL_REGULAR_EXPRESSION "was not built")
+endfunction()
 
 # scripts/test.sh prints this file. It forbids the lines that start with "skipped" on request.
 set(skips ${PROJECT_BINARY_DIR}/skipped.txt)
-file(WRITE ${skips} "not run: the suites on a real NVIDIA GPU. On a machine with one: make gpu-check\n")
+file(WRITE ${skips} "not run: the suites on a real GPU. On a machine with one: make gpu-check\n")
 function(skip suites)
     file(APPEND ${skips} "skipped: ${suites}. To enable: scripts/install-deps.sh test\n")
 endfunction()
@@ -79,10 +85,12 @@ endfunction()
 # Runs the suites that every device must pass. The arguments are environment variables.
 function(add_device label device)
     string(REPLACE cuda cuda:managed reachable ${device})
+    set(without_caps ${ARGN})
+    list(FILTER without_caps EXCLUDE REGEX "^SIM_MOST_")
     foreach(mode fast track check off)
         add_suite(conformance/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
             COMMAND test_conformance ${device})
-        add_suite(cache/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${ARGN}
+        add_suite(cache/${label}/${mode} ENVIRONMENT EBB_MODE=${mode} ${without_caps}
             COMMAND test_cache ${reachable})
     endforeach()
     if(NOT sanitized) # Arrays this small share one block.
@@ -235,3 +243,18 @@ include(bindings/cpp.cmake)
 include(bindings/fortran.cmake)
 include(packaging/mpi.cmake)
 include(packaging/packaging.cmake)
+
+add_executable(is_gpu backends/is_gpu.c)
+target_include_directories(is_gpu PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(is_gpu PRIVATE ebbpool_core)
+
+# What one part of scripts/gpu-check.sh asks for, as far as this machine can build it.
+add_custom_target(gpu_check_programs)
+separate_arguments(programs UNIX_COMMAND "${EBB_GPU_CHECK_PROGRAMS}")
+foreach(program IN LISTS programs)
+    foreach(target ${program} build_${program})
+        if(TARGET ${target})
+            add_dependencies(gpu_check_programs ${target})
+        endif()
+    endforeach()
+endforeach()

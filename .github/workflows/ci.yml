@@ -36,7 +36,7 @@ jobs:
       - run: make test CMAKE_FLAGS=-DEBB_WERROR=ON
       - run: make test-python
       # A hosted runner has a virtual GPU, which is slow.
-      - run: make gpu-check LOGS=gpu-check-logs PATIENCE=2
+      - run: make gpu-check LOGS=gpu-check-logs PATIENCE=2 DEADLINE=2400
         if: ${{ !cancelled() }}
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -43,7 +43,11 @@ endforeach()
 set_source_files_properties(backends/simulated/toolkit.c PROPERTIES
     COMPILE_DEFINITIONS SIM_LIBRARIES="${CMAKE_CURRENT_BINARY_DIR}/sim")
 
-add_device(simulated-cuda cuda ${simulated})
+# The simulator ends any process that holds more pinned or managed memory than these variables allow.
+# They apply to all that gpu-check runs on a card unasked.
+set(capped ${simulated} SIM_MOST_MANAGED_MIB=0 SIM_MOST_PINNED_MIB=256)
+
+add_device(simulated-cuda cuda ${capped})
 expect_blas(simulated-cuda cuBLAS ${simulated})
 foreach(memory pinned managed)
     add_suite(conformance/simulated-cuda/${memory} ENVIRONMENT ${simulated}
@@ -59,6 +63,8 @@ if(NOT sanitized)
     add_suite(real-nvrtc/conformance ENVIRONMENT ${checked} COMMAND test_conformance cuda kernel)
     add_suite(real-nvrtc/operations ENVIRONMENT EBB_BLAS=builtin ${checked}
         COMMAND test_operations cuda)
+    add_suite(real-nvrtc/atomics ENVIRONMENT ${checked}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/backends/ptx_atomics.sh $<TARGET_FILE:test_conformance>)
     add_suite(real-nvrtc/ptx ENVIRONMENT ${checked}
         COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/backends/ptx.py $<TARGET_FILE:test_simulated>)
     # The simulated cuBLAS would take a minute over n = 1000.
@@ -80,15 +86,10 @@ if(NOT sanitized)
     endif()
 endif()
 
-# The simulator ends any process that holds more pinned or managed memory than these variables allow.
 if(NOT sanitized)
     add_suite(gpu-check/script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/backends/gpu_check.sh)
-    add_suite(gpu-check/default ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=0 SIM_MOST_PINNED_MIB=256
-        COMMAND ${gpu_check} ${PROJECT_BINARY_DIR} cuda)
-    add_suite(gpu-check/managed ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=256
-        COMMAND ${gpu_check} --only managed ${PROJECT_BINARY_DIR} cuda)
-    set_tests_properties(gpu-check/default gpu-check/managed PROPERTIES
-        FAIL_REGULAR_EXPRESSION "was not built")
+    add_rehearsal(default cuda default ${capped})
+    add_rehearsal(managed cuda managed ${simulated} SIM_MOST_MANAGED_MIB=256)
     add_suite(gpu-check/managed-is-noticed ENVIRONMENT ${simulated} SIM_MOST_MANAGED_MIB=0
         COMMAND ${expect} failure "SIM_MOST_MANAGED_MIB is 0" $<TARGET_FILE:test_cache> cuda:managed)
 endif()

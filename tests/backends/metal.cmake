@@ -29,6 +29,5 @@ add_suite(native/simulated-metal ENVIRONMENT ${on_metal} COMMAND test_metal meta
 add_test_program(backends/simulated_mac ebbpool::ebbpool simulated_metal)
 add_suite(simulated-mac ENVIRONMENT ${on_metal} COMMAND test_simulated_mac metal)
 if(NOT sanitized)
-    add_suite(gpu-check/metal ENVIRONMENT ${on_metal} COMMAND ${gpu_check} ${PROJECT_BINARY_DIR} metal)
-    set_tests_properties(gpu-check/metal PROPERTIES FAIL_REGULAR_EXPRESSION "was not built")
+    add_rehearsal(metal metal default ${on_metal})
 endif()

@@ -22,6 +22,14 @@ function(add_opencl_driver label)
 endfunction()
 
 add_opencl_driver(opencl)
+if(NOT sanitized)
+    add_rehearsal(opencl opencl default)
+endif()
+
+add_test_program(backends/faulty_opencl ebbpool::static ${EBB_OPENCL_LIBRARY})
+target_include_directories(test_faulty_opencl SYSTEM PRIVATE ${EBB_OPENCL_INCLUDE_DIR})
+target_link_options(test_faulty_opencl PRIVATE LINKER:--wrap=dlsym)
+add_suite(faulty-opencl COMMAND test_faulty_opencl opencl)
 
 # Intel's has fp16, and buffers of more than 2^31 floats. The sanitizers see our side on the first.
 find_path(EBB_INTEL_OPENCL_VENDORS intel-ocl-cpu.icd NO_DEFAULT_PATH

@@ -196,6 +196,20 @@ static bool is_chosen(const char *name, int count, char *const *words) {
     return matches || !has_parts;
 }
 
+static bool is_in_shard(int number) {
+    const char *shard = getenv("TEST_SHARD");
+    if (!shard)
+        return true;
+    char *slash;
+    long which = strtol(shard, &slash, 10);
+    long count = *slash == '/' ? strtol(slash + 1, NULL, 10) : 0;
+    if (which < 1 || which > count) {
+        fprintf(stderr, "TEST_SHARD is \"%s\", and must be like 2/8\n", shard);
+        exit(2);
+    }
+    return number % count == which - 1;
+}
+
 int main(int argc, char **argv) {
     test_device = argc > 1 ? argv[1] : test_device;
     program = argv[0];
@@ -206,11 +220,14 @@ int main(int argc, char **argv) {
         return 0;
     }
     bool only_lists = strcmp(argv[argc - 1], "--list") == 0;
+    int chosen = 0;
     int passes = 0;
     int skips = 0;
     int failures = 0;
     for (test_case *test = tests; test; test = test->next) {
         if (argc > 2 && !is_chosen(test->name, argc - 2, argv + 2))
+            continue;
+        if (!is_in_shard(chosen++))
             continue;
         if (only_lists) {
             puts(test->name);
@@ -234,5 +251,5 @@ int main(int argc, char **argv) {
     if (only_lists)
         return 0;
     printf("%d passed, %d skipped, %d failed\n", passes, skips, failures);
-    return failures > 0 || passes + skips == 0;
+    return failures > 0 || chosen == 0;
 }

@@ -1,5 +1,6 @@
 /* A small test harness. A test program takes a device name, and then optionally parts of the
  * names of tests to run, -PART for tests to leave out, and last --list to print the names only.
+ * With TEST_SHARD=2/8 it takes only the second of every eight of those tests.
  * Each test runs on a thread of its own, so it starts with fresh local pools. */
 #ifndef TEST_H
 #define TEST_H
