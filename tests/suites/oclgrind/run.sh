@@ -1,6 +1,7 @@
 #!/bin/sh
-# Runs the kernels under Oclgrind, given its driver, a build, and more examples. It exits 0 after a
-# fault, so its log is read instead. It misses overruns inside a buffer, so each array gets its own.
+# Runs kernels and operations under Oclgrind, given its driver, a build, and more examples. It exits
+# 0 after a fault, so its log is read instead. It misses overruns inside a buffer, so each array gets
+# its own.
 set -eu
 driver=$1
 build=$2
@@ -8,7 +9,7 @@ shift 2
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 echo "$driver" >"$work/oclgrind.icd"
-export OCL_ICD_VENDORS="$work" OCLGRIND_DATA_RACES=1 EBB_MODE=off
+export OCL_ICD_VENDORS="$work" OCLGRIND_DATA_RACES=1 EBB_MODE=off EBB_BLAS=builtin
 
 is_silent() {
     "$@" 2>"$work/log" || echo "$* failed" >>"$work/log"
@@ -20,6 +21,11 @@ if is_silent "$build/tests/overrun"; then exit 1; fi
 grep -q 'Invalid write' "$work/log"
 
 is_silent "$build/tests/test_conformance" opencl kernel
+# Oclgrind is an interpreter, so these are the tests that reach each kind of kernel with few elements.
+is_silent "$build/tests/test_operations" opencl arithmetic_ complex_division_ \
+    conversion_ transposing_copy broadcast_view_repeats sums_along_an_axis extremes_are_nan \
+    norm_neither bits_are_set bits_in_used follow_from_the_state coefficients_are_written rotg_ \
+    rot_may_take gemv_matches gemm_matches
 for example in adapt stencil "$@"; do
     is_silent "$build/examples/$example" opencl
 done
