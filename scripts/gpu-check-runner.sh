@@ -66,7 +66,7 @@ limited() {
         my ($stop_file, $deadline, $patience, $seconds) = splice @ARGV, 0, 4;
         my $child = fork() // die "cannot fork: $!";
         if ($child == 0) { setpgrp; exec @ARGV or exit 127 }
-        sub end_child { kill "KILL", -$child, $child; exit shift }
+        sub end_child { kill "KILL", -$child, $child; alarm 0; exit shift }
         $SIG{$_} = sub { end_child 125 } for qw(HUP INT TERM);
         $SIG{ALRM} = sub {
             end_child 125 if time >= $deadline || -e $stop_file;
@@ -75,6 +75,8 @@ limited() {
         };
         alarm 1;
         waitpid $child, 0;
+        $SIG{ALRM} = sub {}; # perl drops its handlers as it exits, and an alarm would then end it.
+        alarm 0;
         exit($? & 127 ? 128 + ($? & 127) : $? >> 8)' \
         "$work/stop" "$deadline" "$patience" "$@" </dev/null
 }
