@@ -66,7 +66,13 @@ limited() {
         my ($stop_file, $deadline, $patience, $seconds) = splice @ARGV, 0, 4;
         my $child = fork() // die "cannot fork: $!";
         if ($child == 0) { setpgrp; exec @ARGV or exit 127 }
-        sub end_child { kill "KILL", -$child, $child; alarm 0; exit shift }
+        sub end_child { # TERM comes first, so that make deletes the files that it has half written.
+            alarm 0;
+            kill "TERM", -$child;
+            select undef, undef, undef, 0.5;
+            kill "KILL", -$child, $child;
+            exit shift;
+        }
         $SIG{$_} = sub { end_child 125 } for qw(HUP INT TERM);
         $SIG{ALRM} = sub {
             end_child 125 if time >= $deadline || -e $stop_file;

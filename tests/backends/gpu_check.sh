@@ -20,7 +20,7 @@ is_gpu:*) [ -z "${IS_CPU:-}" ] ;;
 getconf:*) echo 3 ;;
 nvidia-smi:*compute_mode*) echo "${COMPUTE_MODE:-Default}" ;;
 nvidia-smi:--query*) printf '80000\n%s\n' "${FREE:-80000}" ;;
-make:*test_conformance*:slow-build) sleep 600 ;;
+make:*test_conformance*:slow-build) trap 'touch tidied-up' TERM && sleep 600 ;;
 make:*bench*:bad-build) exit 2 ;;
 *--list:*) printf 'before\nskipped\nfaults\nafter\n' ;;
 test_conformance:cuda:crash) printf 'ok   before\nskip skipped: a reason\n' && exit 1 ;;
@@ -145,6 +145,7 @@ FAULT=slow-build
 check 3 --make --only "first examples" --deadline 3
 has output '^left out *the rest of build-first'
 has output '^left out *all of the part "examples"'
+[ -e tidied-up ] || fail "make was killed before it could delete half-written files"
 
 # A run that is told to end stops its programs, or it would never return, and keeps their logs.
 FAULT=hang

@@ -59,8 +59,11 @@ static cl_int note_command(const char *call, cl_int result, const cl_event *even
     if (!mock.doomed_call || strcmp(mock.doomed_call, call) != 0)
         return result;
     mock.doomed_call = NULL;
-    if (event) /* It is kept, so that no other event gets its address. */
-        clRetainEvent(doomed_event = *event);
+    if (doomed_event)
+        clReleaseEvent(doomed_event);
+    doomed_event = event ? *event : NULL;
+    if (doomed_event) /* It is kept, so that no other event gets its address. */
+        clRetainEvent(doomed_event);
     return result;
 }
 
