@@ -71,7 +71,9 @@ EBB_INTERNAL_API const char *ebb_device_for_rank(const char *device);
  *  reason. */
 EBB_INTERNAL_API ebb_status ebb_print_devices(FILE *file);
 
-/** This thread's stream on a device, which its local pools use. NULL on failure. */
+/** This thread's stream on a device, which its local pools use. NULL on failure. If a file that
+ * includes this header is built with `nvcc --default-stream per-thread`, it is that default stream.
+ */
 EBB_INTERNAL_API ebb_stream *ebb_local_stream(const char *device);
 
 /** NULL on failure. */
@@ -85,7 +87,8 @@ EBB_INTERNAL_API ebb_stream *ebb_stream_borrow(const char *device, void *native)
 /** Gives up a created or borrowed stream. It ends with the last pool or array that uses it. */
 EBB_INTERNAL_API ebb_status ebb_stream_destroy(ebb_stream *stream);
 
-/** Waits for all queued work. Returns, and clears, the first failure since the last wait. */
+/** Waits for all queued work. Returns, and clears, the first failure since the last wait. One that
+ *  no wait returns is printed when the stream or the process ends. */
 EBB_INTERNAL_API ebb_status ebb_stream_wait(ebb_stream *stream);
 
 /** Forgets a failure that the caller has handled, so that the next wait does not repeat it. */
@@ -108,6 +111,14 @@ EBB_INTERNAL_API const char *ebb_stream_device(const ebb_stream *stream);
 EBB_INTERNAL_API uint64_t ebb_stream_stat(const ebb_stream *stream, ebb_stat stat);
 
 /* Internals. */
+
+EBB_INTERNAL_API void ebb_internal_use_per_thread_streams(void);
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+__attribute__((constructor(101))) static void ebb_internal_follow_default_stream(void) {
+    ebb_internal_use_per_thread_streams();
+}
+#endif
 
 struct ebb_internal_block;
 
