@@ -46,12 +46,12 @@ if(ebb_cache_only) # All that the Python package and the command need.
 endif()
 ebb_guard_sources(${sources})
 
-# The two libraries share their objects, but for those that use thread-local variables. Pools and
-# caches read one in the inline functions of their headers.
+# The two libraries share their objects, but for those that use thread-local variables. The cache
+# reads one in the inline functions of its headers.
 set(thread_local_sources)
 foreach(source ${sources})
-    file(STRINGS ${source} mentions REGEX "EBB_THREAD_LOCAL|ebb_internal_acquire[(]")
-    if(mentions OR source MATCHES "/src/(pool|cache)/[^/]*$")
+    file(STRINGS ${source} mentions REGEX "EBB_THREAD_LOCAL|ebb_internal_cpu_pool")
+    if(mentions OR source MATCHES "/src/cache/[^/]*$")
         list(APPEND thread_local_sources ${source})
     endif()
 endforeach()

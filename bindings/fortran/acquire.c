@@ -36,15 +36,14 @@ void *ebb_internal_fortran_new(const scope_variable *from, size_t count, size_t 
 #define DEFINE_NEW(name, dtype)                                                           \
     void *ebb_internal_fortran_new_##name(const scope_variable *from, size_t count) {     \
         uintptr_t start;                                                                  \
-        if (knows_its_thread() &&                                                         \
-            ebb_internal_bump(from->scope, count * ebb_internal_size(dtype), &start))     \
+        if (ebb_internal_bump(from->scope, count * ebb_internal_size(dtype), &start))     \
             return (void *)start;                                                         \
         return new_of(from, count, false, NULL, dtype);                                   \
     }                                                                                     \
     void *ebb_internal_fortran_new_fully_##name(const scope_variable *from, size_t count, \
                                                 int may_fail, const fortran_site *site) { \
         uintptr_t start;                                                                  \
-        if (knows_its_thread() && bump(from, dtype, count, &start))                       \
+        if (bump(from, dtype, count, &start))                                             \
             return (void *)start;                                                         \
         return new_of(from, count, may_fail, site, dtype);                                \
     }

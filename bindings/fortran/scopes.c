@@ -143,7 +143,7 @@ static inline void close_variable(scope_variable *variable, uintptr_t new_mark) 
     variable->scope.pool = NULL;
     variable->mark = new_mark;
     if (EBB_INTERNAL_LIKELY(mark == open_mark(variable) && last < scopes->unsearched &&
-                            scopes->entries[last].variable == variable && knows_its_thread() &&
+                            scopes->entries[last].variable == variable &&
                             ebb_internal_pop(scopes->entries[last].scope)))
         scopes->count = last;
     else if (mark != INITIALISED)
@@ -235,10 +235,16 @@ __attribute__((noinline)) void ebb_internal_fortran_open_at(scope_variable *vari
         own.unsearched = own.count;
 }
 
+/* False where the inline path must make a call to find the thread's pool. The usual path tests
+ * this first, and so saves no registers for that call. */
+static inline bool finds_its_pool_directly(void) {
+    return EBB_INTERNAL_LIKELY(ebb_internal_cpu_pool_offset);
+}
+
 void ebb_internal_fortran_open(scope_variable *variable) {
     thread_scopes *scopes = own_scopes();
     if (EBB_INTERNAL_LIKELY(EBB_INTERNAL_POOLED && needs_no_search(scopes, variable) &&
-                            knows_its_thread() &&
+                            finds_its_pool_directly() &&
                             ebb_internal_has_batch(ebb_internal_get_cpu_pool())))
         enter(scopes, variable, ebb_internal_push(ebb_internal_get_cpu_pool()), false);
     else

@@ -8,12 +8,6 @@
 
 #define UNKNOWN_SITE "Fortran"
 
-/* False where the inline path must make a call to learn which thread it is on. The usual path tests
- * this first, and so saves no registers for that call. */
-static inline bool knows_its_thread(void) {
-    return EBB_INTERNAL_LIKELY(ebb_internal_cpu_pool_offset);
-}
-
 /* The mark that Fortran gives a new variable. ebbpool.f90.in has the same number. */
 #define INITIALISED ((uintptr_t)7305790142531187561)
 

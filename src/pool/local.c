@@ -33,10 +33,11 @@ static void report_open_scope(const ebb_pool_state *state) {
     EBB_FOR_STACKS (stack, state) {
         if (state->core.policy.mode != EBB_MODE_CHECK || !ebb_frames_any_open(stack))
             continue;
-        ebb_set_error(EBB_ERROR_STATE,
-                      "a thread is exiting, and the scope opened at %s is still open. Close it "
-                      "first: in C, pthread_exit skips even the rewind of EBB_SCOPE",
-                      ebb_entries_scope_site(stack).chars);
+        ebb_set_error(
+            EBB_ERROR_STATE,
+            "a thread is exiting, and the scope opened at %s is still open. Close it "
+            "first: without -fexceptions, pthread_exit skips even the rewind of EBB_SCOPE",
+            ebb_entries_scope_site(stack).chars);
         ebb_raise();
     }
 }

@@ -93,27 +93,34 @@ EBB_INTERNAL_API void *ebb_internal_renew(ebb_scope scope, const void *pointer, 
 #define EBB_INTERNAL_THREAD_POINTER EBB_INTERNAL_CAST(char *, __builtin_thread_pointer())
 #endif
 
-/* The address of this thread's ebb_internal_cpu_pool, which also tells one thread from another.
- *
- * An executable finds the variable directly. A user's shared library would make a call for it, so
+/* An executable reads the variable directly. A user's shared library would make a call for it, so
  * it goes by the offset when there is one. Declaring the variable initial-exec would do the same,
  * but a plug-in that has ebbpool linked into it could then fail to load. */
-EBB_INTERNAL_INLINE ebb_pool *const *ebb_internal_this_thread(void) {
+EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
 #if defined(EBB_INTERNAL_THREAD_POINTER) && defined(__PIC__) && !defined(__PIE__)
     if (EBB_INTERNAL_LIKELY(ebb_internal_cpu_pool_offset)) {
         void *variable = EBB_INTERNAL_THREAD_POINTER + ebb_internal_cpu_pool_offset;
-        return EBB_INTERNAL_CAST(ebb_pool **, variable);
+        return *EBB_INTERNAL_CAST(ebb_pool **, variable);
     }
-    ebb_pool **variable = &ebb_internal_cpu_pool;
-    __asm__ volatile("" : "+r"(variable)); /* Else clang would make the call on both paths. */
-    return variable;
+    /* Else clang would merge the two loads, and make the call on both paths. */
+    return *EBB_INTERNAL_CAST(ebb_pool *volatile *, &ebb_internal_cpu_pool);
 #else
-    return &ebb_internal_cpu_pool;
+    return ebb_internal_cpu_pool;
 #endif
 }
 
-EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
-    return *ebb_internal_this_thread();
+/* Tells one thread from another. It must be the same under every compiler, so it cannot be the
+ * builtin, which only some have. */
+EBB_INTERNAL_INLINE const void *ebb_internal_this_thread(void) {
+    const void *thread;
+#if defined(__linux__) && defined(__x86_64__)
+    __asm__("{movq %%fs:0, %0|mov %0, qword ptr fs:0}" : "=r"(thread));
+#elif defined(__linux__) && defined(__aarch64__)
+    __asm__("mrs %0, tpidr_el0" : "=r"(thread));
+#else
+    thread = &ebb_internal_cpu_pool;
+#endif
+    return thread;
 }
 
 EBB_INTERNAL_INLINE ebb_internal_stack *ebb_internal_stack_of(ebb_pool *pool) {
@@ -185,12 +192,6 @@ EBB_INTERNAL_INLINE bool ebb_internal_pop(ebb_scope scope) {
 EBB_INTERNAL_INLINE void ebb_internal_close(ebb_scope scope) {
     if (!ebb_internal_pop(scope))
         ebb_internal_close_slowly(scope);
-}
-
-/* For a binding's guard, whose scope may have been rewound already, or with an outer one. */
-EBB_INTERNAL_INLINE void ebb_internal_close_if_open(ebb_scope scope) {
-    if (EBB_INTERNAL_LIKELY(ebb_internal_is_top(scope)) || (scope.pool && ebb_scope_is_open(scope)))
-        ebb_internal_close(scope);
 }
 
 /* The end of an EBB_SCOPE's block. Unlike a rewind, it leaves a newer guard its arrays. */
