@@ -2,10 +2,10 @@
 #ifndef EBB_BUILTIN_OPENMP_H
 #define EBB_BUILTIN_OPENMP_H
 
-struct ebb_internal_team_work;
+struct ebb_internal_team_call;
 
-/* Runs the work on a team. The calling thread runs it alone if the program has no OpenMP, inside a
- * parallel region, and in a forked child, where the team's threads no longer exist. */
-void ebb_spread_over_openmp(const struct ebb_internal_team_work *work);
+/* The `spread` of the library's kernels. The calling thread works alone if the program has no
+ * OpenMP, and inside a parallel region. */
+void ebb_spread_over_openmp(struct ebb_internal_team_call *call);
 
 #endif

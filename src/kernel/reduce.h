@@ -36,6 +36,9 @@ static inline ebb_internal_point ebb_range_dims(const ebb_job *job) {
 
 void ebb_reduce_on_host(const ebb_job *job);
 
+/* The same, with a fold of the caller's, which is all that reads the job's form. */
+void ebb_reduce_on_host_with(const ebb_job *job, ebb_internal_fold *fold);
+
 /* The bytes of scratch that a device needs between its two launches. 0 if it makes only one. */
 size_t ebb_reduction_partials_size(const ebb_job *job);
 ebb_status ebb_reduce_on_device(const ebb_job *job);

@@ -122,7 +122,7 @@ static void fold_row_as_team(const reduction *all, int64_t row) {
         leaves_in(all, length),   results};
     for (; (size_t)parts.count * all->term_size > TEAM_BYTES; parts.count = (parts.count + 1) / 2)
         parts.points *= 2;
-    all->job->kernel->spread(&parts.work);
+    ebb_spread(all->job->kernel, &parts.work);
     all->reducer->merge(results, parts.count);
     memcpy(result_of_row(all, ebb_internal_point_at(row, all->result.dims)), results,
            all->term_size);
@@ -173,21 +173,23 @@ static void fold_alone(const reduction *all) {
         fold_rows(all, 0, all->result.rows);
 }
 
-void ebb_reduce_on_host(const ebb_job *job) {
+void ebb_reduce_on_host_with(const ebb_job *job, ebb_internal_fold *fold) {
     const ebb_internal_reducer *reducer = ebb_reducer_of(job->kernel);
-    const reduction all = {{fold_share_of_rows},
-                           job,
-                           reducer,
-                           reducer->folds[job->binding.is_strided || !are_arrays_apart(job)],
-                           ebb_internal_size(reducer->dtype),
-                           ebb_layout_of_result(job)};
+    const reduction all = {
+        {fold_share_of_rows},     job, reducer, fold, ebb_internal_size(reducer->dtype),
+        ebb_layout_of_result(job)};
     const int64_t rows = all.result.rows;
     const int64_t leaves = leaves_in(&all, all.result.row_length);
     if (ebb_job_points(job) < job->kernel->parallel_items || rows * leaves == 1)
         fold_alone(&all);
     else if (rows >= ebb_internal_least(leaves, ROWS_FOR_ANY_TEAM))
-        job->kernel->spread(&all.work);
+        ebb_spread(job->kernel, &all.work);
     else
         for (int64_t row = 0; row < rows; row++)
             fold_row_as_team(&all, row);
+}
+
+void ebb_reduce_on_host(const ebb_job *job) {
+    const bool needs_any_fold = job->binding.is_strided || !are_arrays_apart(job);
+    ebb_reduce_on_host_with(job, ebb_reducer_of(job->kernel)->folds[needs_any_fold]);
 }

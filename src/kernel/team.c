@@ -7,10 +7,6 @@ typedef struct {
     const ebb_job *job;
 } shared_range;
 
-void ebb_internal_run_share(const ebb_team_work *work, int thread, int threads) {
-    work->run(work, thread, threads);
-}
-
 /* The outermost axis that shares out evenly enough, so that threads keep whole rows. Else the
  * longest. */
 static int axis_to_share(const ebb_internal_box *box, int threads) {
@@ -55,7 +51,7 @@ static bool is_worth_sharing(const ebb_job *job) {
 
 void ebb_job_run_on_host(const ebb_job *job) {
     if (is_worth_sharing(job))
-        job->kernel->spread(&(shared_range){{run_share_of_range}, job}.work);
+        ebb_spread(job->kernel, &(shared_range){{run_share_of_range}, job}.work);
     else
         job->kernel->loops[job->binding.is_strided](job->form, &job->box);
 }

@@ -49,7 +49,7 @@ typedef struct ebb_internal_box {
 } ebb_internal_box;
 
 typedef void ebb_internal_loop(const void *form, const ebb_internal_box *box);
-struct ebb_internal_team_work;
+struct ebb_internal_team_call;
 
 enum {
     EBB_INTERNAL_OF_POINTS,
@@ -60,7 +60,7 @@ enum {
 typedef struct ebb_internal_kernel {
     const ebb_internal_type *parameters;
     ebb_internal_loop *loops[2]; /* For arrays whose last strides are all 1, and for any. */
-    void (*spread)(const struct ebb_internal_team_work *work); /* NULL without OpenMP. */
+    void (*spread)(struct ebb_internal_team_call *call); /* NULL without OpenMP. */
     int64_t parallel_items;
     int rank;
     bool checks_bounds;
@@ -71,9 +71,7 @@ typedef struct ebb_internal_kernel {
     ebb_internal_origin origin;
     const ebb_internal_file *const *files;
     struct ebb_internal_compiled *compiled; /* The library's. */
-    /* An ebb_internal_group or an ebb_internal_reducer. The kernels of points in older programs end
-     * before this member. */
-    const void *details;
+    const void *details; /* An ebb_internal_group, an ebb_internal_reducer, or NULL. */
 } ebb_internal_kernel;
 
 /* One launch. */
@@ -89,15 +87,15 @@ EBB_INTERNAL_API ebb_status ebb_internal_launch(const ebb_internal_job *job, con
 EBB_INTERNAL_API ebb_status ebb_internal_submit_to_stream(const ebb_internal_job *job,
                                                           const char *site);
 EBB_INTERNAL_API ebb_status ebb_internal_compile(ebb_internal_kernel *kernel, ebb_stream *stream);
-EBB_INTERNAL_API void ebb_internal_run_share(const struct ebb_internal_team_work *work, int thread,
+EBB_INTERNAL_API void ebb_internal_run_share(struct ebb_internal_team_call *call, int thread,
                                              int threads);
 
 #ifdef _OPENMP
 #include <omp.h>
 
-static inline void ebb_internal_spread(const struct ebb_internal_team_work *work) {
+static inline void ebb_internal_spread(struct ebb_internal_team_call *call) {
 #pragma omp parallel
-    ebb_internal_run_share(work, omp_get_thread_num(), omp_get_num_threads());
+    ebb_internal_run_share(call, omp_get_thread_num(), omp_get_num_threads());
 }
 #define EBB_INTERNAL_SPREAD ebb_internal_spread
 #define EBB_INTERNAL_PARALLEL_ITEMS EBB_PARALLEL_ITEMS
@@ -194,8 +192,9 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
             EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));   \
     }
 
-/* The library's own kernels replace this, to have one for each instruction set. */
+/* The library's own kernels replace these, to have one for each instruction set. */
 #define EBB_INTERNAL_UNIT_LOOP EBB_INTERNAL_LOOP
+#define EBB_INTERNAL_ANY_LOOP EBB_INTERNAL_LOOP
 
 /* What every kind of kernel has: its descriptor, and a function that counts a range's dims. */
 #define EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, kind, unit_loop, any_loop, \
@@ -251,7 +250,7 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define EBB_INTERNAL_KERNEL(name, rank, form, indices, ...)                                   \
     EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__);                                      \
     EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                               \
-    EBB_INTERNAL_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)          \
+    EBB_INTERNAL_ANY_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)      \
     EBB_INTERNAL_UNIT_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,      \
                            __VA_ARGS__)                                                       \
     EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_POINTS,           \
