@@ -11,9 +11,14 @@ typedef struct {
     int64_t index;
 } candidate;
 
+/* A NaN beats every number, as with EBB_MAX. */
+static inline bool beats(float a, float b) {
+    return a > b || (isnan(a) && !isnan(b));
+}
+
 /* The lower index wins a tie, so that the order of the two arguments does not matter. */
 static inline candidate better(candidate a, candidate b) {
-    return a.value > b.value || (a.value == b.value && a.index < b.index) ? a : b;
+    return beats(a.value, b.value) || (!beats(b.value, a.value) && a.index < b.index) ? a : b;
 }
 
 EBB_REDUCTION(argmax, (i), candidate, better, const EBB_ARRAY(float, 1) x) {

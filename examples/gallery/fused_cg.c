@@ -43,6 +43,11 @@ int main(int argc, char **argv) {
     for (int i = 0; i < N; i++)
         for (int j = 0; j < N; j++)
             worst = worse(worst, x[i][j], solution[i][j]);
+
+    fused_cg solved = fused_cg_start(s, ebb_zeros(s, EBB_F32, N, N)); /* Its guess is exact. */
+    fused_cg_step(s.pool, &solved);
+    fused_cg_step(s.pool, &solved);
+    worst = worse(worst, ebb_item(ebb_asum(s, solved.x)), 0);
     return report("fused CG", worst, 1e-4) ||
            (stalls > 0 && ebb_pool_mode(s.pool) == EBB_MODE_FAST);
 }

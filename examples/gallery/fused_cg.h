@@ -14,6 +14,11 @@ EBB_KERNEL_FILE("gallery/fused_cg.h");
 #define CG_REAL float
 #endif
 
+/* Once the residual is exactly 0, so are both operands. Further steps then leave x as it is. */
+static inline CG_REAL step_ratio(CG_REAL above, CG_REAL below) {
+    return above / (below + (CG_REAL)(below == 0));
+}
+
 /* image = A direction. Gives the dot product of the two. */
 EBB_REDUCTION(apply_operator, (row, column), CG_REAL, EBB_SUM, EBB_ARRAY(CG_REAL, 2) image,
               const EBB_ARRAY(CG_REAL, 2) direction) {
@@ -31,7 +36,7 @@ EBB_REDUCTION(descend, (row, column), CG_REAL, EBB_SUM, EBB_ARRAY(CG_REAL, 2) x,
               const EBB_ARRAY(CG_REAL, 2) image, const EBB_ARRAY(CG_REAL, 0) squared,
               const EBB_ARRAY(CG_REAL, 0) curvature) {
     const int64_t i = row + 1, j = column + 1;
-    CG_REAL alpha = ebb_at(squared) / ebb_at(curvature);
+    CG_REAL alpha = step_ratio(ebb_at(squared), ebb_at(curvature));
     CG_REAL remainder = ebb_at(residual, i, j) - alpha * ebb_at(image, i, j);
     ebb_at(x, i, j) += alpha * ebb_at(direction, i, j);
     ebb_at(residual, i, j) = remainder;
@@ -42,7 +47,7 @@ EBB_KERNEL(turn, (row, column), EBB_ARRAY(CG_REAL, 2) direction,
            const EBB_ARRAY(CG_REAL, 2) residual, const EBB_ARRAY(CG_REAL, 0) squared,
            const EBB_ARRAY(CG_REAL, 0) last_squared) {
     const int64_t i = row + 1, j = column + 1;
-    CG_REAL beta = ebb_at(squared) / ebb_at(last_squared);
+    CG_REAL beta = step_ratio(ebb_at(squared), ebb_at(last_squared));
     ebb_at(direction, i, j) = ebb_at(residual, i, j) + beta * ebb_at(direction, i, j);
 }
 
