@@ -80,7 +80,8 @@
 
 /** The type of an array in a kernel or a helper. It has `dims` and `strides`, as ebb_array does.
  *  The element is float, double, int, bool, a fixed-width integer, ebb_f16, ebb_c64, ebb_c128, or a
- *  type given to EBB_DEFINE_ELEMENT. Rank 0 is a device scalar. */
+ *  type given to EBB_DEFINE_ELEMENT. Rank 0 is a device scalar. A const array of bool reads any
+ * byte but 0 as true. */
 #define EBB_ARRAY(element, rank) __typeof__(EBB_INTERNAL_ARRAY(element, rank))
 
 /** The type, in a kernel or a helper, of a struct from EBB_DEFINE_STRUCT. */
@@ -166,8 +167,9 @@
 #endif
 
 /* Adapting a struct copies its values, and gives each array a row-major copy on another device.
- * Below, `type` is the struct's name, and `to`, `from` and `value` point at such structs. A call
- * that fails leaves *to as it was. */
+ * Fields that overlap, unless both are const, become views of one copy that overlap in the same
+ * way. Below, `type` is the struct's name, and `to`, `from` and `value` point at such structs. A
+ * call that fails leaves *to as it was. */
 
 /** Returns a copy whose arrays belong to the scope. */
 #define ebb_adapt(scope, type, from)             \
@@ -192,7 +194,7 @@
     ebb_internal_struct_destroy(EBB_INTERNAL_TYPE_OF(type), EBB_INTERNAL_TO(type, value))
 
 /** Copies values and elements into a struct that has its arrays, as ebb_copy does. Unless all
- *  shapes match, nothing is copied. Gives a status. */
+ *  shapes match, and no field would overwrite another, nothing is copied. Gives a status. */
 #define ebb_struct_copy(type, to, from)                                             \
     ebb_internal_struct_copy(EBB_INTERNAL_TYPE_OF(type), EBB_INTERNAL_TO(type, to), \
                              EBB_INTERNAL_FROM(type, from))

@@ -73,7 +73,7 @@ ebb_status ebb_check_dims(const ebb_operation *operation, int first, int second)
     return EBB_OK;
 }
 
-static bool are_same_elements(const ebb_array *a, const ebb_array *b) {
+bool ebb_are_same_elements(const ebb_array *a, const ebb_array *b) {
     const ebb_position first = ebb_array_position(a);
     const ebb_position second = ebb_array_position(b);
     return first.buffer == second.buffer && first.start == second.start &&
@@ -86,7 +86,7 @@ ebb_status ebb_check_apart(const ebb_operation *operation, bool is_elementwise) 
         const ebb_operand *output = &operation->operands[number];
         EACH_OPERAND (other, operation, number + 1) {
             bool may_be_same = is_elementwise && !is_output(operation, other);
-            if (!(may_be_same && are_same_elements(output->array, other->array)) &&
+            if (!(may_be_same && ebb_are_same_elements(output->array, other->array)) &&
                 ebb_arrays_overlap(output->array, other->array))
                 return ebb_fail(EBB_ERROR_ARGUMENT, "%s overlaps %s. Copy one of them first",
                                 output->name, other->name);

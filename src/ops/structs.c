@@ -1,6 +1,6 @@
 /* Adapting, copying and destroying structs of arrays. */
 #include "base/error.h"
-#include "kernel/fields.h"
+#include "ops/overlapping_fields.h"
 
 #include <ebbpool/internal/structs.h>
 
@@ -14,6 +14,8 @@ typedef struct {
     const char *site;
     ebb_stream *stream;
     ebb_memory memory;
+    const ebb_field_list *list;
+    int visited; /* The fields that make_array has seen. */
 } adaptation;
 
 static ebb_array *array_in(const ebb_leaf *leaf, void *value) {
@@ -44,31 +46,48 @@ static ebb_status forget_array(const ebb_leaf *leaf, void *value) {
     return EBB_OK;
 }
 
+/* A field that shares an earlier one's array has died with it. */
 static ebb_status destroy_array(const ebb_leaf *leaf, void *value) {
-    EBB_TRY(in_field(ebb_array_destroy(*array_in(leaf, value)), leaf));
+    if (ebb_array_lives(array_in(leaf, value)))
+        EBB_TRY(in_field(ebb_array_destroy(*array_in(leaf, value)), leaf));
     return forget_array(leaf, value);
 }
 
+/* A family's first field makes the array for all of them. */
 static ebb_status make_array(const ebb_leaf *leaf, void *context) {
-    const adaptation *job = context;
-    const ebb_array *model = ebb_leaf_array(leaf, job->from);
-    ebb_array *made = array_in(leaf, job->to);
-    *made = job->stream ? ebb_array_create_on_nd(job->stream, job->memory, model->dtype,
-                                                 model->rank, model->dims)
-                        : ebb_internal_acquire_slowly(job->scope, model->dtype, model->rank,
-                                                      model->dims, EBB_INTERNAL_TRY, job->site);
-    return in_field(ebb_is_alive(*made) ? EBB_OK : ebb_last_status(), leaf);
+    adaptation *job = context;
+    const int number = job->visited++;
+    if (job->list->fields[number].family != number)
+        return EBB_OK;
+    const ebb_array shape = ebb_family_shape(job->list, number, job->from);
+    const ebb_array made =
+        job->stream
+            ? ebb_array_create_on_nd(job->stream, job->memory, shape.dtype, shape.rank, shape.dims)
+            : ebb_internal_acquire_slowly(job->scope, shape.dtype, shape.rank, shape.dims,
+                                          EBB_INTERNAL_TRY, job->site);
+    if (!ebb_is_alive(made))
+        return in_field(ebb_last_status(), leaf);
+    ebb_place_family(job->list, number, job->to, job->from, &made);
+    return EBB_OK;
 }
 
+/* A broadcast view of another field stays one, so its repeated elements are copied once. */
 static ebb_status copy_array(const ebb_leaf *leaf, void *context) {
     const adaptation *job = context;
-    return in_field(ebb_copy(*array_in(leaf, job->to), *ebb_leaf_array(leaf, job->from)), leaf);
+    ebb_array to = *array_in(leaf, job->to), from = *ebb_leaf_array(leaf, job->from);
+    for (int axis = 0; axis < to.rank; axis++)
+        if (to.strides[axis] == 0 && to.dims[axis] > 1)
+            to.dims[axis] = from.dims[axis] = 1;
+    return in_field(ebb_copy(to, from), leaf);
 }
 
 /* Works on a draft, so that `to` may be `from`, and a failure leaves it alone. */
 static ebb_status adapt(adaptation job, const ebb_internal_type *type, void *to) {
     EBB_TRY(check_pointers(to, job.from));
     EBB_TRY(ebb_each_array(type, check_array, (void *)job.from));
+    EBB_FIELD_LIST(list, type);
+    ebb_find_families(&list, job.from);
+    job.list = &list;
     uint64_t draft[(type->host_size + 7) / 8];
     job.to = memcpy(draft, job.from, type->host_size);
     ebb_each_array(type, forget_array, draft);
@@ -124,6 +143,12 @@ static ebb_status check_same_dims(const ebb_leaf *leaf, void *context) {
                     ebb_array_text(from).chars, ebb_array_text(to).chars);
 }
 
+static ebb_status check_copy(adaptation *job, const ebb_internal_type *type) {
+    EBB_TRY(ebb_each_array(type, check_same_dims, job));
+    EBB_FIELD_LIST(list, type);
+    return ebb_check_copy_of_fields(&list, job->to, job->from);
+}
+
 static ebb_status copy_value(const ebb_leaf *leaf, void *context) {
     const adaptation *job = context;
     if (!leaf->field->type)
@@ -141,7 +166,7 @@ static ebb_status stick_to_array(const ebb_leaf *leaf, void *context) {
 ebb_status ebb_internal_struct_copy(const ebb_internal_type *type, void *to, const void *from) {
     adaptation job = {.to = to, .from = from};
     EBB_TRY(conclude(check_pointers(to, from), NULL, "copy", type));
-    ebb_status status = conclude(ebb_each_array(type, check_same_dims, &job), NULL, "copy", type);
+    ebb_status status = conclude(check_copy(&job, type), NULL, "copy", type);
     if (status != EBB_OK) {
         ebb_each_array(type, stick_to_array, &job);
         return status;
