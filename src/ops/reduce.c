@@ -4,7 +4,7 @@
 #include "copy/fill.h"
 #include "ops/fold.h"
 #include "ops/norm.h"
-#include "ops/vendor.h"
+#include "ops/operation.h"
 
 #include "ops/kernels/reduce.h"
 
@@ -13,7 +13,7 @@
         EBB_VARIANT(EBB_I8, name, int8_t)
 #define COMMON_VARIANTS(name)                                                            \
     EBB_REAL_VARIANTS(name), EBB_VARIANT(EBB_F16, name, ebb_f16), SIGNED_VARIANTS(name), \
-        EBB_UNSIGNED_VARIANTS(name), EBB_VARIANT(EBB_BOOL, name, uint8_t)
+        EBB_UNSIGNED_VARIANTS(name), EBB_VARIANT(EBB_BOOL, name, truths)
 
 static const ebb_variant sums[] = {COMMON_VARIANTS(sum),
                                    EBB_VARIANT(EBB_I64, sum, uint64_t),
@@ -25,7 +25,7 @@ static const ebb_variant minima[] = {
 static const ebb_variant maxima[] = {
     COMMON_VARIANTS(most), EBB_VARIANT(EBB_I64, most, int64_t), {0}};
 static const ebb_variant counts[] = {
-    EBB_VARIANT(EBB_BIT, sum, bits), EBB_VARIANT(EBB_BOOL, sum, uint8_t), {0}};
+    EBB_VARIANT(EBB_BIT, sum, bits), EBB_VARIANT(EBB_BOOL, sum, truths), {0}};
 static const ebb_variant magnitudes[] = {EBB_REAL_VARIANTS(asum), {0}};
 static const ebb_variant products[] = {EBB_REAL_VARIANTS(inner), {0}};
 
@@ -134,10 +134,7 @@ static ebb_status reduce(ebb_operation *operation, const request *asked) {
         return ebb_find_norm(kernel, stream, result, x);
     if (asked->axis && result->rank > 0)
         return ebb_fold_along(kernel, stream, result, x, *asked->axis);
-    bool done = false;
-    if (asked->y)
-        EBB_TRY(ebb_vendor_dot(stream, result, x, asked->y, &done));
-    return done ? EBB_OK : ebb_fold_all(kernel, stream, result, x, asked->y);
+    return ebb_fold_all(kernel, stream, result, x, asked->y);
 }
 
 __attribute__((noinline)) static ebb_status reduce_any_into(request asked,

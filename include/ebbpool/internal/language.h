@@ -74,7 +74,7 @@ ebb_internal_locate(EBB_INTERNAL_SHARED void *data, int64_t offset, int64_t size
         offset, (a).dims[axis], (a).strides[axis],                                        \
         ebb_internal_access((a).internal_number, axis, index, __LINE__, sizeof __FILE__), \
         (a).internal_fault)
-#define EBB_INTERNAL_ADDRESS(a, offset)                                                         \
+#define EBB_INTERNAL_STORAGE(a, offset)                                                         \
     EBB_INTERNAL_CAST(EBB_INTERNAL_TYPEOF((a).internal_data),                                   \
                       ebb_internal_locate((a).internal_data, offset, sizeof *(a).internal_data, \
                                           (a).internal_fault))
@@ -83,7 +83,61 @@ ebb_internal_locate(EBB_INTERNAL_SHARED void *data, int64_t offset, int64_t size
 
 #define EBB_INTERNAL_GUARD_FIELDS
 #define EBB_INTERNAL_STEP(a, offset, axis, index) ((offset) + (index) * (a).strides[axis])
-#define EBB_INTERNAL_ADDRESS(a, offset) ((a).internal_data + (offset))
+#define EBB_INTERNAL_STORAGE(a, offset) ((a).internal_data + (offset))
+
+#endif
+
+/* A mask may hold any byte but 0 for true, while compilers take a bool to be 0 or 1. So where an
+ * array of bools is const, as its dims show, an element is a temporary that is made from the byte.
+ */
+EBB_INTERNAL_OVERLOADED static inline bool
+ebb_internal_is_true(EBB_INTERNAL_GLOBAL const void *at) {
+    return *EBB_INTERNAL_CAST(EBB_INTERNAL_GLOBAL const uint8_t *, at) != 0;
+}
+
+#ifdef __cplusplus
+
+struct ebb_internal_truth {
+    bool value;
+#ifdef EBB_ON_DEVICE
+    bool operator*() const {
+        return value;
+    }
+#else
+    operator const bool *() const {
+        return &value;
+    }
+#endif
+};
+
+template <class Address, class Dims>
+static inline Address ebb_internal_element_at(Address at, Dims) {
+    return at;
+}
+
+static inline ebb_internal_truth ebb_internal_element_at(EBB_INTERNAL_GLOBAL bool *at,
+                                                         EBB_LOCAL const int64_t *) {
+    const ebb_internal_truth truth = {ebb_internal_is_true(at)};
+    return truth;
+}
+
+#define EBB_INTERNAL_ADDRESS(a, offset)                      \
+    ebb_internal_element_at(EBB_INTERNAL_STORAGE(a, offset), \
+                            EBB_INTERNAL_CAST(EBB_INTERNAL_TYPEOF((a).dims), nullptr))
+
+#else
+
+#ifdef EBB_INTERNAL_HAS_ADDRESS_SPACES
+/* Never called, but the branch that is not chosen must compile for shared memory too. */
+EBB_INTERNAL_OVERLOADED bool ebb_internal_is_true(EBB_INTERNAL_SHARED const void *at);
+#endif
+
+#define EBB_INTERNAL_HAS_TYPE(value, type) __builtin_types_compatible_p(__typeof__(value), type)
+#define EBB_INTERNAL_ADDRESS(a, offset)                                                           \
+    __builtin_choose_expr(EBB_INTERNAL_HAS_TYPE((a).internal_data, EBB_INTERNAL_GLOBAL bool *) && \
+                              EBB_INTERNAL_HAS_TYPE(&(a).dims[0], const int64_t *),               \
+                          &(bool){ebb_internal_is_true(EBB_INTERNAL_STORAGE(a, offset))},         \
+                          EBB_INTERNAL_STORAGE(a, offset))
 
 #endif
 

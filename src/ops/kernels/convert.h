@@ -51,6 +51,8 @@ static inline number load(format of, EBB_INTERNAL_GLOBAL const uint8_t *from) {
              : of.size == 2 ? STORED(const uint16_t, from)
              : of.size == 4 ? STORED(const uint32_t, from)
                             : STORED(const uint64_t, from);
+    if (of.is_bool)
+        x.bits = x.bits != 0;
     x.is_negative = of.is_signed && x.bits >> (8 * of.size - 1);
     if (x.is_negative)
         x.bits |= UINT64_MAX << (8 * of.size - 1);

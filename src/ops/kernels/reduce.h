@@ -35,7 +35,16 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/reduce.h");
         RETURN_TERM(T, plus_##T, a, T, times_##T, OF_A_AND_B);                         \
     }
 
+/* A bool is read as a byte, and any byte but 0 is one true. */
+#define BOOL_REDUCTION(name, Result, combine)                                       \
+    EBB_REDUCTION(name##_truths, (i, j, k), Result, combine, const VIEW(uint8_t) a, \
+                  int in_packs) {                                                   \
+        RETURN_TERM(Result, combine, a, uint8_t, truth_uint8_t, OF_A);              \
+    }
+
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+UNARY(truth, uint8_t, a != 0)
 
 static inline uint64_t ones_in(uint64_t word) {
     word -= word >> 1 & 0x5555555555555555U;
@@ -57,6 +66,13 @@ INTEGER_EXTREMES(int8_t) INTEGER_EXTREMES(int16_t)
 INTEGER_EXTREMES(int32_t) INTEGER_EXTREMES(int64_t)
 INTEGER_EXTREMES(uint8_t) INTEGER_EXTREMES(uint16_t)
 INTEGER_EXTREMES(uint32_t) INTEGER_EXTREMES(uint64_t)
+BOOL_REDUCTION(sum, uint64_t, plus_uint64_t)
+BOOL_REDUCTION(least, uint8_t, lesser_uint8_t) BOOL_REDUCTION(most, uint8_t, greater_uint8_t)
+
+/* From here on, the order of the terms shows in the result. */
+#undef EBB_INTERNAL_JOINS_ROWS
+#define EBB_INTERNAL_JOINS_ROWS true
+
 REDUCTION(sum, float, plus_float, ebb_f16, ebb_f16_to_float)
 EXTREMES(ebb_f16, ebb_f16_to_float, isnan)
 REAL_REDUCTIONS(float) SUM(ebb_c64)
