@@ -32,11 +32,12 @@
 
 /* The compiler's run time has asked the processor, and whether the system saves the registers. A
  * processor without AVX2 gets the loop for any strides. */
+#define EBB_CAN_RUN_AVX2 (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #define EBB_CALL_BEST(function, any, ...)                                           \
     if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") && \
         __builtin_cpu_supports("avx512vl"))                                         \
         function##_avx512(__VA_ARGS__);                                             \
-    else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))       \
+    else if (EBB_CAN_RUN_AVX2)                                                      \
         function##_avx2(__VA_ARGS__);                                               \
     else                                                                            \
         any(__VA_ARGS__)
@@ -61,6 +62,14 @@
         EBB_CALL_BEST(function, ebb_internal_any_loop_##name, room, box);        \
     }
 
+/* A loop for any strides that has a fused multiply-add wherever the loops above have one. */
+#define EBB_FUSING_LOOP(function, ...)                                           \
+    EBB_INTERNAL_LOOP(function##_plain, __VA_ARGS__)                             \
+    EBB_LOOP_FOR(avx2, function##_avx2, __VA_ARGS__)                             \
+    static inline void function(const void *room, const ebb_internal_box *box) { \
+        (EBB_CAN_RUN_AVX2 ? function##_avx2 : function##_plain)(room, box);      \
+    }
+
 /* Most views merge into a single row, so that gets folds of its own. */
 /* clang-format off */
 #undef EBB_INTERNAL_UNIT_FOLD
@@ -81,6 +90,7 @@
 #else
 #define EBB_CALL_BEST(function, any, ...) any(__VA_ARGS__)
 #define EBB_FOR_EACH_LEVEL(function, parameters, arguments)
+#define EBB_FUSING_LOOP EBB_INTERNAL_LOOP
 #endif
 
 #endif

@@ -1,18 +1,20 @@
 /* gemv and gemm. */
 #include "builtin/direct.h"
 #include "builtin/vectors.h"
+#include "ops/gemv.h"
 #include "ops/small_product.h"
 #include "ops/vendor.h"
-
-#include "ops/kernels/gemv.h"
 
 /* Here a point is a whole tile, however deep. */
 #undef EBB_PARALLEL_ITEMS
 #define EBB_PARALLEL_ITEMS 512
 
+/* gemm fuses each product with its sum where the processor can, and must for any strides. */
+#undef EBB_INTERNAL_ANY_LOOP
+#define EBB_INTERNAL_ANY_LOOP EBB_FUSING_LOOP
+
 #include "ops/kernels/gemm.h"
 
-static const ebb_variant gemv_variants[] = {EBB_REAL_VARIANTS(gemv), {0}};
 static const ebb_variant gemm_variants[] = {
     EBB_REAL_VARIANTS(gemm), EBB_COMPLEX_VARIANTS(gemm), {0}};
 static const ebb_variant tiled_gemm_variants[] = {
@@ -52,8 +54,13 @@ static ebb_internal_box tiles_of(const ebb_array *c, int64_t rows, int64_t colum
     return ebb_internal_box_2((c->dims[0] - 1) / rows + 1, (c->dims[1] - 1) / columns + 1);
 }
 
-/* The CPU's kernel runs along the rows of b. If only a's columns lie along memory, it does the
- * transposed product instead. */
+/* The stride of an axis of one element says nothing of the order in memory. */
+static bool lies_along_columns(const ebb_array *matrix) {
+    return matrix->dims[0] > 1 && matrix->dims[1] > 1 && matrix->strides[0] < matrix->strides[1];
+}
+
+/* The CPU's kernel runs along the rows of b. If the columns of a and b lie along memory, it does
+ * the transposed product instead. */
 static ebb_status launch_gemm(ebb_job job, const ebb_product *p) {
     const ebb_device_facts *facts = &job.binding.stream->device->facts;
     const int64_t size = (int64_t)ebb_dtype_size(p->c->dtype);
@@ -62,7 +69,7 @@ static ebb_status launch_gemm(ebb_job job, const ebb_product *p) {
         job.box = tiles_of(p->c, (int64_t)SIDE * OWN(size), (int64_t)SIDE * OWN(size));
         return launch(job, (ebb_array[]){*p->c, *p->a, *p->b}, p->factors);
     }
-    const bool flips = p->b->strides[1] != 1 && p->a->strides[0] == 1;
+    const bool flips = lies_along_columns(p->a) && lies_along_columns(p->b);
     const ebb_array arrays[] = {with_last_axis(flips ? ebb_transpose(*p->c) : *p->c),
                                 with_last_axis(flips ? ebb_transpose(*p->b) : *p->a),
                                 flips ? ebb_transpose(*p->a) : *p->b};
@@ -83,7 +90,7 @@ static ebb_status launch_gemv(ebb_job job, const ebb_product *p) {
     }
     job.box = ebb_internal_box_2(a->dims[0], a->dims[1]);
     job.result = p->c;
-    job.has_adjacent_rows = a->strides[0] < a->strides[1];
+    job.has_adjacent_rows = lies_along_columns(a);
     return launch(job, (ebb_array[]){*a, *p->b, y_as_column}, p->factors);
 }
 
@@ -95,7 +102,8 @@ static ebb_status multiply(ebb_operation *operation, int rank, const ebb_coeffic
     ebb_internal_kernel *kernel;
     EBB_TRY(ebb_operation_check(operation));
     EBB_TRY(ebb_check_types_from(operation, 0));
-    EBB_TRY(ebb_pick_kernel(rank == 1 ? gemv_variants : gemm_variants, product.c->dtype, &kernel));
+    EBB_TRY(
+        ebb_pick_kernel(rank == 1 ? ebb_gemv_variants : gemm_variants, product.c->dtype, &kernel));
     EBB_TRY(check_shapes(operation, rank));
     EBB_TRY(ebb_check_coefficient(operation, 3, alpha));
     EBB_TRY(ebb_check_coefficient(operation, 4, beta));

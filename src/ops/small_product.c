@@ -6,7 +6,8 @@
 #include "builtin/elements.h"
 
 /* Up to this many multiplications, OpenBLAS is slower (`make bench ONLY=gemm-and-random`). */
-#define MOST_PRODUCTS 8000
+#define MOST_PRODUCTS 8000 /* So the depth is under the RUN of gemm.h, and the bits are the same. \
+                            */
 
 /* A tile of c has one vector in each of its rows. */
 #define TILE_ROWS 4

@@ -10,7 +10,7 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/gemm.h");
 #define TILE_COLUMNS(T) (TILE_BYTES / (int)sizeof(T))
 
 /* On a GPU, a group of SIDE x SIDE items makes a square of c, and each item OWN x OWN elements of
- * it. The two tiles in shared memory then take under 17 KiB. */
+ * it. */
 #define SIDE 16
 #define OWN(element_size) ((element_size) > 8 ? 2 : 4)
 #define SQUARE(T) (SIDE * OWN(sizeof(T)))
@@ -18,13 +18,60 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/gemm.h");
     UNROLLED for (int r = 0; r < OWN(sizeof(T)); r++) \
         UNROLLED for (int s = 0; s < OWN(sizeof(T)); s++)
 
+/* Items that fill one column of a tile in shared memory should use different banks. So a tile of
+ * floats has a spare column. Wider elements are shuffled within their row instead, since with a
+ * spare the two tiles would pass 16 KiB, which is Metal's limit under shader validation. */
+#define SHARED_COLUMNS(T) (SQUARE(T) + (sizeof(T) <= 4))
+#define IN_SHARED(T, tile, k, item, part) \
+    ebb_at(tile, k, ((int)(item) ^ (sizeof(T) <= 4 ? 0 : (int)(k))) + (part))
+
+/* The most products that are added one after another. Their sum is then carried to a total, and
+ * what the total's rounding lost starts the next sum (Kahan, 1965), so the error does not grow with
+ * the depth. */
+#define RUN 512
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+
+/* Each addition has one product, so there is only one way to fuse the two. An infinite total has
+ * lost nothing. */
+#define REAL_SUMS(T)                                                                \
+    static inline T plus_product_##T(T sum, T a, T b) {                             \
+        return sum + a * b;                                                         \
+    }                                                                               \
+    static inline T lost_##T(T total, T added, T new_total) {                       \
+        const bool counts = isfinite(new_total);                                    \
+        const T gain = or_zero_##T(counts, new_total) - or_zero_##T(counts, total); \
+        return or_zero_##T(counts, added) - gain;                                   \
+    }
+#define COMPLEX_SUMS(T, part)                                           \
+    static inline T plus_product_##T(T sum, T a, T b) {                 \
+        return make_##T(a.re * b.re - (a.im * b.im - sum.re),           \
+                        a.re * b.im + (a.im * b.re + sum.im));          \
+    }                                                                   \
+    static inline T lost_##T(T total, T added, T new_total) {           \
+        return make_##T(lost_##part(total.re, added.re, new_total.re),  \
+                        lost_##part(total.im, added.im, new_total.im)); \
+    }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+REAL_SUMS(float)
+COMPLEX_SUMS(ebb_c64, float)
+WITH_F64(REAL_SUMS(double) COMPLEX_SUMS(ebb_c128, double))
+
+#define CARRY(total, sum)                           \
+    do {                                            \
+        const T new_total = OF_T(plus)(total, sum); \
+        (sum) = OF_T(lost)(total, sum, new_total);  \
+        (total) = new_total;                        \
+    } while (0)
+
 #define EACH_IN_TILE(T)                 \
     for (int i = 0; i < TILE_ROWS; i++) \
         for (int j = 0; j < TILE_COLUMNS(T); j++)
-#define ADD_PRODUCT(column)                                                                  \
-    tile[i][j] =                                                                             \
-        OF_T(plus)(tile[i][j], OF_T(times)(ebb_at(a, at_most(top + i, a.dims[0] - 1), k, 0), \
-                                           ebb_at(b, k, column)))
+#define ADD_PRODUCT(column)                                                                       \
+    tile[i][j] = OF_T(plus_product)(tile[i][j], ebb_at(a, at_most(top + i, a.dims[0] - 1), k, 0), \
+                                    ebb_at(b, k, column))
 
 static inline int64_t at_most(int64_t value, int64_t limit) {
     return value < limit ? value : limit;
