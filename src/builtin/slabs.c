@@ -3,8 +3,9 @@
 #include "base/error.h"
 #include "builtin/direct.h"
 
+#include "builtin/elements.h"
+
 #define MAX_OTHERS 4
-#define PACK_BYTES 16
 
 /* Below this many elements, starting a slab on the CPU takes longer than its work. */
 #define SMALL_SLAB 1024
@@ -49,14 +50,25 @@ void ebb_slabs_cut_for_device(ebb_slabs *slabs, size_t unit) {
     ebb_slabs_cut(slabs, on_host ? EBB_SLAB_AXES_ON_HOST : EBB_MAX_RANK, unit);
 }
 
+static void count_packs(ebb_slabs *slabs, size_t element_size) {
+    const int64_t *range = slabs->range.end;
+    const int64_t bytes = range[0] * range[1] * range[2] * (int64_t)element_size;
+    slabs->range = ebb_internal_box_1((bytes - 1) / PACK_BYTES + 1);
+}
+
 void ebb_slabs_try_packs(ebb_slabs *slabs, size_t element_size) {
-    int64_t *range = slabs->range.end;
+    const int64_t *range = slabs->range.end;
     slabs->in_packs = slabs->stream->device->facts.is_gpu && range[0] * range[1] == 1;
     for (int i = 0; i < slabs->count; i++)
         slabs->in_packs &= slabs->views[i].strides[EBB_MAX_RANK - 1] == 1 &&
                            ebb_array_alignment(&slabs->views[i]) >= PACK_BYTES;
     if (slabs->in_packs)
-        range[2] = (range[2] * (int64_t)element_size - 1) / PACK_BYTES + 1;
+        count_packs(slabs, element_size);
+}
+
+void ebb_slabs_gather_packs(ebb_slabs *slabs, size_t element_size) {
+    slabs->in_packs = IN_GATHERED_PACKS;
+    count_packs(slabs, element_size);
 }
 
 bool ebb_slabs_next(ebb_slabs *slabs) {

@@ -36,6 +36,9 @@ void ebb_slabs_cut_for_device(ebb_slabs *slabs, size_t unit);
 /* After the cut: lets the items of a GPU take packs, if the views allow it. */
 void ebb_slabs_try_packs(ebb_slabs *slabs, size_t element_size);
 
+/* For a reduction on a GPU, where the views did not allow that. */
+void ebb_slabs_gather_packs(ebb_slabs *slabs, size_t element_size);
+
 bool ebb_slabs_next(ebb_slabs *slabs);
 
 /* Runs a job that has its kernel on the current slab. The kernel's arguments are the first `views`

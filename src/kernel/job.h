@@ -18,9 +18,10 @@ typedef struct {
     const ebb_array *result; /* Of a reduction. Else NULL. */
 
     /* For the library's own kernels. */
-    bool is_uncounted;      /* In EBB_STAT_LAUNCHES. */
-    bool has_deep_views;    /* See builtin/elements.h. */
-    bool has_adjacent_rows; /* A reduction's rows lie side by side in memory, as columns do. */
+    bool is_uncounted;        /* In EBB_STAT_LAUNCHES. */
+    bool has_deep_views;      /* See builtin/elements.h. */
+    bool has_adjacent_rows;   /* A reduction's rows lie side by side in memory, as columns do. */
+    int64_t rows_of_all_jobs; /* Of a reduction that may take several jobs. Else 0. */
 
     /* The stream's workspace, while the job has it. A kernel that checks bounds reports at its
      * start, and a reduction on a device keeps its partial results behind that. */

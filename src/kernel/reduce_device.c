@@ -22,9 +22,15 @@
 #define FEWEST_ADJACENT_ROWS 64
 #define SHORTEST_OWN_SHARE 64
 
+/* The order of combining follows from this, so it must not change with how rows are cut into jobs.
+ */
+static int64_t rows_to_plan_for(const ebb_job *job, const ebb_result_layout *result) {
+    return job->rows_of_all_jobs ? job->rows_of_all_jobs : result->rows;
+}
+
 static bool items_take_rows(const ebb_job *job, const ebb_result_layout *result) {
     return job->has_adjacent_rows && job->binding.stream->device->facts.is_gpu &&
-           result->rows >= FEWEST_ADJACENT_ROWS;
+           rows_to_plan_for(job, result) >= FEWEST_ADJACENT_ROWS;
 }
 
 static int64_t divided_up(int64_t count, int64_t unit) {
@@ -37,9 +43,9 @@ static int64_t choose_share(const ebb_job *job, const ebb_result_layout *result)
     const bool is_gpu = device->facts.is_gpu;
     const int64_t turn = is_gpu ? (int64_t)ebb_reduction_group_items(job->kernel, device)
                                 : ebb_reducer_of(job->kernel)->leaf;
+    const int64_t rows = rows_to_plan_for(job, result);
     if (items_take_rows(job, result)) {
-        int64_t share =
-            divided_up(result->row_length, divided_up(GROUPS_FOR_A_GPU * turn, result->rows));
+        int64_t share = divided_up(result->row_length, divided_up(GROUPS_FOR_A_GPU * turn, rows));
         share = ebb_internal_least(share, (int64_t)EBB_INTERNAL_DEPTH * EBB_INTERNAL_DEPTH);
         return ebb_internal_least(result->row_length,
                                   share < SHORTEST_OWN_SHARE ? SHORTEST_OWN_SHARE : share);
@@ -47,7 +53,7 @@ static int64_t choose_share(const ebb_job *job, const ebb_result_layout *result)
     const int64_t turns = divided_up(result->row_length, turn);
     if (turns <= TURNS_WORTH_ONE_LAUNCH)
         return result->row_length;
-    int64_t groups = divided_up(is_gpu ? GROUPS_FOR_A_GPU : GROUPS_FOR_A_CPU, result->rows);
+    int64_t groups = divided_up(is_gpu ? GROUPS_FOR_A_GPU : GROUPS_FOR_A_CPU, rows);
     int64_t share = divided_up(turns, groups);
     /* An item adds up its leaves one after another, and on a GPU a leaf is DEPTH turns. */
     int64_t most = is_gpu ? EBB_INTERNAL_DEPTH * EBB_INTERNAL_DEPTH : EBB_INTERNAL_DEPTH;

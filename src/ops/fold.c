@@ -3,52 +3,39 @@
 #include "base/error.h"
 #include "builtin/direct.h"
 #include "builtin/slabs.h"
+#include "ops/gathered_fold.h"
 
-#include <string.h>
-
-/* A CPU pays for each row that it starts, so rows shorter than this give way to the longest axis.
- */
+/* A CPU pays for each row that it starts, which shows in rows that are shorter than this. */
 #define SHORT_ROW 16
 
-/* The longest term of the library's reductions is that of a norm. */
-#define MAX_TERM_BYTES (3 * sizeof(double))
-
-/* The totals of slabs are merged as a binary tree, like the leaves within each. After n slabs, the
- * stack holds one subtree for each bit of n that is set. */
-static ebb_status fold_slabs_on_host(ebb_slabs *slabs, ebb_job job) {
-    const ebb_internal_reducer *reducer = ebb_reducer_of(job.kernel);
-    const size_t size = ebb_internal_size(reducer->dtype);
-    void *result = job.result->data;
-    _Alignas(16) char stack[64 * MAX_TERM_BYTES];
-    char *top = stack;
-    uint64_t done = 0;
-    do {
-        const ebb_array total = {.data = top, .dtype = reducer->dtype};
-        job.result = &total;
-        EBB_TRY(ebb_slab_run(slabs, job, slabs->count, EBB_NO_OTHERS));
-        job.is_uncounted = true;
-        for (uint64_t bits = done++; bits & 1; bits >>= 1)
-            reducer->merge(top -= size, 2);
-        top += size;
-    } while (ebb_slabs_next(slabs));
-    for (top -= size; top > stack;)
-        reducer->merge(top -= size, 2);
-    memcpy(result, stack, size);
-    return EBB_OK;
+/* Floats round, and their extremes can be either zero. */
+static bool does_order_matter(ebb_dtype dtype) {
+    const unsigned kind = ebb_dtype_kind(dtype);
+    return kind == EBB_INTERNAL_FLOAT || kind == EBB_INTERNAL_COMPLEX;
 }
 
+/* Where the order matters, every way below combines the elements as a dense copy's would be. */
 ebb_status ebb_fold_all(ebb_internal_kernel *kernel, ebb_stream *stream, const ebb_array *result,
                         const ebb_array *x, const ebb_array *y) {
-    const ebb_job job = {.kernel = kernel, .result = result};
+    const bool is_gpu = stream->device->facts.is_gpu;
+    const bool keeps_order = does_order_matter(x->dtype);
     ebb_slabs slabs;
     ebb_slabs_merge(&slabs, stream, (const ebb_array *[]){x, y}, y ? 2 : 1);
-    if (!stream->device->facts.is_gpu && slabs.axes.rank > 1 &&
-        slabs.axes.axes[0].count < SHORT_ROW)
-        ebb_axes_move(&slabs.axes, ebb_longest_axis(&slabs.axes, 0), 0);
-    ebb_slabs_cut_for_device(&slabs, 0);
+    ebb_axes *axes = &slabs.axes;
+    const bool has_short_rows = axes->rank > 1 && axes->axes[0].count < SHORT_ROW;
+    if (has_short_rows && !is_gpu && !keeps_order)
+        ebb_axes_move(axes, ebb_longest_axis(axes, 0), 0);
+    if (ebb_stream_is_host(stream) &&
+        (axes->rank > EBB_SLAB_AXES_ON_HOST || (has_short_rows && keeps_order))) {
+        ebb_fold_gathered(kernel, &slabs, result);
+        return EBB_OK;
+    }
+    ebb_slabs_cut(&slabs, EBB_MAX_RANK, 0);
     ebb_slabs_try_packs(&slabs, ebb_internal_size(x->dtype));
-    return ebb_stream_is_host(stream) ? fold_slabs_on_host(&slabs, job)
-                                      : ebb_slab_run(&slabs, job, slabs.count, EBB_NO_OTHERS);
+    if (is_gpu && keeps_order && !slabs.in_packs)
+        ebb_slabs_gather_packs(&slabs, ebb_internal_size(x->dtype));
+    return ebb_slab_run(&slabs, (ebb_job){.kernel = kernel, .result = result}, slabs.count,
+                        EBB_NO_OTHERS);
 }
 
 /* A launch's result has two axes, for j and for i. So i can count through several axes only as far
@@ -77,7 +64,8 @@ ebb_status ebb_fold_along(ebb_internal_kernel *kernel, ebb_stream *stream, const
     ebb_job job = {.kernel = kernel,
                    .box = slabs.range,
                    .binding = {.stream = stream},
-                   .has_adjacent_rows = has_adjacent_rows};
+                   .has_adjacent_rows = has_adjacent_rows,
+                   .rows_of_all_jobs = ebb_array_length(result)};
     do {
         ebb_array totals = slabs.views[0];
         totals.rank = 2;

@@ -61,7 +61,8 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/common.h");
     }                                                                                         \
     BINARY(plus, T, make_##T(a.re + b.re, a.im + b.im))                                       \
     BINARY(minus, T, make_##T(a.re - b.re, a.im - b.im))                                      \
-    BINARY(times, T, make_##T(a.re *b.re - a.im * b.im, a.re * b.im + a.im * b.re))           \
+    BINARY(times, T,                                                                          \
+           make_##T(a.re *b.re + a.im * flipped_##part(b.im), a.re * b.im + a.im * b.re))     \
     UNARY(negative, T, make_##T(-a.re, -a.im))                                                \
     static inline part safe_scale_##T(T a) {                                                  \
         const part size = fabs(a.re) > fabs(a.im) ? fabs(a.re) : fabs(a.im);                  \
@@ -91,7 +92,10 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/common.h");
     }
 
 /* `or_zero` chooses by a mask. A branch around arithmetic would keep a loop from vectorising, since
- * the arithmetic might trap. */
+ * the arithmetic might trap.
+ *
+ * `flipped` hides a minus sign. gcc 12.2 fuses a complex product that it recognises, whatever
+ * -ffp-contract says, and only in a loop's vectorised part. */
 #define BITS_OF_FLOAT(T, Bits)                           \
     typedef union {                                      \
         T value;                                         \
@@ -101,6 +105,11 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/common.h");
         pun_##T masked = {value};                        \
         masked.bits &= (Bits)0 - is_kept;                \
         return masked.value;                             \
+    }                                                    \
+    static inline T flipped_##T(T value) {               \
+        pun_##T negated = {value};                       \
+        negated.bits ^= (Bits)1 << (8 * sizeof(T) - 1);  \
+        return negated.value;                            \
     }
 
 BITS_OF_FLOAT(float, uint32_t)

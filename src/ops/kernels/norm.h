@@ -6,6 +6,9 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/norm.h");
 
 #include "ops/kernels/common.h"
 
+#undef EBB_INTERNAL_JOINS_ROWS
+#define EBB_INTERNAL_JOINS_ROWS true
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 
 /* Magnitudes below `least` are scaled `up` before they are squared, and those above `most` are
