@@ -19,6 +19,8 @@ static const ebb_variant gemm_variants[] = {
     EBB_REAL_VARIANTS(gemm), EBB_COMPLEX_VARIANTS(gemm), {0}};
 static const ebb_variant tiled_gemm_variants[] = {
     EBB_REAL_VARIANTS(tiled_gemm), EBB_COMPLEX_VARIANTS(tiled_gemm), {0}};
+static const ebb_variant deep_gemm_variants[] = {
+    EBB_REAL_VARIANTS(deep_gemm), EBB_COMPLEX_VARIANTS(deep_gemm), {0}};
 
 /* The operands are c, a, b, alpha and beta. In gemv, c and b have rank 1. */
 static ebb_status check_shapes(const ebb_operation *operation, int rank) {
@@ -65,7 +67,9 @@ static ebb_status launch_gemm(ebb_job job, const ebb_product *p) {
     const ebb_device_facts *facts = &job.binding.stream->device->facts;
     const int64_t size = (int64_t)ebb_dtype_size(p->c->dtype);
     if (facts->is_gpu && facts->max_group_items >= (size_t)SIDE * SIDE) {
-        job.kernel = ebb_find_kernel(tiled_gemm_variants, p->c->dtype);
+        const bool is_deep = p->b->dims[0] > MOST_WITHOUT_CARRY;
+        job.kernel =
+            ebb_find_kernel(is_deep ? deep_gemm_variants : tiled_gemm_variants, p->c->dtype);
         job.box = tiles_of(p->c, (int64_t)SIDE * OWN(size), (int64_t)SIDE * OWN(size));
         return launch(job, (ebb_array[]){*p->c, *p->a, *p->b}, p->factors);
     }

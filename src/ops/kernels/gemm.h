@@ -25,10 +25,14 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/gemm.h");
 #define IN_SHARED(T, tile, k, item, part) \
     ebb_at(tile, k, ((int)(item) ^ (sizeof(T) <= 4 ? 0 : (int)(k))) + (part))
 
-/* The most products that are added one after another. Their sum is then carried to a total, and
+/* The products that are added one after another. Their sum is then carried to a total, and
  * what the total's rounding lost starts the next sum (Kahan, 1965), so the error does not grow with
  * the depth. */
 #define RUN 512
+
+/* On a GPU the totals take so many registers that fewer groups run at once. So up to this depth, it
+ * has a kernel without them. */
+#define MOST_WITHOUT_CARRY 4096
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 

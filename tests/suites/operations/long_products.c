@@ -28,8 +28,8 @@ TEST(long_matrix_product_keeps_its_digits) {
 
 TEST(long_matrix_product_keeps_an_infinity) {
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array a = ebb_ones(s, EBB_F32, 2, 2000), c = ebb_acquire(s, EBB_F32, 2, 2);
+    ebb_array a = ebb_ones(s, EBB_F32, 2, 5000), c = ebb_acquire(s, EBB_F32, 2, 2);
     CHECK_OK(ebb_fill(ebb_select(ebb_select(a, 0, 0), 0, 600), INFINITY));
-    CHECK_OK(ebb_matmul(c, a, ebb_every(ebb_ones(s, EBB_F32, 2000, 4), 1, 2)));
-    CHECK(all_equal(ebb_select(c, 0, 0), INFINITY) && all_equal(ebb_select(c, 0, 1), 2000));
+    CHECK_OK(ebb_matmul(c, a, ebb_every(ebb_ones(s, EBB_F32, 5000, 4), 1, 2)));
+    CHECK(all_equal(ebb_select(c, 0, 0), INFINITY) && all_equal(ebb_select(c, 0, 1), 5000));
 }
