@@ -167,3 +167,16 @@ TEST(reduction_refuses_a_wrong_result_before_it_runs) {
     CHECK_EQUAL(launches(s.pool), before);
     CHECK(ebb_stream_wait(ebb_pool_stream(s.pool)) != EBB_OK && all_equal(x, 1));
 }
+
+TEST(reduction_kernel_gives_the_same_bits_for_any_strides) {
+    ebb_pool *pool = any_pool();
+    ebb_seed(3);
+    for (int64_t length = 2; length < 9000; length += 1 + length / 4) {
+        EBB_SCOPE_ON(s, pool);
+        ebb_array view = ebb_every(ebb_rand(s, EBB_F32, 2 * length), 0, 2);
+        ebb_array copy = ebb_similar(s, view);
+        CHECK_OK(ebb_copy(copy, view));
+        CHECK_EQUAL(ebb_item(ebb_reduce(s, squares, (length), view)),
+                    ebb_item(ebb_reduce(s, squares, (length), copy)));
+    }
+}

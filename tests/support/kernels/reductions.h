@@ -21,6 +21,10 @@ EBB_REDUCTION(row_totals, (i, j), float, EBB_SUM, const EBB_ARRAY(float, 2) x) {
     return ebb_at(x, i, j);
 }
 
+EBB_REDUCTION(squares, (i), float, EBB_SUM, const EBB_ARRAY(float, 1) x) {
+    return ebb_at(x, i) * ebb_at(x, i);
+}
+
 EBB_REDUCTION(lowest, (i), float, EBB_MIN, const EBB_ARRAY(float, 1) x) {
     return ebb_at(x, i);
 }
