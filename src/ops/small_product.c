@@ -5,9 +5,9 @@
 
 #include "builtin/elements.h"
 
-/* Up to this many multiplications, OpenBLAS is slower (`make bench ONLY=gemm-and-random`). */
-#define MOST_PRODUCTS 8000 /* So the depth is under the RUN of gemm.h, and the bits are the same. \
-                            */
+/* Up to this many multiplications, OpenBLAS is slower (`make bench ONLY=gemm-and-random`). The
+ * depth is then under the RUN of kernels/gemm.h, so that kernel would give the same bits. */
+#define MOST_PRODUCTS 8000
 
 /* A tile of c has one vector in each of its rows. */
 #define TILE_ROWS 4
@@ -20,7 +20,8 @@ typedef struct {
     double alpha;
 } product;
 
-/* A tile at an edge is moved back inside, and so makes some elements a second time. */
+/* A tile at an edge is moved back inside, and so makes some elements a second time. The result is
+ * added to 0 as in kernels/gemm_of_t.h, which decides the sign of a zero. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 #define DEFINE_MULTIPLY(T)                                                                     \
     EBB_INTERNAL_INLINE void multiply_##T(product p) {                                         \
@@ -38,7 +39,7 @@ typedef struct {
                         a[r * p.depth + k] * *(const row *)&b[k * p.columns];                  \
                 }                                                                              \
                 UNROLLED for (int r = 0; r < TILE_ROWS; r++) * (row *)&c[r * p.columns] =      \
-                    (T)p.alpha * tile[r];                                                      \
+                    0 + (T)p.alpha * tile[r];                                                  \
             }                                                                                  \
         }                                                                                      \
     }

@@ -34,7 +34,18 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/gemm.h");
  * has a kernel without them. */
 #define MOST_WITHOUT_CARRY 4096
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names. */
+
+/* gcc makes two vector instructions of the second form. Under clang it takes twice as long. */
+/* clang-format off */
+#if defined(__clang__) || defined(EBB_ON_DEVICE)
+#define PARTS_OF_PLUS_PRODUCT(sum, a, b) \
+    sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re
+#else
+#define PARTS_OF_PLUS_PRODUCT(sum, a, b) \
+    a.re * b.re - (a.im * b.im - sum.re), a.re * b.im + (a.im * b.re + sum.im)
+#endif
+/* clang-format on */
 
 /* Each addition has one product, so there is only one way to fuse the two. An infinite total has
  * lost nothing. */
@@ -49,8 +60,7 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/gemm.h");
     }
 #define COMPLEX_SUMS(T, part)                                           \
     static inline T plus_product_##T(T sum, T a, T b) {                 \
-        return make_##T(a.re * b.re - (a.im * b.im - sum.re),           \
-                        a.re * b.im + (a.im * b.re + sum.im));          \
+        return make_##T(PARTS_OF_PLUS_PRODUCT(sum, a, b));              \
     }                                                                   \
     static inline T lost_##T(T total, T added, T new_total) {           \
         return make_##T(lost_##part(total.re, added.re, new_total.re),  \

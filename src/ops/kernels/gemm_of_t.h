@@ -1,12 +1,13 @@
 /* gemm for a type T. Included once for each. */
 EBB_KERNEL_FILE(EBB_ROOT "src/ops/kernels/gemm_of_t.h");
 
-/* With a beta of 0, whatever the output held is left out, NaN included. */
+/* With a beta of 0, whatever the output held is left out, NaN included. The sum starts from 0, so
+ * that no addition has two products to choose from. */
 static inline T OF_T(blend)(T alpha, T product, T beta, T old) {
-    T scaled = OF_T(times)(alpha, product);
+    const T scaled = OF_T(plus_product)(OF_T(zero)(), alpha, product);
     if (OF_T(is_zero)(beta))
         return scaled;
-    return OF_T(plus)(scaled, OF_T(times)(beta, old));
+    return OF_T(plus_product)(scaled, beta, old);
 }
 
 /* Each item keeps a tile of c in registers. A tile at the right edge is moved back inside, and one
