@@ -3,6 +3,7 @@
 #include "kernel/reduce.h"
 #include "ops/fold.h"
 
+#include <assert.h>
 #include <stdalign.h>
 #include <string.h>
 
@@ -55,6 +56,7 @@ static void copy_box(char *to, const char *from, ebb_axes *box, int input, size_
 /* Finds the largest box of at most `most` consecutive elements that starts with number `first`. It
  * is whole along every axis but its last. Gives the number of its elements. */
 static size_t find_box(ebb_axes *box, const ebb_axes *all, size_t first, size_t most, size_t size) {
+    assert(all->rank > 0);
     size_t length = 1;
     box->rank = 0;
     for (bool is_whole = true; is_whole && box->rank < all->rank; box->rank++) {

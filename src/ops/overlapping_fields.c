@@ -76,7 +76,8 @@ ebb_array ebb_family_shape(const ebb_field_list *list, int family, const void *v
     if (is_one_view(list, family, value))
         return *ebb_field_in(list, family, value);
     const span all = span_of(list, family, value);
-    const size_t length = (all.end - all.start - 1) / ebb_internal_size(all.most_aligned) + 1;
+    const size_t size = ebb_dtype_size(all.most_aligned);
+    const size_t length = (all.end - all.start - 1) / size + 1;
     return (ebb_array){.dtype = all.most_aligned, .rank = 1, .dims = {(int64_t)length}};
 }
 

@@ -72,6 +72,23 @@ TEST(every_kind_of_kernel_takes_the_callers_rounding_and_returns_its_exceptions)
     }
 }
 
+#if __has_include(<sys/single_threaded.h>)
+static void expect_a_whole_team(void) {
+    EBB_SCOPE(s);
+    ebb_array x = ebb_ones(s, EBB_F64, LENGTH);
+    CHECK_EQUAL(ebb_item(ebb_reduce(s, divide_terms, (LENGTH), ebb_similar(s, x), x)),
+                omp_get_max_threads() - 1);
+}
+
+static void fork_at_once(void) {
+    CHECK_IN_FORK(expect_a_whole_team);
+}
+
+TEST(child_that_was_forked_before_any_thread_has_a_team) {
+    CHECK_IN_NEW_PROCESS(fork_at_once);
+}
+#endif
+
 #if defined(__x86_64__) && defined(__GLIBC__)
 #include <xmmintrin.h>
 
@@ -88,8 +105,8 @@ TEST(every_kind_of_kernel_flushes_subnormals_if_the_caller_does) {
 /* Only a trap on the thread that divides counts. */
 static void leave_if_on_another_thread(int signal_number) {
     (void)signal_number;
-    _exit(omp_get_thread_num() ==
-          0); /* NOLINT(bugprone-signal-handler): it reads a thread-local. */
+    /* NOLINTNEXTLINE(bugprone-signal-handler): it only reads a thread-local variable. */
+    _exit(omp_get_thread_num() == 0);
 }
 
 static void divide_by_zero_under_a_trap(void) {

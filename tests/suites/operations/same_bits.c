@@ -11,8 +11,9 @@ enum {
 };
 
 static ebb_array placed(bench b, ebb_array dense, int place) {
-    int64_t outer[EBB_MAX_RANK];
+    int64_t outer[EBB_MAX_RANK] = {0};
     const int last = dense.rank - 1;
+    CHECK(last >= 0);
     for (int axis = 0; axis <= last; axis++)
         outer[axis] = dense.dims[axis] + (place == INTERIOR);
     outer[last] *= place == STEPPED ? 2 : 1;
