@@ -79,23 +79,31 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
 #define EBB_INTERNAL_LANES(T) (sizeof(T) <= 4 ? 64 : sizeof(T) <= 8 ? 32 : sizeof(T) <= 16 ? 16 : 8)
 #define EBB_INTERNAL_LEAF(T) (EBB_INTERNAL_DEPTH * EBB_INTERNAL_LANES(T))
 
+/* Where this is true, a leaf's points go to the same lanes as they would in one long row. The
+ * library's own sums set it, since their rows are only where a view has gaps. */
+#define EBB_INTERNAL_JOINS_ROWS false
+
 /* Sets `result` to the terms of `count` points combined, and moves `point` past them. The count is
  * from 1 to a leaf, and `term(context, i, j, k)` gives a term.
  *
  * A user's combiner has no identity, so the first terms fill the lanes. What is left of a row after
- * its whole turns waits in a queue, until enough has gathered there for more turns. */
+ * its whole turns waits in a queue, until enough has gathered there for more turns. To join
+ * rows, the next row first completes the turn that waits. */
 /* clang-format off */
 #define EBB_INTERNAL_FOLD_LEAF(T, combine, term, context, point, dims, count, result)              \
     do {                                                                                           \
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
         T internal_lanes[internal_width];                                                          \
         T internal_queue[5 * internal_width];                                                      \
-        EBB_INTERNAL_SEEM_SET(internal_queue);                                                     \
+        EBB_INTERNAL_SEEM_SET(&internal_queue[0]);                                                 \
         int64_t internal_queued = 0;                                                               \
         bool internal_has_lanes = false;                                                           \
         for (int64_t internal_left = count; internal_left > 0;) {                                  \
-            const ebb_internal_point internal_run = {                                              \
+            ebb_internal_point internal_run = {                                                    \
                 0, 0, ebb_internal_least(internal_left, dims.k - point.k)};                        \
+            if (EBB_INTERNAL_JOINS_ROWS && internal_queued > 0)                                    \
+                internal_run.k =                                                                   \
+                    ebb_internal_least(internal_run.k, internal_width - internal_queued);          \
             const int64_t internal_end = point.k + internal_run.k;                                 \
             int64_t internal_k = point.k;                                                          \
             if (!internal_has_lanes && internal_run.k >= internal_width) {                         \
@@ -110,22 +118,26 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
             }                                                                                      \
             internal_left -= internal_run.k;                                                       \
             point = ebb_internal_advance(point, internal_run, dims);                               \
-            if (internal_queued >= 4 * internal_width || internal_left == 0)                       \
+            if (internal_queued >= (EBB_INTERNAL_JOINS_ROWS ? 1 : 4) * internal_width ||           \
+                internal_left == 0)                                                                \
                 EBB_INTERNAL_DRAIN_QUEUE(combine)                                                  \
         }                                                                                          \
         EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
     } while (0)
 
-/* The same, to the bit, for points that lie in one row. It needs no queue. */
+/* The same, to the bit, for points that lie in one row. Too few terms for a turn are stored before
+ * they are combined. Else gcc would fuse a product with the sum only for some strides. */
 #define EBB_INTERNAL_FOLD_ROW(T, combine, term, context, point, count, result)                     \
     do {                                                                                           \
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
         int64_t internal_k = point.k;                                                              \
         point.k += count;                                                                          \
         if (point.k - internal_k < internal_width) {                                               \
-            result = term(context, point.i, point.j, internal_k);                                  \
-            while (++internal_k < point.k)                                                         \
-                result = combine(result, term(context, point.i, point.j, internal_k));             \
+            T internal_queue[internal_width];                                                      \
+            EBB_INTERNAL_SEEM_SET(&internal_queue[0]);                                             \
+            EBB_INTERNAL_EACH_LANE(point.k - internal_k)                                           \
+                internal_queue[internal_lane] = EBB_INTERNAL_LANES_TERM(term, context, point);     \
+            EBB_INTERNAL_COMBINE_QUEUE(combine, point.k - internal_k, result)                      \
             break;                                                                                 \
         }                                                                                          \
         T internal_lanes[internal_width];                                                          \
@@ -178,15 +190,17 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
     EBB_INTERNAL_HALVE(combine, 32) EBB_INTERNAL_HALVE(combine, 16) EBB_INTERNAL_HALVE(combine, 8) \
     EBB_INTERNAL_HALVE(combine, 4) EBB_INTERNAL_HALVE(combine, 2) EBB_INTERNAL_HALVE(combine, 1)   \
     result = internal_lanes[0];
+#define EBB_INTERNAL_COMBINE_QUEUE(combine, count, result)                                         \
+    result = internal_queue[0];                                                                    \
+    EBB_INTERNAL_EACH_LANE((count) - 1)                                                            \
+        result = combine(result, internal_queue[internal_lane + 1]);
 #define EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
     if (internal_has_lanes) {                                                                      \
         EBB_INTERNAL_EACH_LANE(internal_queued)                                                    \
             EBB_INTERNAL_LANE = combine(EBB_INTERNAL_LANE, internal_queue[internal_lane]);         \
         EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
     } else {                                                                                       \
-        result = internal_queue[0];                                                                \
-        EBB_INTERNAL_EACH_LANE(internal_queued - 1)                                                \
-            result = combine(result, internal_queue[internal_lane + 1]);                           \
+        EBB_INTERNAL_COMBINE_QUEUE(combine, internal_queued, result)                               \
     }
 /* clang-format on */
 
