@@ -99,7 +99,7 @@ file(GLOB embedders src/kernel/source.c src/backends/*/dialect.c)
 set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}")
 # The operations' loops must vectorise in every optimised build. Users may trap floating-point
 # exceptions, so the compiler gets no leave to work out what a branch would have skipped.
-set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -ffp-contract=fast)
+set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -ffp-contract=off)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double the time to build.
     list(APPEND vectorise --param=vect-epilogues-nomask=0 -fno-version-loops-for-strides
         -fno-loop-unroll-and-jam -fno-split-loops -fno-tree-loop-distribute-patterns
@@ -107,6 +107,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double 
 endif()
 file(GLOB operations src/copy/by_kernel.c src/ops/*.c)
 set_property(SOURCE ${operations} APPEND PROPERTY COMPILE_OPTIONS ${vectorise})
+# Only these fuse a multiply with an add. Elsewhere a loop, its end and its strided twin would differ.
+# With "on", clang fuses within an expression in every loop. With "fast" it would in some.
+set_property(SOURCE src/ops/matrix.c src/ops/small_product.c APPEND PROPERTY COMPILE_OPTIONS
+    -ffp-contract=$<IF:$<C_COMPILER_ID:GNU>,fast,on>)
+set_property(SOURCE src/ops/random.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 # No number that this file makes can raise an exception, whichever branch it takes.
 set_property(SOURCE src/ops/random.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang") # It would divide a pair of floats as four, two being rubbish.

@@ -37,8 +37,9 @@ EBB_INTERNAL_API ebb_status ebb_sqrt(ebb_array out, ebb_array a);
 EBB_INTERNAL_API ebb_status ebb_convert(ebb_array out, ebb_array a);
 
 /* Reductions over all elements give an array of rank 0, from a scope on the same device. Each has a
- * variant, ending in _into, that writes to one that exists. On one device, the same view of the
- * same values always gives the same bits. */
+ * variant, ending in _into, that writes to one that exists. On one device, the same values in the
+ * same shape and order of axes give the same bits, wherever they lie. Among bools, any byte but 0
+ * is one true. */
 
 /** Signed integers sum to I64, unsigned ones, bools and bits to U64, and F16 to F32. */
 EBB_INTERNAL_API ebb_array ebb_sum(ebb_scope scope, ebb_array x);

@@ -121,6 +121,8 @@ static ebb_status store_integer(ebb_dtype dtype, double value, ebb_element *elem
 static ebb_status load_integer(ebb_dtype dtype, const ebb_element *element, double *value) {
     uint64_t bits = 0;
     memcpy(&bits, element->bytes, ebb_dtype_size(dtype));
+    if (dtype == EBB_BOOL)
+        bits = bits != 0;
     uint64_t mask = UINT64_MAX >> (64 - value_bits(dtype));
     bool negative = ebb_dtype_kind(dtype) == EBB_INTERNAL_SIGNED && (bits & ~mask);
     uint64_t magnitude = negative ? (~bits & mask) + 1 : bits & mask;

@@ -8,7 +8,6 @@
 #include <ebbpool/dtype.h>
 
 typedef enum ebb_blas_routine {
-    EBB_BLAS_DOT,  /**< c = a . b, over m elements. */
     EBB_BLAS_GEMV, /**< c = alpha * op(a) b + beta * c, where a as it is stored is m by n. */
     EBB_BLAS_GEMM  /**< c = alpha * op(a) op(b) + beta * c, where c is m by n. */
 } ebb_blas_routine;

@@ -1,6 +1,5 @@
 #include "ops/vendor.h"
 
-#include "array/axes.h"
 #include "copy/fill.h"
 #include "device/workspace.h"
 #include "ops/libraries.h"
@@ -91,7 +90,7 @@ static ebb_status run_in(const ebb_blas *blas, ebb_block *scratch, ebb_blas_call
                          const ebb_factor *factors) {
     size_t slots = ebb_round_up(call->scratch_bytes, SLOT);
     call->scratch = scratch;
-    if (call->scalars_on_device && factors) {
+    if (call->scalars_on_device) {
         EBB_TRY(place_on_device(&factors[0], scratch, slots, &call->alpha));
         EBB_TRY(place_on_device(&factors[1], scratch, slots + SLOT, &call->beta));
     }
@@ -121,31 +120,6 @@ static ebb_status offer(ebb_stream *stream, ebb_blas_call *call, const ebb_facto
         return EBB_OK;
     ebb_internal_count_launch(&stream->launches);
     return status;
-}
-
-static ebb_array as_vector(const ebb_array *array, const ebb_axis *axis, int number) {
-    ebb_array vector = *array;
-    vector.rank = 1;
-    vector.dims[0] = (int64_t)axis->count;
-    vector.strides[0] = (int64_t)(axis->pitches[number] / ebb_dtype_size(array->dtype));
-    return vector;
-}
-
-ebb_status ebb_vendor_dot(ebb_stream *stream, const ebb_array *result, const ebb_array *x,
-                          const ebb_array *y, bool *done) {
-    ebb_axes axes;
-    ebb_axes_merge(&axes, (const ebb_array *[]){x, y}, 2);
-    if (axes.rank > 1)
-        return EBB_OK;
-    const ebb_axis *axis = axes.rank > 0 ? axes.axes : &(ebb_axis){.count = 1};
-    const ebb_array first = as_vector(x, axis, 0);
-    const ebb_array second = as_vector(y, axis, 1);
-    ebb_blas_call call = {EBB_BLAS_DOT, x->dtype, (int)axis->count, .scalars_on_device = true};
-    if (!take_vector(&call.a, &first) || !take_vector(&call.b, &second) ||
-        !take_operand(&call.c, result, 1, false))
-        return EBB_OK;
-    EBB_TRY(ebb_arrays_enter_capture(stream, (const ebb_array *[]){result, x, y}, 3));
-    return offer(stream, &call, NULL, done);
 }
 
 static bool take_gemv(ebb_blas_call *call, const ebb_product *p) {

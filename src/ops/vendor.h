@@ -1,13 +1,9 @@
-/* Offering work to the vendor's BLAS. Each call sets *done if the vendor took it. If not, because
+/* Offering work to the vendor's BLAS. The call sets *done if the vendor took it. If not, because
  * there is none or it cannot do that job, our own kernel must. */
 #ifndef EBB_OPS_VENDOR_H
 #define EBB_OPS_VENDOR_H
 
 #include "ops/coefficient.h"
-
-/* The inputs are not empty. */
-ebb_status ebb_vendor_dot(ebb_stream *stream, const ebb_array *result, const ebb_array *x,
-                          const ebb_array *y, bool *done);
 
 /* c = alpha * a b + beta * c, where c is not empty. It and b are both vectors or both matrices. */
 typedef struct {

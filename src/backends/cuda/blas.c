@@ -96,9 +96,6 @@ static unsigned op(ebb_blas_operand matrix) {
 }
 
 #define OPERAND(name) ebb_blas_address(&call->name), call->name.stride
-#define DOT(letter)                                                       \
-    CALL(cublas##letter##dot_v2, handle, call->m, OPERAND(a), OPERAND(b), \
-         ebb_blas_address(&call->c))
 #define GEMV(letter)                                                                              \
     CALL(cublas##letter##gemv_v2, handle, op(call->a), call->m, call->n, call->alpha, OPERAND(a), \
          OPERAND(b), call->beta, OPERAND(c))
@@ -114,8 +111,6 @@ static ebb_status run(cublas_handle handle, cu_stream stream, const ebb_blas_cal
                  call->scalars_on_device ? EBB_CUBLAS_POINTER_MODE_DEVICE
                                          : EBB_CUBLAS_POINTER_MODE_HOST));
     bool is_single = call->dtype == EBB_F32 || call->dtype == EBB_C64;
-    if (call->routine == EBB_BLAS_DOT)
-        return is_single ? DOT(S) : DOT(D);
     if (call->routine == EBB_BLAS_GEMV)
         return is_single ? GEMV(S) : GEMV(D);
     if (call->dtype == EBB_C64 || call->dtype == EBB_C128)
@@ -132,7 +127,7 @@ static ebb_status cublas_run(const ebb_queue *queue, void *state, const ebb_blas
 
 const ebb_blas ebb_cuda_blas = {
     .backend = &ebb_cuda_backend,
-    .routines = 1 << EBB_BLAS_DOT | 1 << EBB_BLAS_GEMV | 1 << EBB_BLAS_GEMM,
+    .routines = 1 << EBB_BLAS_GEMV | 1 << EBB_BLAS_GEMM,
     .takes_device_scalars = true,
     .open = cublas_open,
     .create = cublas_create,

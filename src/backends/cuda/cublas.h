@@ -23,7 +23,6 @@ struct double2;
       const T *, int, const T *, int, const T *, T *, int)
 
 #define EBB_CUBLAS_REAL(X, letter, T)                                                              \
-    X(cublas##letter##dot_v2, cublas_handle, int, const T *, int, const T *, int, T *)             \
     X(cublas##letter##gemv_v2, cublas_handle, unsigned, int, int, const T *, const T *, int,       \
       const T *, int, const T *, T *, int)                                                         \
     EBB_CUBLAS_GEMM(X, letter, T)

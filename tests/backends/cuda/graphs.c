@@ -144,7 +144,8 @@ TEST(workspace_of_a_graph_outlasts_growth_and_trims) {
     CHECK_OK(ebb_sum_into(sum, x));
     CUgraphExec graph = end_capture(s.pool);
     CHECK(ebb_pool_thaw(s.pool) == EBB_OK && ebb_pool_trim(s.pool) == EBB_OK);
-    CHECK_EQUAL(ebb_item(ebb_dot(s, x, x)), 5000);
+    ebb_array y = ebb_acquire(s, EBB_F64, 1); /* cuBLAS needs a larger workspace. */
+    CHECK(ebb_gemv(y, 1, ebb_reshape(x, 1, 5000), x, 0) == EBB_OK && ebb_item(y) == 5000);
     CHECK(ebb_pool_trim(s.pool) == EBB_OK && ebb_fill(x, 2) == EBB_OK);
     replay(graph, s.pool, 1);
     CHECK_EQUAL(ebb_item(sum), 10000);
@@ -155,7 +156,8 @@ TEST(capture_survives_the_end_of_a_stream_that_used_blas) {
     {
         EBB_SCOPE_ON(s, ending);
         ebb_array x = ebb_ones(s, EBB_F64, 5);
-        CHECK_EQUAL(ebb_item(ebb_dot(s, x, x)), 5);
+        ebb_array y = ebb_acquire(s, EBB_F64, 1);
+        CHECK(ebb_gemv(y, 1, ebb_reshape(x, 1, 5), x, 0) == EBB_OK && ebb_item(y) == 5);
     }
     EBB_SCOPE_ON(s, any_pool());
     ebb_array y = ebb_zeros(s, EBB_F32, 10);

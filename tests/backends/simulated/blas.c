@@ -11,7 +11,7 @@ TEST(warm_conjugate_gradients_neither_allocate_nor_wait) {
     for (int i = 0; i < 30; i++)
         cg_step(s.pool, &cg);
     CHECK(sim_count.allocations == warm.allocations && sim_count.waits == warm.waits);
-    CHECK_EQUAL(sim_count.blas_calls - warm.blas_calls, 60);
+    CHECK_EQUAL(sim_count.blas_calls - warm.blas_calls, 0); /* Dot products are our own. */
     CHECK_BETWEEN(ebb_item(cg.squared_residual), 0, 1e-6);
 }
 
@@ -30,10 +30,11 @@ TEST(vendor_takes_the_products_that_it_can) {
     CHECK(ebb_pool_destroy(pool) == EBB_OK && sim_count.live_objects == objects);
 }
 
-static void take_a_dot_product(ebb_pool *pool) {
+static void multiply_by_a_vector(ebb_pool *pool) {
     EBB_SCOPE_ON(s, pool);
     ebb_array x = ebb_ones(s, EBB_F64, 5);
-    CHECK_EQUAL(ebb_item(ebb_dot(s, x, x)), 5);
+    ebb_array y = ebb_acquire(s, EBB_F64, 1);
+    CHECK(ebb_gemv(y, 1, ebb_reshape(x, 1, 5), x, 0) == EBB_OK && ebb_item(y) == 5);
 }
 
 static void end_many_streams(void) {
@@ -41,7 +42,7 @@ static void end_many_streams(void) {
         ebb_pool *pools[] = {ebb_pool_create("cuda:0"), ebb_pool_create("cuda:0"),
                              ebb_pool_create("cuda:1")};
         for (size_t j = 0; j < COUNT_OF(pools); j++)
-            take_a_dot_product(pools[j]);
+            multiply_by_a_vector(pools[j]);
         for (size_t j = 0; j < COUNT_OF(pools); j++)
             CHECK_OK(ebb_pool_destroy(pools[j]));
     }
@@ -62,7 +63,7 @@ static void destroy_the_lasting_pool(void) {
 static void end_a_stream_at_exit(void) {
     lasting_pool = ebb_pool_create("cuda");
     atexit(destroy_the_lasting_pool);
-    take_a_dot_product(lasting_pool);
+    multiply_by_a_vector(lasting_pool);
 }
 
 TEST(stream_can_end_after_the_vendors_exit_handlers) {
@@ -72,14 +73,14 @@ TEST(stream_can_end_after_the_vendors_exit_handlers) {
 static void work_without_a_handle(void) {
     sim_control.refuse_blas_handles = true;
     EBB_SCOPE_ON(s, ebb_local_pool("cuda"));
-    take_a_dot_product(s.pool);
+    multiply_by_a_vector(s.pool);
     ebb_array a = ebb_ones(s, EBB_F64, 4, 4);
     ebb_array c = ebb_ones(s, EBB_F64, 4, 4);
     CHECK(ebb_gemm(c, 2, a, a, ebb_scalar(s, EBB_F64, 3)) == EBB_OK && all_equal(c, 11));
     CHECK(sim_count.blas_handle_requests == 1 && sim_count.blas_calls == 0);
 
     sim_restore_controls();
-    take_a_dot_product(any_pool());
+    multiply_by_a_vector(any_pool());
     CHECK_EQUAL(sim_count.blas_calls, 1);
 }
 

@@ -10,7 +10,8 @@ static void expect_toolkit(int major) {
     ebb_array out = ebb_zeros(s, EBB_I32, 1);
     CHECK(ebb_launch(number_1d, (1), out) == EBB_OK && ebb_item(out) == 1);
     ebb_array x = ebb_ones(s, EBB_F64, 3);
-    CHECK_EQUAL(ebb_item(ebb_dot(s, x, x)), 3);
+    ebb_array y = ebb_acquire(s, EBB_F64, 1);
+    CHECK(ebb_gemv(y, 1, ebb_reshape(x, 1, 3), x, 0) == EBB_OK && ebb_item(y) == 3);
     CHECK_EQUAL(sim_count.blas_version, major);
 }
 

@@ -14,6 +14,7 @@ TEST(any_byte_but_0_is_one_true_in_every_operation) {
     CHECK_EQUAL(ebb_item(ebb_sum(s, mask)), 6);
     CHECK_EQUAL(ebb_item(ebb_count_trues(s, ebb_slice(mask, 1, 1, 4))), 5);
     CHECK_EQUAL(ebb_item(ebb_select(ebb_sum_along(s, mask, 1), 0, 1)), 4);
+    CHECK_EQUAL(ebb_item(ebb_select(ebb_select(mask, 0, 0), 0, 2)), 1);
     check_bytes(ebb_max(s, mask), (const uint8_t[]){1});
     check_bytes(ebb_min_along(s, mask, 0), (const uint8_t[]){0, 1, 1, 0});
     check_bytes(ebb_max_along(s, mask, 0), (const uint8_t[]){1, 1, 1, 1});
