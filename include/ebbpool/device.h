@@ -155,10 +155,4 @@ typedef struct ebb_internal_lifetime {
 #define EBB_INTERNAL_HAS_VACANCIES UINT64_C(32) /* In a lifetime's. */
 #define EBB_INTERNAL_GENERATION_STEP UINT64_C(64)
 
-EBB_INTERNAL_INLINE bool ebb_internal_lives(const ebb_internal_lifetime *lifetime,
-                                            uint64_t generation) {
-    return (__atomic_load_n(&lifetime->generation, __ATOMIC_RELAXED) ^ generation) <
-           EBB_INTERNAL_READ_ONLY;
-}
-
 #endif

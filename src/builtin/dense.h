@@ -9,10 +9,15 @@
 /* Beyond this many elements the general way costs nothing that shows. */
 #define EBB_DENSE_MOST (1 << 16)
 
-/* The number of elements, if the array lives, is contiguous and small, and is on the CPU. Else 0.
+EBB_INTERNAL_INLINE bool ebb_dense_is_usable(const ebb_array *array, bool is_written) {
+    return array->internal_lifetime && ebb_internal_is_usable(array, is_written);
+}
+
+/* The number of elements, if the array is usable, contiguous and small, and is on the CPU. Else 0.
  * It says nothing useful of bits. */
-EBB_INTERNAL_INLINE int64_t ebb_dense_length(const ebb_array *array) {
-    if (!ebb_array_lives(array) || !ebb_array_stream_of(array)->launches.can_be_inline)
+EBB_INTERNAL_INLINE int64_t ebb_dense_length_for(const ebb_array *array, bool is_written) {
+    if (!ebb_dense_is_usable(array, is_written) ||
+        !ebb_array_stream_of(array)->launches.can_be_inline)
         return 0;
     int64_t length = 1;
     _Pragma("GCC unroll 1") for (int64_t axis = array->rank - 1; axis >= 0; axis--) {
@@ -21,6 +26,14 @@ EBB_INTERNAL_INLINE int64_t ebb_dense_length(const ebb_array *array) {
         length *= array->dims[axis];
     }
     return length <= EBB_DENSE_MOST ? length : 0;
+}
+
+EBB_INTERNAL_INLINE int64_t ebb_dense_input_length(const ebb_array *array) {
+    return ebb_dense_length_for(array, false);
+}
+
+EBB_INTERNAL_INLINE int64_t ebb_dense_output_length(const ebb_array *array) {
+    return ebb_dense_length_for(array, true);
 }
 
 /* Whether an array lives, and has the type, dims, strides and stream of a dense one. */
@@ -54,9 +67,9 @@ EBB_INTERNAL_INLINE bool ebb_dense_beside(const ebb_array *input, const ebb_arra
 }
 
 /* Whether that is a scalar of the type, on the stream of a dense array, and apart from it. */
-EBB_INTERNAL_INLINE bool ebb_dense_scalar(const ebb_array *scalar, ebb_dtype dtype,
+EBB_INTERNAL_INLINE bool ebb_dense_scalar(const ebb_array *scalar, bool is_written, ebb_dtype dtype,
                                           const ebb_array *array, int64_t length) {
-    return scalar->dtype == dtype && scalar->rank == 0 && ebb_array_lives(scalar) &&
+    return scalar->dtype == dtype && scalar->rank == 0 && ebb_dense_is_usable(scalar, is_written) &&
            ebb_array_stream_of(scalar) == ebb_array_stream_of(array) &&
            ebb_dense_apart(scalar, 1, array, length);
 }

@@ -42,7 +42,7 @@ static void count_dense_copy(const ebb_array *array) {
 }
 
 ebb_status ebb_copy(ebb_array to, ebb_array from) {
-    const int64_t length = ebb_dense_length(&to);
+    const int64_t length = ebb_dense_output_length(&to);
     if (length && to.dtype != EBB_BIT && ebb_dense_alike(&from, &to)) {
         memmove(to.data, from.data, ebb_dense_bytes(&to, length));
         count_dense_copy(&to);
@@ -114,7 +114,7 @@ __attribute__((noinline)) static double any_item(const ebb_array *scalar) {
 
 double ebb_item(ebb_array scalar) {
     const bool is_real = scalar.dtype == EBB_F64 || scalar.dtype == EBB_F32;
-    if (!is_real || ebb_dense_length(&scalar) != 1 || ebb_array_stream_of(&scalar)->failure)
+    if (!is_real || ebb_dense_input_length(&scalar) != 1 || ebb_array_stream_of(&scalar)->failure)
         return any_item(&scalar);
     count_dense_copy(&scalar);
     return scalar.dtype == EBB_F64 ? *(const double *)scalar.data : *(const float *)scalar.data;

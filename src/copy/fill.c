@@ -16,7 +16,7 @@ ebb_status ebb_fill_element(const ebb_array *array, const void *element) {
 
 /* False if the array is not dense, or its type is not a usual one. */
 EBB_INTERNAL_INLINE bool fill_dense(const ebb_array *array, double value) {
-    const int64_t length = ebb_dense_length(array);
+    const int64_t length = ebb_dense_output_length(array);
     const union {
         double value;
         uint64_t bits;

@@ -161,8 +161,10 @@ static ebb_status check_and_run(launch *call) {
     ebb_job *job = &call->job;
     if (call->names_stream)
         EBB_TRY(ebb_stream_check(job->binding.stream));
-    if (job->binding.is_wrong || (job->result && !ebb_array_lives(job->result)))
-        return each_operand(call, check_operand);
+    if (job->binding.is_wrong || (job->result && !ebb_array_lives(job->result))) {
+        EBB_TRY(each_operand(call, check_operand));
+        return each_operand(call, check_writable);
+    }
     EBB_TRY(check_range(job));
     EBB_TRY(check_streams(call));
     if (job->binding.needs_care || (job->result && ebb_why_read_only(job->result)))

@@ -29,7 +29,7 @@ __attribute__((noinline)) static ebb_status map_any(const char *verb, const ebb_
 static ebb_status map(const char *verb, const ebb_variant *variants, const ebb_array *out,
                       const ebb_array *a, const ebb_array *b) {
     const ebb_internal_kernel *kernel = ebb_find_kernel(variants, out->dtype);
-    const int64_t length = ebb_dense_length(out);
+    const int64_t length = ebb_dense_output_length(out);
     if (!kernel || !length || !ebb_dense_beside(a, out, length) ||
         (b && !ebb_dense_beside(b, out, length)))
         return map_any(verb, variants, out, a, b);

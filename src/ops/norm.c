@@ -10,7 +10,7 @@ const ebb_variant ebb_norm_variants[] = {EBB_REAL_VARIANTS(norm), {0}};
 
 static ebb_status fold_into(void *total, ebb_internal_kernel *kernel, ebb_stream *stream,
                             const ebb_array *x) {
-    const int64_t length = ebb_dense_length(x);
+    const int64_t length = ebb_dense_input_length(x);
     if (length == 0)
         return ebb_fold_all(kernel, stream, &(ebb_array){.data = total}, x, NULL);
     ebb_fold_dense(kernel, total, x->data, x->data, length);

@@ -176,7 +176,7 @@ static ebb_status run(ebb_operation *operation, drawing *asked, const ebb_array 
 
 /* All the kernels' forms have one layout. */
 static bool draw_dense(drawing *asked, const ebb_array *array) {
-    const int64_t length = ebb_dense_length(array);
+    const int64_t length = ebb_dense_output_length(array);
     if (length == 0 || length >= EBB_PARALLEL_ITEMS || asked->kind == EBB_INTERNAL_INTEGERS ||
         (array->dtype != EBB_F64 && array->dtype != EBB_F32))
         return false;

@@ -179,9 +179,9 @@ EBB_INTERNAL_INLINE void reduce_dense(request asked, const ebb_internal_kernel *
 EBB_INTERNAL_INLINE ebb_status reduce_into(ebb_internal_reduction kind, const ebb_array *result,
                                            const ebb_array *x, const ebb_array *y) {
     const request asked = {&reductions[kind], x, y, NULL};
-    const int64_t length = ebb_dense_length(x);
+    const int64_t length = ebb_dense_input_length(x);
     const ebb_internal_kernel *kernel = dense_kernel(asked, length);
-    if (!kernel || !ebb_dense_scalar(result, result_type(asked.kind, x->dtype), x, length) ||
+    if (!kernel || !ebb_dense_scalar(result, true, result_type(asked.kind, x->dtype), x, length) ||
         (y && !ebb_dense_apart(result, 1, y, length)))
         return reduce_any_into(asked, result);
     reduce_dense(asked, kernel, length, result->data);
@@ -193,7 +193,7 @@ EBB_INTERNAL_INLINE ebb_status reduce_into(ebb_internal_reduction kind, const eb
 EBB_INTERNAL_INLINE ebb_array reduce_in(ebb_scope scope, ebb_internal_reduction kind,
                                         const ebb_array *x, const ebb_array *y, const char *site) {
     const request asked = {&reductions[kind], x, y, NULL};
-    const int64_t length = ebb_dense_length(x);
+    const int64_t length = ebb_dense_input_length(x);
     const ebb_internal_kernel *kernel = dense_kernel(asked, length);
     const ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
     uintptr_t start;

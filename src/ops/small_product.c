@@ -58,7 +58,7 @@ EBB_INTERNAL_INLINE void multiply(const product *p, ebb_dtype dtype) {
 EBB_FOR_EACH_LEVEL(multiply, (const product *p, ebb_dtype dtype), (p, dtype))
 
 static bool is_input_for(const ebb_array *input, const ebb_array *c, int64_t c_length) {
-    const int64_t length = ebb_dense_length(input);
+    const int64_t length = ebb_dense_input_length(input);
     return length > 0 && input->rank == 2 && input->dtype == c->dtype &&
            ebb_array_stream_of(input) == ebb_array_stream_of(c) &&
            ebb_dense_apart(input, length, c, c_length);
@@ -66,7 +66,7 @@ static bool is_input_for(const ebb_array *input, const ebb_array *c, int64_t c_l
 
 bool ebb_multiply_if_small(const ebb_array *c, double alpha, const ebb_array *a,
                            const ebb_array *b) {
-    const int64_t length = ebb_dense_length(c);
+    const int64_t length = ebb_dense_output_length(c);
     if (length == 0 || c->rank != 2 || (c->dtype != EBB_F64 && c->dtype != EBB_F32) ||
         !is_input_for(a, c, length) || !is_input_for(b, c, length))
         return false;

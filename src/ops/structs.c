@@ -117,8 +117,8 @@ ebb_status ebb_internal_struct_create_on(ebb_stream *stream, ebb_memory memory,
                                          const ebb_internal_type *type, void *to,
                                          const void *from) {
     adaptation job = {.from = from, .stream = stream, .memory = memory};
-    return conclude(stream ? adapt(job, type, to) : ebb_fail_null("the stream"), NULL, "create",
-                    type);
+    const ebb_status status = ebb_stream_check(stream);
+    return conclude(status == EBB_OK ? adapt(job, type, to) : status, NULL, "create", type);
 }
 
 ebb_status ebb_internal_struct_create(const char *device, const ebb_internal_type *type, void *to,

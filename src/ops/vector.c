@@ -52,9 +52,10 @@ static ebb_status run(ebb_operation *operation, const routine *kind,
 EBB_INTERNAL_INLINE bool run_dense(const routine *kind, const ebb_array *y, const ebb_array *x,
                                    const ebb_coefficient *alpha) {
     const ebb_internal_kernel *kernel = ebb_find_kernel(kind->variants, y->dtype);
-    const int64_t length = ebb_dense_length(y);
+    const int64_t length = ebb_dense_output_length(y);
     if (!kernel || !length || (x && !ebb_dense_beside(x, y, length)) ||
-        (alpha->scalar ? !ebb_dense_scalar(alpha->scalar, y->dtype, y, length) : alpha->im != 0))
+        (alpha->scalar ? !ebb_dense_scalar(alpha->scalar, false, y->dtype, y, length)
+                       : alpha->im != 0))
         return false;
     ebb_dense_form form;
     ebb_dense_bind(&form, 0, y->data);

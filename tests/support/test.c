@@ -177,8 +177,10 @@ static void *run_test(void *test) {
     pool_count = cache_count = 0;
     ebb_set_error_handler(on_error, NULL);
     ((test_case *)test)->run();
-    while (pool_count > 0)
-        CHECK_OK(ebb_pool_destroy(pools[--pool_count]));
+    while (pool_count > 0) {
+        ebb_stream_clear_error(ebb_pool_stream(pools[--pool_count])); /* The test has checked it. */
+        CHECK_OK(ebb_pool_destroy(pools[pool_count]));
+    }
     while (cache_count > 0)
         ebb_cache_destroy(caches[--cache_count]);
     return NULL;

@@ -40,8 +40,11 @@ typedef struct ebb_internal_binding {
     ebb_stream *stream; /* The first one's, unless the caller named a stream. */
     bool needs_care;    /* Some array has another stream, or a stride of 0. */
     bool is_strided;    /* Some last stride is not 1. */
-    bool is_wrong;      /* One is dead, or not of its declared type and rank. */
-    bool names_stream;  /* For the inline path alone. */
+    bool is_wrong;      /* One is dead, read-only, or not of its declared type and rank. */
+
+    /* For the inline path alone. */
+    bool names_stream;
+    int consts; /* How many const declarations enclose the array that is being bound. */
 } ebb_internal_binding;
 
 /* A form is written in words, since its fields may be const. It starts with the address, the dims
@@ -68,7 +71,7 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     kept->internal_generation = given->internal_generation;
     /* The null array has no type, so one that gets past the first test has a record. */
     if (!EBB_INTERNAL_LIKELY(given->dtype == dtype && given->rank == rank &&
-                             ebb_internal_is_usable(given, false))) {
+                             ebb_internal_is_usable(given, binding->consts == 0))) {
         binding->is_wrong = true;
         return;
     }
@@ -323,8 +326,10 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
 #define EBB_INTERNAL_PLACE(owner, name) \
     (ebb_internal_room + offsetof(EBB_INTERNAL_FIRST owner, name))
 #define EBB_INTERNAL_BIND_FORM(owner, read_only, form, name)                                   \
+    ebb_internal_bound->consts += read_only;                                                   \
     form##_bind(ebb_internal_bound, EBB_INTERNAL_PLACE(owner, name), &ebb_internal_kept->name, \
-                &EBB_INTERNAL_REST owner name);
+                &EBB_INTERNAL_REST owner name);                                                \
+    ebb_internal_bound->consts -= read_only;
 #define EBB_INTERNAL_BIND_VALUE(owner, read_only, type, name) \
     __builtin_memcpy(EBB_INTERNAL_PLACE(owner, name), &EBB_INTERNAL_REST owner name, sizeof(type));
 #define EBB_INTERNAL_BIND_SHARED(owner, read_only, type, name) \

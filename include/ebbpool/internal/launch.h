@@ -114,7 +114,7 @@ static inline void ebb_internal_spread(struct ebb_internal_team_call *call) {
  */
 EBB_INTERNAL_INLINE ebb_internal_binding ebb_internal_start_binding(bool names_stream,
                                                                     ebb_stream *stream) {
-    ebb_internal_binding start = {stream, false, false, false, names_stream};
+    ebb_internal_binding start = {stream, false, false, false, names_stream, 0};
     return start;
 }
 

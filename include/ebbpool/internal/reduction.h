@@ -43,10 +43,9 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
     const ebb_internal_reducer *reducer, bool are_apart, const ebb_internal_job *job,
     const ebb_array *result, ebb_internal_intent intent, const char *site) {
     const int64_t *n = job->box.end;
-    if (EBB_INTERNAL_LIKELY(
-            are_apart && !job->binding.is_strided && result->dtype == reducer->dtype &&
-            result->rank == 0 &&
-            ebb_internal_lives(result->internal_lifetime, result->internal_generation))) {
+    if (EBB_INTERNAL_LIKELY(are_apart && !job->binding.is_strided &&
+                            result->dtype == reducer->dtype && result->rank == 0 &&
+                            ebb_internal_is_usable(result, true))) {
         ebb_stream *stream = *EBB_INTERNAL_POINTER(ebb_stream **, result->internal_block);
         ebb_internal_binding binding = job->binding;
         binding.stream = binding.stream ? binding.stream : stream;

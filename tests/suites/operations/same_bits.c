@@ -141,3 +141,23 @@ TEST(builtin_product_of_views_has_the_bits_of_their_dense_copies) {
         check_products(b, narrowed(blas_types[i]), (shape){3, {5, 530, 37}}, 0.7);
     }
 }
+
+TEST(normal_numbers_have_the_same_bits_at_any_length_and_step) {
+    EBB_SCOPE(host);
+    EBB_SCOPE_ON(device, any_pool());
+    const ebb_dtype types[] = {EBB_F32, REAL};
+    const bench b = {.host = host, .device = device};
+    for (size_t t = 0; t < COUNT_OF(types); t++) {
+        ebb_seed(3);
+        const ebb_array longest = ebb_randn(device, types[t], 600);
+        for (int64_t length = 1; length < 300; length += 7) {
+            const ebb_array stepped = ebb_every(ebb_acquire(device, types[t], 2 * length), 0, 2);
+            ebb_seed(3);
+            CHECK(have_same_bits(b, ebb_randn(device, types[t], length),
+                                 ebb_slice(longest, 0, 0, length)));
+            ebb_seed(3);
+            CHECK_OK(ebb_fill_randn(stepped));
+            CHECK(have_same_bits(b, stepped, ebb_slice(longest, 0, 0, length)));
+        }
+    }
+}
