@@ -195,11 +195,6 @@ ebb_status ebb_arrays_enter_capture(ebb_stream *stream, const ebb_array *const a
     return EBB_OK;
 }
 
-ebb_status ebb_array_give_address(const ebb_array *array) {
-    return ebb_graph_hold_for_program(array->internal_block, array->internal_offset,
-                                      ebb_array_extent(array));
-}
-
 ebb_text ebb_shape_text(ebb_dtype dtype, int rank, const int64_t *dims) {
     ebb_text text = ebb_dtype_text(dtype);
     /* A rank that is far too high is more likely garbage than the length of the dims. */

@@ -154,7 +154,12 @@ static inline ebb_stream *ebb_array_stream_of(const ebb_array *array) {
 ebb_status ebb_arrays_enter_capture(ebb_stream *stream, const ebb_array *const arrays[], int count);
 
 /* Call before the program gets the array's address, which its own captured work may use. */
-ebb_status ebb_array_give_address(const ebb_array *array);
+static inline ebb_status ebb_array_give_address(const ebb_array *array) {
+    if (!ebb_array_stream_of(array)->may_capture)
+        return EBB_OK;
+    return ebb_graph_hold_for_program(array->internal_block, array->internal_offset,
+                                      ebb_array_extent(array));
+}
 
 /* "f32[4096][4096]", whether or not there can be such an array. */
 ebb_text ebb_shape_text(ebb_dtype dtype, int rank, const int64_t *dims);

@@ -197,7 +197,7 @@ EBB_INTERNAL_INLINE ebb_array reduce_in(ebb_scope scope, ebb_internal_reduction 
     const ebb_internal_kernel *kernel = dense_kernel(asked, length);
     const ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
     uintptr_t start;
-    if (!kernel || !ebb_internal_is_top(scope) || !stack->ceiling ||
+    if (!kernel || !ebb_internal_serves_this_thread(scope.pool) || !stack->ceiling ||
         stack->block->stream != ebb_array_stream_of(x) ||
         !ebb_internal_bump(scope, sizeof(ebb_element), &start))
         return reduce_any_in(scope, asked, site);

@@ -138,6 +138,11 @@ ebb_status ebb_acquire_inside(ebb_scope scope, const ebb_request *asked, ebb_arr
     return status;
 }
 
+/* The descriptor of pinned or managed memory shows its address. */
+static inline ebb_status give_data(const ebb_array *array) {
+    return array->data ? ebb_array_give_address(array) : EBB_OK;
+}
+
 static ebb_status acquire_the_long_way(ebb_scope scope, const ebb_request *asked,
                                        ebb_array *array) {
     if (!scope.pool || !scope.pool->state) /* Spelt out, so that analysers see that it fails. */
@@ -146,7 +151,7 @@ static ebb_status acquire_the_long_way(ebb_scope scope, const ebb_request *asked
     EBB_TRY(ebb_pool_enter(scope.pool->state));
     ebb_status status = ebb_acquire_inside(scope, asked, array);
     ebb_pool_leave(scope.pool->state);
-    return status;
+    return status == EBB_OK ? give_data(array) : status;
 }
 
 /* For a warm pool on the CPU, this does what the inline path does, and then fills, which cannot
@@ -174,11 +179,7 @@ EBB_INTERNAL_INLINE ebb_status acquire(ebb_scope scope, ebb_request *asked, ebb_
         return acquire_the_long_way(scope, asked, array);
     ebb_array_place(array, scope.pool->inlined.block, offset);
     tie_to_scope(array, scope);
-    return EBB_OK;
-}
-
-static inline ebb_status give_address(const ebb_array *array) {
-    return ebb_array_stream_of(array)->may_capture ? ebb_array_give_address(array) : EBB_OK;
+    return give_data(array);
 }
 
 static void give_up(ebb_scope scope, const ebb_request *asked) {
@@ -196,9 +197,9 @@ static void give_up(ebb_scope scope, const ebb_request *asked) {
 ebb_array ebb_internal_acquire_slowly(ebb_scope scope, ebb_dtype dtype, int rank,
                                       const int64_t *dims, ebb_internal_intent intent,
                                       const void *site) {
-    ebb_request asked = {dtype, rank, dims, intent, site, .is_for_user = true};
+    ebb_request asked = {dtype, rank, dims, intent, .is_for_user = true, .site = site};
     ebb_array array;
-    if (acquire(scope, &asked, &array) == EBB_OK && (!array.data || give_address(&array) == EBB_OK))
+    if (acquire(scope, &asked, &array) == EBB_OK)
         return array;
     give_up(scope, &asked);
     return (ebb_array){0};
@@ -215,7 +216,8 @@ void *ebb_internal_new_slowly(ebb_scope scope, ebb_dtype dtype, size_t count,
     bool addressable = has_addresses(scope);
     ebb_request asked = {dtype, 1, &dim, intent, .site = site};
     ebb_array array;
-    if (addressable && acquire(scope, &asked, &array) == EBB_OK && give_address(&array) == EBB_OK)
+    if (addressable && acquire(scope, &asked, &array) == EBB_OK &&
+        ebb_array_give_address(&array) == EBB_OK)
         return ebb_block_address(array.internal_block, array.internal_offset);
     give_up(scope, &asked);
     return NULL;

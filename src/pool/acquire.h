@@ -9,9 +9,9 @@ typedef struct {
     int rank;
     const int64_t *dims;
     ebb_internal_intent intent;
-    const char *site;
     bool is_for_user; /* The descriptor goes to the user, and not just its address. */
-    size_t bytes;     /* Known once the dims have been checked. */
+    const char *site;
+    size_t bytes; /* Known once the dims have been checked. */
 
     /* NULL, unless the array's bytes have been taken from the chain already. */
     ebb_block *block;

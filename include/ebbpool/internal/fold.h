@@ -125,19 +125,28 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
     } while (0)
 
-/* The same, to the bit, for points that lie in one row. Too few terms for a turn are stored before
- * they are combined. Else gcc would fuse a product with the sum only for some strides. */
+/* Where gcc may fuse a term's product with the sum, it must not: a term that waits in the queue of a
+ * view with gaps is rounded first. */
+#if defined(__FP_FAST_FMA) && !defined(__clang__) && !defined(EBB_ON_DEVICE)
+#define EBB_INTERNAL_ROUND(term) __asm__("" : "+m"(term))
+#else
+#define EBB_INTERNAL_ROUND(term)
+#endif
+
+/* As EBB_INTERNAL_FOLD_LEAF, to the bit, for points that lie in one row. It needs no queue. */
 #define EBB_INTERNAL_FOLD_ROW(T, combine, term, context, point, count, result)                     \
     do {                                                                                           \
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
         int64_t internal_k = point.k;                                                              \
         point.k += count;                                                                          \
         if (point.k - internal_k < internal_width) {                                               \
-            T internal_queue[internal_width];                                                      \
-            EBB_INTERNAL_SEEM_SET(&internal_queue[0]);                                             \
-            EBB_INTERNAL_EACH_LANE(point.k - internal_k)                                           \
-                internal_queue[internal_lane] = EBB_INTERNAL_LANES_TERM(term, context, point);     \
-            EBB_INTERNAL_COMBINE_QUEUE(combine, point.k - internal_k, result)                      \
+            result = term(context, point.i, point.j, internal_k);                                  \
+            EBB_INTERNAL_ROUND(result);                                                            \
+            while (++internal_k < point.k) {                                                       \
+                T internal_term = term(context, point.i, point.j, internal_k);                     \
+                EBB_INTERNAL_ROUND(internal_term);                                                 \
+                result = combine(result, internal_term);                                           \
+            }                                                                                      \
             break;                                                                                 \
         }                                                                                          \
         T internal_lanes[internal_width];                                                          \
@@ -190,17 +199,15 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
     EBB_INTERNAL_HALVE(combine, 32) EBB_INTERNAL_HALVE(combine, 16) EBB_INTERNAL_HALVE(combine, 8) \
     EBB_INTERNAL_HALVE(combine, 4) EBB_INTERNAL_HALVE(combine, 2) EBB_INTERNAL_HALVE(combine, 1)   \
     result = internal_lanes[0];
-#define EBB_INTERNAL_COMBINE_QUEUE(combine, count, result)                                         \
-    result = internal_queue[0];                                                                    \
-    EBB_INTERNAL_EACH_LANE((count) - 1)                                                            \
-        result = combine(result, internal_queue[internal_lane + 1]);
 #define EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
     if (internal_has_lanes) {                                                                      \
         EBB_INTERNAL_EACH_LANE(internal_queued)                                                    \
             EBB_INTERNAL_LANE = combine(EBB_INTERNAL_LANE, internal_queue[internal_lane]);         \
         EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
     } else {                                                                                       \
-        EBB_INTERNAL_COMBINE_QUEUE(combine, internal_queued, result)                               \
+        result = internal_queue[0];                                                                \
+        EBB_INTERNAL_EACH_LANE(internal_queued - 1)                                                \
+            result = combine(result, internal_queue[internal_lane + 1]);                           \
     }
 /* clang-format on */
 

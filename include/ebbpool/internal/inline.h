@@ -149,6 +149,14 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
     return scope;
 }
 
+/* On this thread's CPU pool. The compiler is told whose it is, so the first acquires need not ask.
+ */
+EBB_INTERNAL_INLINE ebb_scope ebb_internal_push_own(ebb_pool *pool) {
+    if (!ebb_internal_serves_this_thread(pool))
+        __builtin_unreachable();
+    return ebb_internal_push(pool);
+}
+
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site) {
     if (!EBB_INTERNAL_POOLED)
         return EBB_INTERNAL_WARMLY(ebb_internal_open_slowly)(pool, false, site);
@@ -168,7 +176,7 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
         return EBB_INTERNAL_WARMLY(ebb_internal_open_cpu_slowly)(false, site);
     ebb_pool *pool = ebb_internal_get_cpu_pool();
     if (EBB_INTERNAL_LIKELY(ebb_internal_has_batch(pool)))
-        return ebb_internal_push(pool);
+        return ebb_internal_push_own(pool);
     return ebb_internal_open_cpu_slowly(true, site);
 }
 

@@ -6,9 +6,9 @@
 
 /* All zeros says nothing, as of a pointer to void. */
 typedef struct ebb_internal_pointee {
-    unsigned kind; /* Of the number type, or of a C array's elements. Else EBB_INTERNAL_OPAQUE. */
-    unsigned size; /* Of such a number. */
+    uint8_t kind; /* Of the number type, or of a C array's elements. Else EBB_INTERNAL_OPAQUE. */
     bool is_const;
+    uint16_t size; /* Of such a number. */
 } ebb_internal_pointee;
 
 /* Whether such memory may be taken for elements of that type. */
@@ -36,10 +36,10 @@ EBB_INTERNAL_INLINE bool ebb_internal_may_hold(ebb_internal_pointee pointee, ebb
 #ifdef __cplusplus
 extern "C++" {
 template <class T, unsigned kind = EBB_INTERNAL_KIND(T)> struct ebb_internal_target {
-    static ebb_internal_pointee describe(bool is_const) { return {kind, sizeof(T), is_const}; }
+    static ebb_internal_pointee describe(bool is_const) { return {kind, is_const, sizeof(T)}; }
 };
 template <class T> struct ebb_internal_target<T, EBB_INTERNAL_OPAQUE> {
-    static ebb_internal_pointee describe(bool is_const) { return {EBB_INTERNAL_OPAQUE, 0, is_const}; }
+    static ebb_internal_pointee describe(bool is_const) { return {EBB_INTERNAL_OPAQUE, is_const, 0}; }
 };
 template <> struct ebb_internal_target<long double> : ebb_internal_target<long double, EBB_INTERNAL_FLOAT> {};
 
@@ -84,7 +84,7 @@ EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_TAKERS)
     ebb_internal_##name##3:code,ebb_internal_##name##4:code,
 
 EBB_INTERNAL_INLINE ebb_internal_pointee ebb_internal_decode_pointee(unsigned code, bool is_const) {
-    return (ebb_internal_pointee){code & 0xff, code >> 8, is_const};
+    return (ebb_internal_pointee){(uint8_t)code, is_const, (uint16_t)(code >> 8)};
 }
 
 #define EBB_INTERNAL_POINTEE(pointer)                                                             \
