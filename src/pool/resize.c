@@ -78,19 +78,22 @@ static void release_entry(ebb_stack *stack, ebb_entry *entry, const char *site) 
     ebb_chain_publish(stack);
 }
 
-/* A copy that fails leaves the new array to the scope, and the old one as it was. */
 static ebb_status move_to_new_array(const resizing *job, ebb_array *array) {
     const size_t kept = ebb_smaller(job->old_bytes, job->asked.bytes);
     if (job->entry && job->entry->gathered > 0)
         job->entry->gathered--; /* The new array replaces this one. */
+    ebb_stack *stack = job->scope.pool;
+    const size_t height = ebb_stack_height(stack);
     EBB_TRY(ebb_acquire_inside(job->scope, &job->asked, array));
     ebb_array to = ebb_bytes_in(array->internal_block, array->internal_offset, kept);
     ebb_array from = ebb_bytes_in(job->old.internal_block, job->old.internal_offset, kept);
-    if (kept > 0)
-        EBB_TRY(ebb_move_uncounted(&to, &from));
-    if (job->entry)
-        release_entry(job->scope.pool, job->entry, job->asked.site);
-    return EBB_OK;
+    const ebb_status status = kept > 0 ? ebb_move_uncounted(&to, &from) : EBB_OK;
+    ebb_entry *unneeded = status == EBB_OK ? job->entry : ebb_entries_newest_array(stack);
+    if (unneeded)
+        release_entry(stack, unneeded, job->asked.site);
+    if (status != EBB_OK)
+        ebb_chain_lower(stack, height);
+    return status;
 }
 
 static void keep_in_place(const resizing *job, ebb_array *array) {
@@ -126,7 +129,7 @@ static ebb_status grow(resizing *job, ebb_array *array) {
     if (is_extended)
         ask_for_same_start(job);
     ebb_status status = move_to_new_array(job, array);
-    if (status != EBB_OK && is_extended && ebb_entries_newest_array(stack) == job->entry)
+    if (status != EBB_OK && is_extended)
         ebb_chain_lower(stack, height);
     return status;
 }
@@ -156,7 +159,10 @@ static ebb_status resize_inside(resizing *job, ebb_array *array) {
         asked->is_for_user = has_descriptor;
         return ebb_acquire_inside(job->scope, asked, array);
     }
-    if (job->old.internal_generation & EBB_LIFETIME_PART || !is_newest(job))
+    if (job->old.internal_generation & EBB_LIFETIME_PART)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "it is a view, and not the whole of its array. Pass that");
+    if (!is_newest(job))
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "it is not the whole of the scope's newest array. Acquire it last, and "
                         "other arrays meanwhile from EBB_SCRATCH");
