@@ -212,25 +212,23 @@ ebb_text ebb_array_text(const ebb_array *array) {
     return text;
 }
 
-bool ebb_array_stick(const ebb_array *array) {
-    if (!ebb_is_alive(*array))
-        return false;
-    ebb_stream_stick(ebb_array_stream_of(array));
-    return true;
-}
-
 void ebb_array_share_failure(const ebb_array *array, ebb_stream **first) {
-    if (!*first && ebb_array_stick(array))
+    if (!ebb_array_lives(array))
+        return;
+    if (!*first) {
         *first = ebb_array_stream_of(array);
-    else if (*first && ebb_is_alive(*array))
-        ebb_stream_inherit_failure(ebb_array_stream_of(array), *first);
+        ebb_stream_stick(*first);
+    }
+    ebb_stream_inherit_failure(ebb_array_stream_of(array), *first);
 }
 
 ebb_status ebb_array_conclude(ebb_status status, const char *verb, const ebb_array *array) {
-    if (status != EBB_OK) {
-        ebb_prefix_error(NULL, "cannot %s %s", verb, ebb_array_text(array).chars);
-        ebb_array_stick(array);
-    }
+    if (status == EBB_OK)
+        return EBB_OK;
+    ebb_stream *stuck = NULL;
+    ebb_prefix_error(NULL, "cannot %s %s", verb, ebb_array_text(array).chars);
+    ebb_array_share_failure(array, &stuck);
+    ebb_failure_shared(stuck);
     return status;
 }
 

@@ -167,12 +167,16 @@ ebb_text ebb_shape_text(ebb_dtype dtype, int rank, const int64_t *dims);
 /* The shape, with " on cuda:0" if the array lives. */
 ebb_text ebb_array_text(const ebb_array *array);
 
-/* Sticks the latest failure to the array's stream. False if the array does not live. */
-bool ebb_array_stick(const ebb_array *array);
-
-/* As ebb_array_stick, called for each of several arrays. Their streams then share one failure, so
- * clearing it on one clears it on all. `*first` starts as NULL, and keeps the first stream. */
+/* Sticks the latest failure to the stream of each of several arrays that lives. Those streams share
+ * one failure, so clearing it on one clears it on all. `*first` starts as NULL, and keeps the first
+ * stream. End with ebb_failure_shared. */
 void ebb_array_share_failure(const ebb_array *array, ebb_stream **first);
+
+/* A failure for dead arrays, which no stream could take, must still be seen. */
+static inline void ebb_failure_shared(const ebb_stream *first) {
+    if (!first && ebb_last_status() == EBB_ERROR_LIFETIME)
+        ebb_stream_stick(NULL);
+}
 
 /* Returns the status. A failure gets "cannot <verb> <array>" before it, and sticks. */
 ebb_status ebb_array_conclude(ebb_status status, const char *verb, const ebb_array *array);

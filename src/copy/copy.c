@@ -53,8 +53,9 @@ ebb_status ebb_copy(ebb_array to, ebb_array from) {
         return forward_failure(&to, &from);
     ebb_prefix_error(NULL, "cannot copy %s to %s", ebb_array_text(&from).chars,
                      ebb_array_text(&to).chars);
-    if (!ebb_array_stick(&to))
-        ebb_array_stick(&from);
+    ebb_stream *stuck = NULL;
+    ebb_array_share_failure(ebb_array_lives(&to) ? &to : &from, &stuck);
+    ebb_failure_shared(stuck);
     return status;
 }
 

@@ -75,7 +75,10 @@ static failure *describe_latest(void) {
 
 void ebb_stream_stick(ebb_stream *stream) {
     ebb_lock(EBB_LOCK_LISTS);
-    if (!pending(stream))
+    static bool has_stray;
+    if (!stream && !has_stray)
+        has_stray = describe_latest() != &undescribed;
+    else if (stream && !pending(stream))
         set_failure(stream, describe_latest());
     ebb_unlock(EBB_LOCK_LISTS);
 }

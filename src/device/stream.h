@@ -88,7 +88,8 @@ ebb_status ebb_stream_follow(ebb_stream *follower, ebb_stream *leader);
 ebb_status ebb_stream_take_over(ebb_stream *stream, ebb_stream *other);
 ebb_status ebb_stream_hand_back(ebb_stream *stream, ebb_stream *other, bool was_written);
 
-/* Keeps this thread's latest failure for the next wait, unless an earlier one is there. */
+/* Keeps this thread's latest failure for the next wait, unless an earlier one is there. NULL is for
+ * a call whose arrays are all dead: the first such failure is printed when the process ends. */
 void ebb_stream_stick(ebb_stream *stream);
 
 /* Data that is copied between streams takes the source's stuck failure along. */

@@ -197,6 +197,7 @@ __attribute__((cold)) static void conclude(launch *call, const char *site) {
     each_operand(call, stick_to_written);
     if (!call->blamed)
         each_operand(call, stick_to_any);
+    ebb_failure_shared(call->blamed);
 }
 
 static ebb_status submit(const ebb_internal_job *given, const ebb_array *result, bool names_stream,

@@ -132,6 +132,7 @@ __attribute__((cold)) static void conclude(const ebb_operation *operation) {
         if (!stuck || is_output(operation, operand))
             ebb_array_share_failure(operand->array, &stuck);
     }
+    ebb_failure_shared(stuck);
 }
 
 ebb_status ebb_operation_end(ebb_operation *operation, ebb_status status) {

@@ -169,6 +169,7 @@ ebb_status ebb_internal_struct_copy(const ebb_internal_type *type, void *to, con
     ebb_status status = conclude(check_copy(&job, type), NULL, "copy", type);
     if (status != EBB_OK) {
         ebb_each_array(type, stick_to_array, &job);
+        ebb_failure_shared(job.stream);
         return status;
     }
     EBB_TRY(conclude(ebb_each_array(type, copy_array, &job), NULL, "copy", type));
