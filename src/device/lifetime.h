@@ -11,6 +11,7 @@ enum {
     EBB_LIFETIME_UNPOOLED = 1 << 2,    /* The scope is in mode off, whatever its pool's mode. */
     EBB_LIFETIME_CACHED = 1 << 1,      /* With OWNED: the array belongs to a cached block. */
     EBB_LIFETIME_WRAPPED = 1 << 2,     /* With OWNED: it is the lifetime of a stream's wrapping. */
+    EBB_LIFETIME_OUTLASTS_CAPTURE = 1 << 3, /* The scope was open when its pool met a capture. */
 
     /* These two stand only in the generations of arrays. */
     EBB_LIFETIME_LEASED = 1 << 1, /* Without OWNED: the lifetime is the array's own, in a scope. */

@@ -55,6 +55,7 @@ static inline bool bump_on_device(ebb_scope scope, ebb_dtype dtype, size_t bytes
 
 ebb_status ebb_pool_take(ebb_stack *stack, size_t size, size_t least, ebb_block **block,
                          size_t *offset) {
+    ebb_chain_look_for_capture(stack);
     while (!(*block = ebb_chain_take(stack, size, offset)))
         EBB_TRY(ebb_pool_grow(stack, &size, least));
     return EBB_OK;

@@ -40,16 +40,24 @@ static bool could_fit(const ebb_stack *stack, const ebb_link *link, size_t offse
     return offset + size <= ebb_larger(link->block.size, link->block.span);
 }
 
-/* A stream that cannot say is in no capture. */
-static uint64_t own_capture(const ebb_link *link) {
+void ebb_chain_look_for_capture(ebb_stack *stack) {
     uint64_t capture;
-    return ebb_stream_find_capture(link->block.stream, &capture) == EBB_OK ? capture : 0;
+    if (!stack->link || !ebb_graphs_may_hold(&stack->link->block) ||
+        ebb_stream_find_capture(ebb_stack_stream(stack), &capture) != EBB_OK)
+        capture = 0;
+    if (capture != 0 && capture != stack->last_capture) {
+        ebb_frames_flag_all(stack, EBB_LIFETIME_OUTLASTS_CAPTURE);
+        stack->last_capture = capture;
+    }
+    const bool outlasts = stack->inlined.top->lifetime.generation & EBB_LIFETIME_OUTLASTS_CAPTURE;
+    stack->reusable_capture = outlasts ? 0 : capture;
 }
 
-static size_t skip_graphs(const ebb_link *link, size_t offset, size_t size) {
+static size_t skip_graphs(const ebb_stack *stack, const ebb_link *link, size_t offset,
+                          size_t size) {
     if (!link || !ebb_graphs_may_hold(&link->block))
         return offset;
-    return ebb_graphs_skip(&link->block, offset, size, own_capture(link));
+    return ebb_graphs_skip(&link->block, offset, size, stack->reusable_capture);
 }
 
 /* The link that the next bytes would go to, and their offset in it. NULL if they need a new link.
@@ -58,11 +66,11 @@ static ebb_link *destination(const ebb_stack *stack, size_t size, size_t *offset
     ebb_link *link = stack->link;
     assert(link ? ebb_stack_height(stack) - link->start <= link->block.size
                 : ebb_stack_height(stack) == 0);
-    *offset = skip_graphs(link, link ? ebb_stack_height(stack) - link->start : 0, size);
+    *offset = skip_graphs(stack, link, link ? ebb_stack_height(stack) - link->start : 0, size);
     if (could_fit(stack, link, *offset, size))
         return link;
     for (link = first_idle(stack); link; link = link->above) {
-        *offset = skip_graphs(link, 0, size);
+        *offset = skip_graphs(stack, link, 0, size);
         if (could_fit(stack, link, *offset, size))
             return link;
         if (!link->is_small && !ebb_graphs_may_hold(&link->block))
@@ -75,7 +83,7 @@ static ebb_link *destination(const ebb_stack *stack, size_t size, size_t *offset
 bool ebb_chain_can_extend(const ebb_stack *stack, size_t size) {
     const size_t offset = ebb_stack_height(stack) - stack->link->start;
     return could_fit(stack, stack->link, offset, size) &&
-           skip_graphs(stack->link, offset, size) == offset;
+           skip_graphs(stack, stack->link, offset, size) == offset;
 }
 
 /* Moving the stack's top. */
@@ -310,10 +318,11 @@ ebb_status ebb_chain_prepare(ebb_stack *stack, size_t size, ebb_growth growth) {
 }
 
 /* The bytes that graphs hold, from that offset in a link to the chain's end. */
-static size_t held_by_graphs(const ebb_link *link, size_t offset) {
+static size_t held_by_graphs(const ebb_stack *stack, const ebb_link *link, size_t offset) {
     size_t held = 0;
-    for (const uint64_t capture = own_capture(link); link; link = link->above, offset = 0)
-        held += ebb_graphs_held_bytes(&link->block, offset, link->block.size - offset, capture);
+    for (; link; link = link->above, offset = 0)
+        held += ebb_graphs_held_bytes(&link->block, offset, link->block.size - offset,
+                                      stack->reusable_capture);
     return held;
 }
 
@@ -331,11 +340,11 @@ ebb_status ebb_chain_make_way_for_graphs(ebb_stack *stack, size_t size, bool *ha
     size_t offset;
     *has_made_way = link && ebb_graphs_may_hold(&link->block) &&
                     !destination(stack, size, &offset) && has_block_for(stack, size) &&
-                    held_by_graphs(first_link(stack), 0) > 0;
+                    held_by_graphs(stack, first_link(stack), 0) > 0;
     if (!*has_made_way)
         return EBB_OK;
     return append(stack, (ebb_link){.demand = size}, grow_for_graphs, size,
-                  held_by_graphs(link, ebb_stack_height(stack) - link->start));
+                  held_by_graphs(stack, link, ebb_stack_height(stack) - link->start));
 }
 
 /* Shrinking. */

@@ -14,8 +14,9 @@
  * together with a *small link* below it, which takes the small arrays that come first. An array
  * that is too large for an idle small link enters it, leaves it empty, and goes on to the next.
  *
- * An array skips the bytes that a graph holds, unless it is acquired in that graph's capture. The
- * skipped bytes count as used. While there are graphs, any idle link is passed as a small one is.
+ * An array skips the bytes that a graph holds, unless its scope was opened in that graph's capture.
+ * The skipped bytes count as used. While there are graphs, any idle link is passed as a small one
+ * is.
  *
  * For each entered link, where `end` is the start of the link above, or the stack's height:
  *
@@ -53,6 +54,11 @@ typedef enum {
     EBB_GROW_WITH_SLACK,
     EBB_GROW_EXACTLY
 } ebb_growth;
+
+/* Call before taking or preparing bytes, to settle which graph's bytes the innermost scope may
+ * reuse. A scope that was open before the capture will outlast it, and a replay must not overwrite
+ * its arrays. */
+void ebb_chain_look_for_capture(ebb_stack *stack);
 
 /* Grows or replaces blocks, so that ebb_chain_take of `size` bytes will succeed. A failure leaves
  * live arrays alone, but may have released idle blocks. */

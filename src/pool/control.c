@@ -16,6 +16,7 @@ static ebb_status reserve(ebb_pool *pool, size_t bytes) {
     EBB_TRY(ebb_device_check_process(ebb_stack_stream(pool)->device));
     if (bytes >= EBB_INTERNAL_MAX_BYTES)
         return ebb_fail(EBB_ERROR_ARGUMENT, "%zu bytes are more than any memory can hold", bytes);
+    ebb_chain_look_for_capture(pool);
     return bytes > 0 ? ebb_pool_grow(pool, &bytes, bytes) : EBB_OK;
 }
 

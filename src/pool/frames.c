@@ -172,6 +172,13 @@ bool ebb_frames_any_open(const ebb_stack *stack) {
     return !ebb_frames_at_root(&walk);
 }
 
+void ebb_frames_flag_all(ebb_stack *stack, uint64_t flag) {
+    for (ebb_frame_walk walk = ebb_frames_walk(stack); !ebb_frames_at_root(&walk);
+         ebb_frames_step_out(&walk))
+        if (!is_buried(walk.frame))
+            ebb_lifetime_flag(&walk.frame->lifetime, flag);
+}
+
 void ebb_frames_slow_outermost(ebb_stack *stack) {
     chunk *first = stack->chunk;
     while (first->outer)

@@ -57,6 +57,9 @@ bool ebb_frames_is_within(const ebb_stack *stack, const ebb_internal_lifetime *l
 /* Makes the rewind of the outermost open scope call the library, if a scope is open. */
 void ebb_frames_slow_outermost(ebb_stack *stack);
 
+/* Sets that flag in the generation of every open scope. */
+void ebb_frames_flag_all(ebb_stack *stack, uint64_t flag);
+
 bool ebb_frames_any_open(const ebb_stack *stack);
 bool ebb_frames_is_open(const ebb_stack *stack, uint64_t generation);
 

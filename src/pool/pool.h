@@ -58,6 +58,8 @@ struct ebb_pool {
     uintptr_t origin;         /* The cursor that height 0 would have in the current link. */
     uintptr_t device_ceiling; /* For ebb_chain_publish, in place of inlined.ceiling on a device. */
     size_t peak;
+    uint64_t last_capture; /* These two are for ebb_chain_look_for_capture. */
+    uint64_t reusable_capture;
 
     ebb_entry *entries; /* Of the open scopes, newest first. */
     ebb_entry *spare_entries;

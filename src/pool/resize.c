@@ -57,6 +57,7 @@ static ebb_status extend(const resizing *job, bool *is_extended) {
     const size_t more = ebb_beyond(job->start + ebb_padded_size(stack, job->asked.bytes), height);
     const size_t least = ebb_beyond(job->start + ebb_least_size(stack, job->asked.bytes), height);
     *is_extended = more == 0;
+    ebb_chain_look_for_capture(stack);
     if (more == 0 || !ebb_chain_can_extend(stack, more))
         return EBB_OK;
     const ebb_block *current = &stack->link->block;

@@ -61,6 +61,24 @@ TEST(later_arrays_and_later_graphs_of_a_frozen_pool_keep_clear_of_a_graph) {
     CHECK_CUDA(cuGraphExecDestroy(second));
 }
 
+TEST(outer_array_from_inside_a_capture_keeps_clear_of_temporaries_that_steps_share) {
+    ebb_pool *pool = pool_in(EBB_MODE_FAST);
+    EBB_SCOPE_ON(s, pool);
+    ebb_array x = ebb_zeros(s, EBB_F32, COUNT);
+    step(pool, x);
+    const uint64_t warm = allocations(pool);
+    begin_capture(pool);
+    for (int i = 0; i < 10; i++)
+        step(pool, x);
+    CHECK_EQUAL(allocations(pool), warm);
+    ebb_array setting = ebb_acquire(s, EBB_F32, COUNT);
+    CUgraphExec graph = end_capture(pool);
+    CHECK_OK(ebb_fill(setting, 5));
+    replay(graph, pool, 1);
+    CHECK(all_equal(setting, 5) && all_equal(x, 22));
+    CHECK_CUDA(cuGraphExecDestroy(graph));
+}
+
 TEST(graph_keeps_what_the_programs_own_calls_use_and_an_array_whose_scope_has_closed) {
     ebb_pool *pool = pool_in(EBB_MODE_FAST);
     CUstream stream = ebb_stream_native(ebb_pool_stream(pool));
