@@ -138,7 +138,7 @@ static ebb_status draw_vector(const drawing *asked, ebb_stream *stream, const eb
     return launch(asked, stream, vector, blocks, &no_replays);
 }
 
-/* For a view that is not a vector. */
+/* For a view that the kernel cannot take. */
 static ebb_status draw_through_workspace(const drawing *asked, ebb_stream *stream,
                                          const ebb_array *array, int64_t blocks) {
     size_t bytes;
@@ -156,7 +156,10 @@ static ebb_status draw_through_workspace(const drawing *asked, ebb_stream *strea
 
 static ebb_status draw(const drawing *asked, ebb_stream *stream, const ebb_array *array,
                        int64_t blocks) {
-    if (array->rank != 1 && !ebb_is_contiguous(*array))
+    /* The CPU's loop for any stride fuses no multiply with an add, and would give other normals. */
+    const bool may_have_gaps =
+        array->rank == 1 && !(asked->kind == EBB_INTERNAL_NORMAL && ebb_stream_is_host(stream));
+    if (!may_have_gaps && !ebb_is_contiguous(*array))
         return draw_through_workspace(asked, stream, array, blocks);
     const ebb_array vector = array->rank == 1 ? *array : ebb_reshape(*array, ebb_length(*array));
     return draw_vector(asked, stream, &vector, blocks);
