@@ -85,6 +85,7 @@ ebb_array ebb_family_shape(const ebb_field_list *list, int family, const void *v
 static ebb_array view_like(const ebb_array *model, const ebb_array *room, size_t offset) {
     ebb_array view = *room;
     ebb_array_advance(&view, offset);
+    view.internal_generation |= EBB_LIFETIME_PART;
     view.dtype = model->dtype;
     view.rank = model->rank;
     memcpy(view.dims, model->dims, sizeof view.dims);

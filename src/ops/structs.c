@@ -72,8 +72,16 @@ static ebb_status make_array(const ebb_leaf *leaf, void *context) {
 }
 
 /* A broadcast view of another field stays one, so its repeated elements are copied once. */
+/* No kernel can have changed a const field, so it need not go back to read-only memory. */
+static bool is_left_alone(const ebb_leaf *leaf, const void *to) {
+    return leaf->read_only &&
+           ebb_leaf_array(leaf, to)->internal_generation & EBB_INTERNAL_READ_ONLY;
+}
+
 static ebb_status copy_array(const ebb_leaf *leaf, void *context) {
     const adaptation *job = context;
+    if (is_left_alone(leaf, job->to))
+        return EBB_OK;
     ebb_array to = *array_in(leaf, job->to), from = *ebb_leaf_array(leaf, job->from);
     for (int axis = 0; axis < to.rank; axis++)
         if (to.strides[axis] == 0 && to.dims[axis] > 1)
@@ -135,7 +143,8 @@ static ebb_status check_same_dims(const ebb_leaf *leaf, void *context) {
     const ebb_array *to = ebb_leaf_array(leaf, job->to);
     const ebb_array *from = ebb_leaf_array(leaf, job->from);
     EBB_TRY(ebb_leaf_check(leaf, job->to));
-    EBB_TRY(in_field(ebb_array_check_writable(to), leaf));
+    if (!is_left_alone(leaf, job->to))
+        EBB_TRY(in_field(ebb_array_check_writable(to), leaf));
     EBB_TRY(ebb_leaf_check(leaf, job->from));
     if (ebb_have_same_dims(to, from))
         return EBB_OK;

@@ -89,3 +89,12 @@ TEST(struct_copy_that_would_lose_elements_is_refused) {
     CHECK_OK(ebb_struct_copy(grid, &views, &views));
     CHECK_HOLDS(u, 0, 10, 20, 30, 40, 50);
 }
+
+TEST(overlapping_field_is_not_resized_under_the_others) {
+    EBB_SCOPE(host);
+    EBB_SCOPE_ON(s, any_pool());
+    const ebb_array u = ebb_ones(host, EBB_F32, 512);
+    const grid original = {ebb_slice(u, 0, 256, 512), u};
+    const grid adapted = ebb_adapt(s, grid, &original);
+    CHECK_RAISES(ebb_resize(s, adapted.interior, 1), EBB_ERROR_ARGUMENT, "not the whole");
+}

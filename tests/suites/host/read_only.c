@@ -49,3 +49,14 @@ TEST(kernel_takes_an_array_from_a_pointer_to_const_only_where_it_is_const) {
     CHECK_OK(ebb_launch(relay, (4), forwards));
     CHECK_EQUAL(ebb_item(ebb_reduce(s, sum_of_pair, (4), backwards)), 20);
 }
+
+TEST(struct_goes_back_past_a_const_field_in_read_only_memory) {
+    EBB_SCOPE(s);
+    signal_pair pair = {ebb_wrap(table, EBB_F32, 4), ebb_zeros(s, EBB_F32, 4)};
+    const signal_pair adapted = ebb_adapt(s, signal_pair, &pair);
+    CHECK_OK(ebb_launch(relay, (4), adapted));
+    CHECK_OK(ebb_struct_copy(signal_pair, &pair, &adapted));
+    CHECK_EQUAL(ebb_item(ebb_sum(s, pair.target)), 10);
+    pair.target = ebb_wrap(table[1], EBB_F32, 4);
+    CHECK_NOT_WRITTEN(ebb_struct_copy(signal_pair, &pair, &adapted));
+}
