@@ -8,8 +8,9 @@
 
 #define FIRST_CAPACITY 64
 
-/* Guards that keep replacing each other would bury scopes without end. So the burials under one top
- * scope count as one *wave*, and no scope opens while this many waves are buried. */
+/* Guards that keep replacing each other would bury scopes without end. So a burial starts a *wave*
+ * if the stack is deeper than at the last wave, and no scope opens while this many waves are
+ * buried. */
 #define MOST_WAVES 16
 
 /* The generations of buried frames, which no scope has. */
@@ -75,8 +76,8 @@ ebb_status ebb_frames_push(ebb_stack *stack, unsigned batch) {
     if (stack->buried_waves >= MOST_WAVES)
         return ebb_fail(EBB_ERROR_STATE,
                         "scopes keep ending before newer ones, under which their memory piles up. "
-                        "End the old object before making the new one, or give each object or "
-                        "coroutine that keeps a scope a pool of its own, from ebb_pool_create");
+                        "Give each object or coroutine that keeps a scope a pool of its own, from "
+                        "ebb_pool_create, or end all the old ones before making new ones");
     ebb_internal_frame *outer = stack->inlined.top;
     ebb_internal_frame *frame = outer + 1;
     uint64_t flags = 0;
@@ -117,6 +118,12 @@ bool ebb_frames_top_is_buried(const ebb_stack *stack) {
     return is_buried(stack->inlined.top);
 }
 
+/* The earlier chunks, each half the size of the next, have capacity - FIRST_CAPACITY frames. */
+static size_t depth(const ebb_stack *stack) {
+    return stack->chunk->capacity - FIRST_CAPACITY +
+           (size_t)(stack->inlined.top - stack->chunk->frames);
+}
+
 bool ebb_frames_bury_under_guard(ebb_stack *stack, uint64_t generation) {
     ebb_frame_walk walk = ebb_frames_walk(stack);
     ebb_internal_frame *above = NULL;
@@ -128,9 +135,9 @@ bool ebb_frames_bury_under_guard(ebb_stack *stack, uint64_t generation) {
     }
     if (!has_guard)
         return false;
-    const ebb_internal_lifetime *top = &stack->inlined.top->lifetime;
-    const bool starts_wave = !ebb_lifetime_is(top, stack->top_at_burial);
-    stack->top_at_burial = top->generation;
+    const bool starts_wave = stack->buried_waves == 0 || depth(stack) > stack->depth_of_last_wave;
+    if (starts_wave)
+        stack->depth_of_last_wave = depth(stack);
     stack->buried_waves += starts_wave;
     ebb_lifetime_write(&walk.frame->lifetime, starts_wave ? FIRST_OF_WAVE : BURIED);
     ebb_lifetime_flag(&above->lifetime, EBB_LIFETIME_SLOW_REWIND);

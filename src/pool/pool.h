@@ -51,7 +51,7 @@ struct ebb_pool {
     ebb_pool_state *state;      /* NULL while the stack is spare. */
     struct ebb_chunk *chunk;    /* The chunk of frames that holds the top frame. */
     uint64_t last_batch_end;    /* The generation at which the newest batch ends. */
-    uint64_t top_at_burial;     /* The top frame's generation, when a scope was last buried. */
+    size_t depth_of_last_wave;  /* These two are for frames.c, about buried scopes. */
     unsigned buried_waves;
 
     ebb_link *link;           /* The current link of the chain, or NULL if there is no block. */

@@ -74,11 +74,11 @@ ebb_status ebb_scope_check(ebb_scope scope) {
     if (scope.pool->state && is_innermost(scope))
         return ebb_device_check_process(ebb_stack_stream(scope.pool)->device);
     EBB_TRY(ebb_scope_check_open(scope));
-    return ebb_fail(
-        EBB_ERROR_STATE,
-        "a newer scope is open on the pool, and would take the array with it. Acquire "
-        "before opening that one, or open it with EBB_SCRATCH. In Fortran, call ebb_rewind on a "
-        "saved or private scope");
+    return ebb_fail(EBB_ERROR_STATE,
+                    "a newer scope is open on the pool, and would take the array with it. Acquire "
+                    "before opening that one, or open it with EBB_SCRATCH. In Fortran, pass "
+                    "beside=, or rewind a "
+                    "saved or private scope");
 }
 
 static void close_top(ebb_stack *stack) {

@@ -64,6 +64,7 @@ TEST(many_guards_end_in_any_order) {
             all.push_back(std::make_unique<workspace>(pool, 10));
         for (std::size_t i = 0; i < all.size(); i++) {
             CHECK_EQUAL(all[i * stride % all.size()]->sum(), 10);
+            const ebb::scope passing(pool);
             all[i * stride % all.size()].reset();
             scribble(pool);
         }
@@ -78,7 +79,7 @@ TEST(guards_that_keep_replacing_each_other_are_refused_before_they_pile_up) {
         for (int i = 0; i < 100; i++)
             work = std::make_unique<workspace>(pool, 128);
     };
-    CHECK_THROWS(ebb::error, replace_often(), "End the old object before making the new one");
+    CHECK_THROWS(ebb::error, replace_often(), "a pool of its own");
     CHECK(work->sum() == 128 && used(pool) < 20 * KIB);
     work.reset();
     CHECK(used(pool) == 0 && workspace(pool, 3).sum() == 3);
