@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of one thread, open at once. */
+#define MOST_PRIVATE_SCOPES 64
+
 typedef struct {
     const scope_variable *variable;
     ebb_scope scope;
@@ -218,6 +221,16 @@ static inline bool needs_no_search(const thread_scopes *scopes, const scope_vari
     return variable->mark == INITIALISED && scopes->count < scopes->unsearched;
 }
 
+/* A private variable that is never rewound is found again only if it lies at the same address. */
+static void check_private_scopes(void) {
+    int count = 0;
+    for (size_t i = 0; i < own.count; i++)
+        count += own.entries[i].is_private;
+    if (count >= MOST_PRIVATE_SCOPES)
+        stop("private ebb_scope variables keep being left open. Call ebb_rewind on each before its "
+             "region ends, or declare it in a block inside the region");
+}
+
 /* `beside` and `site` may be NULL. */
 __attribute__((noinline)) void ebb_internal_fortran_open_at(scope_variable *variable,
                                                             const scope_variable *beside,
@@ -227,6 +240,8 @@ __attribute__((noinline)) void ebb_internal_fortran_open_at(scope_variable *vari
         ebb_internal_fortran_rewind(variable);
     else if (!needs_no_search(&own, variable))
         release(variable, INITIALISED);
+    if (!was_initialised(variable))
+        check_private_scopes();
     make_room();
     const ebb_scope scope = open_on(choose_pool(beside), may_fail, site);
     if (scope.pool)

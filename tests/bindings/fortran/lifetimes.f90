@@ -77,6 +77,15 @@ contains
         end do
     end function
 
+    ! Each level's private scopes lie at other addresses.
+    recursive subroutine wander(levels)
+        integer, intent(in) :: levels
+        integer, volatile :: padding(1000)
+        padding(1) = private_sum(.false., 1)
+        if (levels > 1) call wander(levels - 1)
+        padding(2) = 0
+    end subroutine
+
     subroutine use_firstprivate(rewinds)
         logical, intent(in) :: rewinds
         type(holder) :: object
@@ -274,6 +283,7 @@ contains
             !$omp end critical
             !$omp end parallel
         end if
+        if (name == "wandering") call wander(100)
         do i = 1, merge(3, 0, name == "firstprivate")
             call use_firstprivate(.false.)
         end do
