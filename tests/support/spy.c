@@ -110,7 +110,7 @@ enum {
     WAITS = 8,
     COPIES = 16,
     WORKS = 32,
-    SURE = 64 /* It only undoes something, so nobody could act on its failure. */
+    SURE = 64 /* It only undoes or probes something, so nobody could act on its failure. */
 };
 
 typedef struct {
@@ -160,6 +160,7 @@ static const behaviour behaviours[] = {
     {"clRetainEvent", MAKES | SURE, 0},
     {"cuModuleUnload", SURE, 0},
     {"cuDriverGetVersion", SURE, 0},
+    {"cuCtxGetId", SURE, 0},
     {"clCreateProgramWithSource", MAKES, 4},
     {"clReleaseProgram", ENDS | SURE, 0},
     {"clCreateKernel", MAKES, 2},
