@@ -8,7 +8,7 @@ allowed() {
     case $1 in
     src/base) echo 'base ebbpool/base.h' ;;
     src/device) echo "$(allowed src/base) device ebbpool/device.h ebbpool/wrap.h backends/backend.h" ;;
-    src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h ebbpool/dlpack.h ebbpool/internal/value.h" ;;
+    src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h ebbpool/dlpack.h" ;;
     src/check) echo "$(allowed src/array) check" ;;
     src/allocator) echo "$(allowed src/check) allocator" ;;
     src/cache) echo "$(allowed src/allocator) cache ebbpool/cache.h" ;;

@@ -9,6 +9,7 @@
 
 #include <ebbpool/device.h>
 #include <ebbpool/dtype.h>
+#include <ebbpool/internal/pointee.h>
 #include <ebbpool/internal/value.h>
 
 #define EBB_MAX_RANK 6
@@ -78,7 +79,8 @@ EBB_INTERNAL_API ebb_array ebb_broadcast_nd(ebb_array array, int rank, const int
 EBB_INTERNAL_API ebb_array ebb_reinterpret(ebb_array array, ebb_dtype dtype);
 
 /** Floats round to nearest. Refuses a value that an integer, bool or bit cannot hold exactly. In C
- * and C++, a 64-bit integer does not pass through a double. */
+ * and C++, a 64-bit integer does not pass through a double, and in C a complex number keeps both
+ * parts. */
 EBB_INTERNAL_API ebb_status ebb_fill(ebb_array array, double value);
 
 /** Fills with one element of the array's type (for bits, a bool), which is read before return. */
@@ -90,7 +92,8 @@ EBB_INTERNAL_API ebb_status ebb_fill_exact(ebb_array array, const void *element)
 EBB_INTERNAL_API ebb_status ebb_copy(ebb_array to, ebb_array from);
 
 /** Copies row-major elements from host memory, which is free for reuse on return. Up to 64 KiB do
- *  not wait, unless the device has fallen about 1 MiB of uploads behind. */
+ *  not wait, unless the device has fallen about 1 MiB of uploads behind. In C and C++, this and
+ * ebb_download refuse a pointer to floats, or to integers, of another width than the array's. */
 EBB_INTERNAL_API ebb_status ebb_upload(ebb_array to, const void *from);
 
 /** Copies the elements to host memory, in row-major order. Waits. */
@@ -127,7 +130,8 @@ EBB_INTERNAL_API ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory
                                                   ebb_dtype dtype, int rank, const int64_t *dims);
 
 /** Ends a created array, given it or any view of it, from any thread. On CUDA it waits for the
- *  stream, unless the array is cached or the stream is capturing a graph. The null array is ignored. */
+ *  stream, unless the array is cached or the stream is capturing a graph. The null array is
+ * ignored. */
 EBB_INTERNAL_API ebb_status ebb_array_destroy(ebb_array array);
 
 /* Internals. */
@@ -170,7 +174,40 @@ template <class... T> ebb_internal_list<sizeof...(T)> ebb_internal_list_of(T... 
 #define EBB_INTERNAL_REST(first, ...) __VA_ARGS__
 
 EBB_INTERNAL_API ebb_status ebb_internal_fill(ebb_array array, ebb_internal_value value);
+EBB_INTERNAL_API ebb_status ebb_internal_upload(ebb_array to, const void *from,
+                                                ebb_internal_pointee pointee);
+EBB_INTERNAL_API ebb_status ebb_internal_download(void *to, ebb_internal_pointee pointee,
+                                                  ebb_array from);
+
+/* C++ has functions, since a macro would split an argument at a template's comma. */
+#ifdef __cplusplus
+extern "C++" {
+template <class T = double>
+ebb_status ebb_internal_fill_with(const ebb_array &array, const T &number) {
+    return ebb_internal_fill(array, EBB_INTERNAL_VALUE(number));
+}
+template <class T> ebb_status ebb_internal_upload_from(const ebb_array &to, T *from) {
+    return ebb_internal_upload(to, from, EBB_INTERNAL_POINTEE(from));
+}
+template <class T> ebb_status ebb_internal_download_to(T *to, const ebb_array &from) {
+    return ebb_internal_download(to, EBB_INTERNAL_POINTEE(to), from);
+}
+inline ebb_status ebb_internal_upload_from(const ebb_array &to, const void *from) {
+    return ebb_upload(to, from);
+}
+inline ebb_status ebb_internal_download_to(void *to, const ebb_array &from) {
+    return ebb_download(to, from);
+}
+}
+#define ebb_fill(...) ebb_internal_fill_with(__VA_ARGS__)
+#define ebb_upload(...) ebb_internal_upload_from(__VA_ARGS__)
+#define ebb_download(...) ebb_internal_download_to(__VA_ARGS__)
+#else
 #define ebb_fill(array, ...) ebb_internal_fill(array, EBB_INTERNAL_VALUE(__VA_ARGS__))
+#define ebb_upload(to, ...) \
+    ebb_internal_upload(to, (__VA_ARGS__), EBB_INTERNAL_USUAL_POINTEE((__VA_ARGS__)))
+#define ebb_download(to, ...) ebb_internal_download(to, EBB_INTERNAL_USUAL_POINTEE(to), __VA_ARGS__)
+#endif
 
 /* Each list ends in a value that only keeps it from being empty. */
 EBB_INTERNAL_INLINE ebb_array ebb_internal_reshape(ebb_array array, int count,

@@ -14,7 +14,6 @@
 #define EBBPOOL_WRAP_H
 
 #include <ebbpool/array.h>
-#include <ebbpool/internal/pointee.h>
 
 /** ebb_wrap(pointer, dtype, dims...): a row-major array over the CPU's memory, on this thread's
  *  stream. It never dies, even with the thread. The pointer must be aligned for the type, and

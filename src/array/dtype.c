@@ -37,11 +37,20 @@ const char *ebb_dtype_name(ebb_dtype dtype) {
     return ebb_dtype_size(dtype) ? "opaque" : "invalid";
 }
 
-const char *ebb_number_name(unsigned kind, size_t size) {
+static const char *pointee_name(ebb_internal_pointee pointee) {
     for (size_t i = 0; i < EBB_COUNT_OF(names); i++)
-        if (ebb_dtype_kind(names[i].dtype) == kind && ebb_dtype_size(names[i].dtype) == size)
+        if (ebb_dtype_kind(names[i].dtype) == pointee.kind &&
+            ebb_dtype_size(names[i].dtype) == pointee.size)
             return names[i].name;
-    return "long double";
+    return pointee.kind == EBB_INTERNAL_POINTERS ? "pointers" : "long double";
+}
+
+ebb_status ebb_refuse_pointee(ebb_internal_pointee pointee, ebb_dtype dtype) {
+    return ebb_fail(
+        EBB_ERROR_ARGUMENT,
+        "the pointer is to %s. Give the array that type, as EBB_DTYPE_OF(*pointer) does, "
+        "or cast the pointer to void * if its memory really holds %s",
+        pointee_name(pointee), ebb_dtype_name(dtype));
 }
 
 ebb_text ebb_dtype_text(ebb_dtype dtype) {
@@ -156,6 +165,15 @@ ebb_status ebb_element_from_double(ebb_dtype dtype, double value, ebb_element *e
 }
 
 ebb_status ebb_element_from_value(ebb_dtype dtype, ebb_internal_value value, ebb_element *element) {
+    if (value.imaginary != 0) {
+        const size_t part = ebb_dtype_size(dtype) / 2;
+        if (ebb_dtype_kind(dtype) != EBB_INTERNAL_COMPLEX)
+            return ebb_fail(EBB_ERROR_ARGUMENT, "%s cannot hold an imaginary part",
+                            ebb_dtype_name(dtype));
+        store_float(element->bytes, part, value.real);
+        store_float(element->bytes + part, part, value.imaginary);
+        return EBB_OK;
+    }
     if (value.rest == 0)
         return ebb_element_from_double(dtype, value.real, element);
     const bool is_negative = value.real < 0;

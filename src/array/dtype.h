@@ -4,8 +4,7 @@
 
 #include "base/text.h"
 
-#include <ebbpool/dtype.h>
-#include <ebbpool/internal/value.h>
+#include <ebbpool/array.h>
 
 /* Room for one element of any named type. */
 typedef struct {
@@ -19,8 +18,8 @@ static inline unsigned ebb_dtype_kind(ebb_dtype dtype) {
 /* The name, with the size for an opaque type: "f64", "opaque24". */
 ebb_text ebb_dtype_text(ebb_dtype dtype);
 
-/* The name of the number type of that kind and size. */
-const char *ebb_number_name(unsigned kind, size_t size);
+/* Always fails, with the reason why a pointer to that does not suit an array of that type. */
+ebb_status ebb_refuse_pointee(ebb_internal_pointee pointee, ebb_dtype dtype);
 
 /* A bit's element is a bool. These fail for opaque types, and where the value would change by more
  * than the rounding of a float. */

@@ -64,15 +64,6 @@ static ebb_status check_bits(const ebb_array *array) {
                     "bits can be wrapped only as whole words of 64, in row-major order");
 }
 
-static ebb_status check_pointee(ebb_internal_pointee pointee, ebb_dtype dtype) {
-    if (ebb_internal_may_hold(pointee, dtype))
-        return EBB_OK;
-    return ebb_fail(EBB_ERROR_ARGUMENT,
-                    "the pointer is to %s. Name that type, as EBB_DTYPE_OF(*pointer) does, or cast "
-                    "the pointer to void * if its memory really holds %s",
-                    ebb_number_name(pointee.kind, pointee.size), ebb_dtype_name(dtype));
-}
-
 static ebb_status wrap(ebb_array *array, const ebb_wrap_request *asked) {
     ebb_stream *stream = asked->stream;
     size_t bytes;
@@ -80,7 +71,8 @@ static ebb_status wrap(ebb_array *array, const ebb_wrap_request *asked) {
     EBB_TRY(ebb_array_lay_out(array, &bytes, asked->dtype, asked->rank, asked->dims));
     EBB_TRY(ebb_place_check((ebb_place){stream->device, asked->memory}));
     EBB_TRY(ebb_check_supported(stream->device, asked->dtype));
-    EBB_TRY(check_pointee(asked->pointee, asked->dtype));
+    if (!ebb_internal_may_hold(asked->pointee, asked->dtype))
+        return ebb_refuse_pointee(asked->pointee, asked->dtype);
     EBB_TRY(take_strides(array, asked->strides));
     EBB_TRY(check_bits(array));
 

@@ -59,18 +59,20 @@ ebb_status ebb_copy(ebb_array to, ebb_array from) {
     return status;
 }
 
-static ebb_status describe_host_side(const ebb_array *array, const void *data, ebb_array *host,
-                                     size_t *bytes) {
+static ebb_status describe_host_side(const ebb_array *array, const void *data,
+                                     ebb_internal_pointee pointee, ebb_array *host, size_t *bytes) {
     EBB_TRY(ebb_array_check(array));
+    if (!ebb_internal_may_copy(pointee, array->dtype))
+        EBB_TRY(ebb_refuse_pointee(pointee, array->dtype));
     *host = ebb_array_packed_like(array, (void *)data, bytes);
     return data || *bytes == 0 ? EBB_OK : ebb_fail(EBB_ERROR_ARGUMENT, "the host pointer is NULL");
 }
 
-static ebb_status upload(const ebb_array *to, const void *data) {
+static ebb_status upload(const ebb_array *to, const void *data, ebb_internal_pointee pointee) {
     ebb_array host;
     size_t bytes;
     EBB_TRY(ebb_array_check_writable(to));
-    EBB_TRY(describe_host_side(to, data, &host, &bytes));
+    EBB_TRY(describe_host_side(to, data, pointee, &host, &bytes));
     if (to->dtype != EBB_BIT || bytes == 0)
         return move_storage(to, &host);
     uint64_t last_word;
@@ -79,20 +81,28 @@ static ebb_status upload(const ebb_array *to, const void *data) {
     return ebb_array_set_last_word(to, last_word);
 }
 
-ebb_status ebb_upload(ebb_array to, const void *from) {
-    return ebb_array_conclude(upload(&to, from), "upload", &to);
+ebb_status ebb_internal_upload(ebb_array to, const void *from, ebb_internal_pointee pointee) {
+    return ebb_array_conclude(upload(&to, from, pointee), "upload", &to);
 }
 
-static ebb_status download(void *data, const ebb_array *from) {
+ebb_status(ebb_upload)(ebb_array to, const void *from) {
+    return ebb_upload(to, from);
+}
+
+static ebb_status download(void *data, ebb_internal_pointee pointee, const ebb_array *from) {
     ebb_array host;
     size_t bytes;
-    EBB_TRY(describe_host_side(from, data, &host, &bytes));
+    EBB_TRY(describe_host_side(from, data, pointee, &host, &bytes));
     return move_storage(&host, from);
 }
 
-ebb_status ebb_download(void *to, ebb_array from) {
-    EBB_TRY(ebb_array_conclude(download(to, &from), "download", &from));
+ebb_status ebb_internal_download(void *to, ebb_internal_pointee pointee, ebb_array from) {
+    EBB_TRY(ebb_array_conclude(download(to, pointee, &from), "download", &from));
     return ebb_stream_surface(ebb_array_stream_of(&from));
+}
+
+ebb_status(ebb_download)(void *to, ebb_array from) {
+    return ebb_download(to, from);
 }
 
 static ebb_status read_item(const ebb_array *scalar, double *value) {

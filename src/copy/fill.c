@@ -42,7 +42,8 @@ EBB_INTERNAL_INLINE bool fill_dense(const ebb_array *array, double value) {
 static ebb_status fill_any(const ebb_array *array, ebb_internal_value value) {
     static const unsigned char zeros[256];
     ebb_element element;
-    if (value.real == 0 && ebb_dtype_kind(array->dtype) == EBB_INTERNAL_OPAQUE)
+    if (value.real == 0 && value.imaginary == 0 &&
+        ebb_dtype_kind(array->dtype) == EBB_INTERNAL_OPAQUE)
         return ebb_dtype_size(array->dtype) <= sizeof zeros ? ebb_fill_element(array, zeros)
                                                             : ebb_array_fill_number(array, 0);
     EBB_TRY(ebb_element_from_value(array->dtype, value, &element));
@@ -58,7 +59,7 @@ ebb_status ebb_fill_new_array(const ebb_array *array, double value) {
 }
 
 ebb_status ebb_internal_fill(ebb_array array, ebb_internal_value value) {
-    if (value.rest == 0 && fill_dense(&array, value.real))
+    if (value.rest == 0 && value.imaginary == 0 && fill_dense(&array, value.real))
         return EBB_OK;
     ebb_status status = ebb_array_check_writable(&array);
     return ebb_array_conclude(status == EBB_OK ? fill_any(&array, value) : status, "fill", &array);

@@ -11,6 +11,9 @@ typedef struct ebb_internal_pointee {
     uint16_t size; /* Of such a number. */
 } ebb_internal_pointee;
 
+/* A kind beside those of element types. An array of row pointers is no matrix. */
+#define EBB_INTERNAL_POINTERS 0x7f
+
 /* Whether such memory may be taken for elements of that type. */
 EBB_INTERNAL_INLINE bool ebb_internal_may_hold(ebb_internal_pointee pointee, ebb_dtype dtype) {
     const unsigned kind = dtype & 0xff;
@@ -26,6 +29,17 @@ EBB_INTERNAL_INLINE bool ebb_internal_may_hold(ebb_internal_pointee pointee, ebb
     const bool is_in_words =
         pointee.kind == EBB_INTERNAL_UNSIGNED && (dtype == EBB_F16 || dtype == EBB_BIT);
     return is_bytes || (size == pointee.size && (kind == pointee.kind || is_in_words));
+}
+
+/* A copy may take a float's bits for an integer's, but a change of width is a mistake. */
+EBB_INTERNAL_INLINE bool ebb_internal_may_copy(ebb_internal_pointee pointee, ebb_dtype dtype) {
+    const unsigned kind = dtype & 0xff;
+    const bool is_integer = kind == EBB_INTERNAL_SIGNED || kind == EBB_INTERNAL_UNSIGNED;
+    if (pointee.kind == EBB_INTERNAL_SIGNED || pointee.kind == EBB_INTERNAL_UNSIGNED)
+        return !is_integer || pointee.size == ebb_internal_size(dtype) || pointee.size == 1 ||
+               dtype == EBB_U8;
+    return pointee.kind != EBB_INTERNAL_FLOAT || is_integer ||
+           ebb_internal_may_hold(pointee, dtype);
 }
 
 /* EBB_INTERNAL_POINTEE(pointer) does not evaluate the pointer, which may be to an incomplete type,
@@ -49,13 +63,18 @@ template <class T> struct ebb_internal_pointer_to {
 template <class T> struct ebb_internal_pointer_to<const T> {
     static ebb_internal_pointee pointee() { return ebb_internal_pointer_to<T>::pointee(true); }
 };
+template <class T> struct ebb_internal_pointer_to<T *> {
+    static ebb_internal_pointee pointee(bool is_const = false) { return {EBB_INTERNAL_POINTERS, is_const, sizeof(void *)}; }
+};
 template <class T, size_t N> struct ebb_internal_pointer_to<T[N]> : ebb_internal_pointer_to<T> {};
 template <class T, size_t N> struct ebb_internal_pointer_to<const T[N]> : ebb_internal_pointer_to<const T> {};
 
-template <class T> ebb_internal_pointer_to<T> ebb_internal_classify(T *);
-ebb_internal_pointer_to<void> ebb_internal_classify(...);
+template <class T> ebb_internal_pointer_to<T> *ebb_internal_classify(T *) { return nullptr; }
+inline ebb_internal_pointer_to<void> *ebb_internal_classify(const volatile void *) { return nullptr; }
+template <class Pointer> ebb_internal_pointee ebb_internal_pointee_of(Pointer *) { return Pointer::pointee(); }
 }
-#define EBB_INTERNAL_POINTEE(pointer) decltype(ebb_internal_classify(pointer))::pointee()
+/* Not by decltype, which takes no lambda before C++20. */
+#define EBB_INTERNAL_POINTEE(pointer) ebb_internal_pointee_of(true ? nullptr : ebb_internal_classify(pointer))
 #else
 /* Each type, a short name, and its size << 8 | its kind. All is kept short, since a user's macro may
  * make a string of a call, and -Wpedantic refuses a long one. */
@@ -70,10 +89,10 @@ ebb_internal_pointer_to<void> ebb_internal_classify(...);
 
 /* Only a function's parameter can be an array of any length in every dim. */
 #define EBB_INTERNAL_POINTEE_TAKERS(type, name, code)                                             \
-    typedef void (*ebb_internal_##name##1)(const type *);                                         \
-    typedef void (*ebb_internal_##name##2)(const type (*)[]);                                     \
-    typedef void (*ebb_internal_##name##3)(const type (*)[][*]);                                  \
-    typedef void (*ebb_internal_##name##4)(const type (*)[][*][*]);
+    typedef void (*ebb_internal_##name##1)(const volatile type *);                                \
+    typedef void (*ebb_internal_##name##2)(const volatile type (*)[]);                            \
+    typedef void (*ebb_internal_##name##3)(const volatile type (*)[][*]);                         \
+    typedef void (*ebb_internal_##name##4)(const volatile type (*)[][*][*]);
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wvla"
 EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_TAKERS)
@@ -83,17 +102,31 @@ EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_TAKERS)
     ebb_internal_##name##1:code,ebb_internal_##name##2:code,                                      \
     ebb_internal_##name##3:code,ebb_internal_##name##4:code,
 
+#define EBB_INTERNAL_ROWS_OF(type)                                                                \
+    void (*)(type *const volatile *): 0x87f, void (*)(const type *const volatile *): 0x87f,
+
 EBB_INTERNAL_INLINE ebb_internal_pointee ebb_internal_decode_pointee(unsigned code, bool is_const) {
     return (ebb_internal_pointee){(uint8_t)code, is_const, (uint16_t)(code >> 8)};
 }
 
 #define EBB_INTERNAL_POINTEE(pointer)                                                             \
-    EBB_INTERNAL_POINTEE_OF(__typeof__(*_Generic((pointer), int: (void *)0, default: (pointer))))
+    EBB_INTERNAL_POINTEE_OF(__typeof__(*__extension__ _Generic((pointer), int: (void *)0, default: (pointer))))
 #define EBB_INTERNAL_POINTEE_OF(target)                                                           \
     ebb_internal_decode_pointee(                                                                  \
-        __extension__ _Generic((void (*)(const target *))0,                                       \
-                               EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_CASE) default: 0),      \
+        __extension__ _Generic((void (*)(const volatile target *))0,                              \
+                               EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_CASE)                   \
+                               EBB_INTERNAL_ROWS_OF(double) EBB_INTERNAL_ROWS_OF(float)           \
+                               EBB_INTERNAL_ROWS_OF(int) EBB_INTERNAL_ROWS_OF(long) default: 0),  \
         __builtin_types_compatible_p(target *, const target *))
+
+/* A shorter one for calls that are everywhere, which knows only the usual types. */
+#define EBB_INTERNAL_USUAL_CASE(type, code) type *: code, const type *: code,
+#define EBB_INTERNAL_USUAL_POINTEE(pointer)                                                       \
+    ebb_internal_decode_pointee(                                                                  \
+        __extension__ _Generic(pointer, EBB_INTERNAL_USUAL_CASE(double, 0x801)                    \
+            EBB_INTERNAL_USUAL_CASE(float, 0x401) EBB_INTERNAL_USUAL_CASE(int32_t, 0x402)         \
+            EBB_INTERNAL_USUAL_CASE(int64_t, 0x802) EBB_INTERNAL_USUAL_CASE(uint32_t, 0x403)      \
+            EBB_INTERNAL_USUAL_CASE(uint64_t, 0x803) default: 0), false)
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

@@ -178,3 +178,21 @@ TEST(fill_takes_a_large_integer_exactly) {
     ebb::check(ebb_fill(stamp, std::size_t{1700000000123456789}));
     CHECK(ebb::host_span<std::int64_t>(stamp)[0] == 1700000000123456789);
 }
+
+template <class T, int Count> ebb_array zeros_of(const ebb::scope &s) {
+    return ebb_zeros(s, EBB_DTYPE_OF(T), Count);
+}
+
+TEST(macros_take_templates_lambdas_enums_and_braces) {
+    enum : std::int64_t {
+        odd = (std::int64_t{1} << 53) + 1
+    };
+    ebb::scope s;
+    std::int64_t got[2] = {1, 1};
+    CHECK_OK((ebb_fill(zeros_of<float, 2>(s), {})));
+    CHECK_OK((ebb_download(got, zeros_of<std::int64_t, 1>(s))));
+    CHECK_OK(ebb_fill(ebb_wrap([&] { return got + 1; }(), EBB_I64), odd));
+    CHECK(got[0] == 0 && got[1] == odd);
+    CHECK_FAILS(ebb_download(got, ebb_zeros(s, EBB_I32, 2)), EBB_ERROR_ARGUMENT, "is to i64");
+    ebb_stream_clear_error(ebb_pool_stream(s.pool));
+}

@@ -1,5 +1,7 @@
 #include "support/test.h"
 
+#include <complex.h>
+
 #include <math.h>
 
 typedef struct {
@@ -235,4 +237,19 @@ TEST(integer_that_a_double_cannot_hold_is_stored_exactly) {
                 0x1.000002p60);
     CHECK_RAISES(ebb_scalar(s, EBB_I64, UINT64_MAX), EBB_ERROR_ARGUMENT, "i64 cannot hold");
     CHECK_RAISES(ebb_scalar(s, EBB_U64, INT64_MIN + 1), EBB_ERROR_ARGUMENT, "u64 cannot hold");
+}
+
+TEST(bit_field_wide_integer_and_complex_number_are_stored_exactly) {
+    const int64_t odd = (INT64_C(1) << 53) + 1;
+    __extension__ const struct { long long bits : 60; } field = {odd};
+    __extension__ const __int128 wide = -odd;
+    EBB_SCOPE_ON(s, any_pool());
+    int64_t got;
+    CHECK(ebb_download(&got, ebb_scalar(s, EBB_I64, field.bits)) == EBB_OK && got == odd);
+    CHECK(ebb_download(&got, ebb_scalar(s, EBB_I64, wide)) == EBB_OK && got == -odd);
+    ebb_array pairs = ebb_acquire(s, EBB_C64, 2);
+    float parts[4];
+    CHECK(ebb_fill(pairs, 1 + 2 * I) == EBB_OK && ebb_download(parts, pairs) == EBB_OK);
+    CHECK(parts[2] == 1 && parts[3] == 2);
+    CHECK_RAISES(ebb_scalar(s, EBB_F32, 2 * I), EBB_ERROR_ARGUMENT, "an imaginary part");
 }

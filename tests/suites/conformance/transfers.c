@@ -218,3 +218,12 @@ TEST(threads_share_one_stream) {
     CHECK(all_equal(shared, 199));
     CHECK_OK(ebb_array_destroy(shared));
 }
+
+TEST(pointer_to_numbers_of_another_width_is_refused) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array floats = ebb_ones(s, EBB_F32, 2);
+    uint32_t bits[2];
+    CHECK(ebb_download(bits, floats) == EBB_OK && bits[1] == 0x3f800000);
+    CHECK_FAILS(ebb_upload(floats, (const double[]){1, 2}), EBB_ERROR_ARGUMENT, "is to f64");
+    CHECK_FAILS(ebb_download(bits, ebb_ones(s, EBB_I64, 2)), EBB_ERROR_ARGUMENT, "is to u32");
+}

@@ -71,6 +71,8 @@ TEST(pointer_to_another_number_type_is_refused) {
     CHECK_RAISES(ebb_wrap(grid, EBB_F64, 4), EBB_ERROR_ARGUMENT, "the pointer is to f32");
     CHECK_RAISES(ebb_wrap(cube, EBB_I32, 4), EBB_ERROR_ARGUMENT, "the pointer is to f32");
     CHECK_RAISES(ebb_wrap((const float *)row, EBB_C128, 1), EBB_ERROR_ARGUMENT, "is to f32");
+    float *rows[] = {grid[0], grid[1]};
+    CHECK_RAISES(ebb_wrap(rows, EBB_F32, 2, 2), EBB_ERROR_ARGUMENT, "is to pointers");
     CHECK_RAISES(ebb_wrap_nd(counts, EBB_U32, 1, dims), EBB_ERROR_ARGUMENT, "is to i32");
     CHECK_RAISES(
         ebb_wrap_on(ebb_local_stream("cpu"), EBB_MEMORY_DEVICE, counts, 0, EBB_F32, 1, dims, NULL),
