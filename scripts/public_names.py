@@ -10,8 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PREAMBLE = """\
 # Every name that programs may rely on. CI compares this with the code, and `make reference` writes
-# it. CONTRIBUTING.md says when a line may go. A `symbol` is not for programs to
-# name, but the inline path has linked them against it."""
+# it. CONTRIBUTING.md says when a line may go. A `symbol` is not for programs to name, but the
+# inline path has linked them against it."""
 
 
 def code_of(*patterns: str) -> str:
