@@ -30,7 +30,7 @@ bool ebb_pool_require(ebb_status status, const char *verb, const ebb_stack *stac
     return status == EBB_OK;
 }
 
-static void set_inline_thread(ebb_pool_state *state, const void *thread) {
+static void set_inline_thread(ebb_pool_state *state, ebb_internal_thread_mark thread) {
     EBB_FOR_STACKS (stack, state) {
         stack->inlined.thread = thread;
     }

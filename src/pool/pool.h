@@ -33,7 +33,8 @@ typedef struct {
     ebb_stack *stacks[2]; /* The twin is NULL until it is asked for. */
 
     /* See ebb_pool_enter. */
-    const void *thread;     /* That owns a local pool, or that last entered a created one. */
+    ebb_internal_thread_mark
+        thread;             /* That owns a local pool, or that last entered a created one. */
     atomic_bool is_busy;    /* A thread is inside a call on a created pool. */
     unsigned watched_calls; /* That are left before `thread` gets the inline path. */
 

@@ -20,9 +20,12 @@ typedef struct ebb_internal_frame {
     uint64_t guard_generation; /* Of the last scope here that was a guard's. */
 } ebb_internal_frame;
 
+/* Never defined. With a type of its own, a thread's mark is not read again after each store. */
+typedef const struct ebb_internal_thread *ebb_internal_thread_mark;
+
 /* The first member of every pool. */
 typedef struct ebb_internal_stack {
-    const void *thread; /* The one thread that may take the inline path, or NULL. */
+    ebb_internal_thread_mark thread; /* The one thread that may take the inline path, or NULL. */
     ebb_internal_frame *top;
     uintptr_t ceiling; /* Inline acquires must end below this. 0 turns them all away. */
     struct ebb_internal_block *block;
@@ -109,16 +112,18 @@ EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
 #endif
 }
 
-/* Tells one thread from another. It must be the same under every compiler, so it cannot be the
- * builtin, which only some have. */
-EBB_INTERNAL_INLINE const void *ebb_internal_this_thread(void) {
-    const void *thread;
-#if defined(__linux__) && defined(__x86_64__)
+/* Tells one thread from another. It must be the same under every compiler, so those that lack the
+ * builtin, whose uses are merged, read the same register. */
+EBB_INTERNAL_INLINE ebb_internal_thread_mark ebb_internal_this_thread(void) {
+    ebb_internal_thread_mark thread;
+#if defined(__linux__) && defined(EBB_INTERNAL_THREAD_POINTER)
+    thread = EBB_INTERNAL_POINTER(ebb_internal_thread_mark, EBB_INTERNAL_THREAD_POINTER);
+#elif defined(__linux__) && defined(__x86_64__)
     __asm__("{movq %%fs:0, %0|mov %0, qword ptr fs:0}" : "=r"(thread));
 #elif defined(__linux__) && defined(__aarch64__)
     __asm__("mrs %0, tpidr_el0" : "=r"(thread));
 #else
-    thread = &ebb_internal_cpu_pool;
+    thread = EBB_INTERNAL_POINTER(ebb_internal_thread_mark, &ebb_internal_cpu_pool);
 #endif
     return thread;
 }
@@ -149,14 +154,6 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_push(ebb_pool *pool) {
     return scope;
 }
 
-/* On this thread's CPU pool. The compiler is told whose it is, so the first acquires need not ask.
- */
-EBB_INTERNAL_INLINE ebb_scope ebb_internal_push_own(ebb_pool *pool) {
-    if (!ebb_internal_serves_this_thread(pool))
-        __builtin_unreachable();
-    return ebb_internal_push(pool);
-}
-
 EBB_INTERNAL_INLINE ebb_scope ebb_internal_open(ebb_pool *pool, const char *site) {
     if (!EBB_INTERNAL_POOLED)
         return EBB_INTERNAL_WARMLY(ebb_internal_open_slowly)(pool, false, site);
@@ -176,7 +173,7 @@ EBB_INTERNAL_INLINE ebb_scope ebb_internal_open_cpu(const char *site) {
         return EBB_INTERNAL_WARMLY(ebb_internal_open_cpu_slowly)(false, site);
     ebb_pool *pool = ebb_internal_get_cpu_pool();
     if (EBB_INTERNAL_LIKELY(ebb_internal_has_batch(pool)))
-        return ebb_internal_push_own(pool);
+        return ebb_internal_push(pool);
     return ebb_internal_open_cpu_slowly(true, site);
 }
 

@@ -50,8 +50,7 @@ struct site_text {
 inline ebb_scope open(ebb_pool *pool, bool is_local, site where) {
     if (EBB_INTERNAL_LIKELY(where.is_pooled && (is_local ? ebb_internal_has_batch(pool)
                                                          : ebb_internal_can_push(pool))))
-        return ebb_internal_begin_guard(is_local ? ebb_internal_push_own(pool)
-                                                 : ebb_internal_push(pool));
+        return ebb_internal_begin_guard(ebb_internal_push(pool));
     return open_slowly(pool, is_local, where);
 }
 
