@@ -24,15 +24,15 @@ static void look_for_openmp(void) {
     has_openmp = ebb_find_in_program(symbols);
 }
 
-static void run_share(void *call) {
-    ebb_internal_run_share(call, openmp.thread_number(), openmp.thread_count());
+static void run_share(void *work) {
+    ebb_internal_run_share(work, openmp.thread_number(), openmp.thread_count());
 }
 
-void ebb_spread_over_openmp(struct ebb_internal_team_call *call) {
+void ebb_spread_over_openmp(struct ebb_internal_team_work *work) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, look_for_openmp);
     if (has_openmp && openmp.level() == 0)
-        openmp.parallel(run_share, call, 0, 0);
+        openmp.parallel(run_share, work, 0, 0);
     else
-        ebb_internal_run_share(call, 0, 1);
+        ebb_internal_run_share(work, 0, 1);
 }

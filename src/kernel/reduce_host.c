@@ -117,9 +117,13 @@ static void fold_share_of_subtrees(const ebb_team_work *work, int thread, int th
 static void fold_row_as_team(const reduction *all, int64_t row) {
     TERMS(results, TEAM_BYTES);
     const int64_t length = all->result.row_length;
-    subtrees parts = {
-        {fold_share_of_subtrees}, all,    row * length, (row + 1) * length, all->reducer->leaf,
-        leaves_in(all, length),   results};
+    subtrees parts = {{.run = fold_share_of_subtrees},
+                      all,
+                      row * length,
+                      (row + 1) * length,
+                      all->reducer->leaf,
+                      leaves_in(all, length),
+                      results};
     for (; (size_t)parts.count * all->term_size > TEAM_BYTES; parts.count = (parts.count + 1) / 2)
         parts.points *= 2;
     ebb_spread(all->job->kernel, &parts.work);
@@ -175,8 +179,8 @@ static void fold_alone(const reduction *all) {
 
 void ebb_reduce_on_host_with(const ebb_job *job, ebb_internal_fold *fold) {
     const ebb_internal_reducer *reducer = ebb_reducer_of(job->kernel);
-    const reduction all = {
-        {fold_share_of_rows},     job, reducer, fold, ebb_internal_size(reducer->dtype),
+    reduction all = {
+        {.run = fold_share_of_rows}, job, reducer, fold, ebb_internal_size(reducer->dtype),
         ebb_layout_of_result(job)};
     const int64_t rows = all.result.rows;
     const int64_t leaves = leaves_in(&all, all.result.row_length);

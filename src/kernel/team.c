@@ -2,9 +2,12 @@
 
 #include "kernel/groups.h"
 
+/* Holds copies, since each pointer that another core follows costs it a cache miss. */
 typedef struct {
     ebb_team_work work;
-    const ebb_job *job;
+    ebb_internal_loop *loop;
+    const void *form;
+    ebb_internal_box box;
 } shared_range;
 
 /* The outermost axis that shares out evenly enough, so that threads keep whole rows. Else the
@@ -32,12 +35,12 @@ static int64_t start_along(const ebb_internal_box *box, int axis, int thread, in
 }
 
 static void run_share_of_range(const ebb_team_work *work, int thread, int threads) {
-    const ebb_job *job = ((const shared_range *)work)->job;
-    ebb_internal_box share = job->box;
-    int axis = axis_to_share(&job->box, threads);
-    share.first[axis] = start_along(&job->box, axis, thread, threads);
-    share.end[axis] = start_along(&job->box, axis, thread + 1, threads);
-    job->kernel->loops[job->binding.is_strided](job->form, &share);
+    const shared_range *range = (const shared_range *)work;
+    ebb_internal_box share = range->box;
+    int axis = axis_to_share(&range->box, threads);
+    share.first[axis] = start_along(&range->box, axis, thread, threads);
+    share.end[axis] = start_along(&range->box, axis, thread + 1, threads);
+    range->loop(range->form, &share);
 }
 
 static bool is_worth_sharing(const ebb_job *job) {
@@ -50,8 +53,10 @@ static bool is_worth_sharing(const ebb_job *job) {
 }
 
 void ebb_job_run_on_host(const ebb_job *job) {
+    ebb_internal_loop *loop = job->kernel->loops[job->binding.is_strided];
     if (is_worth_sharing(job))
-        ebb_spread(job->kernel, &(shared_range){{run_share_of_range}, job}.work);
+        ebb_spread(job->kernel,
+                   &(shared_range){{.run = run_share_of_range}, loop, job->form, job->box}.work);
     else
-        job->kernel->loops[job->binding.is_strided](job->form, &job->box);
+        loop(job->form, &job->box);
 }

@@ -2,18 +2,24 @@
 #ifndef EBB_KERNEL_TEAM_H
 #define EBB_KERNEL_TEAM_H
 
+#include "kernel/float_mode.h"
 #include "kernel/job.h"
 
+#include <stdatomic.h>
+
 /* What each thread of a team runs. It is the first member of a struct that holds the rest. */
-typedef struct ebb_team_work {
-    void (*run)(const struct ebb_team_work *work, int thread, int threads);
+typedef struct ebb_internal_team_work {
+    void (*run)(const struct ebb_internal_team_work *work, int thread, int threads);
+    ebb_float_mode callers_mode; /* This and the rest are ebb_spread's. */
+    int callers_exceptions;
+    atomic_int new_exceptions; /* Those that only the other threads have raised. */
 } ebb_team_work;
 
 /* Runs the work on the team that the kernel's `spread` starts. Each thread has the caller's
  * rounding mode, flushing of subnormals and traps, and the caller gets their exceptions, so their
  * number changes no result and no flag. In the child of a process with threads, the caller works
  * alone. */
-void ebb_spread(const ebb_internal_kernel *kernel, const ebb_team_work *work);
+void ebb_spread(const ebb_internal_kernel *kernel, ebb_team_work *work);
 
 /* Where a thread's share of `length` things starts. The next thread's start is its end. */
 static inline int64_t ebb_share_start(int64_t length, int thread, int threads) {

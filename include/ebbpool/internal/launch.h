@@ -49,7 +49,7 @@ typedef struct ebb_internal_box {
 } ebb_internal_box;
 
 typedef void ebb_internal_loop(const void *form, const ebb_internal_box *box);
-struct ebb_internal_team_call;
+struct ebb_internal_team_work;
 
 enum {
     EBB_INTERNAL_OF_POINTS,
@@ -60,7 +60,7 @@ enum {
 typedef struct ebb_internal_kernel {
     const ebb_internal_type *parameters;
     ebb_internal_loop *loops[2]; /* For arrays whose last strides are all 1, and for any. */
-    void (*spread)(struct ebb_internal_team_call *call); /* NULL without OpenMP. */
+    void (*spread)(struct ebb_internal_team_work *work); /* NULL without OpenMP. */
     int64_t parallel_items;
     int rank;
     bool checks_bounds;
@@ -87,15 +87,15 @@ EBB_INTERNAL_API ebb_status ebb_internal_launch(const ebb_internal_job *job, con
 EBB_INTERNAL_API ebb_status ebb_internal_submit_to_stream(const ebb_internal_job *job,
                                                           const char *site);
 EBB_INTERNAL_API ebb_status ebb_internal_compile(ebb_internal_kernel *kernel, ebb_stream *stream);
-EBB_INTERNAL_API void ebb_internal_run_share(struct ebb_internal_team_call *call, int thread,
+EBB_INTERNAL_API void ebb_internal_run_share(struct ebb_internal_team_work *work, int thread,
                                              int threads);
 
 #ifdef _OPENMP
 #include <omp.h>
 
-static inline void ebb_internal_spread(struct ebb_internal_team_call *call) {
+static inline void ebb_internal_spread(struct ebb_internal_team_work *work) {
 #pragma omp parallel
-    ebb_internal_run_share(call, omp_get_thread_num(), omp_get_num_threads());
+    ebb_internal_run_share(work, omp_get_thread_num(), omp_get_num_threads());
 }
 #define EBB_INTERNAL_SPREAD ebb_internal_spread
 #define EBB_INTERNAL_PARALLEL_ITEMS EBB_PARALLEL_ITEMS
