@@ -173,11 +173,16 @@ template <class... T> ebb_internal_list<sizeof...(T)> ebb_internal_list_of(T... 
 #define EBB_INTERNAL_FIRST(first, ...) first
 #define EBB_INTERNAL_REST(first, ...) __VA_ARGS__
 
-EBB_INTERNAL_API ebb_status ebb_internal_fill(ebb_array array, ebb_internal_value value);
+EBB_INTERNAL_API ebb_status ebb_internal_fill_wide(ebb_array array, ebb_internal_value value);
 EBB_INTERNAL_API ebb_status ebb_internal_upload(ebb_array to, const void *from,
                                                 ebb_internal_pointee pointee);
 EBB_INTERNAL_API ebb_status ebb_internal_download(void *to, ebb_internal_pointee pointee,
                                                   ebb_array from);
+
+EBB_INTERNAL_INLINE ebb_status ebb_internal_fill(ebb_array array, ebb_internal_value value) {
+    const bool is_a_double = value.rest == 0 && value.imaginary == 0;
+    return is_a_double ? ebb_fill(array, value.real) : ebb_internal_fill_wide(array, value);
+}
 
 /* C++ has functions, since a macro would split an argument at a template's comma. */
 #ifdef __cplusplus

@@ -58,15 +58,17 @@ ebb_status ebb_fill_new_array(const ebb_array *array, double value) {
     return ebb_fill_number(array, value);
 }
 
-ebb_status ebb_internal_fill(ebb_array array, ebb_internal_value value) {
-    if (value.rest == 0 && value.imaginary == 0 && fill_dense(&array, value.real))
-        return EBB_OK;
-    ebb_status status = ebb_array_check_writable(&array);
-    return ebb_array_conclude(status == EBB_OK ? fill_any(&array, value) : status, "fill", &array);
+static ebb_status check_and_fill(const ebb_array *array, ebb_internal_value value) {
+    ebb_status status = ebb_array_check_writable(array);
+    return ebb_array_conclude(status == EBB_OK ? fill_any(array, value) : status, "fill", array);
+}
+
+ebb_status ebb_internal_fill_wide(ebb_array array, ebb_internal_value value) {
+    return check_and_fill(&array, value);
 }
 
 ebb_status(ebb_fill)(ebb_array array, double value) {
-    return ebb_fill(array, value);
+    return fill_dense(&array, value) ? EBB_OK : check_and_fill(&array, ebb_internal_of_real(value));
 }
 
 ebb_status ebb_fill_exact(ebb_array array, const void *element) {
