@@ -9,7 +9,7 @@
 #include "device/stream.h"
 
 /* The most calls between two polls. With the 26 calls of an overdue period, memory goes back within
- * the 255 calls that docs/scopes.md promises. */
+ * the 255 calls that docs/memory.md promises. */
 #define EBB_MAX_POLL_INTERVAL 224
 
 /* Indexed by ebb_mode, and ending in NULL. */
