@@ -83,7 +83,7 @@ add_library(ebbpool SHARED ${on_demand} ${common_objects} $<TARGET_OBJECTS:ebbpo
     ${ebbpool_shared_objects_operations})
 add_library(ebbpool_static STATIC ${on_demand} ${common_objects} ${thread_local_sources})
 
-# The quickest model, where dlopen allows it. src/base/thread.h says why it does not elsewhere.
+# The quickest model, where dlopen allows it. src/os/thread.h says why it does not elsewhere.
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ limits.h EBB_HAS_GLIBC)
 if(EBB_HAS_GLIBC)

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/settings.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <ebbpool/cache.h>
 

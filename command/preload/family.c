@@ -1,6 +1,6 @@
 #include "preload/family.h"
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 #include "variables.h"
 
 #include <dlfcn.h>

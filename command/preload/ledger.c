@@ -1,6 +1,6 @@
 #include "preload/ledger.h"
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <pthread.h>
 #include <sys/mman.h>

@@ -3,7 +3,7 @@
  * words are the same at a later call, so is the chain. */
 #include "preload/stacks.h"
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,6 +1,6 @@
 /* From the tallies of stacks to ranked sites, each with its cost and its advice. */
-#include "base/sizes.h"
 #include "command.h"
+#include "os/sizes.h"
 #include "profile/profile.h"
 #include "profile/wrappers.h"
 

@@ -1,7 +1,7 @@
 #include "profile/watch.h"
 
-#include "base/sizes.h"
 #include "command.h"
+#include "os/sizes.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "profile/wrappers.h"
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <fnmatch.h>
 #include <string.h>

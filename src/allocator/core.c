@@ -1,7 +1,7 @@
 #include "allocator/core.h"
 
 #include "base/error.h"
-#include "base/pages.h"
+#include "os/pages.h"
 
 ebb_status ebb_core_start(ebb_core *core, const ebb_core_kind *kind, const ebb_stream *stream,
                           ebb_memory memory, ebb_report_source *report_all) {

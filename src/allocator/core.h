@@ -6,8 +6,8 @@
 #define EBB_ALLOCATOR_CORE_H
 
 #include "allocator/report.h"
-#include "base/pages.h"
 #include "check/quarantine.h"
+#include "os/pages.h"
 
 typedef struct ebb_core ebb_core;
 

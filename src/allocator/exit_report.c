@@ -3,7 +3,7 @@
 #include "allocator/report.h"
 #include "base/error.h"
 #include "base/settings.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "allocator/policy.h"
 
 #include "base/error.h"
-#include "base/os.h"
 #include "base/sanitizer.h"
 #include "base/settings.h"
+#include "os/system.h"
 
 #define DEFAULT_IDLE_SECONDS 60
 

@@ -3,7 +3,7 @@
 #include "array/dtype.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "base/os.h"
+#include "os/system.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

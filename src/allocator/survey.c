@@ -1,8 +1,8 @@
 #include "allocator/survey.h"
 
 #include "base/error.h"
-#include "base/huge_pages.h"
-#include "base/os.h"
+#include "os/huge_pages.h"
+#include "os/system.h"
 
 /* Growth has paused if this many polls saw none. A program that fills its memory once and ends
  * should not pay for a survey. */

@@ -1,8 +1,8 @@
 #include "allocator/tracker.h"
 
 #include "base/error.h"
-#include "base/sizes.h"
-#include "base/thread.h"
+#include "os/sizes.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 #include <string.h>

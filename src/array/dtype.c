@@ -1,7 +1,7 @@
 #include "array/dtype.h"
 
 #include "base/error.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <assert.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "array/move.h"
 #include "array/walk.h"
 #include "base/error.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "base/error.h"
 
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "base/json.h"
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <stdbool.h>
 #include <stdint.h>

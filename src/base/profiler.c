@@ -2,10 +2,10 @@
  * in. This is that handshake, which tests/packaging/profiler.c holds against NVIDIA's header. */
 #include "base/profiler.h"
 
-#include <dlfcn.h>
+#include "os/loader.h"
+
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     NVTX_VERSION = 3,
@@ -63,11 +63,12 @@ static const void *get_table(uint32_t table) {
 
 static void attach(void) {
     const char *path = getenv("NVTX_INJECTION64_PATH");
-    void *tool = path && *path ? dlopen(path, RTLD_LAZY) : NULL;
-    void *address = tool ? dlsym(tool, "InitializeInjectionNvtx2") : NULL;
-    int (*initialise)(const void *(*)(uint32_t));
-    memcpy(&initialise, &address, sizeof address);
-    if (!address || !initialise(get_table) || !core[CORE_PUSH] || !core[CORE_POP])
+    void *tool = path && *path ? ebb_loader_open(path, true) : NULL;
+    int (*initialise)(const void *(*)(uint32_t)) = NULL;
+    if (tool)
+        ebb_loader_find(
+            tool, (const ebb_symbol[]){{"InitializeInjectionNvtx2", &initialise}, {NULL, NULL}});
+    if (!initialise || !initialise(get_table) || !core[CORE_PUSH] || !core[CORE_POP])
         return;
     ebb_profiler_push = (int (*)(const char *))core[CORE_PUSH];
     ebb_profiler_pop = (int (*)(void))core[CORE_POP];

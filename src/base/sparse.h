@@ -3,7 +3,7 @@
 #ifndef EBB_BASE_SPARSE_H
 #define EBB_BASE_SPARSE_H
 
-#include "base/pages.h"
+#include "os/pages.h"
 
 /* As memset to 0, but pages that the program is unlikely to write go back to the system or stay
  * there. `may_read` is false for memory from malloc, whose stale bytes a memory checker would not

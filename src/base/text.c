@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <inttypes.h>
 #include <limits.h>

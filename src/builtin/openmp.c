@@ -1,7 +1,7 @@
 #include "builtin/openmp.h"
 
-#include "base/library.h"
 #include "kernel/team.h"
+#include "os/loader.h"
 
 #include <pthread.h>
 

@@ -5,12 +5,12 @@
 #include "allocator/damage.h"
 #include "allocator/trim.h"
 #include "base/error.h"
-#include "base/os.h"
 #include "cache/commit.h"
 #include "cache/idle.h"
 #include "cache/lock.h"
 #include "cache/registry.h"
 #include "cache/thread_cache.h"
+#include "os/system.h"
 
 static ebb_cache *cache_of(ebb_core *core) {
     return (ebb_cache *)((char *)core - offsetof(ebb_cache, core));

@@ -3,7 +3,7 @@
 #include "allocator/budget.h"
 #include "allocator/survey.h"
 #include "base/error.h"
-#include "base/os.h"
+#include "os/system.h"
 
 static bool is(const ebb_piece *piece, ebb_piece_kind kind) {
     return piece && piece->kind == kind;

@@ -3,10 +3,10 @@
 #include "allocator/budget.h"
 #include "allocator/survey.h"
 #include "base/error.h"
-#include "base/os.h"
 #include "cache/commit.h"
 #include "cache/idle.h"
 #include "cache/thread_cache.h"
+#include "os/system.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 
 #include "allocator/trim.h"
 #include "base/error.h"
-#include "base/os.h"
 #include "cache/commit.h"
 #include "cache/thread_cache.h"
+#include "os/system.h"
 
 /* What to release. */
 typedef struct {

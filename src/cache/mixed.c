@@ -1,7 +1,7 @@
 /* The malloc family for hooks that see every size: large requests go to the CPU's global cache, and
  * small ones to the C library. */
-#include "base/os.h"
 #include "cache/registry.h"
+#include "os/system.h"
 
 #include <errno.h>
 #include <stdlib.h>

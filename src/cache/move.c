@@ -6,10 +6,10 @@
 #include "cache/move.h"
 
 #include "allocator/budget.h"
-#include "base/os.h"
 #include "cache/arena.h"
 #include "cache/idle.h"
 #include "cache/thread_cache.h"
+#include "os/system.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cache/piece.h"
 
 #include "base/error.h"
-#include "base/pages.h"
+#include "os/pages.h"
 
 #include <assert.h>
 #include <stdlib.h>

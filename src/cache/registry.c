@@ -1,6 +1,6 @@
 #include "cache/registry.h"
 
-#include "base/os.h"
+#include "os/system.h"
 
 /* Held to change any of the lists, and to read the spare ones. */
 static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;

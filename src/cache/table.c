@@ -1,7 +1,7 @@
 #include "cache/table.h"
 
 #include "base/error.h"
-#include "base/pages.h"
+#include "os/pages.h"
 
 #include <sched.h>
 #include <stdlib.h>

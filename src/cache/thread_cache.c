@@ -1,7 +1,7 @@
 #include "cache/thread_cache.h"
 
-#include "base/os.h"
 #include "cache/heap.h"
+#include "os/system.h"
 
 #include <sched.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef EBB_CACHE_TUNING_H
 #define EBB_CACHE_TUNING_H
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 /* Sizes. */
 

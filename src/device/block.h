@@ -2,8 +2,8 @@
 #ifndef EBB_DEVICE_BLOCK_H
 #define EBB_DEVICE_BLOCK_H
 
-#include "base/sizes.h"
 #include "device/stream.h"
+#include "os/sizes.h"
 
 /* A block of size 0, which needs no release. Where memory has addresses, the block's address is
  * not NULL, so that empty arrays can point at it. */

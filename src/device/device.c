@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/library.h"
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 #include "device/graphs.h"
 
 #include "base/error.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "device/host_share.h"
 
 #include "base/error.h"
-#include "base/os.h"
-#include "base/thread.h"
+#include "os/system.h"
+#include "os/thread.h"
 
 #include <stdatomic.h>
 

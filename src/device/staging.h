@@ -2,8 +2,8 @@
 #ifndef EBB_DEVICE_STAGING_H
 #define EBB_DEVICE_STAGING_H
 
-#include "base/sizes.h"
 #include "device/stream.h"
+#include "os/sizes.h"
 
 #define EBB_MAX_STAGED (64 * EBB_KIB)
 

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/spares.h"
-#include "base/thread.h"
 #include "device/wrapping.h"
+#include "os/thread.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

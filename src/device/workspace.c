@@ -1,8 +1,8 @@
 #include "device/workspace.h"
 
 #include "base/error.h"
-#include "base/os.h"
 #include "device/graphs.h"
+#include "os/system.h"
 
 #include <stdlib.h>
 

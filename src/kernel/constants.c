@@ -1,6 +1,6 @@
 #include "kernel/constants.h"
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <ebbpool/array.h>
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/text.h"
-#include "base/thread.h"
+#include "os/thread.h"
 
 #include <stdatomic.h>
 

@@ -3,13 +3,13 @@
 
 #include "array/fill.h"
 #include "array/move.h"
-#include "base/os.h"
 #include "builtin/dense.h"
 #include "builtin/direct.h"
 #include "copy/by_kernel.h"
 #include "device/workspace.h"
 #include "ops/operation.h"
 #include "ops/philox_x86.h"
+#include "os/system.h"
 
 #include "ops/kernels/random.h"
 

@@ -1,8 +1,8 @@
 #include "pool/frames.h"
 
 #include "base/error.h"
-#include "base/os.h"
 #include "device/lifetime.h"
+#include "os/system.h"
 
 #include <assert.h>
 

@@ -4,7 +4,7 @@
 #include "allocator/damage.h"
 #include "allocator/survey.h"
 #include "base/error.h"
-#include "base/os.h"
+#include "os/system.h"
 #include "pool/chain.h"
 #include "pool/entries.h"
 #include "pool/frames.h"

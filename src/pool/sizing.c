@@ -2,7 +2,7 @@
  * targets bound it, so run that group after changing it. */
 #include "pool/sizing.h"
 
-#include "base/os.h"
+#include "os/system.h"
 #include "pool/chain.h"
 
 /* So that a program's first small arrays share one allocation. */

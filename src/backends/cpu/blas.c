@@ -4,8 +4,8 @@
 #include "backends/cpu/cblas.h"
 #include "base/error.h"
 #include "base/library.h"
-#include "base/os.h"
 #include "base/text.h"
+#include "os/system.h"
 
 #include <stdatomic.h>
 

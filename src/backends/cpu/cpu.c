@@ -2,8 +2,8 @@
 #include "backends/backend.h"
 #include "backends/cpu/plots.h"
 #include "base/error.h"
-#include "base/pages.h"
 #include "base/text.h"
+#include "os/pages.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,7 +6,7 @@
  */
 #include "backends/cpu/plots.h"
 
-#include "base/pages.h"
+#include "os/pages.h"
 
 #include <stdatomic.h>
 #include <stdio.h>

@@ -7,8 +7,8 @@
 #include "backends/cuda/context.h"
 #include "backends/cuda/cublas.h"
 #include "backends/cuda/toolkit.h"
-#include "base/sizes.h"
-#include "base/thread.h"
+#include "os/sizes.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 

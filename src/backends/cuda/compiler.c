@@ -2,10 +2,9 @@
 
 #include "backends/cuda/toolkit.h"
 #include "base/error.h"
-#include "base/sizes.h"
-#include "base/thread.h"
+#include "os/sizes.h"
+#include "os/thread.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,16 +27,15 @@ static ebb_status check(unsigned result, const char *call) {
 static void open_builtins_beside_nvrtc(void) {
     int major;
     int minor;
-    Dl_info library;
-    if (nvrtc.nvrtcVersion(&major, &minor) != EBB_NVRTC_SUCCESS ||
-        !dladdr(__extension__(void *) nvrtc.nvrtcVersion, &library))
+    const char *file = ebb_loader_file_of(__extension__(void *) nvrtc.nvrtcVersion);
+    if (nvrtc.nvrtcVersion(&major, &minor) != EBB_NVRTC_SUCCESS || !file)
         return;
-    const char *slash = strrchr(library.dli_fname, '/');
+    const char *slash = strrchr(file, '/');
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
-             slash ? (int)(slash + 1 - library.dli_fname) : 0, library.dli_fname, major, minor);
-    if (!dlopen(path, RTLD_NOW | RTLD_LOCAL))
-        dlerror();
+             slash ? (int)(slash + 1 - file) : 0, file, major, minor);
+    if (!ebb_loader_open(path, false))
+        ebb_loader_take_error();
 }
 
 static ebb_status open_nvrtc(void) {

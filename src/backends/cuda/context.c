@@ -1,7 +1,7 @@
 #include "backends/cuda/context.h"
 
 #include "base/library.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <stdatomic.h>
 

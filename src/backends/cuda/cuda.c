@@ -5,8 +5,8 @@
 #include "backends/cuda/driver.h"
 #include "backends/dialects.h"
 #include "base/error.h"
-#include "base/sizes.h"
-#include "base/thread.h"
+#include "os/sizes.h"
+#include "os/thread.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

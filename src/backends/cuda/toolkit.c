@@ -1,7 +1,7 @@
 #include "backends/cuda/toolkit.h"
 
 #include "backends/cuda/context.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <limits.h>
 #include <stdlib.h>

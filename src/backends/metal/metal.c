@@ -2,8 +2,8 @@
 #include "backends/metal/metal.h"
 #include "backends/dialects.h"
 
-#include "base/sizes.h"
 #include "base/text.h"
+#include "os/sizes.h"
 
 /* Never released. */
 static struct {

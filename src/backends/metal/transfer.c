@@ -2,7 +2,7 @@
  * Kernels do the rest, and whatever is too short to pay for a change of encoder. */
 #include "backends/metal/metal.h"
 #include "backends/metal/transfer_kernels.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <ebbpool/internal/embed.h>
 

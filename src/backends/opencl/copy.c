@@ -1,7 +1,7 @@
 /* Transfers, cut into rectangles that every driver copies rightly. */
 #include "backends/opencl/commands.h"
 #include "base/error.h"
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 static ebb_status copy_row(const ebb_queue *queue, ebb_endpoint to, ebb_endpoint from,
                            size_t width) {

@@ -4,8 +4,8 @@
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
-#include "base/sizes.h"
 #include "base/text.h"
+#include "os/sizes.h"
 
 #include <stdatomic.h>
 #include <string.h>

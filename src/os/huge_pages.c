@@ -1,4 +1,4 @@
-#include "base/huge_pages.h"
+#include "os/huge_pages.h"
 
 #ifdef __linux__
 

@@ -1,8 +1,8 @@
 /* Facts about the machine and the process, and the clock. */
-#ifndef EBB_BASE_OS_H
-#define EBB_BASE_OS_H
+#ifndef EBB_OS_SYSTEM_H
+#define EBB_OS_SYSTEM_H
 
-#include "base/huge_pages.h"
+#include "os/huge_pages.h"
 
 #include <stdbool.h>
 #include <stdint.h>

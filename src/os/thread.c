@@ -1,6 +1,6 @@
-#include "base/thread.h"
+#include "os/thread.h"
 
-#include "base/library.h"
+#include "os/loader.h"
 
 #include <pthread.h>
 

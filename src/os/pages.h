@@ -2,10 +2,10 @@
  * pages unless a comment says otherwise. A call that fails has changed nothing, and sets no
  * message.
  */
-#ifndef EBB_BASE_PAGES_H
-#define EBB_BASE_PAGES_H
+#ifndef EBB_OS_PAGES_H
+#define EBB_OS_PAGES_H
 
-#include "base/os.h"
+#include "os/system.h"
 
 /* Maps pages wherever the system likes. NULL if it refuses. */
 char *ebb_pages_map(size_t size);

@@ -1,4 +1,4 @@
-#include "base/os.h"
+#include "os/system.h"
 
 #include <pthread.h>
 #include <sched.h>

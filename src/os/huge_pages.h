@@ -1,9 +1,9 @@
 /* Linux's transparent huge pages. On other systems these calls do nothing. They cannot fail, since
  * huge pages only change speed. Addresses and sizes are in whole pages. */
-#ifndef EBB_BASE_HUGE_PAGES_H
-#define EBB_BASE_HUGE_PAGES_H
+#ifndef EBB_OS_HUGE_PAGES_H
+#define EBB_OS_HUGE_PAGES_H
 
-#include "base/sizes.h"
+#include "os/sizes.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* Arithmetic on sizes. They are checked against EBB_INTERNAL_MAX_BYTES where they enter the
  * library, so these cannot overflow. */
-#ifndef EBB_BASE_SIZES_H
-#define EBB_BASE_SIZES_H
+#ifndef EBB_OS_SIZES_H
+#define EBB_OS_SIZES_H
 
 #include <stddef.h>
 

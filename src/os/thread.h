@@ -1,6 +1,6 @@
 /* The library's global locks, and what happens when a thread exits or the process forks. */
-#ifndef EBB_BASE_THREAD_H
-#define EBB_BASE_THREAD_H
+#ifndef EBB_OS_THREAD_H
+#define EBB_OS_THREAD_H
 
 #include <stdbool.h>
 

@@ -1,0 +1,57 @@
+#include "os/loader.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
+
+void *ebb_loader_open(const char *file, bool is_lazy) {
+    return dlopen(file, (is_lazy ? RTLD_LAZY : RTLD_NOW) | RTLD_LOCAL);
+}
+
+const char *ebb_loader_take_error(void) {
+    return dlerror();
+}
+
+const char *ebb_loader_file_of(const void *address) {
+    Dl_info found;
+    return dladdr(address, &found) ? found.dli_fname : NULL;
+}
+
+const char *ebb_loader_find(void *library, const ebb_symbol *symbols) {
+    for (const ebb_symbol *symbol = symbols; symbol->name; symbol++) {
+        void *address = dlsym(library, symbol->name);
+        if (!address)
+            return symbol->name;
+        memcpy(symbol->function_pointer, &address, sizeof address);
+    }
+    return NULL;
+}
+
+bool ebb_find_in_program(const ebb_symbol *symbols) {
+    if (!ebb_loader_find(RTLD_DEFAULT, symbols))
+        return true;
+    dlerror();
+    return false;
+}
+
+void ebb_stay_loaded(void) {
+    static atomic_flag done = ATOMIC_FLAG_INIT;
+    const char *own_file = atomic_flag_test_and_set(&done) ? NULL : ebb_loader_file_of(&done);
+    /* This fails in a main program, which is never unloaded anyway. */
+    if (own_file && !dlopen(own_file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
+        dlerror();
+}
+
+#ifdef __APPLE__
+bool ebb_has_asan(void) {
+    return dlsym(RTLD_DEFAULT, "__asan_init") != NULL;
+}
+#else
+/* A failed dlsym would allocate its message in every thread that makes a pool. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+extern void __asan_init(void) __attribute__((weak, visibility("default")));
+
+bool ebb_has_asan(void) {
+    return __asan_init != NULL;
+}
+#endif

@@ -1,0 +1,35 @@
+/* The dynamic loader. No library is ever unloaded. */
+#ifndef EBB_OS_LOADER_H
+#define EBB_OS_LOADER_H
+
+#include <stdbool.h>
+
+/* A list of these ends in a NULL name. */
+typedef struct {
+    const char *name;
+    void *function_pointer; /* Where to store the address. */
+} ebb_symbol;
+
+/* NULL if it does not load. A lazy library may lack functions that it never calls. */
+void *ebb_loader_open(const char *file, bool is_lazy);
+
+/* Stores the symbols' addresses. Gives the name of the first that is absent, or NULL. */
+const char *ebb_loader_find(void *library, const ebb_symbol *symbols);
+
+/* Why one of those two failed. The text lasts until this thread next calls the loader. */
+const char *ebb_loader_take_error(void);
+
+/* The path of the program or library that holds an address, or NULL. */
+const char *ebb_loader_file_of(const void *address);
+
+/* Whether the program, with the libraries that it links, has every one of the symbols. */
+bool ebb_find_in_program(const ebb_symbol *symbols);
+
+/* Keeps dlclose from unmapping this code, wherever it was linked: threads that exit later run it.
+ */
+void ebb_stay_loaded(void);
+
+/* Whether AddressSanitizer is in the process. */
+bool ebb_has_asan(void);
+
+#endif
