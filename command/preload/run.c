@@ -54,8 +54,8 @@ static void open_cache(void) {
 
 /* Most processes make no large request, so only the first one opens the cache. */
 static void prepare(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_cache);
+    static ebb_once once = EBB_ONCE_INIT;
+    ebb_call_once(&once, open_cache);
 }
 
 /* A program says only that it is out of memory, which under a limit would mislead. */

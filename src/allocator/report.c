@@ -85,10 +85,10 @@ static void print_in(const ebb_summary *summary, ebb_format format, FILE *file) 
         print(summary, NULL, NULL, file);
         return;
     }
-    pthread_mutex_lock(&tracker->lock);
+    ebb_mutex_lock(&tracker->lock);
     ebb_tracker_rank_sites(tracker);
     print(summary, tracker->types, tracker->sites, file);
-    pthread_mutex_unlock(&tracker->lock);
+    ebb_mutex_unlock(&tracker->lock);
 }
 
 ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file) {

@@ -38,7 +38,7 @@ static ebb_status create(ebb_tracker **slot) {
     ebb_tracker *tracker = calloc(1, sizeof *tracker);
     if (!tracker)
         return ebb_fail_host_memory();
-    pthread_mutex_init(&tracker->lock, NULL);
+    ebb_mutex_init(&tracker->lock);
     ebb_lock(EBB_LOCK_LISTS);
     *slot = tracker;
     ebb_unlock(EBB_LOCK_LISTS);
@@ -50,11 +50,11 @@ ebb_status ebb_tracker_find(ebb_tracker **slot, ebb_dtype dtype, const char *sit
     if (!*slot)
         EBB_TRY(create(slot));
     ebb_tracker *tracker = *slot;
-    pthread_mutex_lock(&tracker->lock);
+    ebb_mutex_lock(&tracker->lock);
     *tracked = (ebb_tracked){0};
     tracked->type = find_tally(tracker, &tracker->types, dtype, "");
     tracked->site = find_tally(tracker, &tracker->sites, 0, site ? site : "unknown");
-    pthread_mutex_unlock(&tracker->lock);
+    ebb_mutex_unlock(&tracker->lock);
     return tracked->type && tracked->site ? EBB_OK : ebb_fail_host_memory();
 }
 
@@ -70,7 +70,7 @@ static void count(ebb_tracker *tracker, const ebb_tracked *tracked, uint64_t sig
 }
 
 void ebb_tracker_add(ebb_tracker *tracker, const ebb_tracked *tracked) {
-    pthread_mutex_lock(&tracker->lock);
+    ebb_mutex_lock(&tracker->lock);
     count(tracker, tracked, 1);
     ebb_tally *type = tracked->type;
     type->peak.arrays = ebb_larger(type->peak.arrays, type->live.arrays);
@@ -80,7 +80,7 @@ void ebb_tracker_add(ebb_tracker *tracker, const ebb_tracked *tracked) {
         tracker->peak_bytes = tracker->live_bytes;
         tracker->at_peak = true;
     }
-    pthread_mutex_unlock(&tracker->lock);
+    ebb_mutex_unlock(&tracker->lock);
 }
 
 /* Saves each site's share of the peak. That is done once, at the first release after a peak, and
@@ -92,10 +92,10 @@ static void save_shares(ebb_tracker *tracker) {
 }
 
 void ebb_tracker_remove(ebb_tracker *tracker, const ebb_tracked *tracked) {
-    pthread_mutex_lock(&tracker->lock);
+    ebb_mutex_lock(&tracker->lock);
     save_shares(tracker);
     count(tracker, tracked, UINT64_MAX);
-    pthread_mutex_unlock(&tracker->lock);
+    ebb_mutex_unlock(&tracker->lock);
 }
 
 void ebb_tracker_rank_sites(ebb_tracker *tracker) {
@@ -126,6 +126,6 @@ void ebb_tracker_destroy(ebb_tracker *tracker) {
         return;
     free_tallies(tracker->types);
     free_tallies(tracker->sites);
-    pthread_mutex_destroy(&tracker->lock);
+    ebb_mutex_destroy(&tracker->lock);
     free(tracker);
 }

@@ -2,9 +2,9 @@
 #ifndef EBB_ALLOCATOR_TRACKER_H
 #define EBB_ALLOCATOR_TRACKER_H
 
-#include <ebbpool/dtype.h>
+#include "os/mutex.h"
 
-#include <pthread.h>
+#include <ebbpool/dtype.h>
 
 #define EBB_TALLY_BUCKETS 127
 
@@ -27,8 +27,8 @@ typedef struct ebb_tally {
 } ebb_tally;
 
 typedef struct {
-    pthread_mutex_t lock; /* The report at exit reads the pools of threads that still run. */
-    ebb_tally *types;     /* In order of first use. */
+    ebb_mutex lock;   /* The report at exit reads the pools of threads that still run. */
+    ebb_tally *types; /* In order of first use. */
     ebb_tally *sites;
     ebb_tally *buckets[EBB_TALLY_BUCKETS];
     uint64_t live_bytes;

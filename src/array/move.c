@@ -59,9 +59,9 @@ static ebb_status stage_under_lock(ebb_stream *stream, const ebb_array *to, cons
 
 static ebb_status stage(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
                         ebb_array *staged, size_t bytes) {
-    pthread_mutex_lock(&stream->lock);
+    ebb_mutex_lock(&stream->lock);
     ebb_status status = stage_under_lock(stream, to, from, staged, bytes);
-    pthread_mutex_unlock(&stream->lock);
+    ebb_mutex_unlock(&stream->lock);
     return status;
 }
 

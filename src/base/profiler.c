@@ -3,8 +3,8 @@
 #include "base/profiler.h"
 
 #include "os/loader.h"
+#include "os/mutex.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -75,6 +75,6 @@ static void attach(void) {
 }
 
 void ebb_profiler_look(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, attach);
+    static ebb_once once = EBB_ONCE_INIT;
+    ebb_call_once(&once, attach);
 }

@@ -2,8 +2,7 @@
 
 #include "kernel/team.h"
 #include "os/loader.h"
-
-#include <pthread.h>
+#include "os/mutex.h"
 
 /* GOMP_parallel is what gcc makes of a parallel region. LLVM's and Intel's run times have it too.
  */
@@ -29,8 +28,8 @@ static void run_share(void *work) {
 }
 
 void ebb_spread_over_openmp(struct ebb_internal_team_work *work) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, look_for_openmp);
+    static ebb_once once = EBB_ONCE_INIT;
+    ebb_call_once(&once, look_for_openmp);
     if (has_openmp && openmp.level() == 0)
         openmp.parallel(run_share, work, 0, 0);
     else

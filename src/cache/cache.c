@@ -91,7 +91,7 @@ static void before_fork(void) {
     for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made) {
         if (!ebb_cache_is_on_host(cache) || cache->is_spare)
             continue;
-        pthread_mutex_lock(&cache->lock);
+        ebb_mutex_lock(&cache->lock);
         ebb_thread_caches_lock(cache);
     }
 }
@@ -101,14 +101,14 @@ static void after_fork(void) {
         if (!ebb_cache_is_on_host(cache) || cache->is_spare)
             continue;
         ebb_thread_caches_unlock(cache);
-        pthread_mutex_unlock(&cache->lock);
+        ebb_mutex_unlock(&cache->lock);
     }
     ebb_registry_unlock();
 }
 
 /* Registered early, so that a program's own fork handlers run outside ours, and may allocate. */
 __attribute__((constructor)) static void handle_forks(void) {
-    ebb_at_fork(before_fork, after_fork);
+    ebb_at_fork(before_fork, after_fork, after_fork);
 }
 
 static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **made) {
@@ -119,7 +119,7 @@ static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **
     ebb_cache *cache = ebb_registry_take(stream->device);
     if (!cache)
         return ebb_fail_host_memory();
-    pthread_mutex_lock(&cache->lock); /* ebb_cache_lock refuses a cache with no home arena. */
+    ebb_mutex_lock(&cache->lock); /* ebb_cache_lock refuses a cache with no home arena. */
     cache->core = core;
     cache->memory = memory;
     cache->is_destroyed = false;
@@ -127,7 +127,7 @@ static ebb_status open_cache(ebb_stream *stream, ebb_memory memory, ebb_cache **
     cache->peak = cache->served_peak = cache->period_peak = cache->headroom = 0;
     ebb_arena *home;
     ebb_status status = ebb_arena_find(cache, stream, &home);
-    pthread_mutex_unlock(&cache->lock);
+    ebb_mutex_unlock(&cache->lock);
     if (status != EBB_OK) {
         ebb_registry_give_back(cache);
         return status;

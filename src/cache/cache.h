@@ -36,7 +36,7 @@ struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. *
     atomic_bool is_spare;
     atomic_bool is_global;
 
-    pthread_mutex_t lock;
+    ebb_mutex lock;
     ebb_core core; /* Its `home` heads the list of arenas, and is NULL once the cache has ended. */
     bool is_destroyed; /* By the user. It ends when it has no users left. */
     size_t users; /* Pieces that are taken + cached blocks that are open + reclaims under way. */

@@ -13,16 +13,16 @@ bool ebb_thread_holds_a_cache_lock(void) {
 
 void ebb_cache_unlock_only(ebb_cache *cache) {
     holds_a_lock = false;
-    pthread_mutex_unlock(&cache->lock);
+    ebb_mutex_unlock(&cache->lock);
 }
 
 static inline bool lock_if_alive(ebb_cache *cache) {
     if (cache->is_spare || ebb_cache_is_inherited(cache))
         return false;
-    pthread_mutex_lock(&cache->lock);
+    ebb_mutex_lock(&cache->lock);
     holds_a_lock = cache->core.home != NULL;
     if (!holds_a_lock)
-        pthread_mutex_unlock(&cache->lock);
+        ebb_mutex_unlock(&cache->lock);
     return holds_a_lock;
 }
 

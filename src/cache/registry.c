@@ -3,7 +3,7 @@
 #include "os/system.h"
 
 /* Held to change any of the lists, and to read the spare ones. */
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
+static ebb_mutex registry_lock = EBB_MUTEX_INIT;
 static _Atomic(ebb_cache *) made;
 static _Atomic(ebb_cache *) globals;
 static ebb_spares spares;
@@ -11,11 +11,11 @@ static ebb_spares spares;
 _Atomic(ebb_cache *) ebb_registry_host_global;
 
 void ebb_registry_lock(void) {
-    pthread_mutex_lock(&registry_lock);
+    ebb_mutex_lock(&registry_lock);
 }
 
 void ebb_registry_unlock(void) {
-    pthread_mutex_unlock(&registry_lock);
+    ebb_mutex_unlock(&registry_lock);
 }
 
 ebb_cache *ebb_registry_first(void) {
@@ -31,11 +31,11 @@ ebb_cache *ebb_registry_take(const ebb_device *device) {
     ebb_cache *cache = ebb_spares_take(&spares, is_on_device, device);
     if (cache) {
         if (cache->fork_depth != ebb_fork_depth()) /* The fork did not wait for its lock. */
-            pthread_mutex_init(&cache->lock, NULL);
+            ebb_mutex_init(&cache->lock);
         cache->is_spare = false;
     } else if ((cache = ebb_calloc_unshared(sizeof *cache))) {
         cache->device = device;
-        pthread_mutex_init(&cache->lock, NULL);
+        ebb_mutex_init(&cache->lock);
         cache->next_made = made;
         made = cache;
     }

@@ -1,9 +1,9 @@
 #include "cache/table.h"
 
 #include "base/error.h"
+#include "os/mutex.h"
 #include "os/pages.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 #define FIRST_BUCKETS 1024
@@ -18,7 +18,7 @@ static void advance_version(ebb_table *table) {
 }
 
 bool ebb_table_has(const ebb_table *table, const void *pointer) {
-    for (;; sched_yield()) {
+    for (;; ebb_yield()) {
         uint64_t version = table->version;
         if (ebb_table_find((ebb_table *)table, pointer, SIZE_MAX))
             return true;

@@ -1,9 +1,9 @@
 #include "cache/thread_cache.h"
 
 #include "cache/heap.h"
+#include "os/mutex.h"
 #include "os/system.h"
 
-#include <sched.h>
 #include <stdlib.h>
 
 /* A holder keeps the lock for a few instructions. After this many tries it has most likely lost its
@@ -18,7 +18,7 @@ EBB_THREAD_LOCAL unsigned ebb_thread_number;
 static void lock(ebb_thread_cache *any) {
     for (int tries = 0; !ebb_thread_cache_try_lock(any); tries++)
         if (tries > SPINS_BEFORE_YIELDING)
-            sched_yield();
+            ebb_yield();
 }
 
 void ebb_thread_caches_lock(ebb_cache *cache) {

@@ -13,7 +13,7 @@ struct ebb_quarantine {
     ebb_quarantine *next;
     ebb_block empty_block;
     /* Held to change the queue. Other threads only try this lock, to read the queue. */
-    pthread_mutex_t lock;
+    ebb_mutex lock;
     ebb_guarded *oldest;
     ebb_guarded **end;
     ebb_guarded *first_recent; /* It and all newer arrays are yet to be inspected. */
@@ -34,11 +34,11 @@ static bool search_all(bool (*visit)(ebb_guarded *, void *), void *context) {
     ebb_lock(EBB_LOCK_LISTS);
     for (ebb_quarantine *quarantine = quarantines; quarantine && !found;
          quarantine = quarantine->next) {
-        if (pthread_mutex_trylock(&quarantine->lock) != 0)
+        if (!ebb_mutex_try_lock(&quarantine->lock))
             continue;
         for (ebb_guarded *held = quarantine->oldest; held && !found; held = held->next)
             found = visit(held, context);
-        pthread_mutex_unlock(&quarantine->lock);
+        ebb_mutex_unlock(&quarantine->lock);
     }
     ebb_unlock(EBB_LOCK_LISTS);
     return found;
@@ -85,7 +85,7 @@ ebb_quarantine *ebb_quarantine_create(const ebb_block *empty_block) {
     made->empty_block = *empty_block;
     made->quota = LEAST_QUOTA;
     made->end = &made->oldest;
-    pthread_mutex_init(&made->lock, NULL);
+    ebb_mutex_init(&made->lock);
     ebb_find_array_history = find_history;
     ebb_lock(EBB_LOCK_LISTS);
     made->next = quarantines;
@@ -109,7 +109,7 @@ void ebb_quarantine_destroy(ebb_quarantine *quarantine) {
         next = lost->next;
         free(lost);
     }
-    pthread_mutex_destroy(&quarantine->lock);
+    ebb_mutex_destroy(&quarantine->lock);
     free(quarantine);
 }
 
@@ -125,9 +125,9 @@ ebb_status ebb_quarantine_report(ebb_quarantine *quarantine) {
 /* Takes an array out of the queue, and inspects it. */
 static ebb_guarded *discharge(ebb_quarantine *quarantine, ebb_guarded **slot) {
     ebb_guarded *held = *slot;
-    pthread_mutex_lock(&quarantine->lock);
+    ebb_mutex_lock(&quarantine->lock);
     *slot = held->next;
-    pthread_mutex_unlock(&quarantine->lock);
+    ebb_mutex_unlock(&quarantine->lock);
     if (!held->next)
         quarantine->end = slot;
     if (quarantine->first_recent == held)
@@ -139,9 +139,9 @@ static ebb_guarded *discharge(ebb_quarantine *quarantine, ebb_guarded **slot) {
 
 static void append(ebb_quarantine *quarantine, ebb_guarded *guarded) {
     guarded->next = NULL;
-    pthread_mutex_lock(&quarantine->lock);
+    ebb_mutex_lock(&quarantine->lock);
     *quarantine->end = guarded;
-    pthread_mutex_unlock(&quarantine->lock);
+    ebb_mutex_unlock(&quarantine->lock);
     quarantine->end = &guarded->next;
     quarantine->bytes += guarded->block.size;
 }
@@ -215,9 +215,9 @@ void ebb_quarantine_admit(ebb_quarantine *quarantine, ebb_guarded *guarded,
 }
 
 void ebb_quarantine_inspect_recent(ebb_quarantine *quarantine) {
-    pthread_mutex_lock(&quarantine->lock);
+    ebb_mutex_lock(&quarantine->lock);
     for (ebb_guarded *held = quarantine->first_recent; held; held = held->next)
         keep_first_damage(quarantine, ebb_guarded_inspect(held));
-    pthread_mutex_unlock(&quarantine->lock);
+    ebb_mutex_unlock(&quarantine->lock);
     quarantine->first_recent = NULL;
 }

@@ -4,7 +4,6 @@
 #include "base/library.h"
 #include "os/thread.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,11 +126,8 @@ ebb_status ebb_device_check_reachable(const ebb_device *device) {
 
 void ebb_device_call_at_thread_exit(const ebb_device *device, void *(*function)(void *),
                                     void *argument) {
-    pthread_t thread;
     bool has_driver = !ebb_device_has(device, EBB_TRAIT_HOST) && ebb_device_is_reachable(device);
-    if (has_driver && pthread_create(&thread, NULL, function, argument) == 0)
-        pthread_join(thread, NULL);
-    else
+    if (!has_driver || !ebb_call_on_new_thread(function, argument))
         function(argument);
 }
 

@@ -70,7 +70,7 @@ static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_str
     stream->launches.can_be_inline = ebb_stream_is_host(stream) && !ebb_profiler_push;
     stream->queue = queue;
     stream->references = 1;
-    pthread_mutex_init(&stream->lock, NULL);
+    ebb_mutex_init(&stream->lock);
     if (queue.borrowed)
         expose_to_captures(stream);
     ebb_wrapping_start(stream);
@@ -105,7 +105,7 @@ void ebb_stream_release(ebb_stream *stream) {
     }
     ebb_stream_drop_failure(stream);
     ebb_wrapping_end(stream);
-    pthread_mutex_destroy(&stream->lock);
+    ebb_mutex_destroy(&stream->lock);
     stream->launches.can_be_inline = false;
     put(&ended_streams, stream);
 }
@@ -270,11 +270,11 @@ ebb_status ebb_stream_wait(ebb_stream *stream) {
 /* Uses the event of a stream that is on the leader's device. */
 static ebb_status order(ebb_stream *lender, const ebb_queue *follower, const ebb_queue *leader) {
     const ebb_backend *backend = lender->device->backend;
-    pthread_mutex_lock(&lender->lock);
+    ebb_mutex_lock(&lender->lock);
     ebb_status status = backend->record(leader, &lender->event);
     if (status == EBB_OK)
         status = backend->await(follower, lender->event);
-    pthread_mutex_unlock(&lender->lock);
+    ebb_mutex_unlock(&lender->lock);
     return status;
 }
 

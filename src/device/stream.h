@@ -7,7 +7,6 @@
 #include "device/wrapping.h"
 #include "os/thread.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 struct ebb_stream {
@@ -32,7 +31,7 @@ struct ebb_stream {
     _Atomic(struct ebb_workspace *) workspace;
 
     /* Never taken on the CPU, whose streams must work in a forked child. */
-    pthread_mutex_t lock;
+    ebb_mutex lock;
     void *event;
     struct ebb_staging *staging;
     void *blas; /* The vendor's handle, or NULL. */

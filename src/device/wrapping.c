@@ -68,9 +68,9 @@ static ebb_status find_for_buffer(ebb_stream *stream, const void *buffer, size_t
                         "it takes %zu bytes from offset %zu on, and the buffer has only %zu", bytes,
                         *offset, inspected.size);
     *offset += start;
-    pthread_mutex_lock(&stream->lock);
+    ebb_mutex_lock(&stream->lock);
     *block = keep(&stream->wrapping, &inspected);
-    pthread_mutex_unlock(&stream->lock);
+    ebb_mutex_unlock(&stream->lock);
     return *block ? EBB_OK : ebb_fail_host_memory();
 }
 

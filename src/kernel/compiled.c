@@ -15,7 +15,7 @@ typedef struct program {
     const ebb_device *device;
     const void *domain;
     char *source;
-    pthread_mutex_t lock; /* Held while it compiles. */
+    ebb_mutex lock; /* Held while it compiles. */
     bool is_compiled;
     ebb_function functions[EBB_ENTRIES];
 } program;
@@ -69,7 +69,7 @@ static program *find_program(const ebb_stream *stream, char *source) {
     program *made = known ? NULL : malloc(sizeof *made);
     if (made) {
         *made = (program){.next = programs, stream->device, stream->queue.domain, source};
-        pthread_mutex_init(&made->lock, NULL);
+        ebb_mutex_init(&made->lock);
         programs = made;
     }
     ebb_unlock(EBB_LOCK_LISTS);
@@ -96,13 +96,13 @@ static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
                                          ebb_entry_name(kernel, true)};
     const char *const entries[EBB_ENTRIES] = {names[0].chars, names[1].chars};
     ebb_status status = EBB_OK;
-    pthread_mutex_lock(&wanted->lock);
+    ebb_mutex_lock(&wanted->lock);
     if (!wanted->is_compiled)
         status = EBB_PROFILED("ebbpool: compile",
                               stream->device->backend->compile(&stream->queue, wanted->source,
                                                                entries, wanted->functions));
     wanted->is_compiled = status == EBB_OK;
-    pthread_mutex_unlock(&wanted->lock);
+    ebb_mutex_unlock(&wanted->lock);
     return status == EBB_ERROR_COMPILE ? explain_compile_error(stream->device) : status;
 }
 

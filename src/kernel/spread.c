@@ -1,21 +1,14 @@
 /* What every team needs: threads that exist, in the caller's floating-point mode. */
 #include "kernel/team.h"
 
-#include <pthread.h>
-
-#if __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#define MAY_HAVE_THREADS (!__libc_single_threaded)
-#else
-#define MAY_HAVE_THREADS true
-#endif
+#include "os/thread.h"
 
 /* A forked child has none of its parent's threads, and OpenMP's run time would wait for them. */
 static atomic_bool had_threads_at_fork;
 static bool has_lost_threads;
 
 static void before_fork(void) {
-    if (MAY_HAVE_THREADS)
+    if (ebb_may_have_threads())
         had_threads_at_fork = true;
 }
 
@@ -24,7 +17,7 @@ static void in_child(void) {
 }
 
 __attribute__((constructor(101))) static void watch_forks(void) {
-    pthread_atfork(before_fork, NULL, in_child);
+    ebb_at_fork(before_fork, NULL, in_child);
 }
 
 static int exceptions_beyond_callers(const ebb_team_work *work) {

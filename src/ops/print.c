@@ -1,10 +1,10 @@
 #include "array/array.h"
 #include "base/error.h"
+#include "os/system.h"
 
 #include <ebbpool/ops.h>
 
 #include <inttypes.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,14 +66,12 @@ static void print_axis(FILE *file, const ebb_array *packed, int axis, int64_t fi
 
 /* In the C locale, since a decimal comma could not be told from the commas between elements. */
 static ebb_status print_line(FILE *file, const ebb_array *packed) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    void *own = ebb_os_enter_c_locale();
+    if (!own)
         return ebb_fail_host_memory();
-    locale_t own = uselocale(plain);
     print_axis(file, packed, 0, 0);
     fputc('\n', file);
-    uselocale(own);
-    freelocale(plain);
+    ebb_os_leave_c_locale(own);
     return ebb_check_written(file);
 }
 

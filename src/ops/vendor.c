@@ -71,9 +71,9 @@ static ebb_status run_with_handle(const ebb_blas *blas, ebb_stream *stream,
 static ebb_status run(const ebb_blas *blas, ebb_stream *stream, const ebb_blas_call *call) {
     if (!blas->create)
         return blas->run(&stream->queue, NULL, call);
-    pthread_mutex_lock(&stream->lock);
+    ebb_mutex_lock(&stream->lock);
     ebb_status status = run_with_handle(blas, stream, call);
-    pthread_mutex_unlock(&stream->lock);
+    ebb_mutex_unlock(&stream->lock);
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* Facts about the machine and the process, and the clock. */
+/* Facts about the machine and the process, the clock, and the locale. */
 #ifndef EBB_OS_SYSTEM_H
 #define EBB_OS_SYSTEM_H
 
@@ -36,5 +36,9 @@ uint64_t ebb_os_entropy(void);
 
 /* Monotonic and cheap, but only good to a few milliseconds. */
 double ebb_os_seconds(void);
+
+/* Puts this thread in the C locale. Gives the locale to go back to, or NULL for lack of memory. */
+void *ebb_os_enter_c_locale(void);
+void ebb_os_leave_c_locale(void *own);
 
 #endif

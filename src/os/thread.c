@@ -4,6 +4,13 @@
 
 #include <pthread.h>
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define MAY_HAVE_THREADS (!__libc_single_threaded)
+#else
+#define MAY_HAVE_THREADS true
+#endif
+
 static pthread_mutex_t locks[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
 static unsigned fork_depth;
 
@@ -29,18 +36,18 @@ static void before_fork(void) {
     ebb_lock(EBB_LOCK_LISTS);
 }
 
-static void in_parent(void) {
+static void after_fork_in_parent(void) {
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
-static void in_child(void) {
+static void after_fork_in_child(void) {
     fork_depth++;
     pthread_mutex_init(&locks[EBB_LOCK_DRIVERS], NULL);
     ebb_unlock(EBB_LOCK_LISTS);
 }
 
 static void register_handlers(void) {
-    pthread_atfork(before_fork, in_parent, in_child);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 __attribute__((constructor)) static void handle_forks(void) {
@@ -49,9 +56,21 @@ __attribute__((constructor)) static void handle_forks(void) {
 }
 
 /* The handlers that were registered last are the first to run before a fork. */
-void ebb_at_fork(void (*before)(void), void (*after)(void)) {
+void ebb_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
     handle_forks();
-    pthread_atfork(before, after, after);
+    pthread_atfork(before, in_parent, in_child);
+}
+
+bool ebb_may_have_threads(void) {
+    return MAY_HAVE_THREADS;
+}
+
+bool ebb_call_on_new_thread(void *(*function)(void *), void *argument) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, function, argument) != 0)
+        return false;
+    pthread_join(thread, NULL);
+    return true;
 }
 
 static void run_hooks(void *newest) {

@@ -2,7 +2,7 @@
 #ifndef EBB_OS_THREAD_H
 #define EBB_OS_THREAD_H
 
-#include <stdbool.h>
+#include "os/mutex.h"
 
 /* With glibc, the shared library compiles these as initial-exec, so keep their total under 128
  * bytes: dlopen has little room for such variables. Elsewhere they have the default model. musl has
@@ -22,8 +22,14 @@ void ebb_unlock(ebb_lock_id lock);
 /* How many forks lie between the first process and this one. */
 unsigned ebb_fork_depth(void);
 
-/* Adds fork handlers for locks that come before these two. `after` runs in parent and child. */
-void ebb_at_fork(void (*before)(void), void (*after)(void));
+/* Adds fork handlers, which may take locks that come before these two. Any may be NULL. */
+void ebb_at_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
+
+/* False only if the process is sure never to have had a second thread. */
+bool ebb_may_have_threads(void);
+
+/* Waits for the function to return. False, with no call, if no thread can be started. */
+bool ebb_call_on_new_thread(void *(*function)(void *), void *argument);
 
 typedef struct ebb_thread_hook {
     void (*run)(struct ebb_thread_hook *);

@@ -1,8 +1,7 @@
 #include "pool/handle.h"
 
 #include "base/error.h"
-
-#include <sched.h>
+#include "os/mutex.h"
 
 /* One thread's calls in a row that end a watch. They cost it about 10 us in all. */
 #define WATCHED_CALLS 512
@@ -45,7 +44,7 @@ static void start_watching(ebb_pool_state *state) {
     state->thread = ebb_internal_this_thread();
     if (state->watched_calls == 0) {
         set_inline_thread(state, NULL);
-        sched_yield(); /* If the last thread is on the inline path, this lets it leave. */
+        ebb_yield(); /* If the last thread is on the inline path, this lets it leave. */
     }
     state->watched_calls = WATCHED_CALLS;
 }

@@ -44,7 +44,7 @@ static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     return EBB_OK;
 }
 
-/* Not a pthread_t, which a later thread may get again. */
+/* Not the system's id of a thread, which a later thread may get again. */
 static void *token_of_this_thread(void) {
     static atomic_uintptr_t last_token;
     static EBB_THREAD_LOCAL uintptr_t token;

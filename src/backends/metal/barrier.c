@@ -5,8 +5,8 @@
  * nothing and claims to write every buffer in use. It follows all earlier work on that memory, the
  * user's own too. */
 #include "backends/metal/metal.h"
+#include "os/mutex.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     objc_id buffers[]; /* Retained, which declaring their use does not do. */
 } barrier;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ebb_mutex lock = EBB_MUTEX_INIT;
 static buffer_list live[EBB_METAL_MAX_DEVICES];
 static weak_buffer *wrapped[EBB_METAL_MAX_DEVICES];
 
@@ -44,23 +44,23 @@ static bool make_room(buffer_list *list) {
 
 ebb_status ebb_metal_add_to_barriers(const ebb_queue *queue, objc_id buffer) {
     buffer_list *list = &live[queue->device];
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     bool has_room = make_room(list);
     if (has_room)
         list->buffers[list->count++] = buffer;
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
     return has_room ? EBB_OK : ebb_fail_host_memory();
 }
 
 /* The search starts from the newest, which is the likeliest to go. */
 void ebb_metal_remove_from_barriers(const ebb_queue *queue, objc_id buffer) {
     buffer_list *list = &live[queue->device];
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     size_t index = --list->count;
     while (list->buffers[index] != buffer)
         index--;
     list->buffers[index] = list->buffers[list->count];
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
 }
 
 /* Gives the buffer's own entry, or else that of a dead buffer, or else NULL. */
@@ -78,7 +78,7 @@ static weak_buffer *find_entry(weak_buffer *list, objc_id buffer) {
 
 ebb_status ebb_metal_add_wrapped_to_barriers(const ebb_queue *queue, objc_id buffer) {
     weak_buffer **list = &wrapped[queue->device];
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     weak_buffer *entry = find_entry(*list, buffer);
     if (!entry && (entry = calloc(1, sizeof *entry))) {
         entry->next = *list;
@@ -86,7 +86,7 @@ ebb_status ebb_metal_add_wrapped_to_barriers(const ebb_queue *queue, objc_id buf
     }
     if (entry)
         ebb_objc.store_weak(&entry->buffer, buffer);
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
     return entry ? EBB_OK : ebb_fail_host_memory();
 }
 
@@ -124,9 +124,9 @@ ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_
                                     ebb_metal_mark signal) {
     ebb_grid nothing;
     EBB_TRY(ebb_metal_idle_grid(queue, &nothing));
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     barrier *made = retain_buffers(&live[queue->device], wrapped[queue->device]);
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
     if (!made)
         return ebb_fail_host_memory();
     made->signal = (ebb_metal_mark){ASK(signal.timeline, retain), signal.value};

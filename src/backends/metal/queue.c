@@ -1,8 +1,8 @@
 /* Gathers a queue's commands into batches, each one command buffer, and keeps track of those that
  * have been committed. */
 #include "backends/metal/metal.h"
+#include "os/mutex.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -12,7 +12,7 @@
 typedef struct batcher {
     struct batcher *next;
     ebb_queue queue;
-    pthread_mutex_t lock;
+    ebb_mutex lock;
     bool is_exposed;   /* Others commit to the queue too, so no command may lie uncommitted. */
     bool has_followed; /* Another queue, since its failure was last collected. */
     objc_id timeline;  /* An event that only this queue signals, so its value only rises. */
@@ -29,7 +29,7 @@ typedef struct batcher {
     ebb_saved_error failure;
 } batcher;
 
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER; /* Take it before a batcher's. */
+static ebb_mutex list_lock = EBB_MUTEX_INIT; /* Take it before a batcher's. */
 static batcher *batchers;
 
 /* After repeated faults, macOS ignores all further work of the process on that GPU. */
@@ -37,12 +37,12 @@ static atomic_bool is_lost[EBB_METAL_MAX_DEVICES];
 
 static batcher *lock(const ebb_queue *queue) {
     batcher *self = queue->state;
-    pthread_mutex_lock(&self->lock);
+    ebb_mutex_lock(&self->lock);
     return self;
 }
 
 static void unlock(batcher *const *self) {
-    pthread_mutex_unlock(&(*self)->lock);
+    ebb_mutex_unlock(&(*self)->lock);
 }
 
 /* Declares `self`, which is locked, and an autorelease pool, until the end of the block. */
@@ -56,11 +56,11 @@ ebb_status ebb_metal_start_queue(ebb_queue *queue) {
         ASK(queue->native, release);
         return ebb_fail_host_memory();
     }
-    pthread_mutex_lock(&list_lock);
+    ebb_mutex_lock(&list_lock);
     *self = (batcher){.next = batchers, .queue = *queue, .is_exposed = queue->borrowed};
-    pthread_mutex_init(&self->lock, NULL);
+    ebb_mutex_init(&self->lock);
     batchers = self;
-    pthread_mutex_unlock(&list_lock);
+    ebb_mutex_unlock(&list_lock);
     return EBB_OK;
 }
 
@@ -194,7 +194,7 @@ ebb_status ebb_metal_finish(const ebb_queue *queue) {
 /* Any queue that has followed another may have read what a failed batch should have written. */
 void ebb_metal_survey(bool waits) {
     ebb_saved_error found = {.status = EBB_OK};
-    pthread_mutex_lock(&list_lock);
+    ebb_mutex_lock(&list_lock);
     for (int pass = 0; pass < 1 + (found.status != EBB_OK); pass++) {
         for (batcher *each = batchers; each; each = each->next) {
             ENTER(&each->queue);
@@ -207,7 +207,7 @@ void ebb_metal_survey(bool waits) {
                 self->failure = found;
         }
     }
-    pthread_mutex_unlock(&list_lock);
+    ebb_mutex_unlock(&list_lock);
 }
 
 static bool has_followed(const ebb_queue *queue) {
@@ -229,20 +229,20 @@ void ebb_metal_close_queue(const ebb_queue *queue) {
     batcher *self = queue->state;
     if (self->timeline && ebb_metal_finish(queue) == EBB_OK)
         ebb_metal_survey(false);
-    pthread_mutex_lock(&list_lock);
+    ebb_mutex_lock(&list_lock);
     for (batcher **link = &batchers; *link; link = &(*link)->next) {
         if (*link == self) {
             *link = self->next;
             break;
         }
     }
-    pthread_mutex_unlock(&list_lock);
+    ebb_mutex_unlock(&list_lock);
     commit(self);
     for (; self->retired < self->committed; self->retired++)
         ASK(self->unfinished[self->retired % MAX_UNFINISHED], release);
     ASK(self->timeline, release);
     ASK(queue->native, release);
-    pthread_mutex_destroy(&self->lock);
+    ebb_mutex_destroy(&self->lock);
     free(self);
 }
 

@@ -2,11 +2,10 @@
  * Kernels do the rest, and whatever is too short to pay for a change of encoder. */
 #include "backends/metal/metal.h"
 #include "backends/metal/transfer_kernels.h"
+#include "os/mutex.h"
 #include "os/sizes.h"
 
 #include <ebbpool/internal/embed.h>
-
-#include <pthread.h>
 
 #define SHORTEST_BLIT EBB_MIB
 #define LONGEST_BLIT (2048 * EBB_MIB) /* One of over 4 GiB may fail in silence. */
@@ -23,19 +22,19 @@ typedef struct {
 } order;
 
 static ebb_status find_kernels(const ebb_queue *queue, const ebb_function **kernels) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static ebb_mutex lock = EBB_MUTEX_INIT;
     static ebb_function functions[EBB_METAL_MAX_DEVICES][EBB_ENTRIES];
     static bool are_built[EBB_METAL_MAX_DEVICES];
     static const char *const entries[EBB_ENTRIES] = {[COPY] = "ebb_copy", [FILL] = "ebb_fill"};
     const char *source;
     EBB_INTERNAL_EMBED(source, EBB_ROOT "src/backends/metal/transfer_kernels.h");
     *kernels = functions[queue->device];
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     ebb_status status = are_built[queue->device]
                             ? EBB_OK
                             : ebb_metal_compile(queue, source, entries, functions[queue->device]);
     are_built[queue->device] = status == EBB_OK;
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
     return status;
 }
 

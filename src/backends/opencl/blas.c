@@ -6,9 +6,9 @@
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
+#include "os/mutex.h"
 
 #include <limits.h>
-#include <pthread.h>
 
 extern const ebb_backend ebb_opencl_backend;
 
@@ -16,7 +16,7 @@ static ebb_clblast_api clblast;
 
 /* CLBlast's caches of programs and tunings are not safe when threads fill them together, and any
  * new context, type or size may fill them. A call only queues work, so calls take turns. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ebb_mutex lock = EBB_MUTEX_INIT;
 
 static ebb_status clblast_open(const char **name) {
 #define SYMBOL(type, function, ...) {#function, &clblast.function},
@@ -62,18 +62,18 @@ static ebb_status clblast_measure(const ebb_queue *queue, ebb_blas_call *call) {
 #define MEASURE(letter, T)                                                                    \
     clblast.CLBlast##letter##GemmTempBufferSize(SHAPE, PLACE(a), PLACE(b), PLACE(c), &native, \
                                                 &call->scratch_bytes)
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     int result = BY_TYPE(MEASURE);
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
     EBB_TRY(ebb_opencl_check(result, "CLBlast's size of scratch"));
     return call->scratch_bytes / size <= INT_MAX ? EBB_OK : EBB_ERROR_UNSUPPORTED;
 }
 
 /* CLBlast cannot forget one context alone. In the others it builds its programs again. */
 static void clear_programs(void) {
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     clblast.CLBlastClearCache();
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
 }
 
 static ebb_status clblast_run(const ebb_queue *queue, void *handle, const ebb_blas_call *call) {
@@ -87,10 +87,10 @@ static ebb_status clblast_run(const ebb_queue *queue, void *handle, const ebb_bl
     clblast.CLBlast##letter##gemmWithTempBuffer(SHAPE, *(const T *)call->alpha, MATRIX(a),    \
                                                 MATRIX(b), *(const T *)call->beta, MATRIX(c), \
                                                 &native, &last, scratch)
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     domain->clear_blas = clear_programs;
     int result = BY_TYPE(GEMM);
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
     *ebb_opencl_begin_command(queue) = last;
     return ebb_opencl_check(ebb_opencl_end_command(queue, result), "CLBlast's gemm");
 }

@@ -2,8 +2,8 @@
 
 #include "backends/opencl/domain.h"
 #include "base/error.h"
+#include "os/mutex.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -16,13 +16,13 @@ typedef struct watcher {
     ebb_opencl_domain *domain;
     atomic_bool has_led;      /* Another queue may have waited for this one. */
     atomic_bool has_followed; /* This queue has waited for another. */
-    pthread_mutex_t lock;
+    ebb_mutex lock;
     size_t queued;
     size_t checked;
     ocl_event events[MAX_UNCHECKED]; /* A ring, from `checked` to `queued`. */
 } watcher;
 
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER; /* Take it before a watcher's. */
+static ebb_mutex list_lock = EBB_MUTEX_INIT; /* Take it before a watcher's. */
 static watcher *watchers;
 
 ebb_status ebb_opencl_start_watching(ebb_queue *queue) {
@@ -30,11 +30,11 @@ ebb_status ebb_opencl_start_watching(ebb_queue *queue) {
     if (!self)
         return ebb_fail_host_memory();
     self->domain = queue->domain;
-    pthread_mutex_init(&self->lock, NULL);
-    pthread_mutex_lock(&list_lock);
+    ebb_mutex_init(&self->lock);
+    ebb_mutex_lock(&list_lock);
     self->next = watchers;
     watchers = self;
-    pthread_mutex_unlock(&list_lock);
+    ebb_mutex_unlock(&list_lock);
     return EBB_OK;
 }
 
@@ -71,10 +71,10 @@ static int check_ended(watcher *self) {
 static void make_room(watcher *self) {
     ocl_event halfway = *event_number(self, self->checked + MAX_UNCHECKED / 2);
     ebb_cl.clRetainEvent(halfway);
-    pthread_mutex_unlock(&self->lock);
+    ebb_mutex_unlock(&self->lock);
     int waited = ebb_cl.clWaitForEvents(1, &halfway);
     ebb_cl.clReleaseEvent(halfway);
-    pthread_mutex_lock(&self->lock);
+    ebb_mutex_lock(&self->lock);
     int asked = check_ended(self);
     /* A command of which the driver will say nothing counts as failed. */
     if (self->queued - self->checked == MAX_UNCHECKED && (waited < 0 || asked < 0))
@@ -83,7 +83,7 @@ static void make_room(watcher *self) {
 
 ocl_event *ebb_opencl_begin_command(const ebb_queue *queue) {
     watcher *self = queue->state;
-    pthread_mutex_lock(&self->lock);
+    ebb_mutex_lock(&self->lock);
     while (self->queued - self->checked == MAX_UNCHECKED)
         make_room(self);
     return event_number(self, self->queued);
@@ -92,25 +92,25 @@ ocl_event *ebb_opencl_begin_command(const ebb_queue *queue) {
 int ebb_opencl_end_command(const ebb_queue *queue, int result) {
     watcher *self = queue->state;
     self->queued += result == EBB_CL_SUCCESS;
-    pthread_mutex_unlock(&self->lock);
+    ebb_mutex_unlock(&self->lock);
     return result;
 }
 
 static int lock_and_check(watcher *self) {
-    pthread_mutex_lock(&self->lock);
+    ebb_mutex_lock(&self->lock);
     int result = check_ended(self);
-    pthread_mutex_unlock(&self->lock);
+    ebb_mutex_unlock(&self->lock);
     return result;
 }
 
 /* A queue that has followed another may have read what a failed command should have written. */
 static int check_all_in(const ebb_opencl_domain *domain) {
     int result = EBB_CL_SUCCESS;
-    pthread_mutex_lock(&list_lock);
+    ebb_mutex_lock(&list_lock);
     for (watcher *each = watchers; each && result == EBB_CL_SUCCESS; each = each->next)
         if (each->domain == domain)
             result = lock_and_check(each);
-    pthread_mutex_unlock(&list_lock);
+    ebb_mutex_unlock(&list_lock);
     return result;
 }
 
@@ -131,22 +131,22 @@ ebb_status ebb_opencl_finish(const ebb_queue *queue) {
 
 void ebb_opencl_stop_watching(const ebb_queue *queue) {
     watcher *self = queue->state;
-    pthread_mutex_lock(&self->lock);
+    ebb_mutex_lock(&self->lock);
     if (self->has_led && self->checked < self->queued)
         ebb_cl.clWaitForEvents(1, event_number(self, self->queued - 1));
     if (self->has_led || queue->borrowed) /* Or else nothing is left that saw their results. */
         check_ended(self);
     while (self->checked < self->queued)
         let_go_of_oldest(self, EBB_CL_COMPLETE);
-    pthread_mutex_unlock(&self->lock);
+    ebb_mutex_unlock(&self->lock);
 
-    pthread_mutex_lock(&list_lock);
+    ebb_mutex_lock(&list_lock);
     watcher **link = &watchers;
     while (*link != self)
         link = &(*link)->next;
     *link = self->next;
-    pthread_mutex_unlock(&list_lock);
-    pthread_mutex_destroy(&self->lock);
+    ebb_mutex_unlock(&list_lock);
+    ebb_mutex_destroy(&self->lock);
     free(self);
 }
 

@@ -2,8 +2,8 @@
 #include "backends/opencl/commands.h"
 #include "backends/opencl/domain.h"
 #include "base/error.h"
+#include "os/mutex.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +21,7 @@ struct ebb_opencl_program {
     compiled *next;
     ocl_device device;
     /* A kernel object holds its arguments, so one thread at a time may set them and queue it. */
-    pthread_mutex_t lock;
+    ebb_mutex lock;
     entry entries[EBB_ENTRIES];
     char source[]; /* The entries' names follow it. */
 };
@@ -125,7 +125,7 @@ ebb_status ebb_opencl_compile(const ebb_queue *queue, const char *source,
         free(code);
         return status;
     }
-    pthread_mutex_init(&code->lock, NULL);
+    ebb_mutex_init(&code->lock);
     ebb_opencl_domain *domain = queue->domain;
     /* Nobody walks the list while the domain has a user, so it may be broken for a moment. */
     code->next = atomic_exchange(&domain->programs, code);
@@ -145,10 +145,10 @@ static ebb_status enqueue(const ebb_queue *queue, ocl_kernel kernel, const ebb_g
 ebb_status ebb_opencl_launch(const ebb_queue *queue, const ebb_grid *grid) {
     entry *wanted = grid->function->handle;
     compiled *code = wanted->owner;
-    pthread_mutex_lock(&code->lock);
+    ebb_mutex_lock(&code->lock);
     ebb_status status = wanted->kernel ? EBB_OK : make_kernels(code, ebb_opencl_context_of(queue));
     if (status == EBB_OK)
         status = enqueue(queue, wanted->kernel, grid);
-    pthread_mutex_unlock(&code->lock);
+    ebb_mutex_unlock(&code->lock);
     return status;
 }

@@ -1,11 +1,11 @@
 #include "backends/opencl/domain.h"
 
 #include "base/error.h"
+#include "os/mutex.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ebb_mutex lock = EBB_MUTEX_INIT;
 static ebb_opencl_domain *domains;
 
 static ebb_opencl_domain *find(ocl_context context) {
@@ -29,20 +29,20 @@ static ebb_opencl_domain *find_or_add_spare(void) {
 }
 
 ebb_status ebb_opencl_enter_domain(ocl_context context, ebb_opencl_domain **domain) {
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     ebb_opencl_domain *found = find(context);
     if (!found)
         found = find_or_add_spare();
     if (found && found->users++ == 0)
         found->context = context;
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
     *domain = found;
     return found ? EBB_OK : ebb_fail_host_memory();
 }
 
 void ebb_opencl_leave_domain(ebb_opencl_domain *domain) {
     void (*clear_blas)(void) = NULL;
-    pthread_mutex_lock(&lock);
+    ebb_mutex_lock(&lock);
     if (--domain->users == 0) {
         ebb_opencl_release_programs(domain);
         clear_blas = domain->clear_blas;
@@ -50,7 +50,7 @@ void ebb_opencl_leave_domain(ebb_opencl_domain *domain) {
         domain->context = NULL;
         domain->first_failure = 0;
     }
-    pthread_mutex_unlock(&lock);
+    ebb_mutex_unlock(&lock);
     /* Outside the lock, because it waits for any thread for which CLBlast is compiling. */
     if (clear_blas)
         clear_blas();
