@@ -1,12 +1,14 @@
 #!/bin/sh
-# Fails if a file includes a header of a layer that it may not use. See docs/architecture.md.
+# Fails if a file includes a header of a layer that it may not use, or if a file of src calls
+# the system other than through src/os. See docs/architecture.md.
 set -eu
 cd "$(dirname "$0")/.."
 
 # The private folders, then the public headers, that code in a folder may include.
 allowed() {
     case $1 in
-    src/base) echo 'base ebbpool/base.h' ;;
+    src/os) echo 'os' ;;
+    src/base) echo 'os base ebbpool/base.h' ;;
     src/device) echo "$(allowed src/base) device ebbpool/device.h ebbpool/wrap.h backends/backend.h" ;;
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h ebbpool/dlpack.h" ;;
     src/check) echo "$(allowed src/array) check" ;;
@@ -28,19 +30,45 @@ allowed() {
     bindings/python) echo 'ebbpool.h base/settings.h' ;;
     bindings/*) echo 'ebbpool.h' ;;
     command | command/preload | command/profile)
-        echo "ebbpool.h ebbpool/cache.h base . ${1#command/} cache/lock.h"
+        echo "ebbpool.h ebbpool/cache.h os base . ${1#command/} cache/lock.h"
         ;;
     examples) echo 'ebbpool .' ;;
     examples/*) echo "ebbpool.h ebbpool ${1#examples/}" ;;
     esac
 }
 
-faults=$(grep -rE '^ *# *include *("|<ebbpool)' src include examples bindings command | while IFS= read -r line; do
-    file=${line%%:*}
-    header=$(echo "$line" | sed -E 's/.*include *["<]([^">]*).*/\1/')
-    case " $(allowed "$(dirname "$file")") " in
-    *" $header "* | *" $(dirname "$header") "*) ;;
-    *) echo "$file may not include $header" ;;
-    esac
-done)
+misplaced_includes() {
+    grep -rE '^ *# *include *("|<ebbpool)' src include examples bindings command | while IFS= read -r line; do
+        file=${line%%:*}
+        header=$(echo "$line" | sed -E 's/.*include *["<]([^">]*).*/\1/')
+        case " $(allowed "$(dirname "$file")") " in
+        *" $header "* | *" $(dirname "$header") "*) ;;
+        *) echo "$file may not include $header" ;;
+        esac
+    done
+}
+
+# These lead to no call of the system. search.h has a tree, sys/types.h the byte order, and
+# immintrin.h the processor's instructions. Only Metal's compiler reads metal_stdlib.
+harmless='wrapping\.c:.*<search\.h>|constants\.c:.*<sys/types\.h>|<immintrin\.h>|<metal_stdlib>'
+# Standard C, less the headers that wrap the system: locale.h, signal.h, threads.h and time.h.
+standard='assert|complex|ctype|errno|fenv|float|inttypes|limits|math|string'
+standard="$standard|std(align|arg|atomic|bool|def|int|io|lib)"
+
+system_includes() {
+    grep -rnE '^ *# *include *<' src | grep -vE "^src/os/|<ebbpool|<($standard)\.h>|$harmless" |
+        sed 's|$|: only src/os may include this|'
+}
+
+# The headers of src/os bring some of the system's with them, so the compiler would allow these.
+# Comments and strings may name them.
+system_names() {
+    find src -name '*.[ch]' ! -path 'src/os/*' -exec awk '
+        { code = $0; gsub(/"[^"]*"/, "", code); sub(/(^ *\* |\/\*).*/, "", code) }
+        code ~ /(^|[^A-Za-z0-9_])(pthread_|PTHREAD_|sched_|clock_get|dl(open|close|sym|addr|error)|m(un|re)?map|madvise)/ {
+            print FILENAME ":" FNR ":" $0 ": only src/os may name this"
+        }' {} +
+}
+
+faults=$(misplaced_includes && system_includes && system_names)
 [ -z "$faults" ] || { echo "$faults" >&2 && exit 1; }
