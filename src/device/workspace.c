@@ -1,7 +1,5 @@
 #include "device/workspace.h"
 
-#include "base/error.h"
-#include "device/graphs.h"
 #include "os/system.h"
 
 #include <stdlib.h>
@@ -19,53 +17,6 @@ static void shelve(ebb_workspace *workspace) {
     if (workspace->block.size == 0 ||
         !atomic_compare_exchange_strong(&workspace->block.stream->workspace, &none, workspace))
         destroy(workspace);
-}
-
-static ebb_status grow(ebb_block *block, size_t size) {
-    if (block->stream->frozen_pools > 0)
-        return ebb_fail(EBB_ERROR_STATE, "the stream's workspace would have to grow, and a pool on "
-                                         "the stream is frozen. Run this once before freezing it");
-    size_t with_slack = ebb_smaller(block->size + block->size / 4, ebb_block_max_size(block));
-    EBB_TRY(ebb_block_free(block));
-    return ebb_block_allocate(block, ebb_larger(size, with_slack));
-}
-
-/* A graph may be replayed on another stream at any time, so it keeps its workspace to itself. */
-static ebb_status leave_to_graph(ebb_block *block) {
-    ebb_block fresh = ebb_block_empty(block->stream, block->memory);
-    EBB_TRY(ebb_block_allocate_for_graph(&fresh, block->size));
-    ebb_status status = ebb_block_free_later(block);
-    if (status == EBB_OK)
-        *block = fresh;
-    else
-        ebb_block_release(&fresh);
-    return status;
-}
-
-static ebb_status prepare(ebb_block *block, size_t size) {
-    uint64_t capture;
-    if (block->size < size)
-        EBB_TRY(grow(block, size));
-    EBB_TRY(ebb_stream_find_capture(block->stream, &capture));
-    if (ebb_graphs_may_hold(block) && ebb_graphs_held_bytes(block, 0, block->size, capture) > 0)
-        EBB_TRY(leave_to_graph(block));
-    return ebb_graph_hold(block->stream, capture, block, 0, block->size);
-}
-
-ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **out) {
-    ebb_workspace *workspace = atomic_exchange(&stream->workspace, NULL);
-    if (!workspace) {
-        workspace = malloc(sizeof *workspace);
-        if (!workspace)
-            return ebb_fail_host_memory();
-        *workspace = (ebb_workspace){.block = ebb_block_empty(stream, EBB_MEMORY_DEVICE)};
-    }
-    ebb_status status = prepare(&workspace->block, size);
-    if (status == EBB_OK)
-        *out = workspace;
-    else
-        ebb_workspace_put_back(workspace);
-    return status;
 }
 
 void ebb_workspace_put_back(ebb_workspace *workspace) {
