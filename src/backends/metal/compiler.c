@@ -1,4 +1,4 @@
-/* Building and launching kernels. */
+/* Building kernels, and encoding their launches. */
 #include "backends/metal/metal.h"
 
 /* Fast math is the default, and assumes that there is no NaN. macOS 15 renamed the switch. */
@@ -66,9 +66,4 @@ void ebb_metal_dispatch(objc_id encoder, const ebb_queue *queue, const void *det
         SEND(encoder, set_buffer,
              grid->buffers[i] ? grid->buffers[i] : ebb_metal_placeholder(queue), 0, 1 + i);
     SEND(encoder, dispatch, size_of(grid->groups), size_of(grid->group));
-}
-
-ebb_status ebb_metal_launch(const ebb_queue *queue, const ebb_grid *grid) {
-    size_t groups = grid->groups[0] * grid->groups[1] * grid->groups[2];
-    return ebb_metal_encode(queue, false, 1 + groups / 64, ebb_metal_dispatch, grid);
 }

@@ -5,59 +5,9 @@
 #include "base/text.h"
 #include "os/sizes.h"
 
-/* Never released. */
-static struct {
-    objc_id id;
-    objc_id placeholder;
-} devices[EBB_METAL_MAX_DEVICES];
-static objc_id listener;
-
-static bool are_same(objc_id device, objc_id other) {
-    return ASK(device, registry_id) == ASK(other, registry_id);
-}
-
-static void add_device(objc_id device, int *count) {
-    for (int i = 0; i < *count; i++)
-        if (are_same(device, devices[i].id))
-            return;
-    objc_id placeholder = *count < EBB_METAL_MAX_DEVICES
-                              ? SEND(device, new_buffer, 256, EBB_MTL_SHARED_AND_TRACKED)
-                              : NULL;
-    if (!placeholder)
-        return;
-    devices[*count].id = ASK(device, retain);
-    devices[(*count)++].placeholder = placeholder;
-}
-
-/* In a virtual machine, either way of asking may find nothing. */
-static ebb_status metal_open(int *device_count) {
-    EBB_TRY(ebb_objc_load());
-    AUTORELEASE_POOL;
-    objc_id preferred = ebb_objc.default_device();
-    objc_id all = ebb_objc.all_devices();
-    *device_count = 0;
-    add_device(preferred, device_count);
-    for (size_t i = 0; i < ASK(all, count); i++)
-        add_device(SEND(all, element, i), device_count);
-    ASK(preferred, release);
-    ASK(all, release);
-    if (*device_count == 0)
-        return ebb_fail(EBB_ERROR_UNAVAILABLE, "Metal sees no GPU");
-    listener = ASK(ASK(ebb_objc.listener_class, alloc), init);
-    return listener ? EBB_OK : ebb_fail(EBB_ERROR_DEVICE, "Metal would make no event listener");
-}
-
-objc_id ebb_metal_listener(void) {
-    return listener;
-}
-
-objc_id ebb_metal_placeholder(const ebb_queue *queue) {
-    return devices[queue->device].placeholder;
-}
-
 static ebb_status metal_describe(int number, ebb_device_facts *facts) {
     AUTORELEASE_POOL;
-    objc_id device = devices[number].id;
+    objc_id device = ebb_metal_device(number);
     const char *name = ASK(ASK(device, name), text);
     size_t working_set = ASK(device, working_set);
     snprintf(facts->model, sizeof facts->model, "%s", name ? name : "a GPU");
@@ -82,10 +32,10 @@ static ebb_status metal_describe(int number, ebb_device_facts *facts) {
 
 static ebb_status metal_open_queue(ebb_queue *queue) {
     AUTORELEASE_POOL;
-    objc_id device = queue->domain = devices[queue->device].id;
+    objc_id device = queue->domain = ebb_metal_device(queue->device);
     if (queue->borrowed && !queue->native)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue is NULL");
-    if (queue->borrowed && !are_same(ASK(queue->native, device), device))
+    if (queue->borrowed && !ebb_metal_are_same(ASK(queue->native, device), device))
         return ebb_fail(EBB_ERROR_ARGUMENT, "the command queue belongs to another device");
     queue->native = queue->borrowed ? ASK(queue->native, retain) : ASK(device, new_queue);
     return queue->native ? ebb_metal_start_queue(queue)
@@ -129,7 +79,7 @@ static ebb_status metal_inspect(const ebb_queue *queue, ebb_block *block, size_t
     (void)start;
     AUTORELEASE_POOL;
     objc_id buffer = block->handle;
-    if (!are_same(ASK(buffer, device), queue->domain))
+    if (!ebb_metal_are_same(ASK(buffer, device), queue->domain))
         return ebb_fail(EBB_ERROR_ARGUMENT, "the buffer belongs to another device");
     if (ASK(buffer, storage_mode) != EBB_MTL_STORAGE_SHARED ||
         ASK(buffer, tracking_mode) != EBB_MTL_HAZARDS_TRACKED)
@@ -145,7 +95,7 @@ const ebb_backend ebb_metal_backend = {
     .size = sizeof(ebb_backend),
     .name = "metal",
     .traits = EBB_TRAIT_DEFERS_RELEASE | EBB_TRAIT_SHARES_MEMORY,
-    .open = metal_open,
+    .open = ebb_metal_open,
     .describe = metal_describe,
     .open_queue = metal_open_queue,
     .close_queue = ebb_metal_close_queue,

@@ -11,6 +11,11 @@
 /* A batch is committed at this weight. A small command has 1, and one that takes a while more. */
 #define EBB_METAL_BATCH_WEIGHT 32
 
+/* devices.c. Two objects may stand for the same GPU. */
+ebb_status ebb_metal_open(int *device_count);
+objc_id ebb_metal_device(int number);
+bool ebb_metal_are_same(objc_id device, objc_id other);
+
 /* A buffer of the queue's device, for the slot of an array that has no memory. */
 objc_id ebb_metal_placeholder(const ebb_queue *queue);
 
@@ -34,6 +39,7 @@ ebb_status ebb_metal_record(const ebb_queue *queue, void **event);
 ebb_status ebb_metal_await(const ebb_queue *queue, void *event);
 ebb_status ebb_metal_query(const ebb_queue *queue, void *event, bool *done);
 void ebb_metal_drop_event(const ebb_queue *queue, void *event);
+ebb_status ebb_metal_launch(const ebb_queue *queue, const ebb_grid *grid);
 
 /* Finds the failures of all queues, in work that is done, or in all of it. */
 void ebb_metal_survey(bool waits);
@@ -59,12 +65,19 @@ ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_
 ebb_status ebb_metal_compile(const ebb_queue *queue, const char *source,
                              const char *const entries[EBB_ENTRIES],
                              ebb_function functions[EBB_ENTRIES]);
-ebb_status ebb_metal_launch(const ebb_queue *queue, const ebb_grid *grid);
 ebb_metal_command ebb_metal_dispatch; /* Its details are an ebb_grid. */
 
-/* transfer.c. The first gives a launch that writes nothing, but binds the placeholder as if it did.
- */
+/* own_kernels.c. The kernels are built at the first call, and are in this order. */
+enum {
+    EBB_METAL_COPY,
+    EBB_METAL_FILL
+};
+ebb_status ebb_metal_transfer_kernels(const ebb_queue *queue, const ebb_function **kernels);
+
+/* Gives a launch that writes nothing, but binds the placeholder as if it did. */
 ebb_status ebb_metal_idle_grid(const ebb_queue *queue, ebb_grid *grid);
+
+/* transfer.c */
 ebb_status ebb_metal_copy(const ebb_queue *queue, const ebb_transfer *transfer);
 ebb_status ebb_metal_fill(const ebb_queue *queue, const ebb_block *block, size_t offset,
                           size_t bytes, const void *pattern, size_t pattern_size);

@@ -298,3 +298,8 @@ void ebb_metal_drop_event(const ebb_queue *queue, void *event) {
     ASK(((ebb_metal_mark *)event)->timeline, release);
     free(event);
 }
+
+ebb_status ebb_metal_launch(const ebb_queue *queue, const ebb_grid *grid) {
+    size_t groups = grid->groups[0] * grid->groups[1] * grid->groups[2];
+    return ebb_metal_encode(queue, false, 1 + groups / 64, ebb_metal_dispatch, grid);
+}

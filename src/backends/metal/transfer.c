@@ -2,61 +2,21 @@
  * Kernels do the rest, and whatever is too short to pay for a change of encoder. */
 #include "backends/metal/metal.h"
 #include "backends/metal/transfer_kernels.h"
-#include "os/mutex.h"
 #include "os/sizes.h"
-
-#include <ebbpool/internal/embed.h>
 
 #define SHORTEST_BLIT EBB_MIB
 #define LONGEST_BLIT (2048 * EBB_MIB) /* One of over 4 GiB may fail in silence. */
 #define GROUPS_IN_ROW 65536
-
-enum {
-    COPY,
-    FILL
-};
 
 typedef struct {
     transfer_job job;
     void *buffers[2]; /* To, and from, which is NULL for a fill. */
 } order;
 
-static ebb_status find_kernels(const ebb_queue *queue, const ebb_function **kernels) {
-    static ebb_mutex lock = EBB_MUTEX_INIT;
-    static ebb_function functions[EBB_METAL_MAX_DEVICES][EBB_ENTRIES];
-    static bool are_built[EBB_METAL_MAX_DEVICES];
-    static const char *const entries[EBB_ENTRIES] = {[COPY] = "ebb_copy", [FILL] = "ebb_fill"};
-    const char *source;
-    EBB_INTERNAL_EMBED(source, EBB_ROOT "src/backends/metal/transfer_kernels.h");
-    *kernels = functions[queue->device];
-    ebb_mutex_lock(&lock);
-    ebb_status status = are_built[queue->device]
-                            ? EBB_OK
-                            : ebb_metal_compile(queue, source, entries, functions[queue->device]);
-    are_built[queue->device] = status == EBB_OK;
-    ebb_mutex_unlock(&lock);
-    return status;
-}
-
-ebb_status ebb_metal_idle_grid(const ebb_queue *queue, ebb_grid *grid) {
-    static const transfer_job no_units = {.unit = 1};
-    static void *const no_buffer = NULL;
-    const ebb_function *kernels;
-    EBB_TRY(find_kernels(queue, &kernels));
-    *grid = (ebb_grid){.function = &kernels[FILL],
-                       .groups = {1, 1, 1},
-                       .group = {1, 1, 1},
-                       .block = &no_units,
-                       .block_size = sizeof no_units,
-                       .buffers = &no_buffer,
-                       .buffer_count = 1};
-    return EBB_OK;
-}
-
 static ebb_status launch(const ebb_queue *queue, order *given) {
     const ebb_function *kernels;
-    EBB_TRY(find_kernels(queue, &kernels));
-    const ebb_function *kernel = &kernels[given->buffers[1] ? COPY : FILL];
+    EBB_TRY(ebb_metal_transfer_kernels(queue, &kernels));
+    const ebb_function *kernel = &kernels[given->buffers[1] ? EBB_METAL_COPY : EBB_METAL_FILL];
     size_t group = ebb_smaller(EBB_METAL_GROUP_ITEMS, kernel->max_group_items);
     size_t groups = (given->job.units - 1) / group + 1;
     given->job.grid_width = GROUPS_IN_ROW * group;

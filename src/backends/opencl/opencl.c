@@ -23,16 +23,7 @@ typedef struct {
     atomic_size_t held_bytes;
 } device_state;
 
-ebb_opencl_api ebb_cl;
 static device_state devices[MAX_DEVICES];
-
-ebb_status ebb_opencl_check(int result, const char *call) {
-    if (result == EBB_CL_SUCCESS)
-        return EBB_OK;
-    if (result == EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE || result == EBB_CL_OUT_OF_HOST_MEMORY)
-        return ebb_fail(EBB_ERROR_MEMORY, "%s failed: out of memory", call);
-    return ebb_fail(EBB_ERROR_DEVICE, "%s failed with OpenCL error %d", call, result);
-}
 
 /* Elsewhere, "out of resources" may stand for any fault. */
 static ebb_status check_allocation(int result, const char *call) {
