@@ -76,6 +76,9 @@ enum {
 __attribute__((format(printf, 4, 5))) void judge(double measured, int side, double target,
                                                  const char *what, ...);
 
+/* Where judge collects its lines, for the table that closes the run. */
+extern FILE *verdicts;
+
 /* Ends the run if a call failed. */
 void require(bool succeeded, const char *what);
 

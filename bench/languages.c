@@ -1,8 +1,6 @@
 /* The C++ and Fortran bindings, beside what each language has by itself. */
 #include "bench.h"
 
-#include <string.h>
-
 /* The second contender is the language's default. */
 static void compare(const char *title, const contender *field, size_t count) {
     static const struct {
@@ -34,12 +32,6 @@ void fortran_acquire(size_t n);
 void fortran_acquire_from_0(size_t n);
 void fortran_allocate(size_t n);
 void fortran_automatic(size_t n);
-
-void zero_three(size_t n, double *a, double *b, double *c) {
-    memset(a, 0, n * sizeof *a);
-    memset(b, 0, n * sizeof *b);
-    memset(c, 0, n * sizeof *c);
-}
 
 void bench_fortran(void) {
     static const contender field[] = {

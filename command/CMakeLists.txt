@@ -12,7 +12,7 @@ include_directories(BEFORE . ../src ../include)
 file(GLOB_RECURSE command_sources *.c)
 ebb_guard_sources(${command_sources})
 
-add_executable(ebbpool_command main.c)
+add_executable(ebbpool_command main.c command.c)
 set_target_properties(ebbpool_command PROPERTIES OUTPUT_NAME ebbpool RUNTIME_OUTPUT_DIRECTORY ${bin})
 target_link_libraries(ebbpool_command PRIVATE ebbpool_core)
 ebb_guard_link(ebbpool_command)
@@ -22,9 +22,9 @@ if(EBB_HAS_GLIBC)
     target_sources(ebbpool_command PRIVATE elf_file.c launch.c run.c ${profile_sources})
     target_compile_definitions(ebbpool_command PRIVATE EBB_CAN_PRELOAD EBB_BIN_TO_LIB="${bin_to_lib}")
 
-    add_library(ebbpool_run MODULE preload/family.c preload/run.c)
+    add_library(ebbpool_run MODULE preload/family.c preload/next.c preload/run.c)
     target_link_libraries(ebbpool_run PRIVATE ebbpool_core)
-    add_library(ebbpool_profile MODULE preload/family.c preload/profile.c preload/ledger.c preload/stacks.c)
+    add_library(ebbpool_profile MODULE preload/family.c preload/next.c preload/profile.c preload/ledger.c preload/stacks.c)
     # The unwinder that the program uses calls malloc under a lock, so the profiler has its own.
     target_link_options(ebbpool_profile PRIVATE -static-libgcc)
 

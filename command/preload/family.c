@@ -17,12 +17,6 @@
 
 /* Finding the next allocator. The loader may allocate before any constructor has run. */
 
-static void free_nothing(void *null) {
-    (void)null;
-}
-
-malloc_family next = {.free = free_nothing};
-
 /* 0 until `next` is known, and then SIZE_MAX until the library has started. */
 static size_t threshold;
 static bool has_started;
@@ -68,23 +62,6 @@ static usual_allocator find_usual_allocator(void) {
     usual.is_sanitizer = usual.file && dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace");
     dlerror(); /* The program would take this failure for one of its own. */
     return usual;
-}
-
-static const char *program_name;
-
-void explain_once(const usual_allocator *usual, const char *consequence) {
-    const char *first = getenv(FIRST_PROCESS_VARIABLE);
-    if (!first || strtol(first, NULL, 10) != getpid())
-        return;
-    if (usual->is_sanitizer)
-        dprintf(STDERR_FILENO, "ebbpool: %s is built with a sanitizer, so %s\n", program_name,
-                consequence);
-    else if (usual->is_in_front)
-        dprintf(STDERR_FILENO, "ebbpool: %s has a malloc or a sanitizer of its own, so %s\n",
-                program_name, consequence);
-    else
-        dprintf(STDERR_FILENO, "ebbpool: %s uses the allocator of %s, so %s\n", program_name,
-                usual->file, consequence);
 }
 
 /* glibc passes these arguments to constructors, and has not yet set `environ` itself. */

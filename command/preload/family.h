@@ -21,7 +21,10 @@ typedef struct {
     int (*malloc_trim)(size_t pad);
 } malloc_family;
 
-extern malloc_family next;
+/* Hidden, so that a small request reaches it with no look at the global offset table. */
+extern malloc_family next __attribute__((visibility("hidden")));
+
+extern const char *program_name;
 
 /* Whose malloc the program would call without this library. */
 typedef struct {

@@ -1,0 +1,30 @@
+/* The next allocator, and what to tell the user about it. family.c fills both variables in. */
+#include "preload/family.h"
+#include "variables.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void free_nothing(void *null) {
+    (void)null;
+}
+
+malloc_family next = {.free = free_nothing};
+
+const char *program_name;
+
+void explain_once(const usual_allocator *usual, const char *consequence) {
+    const char *first = getenv(FIRST_PROCESS_VARIABLE);
+    if (!first || strtol(first, NULL, 10) != getpid())
+        return;
+    if (usual->is_sanitizer)
+        dprintf(STDERR_FILENO, "ebbpool: %s is built with a sanitizer, so %s\n", program_name,
+                consequence);
+    else if (usual->is_in_front)
+        dprintf(STDERR_FILENO, "ebbpool: %s has a malloc or a sanitizer of its own, so %s\n",
+                program_name, consequence);
+    else
+        dprintf(STDERR_FILENO, "ebbpool: %s uses the allocator of %s, so %s\n", program_name,
+                usual->file, consequence);
+}
