@@ -1,22 +1,26 @@
-"""Fails if the files of one folder of src call each other in a circle.
+"""Fails if the files of a folder of src, or of a target of command, call each other in a circle.
 
-usage: check_cycles.py BUILD FOLDER...
+usage: check_cycles.py BUILD
 
 It reads the objects' symbols, so it also sees shared variables, and calls from inline functions.
 """
 
 import subprocess
 import sys
+from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
+# The preloaded libraries define these, but a call of one is a call of the C library's interface.
+INTERPOSED = {"malloc", "calloc", "realloc", "free"}
+
 
 def object_of(build: Path, source: Path) -> Path:
     name = f"{source.relative_to(ROOT)}.o"
-    for target in ("ebbpool_objects", "ebbpool_static"):
+    for target in ("ebbpool_objects", "ebbpool_operations", "ebbpool_static"):
         path = build / "CMakeFiles" / f"{target}.dir" / name
         if path.exists():
             return path
@@ -25,30 +29,40 @@ def object_of(build: Path, source: Path) -> Path:
 
 def symbols(path: Path, option: str) -> set[str]:
     listing = subprocess.check_output(["nm", "-g", option, path], text=True)
-    return {line.split()[-1] for line in listing.splitlines()}
+    return {line.split()[-1] for line in listing.splitlines()} - INTERPOSED
 
 
-def find_circle(build: Path, folder: str) -> str | None:
-    sources = sorted((ROOT / "src" / folder).glob("*.c"))
-    if not sources:
-        sys.exit(f"src/{folder} has no sources")
-    defined = {each.name: symbols(object_of(build, each), "--defined-only") for each in sources}
-    needed = {each.name: symbols(object_of(build, each), "-u") for each in sources}
+def groups(build: Path) -> Iterator[dict[Path, Path]]:
+    """Each maps sources to their objects."""
+    for folder in sorted({source.parent for source in ROOT.glob("src/**/*.c")}):
+        yield {source: object_of(build, source) for source in sorted(folder.glob("*.c"))}
+    command = ROOT / "command"
+    targets = sorted(build.glob("command/CMakeFiles/*.dir"))
+    if not any((target / "main.c.o").exists() for target in targets):
+        sys.exit(f"The command is not in {build}. Build it first")
+    for target in targets:
+        paths = {each: target / f"{each.relative_to(command)}.o" for each in command.rglob("*.c")}
+        yield {source: path for source, path in sorted(paths.items()) if path.exists()}
+
+
+def find_circle(objects: dict[Path, Path]) -> str | None:
+    defined = {source: symbols(path, "--defined-only") for source, path in objects.items()}
+    needed = {source: symbols(path, "-u") for source, path in objects.items()}
     uses = {file: [each for each in defined if needed[file] & defined[each]] for file in needed}
     try:
         TopologicalSorter(uses).prepare()
     except CycleError as error:
         circle = error.args[1][::-1]
         return "\n".join(
-            f"src/{folder}/{user} uses {', '.join(sorted(needed[user] & defined[used]))} of {used}"
+            f"{user.relative_to(ROOT)} uses {', '.join(sorted(needed[user] & defined[used]))} "
+            f"of {used.name}"
             for user, used in pairwise(circle)
         )
     return None
 
 
 def main() -> None:
-    build, *folders = sys.argv[1:]
-    circles = [circle for folder in folders if (circle := find_circle(Path(build), folder))]
+    circles = [circle for group in groups(Path(sys.argv[1])) if (circle := find_circle(group))]
     if circles:
         sys.exit("\n\n".join(circles))
 

@@ -67,8 +67,7 @@ elseif(NOT sanitized AND NOT APPLE)
             COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/${script}.sh ${PROJECT_BINARY_DIR})
     endforeach()
     add_suite(public-names COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/surface.sh $<TARGET_FILE:ebbpool>)
-    add_suite(no-circles COMMAND python3 ${PROJECT_SOURCE_DIR}/scripts/check_cycles.py ${PROJECT_BINARY_DIR}
-        array check allocator pool cache)
+    add_suite(no-circles COMMAND python3 ${PROJECT_SOURCE_DIR}/scripts/check_cycles.py ${PROJECT_BINARY_DIR})
     add_suite(kernel-builds ENVIRONMENT CC=${CMAKE_C_COMPILER} COMMAND
         ${CMAKE_CURRENT_SOURCE_DIR}/packaging/kernel_builds.sh ${PROJECT_BINARY_DIR} ${other_device})
 endif()
