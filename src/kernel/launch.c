@@ -21,7 +21,6 @@ typedef ebb_status operand_visitor(launch *call, operand visited);
 
 struct launch {
     ebb_job job;
-    bool names_stream;
     ebb_home home;      /* Where it runs, while that is being chosen. */
     ebb_stream *blamed; /* The first stream that a failure was stuck to. */
     operand_visitor *visit;
@@ -144,7 +143,7 @@ static ebb_status check_streams(launch *call) {
                         "it has no array, and so no device to run on. Use ebb_launch_on");
     if (!binding->needs_care)
         return EBB_OK;
-    call->home = call->names_stream ? ebb_home_on(binding->stream) : (ebb_home){0};
+    call->home = call->job.binding.names_stream ? ebb_home_on(binding->stream) : (ebb_home){0};
     each_operand(call, consider_as_home);
     binding->stream = call->home.stream;
     return each_operand(call, check_place);
@@ -159,7 +158,7 @@ static ebb_status run_in_order(launch *call) {
 
 static ebb_status check_and_run(launch *call) {
     ebb_job *job = &call->job;
-    if (call->names_stream)
+    if (call->job.binding.names_stream)
         EBB_TRY(ebb_stream_check(job->binding.stream));
     if (job->binding.is_wrong || (job->result && !ebb_array_lives(job->result))) {
         EBB_TRY(each_operand(call, check_operand));
@@ -190,7 +189,7 @@ static ebb_status stick_to_written(launch *call, operand candidate) {
 /* A failure sticks wherever a result was expected, or else wherever it can. */
 __attribute__((cold)) static void conclude(launch *call, const char *site) {
     ebb_prefix_error(site, "cannot launch %s", call->job.kernel->name);
-    ebb_stream *named = call->names_stream ? call->job.binding.stream : NULL;
+    ebb_stream *named = call->job.binding.names_stream ? call->job.binding.stream : NULL;
     call->blamed = named && !ebb_stream_has_ended(named) ? named : NULL;
     if (call->blamed)
         ebb_stream_stick(call->blamed);
@@ -200,12 +199,10 @@ __attribute__((cold)) static void conclude(launch *call, const char *site) {
     ebb_failure_shared(call->blamed);
 }
 
-static ebb_status submit(const ebb_internal_job *given, const ebb_array *result, bool names_stream,
-                         const char *site) {
+static ebb_status submit(const ebb_internal_job *given, const ebb_array *result, const char *site) {
     launch call;
     call.job = (ebb_job){given->kernel, given->box,     given->arguments,
                          given->form,   given->binding, .result = result};
-    call.names_stream = names_stream;
     ebb_status status = check_and_run(&call);
     if (status != EBB_OK)
         conclude(&call, site);
@@ -213,16 +210,12 @@ static ebb_status submit(const ebb_internal_job *given, const ebb_array *result,
 }
 
 ebb_status ebb_internal_launch(const ebb_internal_job *job, const char *site) {
-    return submit(job, NULL, false, site);
-}
-
-ebb_status ebb_internal_submit_to_stream(const ebb_internal_job *job, const char *site) {
-    return submit(job, NULL, true, site);
+    return submit(job, NULL, site);
 }
 
 ebb_status ebb_internal_run_reduction(const ebb_internal_job *job, const ebb_array *result,
                                       ebb_internal_intent intent, const char *site) {
-    ebb_status status = submit(job, result, false, site);
+    ebb_status status = submit(job, result, site);
     if (status != EBB_OK && intent == EBB_INTERNAL_MUST)
         ebb_raise();
     return status;

@@ -41,9 +41,9 @@ typedef struct ebb_internal_binding {
     bool needs_care;    /* Some array has another stream, or a stride of 0. */
     bool is_strided;    /* Some last stride is not 1. */
     bool is_wrong;      /* One is dead, read-only, or not of its declared type and rank. */
+    bool names_stream;  /* The caller chose `stream`. */
 
     /* For the inline path alone. */
-    bool names_stream;
     int consts; /* How many const declarations enclose the array that is being bound. */
 } ebb_internal_binding;
 

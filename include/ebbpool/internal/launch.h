@@ -84,8 +84,6 @@ typedef struct ebb_internal_job {
 } ebb_internal_job;
 
 EBB_INTERNAL_API ebb_status ebb_internal_launch(const ebb_internal_job *job, const char *site);
-EBB_INTERNAL_API ebb_status ebb_internal_submit_to_stream(const ebb_internal_job *job,
-                                                          const char *site);
 EBB_INTERNAL_API ebb_status ebb_internal_compile(ebb_internal_kernel *kernel, ebb_stream *stream);
 EBB_INTERNAL_API void ebb_internal_run_share(struct ebb_internal_team_work *work, int thread,
                                              int threads);
@@ -146,8 +144,7 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
         return EBB_OK;
     }
     const ebb_internal_job job = {kernel, box, arguments, form, binding};
-    return binding.names_stream ? ebb_internal_submit_to_stream(&job, site)
-                                : ebb_internal_launch(&job, site);
+    return ebb_internal_launch(&job, site);
 }
 
 EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, int64_t n2) {
