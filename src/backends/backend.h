@@ -145,7 +145,6 @@ typedef struct ebb_grid {
 } ebb_grid;
 
 typedef struct ebb_backend {
-    size_t size; /**< sizeof(ebb_backend), so that the table can grow. */
     const char *name;
     unsigned traits;
     /** The native handle that names each thread's own default stream, or NULL if there is none. */

@@ -58,20 +58,26 @@ enum {
 };
 
 typedef struct ebb_internal_kernel {
+    uint8_t kind;
+    bool checks_bounds;
+    int rank;
+    const void *details; /* An ebb_internal_group, an ebb_internal_reducer, or NULL. */
     const ebb_internal_type *parameters;
+    size_t form_size;
+
+    /* For the CPU. */
     ebb_internal_loop *loops[2]; /* For arrays whose last strides are all 1, and for any. */
     void (*spread)(struct ebb_internal_team_work *work); /* NULL without OpenMP. */
     int64_t parallel_items;
-    int rank;
-    bool checks_bounds;
-    uint8_t kind;
-    bool is_vetted; /* The library's. */
-    size_t form_size;
+
+    /* Where its text is. */
     const char *name;
     ebb_internal_origin origin;
     const ebb_internal_file *const *files;
-    struct ebb_internal_compiled *compiled; /* The library's. */
-    const void *details; /* An ebb_internal_group, an ebb_internal_reducer, or NULL. */
+
+    /* The library fills these in. */
+    bool is_vetted;
+    struct ebb_internal_compiled *compiled;
 } ebb_internal_kernel;
 
 /* One launch. */
@@ -197,20 +203,20 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, kind, unit_loop, any_loop, \
                                      details)                                              \
     EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {            \
-        static ebb_internal_kernel ebb_internal_this = {&form##_type,                      \
+        static ebb_internal_kernel ebb_internal_this = {kind,                              \
+                                                        EBB_INTERNAL_CHECKS_BOUNDS,        \
+                                                        rank,                              \
+                                                        details,                           \
+                                                        &form##_type,                      \
+                                                        sizeof(form),                      \
                                                         {unit_loop, any_loop},             \
                                                         EBB_INTERNAL_SPREAD,               \
                                                         EBB_INTERNAL_PARALLEL_ITEMS,       \
-                                                        rank,                              \
-                                                        EBB_INTERNAL_CHECKS_BOUNDS,        \
-                                                        kind,                              \
-                                                        false,                             \
-                                                        sizeof(form),                      \
                                                         #name,                             \
                                                         EBB_INTERNAL_ORIGIN,               \
                                                         &ebb_internal_files,               \
-                                                        EBB_INTERNAL_NULL,                 \
-                                                        details};                          \
+                                                        false,                             \
+                                                        EBB_INTERNAL_NULL};                \
         return &ebb_internal_this;                                                         \
     }                                                                                      \
     EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(                     \

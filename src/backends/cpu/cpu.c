@@ -146,7 +146,6 @@ static ebb_status cpu_fill(const ebb_queue *queue, const ebb_block *block, size_
 }
 
 const ebb_backend ebb_cpu_backend = {
-    .size = sizeof(ebb_backend),
     .name = "cpu",
     .traits = EBB_TRAIT_HOST | EBB_TRAIT_ADDRESSES,
     .open = cpu_open,

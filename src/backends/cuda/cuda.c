@@ -335,7 +335,6 @@ static ebb_status cuda_launch(const ebb_queue *queue, const ebb_grid *grid) {
 }
 
 const ebb_backend ebb_cuda_backend = {
-    .size = sizeof(ebb_backend),
     .name = "cuda",
     .traits = EBB_TRAIT_ADDRESSES,
     .per_thread_stream = EBB_CU_STREAM_PER_THREAD,

@@ -92,7 +92,6 @@ static ebb_status metal_inspect(const ebb_queue *queue, ebb_block *block, size_t
 }
 
 const ebb_backend ebb_metal_backend = {
-    .size = sizeof(ebb_backend),
     .name = "metal",
     .traits = EBB_TRAIT_DEFERS_RELEASE | EBB_TRAIT_SHARES_MEMORY,
     .open = ebb_metal_open,

@@ -275,7 +275,6 @@ static ebb_status opencl_fill(const ebb_queue *queue, const ebb_block *block, si
 }
 
 const ebb_backend ebb_opencl_backend = {
-    .size = sizeof(ebb_backend),
     .name = "opencl",
     .traits = EBB_TRAIT_DEFERS_RELEASE | EBB_TRAIT_ONE_PITCH_PER_BLOCK,
     .open = opencl_open,
