@@ -10,8 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PREAMBLE = """\
 # Every name that programs may rely on. CI compares this with the code, and `make reference` writes
-# it. CONTRIBUTING.md says when a line may go. A `symbol` is not for programs to name, but the
-# inline path has linked them against it."""
+# it. CONTRIBUTING.md says when a line may go."""
 
 
 def code_of(*patterns: str) -> str:
@@ -90,7 +89,6 @@ def main() -> None:
         "environment": set(
             re.findall(r'ebb_setting_\w+\("(EBB_\w+)"', code_of("src/**/*.c", "command/*.h"))
         ),
-        "symbol": exported - public(list(exported)),
     }
     print(PREAMBLE)
     for kind, names in kinds.items():
