@@ -27,9 +27,14 @@ def object_of(build: Path, source: Path) -> Path:
     sys.exit(f"{name} is not in {build}. Build the static library first")
 
 
-def symbols(path: Path, option: str) -> set[str]:
-    listing = subprocess.check_output(["nm", "-g", option, path], text=True)
-    return {line.split()[-1] for line in listing.splitlines()} - INTERPOSED
+def symbols(objects: dict[Path, Path], option: str) -> dict[Path, set[str]]:
+    """For each source. One nm reads all the objects, since it is slow to start."""
+    command = ["nm", "-A", "-g", option, *map(str, objects.values())]
+    lines = subprocess.check_output(command, text=True).splitlines()
+    return {
+        source: {line.split()[-1] for line in lines if line.startswith(f"{path}:")} - INTERPOSED
+        for source, path in objects.items()
+    }
 
 
 def groups(build: Path) -> Iterator[dict[Path, Path]]:
@@ -42,12 +47,13 @@ def groups(build: Path) -> Iterator[dict[Path, Path]]:
         sys.exit(f"The command is not in {build}. Build it first")
     for target in targets:
         paths = {each: target / f"{each.relative_to(command)}.o" for each in command.rglob("*.c")}
-        yield {source: path for source, path in sorted(paths.items()) if path.exists()}
+        if built := {source: path for source, path in sorted(paths.items()) if path.exists()}:
+            yield built
 
 
 def find_circle(objects: dict[Path, Path]) -> str | None:
-    defined = {source: symbols(path, "--defined-only") for source, path in objects.items()}
-    needed = {source: symbols(path, "-u") for source, path in objects.items()}
+    defined = symbols(objects, "--defined-only")
+    needed = symbols(objects, "-u")
     uses = {file: [each for each in defined if needed[file] & defined[each]] for file in needed}
     try:
         TopologicalSorter(uses).prepare()
