@@ -70,7 +70,7 @@ static ebb_status open_stream(const ebb_device *device, ebb_queue queue, ebb_str
     stream->launches.can_be_inline = ebb_stream_is_host(stream) && !ebb_profiler_push;
     stream->queue = queue;
     stream->references = 1;
-    pthread_mutex_init(&stream->lock, NULL);
+    ebb_mutex_init(&stream->lock);
     if (queue.borrowed)
         expose_to_captures(stream);
     ebb_wrapping_start(stream);
@@ -105,7 +105,7 @@ void ebb_stream_release(ebb_stream *stream) {
     }
     ebb_stream_drop_failure(stream);
     ebb_wrapping_end(stream);
-    pthread_mutex_destroy(&stream->lock);
+    ebb_mutex_destroy(&stream->lock);
     stream->launches.can_be_inline = false;
     put(&ended_streams, stream);
 }
@@ -225,31 +225,6 @@ bool ebb_streams_share_domain(const ebb_stream *a, const ebb_stream *b) {
     return a->device->backend == b->device->backend && a->queue.domain == b->queue.domain;
 }
 
-ebb_status ebb_stream_check_live(ebb_stream *stream) {
-    EBB_TRY(ebb_device_check_reachable(stream->device));
-    uint64_t capture;
-    EBB_TRY(ebb_stream_find_capture(stream, &capture));
-    if (capture)
-        return ebb_fail(
-            EBB_ERROR_STATE,
-            "the stream is capturing a graph, which cannot allocate, wait, or copy from the host "
-            "or another stream. Warm the pool up, and move data, before the capture");
-    return EBB_OK;
-}
-
-ebb_status ebb_stream_finish(ebb_stream *stream) {
-    if (ebb_stream_is_host(stream))
-        return EBB_OK;
-    EBB_TRY(ebb_stream_check_live(stream));
-    const uint64_t wait = ++stream->waits;
-    const ebb_backend *backend = stream->device->backend;
-    EBB_TRY(backend->finish(&stream->queue));
-    ebb_postponed_note_wait(stream, wait);
-    if (backend->collect_failure && backend->collect_failure(&stream->queue) != EBB_OK)
-        ebb_stream_stick(stream);
-    return EBB_OK;
-}
-
 /* After this, the host may touch any of the stream's memory that it can address. */
 static ebb_status finish_for_host(ebb_stream *stream) {
     EBB_TRY(ebb_stream_finish(stream));
@@ -270,11 +245,11 @@ ebb_status ebb_stream_wait(ebb_stream *stream) {
 /* Uses the event of a stream that is on the leader's device. */
 static ebb_status order(ebb_stream *lender, const ebb_queue *follower, const ebb_queue *leader) {
     const ebb_backend *backend = lender->device->backend;
-    pthread_mutex_lock(&lender->lock);
+    ebb_mutex_lock(&lender->lock);
     ebb_status status = backend->record(leader, &lender->event);
     if (status == EBB_OK)
         status = backend->await(follower, lender->event);
-    pthread_mutex_unlock(&lender->lock);
+    ebb_mutex_unlock(&lender->lock);
     return status;
 }
 

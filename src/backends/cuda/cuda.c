@@ -5,8 +5,8 @@
 #include "backends/cuda/driver.h"
 #include "backends/dialects.h"
 #include "base/error.h"
-#include "base/sizes.h"
-#include "base/thread.h"
+#include "os/sizes.h"
+#include "os/thread.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -44,7 +44,7 @@ static ebb_status cuda_describe(int number, ebb_device_facts *facts) {
     return EBB_OK;
 }
 
-/* Not a pthread_t, which a later thread may get again. */
+/* Not the system's id of a thread, which a later thread may get again. */
 static void *token_of_this_thread(void) {
     static atomic_uintptr_t last_token;
     static EBB_THREAD_LOCAL uintptr_t token;
@@ -335,7 +335,6 @@ static ebb_status cuda_launch(const ebb_queue *queue, const ebb_grid *grid) {
 }
 
 const ebb_backend ebb_cuda_backend = {
-    .size = sizeof(ebb_backend),
     .name = "cuda",
     .traits = EBB_TRAIT_ADDRESSES,
     .per_thread_stream = EBB_CU_STREAM_PER_THREAD,

@@ -4,8 +4,8 @@
 #include "backends/opencl/domain.h"
 #include "base/error.h"
 #include "base/library.h"
-#include "base/sizes.h"
 #include "base/text.h"
+#include "os/sizes.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -23,16 +23,7 @@ typedef struct {
     atomic_size_t held_bytes;
 } device_state;
 
-ebb_opencl_api ebb_cl;
 static device_state devices[MAX_DEVICES];
-
-ebb_status ebb_opencl_check(int result, const char *call) {
-    if (result == EBB_CL_SUCCESS)
-        return EBB_OK;
-    if (result == EBB_CL_MEM_OBJECT_ALLOCATION_FAILURE || result == EBB_CL_OUT_OF_HOST_MEMORY)
-        return ebb_fail(EBB_ERROR_MEMORY, "%s failed: out of memory", call);
-    return ebb_fail(EBB_ERROR_DEVICE, "%s failed with OpenCL error %d", call, result);
-}
 
 /* Elsewhere, "out of resources" may stand for any fault. */
 static ebb_status check_allocation(int result, const char *call) {
@@ -284,7 +275,6 @@ static ebb_status opencl_fill(const ebb_queue *queue, const ebb_block *block, si
 }
 
 const ebb_backend ebb_opencl_backend = {
-    .size = sizeof(ebb_backend),
     .name = "opencl",
     .traits = EBB_TRAIT_DEFERS_RELEASE | EBB_TRAIT_ONE_PITCH_PER_BLOCK,
     .open = opencl_open,
