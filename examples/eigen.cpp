@@ -13,7 +13,7 @@ static matrix temporary(const ebb::scope &s, Eigen::Index rows, Eigen::Index col
 }
 
 // Eigen's matrices are column-major, so the strides go with it.
-static ebb_array wrap(const Eigen::MatrixXd &a) {
+static ebb_array wrap(Eigen::MatrixXd &a) {
     const std::int64_t dims[] = {a.rows(), a.cols()};
     const std::int64_t strides[] = {a.rowStride(), a.colStride()};
     return ebb_wrap_on(ebb_local_stream("cpu"), EBB_MEMORY_DEVICE, a.data(), 0, EBB_F64, 2, dims,
