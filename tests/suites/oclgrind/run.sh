@@ -11,10 +11,10 @@ trap 'rm -rf "$work"' EXIT
 echo "$driver" >"$work/oclgrind.icd"
 export OCL_ICD_VENDORS="$work" OCLGRIND_DATA_RACES=1 EBB_MODE=off EBB_BLAS=builtin
 
+# The tests' own failed calls are no finding.
 is_silent() {
     "$@" 2>"$work/log" || echo "$* failed" >>"$work/log"
-    cat "$work/log"
-    [ ! -s "$work/log" ]
+    ! grep -v '^ebbpool: an operation failed' "$work/log"
 }
 
 if is_silent "$build/tests/overrun"; then exit 1; fi
