@@ -112,6 +112,7 @@ run() {
     took="$(($(date +%s) - started)) s"
     case $status in
     0) report passed "$name ($took)" ;;
+    77) report 'not run' "$name (each of its tests skipped itself)" ;;
     124) report FAILED "$name (out of time after $took: see PATIENCE)" ;;
     125)
         if grep -q '^FAIL ' "$log"; then report FAILED "$name (before it was stopped)"; fi
@@ -119,7 +120,7 @@ run() {
         ;;
     *) report FAILED "$name (status $status after $took)" ;;
     esac
-    case $status in 0 | 125) return 0 ;; esac
+    case $status in 0 | 77 | 125) return 0 ;; esac
     [ -n "$shows" ] || grep -v -e '^ok ' -e '^skip ' "$log" | tail -n 20 | sed 's/^/    /'
     return 1
 }

@@ -72,6 +72,10 @@ elseif(NOT sanitized AND NOT APPLE)
         ${CMAKE_CURRENT_SOURCE_DIR}/packaging/kernel_builds.sh ${PROJECT_BINARY_DIR} ${other_device})
 endif()
 
+add_executable(test_skips packaging/skips.c)
+target_link_libraries(test_skips PRIVATE harness ebbpool::ebbpool Threads::Threads)
+add_suite(skips COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/skips.sh $<TARGET_FILE:test_skips>)
+
 if(TEST misuse/gcc) # It needs the same compilers.
     add_suite(lint-flags ENVIRONMENT CC=${CMAKE_C_COMPILER} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/lint_flags.sh)
 endif()

@@ -5,6 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* The exit status. CTest takes it for a failure, and gpu-check, which splits suites, does not. */
+#define NOTHING_RAN 77
+
 const char *test_device = "cpu";
 char child_output[16384];
 
@@ -253,5 +256,7 @@ int main(int argc, char **argv) {
     if (only_lists)
         return 0;
     printf("%d passed, %d skipped, %d failed\n", passes, skips, failures);
-    return failures > 0 || chosen == 0;
+    if (failures > 0 || chosen == 0)
+        return 1;
+    return passes > 0 ? 0 : NOTHING_RAN;
 }

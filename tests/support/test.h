@@ -47,7 +47,9 @@ void test_check_raised(const char *site, ebb_status status, const char *part);
 #define CHECK_CONTAINS(text, part) test_contains(HERE, text, part)
 #define CHECK_OK(call) CHECK((call) == EBB_OK)
 
-/* In the body of a test: returns from it, and reports it as skipped for that reason. */
+/* In the body of a test: returns from it, and reports it as skipped for that reason. With
+ * NO_SKIP=1, `make test` fails unless the test runs in another suite, on another device or in
+ * another mode. */
 #define SKIP_IF(condition, reason) \
     do {                           \
         if (condition) {           \
@@ -55,6 +57,9 @@ void test_check_raised(const char *site, ebb_status status, const char *part);
             return;                \
         }                          \
     } while (0)
+
+/* Likewise, for what nobody can install, such as a kernel's setting. NO_SKIP=1 allows this. */
+#define NEEDS_MACHINE(condition, what) SKIP_IF(!(condition), "it needs a machine with " what)
 
 static inline void test_equal(const char *site, const char *text, long double actual,
                               long double expected) {

@@ -84,7 +84,7 @@ TEST(copy_of_4_mib_arrives) {
 
 /* Metal itself may drop so long a copy in silence. */
 TEST(over_4_gib_arrives) {
-    SKIP_IF(!getenv("TEST_LARGE"), "it fills 9 GiB, so it runs only with TEST_LARGE set");
+    NEEDS_MACHINE(getenv("TEST_LARGE"), "9 GiB to spare. Set TEST_LARGE on one");
     const int64_t length = 4 * GIB + 512 * MIB;
     EBB_SCOPE_ON(s, any_pool());
     ebb_array from = ebb_try_acquire(s, EBB_U8, length);

@@ -20,13 +20,13 @@ static bool system_gives_huge_pages_on_request(void) {
     return is_on_request && PAGE == 4096 && madvise(NULL, 0, ADVICE_TO_COLLAPSE) == 0;
 }
 
-#define TEST_HUGE_PAGES(name)                                                              \
-    static void name##_body(void);                                                         \
-    TEST(name) {                                                                           \
-        SKIP_IF(!system_gives_huge_pages_on_request(),                                     \
-                "it needs Linux 6.1, 4 KiB pages, and transparent huge pages on madvise"); \
-        CHECK_IN_NEW_PROCESS(name##_body);                                                 \
-    }                                                                                      \
+#define TEST_HUGE_PAGES(name)                                                           \
+    static void name##_body(void);                                                      \
+    TEST(name) {                                                                        \
+        NEEDS_MACHINE(system_gives_huge_pages_on_request(),                             \
+                      "Linux 6.1, 4 KiB pages, and transparent huge pages on madvise"); \
+        CHECK_IN_NEW_PROCESS(name##_body);                                              \
+    }                                                                                   \
     static void name##_body(void)
 
 /* Each pass writes one byte in every `stride`, in a pool's array and in a cache's. */

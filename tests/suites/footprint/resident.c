@@ -84,7 +84,7 @@ static void trim_locked_memory(void) {
 }
 
 TEST(hole_in_locked_memory_is_not_resident) {
-    SKIP_IF(madvise(NULL, 0, 24) != 0, "Linux has MADV_DONTNEED_LOCKED only from 5.18 on");
+    NEEDS_MACHINE(madvise(NULL, 0, 24) == 0, "Linux 5.18, for MADV_DONTNEED_LOCKED");
     CHECK_IN_NEW_PROCESS(trim_locked_memory);
 }
 
