@@ -31,7 +31,7 @@ macos)
         build $processor-macos -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_VERSION=22 \
             -DCMAKE_SYSTEM_PROCESSOR=$processor -DCMAKE_C_COMPILER="$root/zig/$processor" \
             -DCMAKE_AR="$root/zig/ar" -DCMAKE_RANLIB="$root/zig/ranlib" -DCMAKE_INSTALL_NAME_TOOL=true \
-            -DCMAKE_C_FLAGS_RELEASE=-O1
+            -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O1
         # Mach-O keeps a kernel's text only if its section was right.
         grep -q 'EBB_KERNEL(advance' "$root/$processor-macos/examples/stencil"
         echo "Linked for $processor-macos."
@@ -48,7 +48,7 @@ aarch64)
 musl)
     # Naming the system makes it a cross build, which leaves this machine's drivers out.
     build musl -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$(uname -m)" -DCMAKE_C_COMPILER=musl-gcc \
-        -DCMAKE_C_FLAGS_RELEASE=-O1
+        -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O1
     cd "$root/musl"
     ctest --output-on-failure --parallel "$jobs" -E 'track|/off|vendor|training'
     ;;
