@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF
 	-DCMAKE_TARGET_MESSAGES=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_FLAGS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure libraries demo test test-python numpy-check torch-check cross-check gpu-check
+.PHONY: all configure libraries demo test test-all test-python numpy-check torch-check cross-check gpu-check
 .PHONY: gpu-check-programs install package bench bench-program chart reference lint format clean
 
 all: configure
@@ -23,8 +23,9 @@ demo: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target tour
 	@examples/porting/tour.sh $(BUILD)
 
-test: all
-	@NO_SKIP=$(NO_SKIP) scripts/test.sh $(BUILD) --parallel $(JOBS) $(CTEST_FLAGS)
+test: SUITES = --label-exclude exhaustive
+test test-all: all
+	@NO_SKIP=$(NO_SKIP) scripts/test.sh $(BUILD) --parallel $(JOBS) $(SUITES) $(CTEST_FLAGS)
 
 test-python:
 	@NO_SKIP=$(NO_SKIP) scripts/python.sh $(BUILD) test

@@ -243,6 +243,7 @@ include(bindings/cpp.cmake)
 include(bindings/fortran.cmake)
 include(packaging/mpi.cmake)
 include(packaging/packaging.cmake)
+include(schedule.cmake)
 
 add_executable(is_gpu backends/is_gpu.c)
 target_include_directories(is_gpu PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [lint, gcc, python, cross, clang, asan, tsan]
+        stage: [lint, gcc, python, cross, clang, asan, tsan, exhaustive]
     steps:
       # Without git, the checkout is a plain archive, and the lint cannot list the files.
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates
@@ -33,7 +33,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: make test CMAKE_FLAGS=-DEBB_WERROR=ON
+      - run: make test-all CMAKE_FLAGS=-DEBB_WERROR=ON
       - run: make test-python
       # A hosted runner has a virtual GPU, which is slow.
       - run: make gpu-check LOGS=gpu-check-logs PATIENCE=2 DEADLINE=2400

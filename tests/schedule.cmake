@@ -1,0 +1,29 @@
+# Which suites `make test` leaves to `make test-all`, and how CTest runs them side by side.
+
+# Most of their time goes to compiling, with one more compiler, what another suite checks too.
+set(exhaustive
+    "/intel(/|$)"
+    "^operations/(opencl|simulated-metal)/"
+    "^real-nvrtc/(operations|12\\.0/)"
+    "^(example|one-text).*/real-nvrtc$"
+    "^demo/simulated-cuda/builtin$"
+    "^misuse/valgrind$"
+    "^(subproject|parent_flags|make-install|new-clang)$")
+list(JOIN exhaustive "|" exhaustive)
+
+# These start first, so that none is left to run alone at the end.
+set(long "^(operations|conformance|spied|one-text|real-nvrtc|misuse|oclgrind|subproject|parent_flags)")
+
+get_property(suites DIRECTORY PROPERTY TESTS)
+foreach(suite IN LISTS suites)
+    if(suite MATCHES "${exhaustive}")
+        set_tests_properties(${suite} PROPERTIES LABELS exhaustive)
+    endif()
+    if(suite MATCHES "${long}")
+        set_tests_properties(${suite} PROPERTIES COST 1)
+    endif()
+    # The modes of one suite need the same kernels. In turn, only the first has to compile them.
+    if(suite MATCHES "^(conformance|operations)/(opencl|simulated-[a-z]+)/")
+        set_tests_properties(${suite} PROPERTIES RESOURCE_LOCK ${CMAKE_MATCH_0} COST 2)
+    endif()
+endforeach()
