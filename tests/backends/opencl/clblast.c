@@ -53,8 +53,8 @@ TEST(threads_make_their_first_product_together) {
 /* Only the few pages that these views cover are ever touched. */
 TEST(product_reaches_past_element_2_to_the_31_of_a_block) {
     const int64_t edge = INT64_C(1) << 31;
-    SKIP_IF(device_fact(CL_DEVICE_MAX_MEM_ALLOC_SIZE) < 4 * edge + 2 * MIB,
-            "the device's largest buffer has no such element");
+    NEEDS_MACHINE(device_fact(CL_DEVICE_MAX_MEM_ALLOC_SIZE) >= 4 * edge + 2 * MIB,
+                  "OpenCL buffers of over 8 GiB");
     EBB_SCOPE_ON(s, pool_in(EBB_MODE_FAST));
     ebb_array huge = ebb_acquire(s, EBB_F32, edge + 1024);
     ebb_array beyond = ebb_reshape(ebb_slice(huge, 0, edge + 512, edge + 768), 16, 16);
