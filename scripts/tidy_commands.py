@@ -8,7 +8,9 @@ import re
 import sys
 from pathlib import Path
 
-GCC_ONLY = re.compile(r" (-f[a-z-]*(loop|interposition)\S*|-mmemset\S*|--param=\S*)")
+GCC_ONLY = re.compile(
+    r" (-f[a-z-]*(loop|interposition|cx-|single-precision|data-races)\S*|-mmemset\S*|--param=\S*)"
+)
 
 build, target = (Path(folder, "compile_commands.json") for folder in sys.argv[1:])
 entries = {

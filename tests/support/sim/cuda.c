@@ -9,10 +9,10 @@
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): cuda.h has its own style. */
 
 struct CUctx_st {
-    int device;
     gpu_stream *legacy;
-    bool reaches_peer;
     unsigned long long id;
+    int device;
+    bool reaches_peer;
     bool is_active; /* A reset ends that, and the next retain restores it with another id. */
 };
 
