@@ -26,8 +26,8 @@ is_silent "$build/tests/test_operations" opencl arithmetic_ complex_division_ \
     conversion_ transposing_copy broadcast_view_repeats sums_along_an_axis extremes_are_nan \
     norm_neither bits_are_set bits_in_used follow_from_the_state coefficients_are_written rotg_ \
     rot_may_take gemv_matches gemm_matches
-# Oclgrind lacks an intrinsic that its optimiser leaves in a function that returns a struct.
-export OCLGRIND_BUILD_OPTIONS=-cl-opt-disable
 for example in adapt stencil "$@"; do
-    is_silent "$build/examples/$example" opencl
+    # Oclgrind lacks an intrinsic that its optimiser leaves in the combiner of this one's structs.
+    if [ "$example" = argmax ]; then options=-cl-opt-disable; else options=; fi
+    is_silent env OCLGRIND_BUILD_OPTIONS="$options" "$build/examples/$example" opencl
 done
