@@ -102,7 +102,7 @@ CUresult cuInit(unsigned flags) {
     if (!owner) {
         owner = getpid();
         for (int i = 0; i < SIM_DEVICES; i++)
-            contexts[i] = (struct CUctx_st){i, gpu_new_stream(i), false, 0, false};
+            contexts[i] = (struct CUctx_st){.legacy = gpu_new_stream(i), .device = i};
         atexit(shut_down);
     }
     pthread_mutex_unlock(&lock);
