@@ -211,8 +211,10 @@ if(NOT EBB_OCLGRIND OR NOT EBB_OPENCL_LIBRARY)
 elseif(NOT sanitized)
     add_executable(overrun suites/oclgrind/overrun.c)
     target_link_libraries(overrun PRIVATE ebbpool::ebbpool)
-    add_suite(oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/suites/oclgrind/run.sh ${EBB_OCLGRIND}
-        ${PROJECT_BINARY_DIR} ${ebb_gallery})
+    foreach(subject kernels operations)
+        add_suite(oclgrind/${subject} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/suites/oclgrind/run.sh
+            ${subject} ${EBB_OCLGRIND} ${PROJECT_BINARY_DIR} ${ebb_gallery})
+    endforeach()
 endif()
 
 if(NOT OpenMP_C_FOUND)

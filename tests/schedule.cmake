@@ -1,13 +1,13 @@
 # Which suites `make test` leaves to `make test-all`, and how CTest runs them side by side.
 
-# Most of their time goes to compiling, with one more compiler, what another suite checks too.
+# Each takes what a quicker suite checks through one more compiler, driver or interpreter.
 set(exhaustive
     "/intel(/|$)"
     "^operations/(opencl|simulated-metal)/"
     "^real-nvrtc/(operations|12\\.0/)"
     "^(example|one-text).*/real-nvrtc$"
     "^demo/simulated-cuda/builtin$"
-    "^misuse/valgrind$"
+    "^(misuse/valgrind|oclgrind/operations)$"
     "^(subproject|parent_flags|make-install|new-clang)$")
 list(JOIN exhaustive "|" exhaustive)
 

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Runs kernels and operations under Oclgrind, given its driver, a build, and more examples. It exits
-# 0 after a fault, so its log is read instead. It misses overruns inside a buffer, so each array gets
-# its own.
+# Runs "kernels" or "operations" under Oclgrind, given that word, its driver, a build, and more
+# examples. It exits 0 after a fault, so its log is read instead. It misses overruns inside a buffer,
+# so each array gets its own.
 set -eu
-driver=$1
-build=$2
-shift 2
+subject=$1
+driver=$2
+build=$3
+shift 3
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 echo "$driver" >"$work/oclgrind.icd"
@@ -20,12 +21,16 @@ is_silent() {
 if is_silent "$build/tests/overrun"; then exit 1; fi
 grep -q 'Invalid write' "$work/log"
 
+if [ "$subject" = operations ]; then
+    # Oclgrind is an interpreter, so these are the tests that reach each kind of kernel with few elements.
+    is_silent "$build/tests/test_operations" opencl arithmetic_ complex_division_ \
+        conversion_ transposing_copy broadcast_view_repeats sums_along_an_axis extremes_are_nan \
+        norm_neither bits_are_set bits_in_used follow_from_the_state coefficients_are_written rotg_ \
+        rot_may_take gemv_matches gemm_matches
+    exit
+fi
+
 is_silent "$build/tests/test_conformance" opencl kernel
-# Oclgrind is an interpreter, so these are the tests that reach each kind of kernel with few elements.
-is_silent "$build/tests/test_operations" opencl arithmetic_ complex_division_ \
-    conversion_ transposing_copy broadcast_view_repeats sums_along_an_axis extremes_are_nan \
-    norm_neither bits_are_set bits_in_used follow_from_the_state coefficients_are_written rotg_ \
-    rot_may_take gemv_matches gemm_matches
 for example in adapt stencil "$@"; do
     # Oclgrind lacks an intrinsic that its optimiser leaves in the combiner of this one's structs.
     if [ "$example" = argmax ]; then options=-cl-opt-disable; else options=; fi
