@@ -149,35 +149,54 @@ static void sum_all(size_t n) {
     sum_arrays(n, arrays);
 }
 
-static result measure_placed(size_t n, bool end_to_end) {
+NOINLINE static void add_two(size_t n) {
+    double *restrict sum = arrays[0];
+    for (size_t i = 0; i < n; i++)
+        sum[i] = arrays[1][i] + arrays[2][i];
+}
+
+#define FROM_A_SCOPE SIZE_MAX
+
+/* The gap between the arrays is in cache lines. */
+static result measure_placed(void (*pass)(size_t), size_t n, size_t gap) {
     EBB_SCOPE(s);
-    double *slab = ebb_new(s, double, (ARRAYS * n));
+    const size_t distance = gap == FROM_A_SCOPE ? 0 : n + 8 * gap;
+    double *slab = ebb_new(s, double, (ARRAYS * distance));
     for (size_t k = 0; k < ARRAYS; k++) {
-        arrays[k] = end_to_end ? slab + k * n : ebb_new(s, double, n);
+        arrays[k] = gap == FROM_A_SCOPE ? ebb_new(s, double, n) : slab + k * distance;
         for (size_t i = 0; i < n; i++)
             arrays[k][i] = 1;
     }
-    result taken = time_pass(sum_all, n);
-    require(arrays[0][n - 1] == ARRAYS - 1, "the sum");
+    result taken = time_pass(pass, n);
+    require(arrays[0][n - 1] == (pass == sum_all ? ARRAYS - 1 : 2), "the sum");
     return taken;
 }
 
-static result measure_staggered(size_t n) {
-    return measure_placed(n, false);
-}
-
-static result measure_end_to_end(size_t n) {
-    return measure_placed(n, true);
-}
+#define PLACED(name, pass, gap)              \
+    static result name(size_t n) {           \
+        return measure_placed(pass, n, gap); \
+    }
+PLACED(sum_from_scope, sum_all, FROM_A_SCOPE)
+PLACED(sum_end_to_end, sum_all, 0)
+PLACED(add_from_scope, add_two, FROM_A_SCOPE)
+PLACED(add_3_apart, add_two, 3)
+PLACED(add_17_apart, add_two, 17)
 
 static void compare_placement(void) {
-    static const contender contenders[] = {{"from a scope", .measure = measure_staggered},
-                                           {"laid end to end", .measure = measure_end_to_end}};
-    static const race event = {"A loop over 16 arrays", contenders, 2, .rounds = 21};
-    result medians[2];
-    run_race(&event, 16 * KIB / sizeof(double), "16 KiB each", medians);
+    static const contender sums[] = {{"from a scope", .measure = sum_from_scope},
+                                     {"laid end to end", .measure = sum_end_to_end}};
+    static const contender adds[] = {{"from a scope", .measure = add_from_scope},
+                                     {"3 cache lines apart", .measure = add_3_apart},
+                                     {"17 cache lines apart", .measure = add_17_apart}};
+    result medians[3];
+    run_race(&(race){"A loop over 16 arrays", sums, 2, .rounds = 21}, 16 * KIB / sizeof(double),
+             "16 KiB each", medians);
     judge(medians[1].nanoseconds / medians[0].nanoseconds, AT_LEAST, 1.5,
           "16 arrays of 16 KiB: end to end / ours");
+    run_race(&(race){"A loop over 3 arrays", adds, 3, .rounds = 21}, 256 * KIB / sizeof(double),
+             "256 KiB each", medians);
+    judge(best_time(medians, 1, 2) / medians[0].nanoseconds, AT_LEAST, 0.97,
+          "3 arrays of 256 KiB: the best other gap / ours");
 }
 
 void bench_loops(void) {
