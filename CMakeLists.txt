@@ -41,8 +41,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(ebb_cache_only) # All that the Python package and the command need.
-    list(FILTER sources EXCLUDE REGEX "/src/(pool|kernel|builtin|copy|ops)/[^/]*$")
-    list(APPEND sources ${PROJECT_SOURCE_DIR}/src/ops/libraries.c)
+    list(FILTER sources EXCLUDE REGEX "/src/(pool|program|text|launch|loops|ops|ops/blas|ops/random)/[^/]*$")
+    list(APPEND sources ${PROJECT_SOURCE_DIR}/src/ops/blas/libraries.c)
 endif()
 ebb_guard_sources(${sources})
 
@@ -59,8 +59,9 @@ list(REMOVE_ITEM sources ${thread_local_sources})
 
 # The operations take most of the time to build. The command and `make demo` link the rest, as
 # ebbpool_core, and so need not wait for them.
-file(GLOB operation_sources src/ops/*.c)
-list(REMOVE_ITEM operation_sources ${PROJECT_SOURCE_DIR}/src/ops/libraries.c)
+file(GLOB_RECURSE operation_sources src/ops/*.c src/loops/elementwise.c src/loops/conversions.c
+    src/loops/reductions.c)
+list(FILTER operation_sources EXCLUDE REGEX "/(fill|copy|libraries)\\.c$")
 function(add_objects name)
     set(core ${ARGN})
     list(REMOVE_ITEM core ${operation_sources})
@@ -94,8 +95,9 @@ if(EBB_HAS_GLIBC)
 endif()
 
 # Text that these files embed for the devices' compilers, and do not include.
-file(GLOB embedded src/kernel/prelude*.h src/backends/*/dialect.h include/ebbpool/internal/*.h)
-file(GLOB embedders src/kernel/source.c src/backends/*/dialect.c)
+file(GLOB embedded src/program/prelude*.h src/loops/arithmetic.h src/backends/*/dialect.h
+    include/ebbpool/internal/*.h)
+file(GLOB embedders src/program/source.c src/loops/generate.c src/backends/*/dialect.c)
 set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}")
 # The operations' loops must vectorise in every optimised build. Users may trap floating-point
 # exceptions, so the compiler gets no leave to work out what a branch would have skipped.
@@ -105,17 +107,17 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double 
         -fno-loop-unroll-and-jam -fno-split-loops -fno-tree-loop-distribute-patterns
         -funroll-loops --param=max-unroll-times=4 -falign-loops=32)
 endif()
-file(GLOB operations src/copy/by_kernel.c src/ops/*.c)
+file(GLOB_RECURSE operations src/loops/*.c src/ops/*.c)
 set_property(SOURCE ${operations} APPEND PROPERTY COMPILE_OPTIONS ${vectorise})
 # Only these fuse a multiply with an add. Elsewhere a loop, its end and its strided twin would differ.
 # With "on", clang fuses within an expression in every loop. With "fast" it would in some.
-set_property(SOURCE src/ops/matrix.c src/ops/small_product.c APPEND PROPERTY COMPILE_OPTIONS
+set_property(SOURCE src/ops/blas/matrix.c src/ops/blas/small_product.c APPEND PROPERTY COMPILE_OPTIONS
     -ffp-contract=$<IF:$<C_COMPILER_ID:GNU>,fast,on>)
-set_property(SOURCE src/ops/random.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+set_property(SOURCE src/ops/random/draws.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 # No number that this file makes can raise an exception, whichever branch it takes.
-set_property(SOURCE src/ops/random.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
+set_property(SOURCE src/ops/random/draws.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang") # It would divide a pair of floats as four, two being rubbish.
-    set_property(SOURCE src/ops/random.c src/ops/elementwise.c APPEND PROPERTY COMPILE_OPTIONS
+    set_property(SOURCE src/ops/random/draws.c src/loops/elementwise.c APPEND PROPERTY COMPILE_OPTIONS
         -fno-slp-vectorize)
 endif()
 foreach(target ${compiled_targets})

@@ -8,21 +8,21 @@ cd "$(dirname "$0")/.."
 allowed() {
     case $1 in
     src/os) echo 'os' ;;
-    src/base) echo 'os base ebbpool/base.h' ;;
+    src/base) echo 'os base ebbpool/base.h ebbpool/internal/embed.h' ;;
     src/device) echo "$(allowed src/base) device ebbpool/device.h ebbpool/wrap.h backends/backend.h" ;;
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h ebbpool/dlpack.h" ;;
     src/check) echo "$(allowed src/array) check" ;;
     src/allocator) echo "$(allowed src/check) allocator" ;;
     src/cache) echo "$(allowed src/allocator) cache ebbpool/cache.h" ;;
     src/pool) echo "$(allowed src/allocator) pool ebbpool/pool.h ebbpool/scope.h" ;;
-    src/kernel) echo "$(allowed src/array) kernel ebbpool/kernel.h ebbpool/internal" ;;
-    src/builtin) echo "$(allowed src/kernel) builtin" ;;
-    src/copy) echo "$(allowed src/builtin) copy" ;;
-    src/ops | src/ops/kernels)
-        echo "$(allowed src/copy) ops ops/kernels backends/backend_blas.h ebbpool/ops.h ebbpool/blas.h"
-        ;;
-    src/backends) echo 'ebbpool/device.h ebbpool/dtype.h backends' ;;
-    src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends) ebbpool/dtype.h ebbpool/internal/embed.h" ;;
+    src/program) echo "$(allowed src/array) program ebbpool/internal" ;;
+    src/text) echo "$(allowed src/program) text" ;;
+    src/launch) echo "$(allowed src/text) launch ebbpool/kernel.h" ;;
+    src/loops) echo "$(allowed src/launch) loops" ;;
+    src/ops) echo "$(allowed src/loops) ops ebbpool/ops.h ebbpool/blas.h" ;;
+    src/ops/*) echo "$(allowed src/ops) ${1#src/} backends/backend_blas.h" ;;
+    src/backends) echo 'ebbpool/device.h ebbpool/dtype.h base/text.h backends' ;;
+    src/backends/*) echo "$(allowed src/base) ${1#src/} $(allowed src/backends)" ;;
     include/*) echo 'ebbpool.h ebbpool ebbpool/internal' ;;
     include) echo 'ebbpool ebbpool/internal' ;;
     bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp ebbpool/internal/allocators.hpp' ;;

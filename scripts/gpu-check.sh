@@ -30,7 +30,7 @@ cuda_parts="first benchmarks suites examples pinned sanitizer managed"
 metal_parts="first suites examples large"
 opencl_parts="first benchmarks suites examples"
 
-# The operations suite compiles some 130 programs, and one test nearly half of them. This allows
+# The operations suite compiles some 160 programs, and one test nearly half of them. This allows
 # for a second each in one process, and as much again for the tests themselves.
 operations_seconds=260
 

@@ -103,6 +103,8 @@ function(add_device label device)
         COMMAND test_operations ${device})
     add_examples(${label} ${device} ${ARGN})
     if(NOT device STREQUAL cpu AND NOT sanitized)
+        add_suite(all-conversions/${label} ENVIRONMENT ALL_PAIRS=1 ${ARGN}
+            COMMAND test_operations ${device} every_pair_of_types)
         add_one_text(${label} ${device} ${ARGN})
     endif()
     if(TARGET test_spied AND NOT device STREQUAL metal)

@@ -4,6 +4,7 @@
 set(exhaustive
     "/intel(/|$)"
     "^operations/(opencl|simulated-metal)/"
+    "^all-conversions/"
     "^real-nvrtc/(operations|12\\.0/)"
     "^(example|one-text).*/real-nvrtc$"
     "^demo/simulated-cuda/builtin$"

@@ -211,4 +211,6 @@
 #include <ebbpool/internal/dialect.h>
 #include <ebbpool/internal/language.h>
 
+#include <ebbpool/internal/atomics.h>
+
 #endif

@@ -90,6 +90,11 @@ ebb_array ebb_array_storage(const ebb_array *array);
 /* The bits of a bit array's last word that lie past its end. */
 uint64_t ebb_unused_bits(const ebb_array *bits);
 
+/* For an array whose type is known to be valid. */
+static inline size_t ebb_element_size(const ebb_array *array) {
+    return array->dtype << 8 >> 24;
+}
+
 /* As ebb_length, without copying the descriptor. */
 static inline int64_t ebb_array_length(const ebb_array *array) {
     int64_t length = array->dtype != 0;
@@ -107,6 +112,9 @@ static inline bool ebb_array_is_empty(const ebb_array *array) {
 
 /* The bytes from the start of the first element to the end of the last. 0 for an empty array. */
 size_t ebb_array_extent(const ebb_array *array);
+
+/* Whether two arrays that live share a byte. Views that interleave do not. */
+bool ebb_arrays_overlap(const ebb_array *a, const ebb_array *b);
 
 bool ebb_have_same_dims(const ebb_array *a, const ebb_array *b);
 

@@ -1,7 +1,7 @@
 #include "array/fill.h"
 
 #include "array/move.h"
-#include "array/walk.h"
+#include "array/transfer.h"
 #include "base/error.h"
 #include "os/sizes.h"
 
@@ -48,13 +48,13 @@ static ebb_status fill_pattern(const ebb_array *array, const void *pattern, size
         return EBB_OK;
     EBB_TRY(ebb_device_check_reachable(stream->device));
     EBB_TRY(ebb_arrays_enter_capture(stream, &array, 1));
-    ebb_walk walk;
-    ebb_walk_start(&walk, array, array, ebb_stream_is_host(stream));
+    ebb_transfers transfers;
+    ebb_transfers_start(&transfers, array, array, ebb_stream_is_host(stream));
     do {
-        const ebb_transfer *rows = &walk.transfer;
+        const ebb_transfer *rows = &transfers.current;
         EBB_TRY(fill_row(array->internal_block, rows->to.offset, rows->width, pattern, period));
         EBB_TRY(spread(stream, rows->to, rows->width, rows->rows));
-    } while (ebb_walk_next(&walk));
+    } while (ebb_transfers_next(&transfers));
     return EBB_OK;
 }
 

@@ -1,6 +1,6 @@
 #include "array/move.h"
 
-#include "array/walk.h"
+#include "array/transfer.h"
 #include "base/error.h"
 #include "device/staging.h"
 #include "device/workspace.h"
@@ -13,11 +13,11 @@ bool ebb_array_is_on_host(const ebb_array *array) {
 
 static ebb_status queue_all(const ebb_backend *backend, const ebb_queue *queue, const ebb_array *to,
                             const ebb_array *from) {
-    ebb_walk walk;
-    ebb_walk_start(&walk, to, from, backend->traits & EBB_TRAIT_HOST);
+    ebb_transfers transfers;
+    ebb_transfers_start(&transfers, to, from, backend->traits & EBB_TRAIT_HOST);
     do
-        EBB_TRY(ebb_queue_transfer(backend, queue, &walk.transfer));
-    while (ebb_walk_next(&walk));
+        EBB_TRY(ebb_queue_transfer(backend, queue, &transfers.current));
+    while (ebb_transfers_next(&transfers));
     return EBB_OK;
 }
 
@@ -186,6 +186,8 @@ static ebb_status no_shortcut(ebb_stream *stream, const ebb_array *to, const ebb
 }
 
 ebb_status ebb_move_with(const ebb_array *to, const ebb_array *from, ebb_shortcut *shortcut) {
+    if (ebb_array_is_empty(to))
+        return EBB_OK;
     count_copy(to, from);
     return route(to, from, shortcut);
 }
@@ -195,5 +197,5 @@ ebb_status ebb_move(const ebb_array *to, const ebb_array *from) {
 }
 
 ebb_status ebb_move_uncounted(const ebb_array *to, const ebb_array *from) {
-    return route(to, from, no_shortcut);
+    return ebb_array_is_empty(to) ? EBB_OK : route(to, from, no_shortcut);
 }

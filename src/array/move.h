@@ -1,4 +1,4 @@
-/* Moving elements by the shortest route. The arrays live, match, and are neither empty nor bits. */
+/* Moving elements by the shortest route. The arrays live, match, and are not bits. */
 #ifndef EBB_ARRAY_MOVE_H
 #define EBB_ARRAY_MOVE_H
 

@@ -1,6 +1,7 @@
 /* Two views share a byte if steps forward from the first byte of one, and steps back from the last
  * byte of the other, can add up to the distance between those bytes. */
-#include "array/axes.h"
+
+#include "array/array.h"
 
 #include <assert.h>
 

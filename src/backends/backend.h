@@ -8,6 +8,8 @@
 #ifndef EBBPOOL_BACKEND_H
 #define EBBPOOL_BACKEND_H
 
+#include "base/text.h"
+
 #include <ebbpool/device.h>
 
 enum {
@@ -90,11 +92,10 @@ typedef struct ebb_transfer {
 
 /** How a device's compiler spells the kernel language. */
 typedef struct ebb_dialect {
-    /** Text that defines EBB_CONSTANT, EBB_LOCAL if needed, the maths, and ebb_internal_barrier().
-     *  Also these, each after EBB_INTERNAL_:
-     *    HAS_INTEGER_TYPES       if int8_t and its like exist already
-     *    LACKS_F_NAMES           if sinf and its like are to be made from sin
-     *    HAS_ADDRESS_SPACES      if pointers to device and to shared memory differ in type
+    /** Writes what defines EBB_CONSTANT, EBB_LOCAL if needed, the maths, and
+     * ebb_internal_barrier(). Also these, each after EBB_INTERNAL_: HAS_INTEGER_TYPES       if
+     * int8_t and its like exist already LACKS_F_NAMES           if sinf and its like are to be made
+     * from sin HAS_ADDRESS_SPACES      if pointers to device and to shared memory differ in type
      *    GLOBAL, SHARED          qualify those two kinds of pointer
      *    SHARED_STORAGE          declares a variable in shared memory
      *    OVERLOADED              lets functions have one name
@@ -110,14 +111,14 @@ typedef struct ebb_dialect {
      *    ATOMIC_LOAD(space, bits, word), and ATOMIC_ADD, ATOMIC_EXCHANGE and ATOMIC_SWAP, which
      *                            take operands after those and give the old word. A device that
      *                            lacks them for 64 bits calls ebb_internal_no_64_bit_atomics(). */
-    const char *(*text)(void);
+    void (*write)(ebb_writer *writer);
     /** Stands before an entry's name, with EBB_INTERNAL_ENTRY_ATTRIBUTE where GROUP_SIZE belongs.
      */
     const char *entry;
     /** The language's words that C leaves to the user, between spaces. `make_*` is every name that
      *  starts so. Macros rename them in the user's files. */
     const char *reserved;
-    /** Those that the macros of `text` expand to, which no macro may rename. */
+    /** Those that the macros of `write` expand to, which no macro may rename. */
     const char *own_words;
 } ebb_dialect;
 

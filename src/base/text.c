@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void ebb_text_append(ebb_text *text, const char *format, ...) {
@@ -100,6 +101,21 @@ bool ebb_word_number(ebb_word word, double *number) {
     }
     *number = digits / scale;
     return word.length > after_point;
+}
+
+struct ebb_writer {
+    char *text; /* NULL while the text is being measured. */
+    size_t size;
+    size_t length;
+};
+
+char *ebb_write_text(void (*write)(ebb_writer *writer, const void *subject), const void *subject) {
+    ebb_writer measure = {0};
+    write(&measure, subject);
+    ebb_writer writer = {.text = malloc(measure.length + 1), .size = measure.length + 1};
+    if (writer.text)
+        write(&writer, subject);
+    return writer.text;
 }
 
 void ebb_write(ebb_writer *writer, const char *format, ...) {

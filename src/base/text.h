@@ -26,12 +26,11 @@ typedef struct {
 /* Keeps the end of a site that is too long. NULL gives "an unknown place". */
 ebb_site ebb_site_from(const char *site);
 
-/* A long text is written twice: first with size 0, to learn its length, then into a buffer. */
-typedef struct {
-    char *text;
-    size_t size;
-    size_t length;
-} ebb_writer;
+typedef struct ebb_writer ebb_writer;
+
+/* Gives all that the function writes, for the caller to free. NULL if the host is out of memory.
+ * The function is called twice, first to learn the length. */
+char *ebb_write_text(void (*write)(ebb_writer *writer, const void *subject), const void *subject);
 
 __attribute__((format(printf, 2, 3))) void ebb_write(ebb_writer *writer, const char *format, ...);
 

@@ -1,76 +1,66 @@
-#include "builtin/dense.h"
-#include "builtin/slabs.h"
-#include "builtin/vectors.h"
+/* The exported functions of the element-wise operations, and conversions. */
+#include "loops/elementwise.h"
+#include "loops/conversions.h"
 #include "ops/operation.h"
 
-#include "ops/kernels/elementwise.h"
+#include <ebbpool/ops.h>
 
-static ebb_status run(ebb_operation *operation, const ebb_variant *variants) {
-    const ebb_array *arrays[] = {operation->operands[0].array, operation->operands[1].array,
-                                 operation->operands[2].array};
-    ebb_internal_kernel *kernel;
+/* From this many elements on, a second thread pays for a conversion (`make bench ONLY=threads`). */
+#define PARALLEL_CONVERSION (1 << 17)
+
+static ebb_status check_and_map(ebb_operation *operation, const ebb_variant *variants) {
+    const ebb_variant *picked;
     EBB_TRY(ebb_operation_check(operation));
     EBB_TRY(ebb_check_types_from(operation, 0));
-    EBB_TRY(ebb_pick_kernel(variants, arrays[0]->dtype, &kernel));
+    EBB_TRY(ebb_pick_variant(variants, operation->operands[0].array->dtype, &picked));
     EBB_TRY(ebb_check_elementwise(operation));
-    if (ebb_array_is_empty(arrays[0]))
-        return EBB_OK;
-    EBB_TRY(ebb_operation_start(operation));
-    return ebb_map_elements(kernel, operation->stream, arrays, arrays[2] ? 3 : 2, EBB_NO_OTHERS);
+    return ebb_operation_map(operation, (ebb_work){.formula = picked->formula});
 }
 
 __attribute__((noinline)) static ebb_status map_any(const char *verb, const ebb_variant *variants,
                                                     const ebb_array *out, const ebb_array *a,
                                                     const ebb_array *b) {
     ebb_operation operation = {verb, 1, .operands = {{"out", out}, {"a", a}, {"b", b}}};
-    return ebb_operation_end(&operation, run(&operation, variants));
+    return ebb_operation_end(&operation, check_and_map(&operation, variants));
 }
 
-static ebb_status map(const char *verb, const ebb_variant *variants, const ebb_array *out,
-                      const ebb_array *a, const ebb_array *b) {
-    const ebb_internal_kernel *kernel = ebb_find_kernel(variants, out->dtype);
-    const int64_t length = ebb_dense_output_length(out);
-    if (!kernel || !length || !ebb_dense_beside(a, out, length) ||
-        (b && !ebb_dense_beside(b, out, length)))
-        return map_any(verb, variants, out, a, b);
-    ebb_dense_form form;
-    ebb_dense_bind(&form, 0, out->data);
-    ebb_dense_bind(&form, 1, a->data);
-    ebb_dense_bind(&form, 2, b ? b->data : NULL);
-    ebb_count_launch_on(out);
-    ebb_dense_run(kernel, &form, length);
-    return EBB_OK;
+EBB_INTERNAL_INLINE ebb_status map(const char *verb, const ebb_variant *variants,
+                                   const ebb_array *out, const ebb_array *a, const ebb_array *b) {
+    ebb_track tracks[3];
+    if (ebb_map_short_run(variants, (const ebb_array *[]){out, a, b}, b ? 3 : 2, tracks,
+                          ebb_short_run_length(out, true)))
+        return EBB_OK;
+    return map_any(verb, variants, out, a, b);
 }
 
-#define FLOATS(name) EBB_REAL_VARIANTS(name), EBB_VARIANT(EBB_F16, name, ebb_f16)
-#define NUMBERS(name) FLOATS(name), EBB_COMPLEX_VARIANTS(name), EBB_INTEGER_VARIANTS(name)
+#define EXPORT(name, signature, verb, ...) EXPORT_##signature(name, verb)
+#define EXPORT_EBB_UNARY(name, verb)                             \
+    ebb_status ebb_##name(ebb_array out, ebb_array a) {          \
+        return map(verb, ebb_##name##_variants, &out, &a, NULL); \
+    }
+#define EXPORT_EBB_BINARY(name, verb)                                \
+    ebb_status ebb_##name(ebb_array out, ebb_array a, ebb_array b) { \
+        return map(verb, ebb_##name##_variants, &out, &a, &b);       \
+    }
 
-ebb_status ebb_add(ebb_array out, ebb_array a, ebb_array b) {
-    static const ebb_variant variants[] = {NUMBERS(add), {0}};
-    return map("add", variants, &out, &a, &b);
+EBB_EACH_ELEMENTWISE(EXPORT)
+
+static ebb_status convert(ebb_operation *operation, ebb_dtype to, ebb_dtype from) {
+    EBB_TRY(ebb_operation_check(operation));
+    const ebb_variant *variants = ebb_conversions_from(from);
+    if (!ebb_conversions_from(to) || !variants)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED, "it takes numbers and bools, and not %s",
+                        ebb_dtype_text(ebb_conversions_from(to) ? from : to).chars);
+    ebb_formula *formula = ebb_find_variant(variants, to)->formula;
+    if (!formula)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED, "the imaginary parts would be lost. For the real "
+                                               "ones, use ebb_reinterpret and ebb_every");
+    EBB_TRY(ebb_check_elementwise(operation));
+    return ebb_operation_map(operation,
+                             (ebb_work){formula, .parallel_elements = PARALLEL_CONVERSION});
 }
 
-ebb_status ebb_subtract(ebb_array out, ebb_array a, ebb_array b) {
-    static const ebb_variant variants[] = {NUMBERS(subtract), {0}};
-    return map("subtract", variants, &out, &a, &b);
-}
-
-ebb_status ebb_multiply(ebb_array out, ebb_array a, ebb_array b) {
-    static const ebb_variant variants[] = {NUMBERS(multiply), {0}};
-    return map("multiply", variants, &out, &a, &b);
-}
-
-ebb_status ebb_divide(ebb_array out, ebb_array a, ebb_array b) {
-    static const ebb_variant variants[] = {FLOATS(divide), EBB_COMPLEX_VARIANTS(divide), {0}};
-    return map("divide", variants, &out, &a, &b);
-}
-
-ebb_status ebb_negate(ebb_array out, ebb_array a) {
-    static const ebb_variant variants[] = {NUMBERS(negate), {0}};
-    return map("negate", variants, &out, &a, NULL);
-}
-
-ebb_status ebb_sqrt(ebb_array out, ebb_array a) {
-    static const ebb_variant variants[] = {FLOATS(square_root), {0}};
-    return map("take the square root", variants, &out, &a, NULL);
+ebb_status ebb_convert(ebb_array out, ebb_array a) {
+    ebb_operation operation = {"convert", 1, .operands = {{"out", &out}, {"a", &a}}};
+    return ebb_operation_end(&operation, convert(&operation, out.dtype, a.dtype));
 }

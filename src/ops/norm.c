@@ -1,45 +1,39 @@
-/* nrm2, which differs from the other reductions in taking a root at the end. */
 #include "ops/norm.h"
 
-#include "builtin/vectors.h"
-#include "ops/fold.h"
+#include "loops/reductions.h"
 
-#include "ops/kernels/norm.h"
+#include "loops/arithmetic.h"
 
-const ebb_variant ebb_norm_variants[] = {EBB_REAL_VARIANTS(norm), {0}};
-
-static ebb_status fold_into(void *total, ebb_internal_kernel *kernel, ebb_stream *stream,
-                            const ebb_array *x) {
-    const int64_t length = ebb_dense_input_length(x);
-    if (length == 0)
-        return ebb_fold_all(kernel, stream, &(ebb_array){.data = total}, x, NULL);
-    ebb_fold_dense(kernel, total, x->data, x->data, length);
-    ebb_count_launch_on(x);
-    return EBB_OK;
+static void fold_into(void *total, const ebb_variant *variants, ebb_stream *stream,
+                      const ebb_array *x) {
+    ebb_formula *formula = ebb_find_variant(variants, x->dtype)->formula;
+    const size_t length = ebb_short_run_length(x, false);
+    if (length > 0)
+        ebb_fold_short_run(formula, total, x, x, length);
+    else
+        ebb_fold_all(&(ebb_work){formula, .stream = stream}, &(ebb_array){.data = total}, &x);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
-#define NORM_ON_HOST(T)                                                                   \
-    static ebb_status norm_on_host_##T(T *norm, ebb_stream *stream, const ebb_array *x) { \
-        T plain;                                                                          \
-        squares_##T scaled = {0, 0, 0};                                                   \
-        EBB_TRY(fold_into(&plain, ebb_internal_kernel_plain_squares_##T(), stream, x));   \
-        if (is_plain_sum_right_##T(plain))                                                \
-            scaled.medium = plain;                                                        \
-        else                                                                              \
-            EBB_TRY(fold_into(&scaled, ebb_internal_kernel_norm_##T(), stream, x));       \
-        *norm = root_of_squares_##T(scaled);                                              \
-        return EBB_OK;                                                                    \
+#define NORM_ON_HOST(T)                                                 \
+    static T norm_on_host_##T(ebb_stream *stream, const ebb_array *x) { \
+        squares_##T sums = {0, 0, 0};                                   \
+        fold_into(&sums.medium, ebb_plain_square_variants, stream, x);  \
+        if (!is_plain_sum_right_##T(sums.medium))                       \
+            fold_into(&sums, ebb_scaled_square_variants, stream, x);    \
+        return root_of_squares_##T(sums);                               \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 NORM_ON_HOST(float)
 NORM_ON_HOST(double)
 
-ebb_status ebb_find_norm(ebb_internal_kernel *kernel, ebb_stream *stream, const ebb_array *result,
-                         const ebb_array *x) {
-    if (!ebb_stream_is_host(stream))
-        return ebb_fold_all(kernel, stream, result, x, NULL);
-    return x->dtype == EBB_F32 ? norm_on_host_float(result->data, stream, x)
-                               : norm_on_host_double(result->data, stream, x);
+ebb_status ebb_find_norm(const ebb_work *work, const ebb_array *result, const ebb_array *x) {
+    if (!ebb_stream_is_host(work->stream))
+        return ebb_fold_all(work, result, &x);
+    if (x->dtype == EBB_F32)
+        *(float *)result->data = norm_on_host_float(work->stream, x);
+    else
+        *(double *)result->data = norm_on_host_double(work->stream, x);
+    return EBB_OK;
 }

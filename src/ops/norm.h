@@ -1,12 +1,11 @@
+/* nrm2, which differs from the other reductions in taking a root at the end. */
 #ifndef EBB_OPS_NORM_H
 #define EBB_OPS_NORM_H
 
-#include "ops/operation.h"
+#include "loops/work.h"
 
-extern const ebb_variant ebb_norm_variants[];
-
-/* For a checked operation whose x is not empty, given its kernel of those. */
-ebb_status ebb_find_norm(ebb_internal_kernel *kernel, ebb_stream *stream, const ebb_array *result,
-                         const ebb_array *x);
+/* For checked work with the formula for scaled squares, and an x that is not empty. On the CPU the
+ * result may be plain memory. */
+ebb_status ebb_find_norm(const ebb_work *work, const ebb_array *result, const ebb_array *x);
 
 #endif

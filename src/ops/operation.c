@@ -1,6 +1,5 @@
 #include "ops/operation.h"
 
-#include "array/axes.h"
 #include "array/peers.h"
 
 #include <string.h>
@@ -145,10 +144,21 @@ ebb_status ebb_operation_end(ebb_operation *operation, ebb_status status) {
     return status;
 }
 
-ebb_status ebb_pick_kernel(const ebb_variant *variants, ebb_dtype dtype,
-                           ebb_internal_kernel **kernel) {
-    *kernel = ebb_find_kernel(variants, dtype);
-    if (*kernel)
+ebb_status ebb_operation_map(ebb_operation *operation, ebb_work work) {
+    const ebb_array *arrays[EBB_MAX_OPERANDS];
+    for (int i = 0; i < EBB_MAX_OPERANDS; i++)
+        arrays[i] = operation->operands[i].array;
+    if (ebb_array_is_empty(arrays[0]))
+        return EBB_OK;
+    EBB_TRY(ebb_operation_start(operation));
+    work.stream = operation->stream;
+    return ebb_map(&work, arrays);
+}
+
+ebb_status ebb_pick_variant(const ebb_variant *variants, ebb_dtype dtype,
+                            const ebb_variant **picked) {
+    *picked = ebb_find_variant(variants, dtype);
+    if ((*picked)->dtype)
         return EBB_OK;
     size_t count = 0;
     while (variants[count].dtype)

@@ -5,8 +5,7 @@
 
 #include "array/array.h"
 #include "base/error.h"
-
-#include <ebbpool/internal/launch.h>
+#include "loops/work.h"
 
 #define EBB_MAX_OPERANDS 5
 
@@ -50,38 +49,43 @@ ebb_status ebb_operation_start(ebb_operation *operation);
  * before it, and sticks. */
 ebb_status ebb_operation_end(ebb_operation *operation, ebb_status status);
 
-/* A kernel for a type. Lists of these end in a type of 0. */
-typedef struct {
-    ebb_dtype dtype;
-    ebb_internal_kernel *(*kernel)(void);
-} ebb_variant;
+/* Fails with the types that there are variants for. */
+ebb_status ebb_pick_variant(const ebb_variant *variants, ebb_dtype dtype,
+                            const ebb_variant **picked);
 
-#define EBB_VARIANT(dtype, name, T) \
-    { dtype, ebb_internal_kernel_##name##_##T }
-#define EBB_REAL_VARIANTS(name) \
-    EBB_VARIANT(EBB_F64, name, double), EBB_VARIANT(EBB_F32, name, float)
-#define EBB_COMPLEX_VARIANTS(name) \
-    EBB_VARIANT(EBB_C128, name, ebb_c128), EBB_VARIANT(EBB_C64, name, ebb_c64)
-#define EBB_UNSIGNED_VARIANTS(name)                                             \
-    EBB_VARIANT(EBB_U64, name, uint64_t), EBB_VARIANT(EBB_U32, name, uint32_t), \
-        EBB_VARIANT(EBB_U16, name, uint16_t), EBB_VARIANT(EBB_U8, name, uint8_t)
+/* For a map whose operands have been checked: starts it, unless it is empty, and runs it. */
+ebb_status ebb_operation_map(ebb_operation *operation, ebb_work work);
 
-/* For kernels that treat signed integers as they do unsigned ones. */
-#define EBB_INTEGER_VARIANTS(name)                                                \
-    EBB_VARIANT(EBB_I64, name, uint64_t), EBB_VARIANT(EBB_I32, name, uint32_t),   \
-        EBB_VARIANT(EBB_I16, name, uint16_t), EBB_VARIANT(EBB_I8, name, uint8_t), \
-        EBB_UNSIGNED_VARIANTS(name)
-
-/* NULL if there is none. */
-static inline ebb_internal_kernel *ebb_find_kernel(const ebb_variant *variants, ebb_dtype dtype) {
-    while (variants->dtype && variants->dtype != dtype)
-        variants++;
-    return variants->dtype ? variants->kernel() : NULL;
+/* Runs a map at once, if the output and the inputs that follow it are one short run each, and need
+ * no more checks. The caller has set the tracks of any numbers. */
+EBB_INTERNAL_INLINE bool ebb_map_short_run(const ebb_variant *variants,
+                                           const ebb_array *const arrays[], int count,
+                                           ebb_track tracks[], size_t length) {
+    const ebb_array *out = arrays[0];
+    const ebb_formula *formula = ebb_find_variant(variants, out->dtype)->formula;
+    if (length == 0 || !formula)
+        return false;
+    tracks[0] = ebb_track_of(out);
+    EBB_INTERNAL_UNROLL
+    for (int i = 1; i < count; i++) {
+        if (!ebb_is_same_run(arrays[i], out) ||
+            (arrays[i]->data != out->data && !ebb_runs_are_apart(arrays[i], length, out, length)))
+            return false;
+        tracks[i] = ebb_track_of(arrays[i]);
+    }
+    ebb_count_launch_on(out);
+    formula->dense[ebb_level](tracks, length, 1);
+    return true;
 }
 
-/* Fails with the types that there are kernels for. */
-ebb_status ebb_pick_kernel(const ebb_variant *variants, ebb_dtype dtype,
-                           ebb_internal_kernel **kernel);
+/* Whether an array is a usable scalar of that type, on the stream of a short run and apart from it.
+ */
+EBB_INTERNAL_INLINE bool ebb_is_scalar_beside(const ebb_array *scalar, bool is_written,
+                                              ebb_dtype dtype, const ebb_array *run,
+                                              size_t length) {
+    return scalar->rank == 0 && ebb_is_beside(scalar, is_written, dtype, run) &&
+           ebb_runs_are_apart(scalar, 1, run, length);
+}
 
 /* For calls that return an array: that array, or after a failure, the error handler and the null
  * array. */

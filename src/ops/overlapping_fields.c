@@ -1,6 +1,5 @@
 #include "ops/overlapping_fields.h"
 
-#include "array/axes.h"
 #include "base/error.h"
 #include "ops/operation.h"
 

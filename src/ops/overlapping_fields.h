@@ -5,7 +5,7 @@
 #ifndef EBB_OPS_OVERLAPPING_FIELDS_H
 #define EBB_OPS_OVERLAPPING_FIELDS_H
 
-#include "kernel/fields.h"
+#include "program/fields.h"
 
 typedef struct {
     size_t offset; /* In the host's struct. */

@@ -1,33 +1,11 @@
 /* Reductions: their types, checks and results. */
-#include "builtin/direct.h"
-#include "builtin/vectors.h"
-#include "copy/fill.h"
-#include "ops/fold.h"
+#include "loops/reductions.h"
+#include "ops/bits.h"
+#include "ops/fill.h"
 #include "ops/norm.h"
 #include "ops/operation.h"
 
-#include "ops/kernels/reduce.h"
-
-#define SIGNED_VARIANTS(name)                                                 \
-    EBB_VARIANT(EBB_I32, name, int32_t), EBB_VARIANT(EBB_I16, name, int16_t), \
-        EBB_VARIANT(EBB_I8, name, int8_t)
-#define COMMON_VARIANTS(name)                                                            \
-    EBB_REAL_VARIANTS(name), EBB_VARIANT(EBB_F16, name, ebb_f16), SIGNED_VARIANTS(name), \
-        EBB_UNSIGNED_VARIANTS(name), EBB_VARIANT(EBB_BOOL, name, truths)
-
-static const ebb_variant sums[] = {COMMON_VARIANTS(sum),
-                                   EBB_VARIANT(EBB_I64, sum, uint64_t),
-                                   EBB_COMPLEX_VARIANTS(sum),
-                                   EBB_VARIANT(EBB_BIT, sum, bits),
-                                   {0}};
-static const ebb_variant minima[] = {
-    COMMON_VARIANTS(least), EBB_VARIANT(EBB_I64, least, int64_t), {0}};
-static const ebb_variant maxima[] = {
-    COMMON_VARIANTS(most), EBB_VARIANT(EBB_I64, most, int64_t), {0}};
-static const ebb_variant counts[] = {
-    EBB_VARIANT(EBB_BIT, sum, bits), EBB_VARIANT(EBB_BOOL, sum, truths), {0}};
-static const ebb_variant magnitudes[] = {EBB_REAL_VARIANTS(asum), {0}};
-static const ebb_variant products[] = {EBB_REAL_VARIANTS(inner), {0}};
+#include <ebbpool/blas.h>
 
 typedef struct {
     const char *verb;
@@ -37,13 +15,13 @@ typedef struct {
 } reduction;
 
 static const reduction reductions[] = {
-    [EBB_INTERNAL_SUM] = {"sum", sums, .widens = true},
-    [EBB_INTERNAL_MIN] = {"find the minimum", minima, .needs_elements = true},
-    [EBB_INTERNAL_MAX] = {"find the maximum", maxima, .needs_elements = true},
-    [EBB_INTERNAL_TRUES] = {"count", counts, .widens = true},
-    [EBB_INTERNAL_ASUM] = {"do asum", .variants = magnitudes},
-    [EBB_INTERNAL_NRM2] = {"do nrm2", .variants = ebb_norm_variants},
-    [EBB_INTERNAL_DOT] = {"do dot", .variants = products},
+    [EBB_INTERNAL_SUM] = {"sum", ebb_sum_variants, .widens = true},
+    [EBB_INTERNAL_MIN] = {"find the minimum", ebb_min_variants, .needs_elements = true},
+    [EBB_INTERNAL_MAX] = {"find the maximum", ebb_max_variants, .needs_elements = true},
+    [EBB_INTERNAL_TRUES] = {"count", ebb_count_variants, .widens = true},
+    [EBB_INTERNAL_ASUM] = {"do asum", .variants = ebb_asum_variants},
+    [EBB_INTERNAL_NRM2] = {"do nrm2", .variants = ebb_scaled_square_variants},
+    [EBB_INTERNAL_DOT] = {"do dot", .variants = ebb_dot_variants},
 };
 
 typedef struct {
@@ -86,11 +64,11 @@ static ebb_status check_axis(const ebb_array *x, int axis) {
 }
 
 static ebb_status check_inputs(ebb_operation *operation, const request *asked,
-                               ebb_internal_kernel **kernel) {
+                               const ebb_variant **picked) {
     EBB_TRY(ebb_operation_check(operation));
     EBB_TRY(ebb_check_types_from(operation, 1));
     EBB_TRY(ebb_check_dims(operation, 1, 2));
-    EBB_TRY(ebb_pick_kernel(asked->kind->variants, asked->x->dtype, kernel));
+    EBB_TRY(ebb_pick_variant(asked->kind->variants, asked->x->dtype, picked));
     if (asked->axis)
         EBB_TRY(check_axis(asked->x, *asked->axis));
     const ebb_array shape = result_shape(asked);
@@ -109,32 +87,23 @@ static ebb_status check_result(const ebb_operation *operation, const request *as
     return ebb_check_apart(operation, false);
 }
 
-static ebb_status count_bits(ebb_internal_kernel *kernel, ebb_stream *stream,
-                             const ebb_array *result, const ebb_array *bits) {
-    const uint64_t unused = ebb_unused_bits(bits);
-    const ebb_array words = ebb_array_storage(bits);
-    const ebb_job job = {kernel, ebb_internal_box_1(words.dims[0]), .binding = {.stream = stream},
-                         .result = result};
-    return ebb_run_directly(job, (const void *[]){&words, &unused});
-}
-
 static ebb_status reduce(ebb_operation *operation, const request *asked) {
     const ebb_array *result = operation->operands[0].array;
     const ebb_array *x = asked->x;
-    ebb_internal_kernel *kernel;
-    EBB_TRY(check_inputs(operation, asked, &kernel));
+    const ebb_variant *picked;
+    EBB_TRY(check_inputs(operation, asked, &picked));
     EBB_TRY(check_result(operation, asked));
     EBB_TRY(ebb_operation_start(operation));
-    ebb_stream *stream = operation->stream;
+    const ebb_work work = {picked->formula, .stream = operation->stream};
     if (ebb_array_is_empty(x))
         return ebb_fill_number(result, 0);
     if (x->dtype == EBB_BIT)
-        return count_bits(kernel, stream, result, x);
-    if (asked->kind->variants == ebb_norm_variants)
-        return ebb_find_norm(kernel, stream, result, x);
+        return ebb_count_bits(work.stream, result, x);
+    if (asked->kind == &reductions[EBB_INTERNAL_NRM2])
+        return ebb_find_norm(&work, result, x);
     if (asked->axis && result->rank > 0)
-        return ebb_fold_along(kernel, stream, result, x, *asked->axis);
-    return ebb_fold_all(kernel, stream, result, x, asked->y);
+        return ebb_fold_along(&work, result, x, *asked->axis);
+    return ebb_fold_all(&work, result, (const ebb_array *[]){x, asked->y});
 }
 
 __attribute__((noinline)) static ebb_status reduce_any_into(request asked,
@@ -149,8 +118,8 @@ __attribute__((noinline)) static ebb_array reduce_any_in(ebb_scope scope, reques
                                                          const char *site) {
     ebb_operation inputs = {asked.kind->verb, 1,
                             .operands = {{"", NULL}, {"x", asked.x}, {"y", asked.y}}};
-    ebb_internal_kernel *kernel;
-    if (ebb_operation_end(&inputs, check_inputs(&inputs, &asked, &kernel)) != EBB_OK)
+    const ebb_variant *picked;
+    if (ebb_operation_end(&inputs, check_inputs(&inputs, &asked, &picked)) != EBB_OK)
         return ebb_result_or_raise(ebb_last_status(), NULL, site);
     const ebb_array shape = result_shape(&asked);
     const ebb_array result =
@@ -159,49 +128,49 @@ __attribute__((noinline)) static ebb_array reduce_any_in(ebb_scope scope, reques
                         : result;
 }
 
-/* The kernel, if the inputs can go the short way. Else NULL. */
-EBB_INTERNAL_INLINE const ebb_internal_kernel *dense_kernel(request asked, int64_t length) {
-    if (length == 0 || asked.x->dtype == EBB_BIT || (asked.y && !ebb_dense_alike(asked.y, asked.x)))
+/* NULL unless each input is one short run. */
+EBB_INTERNAL_INLINE ebb_formula *formula_for_short_run(request asked, size_t length) {
+    if (length == 0 || (asked.y && !ebb_is_same_run(asked.y, asked.x)))
         return NULL;
-    return ebb_find_kernel(asked.kind->variants, asked.x->dtype);
+    return ebb_find_variant(asked.kind->variants, asked.x->dtype)->formula;
 }
 
-EBB_INTERNAL_INLINE void reduce_dense(request asked, const ebb_internal_kernel *kernel,
-                                      int64_t length, void *result) {
-    if (asked.kind->variants == ebb_norm_variants) {
-        ebb_find_norm(NULL, ebb_array_stream_of(asked.x), &(ebb_array){.data = result}, asked.x);
-        return;
-    }
-    ebb_count_launch_on(asked.x);
-    ebb_fold_dense(kernel, result, asked.x->data, (asked.y ? asked.y : asked.x)->data, length);
+EBB_INTERNAL_INLINE void reduce_short_run(request asked, ebb_formula *formula, size_t length,
+                                          void *result) {
+    if (asked.kind == &reductions[EBB_INTERNAL_NRM2])
+        ebb_find_norm(&(ebb_work){formula, .stream = ebb_array_stream_of(asked.x)},
+                      &(ebb_array){.data = result}, asked.x);
+    else
+        ebb_fold_short_run(formula, result, asked.x, asked.y ? asked.y : asked.x, length);
 }
 
 EBB_INTERNAL_INLINE ebb_status reduce_into(ebb_internal_reduction kind, const ebb_array *result,
                                            const ebb_array *x, const ebb_array *y) {
     const request asked = {&reductions[kind], x, y, NULL};
-    const int64_t length = ebb_dense_input_length(x);
-    const ebb_internal_kernel *kernel = dense_kernel(asked, length);
-    if (!kernel || !ebb_dense_scalar(result, true, result_type(asked.kind, x->dtype), x, length) ||
-        (y && !ebb_dense_apart(result, 1, y, length)))
+    const size_t length = ebb_short_run_length(x, false);
+    ebb_formula *formula = formula_for_short_run(asked, length);
+    if (!formula ||
+        !ebb_is_scalar_beside(result, true, result_type(asked.kind, x->dtype), x, length) ||
+        (y && !ebb_runs_are_apart(result, 1, y, length)))
         return reduce_any_into(asked, result);
-    reduce_dense(asked, kernel, length, result->data);
+    reduce_short_run(asked, formula, length, result->data);
     return EBB_OK;
 }
 
-/* The short way also needs the scope to be warm, and on the inputs' stream. Its result is built as
+/* A short run also needs the scope to be warm, and on the inputs' stream. Its result is built as
  * the inline path builds one, in the caller's variable. */
 EBB_INTERNAL_INLINE ebb_array reduce_in(ebb_scope scope, ebb_internal_reduction kind,
                                         const ebb_array *x, const ebb_array *y, const char *site) {
     const request asked = {&reductions[kind], x, y, NULL};
-    const int64_t length = ebb_dense_input_length(x);
-    const ebb_internal_kernel *kernel = dense_kernel(asked, length);
+    const size_t length = ebb_short_run_length(x, false);
+    ebb_formula *formula = formula_for_short_run(asked, length);
     const ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
     uintptr_t start;
-    if (!kernel || !ebb_internal_serves_this_thread(scope.pool) || !stack->ceiling ||
+    if (!formula || !ebb_internal_serves_this_thread(scope.pool) || !stack->ceiling ||
         stack->block->stream != ebb_array_stream_of(x) ||
         !ebb_internal_bump(scope, sizeof(ebb_element), &start))
         return reduce_any_in(scope, asked, site);
-    reduce_dense(asked, kernel, length, (void *)start);
+    reduce_short_run(asked, formula, length, (void *)start);
     return (ebb_array){(void *)start,
                        result_type(asked.kind, x->dtype),
                        .internal_block = stack->block,

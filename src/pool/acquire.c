@@ -13,8 +13,8 @@
 #include "pool/leases.h"
 #include "pool/scope.h"
 
-/* src/copy replaces this in any program that links it. One that only uses scopes links no kernels,
- * and leaves its zeros and ones to the driver. */
+/* src/ops/fill.c replaces this in any program that links it. One that only uses scopes links no
+ * kernels, and leaves its zeros and ones to the driver. */
 __attribute__((weak)) ebb_status ebb_fill_new_array(const ebb_array *array, double value) {
     return ebb_array_fill_number(array, value);
 }

@@ -88,7 +88,7 @@ static ebb_status move_to_new_array(const resizing *job, ebb_array *array) {
     EBB_TRY(ebb_acquire_inside(job->scope, &job->asked, array));
     ebb_array to = ebb_bytes_in(array->internal_block, array->internal_offset, kept);
     ebb_array from = ebb_bytes_in(job->old.internal_block, job->old.internal_offset, kept);
-    const ebb_status status = kept > 0 ? ebb_move_uncounted(&to, &from) : EBB_OK;
+    const ebb_status status = ebb_move_uncounted(&to, &from);
     ebb_entry *unneeded = status == EBB_OK ? job->entry : ebb_entries_newest_array(stack);
     if (unneeded)
         release_entry(stack, unneeded, job->asked.site);

@@ -15,9 +15,9 @@ EXPECTED = {
     "add_ebb_f16": [LOAD, STORE, r"cvt\.f32\.f16", r"cvt\.rn\.f16\.f32"],
     "add_uint8_t": [LOAD, STORE],
     "axpy_float": [LOAD, STORE],
-    "convert_f32_to_f16": [LOAD, STORE],
-    "sum_float": [LOAD],
-    "sum_ebb_f16": [LOAD],
+    "float_to_ebb_f16": [LOAD, STORE],
+    "sum_of_float": [LOAD],
+    "sum_of_ebb_f16": [LOAD],
     "tiled_gemm_float": [r"ld\.shared", r"bar(rier)?\.sync", r"fma\.rn\.f32"],
 }
 

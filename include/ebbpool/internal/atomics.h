@@ -6,7 +6,9 @@
 #ifndef EBBPOOL_INTERNAL_ATOMICS_H
 #define EBBPOOL_INTERNAL_ATOMICS_H
 
+#ifndef EBB_ON_DEVICE
 #include <ebbpool/internal/fold.h>
+#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and qualifiers. */
 

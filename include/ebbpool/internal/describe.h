@@ -53,8 +53,8 @@ typedef int64_t __attribute__((may_alias)) ebb_internal_word;
 
 /* Inline, as a copy of each whole descriptor for the library would cost more than all of this. What
  * it keeps for the library lacks `data`, the strides, and any dims past the declared rank. */
-EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, ebb_dtype dtype,
-                                                 int rank, void *form, ebb_array *kept,
+EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, int rank,
+                                                 void *form, ebb_array *kept,
                                                  const ebb_array *given) {
     ebb_internal_word *words = EBB_INTERNAL_CAST(ebb_internal_word *, form);
     words[0] = EBB_INTERNAL_POINTER(intptr_t, given->data);
@@ -69,6 +69,15 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     kept->internal_offset = given->internal_offset;
     kept->internal_lifetime = given->internal_lifetime;
     kept->internal_generation = given->internal_generation;
+    if (rank > 0 && !EBB_INTERNAL_LIKELY(given->strides[rank - !!rank] == 1)) {
+        binding->is_strided |= given->dims[rank - !!rank] > 1;
+        binding->needs_care |= given->strides[rank - !!rank] == 0;
+    }
+}
+
+/* Notes whether an argument is as it was declared, and on which stream it is. */
+EBB_INTERNAL_INLINE void ebb_internal_vet_array(ebb_internal_binding *binding, ebb_dtype dtype,
+                                                int rank, const ebb_array *given) {
     /* The null array has no type, so one that gets past the first test has a record. */
     if (!EBB_INTERNAL_LIKELY(given->dtype == dtype && given->rank == rank &&
                              ebb_internal_is_usable(given, binding->consts == 0))) {
@@ -84,10 +93,6 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     for (int axis = 0; axis < rank - 1; axis++)
         if (!EBB_INTERNAL_LIKELY(given->strides[axis] != 0))
             binding->needs_care = true;
-    if (rank > 0 && !EBB_INTERNAL_LIKELY(given->strides[rank - !!rank] == 1)) {
-        binding->is_strided |= given->dims[rank - !!rank] > 1;
-        binding->needs_care |= given->strides[rank - !!rank] == 0;
-    }
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
@@ -170,29 +175,29 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
     return span;
 }
 
-#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                         \
-    typedef ebb_array form##_host;                                                               \
-    EBB_INTERNAL_TABLE ebb_internal_type form##_type = {EBB_INTERNAL_CONSTANT_DTYPE(element),    \
-                                                        rank,                                    \
-                                                        0,                                       \
-                                                        EBB_INTERNAL_NULL,                       \
-                                                        #element,                                \
-                                                        sizeof(ebb_array)};                      \
-    EBB_INTERNAL_INLINE void form##_bind(ebb_internal_binding *binding, char *room,              \
-                                         ebb_array *kept, const ebb_array *given) {              \
-        ebb_internal_bind_array(binding, EBB_INTERNAL_CONSTANT_DTYPE(element), rank, room, kept, \
-                                given);                                                          \
-    }                                                                                            \
-    EBB_INTERNAL_INLINE form form##_unit(form array) {                                           \
-        array.strides[rank - !!rank] = 1;                                                        \
-        return array;                                                                            \
-    }                                                                                            \
-    EBB_INTERNAL_INLINE form form##_trade(form array, ebb_internal_addresses *addresses) {       \
-        const int64_t bytes = ebb_internal_span(rank, array.dims, array.strides) *               \
-                              EBB_INTERNAL_CAST(int64_t, sizeof(element));                       \
-        array.internal_data = EBB_INTERNAL_CAST(                                                 \
-            element *, ebb_internal_trade(addresses, array.internal_data, bytes));               \
-        return array;                                                                            \
+#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                      \
+    typedef ebb_array form##_host;                                                            \
+    EBB_INTERNAL_TABLE ebb_internal_type form##_type = {EBB_INTERNAL_CONSTANT_DTYPE(element), \
+                                                        rank,                                 \
+                                                        0,                                    \
+                                                        EBB_INTERNAL_NULL,                    \
+                                                        #element,                             \
+                                                        sizeof(ebb_array)};                   \
+    EBB_INTERNAL_INLINE void form##_bind(ebb_internal_binding *binding, char *room,           \
+                                         ebb_array *kept, const ebb_array *given) {           \
+        ebb_internal_bind_array(binding, rank, room, kept, given);                            \
+        ebb_internal_vet_array(binding, EBB_INTERNAL_CONSTANT_DTYPE(element), rank, given);   \
+    }                                                                                         \
+    EBB_INTERNAL_INLINE form form##_unit(form array) {                                        \
+        array.strides[rank - !!rank] = 1;                                                     \
+        return array;                                                                         \
+    }                                                                                         \
+    EBB_INTERNAL_INLINE form form##_trade(form array, ebb_internal_addresses *addresses) {    \
+        const int64_t bytes = ebb_internal_span(rank, array.dims, array.strides) *            \
+                              EBB_INTERNAL_CAST(int64_t, sizeof(element));                    \
+        array.internal_data = EBB_INTERNAL_CAST(                                              \
+            element *, ebb_internal_trade(addresses, array.internal_data, bytes));            \
+        return array;                                                                         \
     }
 
 /* EBB_SHARED is the type of a call to the function `name`, which is never defined. That lets the

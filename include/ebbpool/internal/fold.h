@@ -6,8 +6,10 @@
 #ifndef EBBPOOL_INTERNAL_FOLD_H
 #define EBBPOOL_INTERNAL_FOLD_H
 
+#ifndef EBB_ON_DEVICE
 #include <ebbpool/internal/each.h>
 #include <ebbpool/internal/numbers.h>
+#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 
@@ -79,18 +81,16 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
 #define EBB_INTERNAL_LANES(T) (sizeof(T) <= 4 ? 64 : sizeof(T) <= 8 ? 32 : sizeof(T) <= 16 ? 16 : 8)
 #define EBB_INTERNAL_LEAF(T) (EBB_INTERNAL_DEPTH * EBB_INTERNAL_LANES(T))
 
-/* Where this is true, a leaf's points go to the same lanes as they would in one long row. The
- * library's own sums set it, since their rows are only where a view has gaps. */
-#define EBB_INTERNAL_JOINS_ROWS false
-
 /* Sets `result` to the terms of `count` points combined, and moves `point` past them. The count is
  * from 1 to a leaf, and `term(context, i, j, k)` gives a term.
  *
  * A user's combiner has no identity, so the first terms fill the lanes. What is left of a row after
- * its whole turns waits in a queue, until enough has gathered there for more turns. To join
- * rows, the next row first completes the turn that waits. */
+ * its whole turns waits in a queue, until enough has gathered there for more turns. If it
+ * `joins_rows`, the next row first completes the turn that waits. The points then go to the same
+ * lanes as they would in one long row. */
 /* clang-format off */
-#define EBB_INTERNAL_FOLD_LEAF(T, combine, term, context, point, dims, count, result)              \
+#define EBB_INTERNAL_FOLD_LEAF(...) EBB_INTERNAL_FOLD_ROWS(false, __VA_ARGS__)
+#define EBB_INTERNAL_FOLD_ROWS(joins_rows, T, combine, term, context, point, dims, count, result)  \
     do {                                                                                           \
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
         T internal_lanes[internal_width];                                                          \
@@ -101,7 +101,7 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         for (int64_t internal_left = count; internal_left > 0;) {                                  \
             ebb_internal_point internal_run = {                                                    \
                 0, 0, ebb_internal_least(internal_left, dims.k - point.k)};                        \
-            if (EBB_INTERNAL_JOINS_ROWS && internal_queued > 0)                                    \
+            if (joins_rows && internal_queued > 0)                                                 \
                 internal_run.k =                                                                   \
                     ebb_internal_least(internal_run.k, internal_width - internal_queued);          \
             const int64_t internal_end = point.k + internal_run.k;                                 \
@@ -118,8 +118,7 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
             }                                                                                      \
             internal_left -= internal_run.k;                                                       \
             point = ebb_internal_advance(point, internal_run, dims);                               \
-            if (internal_queued >= (EBB_INTERNAL_JOINS_ROWS ? 1 : 4) * internal_width ||           \
-                internal_left == 0)                                                                \
+            if (internal_queued >= (joins_rows ? 1 : 4) * internal_width || internal_left == 0)    \
                 EBB_INTERNAL_DRAIN_QUEUE(combine)                                                  \
         }                                                                                          \
         EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \

@@ -3,9 +3,9 @@
 #ifndef EBBPOOL_INTERNAL_LANGUAGE_H
 #define EBBPOOL_INTERNAL_LANGUAGE_H
 
-#include <ebbpool/internal/each.h>
+#ifndef EBB_ON_DEVICE
 #include <ebbpool/internal/fold.h>
-#include <ebbpool/internal/numbers.h>
+#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
@@ -283,9 +283,5 @@ static inline ebb_f16 ebb_f16_from_float(float x) {
 #endif
     return narrow;
 }
-
-#ifndef EBB_INTERNAL_WITHOUT_ATOMICS
-#include <ebbpool/internal/atomics.h>
-#endif
 
 #endif

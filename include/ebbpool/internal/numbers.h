@@ -2,9 +2,8 @@
 #ifndef EBBPOOL_INTERNAL_NUMBERS_H
 #define EBBPOOL_INTERNAL_NUMBERS_H
 
-#include <stdint.h>
-
 #ifndef EBB_ON_DEVICE
+#include <stdint.h>
 #define EBB_HAS_F64 1
 #endif
 

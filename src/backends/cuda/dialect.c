@@ -1,17 +1,14 @@
 /* How CUDA spells the kernel language. */
 #include "backends/dialects.h"
+#include "base/embedded.h"
 
-#include <ebbpool/internal/embed.h>
-
-static const char *text(void) {
-    const char *embedded;
-    EBB_INTERNAL_EMBED(embedded, EBB_ROOT "src/backends/cuda/dialect.h");
-    return embedded;
+static void write_dialect(ebb_writer *writer) {
+    EBB_WRITE_EMBEDDED(writer, "src/backends/cuda/dialect.h");
 }
 
 /* The reserved words are the names that NVRTC declares unasked, and C's headers do not. */
 const ebb_dialect ebb_cuda_dialect = {
-    .text = text,
+    .write = write_dialect,
     .entry = "extern \"C\" __global__ void EBB_INTERNAL_ENTRY_ATTRIBUTE",
     .reserved = EBB_CPP_WORDS
     /* Maths */

@@ -1,18 +1,15 @@
 /* How Metal spells the kernel language. */
 #include "backends/dialects.h"
+#include "base/embedded.h"
 
-#include <ebbpool/internal/embed.h>
-
-static const char *text(void) {
-    const char *embedded;
-    EBB_INTERNAL_EMBED(embedded, EBB_ROOT "src/backends/metal/dialect.h");
-    return embedded;
+static void write_dialect(ebb_writer *writer) {
+    EBB_WRITE_EMBEDDED(writer, "src/backends/metal/dialect.h");
 }
 
 /* The entry needs the word `kernel`, which a user's kernel may have as its name. Metal's functions
  * are in a namespace that stays closed, so few words are reserved. */
 const ebb_dialect ebb_metal_dialect = {
-    .text = text,
+    .write = write_dialect,
     .entry =
         "\n#pragma push_macro(\"kernel\")\n#undef kernel\nEBB_INTERNAL_ENTRY_ATTRIBUTE kernel void "
         "_Pragma(\"pop_macro(\\\"kernel\\\")\")",

@@ -1,18 +1,15 @@
 /* How OpenCL spells the kernel language. */
 #include "backends/dialects.h"
+#include "base/embedded.h"
 
-#include <ebbpool/internal/embed.h>
-
-static const char *text(void) {
-    const char *embedded;
-    EBB_INTERNAL_EMBED(embedded, EBB_ROOT "src/backends/opencl/dialect.h");
-    return embedded;
+static void write_dialect(ebb_writer *writer) {
+    EBB_WRITE_EMBEDDED(writer, "src/backends/opencl/dialect.h");
 }
 
 /* The reserved words follow the order of chapter 6 of the OpenCL 1.2 specification, with what later
  * versions and common extensions add, less the names of C's own headers. */
 const ebb_dialect ebb_opencl_dialect = {
-    .text = text,
+    .write = write_dialect,
     .entry = "__kernel void EBB_INTERNAL_ENTRY_ATTRIBUTE",
     .reserved =
         /* Types and qualifiers */

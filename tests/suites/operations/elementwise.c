@@ -161,6 +161,8 @@ static void check_converted(ebb_dtype to, ebb_dtype from, exact actual, exact x)
         CHECK_NEAR(to, actual, x, 0.5, fmaxl(cabsl(x), 0x1p-14));
 }
 
+/* A device compiles a program for each pair. So unless ALL_PAIRS is set, it gets a fifth of them, in
+ * which each type is a source and a target. */
 TEST(conversion_matches_the_reference_for_every_pair_of_types) {
     static const long double edges[] = {0,   NAN,     INFINITY, -INFINITY, -0.9L,   127.9L, -129,
                                         256, 0x1p31L, 0x1p63L,  -0x1p63L,  0x1p64L, 1e300L};
@@ -168,7 +170,8 @@ TEST(conversion_matches_the_reference_for_every_pair_of_types) {
     for (size_t i = 0; i < COUNT_OF(types) * COUNT_OF(types); i++) {
         ebb_dtype to = types[i / COUNT_OF(types)];
         ebb_dtype from = types[i % COUNT_OF(types)];
-        if (!ebb_device_supports(test_device, to) || !ebb_device_supports(test_device, from))
+        if (!ebb_device_supports(test_device, to) || !ebb_device_supports(test_device, from) ||
+            (i % 5 != 0 && !device_is("cpu") && !getenv("ALL_PAIRS")))
             continue;
         OPEN_BENCH(b, pool, i);
         sample x = make_sample(b, from, (shape){1, {70}}, i % 3);

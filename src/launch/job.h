@@ -1,0 +1,77 @@
+/* One launch of a kernel of any kind, inside the library. */
+#ifndef EBB_KERNEL_JOB_H
+#define EBB_KERNEL_JOB_H
+
+#include "program/fields.h"
+#include "program/program.h"
+
+/* Who starts a team, and from how many points on. */
+typedef struct {
+    void (*spread)(struct ebb_internal_team_work *work);
+    int64_t least_points;
+} ebb_threads;
+
+/* What runs a kernel on the CPU. Each pair is for last strides of 1, and for any. */
+typedef struct {
+    ebb_threads threads;
+    ebb_internal_loop *loops[2];
+    ebb_internal_fold *folds[2];
+} ebb_host_code;
+
+typedef struct {
+    /* As in ebb_internal_job. */
+    ebb_internal_kernel *kernel;
+    ebb_internal_box box;
+    const void *arguments;
+    char *form;
+    ebb_internal_binding binding;
+
+    const ebb_array *result; /* Of a reduction. Else NULL. */
+    ebb_front_end *front_end;
+
+    /* For the library's own kernels. */
+    const ebb_host_code *host_code; /* In place of the kernel's own, or NULL. */
+    bool is_uncounted;              /* In EBB_STAT_LAUNCHES. */
+    bool has_adjacent_rows;   /* A reduction's rows lie side by side in memory, as columns do. */
+    int64_t rows_of_all_jobs; /* Of a reduction that may take several jobs. Else 0. */
+
+    /* The stream's workspace, while the job has it. A kernel that checks bounds reports at its
+     * start, and a reduction on a device keeps its partial results behind that. */
+    ebb_block *scratch;
+    size_t partials_offset;
+} ebb_job;
+
+static inline int64_t ebb_job_points(const ebb_job *job) {
+    return job->box.end[0] * job->box.end[1] * job->box.end[2];
+}
+
+static inline void ebb_job_count_launch(const ebb_job *job) {
+    if (!job->is_uncounted)
+        ebb_internal_count_launch(&job->binding.stream->launches);
+}
+
+static inline ebb_internal_point ebb_job_dims(const ebb_job *job) {
+    return (ebb_internal_point){job->box.end[0], job->box.end[1], job->box.end[2]};
+}
+
+/* Of a reduction: the points that go into one element of the result. They are called a *row*, and
+ * are consecutive in the range's row-major order, whichever axes they span. */
+static inline int64_t ebb_job_row_length(const ebb_job *job) {
+    int64_t length = 1;
+    for (int axis = 3 - job->kernel->rank + job->result->rank; axis < 3; axis++)
+        length *= job->box.end[axis];
+    return length;
+}
+
+/* The whole descriptor of an argument that is right. Binding kept its strides only in the form. */
+static inline ebb_array ebb_job_array(const ebb_job *job, const ebb_leaf *leaf) {
+    ebb_array array = *ebb_leaf_array(leaf, job->arguments);
+    const ebb_internal_word *words = (const ebb_internal_word *)job->form;
+    ebb_array_words at = ebb_array_words_at(leaf->form_offset, array.rank);
+    array.data = (void *)words[at.data];
+    for (int axis = 0; axis < array.rank; axis++)
+        array.strides[axis] = words[at.strides + (size_t)axis];
+    return array;
+}
+
+#endif

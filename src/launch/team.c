@@ -1,0 +1,58 @@
+#include "launch/team.h"
+
+#include "os/thread.h"
+
+/* A forked child has none of its parent's threads, and OpenMP's run time would wait for them. */
+static atomic_bool had_threads_at_fork;
+static bool has_lost_threads;
+
+static void before_fork(void) {
+    if (ebb_may_have_threads())
+        had_threads_at_fork = true;
+}
+
+static void in_child(void) {
+    has_lost_threads = had_threads_at_fork;
+}
+
+__attribute__((constructor(101))) static void watch_forks(void) {
+    ebb_at_fork(before_fork, NULL, in_child);
+}
+
+static int exceptions_beyond_callers(const ebb_team_work *work) {
+    return fetestexcept(FE_ALL_EXCEPT) & ~work->callers_exceptions;
+}
+
+static void run_and_report(ebb_team_work *work, int thread, int threads) {
+    work->run(work, thread, threads);
+    const int raised = exceptions_beyond_callers(work);
+    if (raised)
+        work->new_exceptions |= raised;
+}
+
+void ebb_internal_run_share(ebb_team_work *work, int thread, int threads) {
+    if (thread == 0) {
+        work->run(work, thread, threads);
+    } else if (ebb_is_surely_in_float_mode(&work->callers_mode) &&
+               !exceptions_beyond_callers(work)) {
+        run_and_report(work, thread, threads);
+    } else {
+        fenv_t own;
+        fegetenv(&own);
+        ebb_set_float_mode(&work->callers_mode);
+        run_and_report(work, thread, threads);
+        fesetenv(&own);
+    }
+}
+
+void ebb_spread(ebb_threads threads, ebb_team_work *work) {
+    if (has_lost_threads) {
+        work->run(work, 0, 1);
+        return;
+    }
+    work->callers_mode = ebb_get_float_mode();
+    work->callers_exceptions = fetestexcept(FE_ALL_EXCEPT);
+    threads.spread(work);
+    if (work->new_exceptions)
+        feraiseexcept(work->new_exceptions);
+}

@@ -1,0 +1,211 @@
+#include "loops/cpu.h"
+
+#include "launch/openmp.h"
+#include "launch/reduce_host.h"
+#include "launch/team.h"
+#include "loops/words.h"
+
+#include <stdalign.h>
+
+/* A loop pays for each row that it starts, which shows in rows shorter than this. It then runs
+ * across the rows instead, so many at a time that their cache lines are still there for the next
+ * column. */
+#define SHORT_ROW 8
+#define SHORT_ROWS_AT_ONCE 256
+
+/* Below this many elements, a call of a loop takes longer than its work. */
+#define SMALL_PLANE 256
+
+/* An input that is transposed is read in tiles. So few columns stay in the cache even if they all
+ * fall into one of its sets (`make bench ONLY=operations`). */
+#define TILE_COLUMNS 8
+#define TILE_ROWS 256
+
+/* A fold joins dense rows sooner than they can be gathered, if they are that long or that few. */
+#define LONG_ROW 48
+#define FEW_ROWS 8
+
+/* No leaf's elements take more bytes than this. */
+#define LEAF_BYTES (EBB_INTERNAL_LEAF(float) * sizeof(float))
+
+typedef struct {
+    size_t columns;
+    size_t rows;
+} tile;
+
+/* Makes axes 0 and 1 the two that a loop should cover. Gives the most of them for one call. */
+static tile choose_plane(ebb_iterator *box) {
+    if (box->dims[0] < SHORT_ROW) {
+        ebb_iterator_move_axis(box, ebb_longest_axis(box, 0), 0);
+        return (tile){SHORT_ROWS_AT_ONCE, box->dims[1]};
+    }
+    const int transposed = ebb_transposed_axis(box, TILE_COLUMNS);
+    if (transposed > 0) {
+        ebb_iterator_move_axis(box, transposed, 1);
+        return (tile){TILE_COLUMNS, TILE_ROWS};
+    }
+    if (box->dims[0] * box->dims[1] < SMALL_PLANE)
+        ebb_iterator_move_axis(box, ebb_longest_axis(box, 1), 1);
+    return (tile){box->dims[0], box->dims[1]};
+}
+
+static ebb_loop *loop_for(const ebb_formula *formula, const ebb_iterator *box) {
+    for (int i = 0; i < box->count; i++)
+        if (box->cursors[i].pitches[0] != ebb_internal_size(formula->parameters[i].dtype))
+            return formula->strided;
+    return formula->dense[ebb_level];
+}
+
+static void aim_tracks(ebb_track tracks[], const ebb_iterator *box, size_t row, size_t column) {
+    for (int i = 0; i < box->count; i++) {
+        const ebb_cursor *cursor = &box->cursors[i];
+        const size_t step = cursor->pitches[0], pitch = cursor->pitches[1];
+        tracks[i] = (ebb_track){(char *)cursor->array->data +
+                                    (cursor->offset + row * pitch + column * step),
+                                step, pitch};
+    }
+}
+
+static void map_box(const ebb_formula *formula, const ebb_number *numbers, ebb_iterator *box) {
+    ebb_track tracks[formula->arrays + formula->numbers];
+    for (int i = 0; i < formula->numbers; i++)
+        tracks[formula->arrays + i].data = (char *)numbers[i].value;
+    const tile most = choose_plane(box);
+    const size_t columns = box->dims[0], rows = box->dims[1];
+    ebb_loop *loop = loop_for(formula, box);
+    do {
+        for (size_t row = 0; row < rows; row += most.rows) {
+            for (size_t column = 0; column < columns; column += most.columns) {
+                aim_tracks(tracks, box, row, column);
+                loop(tracks, ebb_smaller(columns - column, most.columns),
+                     ebb_smaller(rows - row, most.rows));
+            }
+        }
+    } while (ebb_iterator_next(box, 2));
+}
+
+typedef struct {
+    ebb_team_work team;
+    const ebb_work *work;
+    const ebb_iterator *all;
+    int64_t length;
+} shared_map;
+
+static void map_share(const ebb_team_work *team, int thread, int threads) {
+    const shared_map *map = (const shared_map *)team;
+    const size_t end = (size_t)ebb_share_start_in_row(map->length, thread + 1, threads);
+    ebb_cursor cursors[map->all->count];
+    for (size_t first = (size_t)ebb_share_start_in_row(map->length, thread, threads);
+         first < end;) {
+        ebb_iterator box;
+        first += ebb_iterator_box(&box, cursors, map->all, first, end - first);
+        map_box(map->work->formula, map->work->numbers, &box);
+    }
+}
+
+static ebb_threads threads_for(const ebb_work *work) {
+    return (ebb_threads){ebb_spread_over_openmp,
+                         work->parallel_elements ? work->parallel_elements : EBB_PARALLEL_ELEMENTS};
+}
+
+ebb_status ebb_map_on_cpu(const ebb_work *work, ebb_iterator *iterator) {
+    const int64_t length = (int64_t)ebb_iterator_length(iterator, 0);
+    if (length < threads_for(work).least_points)
+        map_box(work->formula, work->numbers, iterator);
+    else
+        ebb_spread(threads_for(work),
+                   &(shared_map){{.run = map_share}, work, iterator, length}.team);
+    if (!work->is_uncounted)
+        ebb_internal_count_launch(&work->stream->launches);
+    return EBB_OK;
+}
+
+/* Copies `count` of one input's elements side by side, from number `first` on. */
+static ebb_track gather(char *buffer, const ebb_iterator *inputs, int input, size_t first,
+                        size_t count) {
+    const ebb_array *from = inputs->cursors[input].array, to = {buffer, .dtype = from->dtype};
+    const size_t size = ebb_element_size(from), word = ebb_word_size(from);
+    ebb_cursor both[] = {{.array = &to, .offset = 0 - first * size}, inputs->cursors[input]},
+               cursors[2];
+    ebb_iterator copy = *inputs;
+    copy.cursors = both;
+    copy.count = 2;
+    for (int axis = 0; axis < copy.rank; axis++)
+        both[0].pitches[axis] = axis == 0 ? size : both[0].pitches[axis - 1] * copy.dims[axis - 1];
+    for (size_t done = 0; done < count;) {
+        ebb_iterator box;
+        done += ebb_iterator_box(&box, cursors, &copy, first + done, count - done);
+        ebb_count_in_words(&box, word);
+        map_box(ebb_copies[__builtin_ctzll(word)], NULL, &box);
+    }
+    return (ebb_track){buffer, size, 0};
+}
+
+typedef struct {
+    const ebb_formula *formula;
+    const ebb_iterator *inputs;
+} folding;
+
+static void fold_gathered(const folding *job, ebb_track tracks[], size_t first, size_t length) {
+    alignas(64) char buffers[job->inputs->count][LEAF_BYTES];
+    for (int i = 0; i < job->inputs->count; i++)
+        tracks[1 + i] = gather(buffers[i], job->inputs, i, first, length);
+    job->formula->dense[ebb_level](tracks, length, 1);
+}
+
+/* For a leaf that spans several rows of a view, whose gaps must change no bit of the total. The box
+ * starts with the leaf. */
+static void fold_across_rows(const folding *job, ebb_track tracks[], const ebb_iterator *box,
+                             size_t first, size_t length) {
+    const size_t *dims = job->inputs->dims, plane = dims[0] * dims[1], column = first % dims[0];
+    ebb_joining_loop *join = job->formula->fold->joining[ebb_level];
+    const bool is_quick = dims[0] >= LONG_ROW || length <= FEW_ROWS * dims[0];
+    if (!join || !is_quick || first % plane + length > plane || !ebb_has_solid_rows(box)) {
+        fold_gathered(job, tracks, first, length);
+        return;
+    }
+    aim_tracks(tracks + 1, box, 0, 0 - column);
+    join(tracks, dims[0], column, length);
+}
+
+/* Folds the next runs of that length, as many as one call of the loop can. Gives their number. */
+static size_t fold_next_runs(const folding *job, ebb_track tracks[], size_t first, size_t end,
+                             size_t length) {
+    ebb_cursor cursors[job->inputs->count];
+    ebb_iterator box;
+    ebb_iterator_box(&box, cursors, job->inputs, first, end - first);
+    if (box.dims[0] < length) {
+        fold_across_rows(job, tracks, &box, first, length);
+        return 1;
+    }
+    const bool are_rows = box.dims[0] == length;
+    const size_t runs = are_rows ? box.dims[1] : box.dims[0] / length;
+    aim_tracks(tracks + 1, &box, 0, 0);
+    for (int i = 1; !are_rows && i <= box.count; i++)
+        tracks[i].pitch = length * tracks[i].step;
+    loop_for(job->formula, &box)(tracks, length, runs);
+    return runs;
+}
+
+static void fold_runs(const void *form, const ebb_internal_runs *runs) {
+    const folding *job = form;
+    const size_t term_size = ebb_internal_size(job->formula->fold->reducer.dtype);
+    ebb_track tracks[1 + job->inputs->count];
+    tracks[0] = (ebb_track){runs->results, 0, (size_t)runs->result_stride * term_size};
+    for (size_t first = (size_t)runs->first, end = (size_t)runs->end; first < end;) {
+        const size_t length = ebb_smaller((size_t)runs->length, end - first);
+        const size_t done = fold_next_runs(job, tracks, first, end, length);
+        first += done * length;
+        tracks[0].data += done * tracks[0].pitch;
+    }
+}
+
+ebb_status ebb_fold_on_cpu(const ebb_work *work, const ebb_iterator *inputs,
+                           const ebb_array *result) {
+    const size_t row_length = result->rank > 0 ? inputs->dims[0] : ebb_iterator_length(inputs, 0);
+    ebb_reduce_on_host(&(ebb_host_reduction){&work->formula->fold->reducer, threads_for(work),
+                                             fold_runs, &(folding){work->formula, inputs},
+                                             .result = result, (int64_t)row_length});
+    ebb_internal_count_launch(&work->stream->launches);
+    return EBB_OK;
+}

@@ -1,0 +1,15 @@
+/* Handing an iterator's elements to a formula's loops, on the threads of the program's OpenMP.
+ * These cannot fail. */
+#ifndef EBB_LOOPS_CPU_H
+#define EBB_LOOPS_CPU_H
+
+#include "loops/work.h"
+
+ebb_status ebb_map_on_cpu(const ebb_work *work, ebb_iterator *iterator);
+
+/* A result of rank 0 takes all elements. Any other takes a total for each row along axis 0, and has
+ * the iterator's other axes. */
+ebb_status ebb_fold_on_cpu(const ebb_work *work, const ebb_iterator *inputs,
+                           const ebb_array *result);
+
+#endif

@@ -1,0 +1,198 @@
+/* The macros that define formulas, each as a static ebb_formula called NAME_formula.
+ *
+ * A formula's *signature* is a macro that lists its parameters, given the types of its output and
+ * its input. The formula names them, as values of the types in which arithmetic.h computes. */
+#ifndef EBB_LOOPS_DEFINE_H
+#define EBB_LOOPS_DEFINE_H
+
+#include "loops/formula.h"
+
+#include "loops/arithmetic.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, names and statements. */
+
+#define EBB_UNARY(ARRAY, NUMBER, To, T) ARRAY(EBB_WRITTEN, To, out) ARRAY(EBB_READ, T, a)
+#define EBB_BINARY(ARRAY, NUMBER, To, T) EBB_UNARY(ARRAY, NUMBER, To, T) ARRAY(EBB_READ, T, b)
+
+/* The last argument is a statement, such as `out = a + b`. */
+#define EBB_MAP(name, signature, To, T, ...) \
+    EBB_QUOTED_MAP(name, signature, To, T, #__VA_ARGS__, __VA_ARGS__)
+
+/* `combine` is an expression of two terms, a and b. `term` may also name an element as it is in
+ * memory, such as stored_a. */
+#define EBB_FOLD(name, signature, Result, T, combine, term) \
+    EBB_QUOTED_FOLD(name, signature, Result, T,             \
+                    "#define COMBINE " #combine "\n#define TERM " #term, combine, term)
+
+#define EBB_VARIANT(dtype, name) \
+    { dtype, .formula = &name##_formula }
+#define EBB_REAL_VARIANTS(name) \
+    EBB_VARIANT(EBB_F64, name##_double), EBB_VARIANT(EBB_F32, name##_float)
+#define EBB_FLOAT_VARIANTS(name) EBB_REAL_VARIANTS(name), EBB_VARIANT(EBB_F16, name##_ebb_f16)
+#define EBB_COMPLEX_VARIANTS(name) \
+    EBB_VARIANT(EBB_C128, name##_ebb_c128), EBB_VARIANT(EBB_C64, name##_ebb_c64)
+#define EBB_SIGNED_VARIANTS(name, int)                                                  \
+    EBB_VARIANT(EBB_I64, name##_##int##64_t), EBB_VARIANT(EBB_I32, name##_##int##32_t), \
+        EBB_VARIANT(EBB_I16, name##_##int##16_t), EBB_VARIANT(EBB_I8, name##_##int##8_t)
+#define EBB_UNSIGNED_VARIANTS(name)                                               \
+    EBB_VARIANT(EBB_U64, name##_uint64_t), EBB_VARIANT(EBB_U32, name##_uint32_t), \
+        EBB_VARIANT(EBB_U16, name##_uint16_t), EBB_VARIANT(EBB_U8, name##_uint8_t)
+
+/* With `uint` for `int`, signed integers share the formulas of unsigned ones. */
+#define EBB_INTEGER_VARIANTS(name, int) EBB_SIGNED_VARIANTS(name, int), EBB_UNSIGNED_VARIANTS(name)
+
+/* The rest is how those are made. A formula is quoted by the first macro that gets it, before the
+ * host's own macros, such as isnan, can change it. */
+
+#define EBB_DESCRIBE_PARAMETER(role, T, name) {role, EBB_INTERNAL_CONSTANT_DTYPE(T), #T, #name},
+#define EBB_COUNT_PARAMETER(role, T, name) +1
+#define EBB_COUNT_ARRAYS(signature) (0 signature(EBB_COUNT_PARAMETER, EBB_INTERNAL_DROP, , ))
+
+#define EBB_FORMULA(name, signature, To, T, text, ...)                                            \
+    static const ebb_parameter name##_parameters[] = {                                            \
+        signature(EBB_DESCRIBE_PARAMETER, EBB_DESCRIBE_PARAMETER, To, T)};                        \
+    static ebb_formula name##_formula = {__VA_ARGS__,                                             \
+                                         #name,                                                   \
+                                         name##_parameters,                                       \
+                                         EBB_COUNT_ARRAYS(signature),                             \
+                                         0 signature(EBB_INTERNAL_DROP, EBB_COUNT_PARAMETER, , ), \
+                                         .definitions = text};
+
+/* An x86 processor without AVX2 gets no dense loops of its own. */
+#if EBB_LEVELS > 1
+#define EBB_EACH_DENSE_LEVEL EBB_EACH_HIGHER_LEVEL
+#define EBB_BY_DENSE_LEVEL EBB_BY_LEVEL
+#else
+#define EBB_EACH_DENSE_LEVEL(X, ...) X(baseline, __VA_ARGS__)
+#define EBB_BY_DENSE_LEVEL(otherwise, function) \
+    { function##_baseline }
+#endif
+
+/* These compile the inline function NAME_loop. */
+#define EBB_LOOP_PARAMETERS (const ebb_track tracks[], size_t length, size_t rows)
+#define EBB_STRIDED_LOOP(name)                                                \
+    __attribute__((flatten)) static void name##_strided EBB_LOOP_PARAMETERS { \
+        name##_loop(tracks, length, rows, false);                             \
+    }
+#define EBB_LOOPS(name)                                                  \
+    EBB_STRIDED_LOOP(name)                                               \
+    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_loop, EBB_LOOP_PARAMETERS, \
+                         (tracks, length, rows, true))
+#define EBB_LIST_LOOPS(name) EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), name##_strided
+
+/* The compiler would prepare for every case before the first row, though most calls have only one
+ * row, and meet few of the cases. */
+#define EBB_HIDE_FROM_OPTIMISER(value) __asm__ volatile("" : "+r"(value))
+
+/* A constant step is what lets a loop vectorise. */
+EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_dense, size_t size) {
+    return (ebb_track){given->data, is_dense ? size : given->step, given->pitch};
+}
+
+#define EBB_ELEMENT(T, track, row, i) \
+    (*(T *)((track).data + (size_t)(row) * (track).pitch + (size_t)(i) * (track).step))
+
+#define EBB_TAKE_ARRAY(role, T, name) \
+    ebb_track name##_track = ebb_take_track(tracks++, is_dense, sizeof(T));
+#define EBB_TAKE_NUMBER(role, T, name) \
+    T name;                            \
+    __builtin_memcpy(&name, tracks++->data, sizeof name);
+#define EBB_LOAD(role, T, name) \
+    value_##T name;             \
+    if (role & EBB_READ)        \
+        name = widen_##T(EBB_ELEMENT(T, name##_track, 0, i));
+#define EBB_STORE(role, T, name) \
+    if (role & EBB_WRITTEN)      \
+        EBB_ELEMENT(T, name##_track, 0, i) = narrow_##T(name);
+#define EBB_NEXT_ROW(role, T, name) name##_track.data += name##_track.pitch;
+
+/* No element depends on another, so the compiler need not test the arrays for overlap. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#define EBB_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define EBB_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+/* clang-format off */
+#define EBB_MAP_LOOP(name, signature, To, T, ...)                                                  \
+    EBB_INTERNAL_INLINE void name##_loop(const ebb_track tracks[], size_t length, size_t rows,     \
+                                         bool is_dense) {                                          \
+        signature(EBB_TAKE_ARRAY, EBB_TAKE_NUMBER, To, T)                                          \
+        if (length == 0)                                                                           \
+            __builtin_unreachable();                                                               \
+        do {                                                                                       \
+            EBB_INDEPENDENT for (size_t i = 0; i < length; i++) {                                  \
+                signature(EBB_LOAD, EBB_INTERNAL_DROP, To, T)                                      \
+                __VA_ARGS__;                                                                       \
+                signature(EBB_STORE, EBB_INTERNAL_DROP, To, T)                                     \
+            }                                                                                      \
+            signature(EBB_NEXT_ROW, EBB_INTERNAL_DROP, To, T)                                      \
+        } while (--rows > 0);                                                                      \
+    }
+
+#define EBB_QUOTED_MAP(name, signature, To, T, text, ...)                                          \
+    EBB_MAP_LOOP(name, signature, To, T, __VA_ARGS__)                                              \
+    EBB_LOOPS(name)                                                                                \
+    EBB_FORMULA(name, signature, To, T, "#define MAP " text, EBB_LIST_LOOPS(name), NULL)
+
+#define EBB_LOAD_NEXT(role, T, name)                                                               \
+    const T stored_##name = EBB_ELEMENT(T, *inputs, j, k);                                         \
+    const value_##T name __attribute__((unused)) = widen_##T(stored_##name);                       \
+    inputs++;
+
+#define EBB_TAKE_INPUTS(signature, T, is_dense)                                                    \
+    ebb_track inputs[EBB_COUNT_ARRAYS(signature)];                                                 \
+    UNROLLED for (int n = 0; n < EBB_COUNT_ARRAYS(signature); n++)                                 \
+        inputs[n] = ebb_take_track(&tracks[1 + n], is_dense, sizeof(T))
+
+#define EBB_QUOTED_FOLD(name, signature, Result, T, text, combine, term)                           \
+    static inline Result ebb_internal_combine_##name(Result a, Result b) {                         \
+        return combine;                                                                            \
+    }                                                                                              \
+    EBB_INTERNAL_INLINE Result name##_term(const ebb_track *inputs,                                \
+                                           int64_t i __attribute__((unused)), int64_t j,           \
+                                           int64_t k) {                                            \
+        signature(EBB_LOAD_NEXT, EBB_INTERNAL_DROP, Result, T)                                     \
+        return term;                                                                               \
+    }                                                                                              \
+    EBB_INTERNAL_INLINE void name##_loop(const ebb_track tracks[], size_t length, size_t rows,     \
+                                         bool is_dense) {                                          \
+        size_t row = 0;                                                                            \
+        do {                                                                                       \
+            EBB_HIDE_FROM_OPTIMISER(length);                                                       \
+            EBB_TAKE_INPUTS(signature, T, is_dense);                                               \
+            ebb_internal_point point = {0, (int64_t)row, 0};                                       \
+            Result total;                                                                          \
+            EBB_INTERNAL_FOLD_ROW(Result, ebb_internal_combine_##name, name##_term, inputs, point, \
+                                  (int64_t)length, total);                                         \
+            EBB_ELEMENT(Result, tracks[0], row, 0) = total;                                        \
+        } while (++row < rows);                                                                    \
+    }                                                                                              \
+    EBB_INTERNAL_INLINE void name##_join(const ebb_track tracks[], size_t length, size_t column,   \
+                                         size_t count) {                                           \
+        EBB_TAKE_INPUTS(signature, T, true);                                                       \
+        const ebb_internal_point dims = {1, INT64_MAX, (int64_t)length};                           \
+        ebb_internal_point point = {0, 0, (int64_t)column};                                        \
+        Result total;                                                                              \
+        EBB_INTERNAL_FOLD_ROWS(ebb_does_order_matter(EBB_INTERNAL_CONSTANT_DTYPE(T)), Result,      \
+                               ebb_internal_combine_##name, name##_term, inputs, point, dims,      \
+                               (int64_t)count, total);                                             \
+        EBB_ELEMENT(Result, tracks[0], 0, 0) = total;                                              \
+    }                                                                                              \
+    EBB_LOOPS(name)                                                                                \
+    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_join,                                                \
+                         (const ebb_track tracks[], size_t length, size_t column, size_t count),   \
+                         (tracks, length, column, count))                                          \
+    EBB_INTERNAL_DEFINE_MERGE(name, Result)                                                        \
+    static const ebb_fold name##_fold = {{.merge = ebb_internal_merge_##name,                      \
+                                          .dtype = EBB_INTERNAL_CONSTANT_DTYPE(Result),            \
+                                          .leaf = EBB_INTERNAL_LEAF(Result)},                      \
+                                         EBB_BY_DENSE_LEVEL(NULL, name##_join)};                   \
+    EBB_FORMULA(name, signature, Result, T, "#define RESULT " #Result "\n" text,                   \
+                EBB_LIST_LOOPS(name), &name##_fold)
+/* clang-format on */
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

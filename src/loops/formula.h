@@ -1,0 +1,96 @@
+/* A *formula* says what an operation does with one element of each of its arrays. A *map* sets
+ * elements. A *fold* makes a term of them, and combines the terms.
+ *
+ * It is written once, with a macro of define.h. That compiles it into the CPU's loops, and keeps
+ * its text, from which generate.c makes a device's kernel. work.h runs it on any views. */
+#ifndef EBB_LOOPS_FORMULA_H
+#define EBB_LOOPS_FORMULA_H
+
+#include "array/dtype.h"
+#include "loops/levels.h"
+
+#include <ebbpool/internal/reduction.h>
+
+typedef enum {
+    EBB_READ = 1,
+    EBB_WRITTEN = 2,
+    EBB_UPDATED = EBB_READ | EBB_WRITTEN,
+    EBB_NUMBER,     /* A value that the host has. */
+    EBB_COEFFICIENT /* That, or a scalar on the device. */
+} ebb_role;
+
+typedef struct {
+    ebb_role role;
+    ebb_dtype dtype;
+    const char *type; /* As arithmetic.h spells it. */
+    const char *name;
+} ebb_parameter;
+
+/* Where a loop finds an operand. Element i of row r is at data + r * pitch + i * step. */
+typedef struct {
+    char *data;
+    size_t step;
+    size_t pitch;
+} ebb_track;
+
+/* Takes a track for each parameter, and at least one element. An array that is written shares no
+ * byte with another, unless the two have the same track.
+ *
+ * A fold has one more track in front, and writes each row's total there. Its rows are at most a
+ * leaf. */
+typedef void ebb_loop(const ebb_track tracks[], size_t length, size_t rows);
+
+/* A fold's loop for one leaf that spans dense rows of that length, from a column of the first on.
+ * It gives the bits that one long row would. */
+typedef void ebb_joining_loop(const ebb_track tracks[], size_t length, size_t column, size_t count);
+
+typedef struct {
+    ebb_internal_reducer reducer; /* First, since a kernel points at it. It has no folds. */
+    ebb_joining_loop *joining[EBB_LEVELS]; /* NULL at a level that has none. */
+} ebb_fold;
+
+/* Whether the order of a fold's terms shows, for inputs of that type: floats round, and their
+ * extremes can be either zero. */
+static inline bool ebb_does_order_matter(ebb_dtype dtype) {
+    return ebb_dtype_kind(dtype) == EBB_INTERNAL_FLOAT ||
+           ebb_dtype_kind(dtype) == EBB_INTERNAL_COMPLEX;
+}
+
+/* The kinds of kernel that a device may need for one formula. Bits. */
+enum {
+    EBB_DEEP = 1,  /* For views that have more than three axes left after merging. */
+    EBB_TILED = 2, /* For a copy that transposes. */
+    EBB_KERNEL_KINDS = 4
+};
+
+typedef struct {
+    ebb_loop *dense[EBB_LEVELS]; /* For arrays whose steps are the sizes of their elements. */
+    ebb_loop *strided;
+    const ebb_fold *fold; /* NULL for a map. */
+
+    const char *name;
+    const ebb_parameter *parameters; /* The arrays, outputs first, and then the numbers. */
+    int arrays;
+    int numbers;
+
+    const char *definitions; /* The macros that kernels.h asks for. */
+    ebb_internal_kernel *generated[EBB_KERNEL_KINDS];
+} ebb_formula;
+
+/* An operation's code for one type. A list of these ends in a type of 0. */
+typedef struct {
+    ebb_dtype dtype;
+    union {
+        ebb_formula *formula;
+        const struct ebb_builtin *builtin; /* For work that no formula describes. */
+    };
+} ebb_variant;
+
+/* The list's end if there is none, whose pointers are NULL. */
+static inline const ebb_variant *ebb_find_variant(const ebb_variant *variants, ebb_dtype dtype) {
+    while (variants->dtype != dtype && variants->dtype)
+        variants++;
+    return variants;
+}
+
+#endif

@@ -1,0 +1,146 @@
+#include "loops/generate.h"
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "loops/kernels.h"
+#include "os/sizes.h"
+#include "program/fields.h"
+
+#include <stdlib.h>
+
+/* One allocation, which ends in its fields and then a type for each. */
+typedef struct {
+    ebb_internal_kernel kernel;
+    const ebb_formula *formula;
+    int kind;
+    ebb_internal_type parameters;
+    ebb_internal_shared tile;
+    ebb_internal_type *types;
+    ebb_internal_field fields[];
+} generated;
+
+static ebb_internal_field *add_field(generated *made, const ebb_parameter *parameter,
+                                     size_t bytes) {
+    ebb_internal_field *field = &made->fields[made->parameters.field_count++];
+    field->name = parameter->name;
+    field->form_offset = (uint32_t)made->kernel.form_size;
+    made->kernel.form_size += ebb_round_up(bytes, sizeof(uint64_t));
+    return field;
+}
+
+static void add_array(generated *made, const ebb_parameter *parameter, int rank) {
+    ebb_internal_type *type = &made->types[made->parameters.field_count];
+    *type = (ebb_internal_type){parameter->dtype, rank, .name = parameter->type};
+    ebb_internal_field *field =
+        add_field(made, parameter, ebb_array_words_at(0, rank).fault * sizeof(uint64_t));
+    field->type = type;
+    field->host_offset = (uint32_t)made->parameters.host_size;
+    made->parameters.host_size += sizeof(ebb_array);
+}
+
+static void add_value(generated *made, const ebb_parameter *parameter) {
+    ebb_internal_field *field = add_field(made, parameter, ebb_internal_size(parameter->dtype));
+    field->value_dtype = parameter->dtype;
+    field->value_type = parameter->type;
+}
+
+static void add_tile(generated *made, const ebb_parameter *element) {
+    static const ebb_internal_group group = {{1, TILE, TILE}, 2};
+    made->tile =
+        (ebb_internal_shared){{element->dtype, 2, .name = element->type}, {1, TILE, TILE + 1}};
+    ebb_internal_field *field = add_field(made, element, 0);
+    field->type = &made->tile.type;
+    field->is_shared = true;
+    made->kernel.kind = EBB_INTERNAL_OF_GROUPS;
+    made->kernel.details = &group;
+}
+
+/* In the order of PARAMETERS in kernels.h. */
+static void describe(generated *made) {
+    const ebb_formula *formula = made->formula;
+    made->parameters.fields = made->fields;
+    made->kernel = (ebb_internal_kernel){.kind = formula->fold ? EBB_INTERNAL_OF_TERMS
+                                                               : EBB_INTERNAL_OF_POINTS,
+                                         .rank = 3,
+                                         .details = formula->fold,
+                                         .parameters = &made->parameters,
+                                         .name = formula->name};
+    for (int i = 0; i < formula->arrays; i++)
+        add_array(made, &formula->parameters[i], EBB_MAX_RANK);
+    for (int i = formula->arrays; i < formula->arrays + formula->numbers; i++) {
+        add_value(made, &formula->parameters[i]);
+        if (formula->parameters[i].role == EBB_COEFFICIENT)
+            add_array(made, &formula->parameters[i], 1);
+    }
+    add_value(made, &(ebb_parameter){EBB_NUMBER, EBB_I32, "int", "packing"});
+    if (made->kind & EBB_TILED)
+        add_tile(made, &formula->parameters[0]);
+}
+
+ebb_status ebb_generate_kernel(ebb_formula *formula, int kind, ebb_internal_kernel **kernel) {
+    *kernel = __atomic_load_n(&formula->generated[kind], __ATOMIC_ACQUIRE);
+    if (*kernel)
+        return EBB_OK;
+    const size_t most_fields = (size_t)formula->arrays + 2 * (size_t)formula->numbers + 2;
+    generated *made =
+        calloc(1, sizeof *made + most_fields * (sizeof *made->fields + sizeof *made->types));
+    if (!made)
+        return ebb_fail_host_memory();
+    made->formula = formula;
+    made->kind = kind;
+    made->types = (ebb_internal_type *)&made->fields[most_fields];
+    describe(made);
+    if (__atomic_compare_exchange_n(&formula->generated[kind], kernel, &made->kernel, false,
+                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        *kernel = &made->kernel;
+    else
+        free(made);
+    return EBB_OK;
+}
+
+/* The narrowest type fills a pack, unless the widest would then take more than two. */
+int64_t ebb_pack_lanes(const ebb_formula *formula) {
+    size_t narrowest = PACK_BYTES, widest = 1;
+    for (int i = 0; i < formula->arrays; i++) {
+        narrowest = ebb_smaller(narrowest, ebb_internal_size(formula->parameters[i].dtype));
+        widest = ebb_larger(widest, ebb_internal_size(formula->parameters[i].dtype));
+    }
+    return (int64_t)ebb_smaller(PACK_BYTES / narrowest, 2 * PACK_BYTES / widest);
+}
+
+static void write_list(ebb_writer *writer, const char *list, const ebb_parameter *first,
+                       int count) {
+    static const char *const roles[] = {[EBB_READ] = "READ",
+                                        [EBB_WRITTEN] = "WRITTEN",
+                                        [EBB_UPDATED] = "UPDATED",
+                                        [EBB_NUMBER] = "NUMBER",
+                                        [EBB_COEFFICIENT] = "COEFFICIENT"};
+    ebb_write(writer, "#define %s(X)", list);
+    for (const ebb_parameter *each = first; each < first + count; each++)
+        ebb_write(writer, " X(%s, %s, %s)", roles[each->role], each->type, each->name);
+    ebb_write(writer, "\n");
+}
+
+static void write_text(ebb_writer *writer, const void *subject) {
+    const generated *made = subject;
+    const ebb_formula *formula = made->formula;
+    const ebb_parameter *first = formula->parameters;
+    EBB_WRITE_EMBEDDED(writer, "src/loops/arithmetic.h");
+    write_list(writer, "ARRAYS", first, formula->arrays);
+    write_list(writer, "NUMBERS", first + formula->arrays, formula->numbers);
+    ebb_write(
+        writer,
+        "#define NAME %s\n#define FIRST_VIEW %s_view\n#define FIRST_TYPE %s\n#define LANES %d\n"
+        "#define IS_DEEP %d\n#define IS_TILED %d\n#define EBB_INTERNAL_JOINS_ROWS %d\n%s\n",
+        formula->name, first->name, first->type, (int)ebb_pack_lanes(formula),
+        made->kind & EBB_DEEP, made->kind & EBB_TILED, ebb_does_order_matter(first->dtype),
+        formula->definitions);
+    EBB_WRITE_EMBEDDED(writer, "src/loops/kernels.h");
+}
+
+ebb_status ebb_generate_text(const ebb_internal_kernel *kernel, const ebb_dialect *dialect,
+                             char **text) {
+    (void)dialect; /* The library's own text means the same in all of them. */
+    *text = ebb_write_text(write_text, kernel);
+    return *text ? EBB_OK : ebb_fail_host_memory();
+}

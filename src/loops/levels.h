@@ -1,0 +1,45 @@
+/* The instruction sets for which each of the library's loops is compiled. One is picked at run
+ * time. */
+#ifndef EBB_LOOPS_LEVELS_H
+#define EBB_LOOPS_LEVELS_H
+
+/* Without optimisation the loops would be the same, only slower to build. Not every compiler for
+ * macOS has the run time that asks the processor. */
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__APPLE__)
+
+#define EBB_LEVELS 3
+#define EBB_TARGET_avx2 __attribute__((target("avx2,fma")))
+#define EBB_TARGET_avx512 __attribute__((target("avx2,fma,avx512f,avx512dq,avx512bw,avx512vl")))
+
+/* Calls the macro with each level above the baseline, and the other arguments. */
+#define EBB_EACH_HIGHER_LEVEL(X, ...) X(avx2, __VA_ARGS__) X(avx512, __VA_ARGS__)
+
+/* The processor's, as an index. */
+extern __attribute__((visibility("hidden"))) unsigned long ebb_level;
+
+#else
+
+#define EBB_LEVELS 1
+#define EBB_EACH_HIGHER_LEVEL(X, ...)
+#define ebb_level 0
+
+#endif
+
+#define EBB_TARGET_baseline
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations and lists. */
+
+/* Defines function_LEVEL, which is an inline function compiled for that level. */
+#define EBB_AT_LEVEL(level, function, parameters, arguments)                                \
+    EBB_TARGET_##level __attribute__((flatten)) static void function##_##level parameters { \
+        function arguments;                                                                 \
+    }
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* For a table of functions by level. */
+#define EBB_LIST_LEVEL(level, function) , function##_##level
+#define EBB_BY_LEVEL(baseline, function) \
+    { baseline EBB_EACH_HIGHER_LEVEL(EBB_LIST_LEVEL, function) }
+
+#endif

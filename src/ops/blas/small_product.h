@@ -1,0 +1,11 @@
+/* Products of small matrices on the CPU, which take less time than a call of a vendor's BLAS. */
+#ifndef EBB_OPS_BLAS_SMALL_PRODUCT_H
+#define EBB_OPS_BLAS_SMALL_PRODUCT_H
+
+#include <ebbpool/array.h>
+
+/* Sets c to alpha a b, if they are small, real, dense and right for that. Else gives false. */
+bool ebb_multiply_if_small(const ebb_array *c, double alpha, const ebb_array *a,
+                           const ebb_array *b);
+
+#endif

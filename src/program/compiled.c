@@ -1,0 +1,120 @@
+#include "program/compiled.h"
+
+#include "base/error.h"
+#include "base/profiler.h"
+#include "program/entry.h"
+#include "program/limits.h"
+#include "program/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Known by its source, since each translation unit that includes a kernel has its own copy. */
+typedef struct program {
+    struct program *next;
+    const ebb_device *device;
+    const void *domain;
+    char *source;
+    ebb_mutex lock; /* Held while it compiles. */
+    bool is_compiled;
+    ebb_function functions[EBB_ENTRIES];
+} program;
+
+/* A kernel's list of its compiled programs. */
+typedef struct ebb_internal_compiled {
+    struct ebb_internal_compiled *next;
+    const program *program;
+} link;
+
+static program *programs;
+
+static bool serves(const program *known, const ebb_stream *stream) {
+    return known->device == stream->device && known->domain == stream->queue.domain;
+}
+
+/* Takes the source over. NULL if the host is out of memory. */
+static program *find_program(const ebb_stream *stream, char *source) {
+    ebb_lock(EBB_LOCK_LISTS);
+    program *known = programs;
+    while (known && !(serves(known, stream) && strcmp(known->source, source) == 0))
+        known = known->next;
+    program *made = known ? NULL : malloc(sizeof *made);
+    if (made) {
+        *made = (program){.next = programs, stream->device, stream->queue.domain, source};
+        ebb_mutex_init(&made->lock);
+        programs = made;
+    }
+    ebb_unlock(EBB_LOCK_LISTS);
+    if (!made)
+        free(source);
+    return made ? made : known;
+}
+
+/* Puts the device's lack before a compiler's message that comes of it. */
+static ebb_status explain_compile_error(const ebb_device *device) {
+    if (strstr(ebb_last_error(), "ebb_internal_no_64_bit_atomics"))
+        return ebb_fail(
+            EBB_ERROR_UNSUPPORTED,
+            "it uses a 64-bit atomic, and the device has none. Use int32_t, uint32_t or float");
+    if (device->facts.lack_of_f64 && strstr(ebb_last_error(), "double"))
+        ebb_prefix_error(NULL,
+                         "the device has no f64, so code that uses double needs #if EBB_HAS_F64");
+    return EBB_ERROR_COMPILE;
+}
+
+static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
+                          const ebb_stream *stream) {
+    const ebb_text names[EBB_ENTRIES] = {ebb_entry_name(kernel, false),
+                                         ebb_entry_name(kernel, true)};
+    const char *const entries[EBB_ENTRIES] = {names[0].chars, names[1].chars};
+    ebb_status status = EBB_OK;
+    ebb_mutex_lock(&wanted->lock);
+    if (!wanted->is_compiled)
+        status = EBB_PROFILED("ebbpool: compile",
+                              stream->device->backend->compile(&stream->queue, wanted->source,
+                                                               entries, wanted->functions));
+    wanted->is_compiled = status == EBB_OK;
+    ebb_mutex_unlock(&wanted->lock);
+    return status == EBB_ERROR_COMPILE ? explain_compile_error(stream->device) : status;
+}
+
+static ebb_status add_program(ebb_internal_kernel *kernel, ebb_front_end *front_end,
+                              ebb_stream *stream, const ebb_function **functions) {
+    char *source;
+    EBB_TRY(ebb_check_parameters_fit(kernel, stream->device));
+    EBB_TRY(ebb_stream_check_live(stream));
+    EBB_TRY(ebb_program_source(kernel, front_end, stream->device, &source));
+    program *wanted = find_program(stream, source);
+    if (!wanted)
+        return ebb_fail_host_memory();
+    EBB_TRY(compile(wanted, kernel, stream));
+    for (int i = 0; ebb_group_of(kernel) && i < EBB_ENTRIES; i++)
+        EBB_TRY(ebb_check_registers_fit(ebb_group_of(kernel), &wanted->functions[i]));
+    link *added = malloc(sizeof *added);
+    if (!added)
+        return ebb_fail_host_memory();
+    ebb_lock(EBB_LOCK_LISTS);
+    *added = (link){kernel->compiled, wanted};
+    __atomic_store_n(&kernel->compiled, added, __ATOMIC_RELEASE);
+    ebb_unlock(EBB_LOCK_LISTS);
+    *functions = wanted->functions;
+    return EBB_OK;
+}
+
+const ebb_function *ebb_compiled_functions(const ebb_internal_kernel *kernel,
+                                           const ebb_stream *stream) {
+    for (const link *known = __atomic_load_n(&kernel->compiled, __ATOMIC_ACQUIRE); known;
+         known = known->next)
+        if (serves(known->program, stream))
+            return known->program->functions;
+    return NULL;
+}
+
+ebb_status ebb_find_functions(ebb_internal_kernel *kernel, ebb_front_end *front_end,
+                              ebb_stream *stream, const ebb_function **functions) {
+    *functions = ebb_compiled_functions(kernel, stream);
+    if (*functions)
+        return EBB_OK;
+    ebb_status status = add_program(kernel, front_end, stream, functions);
+    return status == EBB_OK ? EBB_OK : ebb_explain(status, "on %s", stream->device->name);
+}

@@ -1,0 +1,78 @@
+#include "program/constants.h"
+
+#include "os/sizes.h"
+
+#include <ebbpool/array.h>
+
+#include <float.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/types.h> /* For BYTE_ORDER. */
+
+typedef struct {
+    const char *name;
+    uint64_t bits;
+    const char *suffix; /* That gives a literal the constant's type. A device has no long long. */
+} constant;
+
+/* clang-format off */
+#define SUFFIX_OF(value) \
+    _Generic((value) + 0, int: "", unsigned: "U", long: "L", long long: "L", default: "UL")
+#define ONE(name) {#name, (uint64_t)(name), SUFFIX_OF(name)}
+#define SIGNED(type) ONE(type##_MIN), ONE(type##_MAX)
+#define BOTH(type) SIGNED(type), ONE(U##type##_MAX)
+#define WIDTHS(family) BOTH(family##8), BOTH(family##16), BOTH(family##32), BOTH(family##64)
+#define FLOATS(type)                                                                            \
+    ONE(type##_MANT_DIG), ONE(type##_DIG), ONE(type##_DECIMAL_DIG), ONE(type##_HAS_SUBNORM),    \
+    ONE(type##_MIN_EXP), ONE(type##_MAX_EXP), ONE(type##_MIN_10_EXP), ONE(type##_MAX_10_EXP)
+
+static const constant constants[] = {
+    /* <limits.h> and <stdint.h> */
+    ONE(CHAR_BIT), ONE(MB_LEN_MAX), BOTH(CHAR), SIGNED(SCHAR), BOTH(SHRT), BOTH(INT), BOTH(LONG),
+    BOTH(LLONG), WIDTHS(INT), WIDTHS(INT_LEAST), WIDTHS(INT_FAST), BOTH(INTPTR), BOTH(INTMAX),
+    SIGNED(PTRDIFF), SIGNED(SIG_ATOMIC), SIGNED(WCHAR), SIGNED(WINT), ONE(SIZE_MAX), ONE(SSIZE_MAX),
+    /* <float.h> and <math.h> */
+    ONE(FLT_RADIX), ONE(FLT_EVAL_METHOD), ONE(DECIMAL_DIG), FLOATS(FLT), FLOATS(DBL), FLOATS(LDBL),
+    ONE(FP_NAN), ONE(FP_INFINITE), ONE(FP_ZERO), ONE(FP_SUBNORMAL), ONE(FP_NORMAL),
+    ONE(FP_ILOGB0), ONE(FP_ILOGBNAN), ONE(MATH_ERRNO), ONE(MATH_ERREXCEPT),
+    /* <stdio.h> and <stdlib.h> */
+    ONE(BUFSIZ), ONE(EOF), ONE(FILENAME_MAX), ONE(FOPEN_MAX), ONE(L_tmpnam), ONE(TMP_MAX),
+    ONE(SEEK_SET), ONE(SEEK_CUR), ONE(SEEK_END), ONE(EXIT_SUCCESS), ONE(EXIT_FAILURE), ONE(RAND_MAX),
+    /* What gcc and clang say of the machine's numbers */
+    ONE(__CHAR_BIT__), ONE(__SIZEOF_SHORT__), ONE(__SIZEOF_INT__), ONE(__SIZEOF_LONG__),
+    ONE(__SIZEOF_LONG_LONG__), ONE(__SIZEOF_POINTER__), ONE(__SIZEOF_SIZE_T__), ONE(__SIZEOF_FLOAT__),
+    ONE(__SIZEOF_DOUBLE__), ONE(__INT_MAX__), ONE(__LONG_MAX__), ONE(__SIZE_MAX__), ONE(__LP64__),
+    ONE(__BYTE_ORDER__), ONE(__ORDER_LITTLE_ENDIAN__), ONE(__ORDER_BIG_ENDIAN__),
+    ONE(BYTE_ORDER), ONE(LITTLE_ENDIAN), ONE(BIG_ENDIAN),
+    /* <ebbpool.h> */
+    ONE(EBB_VERSION), ONE(EBB_VERSION_MAJOR), ONE(EBB_VERSION_MINOR), ONE(EBB_VERSION_PATCH),
+    ONE(EBB_MAX_RANK)};
+
+#define TYPE(name) {#name, 8 * sizeof(name)}
+static const struct {
+    const char *name; /* Of the signed one of a pair. */
+    size_t bits;
+} types[] = {
+    TYPE(int_least8_t), TYPE(int_least16_t), TYPE(int_least32_t), TYPE(int_least64_t),
+    TYPE(int_fast8_t), TYPE(int_fast16_t), TYPE(int_fast32_t), TYPE(int_fast64_t),
+    TYPE(intptr_t), TYPE(intmax_t)};
+/* clang-format on */
+
+/* The most negative number has no literal, so a negative one is written as -n - 1. */
+static void write_constant(ebb_writer *writer, const constant *each) {
+    ebb_write(writer, "#undef %s\n#define %s ", each->name, each->name);
+    if (*each->suffix != 'U' && (int64_t)each->bits < 0)
+        ebb_write(writer, "(-%" PRIu64 "%s - 1)\n", ~each->bits, each->suffix);
+    else
+        ebb_write(writer, "%" PRIu64 "%s\n", each->bits, each->suffix);
+}
+
+void ebb_write_host_constants(ebb_writer *writer) {
+    for (size_t i = 0; i < EBB_COUNT_OF(constants); i++)
+        write_constant(writer, &constants[i]);
+    for (size_t i = 0; i < EBB_COUNT_OF(types); i++)
+        ebb_write(writer, "#define %s int%zu_t\n#define u%s uint%zu_t\n", types[i].name,
+                  types[i].bits, types[i].name, types[i].bits);
+}

@@ -1,0 +1,194 @@
+/* What <ebbpool/kernel.h> and the standard headers are to a device's compiler. This text follows
+ * the back end's dialect, and the library embeds it. */
+
+#ifndef EBB_INTERNAL_HAS_INTEGER_TYPES
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned long uint64_t;
+#endif
+
+/* constants.c writes the integer constants. */
+#undef INT8_C
+#undef INT16_C
+#undef INT32_C
+#undef INT64_C
+#undef UINT8_C
+#undef UINT16_C
+#undef UINT32_C
+#undef UINT64_C
+#define INT8_C(value) value
+#define INT16_C(value) value
+#define INT32_C(value) value
+#define INT64_C(value) value##L
+#define UINT8_C(value) value
+#define UINT16_C(value) value
+#define UINT32_C(value) value##U
+#define UINT64_C(value) value##UL
+#define INTMAX_C INT64_C
+#define UINTMAX_C UINT64_C
+#define PRId32 "d"
+#define PRIi32 "i"
+#define PRIu32 "u"
+#define PRIx32 "x"
+#define PRId64 "ld"
+#define PRIi64 "li"
+#define PRIu64 "lu"
+#define PRIx64 "lx"
+
+#ifndef FLT_MAX
+#define FLT_MAX 3.40282347e+38F
+#define FLT_MIN 1.17549435e-38F
+#define FLT_EPSILON 1.19209290e-7F
+#endif
+#ifndef DBL_MAX
+#define DBL_MAX 1.7976931348623157e+308
+#define DBL_MIN 2.2250738585072014e-308
+#define DBL_EPSILON 2.2204460492503131e-16
+#endif
+#ifndef FLT_TRUE_MIN
+#define FLT_TRUE_MIN 1.40129846e-45F
+#define DBL_TRUE_MIN 4.9406564584124654e-324
+#endif
+#ifndef HUGE_VALF
+#define HUGE_VALF INFINITY
+#endif
+#ifndef HUGE_VAL
+#define HUGE_VAL (1.0 * INFINITY)
+#endif
+#ifndef M_PI
+#define M_PI 3.14159265358979323846
+#define M_PI_2 (M_PI / 2)
+#define M_PI_4 (M_PI / 4)
+#define M_1_PI 0.31830988618379067154
+#define M_2_PI (2 * M_1_PI)
+#define M_2_SQRTPI 1.12837916709551257390
+#define M_E 2.71828182845904523536
+#define M_LOG2E 1.44269504088896340736
+#define M_LOG10E 0.43429448190325182765
+#define M_LN2 0.69314718055994530942
+#define M_LN10 2.30258509299404568402
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 (M_SQRT2 / 2)
+#endif
+
+#ifdef EBB_INTERNAL_LACKS_F_NAMES
+#define acosf(x) acos((float)(x))
+#define acoshf(x) acosh((float)(x))
+#define asinf(x) asin((float)(x))
+#define asinhf(x) asinh((float)(x))
+#define atanf(x) atan((float)(x))
+#define atanhf(x) atanh((float)(x))
+#define cbrtf(x) cbrt((float)(x))
+#define ceilf(x) ceil((float)(x))
+#define cosf(x) cos((float)(x))
+#define coshf(x) cosh((float)(x))
+#define erff(x) erf((float)(x))
+#define erfcf(x) erfc((float)(x))
+#define expf(x) exp((float)(x))
+#define exp2f(x) exp2((float)(x))
+#define expm1f(x) expm1((float)(x))
+#define fabsf(x) fabs((float)(x))
+#define floorf(x) floor((float)(x))
+#define logf(x) log((float)(x))
+#define log10f(x) log10((float)(x))
+#define log1pf(x) log1p((float)(x))
+#define log2f(x) log2((float)(x))
+#define rintf(x) rint((float)(x))
+#define roundf(x) round((float)(x))
+#define sinf(x) sin((float)(x))
+#define sinhf(x) sinh((float)(x))
+#define sqrtf(x) sqrt((float)(x))
+#define tanf(x) tan((float)(x))
+#define tanhf(x) tanh((float)(x))
+#define truncf(x) trunc((float)(x))
+#define atan2f(x, y) atan2((float)(x), (float)(y))
+#define copysignf(x, y) copysign((float)(x), (float)(y))
+#define fmaxf(x, y) fmax((float)(x), (float)(y))
+#define fminf(x, y) fmin((float)(x), (float)(y))
+#define fmodf(x, y) fmod((float)(x), (float)(y))
+#define hypotf(x, y) hypot((float)(x), (float)(y))
+#define powf(x, y) pow((float)(x), (float)(y))
+#define fmaf(x, y, z) fma((float)(x), (float)(y), (float)(z))
+#define ldexpf(x, exponent) ldexp((float)(x), exponent)
+#endif
+
+/* Gives two arguments the type of their sum, so that a float with an integer stays a float. */
+#define EBB_INTERNAL_ALIKE(x, y) 1 ? (x) : (y), 0 ? (x) : (y)
+
+#ifndef EBB_LOCAL
+#define EBB_LOCAL
+#endif
+
+#define EBB_KERNEL_FILE(name) EBB_INTERNAL_END
+#define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__)
+#define EBB_ARRAY(element, rank) EBB_INTERNAL_ARRAY(element, rank)
+#define EBB_STRUCT(name) EBB_INTERNAL_JOIN(ebb_internal_struct_, name)
+#define EBB_VALUE(type) type
+#define EBB_DEFINE_ELEMENT(type) EBB_INTERNAL_DEFINE_ARRAYS(type)
+#define EBB_DEFINE_STRUCT(name, ...) EBB_INTERNAL_DEFINE_FORM(EBB_STRUCT(name), __VA_ARGS__)
+#define ebb_at(...) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_AT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
+
+#define EBB_REDUCTION(name, indices, type, combiner, ...) \
+    EBB_INTERNAL_DEFINE_COMBINE(name, type, combiner)     \
+    EBB_INTERNAL_BODY(type, name, indices, __VA_ARGS__)
+#define EBB_SUM EBB_INTERNAL_PLUS
+#define EBB_MIN EBB_INTERNAL_LESSER
+#define EBB_MAX EBB_INTERNAL_GREATER
+
+#define ebb_atomic_add(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_add, element, value)
+#define ebb_atomic_exchange(element, value) \
+    EBB_INTERNAL_ATOMIC(ebb_internal_atomic_exchange, element, value)
+#define ebb_atomic_min(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_min, element, value)
+#define ebb_atomic_max(element, value) EBB_INTERNAL_ATOMIC(ebb_internal_atomic_max, element, value)
+#define ebb_atomic_compare_swap(element, expected, desired) \
+    EBB_INTERNAL_ATOMIC_IF(element, expected, desired)
+
+/* Every item runs all of a group kernel's body, and is told its place in the group. */
+#define EBB_GROUP_KERNEL(name, indices, shape, ...)                   \
+    enum {                                                            \
+        EBB_INTERNAL_JOIN(ebb_internal_shape_, name) =                \
+            EBB_INTERNAL_SHAPE_NUMBER(EBB_INTERNAL_THREE_SIDES shape) \
+    };                                                                \
+    EBB_INTERNAL_BODY(void, name, indices, const ebb_internal_point ebb_internal_place, __VA_ARGS__)
+#define EBB_INTERNAL_SHAPE_NUMBER(...) EBB_INTERNAL_NUMBER_SIDES(__VA_ARGS__)
+#define EBB_INTERNAL_NUMBER_SIDES(z, y, x) ((((z) % 127) * 4099 + (y) % 4099) * 4099 + (x) % 4099)
+#define EBB_SHARED(element, ...) EBB_INTERNAL_SHARED_FORM(element, EBB_INTERNAL_COUNT(__VA_ARGS__))
+#define EBB_INTERNAL_SHARED_FORM(element, rank) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_SHARED_ARRAY(element, rank), _form)
+#define EBB_PER_ITEM(type, name) type name
+#define ebb_mine(variable) (variable)
+
+/* Both loops run once. The inner one declares the indices, and is what `break` and `continue` end.
+ * The barrier before the block keeps it from changing what a slower item has yet to read outside.
+ */
+#define EBB_EACH_ITEM(...)                                                                  \
+    for (bool ebb_internal_is_due = (ebb_internal_barrier(), true); ebb_internal_is_due;    \
+         ebb_internal_is_due = false, ebb_internal_barrier())                               \
+        for (const int64_t EBB_INTERNAL_JOIN(EBB_INTERNAL_NAME_ITEM_,                       \
+                                             EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__); \
+             ebb_internal_is_due; ebb_internal_is_due = false)
+#define EBB_INTERNAL_NAME_ITEM_1(last) last = ebb_internal_place.k
+#define EBB_INTERNAL_NAME_ITEM_2(middle, last) \
+    middle = ebb_internal_place.j, EBB_INTERNAL_NAME_ITEM_1(last)
+#define EBB_INTERNAL_NAME_ITEM_3(first, middle, last) \
+    first = ebb_internal_place.i, EBB_INTERNAL_NAME_ITEM_2(middle, last)
+
+/* The host's compiler has checked the ranks and the consts already. */
+#define EBB_INTERNAL_MARK_ARRAY(element, rank, is_shared)
+#define EBB_INTERNAL_DESCRIBE_SHARED(name, element, rank)
+#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)
+#define EBB_INTERNAL_ELEMENT(a, rank, offset) (*EBB_INTERNAL_ADDRESS(a, offset))
+#define EBB_INTERNAL_CAST(type, value) ((type)(value))
+#define EBB_INTERNAL_POINTER(type, value) ((type)(value))
+#define EBB_INTERNAL_IS_SHARED(element) false /* Here it needs atomic instructions too. */
+#define EBB_INTERNAL_SEEM_SET(array)
+#define EBB_INTERNAL_BEFORE_HALVING
+
+/* PoCL unrolls nothing unasked, and would keep a reduction's lanes in memory. */
+#define EBB_INTERNAL_BEFORE_TURN _Pragma("clang loop vectorize_width(internal_width)")

@@ -1,0 +1,55 @@
+#include "program/source.h"
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "program/constants.h"
+#include "program/entry.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const ebb_internal_kernel *kernel;
+    const ebb_device *device;
+    char *text;
+} program;
+
+/* In this order, since no file can include another on a device. The atomics' many functions take
+ * long to compile, so only a text that names one gets them. */
+static void write_prelude(ebb_writer *writer, const program *of) {
+    EBB_WRITE_EMBEDDED(writer, "src/program/prelude.h");
+    EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/each.h");
+    EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/numbers.h");
+    EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/fold.h");
+    EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/language.h");
+    if (strstr(of->text, "ebb_atomic"))
+        EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/atomics.h");
+    if (ebb_reducer_of(of->kernel))
+        EBB_WRITE_EMBEDDED(writer, "src/program/prelude_reduction.h");
+}
+
+static void write_source(ebb_writer *writer, const void *subject) {
+    const program *of = subject;
+    const ebb_device_facts *facts = &of->device->facts;
+    ebb_write(writer,
+              "#define EBB_ON_DEVICE 1\n#define EBB_HAS_F64 %d\n#define EBB_INTERNAL_IS_GPU %d\n",
+              !facts->lack_of_f64, facts->is_gpu);
+    if (of->kernel->checks_bounds)
+        ebb_write(writer, "#define EBB_BOUNDS_CHECK 1\n");
+    of->device->backend->dialect->write(writer);
+    ebb_write_host_constants(writer);
+    write_prelude(writer, of);
+    ebb_write(writer, "%s", of->text);
+    ebb_write_entries(writer, of->kernel, of->device);
+}
+
+ebb_status ebb_program_source(const ebb_internal_kernel *kernel, ebb_front_end *front_end,
+                              const ebb_device *device, char **source) {
+    program made = {.kernel = kernel, .device = device};
+    if (!EBB_CAN_EMBED)
+        return ebb_fail(EBB_ERROR_UNSUPPORTED, "kernels are embedded only on x86-64 and AArch64");
+    EBB_TRY(front_end(kernel, device->backend->dialect, &made.text));
+    *source = ebb_write_text(write_source, &made);
+    free(made.text);
+    return *source ? EBB_OK : ebb_fail_host_memory();
+}
