@@ -41,7 +41,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(ebb_cache_only) # All that the Python package and the command need.
-    list(FILTER sources EXCLUDE REGEX "/src/(pool|program|text|launch|loops|ops|ops/blas|ops/random)/[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/src/(pool|program|text|launch|loops|ops)(/blas|/formulas|/random)?/[^/]*$")
     list(APPEND sources ${PROJECT_SOURCE_DIR}/src/ops/blas/libraries.c)
 endif()
 ebb_guard_sources(${sources})
@@ -59,8 +59,7 @@ list(REMOVE_ITEM sources ${thread_local_sources})
 
 # The operations take most of the time to build. The command and `make demo` link the rest, as
 # ebbpool_core, and so need not wait for them.
-file(GLOB_RECURSE operation_sources src/ops/*.c src/loops/elementwise.c src/loops/conversions.c
-    src/loops/reductions.c)
+file(GLOB_RECURSE operation_sources src/ops/*.c src/loops/formulas/*.c)
 list(FILTER operation_sources EXCLUDE REGEX "/(fill|copy|libraries)\\.c$")
 function(add_objects name)
     set(core ${ARGN})
@@ -117,7 +116,7 @@ set_property(SOURCE src/ops/random/draws.c APPEND PROPERTY COMPILE_OPTIONS -ffp-
 # No number that this file makes can raise an exception, whichever branch it takes.
 set_property(SOURCE src/ops/random/draws.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang") # It would divide a pair of floats as four, two being rubbish.
-    set_property(SOURCE src/ops/random/draws.c src/loops/elementwise.c APPEND PROPERTY COMPILE_OPTIONS
+    set_property(SOURCE src/ops/random/draws.c src/loops/formulas/elementwise.c APPEND PROPERTY COMPILE_OPTIONS
         -fno-slp-vectorize)
 endif()
 foreach(target ${compiled_targets})

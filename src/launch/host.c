@@ -92,8 +92,8 @@ void ebb_job_run_on_host(const ebb_job *job) {
     const ebb_host_code *own = job->host_code;
     const ebb_threads threads =
         own ? own->threads : (ebb_threads){kernel->spread, kernel->parallel_items};
-    if (job->result) {
-        const ebb_internal_reducer *reducer = ebb_reducer_of(kernel);
+    const ebb_internal_reducer *reducer = ebb_reducer_of(kernel);
+    if (reducer) {
         const bool needs_any_fold = job->binding.is_strided || !are_arrays_apart(job);
         ebb_reduce_on_host(&(ebb_host_reduction){
             reducer, threads, (own ? own->folds : reducer->folds)[needs_any_fold], job->form,

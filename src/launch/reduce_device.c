@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "launch/grid.h"
 
+#include <assert.h>
+
 /* The first launch aims at this many groups. On a GPU that is about four times what the largest can
  * hold at once, so that the last groups leave little of it idle. */
 #define GROUPS_FOR_A_GPU 4096
@@ -33,6 +35,7 @@ static bool items_take_rows(const ebb_job *job) {
 }
 
 static int64_t divided_up(int64_t count, int64_t unit) {
+    assert(unit > 0);
     return (count - 1) / unit + 1;
 }
 

@@ -19,6 +19,6 @@ typedef struct {
     int64_t row_length;
 } ebb_host_reduction;
 
-void ebb_reduce_on_host(const ebb_host_reduction *reduction);
+void ebb_reduce_on_host(const ebb_host_reduction *given);
 
 #endif

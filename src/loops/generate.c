@@ -105,7 +105,7 @@ int64_t ebb_pack_lanes(const ebb_formula *formula) {
         narrowest = ebb_smaller(narrowest, ebb_internal_size(formula->parameters[i].dtype));
         widest = ebb_larger(widest, ebb_internal_size(formula->parameters[i].dtype));
     }
-    return (int64_t)ebb_smaller(PACK_BYTES / narrowest, 2 * PACK_BYTES / widest);
+    return PACK_BYTES / (int64_t)ebb_larger(narrowest, (widest + 1) / 2);
 }
 
 static void write_list(ebb_writer *writer, const char *list, const ebb_parameter *first,

@@ -1,6 +1,6 @@
 /* The exported functions of the element-wise operations, and conversions. */
-#include "loops/elementwise.h"
-#include "loops/conversions.h"
+#include "loops/formulas/elementwise.h"
+#include "loops/formulas/conversions.h"
 #include "ops/operation.h"
 
 #include <ebbpool/ops.h>

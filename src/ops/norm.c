@@ -1,6 +1,6 @@
 #include "ops/norm.h"
 
-#include "loops/reductions.h"
+#include "loops/formulas/reductions.h"
 
 #include "loops/arithmetic.h"
 

@@ -1,5 +1,5 @@
 /* Reductions: their types, checks and results. */
-#include "loops/reductions.h"
+#include "loops/formulas/reductions.h"
 #include "ops/bits.h"
 #include "ops/fill.h"
 #include "ops/norm.h"

@@ -1,4 +1,4 @@
-#include "loops/elementwise.h"
+#include "loops/formulas/elementwise.h"
 
 #include "loops/define.h"
 

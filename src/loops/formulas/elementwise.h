@@ -1,7 +1,7 @@
 /* The element-wise operations. Each line here makes an exported function, the CPU's loops and the
  * devices' kernels. */
-#ifndef EBB_LOOPS_ELEMENTWISE_H
-#define EBB_LOOPS_ELEMENTWISE_H
+#ifndef EBB_LOOPS_FORMULAS_ELEMENTWISE_H
+#define EBB_LOOPS_FORMULAS_ELEMENTWISE_H
 
 #include "loops/formula.h"
 

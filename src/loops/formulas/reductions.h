@@ -1,6 +1,6 @@
 /* The folds, by the type of their inputs. */
-#ifndef EBB_LOOPS_REDUCTIONS_H
-#define EBB_LOOPS_REDUCTIONS_H
+#ifndef EBB_LOOPS_FORMULAS_REDUCTIONS_H
+#define EBB_LOOPS_FORMULAS_REDUCTIONS_H
 
 #include "loops/formula.h"
 

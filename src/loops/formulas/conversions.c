@@ -1,4 +1,4 @@
-#include "loops/conversions.h"
+#include "loops/formulas/conversions.h"
 
 #include "loops/define.h"
 #include "os/sizes.h"

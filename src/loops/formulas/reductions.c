@@ -1,4 +1,4 @@
-#include "loops/reductions.h"
+#include "loops/formulas/reductions.h"
 
 #include "loops/define.h"
 
