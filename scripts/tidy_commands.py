@@ -12,9 +12,21 @@ GCC_ONLY = re.compile(
     r" (-f[a-z-]*(loop|interposition|cx-|single-precision|data-races)\S*|-mmemset\S*|--param=\S*)"
 )
 
+# The analyser follows each function for up to 225,000 steps. A test or an example is a long line
+# of checks that always uses them all, so it gets fewer.
+FEWER_STEPS = " -Xclang -analyzer-config -Xclang max-nodes=20000"
+ROOT = Path(__file__).resolve().parent.parent
+PRODUCT = ("src", "command", "bindings")
+
+
+def command_for(entry: dict[str, str]) -> str:
+    is_product = any(Path(entry["file"]).is_relative_to(ROOT / folder) for folder in PRODUCT)
+    return GCC_ONLY.sub("", entry["command"]) + ("" if is_product else FEWER_STEPS)
+
+
 build, target = (Path(folder, "compile_commands.json") for folder in sys.argv[1:])
 entries = {
-    entry["file"]: entry | {"command": GCC_ONLY.sub("", entry["command"])}
+    entry["file"]: entry | {"command": command_for(entry)}
     for entry in reversed(json.loads(build.read_text()))
     if not entry["file"].lower().endswith(".f90")
 }
