@@ -13,6 +13,7 @@
 #define KIB ((int64_t)1 << 10)
 #define MIB ((int64_t)1 << 20)
 #define GIB ((int64_t)1 << 30)
+#define MAX_PADDING 512 /* Of one array, as docs/memory.md promises. */
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 typedef struct test_case {

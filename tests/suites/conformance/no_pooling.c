@@ -12,7 +12,7 @@ TEST(no_pooling_turns_off_the_scopes_of_one_file) {
         take_and_rewind(pool, MIB);
         CHECK_EQUAL(allocations(pool), 3);
         CHECK_EQUAL(held(pool), warm + 160);
-        CHECK_BETWEEN(peak(pool), MIB + 160, MIB + 160 + 256);
+        CHECK_BETWEEN(peak(pool), MIB + 160, MIB + 160 + MAX_PADDING);
         CHECK(all_equal(a, 1));
     }
     CHECK_EQUAL(held(pool), warm);

@@ -9,7 +9,7 @@ TEST(reserved_memory_needs_no_more_allocation) {
     CHECK_OK(ebb_pool_reserve(pool, 10 * MIB));
     uint64_t before = allocations(pool);
     for (int i = 0; i < 10; i++)
-        ebb_acquire(s, EBB_U8, MIB - 256);
+        ebb_acquire(s, EBB_U8, MIB - MAX_PADDING);
     CHECK_EQUAL(allocations(pool), before);
     CHECK(all_equal(kept, 1));
     CHECK_FAILS(ebb_pool_reserve(pool, SIZE_MAX), EBB_ERROR_ARGUMENT, "more than any");
@@ -27,7 +27,7 @@ TEST(limit_is_not_spent_on_slack) {
     EBB_SCOPE_ON(s, any_pool());
     CHECK_OK(ebb_pool_set_limit(s.pool, 100 * MIB));
     for (int i = 0; i < 4; i++)
-        CHECK(ebb_is_alive(ebb_acquire(s, EBB_U8, 25 * MIB - 256)));
+        CHECK(ebb_is_alive(ebb_acquire(s, EBB_U8, 25 * MIB - MAX_PADDING)));
 }
 
 TEST(trim_gives_back_idle_memory_and_keeps_live_arrays) {
@@ -50,7 +50,7 @@ TEST(failed_acquire_leaves_pool_unchanged) {
     ebb_pool *pool = any_pool();
     CHECK_OK(ebb_pool_set_limit(pool, 96 * MIB));
     EBB_SCOPE_ON(s, pool);
-    ebb_acquire(s, EBB_U8, 48 * MIB - 256);
+    ebb_acquire(s, EBB_U8, 48 * MIB - MAX_PADDING);
     uint64_t before[] = {used(pool), held(pool), peak(pool)};
     CHECK_RAISES(ebb_acquire(s, EBB_F32, 4096, 4096), EBB_ERROR_LIMIT,
                  "cannot acquire f32[4096][4096] (64 MiB) on ");

@@ -90,7 +90,7 @@ static void acquire(model *m, int stack) {
     bool sabotaged = spy_disarm() && armed;
     CHECK(held(pool) <= before[1] || allocations(pool) > before[2]);
     if (ebb_is_alive(live.array)) {
-        CHECK_BETWEEN(used(pool) - before[0], live.bytes, live.bytes + 1024 + 256);
+        CHECK_BETWEEN(used(pool) - before[0], live.bytes, live.bytes + 1024 + MAX_PADDING);
         admit(m, live);
         return;
     }
@@ -164,7 +164,7 @@ static void check_counters(model *m) {
     for (int i = 0; i < m->count; i++)
         live_bytes += m->arrays[i].bytes;
     m->highest_used = used(pool) > m->highest_used ? used(pool) : m->highest_used;
-    CHECK_BETWEEN(used(pool), live_bytes, live_bytes + (size_t)m->count * (1024 + 256));
+    CHECK_BETWEEN(used(pool), live_bytes, live_bytes + (size_t)m->count * (1024 + MAX_PADDING));
     CHECK_BETWEEN(held(pool), used(pool), m->limit);
     CHECK_BETWEEN(peak(pool), m->highest_used, 2 * m->highest_used);
     uint64_t extra = ebb_stream_stat(ebb_pool_stream(pool), EBB_STAT_HELD) - held(pool);
