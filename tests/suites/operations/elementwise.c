@@ -161,8 +161,8 @@ static void check_converted(ebb_dtype to, ebb_dtype from, exact actual, exact x)
         CHECK_NEAR(to, actual, x, 0.5, fmaxl(cabsl(x), 0x1p-14));
 }
 
-/* A device compiles a program for each pair. So unless ALL_PAIRS is set, it gets a fifth of them, in
- * which each type is a source and a target. */
+/* A device compiles a program for each pair. So unless ALL_PAIRS is set, it gets a fifth of them,
+ * in which each type is a source and a target. */
 TEST(conversion_matches_the_reference_for_every_pair_of_types) {
     static const long double edges[] = {0,   NAN,     INFINITY, -INFINITY, -0.9L,   127.9L, -129,
                                         256, 0x1p31L, 0x1p63L,  -0x1p63L,  0x1p64L, 1e300L};
