@@ -313,7 +313,8 @@ def test_limit_trim_and_repr():
             np.empty(4 * MIB, np.uint8)
     with pytest.raises(ValueError, match="live memory keeps"):
         cache.limit = MIB
-    assert repr(cache).startswith("<ebbpool.Cache: 5 MiB used, 5 MiB peak")
+    # The peak has the array's padding, and NumPy's scalar 1 with its own.
+    assert repr(cache).startswith("<ebbpool.Cache: 5 MiB used, 5.001 MiB peak")
     assert repr(cache).endswith("limit 8 MiB>")
     assert "cache on cpu" in cache.report()
     del kept
