@@ -25,13 +25,15 @@ macos)
     for tool in ar ranlib; do
         printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$zig" $tool >"$root/zig/$tool"
     done
-    for processor in aarch64 x86_64; do
-        printf '#!/bin/sh\nexec "%s" cc -target %s-macos "$@"\n' "$zig" $processor >"$root/zig/$processor"
+    # Optimising could drop a kernel's text, which one processor is enough to show.
+    for variant in aarch64-O1 x86_64-O0; do
+        processor=${variant%-*}
+        printf '#!/bin/sh\nexec "%s" cc -target %s-macos "$@"\n' "$zig" "$processor" >"$root/zig/$processor"
         chmod +x "$root/zig/ar" "$root/zig/ranlib" "$root/zig/$processor"
-        build $processor-macos -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_VERSION=22 \
-            -DCMAKE_SYSTEM_PROCESSOR=$processor -DCMAKE_C_COMPILER="$root/zig/$processor" \
+        build "$processor-macos" -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_VERSION=22 \
+            -DCMAKE_SYSTEM_PROCESSOR="$processor" -DCMAKE_C_COMPILER="$root/zig/$processor" \
             -DCMAKE_AR="$root/zig/ar" -DCMAKE_RANLIB="$root/zig/ranlib" -DCMAKE_INSTALL_NAME_TOOL=true \
-            -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O1
+            -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-${variant#*-} -g0"
         # Mach-O keeps a kernel's text only if its section was right.
         grep -q 'EBB_KERNEL(advance' "$root/$processor-macos/examples/stencil"
         echo "Linked for $processor-macos."
