@@ -1,7 +1,7 @@
 #include "array/iterator.h"
 
-/* Gives the number of axes that have several elements. A stride of 0 wraps around to be the
- * greatest. */
+/* Lists the axes that have several elements, smallest stride first, and gives their number.
+ * Subtracting 1 wraps a stride of 0 around, so that it comes last. */
 static int sort_by_stride(int order[EBB_MAX_RANK], const ebb_array *array) {
     int count = 0;
     for (int axis = 0; axis < array->rank; axis++) {
@@ -103,7 +103,7 @@ int ebb_transposed_axis(const ebb_iterator *iterator, size_t side) {
     return 0;
 }
 
-/* A number of steps that has wrapped around goes back. */
+/* To go back, pass a negative number of steps, wrapped around as a size_t. */
 static void advance(ebb_iterator *iterator, int axis, size_t steps) {
     for (int i = 0; i < iterator->count; i++)
         iterator->cursors[i].offset += steps * iterator->cursors[i].pitches[axis];

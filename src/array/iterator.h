@@ -10,7 +10,7 @@
 /* One more than an array has, for an axis through the words of an element. */
 #define EBB_MAX_AXES (EBB_MAX_RANK + 1)
 
-/* One array's part in an iterator. All are in bytes. */
+/* One array's part in an iterator. The offset and the pitches are in bytes. */
 typedef struct {
     const ebb_array *array;
     size_t offset; /* From its first element to the current one. */
@@ -28,7 +28,8 @@ typedef struct {
 
 /* Orders the axes by the first array's strides, merges those that continue each other, and leaves
  * out those of one element. Axes along which the first array repeats come last. An array of rank 0
- * repeats along all. None is empty or bits, and the caller gives a cursor for each. */
+ * repeats along every axis. No array may be empty or of bits. The caller gives room for one cursor
+ * for each array. */
 void ebb_iterator_start(ebb_iterator *iterator, ebb_cursor cursors[],
                         const ebb_array *const arrays[], int count);
 
@@ -55,13 +56,14 @@ size_t ebb_iterator_box(ebb_iterator *box, ebb_cursor cursors[], const ebb_itera
                         size_t first, size_t most);
 
 /* One array's elements along the axes from `first` up to `end`, from the current position on, as a
- * view of that type and rank. Axes of one element fill up its front. */
+ * view of that type and rank. If the rank is more than those axes, the view's first dims are 1. */
 void ebb_iterator_view(ebb_array *view, const ebb_iterator *iterator, int operand, int first,
                        int end, ebb_dtype dtype, int rank);
 
 /* Most small calls on the CPU have arrays that are one contiguous run each, whose work takes less
- * time than starting an iterator. These find that case, and give 0 or false for any other, which
- * includes every mistake. They say nothing useful of bits. */
+ * time than starting an iterator. The functions below detect that case. They give 0 or false for
+ * any other, and for any array that the full checks would refuse. The caller must rule out arrays
+ * of bits. */
 
 /* Beyond this many elements an iterator costs nothing that shows. */
 #define EBB_SHORT_RUN (1 << 16)

@@ -6,7 +6,8 @@
 /* More arrays than this are taken to overlap. */
 #define MAX_COMPARED_ARRAYS 64
 
-/* Holds copies, since each pointer that another core follows costs it a cache miss. */
+/* Holds copies of the job's fields, since each pointer that another core follows costs that core a
+ * cache miss. */
 typedef struct {
     ebb_team_work work;
     ebb_internal_loop *loop;

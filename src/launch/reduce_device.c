@@ -23,8 +23,8 @@
 #define FEWEST_ADJACENT_ROWS 64
 #define SHORTEST_OWN_SHARE 64
 
-/* The order of combining follows from this, so it must not change with how rows are cut into jobs.
- */
+/* The order of combining depends on this count. So it is the rows of the whole reduction, however
+ * they are cut into jobs. */
 static int64_t rows_to_plan_for(const ebb_job *job) {
     return job->rows_of_all_jobs ? job->rows_of_all_jobs : ebb_array_length(job->result);
 }

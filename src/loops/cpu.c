@@ -7,21 +7,22 @@
 
 #include <stdalign.h>
 
-/* A loop pays for each row that it starts, which shows in rows shorter than this. It then runs
- * across the rows instead, so many at a time that their cache lines are still there for the next
- * column. */
+/* Starting a row costs a loop some time, which shows in rows shorter than SHORT_ROW. Such a view is
+ * walked along its longest axis instead. It is cut into runs of SHORT_ROWS_AT_ONCE elements, so
+ * that a run's cache lines are still there for the next column. */
 #define SHORT_ROW 8
 #define SHORT_ROWS_AT_ONCE 256
 
 /* Below this many elements, a call of a loop takes longer than its work. */
 #define SMALL_PLANE 256
 
-/* An input that is transposed is read in tiles. So few columns stay in the cache even if they all
- * fall into one of its sets (`make bench ONLY=operations`). */
+/* An input that is transposed is read in tiles. A tile has few enough columns to stay in the cache
+ * even if they all fall into one of its sets (`make bench ONLY=operations`). */
 #define TILE_COLUMNS 8
 #define TILE_ROWS 256
 
-/* A fold joins dense rows sooner than they can be gathered, if they are that long or that few. */
+/* For a leaf that spans dense rows, the joining loop is quicker than gathering the elements if the
+ * rows have at least LONG_ROW elements, or the leaf is at most FEW_ROWS rows long. */
 #define LONG_ROW 48
 #define FEW_ROWS 8
 
@@ -33,7 +34,8 @@ typedef struct {
     size_t rows;
 } tile;
 
-/* Makes axes 0 and 1 the two that a loop should cover. Gives the most of them for one call. */
+/* Makes axes 0 and 1 the two that a loop should cover. Gives the most columns and rows for one call
+ * of the loop. */
 static tile choose_plane(ebb_iterator *box) {
     if (box->dims[0] < SHORT_ROW) {
         ebb_iterator_move_axis(box, ebb_longest_axis(box, 0), 0);

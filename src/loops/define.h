@@ -80,8 +80,8 @@
                          (tracks, length, rows, true))
 #define EBB_LIST_LOOPS(name) EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), name##_strided
 
-/* The compiler would prepare for every case before the first row, though most calls have only one
- * row, and meet few of the cases. */
+/* Hiding a row's length stops the compiler from hoisting the setup for every possible length out of
+ * the loop over rows. Most calls have one row, and need little of that setup. */
 #define EBB_HIDE_FROM_OPTIMISER(value) __asm__ volatile("" : "+r"(value))
 
 /* A constant step is what lets a loop vectorise. */

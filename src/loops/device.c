@@ -31,7 +31,8 @@ static ebb_status start(launch *call, const ebb_work *work, int kind, ebb_array 
     return ebb_generate_kernel(work->formula, kind, &call->job.kernel);
 }
 
-/* Of the innermost axes, and the iterator's last arrays. */
+/* Makes the kernel's views and range from the iterator's innermost `axes` axes. The formula's
+ * arrays are the iterator's last ones, since a fold's result may come first. */
 static void take_views(launch *call, const ebb_formula *formula, const ebb_iterator *iterator,
                        int axes) {
     for (int i = 0; i < formula->arrays; i++)
@@ -94,7 +95,8 @@ static ebb_status queue_tiles(launch *call, const ebb_work *work, ebb_iterator *
     return queue(call, work);
 }
 
-/* A failure to get the kernel is none of the fill's or the copy's, so it leaves no trace. */
+/* Without the kernel, a fill or a copy goes to the driver. So a failure to compile is not reported,
+ * unless memory ran out or the device failed. */
 __attribute__((noinline)) static ebb_status
 compile_if_possible(ebb_internal_kernel *kernel, ebb_stream *stream, bool *is_ready) {
     const ebb_function *functions;

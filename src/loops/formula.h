@@ -36,8 +36,8 @@ typedef struct {
 /* Takes a track for each parameter, and at least one element. An array that is written shares no
  * byte with another, unless the two have the same track.
  *
- * A fold has one more track in front, and writes each row's total there. Its rows are at most a
- * leaf. */
+ * A fold has one more track in front, and writes each row's total there. No row may be longer than
+ * a leaf. */
 typedef void ebb_loop(const ebb_track tracks[], size_t length, size_t rows);
 
 /* A fold's loop for one leaf that spans dense rows of that length, from a column of the first on.
@@ -56,7 +56,7 @@ static inline bool ebb_does_order_matter(ebb_dtype dtype) {
            ebb_dtype_kind(dtype) == EBB_INTERNAL_COMPLEX;
 }
 
-/* The kinds of kernel that a device may need for one formula. Bits. */
+/* The kinds of kernel that a device may need for one formula. The flags can be combined. */
 enum {
     EBB_DEEP = 1,  /* For views that have more than three axes left after merging. */
     EBB_TILED = 2, /* For a copy that transposes. */
@@ -86,7 +86,7 @@ typedef struct {
     };
 } ebb_variant;
 
-/* The list's end if there is none, whose pointers are NULL. */
+/* If the type has no variant, gives the entry that ends the list, whose pointers are NULL. */
 static inline const ebb_variant *ebb_find_variant(const ebb_variant *variants, ebb_dtype dtype) {
     while (variants->dtype != dtype && variants->dtype)
         variants++;

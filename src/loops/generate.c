@@ -98,7 +98,8 @@ ebb_status ebb_generate_kernel(ebb_formula *formula, int kind, ebb_internal_kern
     return EBB_OK;
 }
 
-/* The narrowest type fills a pack, unless the widest would then take more than two. */
+/* As many lanes as make PACK_BYTES of the narrowest type, but no more than make 2 * PACK_BYTES of
+ * the widest. */
 int64_t ebb_pack_lanes(const ebb_formula *formula) {
     size_t narrowest = PACK_BYTES, widest = 1;
     for (int i = 0; i < formula->arrays; i++) {

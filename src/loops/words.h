@@ -5,7 +5,7 @@
 #include "array/iterator.h"
 #include "loops/formula.h"
 
-/* By the logarithm of the word's size. A fill's number is the word. */
+/* Indexed by the base-2 logarithm of the word's size. A fill's number is the word. */
 extern ebb_formula *const ebb_fills[], *const ebb_copies[];
 
 /* For devices only. It fills bytes, along rows of whole elements, from a long_element. */

@@ -26,7 +26,7 @@ typedef struct {
 /* The first step: all operands live, and one device can use them all. */
 ebb_status ebb_operation_check(ebb_operation *operation);
 
-/* These take operands by number, and pass those that are absent. */
+/* These take operands by number. An absent operand passes the check. */
 
 ebb_status ebb_check_types_from(const ebb_operation *operation, int first);
 ebb_status ebb_check_rank(const ebb_operation *operation, int number, int rank);
@@ -39,14 +39,15 @@ bool ebb_are_same_elements(const ebb_array *a, const ebb_array *b);
  * still be the very elements of an output. */
 ebb_status ebb_check_apart(const ebb_operation *operation, bool is_elementwise);
 
-/* Each input has the output's dims or rank 0, and is apart from it or is it. */
+/* Each input has the output's dims or rank 0. It either shares no byte with the output, or has
+ * exactly the output's elements. */
 ebb_status ebb_check_elementwise(const ebb_operation *operation);
 
 /* Orders the stream after the other operands' streams. Work may follow. */
 ebb_status ebb_operation_start(ebb_operation *operation);
 
-/* The last step, however far the others came. Returns the status. A failure gets the operands
- * before it, and sticks. */
+/* The last step, however far the others came. Returns the status. A failure's message is prefixed
+ * with the operands, and the failure sticks. */
 ebb_status ebb_operation_end(ebb_operation *operation, ebb_status status);
 
 /* Fails with the types that there are variants for. */

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* A kernel's coefficient is these two in turn. */
+/* A kernel takes a coefficient as two arguments: the number, and then the scalar. */
 typedef struct {
     ebb_element number;
     ebb_array scalar; /* A vector of one element if the value is on a device, and else of none. */

@@ -120,8 +120,9 @@ static ebb_status launch_gemm(ebb_stream *stream, const ebb_product *p) {
     return launch(job, arrays, p->factors);
 }
 
-/* Without a column, there is no first term to carry the old y. gemm needs none. It also
- * forms no products if alpha is 0, where their overflow would raise an exception on the CPU. */
+/* gemv's kernel adds the old y to the first term of each row, so a matrix without columns goes to
+ * gemm. On the CPU, so does an alpha of 0: gemm then forms no products, whose overflow would raise
+ * an exception. */
 static ebb_status launch_gemv(ebb_stream *stream, const ebb_product *p) {
     const ebb_array *a = p->a;
     const ebb_array y_as_column = with_last_axis(*p->c);

@@ -4,7 +4,8 @@
 
 #include <ebbpool/array.h>
 
-/* Sets c to alpha a b, if they are small, real, dense and right for that. Else gives false. */
+/* Sets c to alpha a b if the matrices are small, real and dense, and would pass gemm's checks. Else
+ * gives false. */
 bool ebb_multiply_if_small(const ebb_array *c, double alpha, const ebb_array *a,
                            const ebb_array *b);
 

@@ -6,7 +6,8 @@
 
 #include <limits.h>
 
-/* Host numbers that must join a device scalar lie this far apart, after the vendor's scratch. */
+/* If one coefficient is a device scalar, the other is put on the device too. The places for those
+ * lie this many bytes apart, after the vendor's scratch. */
 #define SLOT ((size_t)256)
 
 /* Complex elements may be aligned only to their parts. */
