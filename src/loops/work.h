@@ -25,8 +25,9 @@ ebb_status ebb_map(const ebb_work *work, const ebb_array *const arrays[]);
 /* The same, for an iterator that the caller has prepared, and no longer needs. */
 ebb_status ebb_map_over(const ebb_work *work, ebb_iterator *iterator);
 
-/* The result has rank 0. On the CPU it may be plain memory. The order of combining is that of a
- * dense copy of the first input. */
+/* The result has rank 0. On the CPU it may be plain memory. Terms are numbered in the order in
+ * which the first input lies in memory, with its broadcast axes outermost. Gaps do not change that
+ * order. */
 ebb_status ebb_fold_all(const ebb_work *work, const ebb_array *result,
                         const ebb_array *const inputs[]);
 
