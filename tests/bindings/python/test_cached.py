@@ -308,13 +308,12 @@ def test_sizes_and_times_may_be_text():
 def test_limit_trim_and_repr():
     cache = ebbpool.Cache(limit=8 * MIB)
     with ebbpool.cached(cache):
-        kept = np.ones(5 * MIB, np.uint8)
+        kept = np.empty(5 * MIB, np.uint8)
         with pytest.raises(MemoryError):
             np.empty(4 * MIB, np.uint8)
     with pytest.raises(ValueError, match="live memory keeps"):
         cache.limit = MIB
-    # The peak has the array's padding, and NumPy's scalar 1 with its own.
-    assert repr(cache).startswith("<ebbpool.Cache: 5 MiB used, 5.001 MiB peak")
+    assert repr(cache).startswith("<ebbpool.Cache: 5 MiB used, 5 MiB peak")
     assert repr(cache).endswith("limit 8 MiB>")
     assert "cache on cpu" in cache.report()
     del kept

@@ -12,7 +12,7 @@ import sys, threading
 import numpy as np
 import sibling
 
-thread = threading.Thread(target=np.ones, args=(3 << 20, np.uint8))
+thread = threading.Thread(target=np.empty, args=(3 << 20, np.uint8))
 thread.start()
 thread.join()
 print(__name__, sys.argv[1:], sibling.VALUE)
@@ -30,7 +30,7 @@ def test_script_runs_as_it_would_alone_and_its_threads_are_cached(tmp_path):
     (tmp_path / "sibling.py").write_text("VALUE = 7")
     result = run(tmp_path / "script.py", "-m", "--help")
     assert (result.returncode, result.stdout) == (3, "__main__ ['-m', '--help'] 7\n")
-    assert "ebbpool: cache on cpu, mode fast\n  0 B used, 3.001 MiB peak" in result.stderr
+    assert "ebbpool: cache on cpu, mode fast\n  0 B used, 3 MiB peak" in result.stderr
 
 
 def test_module_runs_and_a_failure_still_reports(tmp_path):
