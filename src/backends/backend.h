@@ -5,8 +5,8 @@
  * thread's current device as it found it. A call that fails has changed nothing, and has said why
  * with ebb_fail. The library never passes a size of 0, and makes no call in a forked child or once
  * the process has begun to exit, except to a back end with EBB_TRAIT_HOST. */
-#ifndef EBBPOOL_BACKEND_H
-#define EBBPOOL_BACKEND_H
+#ifndef EBB_BACKENDS_BACKEND_H
+#define EBB_BACKENDS_BACKEND_H
 
 #include "base/text.h"
 

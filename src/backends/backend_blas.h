@@ -1,7 +1,7 @@
 /* The contract with a back end's vendor BLAS. Only the operations refer to it, so a program that
  * uses none links none. Like backend.h, whose rules it follows, it is not installed. */
-#ifndef EBBPOOL_BACKEND_BLAS_H
-#define EBBPOOL_BACKEND_BLAS_H
+#ifndef EBB_BACKENDS_BACKEND_BLAS_H
+#define EBB_BACKENDS_BACKEND_BLAS_H
 
 #include "backends/backend.h"
 

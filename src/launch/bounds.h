@@ -1,6 +1,6 @@
 /* Launches under EBB_BOUNDS_CHECK. The kernel reports at the start of the job's scratch. */
-#ifndef EBB_KERNEL_BOUNDS_H
-#define EBB_KERNEL_BOUNDS_H
+#ifndef EBB_LAUNCH_BOUNDS_H
+#define EBB_LAUNCH_BOUNDS_H
 
 #include "launch/job.h"
 

@@ -1,6 +1,6 @@
 /* A thread's floating-point mode: its rounding, its flushing of subnormals, and its traps. */
-#ifndef EBB_KERNEL_FLOAT_MODE_H
-#define EBB_KERNEL_FLOAT_MODE_H
+#ifndef EBB_LAUNCH_FLOAT_MODE_H
+#define EBB_LAUNCH_FLOAT_MODE_H
 
 #include <fenv.h>
 #include <stdbool.h>

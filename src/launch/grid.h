@@ -1,6 +1,6 @@
 /* Queueing a job on a device. */
-#ifndef EBB_KERNEL_GRID_H
-#define EBB_KERNEL_GRID_H
+#ifndef EBB_LAUNCH_GRID_H
+#define EBB_LAUNCH_GRID_H
 
 #include "launch/job.h"
 #include "program/entry.h"

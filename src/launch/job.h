@@ -1,6 +1,6 @@
 /* One launch of a kernel of any kind, inside the library. */
-#ifndef EBB_KERNEL_JOB_H
-#define EBB_KERNEL_JOB_H
+#ifndef EBB_LAUNCH_JOB_H
+#define EBB_LAUNCH_JOB_H
 
 #include "program/fields.h"
 #include "program/program.h"

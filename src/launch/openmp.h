@@ -1,6 +1,6 @@
 /* Borrowing the threads of a program that uses OpenMP. The library itself links no OpenMP. */
-#ifndef EBB_BUILTIN_OPENMP_H
-#define EBB_BUILTIN_OPENMP_H
+#ifndef EBB_LAUNCH_OPENMP_H
+#define EBB_LAUNCH_OPENMP_H
 
 #include "launch/job.h"
 

@@ -1,5 +1,5 @@
-#ifndef EBB_KERNEL_RUN_H
-#define EBB_KERNEL_RUN_H
+#ifndef EBB_LAUNCH_RUN_H
+#define EBB_LAUNCH_RUN_H
 
 #include "launch/job.h"
 

@@ -1,6 +1,6 @@
 /* Sharing work among the threads of a team. */
-#ifndef EBB_KERNEL_TEAM_H
-#define EBB_KERNEL_TEAM_H
+#ifndef EBB_LAUNCH_TEAM_H
+#define EBB_LAUNCH_TEAM_H
 
 #include "launch/float_mode.h"
 #include "launch/job.h"

@@ -1,6 +1,6 @@
 /* Kernels as compiled for devices. Each is compiled once, and lasts for ever. */
-#ifndef EBB_KERNEL_COMPILED_H
-#define EBB_KERNEL_COMPILED_H
+#ifndef EBB_PROGRAM_COMPILED_H
+#define EBB_PROGRAM_COMPILED_H
 
 #include "device/stream.h"
 #include "program/program.h"

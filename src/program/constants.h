@@ -1,5 +1,5 @@
-#ifndef EBB_KERNEL_CONSTANTS_H
-#define EBB_KERNEL_CONSTANTS_H
+#ifndef EBB_PROGRAM_CONSTANTS_H
+#define EBB_PROGRAM_CONSTANTS_H
 
 #include "base/text.h"
 

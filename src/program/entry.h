@@ -2,8 +2,8 @@
  *
  * OpenCL 1.2 and Metal cannot be handed pointers inside a struct. So an entry takes one block of
  * plain words, and a buffer for each array, and rebuilds the kernel's parameters from those. */
-#ifndef EBB_KERNEL_ENTRY_H
-#define EBB_KERNEL_ENTRY_H
+#ifndef EBB_PROGRAM_ENTRY_H
+#define EBB_PROGRAM_ENTRY_H
 
 #include "program/fields.h"
 #include "program/prelude_reduction.h"

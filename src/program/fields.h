@@ -1,6 +1,6 @@
 /* Walking the tables that describe structs. A kernel's parameters are such a struct. */
-#ifndef EBB_KERNEL_FIELDS_H
-#define EBB_KERNEL_FIELDS_H
+#ifndef EBB_PROGRAM_FIELDS_H
+#define EBB_PROGRAM_FIELDS_H
 
 #include "array/array.h"
 

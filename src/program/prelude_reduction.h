@@ -7,8 +7,8 @@
  *
  * If a row has several shares, their totals are partial results, and a second launch of the same
  * entry reduces those. */
-#ifndef EBB_KERNEL_PRELUDE_REDUCTION_H
-#define EBB_KERNEL_PRELUDE_REDUCTION_H
+#ifndef EBB_PROGRAM_PRELUDE_REDUCTION_H
+#define EBB_PROGRAM_PRELUDE_REDUCTION_H
 
 #ifndef EBB_ON_DEVICE
 #include <ebbpool/internal/fold.h>

@@ -2,8 +2,8 @@
  *
  * The host's compiler left a *record* (an ebb_internal_file) each time that it passed an
  * EBB_KERNEL_FILE. So a file without an include guard can have several records. */
-#ifndef EBB_KERNEL_FILES_H
-#define EBB_KERNEL_FILES_H
+#ifndef EBB_TEXT_FILES_H
+#define EBB_TEXT_FILES_H
 
 #include "text/tokens.h"
 

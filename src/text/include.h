@@ -1,6 +1,6 @@
 /* #include, for compilers that may read no file: embedded files are written out in its place. */
-#ifndef EBB_KERNEL_INCLUDE_H
-#define EBB_KERNEL_INCLUDE_H
+#ifndef EBB_TEXT_INCLUDE_H
+#define EBB_TEXT_INCLUDE_H
 
 #include "text/files.h"
 

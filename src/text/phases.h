@@ -5,8 +5,8 @@
  *  - no block is left by `return` or `goto`, or stands inside another;
  *  - no block assigns to a variable that was declared outside it;
  *  - no array is written outside a block. */
-#ifndef EBB_KERNEL_PHASES_H
-#define EBB_KERNEL_PHASES_H
+#ifndef EBB_TEXT_PHASES_H
+#define EBB_TEXT_PHASES_H
 
 #include <ebbpool/internal/launch.h>
 

@@ -1,6 +1,6 @@
 /* Names that C leaves to the user, and a device's language takes for itself. */
-#ifndef EBB_KERNEL_RENAME_H
-#define EBB_KERNEL_RENAME_H
+#ifndef EBB_TEXT_RENAME_H
+#define EBB_TEXT_RENAME_H
 
 #include "text/files.h"
 

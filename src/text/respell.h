@@ -1,6 +1,6 @@
 /* Common C that some device reads differently, or not at all. */
-#ifndef EBB_KERNEL_RESPELL_H
-#define EBB_KERNEL_RESPELL_H
+#ifndef EBB_TEXT_RESPELL_H
+#define EBB_TEXT_RESPELL_H
 
 #include "text/tokens.h"
 

@@ -1,7 +1,7 @@
 /* C's preprocessing tokens. Everything that reads a kernel file's text reads these, so line
  * splices, comments, strings and directives are understood in one place. */
-#ifndef EBB_KERNEL_TOKENS_H
-#define EBB_KERNEL_TOKENS_H
+#ifndef EBB_TEXT_TOKENS_H
+#define EBB_TEXT_TOKENS_H
 
 #include "base/text.h"
 

@@ -4,8 +4,8 @@
  * its own mappings. Only this library knows of it: the block maps the plot's pages as it grows, and
  * the rest count against no limit. So the process may map something else there, and then the block
  * can grow no further. */
-#ifndef EBB_CPU_PLOTS_H
-#define EBB_CPU_PLOTS_H
+#ifndef EBB_BACKENDS_CPU_PLOTS_H
+#define EBB_BACKENDS_CPU_PLOTS_H
 
 #include <stddef.h>
 
