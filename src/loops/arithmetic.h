@@ -57,8 +57,13 @@ COMPUTED_AS(uint8_t, uint32_t, , (uint8_t))
 COMPUTED_AS(uint16_t, uint32_t, , (uint16_t))
 COMPUTED_AS(ebb_f16, float, ebb_f16_to_float, ebb_f16_from_float)
 COMPUTED_AS(truth, truth, 0 !=, )
-AS_IT_IS(uint32_t) AS_IT_IS(uint64_t) AS_IT_IS(widest_word)
-AS_IT_IS(int8_t) AS_IT_IS(int16_t) AS_IT_IS(int32_t) AS_IT_IS(int64_t)
+AS_IT_IS(uint32_t)
+AS_IT_IS(uint64_t)
+AS_IT_IS(widest_word)
+AS_IT_IS(int8_t)
+AS_IT_IS(int16_t)
+AS_IT_IS(int32_t)
+AS_IT_IS(int64_t)
 AS_IT_IS(float) AS_IT_IS(ebb_c64) WITH_F64(AS_IT_IS(double) AS_IT_IS(ebb_c128))
 /* clang-format on */
 
@@ -195,12 +200,14 @@ AS_IT_IS(float) AS_IT_IS(ebb_c64) WITH_F64(AS_IT_IS(double) AS_IT_IS(ebb_c128))
         *b = a_is_larger || *s == 0 ? *s : 1 / (*c + (T)(*c == 0));                      \
     }
 
-/* clang-format off */
-#define HELPERS_FOR(T, Bits, Complex, limits)                                                      \
-    BITS_OF_FLOAT(T, Bits) COMPLEX_ARITHMETIC(Complex, T, limits) ROTATION(T)                      \
-    SATURATED_OF_WIDTH(T, 8) SATURATED_OF_WIDTH(T, 16) SATURATED_OF_WIDTH(T, 32)                   \
+#define HELPERS_FOR(T, Bits, Complex, limits) \
+    BITS_OF_FLOAT(T, Bits)                    \
+    COMPLEX_ARITHMETIC(Complex, T, limits)    \
+    ROTATION(T)                               \
+    SATURATED_OF_WIDTH(T, 8)                  \
+    SATURATED_OF_WIDTH(T, 16)                 \
+    SATURATED_OF_WIDTH(T, 32)                 \
     SATURATED_OF_WIDTH(T, 64)
-    /* clang-format on */
 
     /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -212,7 +219,7 @@ AS_IT_IS(float) AS_IT_IS(ebb_c64) WITH_F64(AS_IT_IS(double) AS_IT_IS(ebb_c128))
                 SQUARES(double, 0x1p-480, 0x1p480, 0x1p600, 0x1p-560, DBL_EPSILON)
 
     /* For a double on its way to a half: an inexact float is made odd, so that it is never taken
-       for a tie. */
+     * for a tie. */
     static inline float rounded_to_odd(double a) {
     pun_float rounded = {(float)a};
     const double back = rounded.value;

@@ -25,7 +25,11 @@ static void copy_rows(const ebb_track tracks[], size_t length, size_t rows) {
     EBB_FORMULA(copy_##T, EBB_UNARY, T, T, "#define MAP out = a",                                  \
                 {copy_rows EBB_EACH_HIGHER_LEVEL(AND_AGAIN, copy_rows)}, copy_##T##_strided, NULL)
 
-FOR_WORD(uint8_t) FOR_WORD(uint16_t) FOR_WORD(uint32_t) FOR_WORD(uint64_t) FOR_WORD(widest_word)
+FOR_WORD(uint8_t)
+FOR_WORD(uint16_t)
+FOR_WORD(uint32_t)
+FOR_WORD(uint64_t)
+FOR_WORD(widest_word)
 
 EBB_FORMULA(fill_bytes, OF_A_VALUE, uint8_t, long_element,
             "#define MAP out = value.bytes[column % value.size]", {NULL}, NULL, NULL)
@@ -34,10 +38,10 @@ EBB_FORMULA(fill_bytes, OF_A_VALUE, uint8_t, long_element,
     {&name##_uint8_t_formula, &name##_uint16_t_formula, &name##_uint32_t_formula,                  \
      &name##_uint64_t_formula, &name##_widest_word_formula}
 
-    /* clang-format on */
-    /* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-    ebb_formula *const ebb_fills[] = BY_SIZE(fill);
+ebb_formula *const ebb_fills[] = BY_SIZE(fill);
 ebb_formula *const ebb_copies[] = BY_SIZE(copy);
 ebb_formula *const ebb_long_fill = &fill_bytes_formula;
 

@@ -34,21 +34,31 @@
                     "#define FINISH root_of_squares_" #T,                                          \
                     all_squares_##T(a, b), scaled_square_##T(a))
 
-FOR_INTEGERS(int64_t) FOR_INTEGERS(int32_t) FOR_INTEGERS(int16_t) FOR_INTEGERS(int8_t)
-FOR_INTEGERS(uint64_t) FOR_INTEGERS(uint32_t) FOR_INTEGERS(uint16_t) FOR_INTEGERS(uint8_t)
+FOR_INTEGERS(int64_t)
+FOR_INTEGERS(int32_t)
+FOR_INTEGERS(int16_t)
+FOR_INTEGERS(int8_t)
+FOR_INTEGERS(uint64_t)
+FOR_INTEGERS(uint32_t)
+FOR_INTEGERS(uint16_t)
+FOR_INTEGERS(uint8_t)
 FOR_INTEGERS(truth)
-FOR_FLOATS(double, double) FOR_FLOATS(float, float) FOR_FLOATS(ebb_f16, float)
-COMPLEX_SUM(ebb_c128) COMPLEX_SUM(ebb_c64)
-FOR_BLAS(double) FOR_BLAS(float)
+FOR_FLOATS(double, double)
+FOR_FLOATS(float, float)
+FOR_FLOATS(ebb_f16, float)
+COMPLEX_SUM(ebb_c128)
+COMPLEX_SUM(ebb_c64)
+FOR_BLAS(double)
+FOR_BLAS(float)
 
 #define REAL_NUMBERS_AND_BOOLS(name)                                                               \
     EBB_FLOAT_VARIANTS(name), EBB_INTEGER_VARIANTS(name, int), EBB_VARIANT(EBB_BOOL, name##_truth)
 
-    /* clang-format on */
-    /* NOLINTEND(bugprone-macro-parentheses, bugprone-signed-char-misuse) */
+/* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses, bugprone-signed-char-misuse) */
 
-    const ebb_variant ebb_sum_variants[] = {
-        REAL_NUMBERS_AND_BOOLS(sum_of), EBB_COMPLEX_VARIANTS(sum_of), {.dtype = EBB_BIT}, {0}};
+const ebb_variant ebb_sum_variants[] = {
+    REAL_NUMBERS_AND_BOOLS(sum_of), EBB_COMPLEX_VARIANTS(sum_of), {.dtype = EBB_BIT}, {0}};
 const ebb_variant ebb_count_variants[] = {
     {.dtype = EBB_BIT}, EBB_VARIANT(EBB_BOOL, sum_of_truth), {0}};
 const ebb_variant ebb_min_variants[] = {REAL_NUMBERS_AND_BOOLS(min_of), {0}};

@@ -21,15 +21,16 @@
     EBB_MAP(rot_##T, ROT, T, T, const T new_x = c * x + s * y; y = c * y - s * x; x = new_x)       \
     EBB_MAP(rotg_##T, ROTG, T, T, find_rotation_##T(&a, &b, &c, &s))
 
-FORMULAS_FOR(double) FORMULAS_FOR(float)
+FORMULAS_FOR(double)
+FORMULAS_FOR(float)
 
-    /* clang-format on */
-    /* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-    /* The operation's operands are the formula's parameters, in their order. rotg has no
-     * coefficients, and takes only scalars. */
-    static ebb_status run(ebb_operation *operation, const ebb_variant *variants,
-                          const ebb_coefficient *const given[]) {
+/* The operation's operands are the formula's parameters, in their order. rotg has no
+ * coefficients, and takes only scalars. */
+static ebb_status run(ebb_operation *operation, const ebb_variant *variants,
+                      const ebb_coefficient *const given[]) {
     const ebb_variant *picked;
     EBB_TRY(ebb_operation_check(operation));
     EBB_TRY(ebb_check_types_from(operation, 0));
