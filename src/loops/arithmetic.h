@@ -52,7 +52,6 @@ typedef struct {
 
 /* C would promote narrow integers to int, which must not overflow. A float rounds the result of two
  * halves finely enough to be rounded again. */
-/* clang-format off */
 COMPUTED_AS(uint8_t, uint32_t, , (uint8_t))
 COMPUTED_AS(uint16_t, uint32_t, , (uint16_t))
 COMPUTED_AS(ebb_f16, float, ebb_f16_to_float, ebb_f16_from_float)
@@ -64,8 +63,12 @@ AS_IT_IS(int8_t)
 AS_IT_IS(int16_t)
 AS_IT_IS(int32_t)
 AS_IT_IS(int64_t)
-AS_IT_IS(float) AS_IT_IS(ebb_c64) WITH_F64(AS_IT_IS(double) AS_IT_IS(ebb_c128))
-/* clang-format on */
+AS_IT_IS(float)
+AS_IT_IS(ebb_c64)
+#if EBB_HAS_F64
+AS_IT_IS(double)
+AS_IT_IS(ebb_c128)
+#endif
 
 /* `or_zero` chooses by a mask. A branch around arithmetic would keep a loop from vectorising, since
  * the arithmetic might trap.
@@ -209,18 +212,18 @@ AS_IT_IS(float) AS_IT_IS(ebb_c64) WITH_F64(AS_IT_IS(double) AS_IT_IS(ebb_c128))
     SATURATED_OF_WIDTH(T, 32)                 \
     SATURATED_OF_WIDTH(T, 64)
 
-    /* NOLINTEND(bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-    HELPERS_FOR(float, uint32_t, ebb_c64, FLT)
-        SQUARES(float, 0x1p-50F, 0x1p40F, 0x1p90F, 0x1p-88F, FLT_EPSILON)
+HELPERS_FOR(float, uint32_t, ebb_c64, FLT)
+SQUARES(float, 0x1p-50F, 0x1p40F, 0x1p90F, 0x1p-88F, FLT_EPSILON)
 
 #if EBB_HAS_F64
-            HELPERS_FOR(double, uint64_t, ebb_c128, DBL)
-                SQUARES(double, 0x1p-480, 0x1p480, 0x1p600, 0x1p-560, DBL_EPSILON)
+HELPERS_FOR(double, uint64_t, ebb_c128, DBL)
+SQUARES(double, 0x1p-480, 0x1p480, 0x1p600, 0x1p-560, DBL_EPSILON)
 
-    /* For a double on its way to a half: an inexact float is made odd, so that it is never taken
-     * for a tie. */
-    static inline float rounded_to_odd(double a) {
+/* For a double on its way to a half: an inexact float is made odd, so that it is never taken
+ * for a tie. */
+static inline float rounded_to_odd(double a) {
     pun_float rounded = {(float)a};
     const double back = rounded.value;
     rounded.bits = (rounded.bits - (fabs(back) > fabs(a))) | ((back < a) | (back > a));
