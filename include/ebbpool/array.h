@@ -246,13 +246,13 @@ EBB_INTERNAL_INLINE size_t ebb_internal_max_count(size_t size) {
 
 #define EBB_INTERNAL_CPU_ALIGNMENT UINT64_C(64)
 
-/* The bytes that a CPU array takes. From 4 KiB on, that is an odd number of cache lines with two or
- * three to spare, so that arrays of one size start in different cache sets. Those that stream from
- * beyond the first cache get six or seven (`make bench ONLY=loops`). */
+/* The bytes that a CPU array takes. From 4 KiB on, that is an odd number of cache lines, so that
+ * arrays of one size start in different cache sets. Six or seven of them are spare, which helps
+ * arrays that stream from beyond the first cache (`make bench ONLY=scope`). */
 EBB_INTERNAL_INLINE size_t ebb_internal_footprint(size_t bytes) {
     const size_t line = EBB_INTERNAL_CPU_ALIGNMENT;
     size_t lines = (bytes + line - 1) & ~(line - 1);
-    return lines < 4096 ? lines : (lines + (lines < 32768 ? 2 : 6) * line) | line;
+    return lines < 4096 ? lines : (lines + 6 * line) | line;
 }
 
 /* Sets the type, rank, dims and row-major strides, and gives the size. False if there can be no

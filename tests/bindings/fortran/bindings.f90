@@ -70,7 +70,7 @@ contains
         call ebb_acquire(s, six, [2, 2, 2, 2, 2, 4])
         call ebb_acquire(s, seven, [1, 1, 1, 1, 1, 2, 512], lower=[1, 1, 1, 1, 0, 1, 1])
         five = 2; six = .true.; seven = 3
-        call check(used() == 16*8 + 128 + (2048*2 + 192), "the bytes of high ranks")
+        call check(used() == 16*8 + 128 + (2048*2 + 448), "the bytes of high ranks")
         call check(nint(sum(five)) == 32 .and. count(six) == 128 .and. sum(seven) == 3*2048, "their values")
         call check(lbound(seven, 5) == 0 .and. ubound(seven, 7) == 512, "their bounds")
         call ebb_acquire(s, seven, [512, 512, 512, 512, 512, 512, 1024], stat=stat)

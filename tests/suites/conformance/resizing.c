@@ -34,7 +34,7 @@ TEST(shrinking_gives_the_bytes_back_to_the_scope) {
     CHECK_EQUAL(used(s.pool), 256);
     CHECK(all_equal(ebb_zeros(s, EBB_I64, 1000), 0) && all_equal(found, 1));
     ebb_resize(s, ebb_acquire(s, EBB_U8, MIB), 0);
-    CHECK_BETWEEN(used(s.pool), 256 + 8000, 256 + 8000 + 256);
+    CHECK_BETWEEN(used(s.pool), 256 + 8000, 256 + 8000 + MAX_PADDING);
 }
 
 TEST(growing_on_the_cpu_stays_in_place_and_uses_the_same_bytes_in_mode_check) {
