@@ -106,6 +106,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double 
         -fno-loop-unroll-and-jam -fno-split-loops -fno-tree-loop-distribute-patterns
         -funroll-loops --param=max-unroll-times=4 -falign-loops=32)
 endif()
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # A short run passes so many checks that gcc would take its path for rare, and optimise it for size.
+    file(GLOB entries src/ops/*.c src/ops/random/random.c src/ops/blas/vector.c)
+    set_property(SOURCE ${entries} APPEND PROPERTY COMPILE_OPTIONS --param=hot-bb-frequency-fraction=100000000)
+endif()
 file(GLOB_RECURSE operations src/loops/*.c src/ops/*.c)
 set_property(SOURCE ${operations} APPEND PROPERTY COMPILE_OPTIONS ${vectorise})
 # Only these fuse a multiply with an add. Elsewhere a loop, its end and its strided twin would differ.
