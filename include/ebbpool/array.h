@@ -248,7 +248,7 @@ EBB_INTERNAL_INLINE size_t ebb_internal_max_count(size_t size) {
 
 /* The bytes that a CPU array takes. From 4 KiB on, that is an odd number of cache lines, so that
  * arrays of one size start in different cache sets. Six or seven of them are spare, which helps
- * arrays that stream from beyond the first cache (`make bench ONLY=scope`). */
+ * arrays that stream from beyond the first cache (`make bench ONLY=loops`). */
 EBB_INTERNAL_INLINE size_t ebb_internal_footprint(size_t bytes) {
     const size_t line = EBB_INTERNAL_CPU_ALIGNMENT;
     size_t lines = (bytes + line - 1) & ~(line - 1);
