@@ -17,7 +17,7 @@ static ebb_status copy(const ebb_array *to, const ebb_array *from) {
     EBB_TRY(ebb_array_check_writable(to));
     EBB_TRY(ebb_array_check(from));
     if (to->dtype != from->dtype)
-        return ebb_fail(EBB_ERROR_ARGUMENT, "the element types differ");
+        return ebb_fail(EBB_ERROR_ARGUMENT, "the element types differ. Use ebb_convert");
     if (!ebb_have_same_dims(to, from))
         return ebb_fail(EBB_ERROR_ARGUMENT, "the dims differ%s", ebb_dims_advice(to, from));
     return move_storage(to, from);
