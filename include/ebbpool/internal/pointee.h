@@ -31,15 +31,17 @@ EBB_INTERNAL_INLINE bool ebb_internal_may_hold(ebb_internal_pointee pointee, ebb
     return is_bytes || (size == pointee.size && (kind == pointee.kind || is_in_words));
 }
 
-/* A copy may take a float's bits for an integer's, but a change of width is a mistake. */
+/* A copy may also change an integer's sign, and keep a float's bits in an unsigned word. */
 EBB_INTERNAL_INLINE bool ebb_internal_may_copy(ebb_internal_pointee pointee, ebb_dtype dtype) {
-    const unsigned kind = dtype & 0xff;
-    const bool is_integer = kind == EBB_INTERNAL_SIGNED || kind == EBB_INTERNAL_UNSIGNED;
-    if (pointee.kind == EBB_INTERNAL_SIGNED || pointee.kind == EBB_INTERNAL_UNSIGNED)
-        return !is_integer || pointee.size == ebb_internal_size(dtype) || pointee.size == 1 ||
-               dtype == EBB_U8;
-    return pointee.kind != EBB_INTERNAL_FLOAT || is_integer ||
-           ebb_internal_may_hold(pointee, dtype);
+    const ebb_internal_pointee as_signed = {EBB_INTERNAL_SIGNED, false, pointee.size};
+    const ebb_internal_pointee as_unsigned = {EBB_INTERNAL_UNSIGNED, false, pointee.size};
+    const ebb_internal_pointee as_float = {EBB_INTERNAL_FLOAT, false, pointee.size};
+    if (pointee.kind == EBB_INTERNAL_UNSIGNED &&
+        (ebb_internal_may_hold(as_signed, dtype) || ebb_internal_may_hold(as_float, dtype)))
+        return true;
+    if (pointee.kind == EBB_INTERNAL_SIGNED && ebb_internal_may_hold(as_unsigned, dtype))
+        return true;
+    return ebb_internal_may_hold(pointee, dtype);
 }
 
 /* EBB_INTERNAL_POINTEE(pointer) does not evaluate the pointer, which may be to an incomplete type,
@@ -121,12 +123,15 @@ EBB_INTERNAL_INLINE ebb_internal_pointee ebb_internal_decode_pointee(unsigned co
 
 /* A shorter one for calls that are everywhere, which knows only the usual types. */
 #define EBB_INTERNAL_USUAL_CASE(type, code) type *: code, const type *: code,
+#define EBB_INTERNAL_USUAL_INTEGER(type, size)                                                    \
+    EBB_INTERNAL_USUAL_CASE(type, size | EBB_INTERNAL_SIGNED)                                     \
+    EBB_INTERNAL_USUAL_CASE(unsigned type, size | EBB_INTERNAL_UNSIGNED)
 #define EBB_INTERNAL_USUAL_POINTEE(pointer)                                                       \
     ebb_internal_decode_pointee(                                                                  \
         __extension__ _Generic(pointer, EBB_INTERNAL_USUAL_CASE(double, 0x801)                    \
-            EBB_INTERNAL_USUAL_CASE(float, 0x401) EBB_INTERNAL_USUAL_CASE(int32_t, 0x402)         \
-            EBB_INTERNAL_USUAL_CASE(int64_t, 0x802) EBB_INTERNAL_USUAL_CASE(uint32_t, 0x403)      \
-            EBB_INTERNAL_USUAL_CASE(uint64_t, 0x803) default: 0), false)
+            EBB_INTERNAL_USUAL_CASE(float, 0x401) EBB_INTERNAL_USUAL_INTEGER(short, 0x200)        \
+            EBB_INTERNAL_USUAL_INTEGER(int, 0x400) EBB_INTERNAL_USUAL_INTEGER(long, 0x800)        \
+            EBB_INTERNAL_USUAL_INTEGER(long long, 0x800) default: 0), false)
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

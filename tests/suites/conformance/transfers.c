@@ -219,11 +219,18 @@ TEST(threads_share_one_stream) {
     CHECK_OK(ebb_array_destroy(shared));
 }
 
-TEST(pointer_to_numbers_of_another_width_is_refused) {
+TEST(pointer_to_another_type_of_number_is_refused) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array floats = ebb_ones(s, EBB_F32, 2);
     uint32_t bits[2];
     CHECK(ebb_download(bits, floats) == EBB_OK && bits[1] == 0x3f800000);
     CHECK_FAILS(ebb_upload(floats, (const double[]){1, 2}), EBB_ERROR_ARGUMENT, "is to f64");
     CHECK_FAILS(ebb_download(bits, ebb_ones(s, EBB_I64, 2)), EBB_ERROR_ARGUMENT, "is to u32");
+    CHECK_FAILS(ebb_download(bits, ebb_ones(s, EBB_F16, 2)), EBB_ERROR_ARGUMENT, "is to u32");
+    CHECK_FAILS(ebb_upload(floats, (const int[]){1, 0}), EBB_ERROR_ARGUMENT, "is to i32");
+    CHECK_FAILS(ebb_upload(floats, (const short[]){1, 0}), EBB_ERROR_ARGUMENT, "is to i16");
+    CHECK_FAILS(ebb_upload(floats, (const long long[]){1, 0}), EBB_ERROR_ARGUMENT, "is to i64");
+    double count;
+    CHECK_FAILS(ebb_download(&count, ebb_ones(s, EBB_U64, 1)), EBB_ERROR_ARGUMENT, "is to f64");
+    CHECK_FAILS(ebb_download(bits, ebb_ones(s, EBB_BOOL, 2)), EBB_ERROR_ARGUMENT, "is to u32");
 }
