@@ -23,8 +23,9 @@ grep -q 'Invalid write' "$work/log"
 
 if [ "$subject" = operations ]; then
     # Oclgrind is an interpreter, so these are the tests that reach each kind of kernel with few elements.
+    # Its own cast from long to float rounds twice, so it cannot pass conversion_rounds_once.
     is_silent "$build/tests/test_operations" opencl arithmetic_ complex_division_ \
-        conversion_ transposing_copy broadcast_view_repeats sums_along_an_axis extremes_are_nan \
+        conversion_matches transposing_copy broadcast_view_repeats sums_along_an_axis extremes_are_nan \
         norm_neither bits_are_set bits_in_used follow_from_the_state coefficients_are_written rotg_ \
         rot_may_take gemv_matches gemm_matches
     exit
