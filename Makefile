@@ -33,10 +33,9 @@ test-python:
 numpy-check torch-check:
 	@scripts/python.sh $(BUILD) $@
 
+cross-check: SYSTEMS = aarch64-macos x86_64-macos aarch64 musl
 cross-check:
-	@scripts/cross.sh $(BUILD)/cross macos
-	@scripts/cross.sh $(BUILD)/cross aarch64
-	@scripts/cross.sh $(BUILD)/cross musl
+	@for system in $(SYSTEMS); do scripts/cross.sh $(BUILD)/cross $$system || exit; done
 
 libraries: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target libraries

@@ -1,6 +1,7 @@
 #!/bin/sh
-# Builds for other systems, in folders under the given one.
-#   macos    compiles and links the library, examples and suites for both of Apple's processors
+# Builds for another system, given a folder to build under and one of these:
+#   aarch64-macos, x86_64-macos
+#            compile and link the library, examples and suites
 #   aarch64  runs the CPU's suites for Linux under qemu-user, with 16 KiB pages as on Apple's
 #   musl     runs the CPU's suites with musl as the C library, and loads both libraries by dlopen
 set -eu
@@ -18,26 +19,23 @@ build() {
 }
 
 case $2 in
-macos)
+aarch64-macos | x86_64-macos)
     [ -d "$root/zig" ] || python3 -m pip install --quiet --disable-pip-version-check \
         --root-user-action=ignore --target "$root/zig" 'ziglang==0.15.*'
     zig=$root/zig/ziglang/zig
     for tool in ar ranlib; do
         printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$zig" $tool >"$root/zig/$tool"
     done
-    # Optimising could drop a kernel's text, which one processor is enough to show.
-    for variant in aarch64-O1 x86_64-O0; do
-        processor=${variant%-*}
-        printf '#!/bin/sh\nexec "%s" cc -target %s-macos "$@"\n' "$zig" "$processor" >"$root/zig/$processor"
-        chmod +x "$root/zig/ar" "$root/zig/ranlib" "$root/zig/$processor"
-        build "$processor-macos" -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_VERSION=22 \
-            -DCMAKE_SYSTEM_PROCESSOR="$processor" -DCMAKE_C_COMPILER="$root/zig/$processor" \
-            -DCMAKE_AR="$root/zig/ar" -DCMAKE_RANLIB="$root/zig/ranlib" -DCMAKE_INSTALL_NAME_TOOL=true \
-            -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-${variant#*-} -g0"
-        # Mach-O keeps a kernel's text only if its section was right.
-        grep -q 'EBB_KERNEL(advance' "$root/$processor-macos/examples/stencil"
-        echo "Linked for $processor-macos."
-    done
+    processor=${2%-macos}
+    printf '#!/bin/sh\nexec "%s" cc -target %s-macos "$@"\n' "$zig" "$processor" >"$root/zig/$processor"
+    chmod +x "$root/zig/ar" "$root/zig/ranlib" "$root/zig/$processor"
+    build "$2" -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_SYSTEM_VERSION=22 \
+        -DCMAKE_SYSTEM_PROCESSOR="$processor" -DCMAKE_C_COMPILER="$root/zig/$processor" \
+        -DCMAKE_AR="$root/zig/ar" -DCMAKE_RANLIB="$root/zig/ranlib" -DCMAKE_INSTALL_NAME_TOOL=true \
+        -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g0"
+    # Mach-O keeps a kernel's text only if its section was right.
+    grep -q 'EBB_KERNEL(advance' "$root/$2/examples/stencil"
+    echo "Linked for $2."
     ;;
 aarch64)
     export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu QEMU_PAGESIZE=16384
@@ -55,7 +53,7 @@ musl)
     ctest --output-on-failure --parallel "$jobs" -E 'track|/off|vendor|training'
     ;;
 *)
-    echo "There is no system \"$2\". Choose from: macos aarch64 musl" >&2
+    echo "There is no system \"$2\". Choose from: aarch64-macos x86_64-macos aarch64 musl" >&2
     exit 2
     ;;
 esac
