@@ -93,8 +93,8 @@ EBB_INTERNAL_API ebb_status ebb_copy(ebb_array to, ebb_array from);
 
 /** Copies row-major elements from host memory, which is free for reuse on return. Up to 64 KiB do
  *  not wait, unless the device has fallen about 1 MiB of uploads behind. In C and C++, this and
- *  ebb_download refuse a pointer to another type of number than the array's. Only its sign may
- *  differ, and an unsigned word may hold the bits of a float of its width. */
+ *  ebb_download refuse a pointer to another type of number than the array's. An integer's sign
+ *  may differ, and an unsigned word may hold the bits of a float of its width. */
 EBB_INTERNAL_API ebb_status ebb_upload(ebb_array to, const void *from);
 
 /** Copies the elements to host memory, in row-major order. Waits. */

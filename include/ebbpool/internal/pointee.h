@@ -100,9 +100,10 @@ template <class Pointer> ebb_internal_pointee ebb_internal_pointee_of(Pointer *)
 EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_TAKERS)
 #pragma GCC diagnostic pop
 
-#define EBB_INTERNAL_POINTEE_CASE(type, name, code)                                               \
-    ebb_internal_##name##1:code,ebb_internal_##name##2:code,                                      \
-    ebb_internal_##name##3:code,ebb_internal_##name##4:code,
+#define EBB_INTERNAL_UP_TO_RANK_3(type, name, code)                                               \
+    ebb_internal_##name##1:code,ebb_internal_##name##2:code,ebb_internal_##name##3:code,
+#define EBB_INTERNAL_UP_TO_RANK_4(type, name, code)                                               \
+    EBB_INTERNAL_UP_TO_RANK_3(type, name, code)ebb_internal_##name##4:code,
 
 #define EBB_INTERNAL_ROWS_OF(type)                                                                \
     void (*)(type *const volatile *): 0x87f, void (*)(const type *const volatile *): 0x87f,
@@ -111,27 +112,24 @@ EBB_INTERNAL_INLINE ebb_internal_pointee ebb_internal_decode_pointee(unsigned co
     return (ebb_internal_pointee){(uint8_t)code, is_const, (uint16_t)(code >> 8)};
 }
 
-#define EBB_INTERNAL_POINTEE(pointer)                                                             \
-    EBB_INTERNAL_POINTEE_OF(__typeof__(*__extension__ _Generic((pointer), int: (void *)0, default: (pointer))))
+#define EBB_INTERNAL_TARGET_OF(pointer)                                                           \
+    __typeof__(*__extension__ _Generic((pointer), int: (void *)0, default: (pointer)))
+#define EBB_INTERNAL_CODE_OF(target, ...)                                                         \
+    __extension__ _Generic((void (*)(const volatile target *))0, __VA_ARGS__ default: 0)
+
+#define EBB_INTERNAL_POINTEE(pointer) EBB_INTERNAL_POINTEE_OF(EBB_INTERNAL_TARGET_OF(pointer))
 #define EBB_INTERNAL_POINTEE_OF(target)                                                           \
     ebb_internal_decode_pointee(                                                                  \
-        __extension__ _Generic((void (*)(const volatile target *))0,                              \
-                               EBB_INTERNAL_POINTEES(EBB_INTERNAL_POINTEE_CASE)                   \
-                               EBB_INTERNAL_ROWS_OF(double) EBB_INTERNAL_ROWS_OF(float)           \
-                               EBB_INTERNAL_ROWS_OF(int) EBB_INTERNAL_ROWS_OF(long) default: 0),  \
+        EBB_INTERNAL_CODE_OF(target, EBB_INTERNAL_POINTEES(EBB_INTERNAL_UP_TO_RANK_4)             \
+                             EBB_INTERNAL_ROWS_OF(double) EBB_INTERNAL_ROWS_OF(float)             \
+                             EBB_INTERNAL_ROWS_OF(int) EBB_INTERNAL_ROWS_OF(long)),               \
         __builtin_types_compatible_p(target *, const target *))
 
-/* A shorter one for calls that are everywhere, which knows only the usual types. */
-#define EBB_INTERNAL_USUAL_CASE(type, code) type *: code, const type *: code,
-#define EBB_INTERNAL_USUAL_INTEGER(type, size)                                                    \
-    EBB_INTERNAL_USUAL_CASE(type, size | EBB_INTERNAL_SIGNED)                                     \
-    EBB_INTERNAL_USUAL_CASE(unsigned type, size | EBB_INTERNAL_UNSIGNED)
+/* A shorter form for uploads and downloads, whose arguments often hold other long macros. */
 #define EBB_INTERNAL_USUAL_POINTEE(pointer)                                                       \
     ebb_internal_decode_pointee(                                                                  \
-        __extension__ _Generic(pointer, EBB_INTERNAL_USUAL_CASE(double, 0x801)                    \
-            EBB_INTERNAL_USUAL_CASE(float, 0x401) EBB_INTERNAL_USUAL_INTEGER(short, 0x200)        \
-            EBB_INTERNAL_USUAL_INTEGER(int, 0x400) EBB_INTERNAL_USUAL_INTEGER(long, 0x800)        \
-            EBB_INTERNAL_USUAL_INTEGER(long long, 0x800) default: 0), false)
+        EBB_INTERNAL_CODE_OF(EBB_INTERNAL_TARGET_OF(pointer),                                     \
+                             EBB_INTERNAL_POINTEES(EBB_INTERNAL_UP_TO_RANK_3)), false)
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

@@ -230,6 +230,10 @@ TEST(pointer_to_another_type_of_number_is_refused) {
     CHECK_FAILS(ebb_upload(floats, (const int[]){1, 0}), EBB_ERROR_ARGUMENT, "is to i32");
     CHECK_FAILS(ebb_upload(floats, (const short[]){1, 0}), EBB_ERROR_ARGUMENT, "is to i16");
     CHECK_FAILS(ebb_upload(floats, (const long long[]){1, 0}), EBB_ERROR_ARGUMENT, "is to i64");
+    int grid[2][2];
+    CHECK_FAILS(ebb_download(grid, ebb_ones(s, EBB_I64, 2, 1)), EBB_ERROR_ARGUMENT, "is to i32");
+    CHECK_FAILS(ebb_upload(floats, (const bool[8]){true}), EBB_ERROR_ARGUMENT, "is to bool");
+    CHECK_FAILS(ebb_upload(floats, (const double _Complex[]){1}), EBB_ERROR_ARGUMENT, "is to c128");
     double count;
     CHECK_FAILS(ebb_download(&count, ebb_ones(s, EBB_U64, 1)), EBB_ERROR_ARGUMENT, "is to f64");
     CHECK_FAILS(ebb_download(bits, ebb_ones(s, EBB_BOOL, 2)), EBB_ERROR_ARGUMENT, "is to u32");
