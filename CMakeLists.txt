@@ -101,13 +101,12 @@ set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}"
 # The operations' loops must vectorise in every optimised build. Users may trap floating-point
 # exceptions, so the compiler gets no leave to work out what a branch would have skipped.
 set(vectorise $<$<NOT:$<CONFIG:Debug>>:-O3> -fno-math-errno -ffp-contract=off)
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU") # These copies of each loop would double the time to build.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # These copies of each loop would double the time to build.
     list(APPEND vectorise --param=vect-epilogues-nomask=0 -fno-version-loops-for-strides
         -fno-loop-unroll-and-jam -fno-split-loops -fno-tree-loop-distribute-patterns
         -funroll-loops --param=max-unroll-times=4 -falign-loops=32)
-endif()
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # A short run passes so many checks that gcc would take its path for rare, and optimise it for size.
+    # A short run passes so many checks that gcc would guess its path to be rare, and optimise it for size.
     file(GLOB entries src/ops/*.c src/ops/random/random.c src/ops/blas/vector.c)
     set_property(SOURCE ${entries} APPEND PROPERTY COMPILE_OPTIONS --param=hot-bb-frequency-fraction=100000000)
 endif()
