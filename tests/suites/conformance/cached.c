@@ -19,7 +19,7 @@ TEST(cached_arrays_end_with_their_block) {
         kept = ebb_slice(filled(1000, 1), 0, 5, 9);
         empty = ebb_array_create(test_device, EBB_I64, 0, 100);
         CHECK(all_equal(kept, 1) && ebb_is_alive(empty));
-        CHECK_BETWEEN(cache_used(cache), 8000, 8192 + MAX_PADDING); /* Its size class. */
+        CHECK_BETWEEN(cache_used(cache), 8000, 8192 + MAX_PADDING); /* Rounded up to 8 KiB. */
     }
     CHECK(cache_used(cache) == 0 && !ebb_is_alive(empty));
     CHECK_FAILS(ebb_fill(kept, 2), EBB_ERROR_LIFETIME, "inside EBB_UNCACHED");
