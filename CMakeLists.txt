@@ -95,7 +95,7 @@ endif()
 
 # Text that these files embed for the devices' compilers, and do not include.
 file(GLOB embedded src/program/prelude*.h src/loops/arithmetic.h src/backends/*/dialect.h
-    include/ebbpool/internal/*.h)
+    include/ebbpool/*.h include/ebbpool/internal/*.h)
 file(GLOB embedders src/program/source.c src/loops/generate.c src/backends/*/dialect.c)
 set_source_files_properties(${embedders} PROPERTIES OBJECT_DEPENDS "${embedded}")
 # The operations' loops must vectorise in every optimised build. Users may trap floating-point

@@ -19,14 +19,15 @@ ORDER = [
     "blas",
     "random",
     "kernel",
+    "maths",
 ]
 HEADERS = {f"ebbpool/{name}.h": ROOT / f"include/ebbpool/{name}.h" for name in ORDER} | {
     "ebbpool.hpp": ROOT / "bindings/cpp/ebbpool.hpp"
 }
 INTRODUCTION = """# API reference
 
-`make reference` writes this page from the headers. `<ebbpool.h>` includes all of them but the last
-two. Names that contain `internal` serve the inline path, and programs must not use them. The
+`make reference` writes this page from the headers. `<ebbpool.h>` includes all of them up to
+`random.h`. Names that contain `internal` serve the inline path, and programs must not use them. The
 [Fortran](fortran.md) and [Python](cache.md#numpy) interfaces are on their own pages.
 """
 

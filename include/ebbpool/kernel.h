@@ -11,17 +11,17 @@
  *     // main.c, which includes it
  *     ebb_launch(saxpy, (n), y, 2, x);
  *
- * As <tgmath.h> does, this header makes sqrt, pow and the rest compute in float when they are given
- * floats, for the rest of the translation unit. So <ebbpool.h> does not include it. */
+ * In C, this header makes macros of sqrt, pow and the rest, as <tgmath.h> does, although they
+ * change a result only in a kernel's body. So <ebbpool.h> does not include it. */
 #ifndef EBBPOOL_KERNEL_H
 #define EBBPOOL_KERNEL_H
 
 #include <ebbpool.h>
 #include <ebbpool/internal/groups.h>
 #include <ebbpool/internal/launch.h>
-#include <ebbpool/internal/maths.h>
 #include <ebbpool/internal/reduction.h>
 #include <ebbpool/internal/structs.h>
+#include <ebbpool/maths.h>
 
 #include <float.h>
 #include <inttypes.h>
@@ -32,6 +32,13 @@
  *  include path. */
 #define EBB_KERNEL_FILE(name) \
     EBB_INTERNAL_KERNEL_FILE(name, EBB_INTERNAL_JOIN(ebb_internal_embed_, EBB_INTERNAL_COUNTER))
+
+/** EBB_KERNEL_SETTING(NAME): devices get the value that the host has for this macro, or none if it
+ *  has none. Put it outside any function, after any #ifndef default. A macro with parameters is
+ *  declared with them, as in `EBB_KERNEL_SETTING(SQUARE(x))`, and its body uses no other `x`. */
+#define EBB_KERNEL_SETTING(...)                                                    \
+    EBB_INTERNAL_SETTING(#__VA_ARGS__ "\n" EBB_INTERNAL_TEXT_OF(__VA_ARGS__) "\n", \
+                         EBB_INTERNAL_JOIN(ebb_internal_set_, EBB_INTERNAL_COUNTER))
 
 /** EBB_KERNEL(name, (indices), parameters...) { body }: the body runs once for each point of a
  *  range of one to three int64_t indices, in any order and at once. There are up to 32 parameters,
@@ -214,3 +221,5 @@
 #include <ebbpool/internal/atomics.h>
 
 #endif
+
+#include <ebbpool/internal/after_tgmath.h>

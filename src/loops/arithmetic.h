@@ -94,42 +94,42 @@ AS_IT_IS(ebb_c128)
 /* Division is Smith's (1962), which squares nothing. Operands near the ends of the range are first
  * scaled by powers of two, as by Baudin and Smith (2012), so that no step leaves the range unless
  * the quotient does. */
-#define COMPLEX_ARITHMETIC(T, part, limits)                                                    \
-    static inline T make_##T(part re, part im) {                                               \
-        T made = {re, im};                                                                     \
-        return made;                                                                           \
-    }                                                                                          \
-    static inline T sum_##T(T a, T b) {                                                        \
-        return make_##T(a.re + b.re, a.im + b.im);                                             \
-    }                                                                                          \
-    static inline T difference_##T(T a, T b) {                                                 \
-        return make_##T(a.re - b.re, a.im - b.im);                                             \
-    }                                                                                          \
-    static inline T product_##T(T a, T b) {                                                    \
-        return make_##T(a.re * b.re + a.im * flipped_##part(b.im), a.re * b.im + a.im * b.re); \
-    }                                                                                          \
-    static inline T negative_##T(T a) {                                                        \
-        return make_##T(-a.re, -a.im);                                                         \
-    }                                                                                          \
-    static inline part safe_scale_##T(T a) {                                                   \
-        const part size = fabs(a.re) > fabs(a.im) ? fabs(a.re) : fabs(a.im);                   \
-        return size > limits##_MAX / 2 ? (part)0.5F                                            \
-               : size < limits##_MIN / limits##_EPSILON                                        \
-                   ? 1 / (limits##_EPSILON * limits##_EPSILON)                                 \
-                   : 1;                                                                        \
-    }                                                                                          \
-    static inline T quotient_##T(T a, T b) {                                                   \
-        if (isinf(b.re) || isinf(b.im) || (b.re == 0 && b.im == 0)) {                          \
-            const part size = isinf(b.im) ? fabs(b.im) : fabs(b.re);                           \
-            return make_##T(a.re / size, a.im / size);                                         \
-        }                                                                                      \
-        const part a_scale = safe_scale_##T(a), b_scale = safe_scale_##T(b);                   \
-        const bool turns = fabs(b.im) > fabs(b.re); /* Both by -i, so that |d| <= |c|. */      \
-        const part x = a_scale * (turns ? a.im : a.re), y = a_scale * (turns ? -a.re : a.im);  \
-        const part c = b_scale * (turns ? b.im : b.re), d = b_scale * (turns ? -b.re : b.im);  \
-        const part ratio = d / c, divisor = c + d * ratio;                                     \
-        return make_##T((x + y * ratio) / divisor * (b_scale / a_scale),                       \
-                        (y - x * ratio) / divisor * (b_scale / a_scale));                      \
+#define COMPLEX_ARITHMETIC(T, part, limits)                                                       \
+    static inline T make_##T(part re, part im) {                                                  \
+        T made = {re, im};                                                                        \
+        return made;                                                                              \
+    }                                                                                             \
+    static inline T sum_##T(T a, T b) {                                                           \
+        return make_##T(a.re + b.re, a.im + b.im);                                                \
+    }                                                                                             \
+    static inline T difference_##T(T a, T b) {                                                    \
+        return make_##T(a.re - b.re, a.im - b.im);                                                \
+    }                                                                                             \
+    static inline T product_##T(T a, T b) {                                                       \
+        return make_##T(a.re * b.re + a.im * flipped_##part(b.im), a.re * b.im + a.im * b.re);    \
+    }                                                                                             \
+    static inline T negative_##T(T a) {                                                           \
+        return make_##T(-a.re, -a.im);                                                            \
+    }                                                                                             \
+    static inline part safe_scale_##T(T a) {                                                      \
+        const part size = ebb_fabs(a.re) > ebb_fabs(a.im) ? ebb_fabs(a.re) : ebb_fabs(a.im);      \
+        return size > limits##_MAX / 2 ? (part)0.5F                                               \
+               : size < limits##_MIN / limits##_EPSILON                                           \
+                   ? 1 / (limits##_EPSILON * limits##_EPSILON)                                    \
+                   : 1;                                                                           \
+    }                                                                                             \
+    static inline T quotient_##T(T a, T b) {                                                      \
+        if (isinf(b.re) || isinf(b.im) || (b.re == 0 && b.im == 0)) {                             \
+            const part size = isinf(b.im) ? ebb_fabs(b.im) : ebb_fabs(b.re);                      \
+            return make_##T(a.re / size, a.im / size);                                            \
+        }                                                                                         \
+        const part a_scale = safe_scale_##T(a), b_scale = safe_scale_##T(b);                      \
+        const bool turns = ebb_fabs(b.im) > ebb_fabs(b.re); /* Both by -i, so that |d| <= |c|. */ \
+        const part x = a_scale * (turns ? a.im : a.re), y = a_scale * (turns ? -a.re : a.im);     \
+        const part c = b_scale * (turns ? b.im : b.re), d = b_scale * (turns ? -b.re : b.im);     \
+        const part ratio = d / c, divisor = c + d * ratio;                                        \
+        return make_##T((x + y * ratio) / divisor * (b_scale / a_scale),                          \
+                        (y - x * ratio) / divisor * (b_scale / a_scale));                         \
     }
 
 /* Truncates a float of type F. One that is out of range is never converted, since that would raise
@@ -160,7 +160,7 @@ AS_IT_IS(ebb_c128)
         T small, medium, large;                                                         \
     } squares_##T;                                                                      \
     static inline squares_##T scaled_square_##T(T a) {                                  \
-        const bool is_small = least > fabs(a), is_large = fabs(a) > most;               \
+        const bool is_small = least > ebb_fabs(a), is_large = ebb_fabs(a) > most;       \
         const T scaled = a * (is_small ? up : is_large ? down : 1);                     \
         const T square = scaled * scaled;                                               \
         squares_##T made = {is_small ? square : 0, is_small || is_large ? 0 : square,   \
@@ -173,12 +173,12 @@ AS_IT_IS(ebb_c128)
     }                                                                                   \
     static inline T root_of_squares_##T(squares_##T sums) {                             \
         if (sums.large > 0)                                                             \
-            return sqrt(sums.large + sums.medium * down * down) / down;                 \
-        return sums.medium == 0 ? sqrt(sums.small) / up                                 \
-                                : sqrt(sums.medium + sums.small / up / up);             \
+            return ebb_sqrt(sums.large + sums.medium * down * down) / down;             \
+        return sums.medium == 0 ? ebb_sqrt(sums.small) / up                             \
+                                : ebb_sqrt(sums.medium + sums.small / up / up);         \
     }                                                                                   \
     static inline T capped_square_##T(T a) {                                            \
-        pun_##T size = {fabs(a)}, cap = {most};                                         \
+        pun_##T size = {ebb_fabs(a)}, cap = {most};                                     \
         size.bits = size.bits < cap.bits ? size.bits : cap.bits;                        \
         return size.value * size.value;                                                 \
     }                                                                                   \
@@ -193,10 +193,10 @@ AS_IT_IS(ebb_c128)
 #define ROTATION(T)                                                                      \
     static inline void find_rotation_##T(EBB_LOCAL T *a, EBB_LOCAL T *b, EBB_LOCAL T *c, \
                                          EBB_LOCAL T *s) {                               \
-        const bool a_is_larger = fabs(*a) > fabs(*b);                                    \
+        const bool a_is_larger = ebb_fabs(*a) > ebb_fabs(*b);                            \
         const T larger = a_is_larger ? *a : *b, scale = larger + (T)(larger == 0);       \
         const T x = *b == 0 ? 1 : *a / scale, y = *b == 0 ? 0 : *b / scale;              \
-        const T radius = sqrt(x * x + y * y);                                            \
+        const T radius = ebb_sqrt(x * x + y * y);                                        \
         *c = x / radius;                                                                 \
         *s = y / radius;                                                                 \
         *a = *b == 0 ? *a : larger * radius;                                             \
@@ -226,7 +226,7 @@ SQUARES(double, 0x1p-480, 0x1p480, 0x1p600, 0x1p-560, DBL_EPSILON)
 static inline float rounded_to_odd(double a) {
     pun_float rounded = {(float)a};
     const double back = rounded.value;
-    rounded.bits = (rounded.bits - (fabs(back) > fabs(a))) | ((back < a) | (back > a));
+    rounded.bits = (rounded.bits - (ebb_fabs(back) > ebb_fabs(a))) | ((back < a) | (back > a));
     return rounded.value;
 }
 #endif

@@ -117,12 +117,50 @@ typedef unsigned long uint64_t;
 #define ldexpf(x, exponent) ldexp((float)(x), exponent)
 #endif
 
-/* Gives two arguments the type of their sum, so that a float with an integer stays a float. */
-#define EBB_INTERNAL_ALIKE(x, y) 1 ? (x) : (y), 0 ? (x) : (y)
+/* <ebbpool/maths.h>. A dialect's functions take arguments that are all floats or all doubles. The
+ * type of `1 ? x : y` is that of x + y, so a float with an integer stays a float. */
+#define EBB_INTERNAL_CONVERSION(result, name, type, value)      \
+    EBB_INTERNAL_OVERLOADED static inline result name(type x) { \
+        return value;                                           \
+    }
+EBB_INTERNAL_CONVERSION(float, ebb_internal_real, float, x)
+EBB_INTERNAL_CONVERSION(float, ebb_internal_absolute, float, fabs(x))
+EBB_INTERNAL_CONVERSION(int, ebb_internal_absolute, int, x < 0 ? -x : x)
+EBB_INTERNAL_CONVERSION(int, ebb_internal_absolute, uint32_t, (int)x < 0 ? -x : x)
+EBB_INTERNAL_CONVERSION(int64_t, ebb_internal_absolute, int64_t, x < 0 ? -x : x)
+#if EBB_HAS_F64
+typedef double ebb_internal_widest;
+EBB_INTERNAL_CONVERSION(double, ebb_internal_real, double, x)
+EBB_INTERNAL_CONVERSION(double, ebb_internal_absolute, double, fabs(x))
+#else
+typedef float ebb_internal_widest;
+#endif
+EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, int32_t, x)
+EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, uint32_t, x)
+EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, int64_t, x)
+EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, uint64_t, x)
+
+#define EBB_INTERNAL_MATHS_1(name, ...) name(ebb_internal_real(+(__VA_ARGS__)))
+#define EBB_INTERNAL_MATHS_2(name, x, y) \
+    name(ebb_internal_real(1 ? +(x) : +(y)), ebb_internal_real(0 ? +(x) : +(y)))
+#define EBB_INTERNAL_MATHS_3(name, x, y, z)                                                \
+    name(ebb_internal_real(1 ? +(x) : (y) + (z)), ebb_internal_real(1 ? +(y) : (x) + (z)), \
+         ebb_internal_real(1 ? +(z) : (x) + (y)))
+#define EBB_INTERNAL_LDEXP(x, exponent) ldexp(ebb_internal_real(+(x)), (int)(exponent))
+#define EBB_INTERNAL_ABS(...) ebb_internal_absolute(+(__VA_ARGS__))
+#undef abs
+#undef labs
+#undef llabs
+#define abs(...) ebb_internal_absolute((int)(__VA_ARGS__))
+#define labs(...) ebb_internal_absolute((int64_t)(__VA_ARGS__))
+#define llabs labs
 
 #ifndef EBB_LOCAL
 #define EBB_LOCAL
 #endif
+
+#define EBB_INTERNAL_BODY(result, name, indices, ...) \
+    static inline result ebb_internal_body_##name(EBB_INTERNAL_INDICES indices, __VA_ARGS__)
 
 #define EBB_KERNEL_FILE(name) EBB_INTERNAL_END
 #define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__)

@@ -18,6 +18,7 @@ typedef struct {
  * long to compile, so only a text that names one gets them. */
 static void write_prelude(ebb_writer *writer, const program *of) {
     EBB_WRITE_EMBEDDED(writer, "src/program/prelude.h");
+    EBB_WRITE_EMBEDDED(writer, "include/ebbpool/maths.h");
     EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/each.h");
     EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/numbers.h");
     EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/fold.h");

@@ -74,7 +74,7 @@ static ebb_source_file *file_with_path(const ebb_file_set *set, const char *path
     return NULL;
 }
 
-ebb_source_file *ebb_file_of(const ebb_file_set *set, const ebb_internal_file *record) {
+ebb_source_file *ebb_file_of(const ebb_file_set *set, const ebb_internal_record *record) {
     return file_with_path(set, tidied(record->origin.path).chars);
 }
 
@@ -85,7 +85,7 @@ static char *copy_tidied(const char *path) {
     return copy ? memcpy(copy, tidy.chars, size) : NULL;
 }
 
-static ebb_status add_file(ebb_file_set *set, const ebb_internal_file *record) {
+static ebb_status add_file(ebb_file_set *set, const ebb_internal_record *record) {
     if (ebb_file_of(set, record))
         return EBB_OK;
     ebb_source_file *file = &set->files[set->count++];
@@ -95,22 +95,22 @@ static ebb_status add_file(ebb_file_set *set, const ebb_internal_file *record) {
 }
 
 /* The list is in the order in which constructors ran, which need not be that of the source. */
-const ebb_internal_file *ebb_record_after(const ebb_internal_file *records, int order) {
-    const ebb_internal_file *next = NULL;
-    for (const ebb_internal_file *record = records; record; record = record->next)
+const ebb_internal_record *ebb_record_after(const ebb_internal_record *records, int order) {
+    const ebb_internal_record *next = NULL;
+    for (const ebb_internal_record *record = records; record; record = record->next)
         if (record->origin.order > order && (!next || record->origin.order < next->origin.order))
             next = record;
     return next;
 }
 
-ebb_status ebb_files_open(ebb_file_set *set, const ebb_internal_file *records) {
+ebb_status ebb_files_open(ebb_file_set *set, const ebb_internal_record *records) {
     size_t count = 1;
-    for (const ebb_internal_file *record = records; record; record = record->next)
+    for (const ebb_internal_record *record = records; record; record = record->next)
         count++;
     *set = (ebb_file_set){.records = records, .files = calloc(count, sizeof *set->files)};
     if (!set->files)
         return ebb_fail_host_memory();
-    for (const ebb_internal_file *record = ebb_record_after(records, -1); record;
+    for (const ebb_internal_record *record = ebb_record_after(records, -1); record;
          record = ebb_record_after(records, record->origin.order))
         EBB_TRY(add_file(set, record));
     return EBB_OK;
@@ -168,10 +168,10 @@ ebb_status ebb_file_check(const ebb_file_set *set, const ebb_source_file *file) 
     return EBB_OK;
 }
 
-const ebb_internal_file *ebb_record_at(const ebb_internal_file *records,
-                                       const ebb_internal_origin *point) {
-    const ebb_internal_file *latest = NULL;
-    for (const ebb_internal_file *record = records; record; record = record->next)
+const ebb_internal_record *ebb_record_at(const ebb_internal_record *records,
+                                         const ebb_internal_origin *point) {
+    const ebb_internal_record *latest = NULL;
+    for (const ebb_internal_record *record = records; record; record = record->next)
         if (record->origin.order < point->order &&
             (!latest || record->origin.order > latest->origin.order) &&
             strcmp(tidied(record->origin.path).chars, tidied(point->path).chars) == 0)
@@ -181,10 +181,10 @@ const ebb_internal_file *ebb_record_at(const ebb_internal_file *records,
 
 /* The last record before this one that is one level further out. It is the includer's, unless the
  * includer is not embedded. */
-static const ebb_internal_file *enclosing_record(const ebb_file_set *set,
-                                                 const ebb_internal_file *inner) {
-    const ebb_internal_file *latest = NULL;
-    for (const ebb_internal_file *record = set->records; record; record = record->next)
+static const ebb_internal_record *enclosing_record(const ebb_file_set *set,
+                                                   const ebb_internal_record *inner) {
+    const ebb_internal_record *latest = NULL;
+    for (const ebb_internal_record *record = set->records; record; record = record->next)
         if (record->origin.include_level == inner->origin.include_level - 1 &&
             record->origin.order < inner->origin.order &&
             (!latest || record->origin.order > latest->origin.order))
@@ -192,8 +192,9 @@ static const ebb_internal_file *enclosing_record(const ebb_file_set *set,
     return latest;
 }
 
-const ebb_internal_file *ebb_includer_of(const ebb_file_set *set, const ebb_internal_file *record) {
-    const ebb_internal_file *enclosing = enclosing_record(set, record);
+const ebb_internal_record *ebb_includer_of(const ebb_file_set *set,
+                                           const ebb_internal_record *record) {
+    const ebb_internal_record *enclosing = enclosing_record(set, record);
     const ebb_source_file *outer = enclosing ? ebb_file_of(set, enclosing) : NULL;
     const ebb_source_file *inner = ebb_file_of(set, record);
     if (!outer)
@@ -225,11 +226,11 @@ static int evidence_for(const ebb_file_set *set, const ebb_source_file *file,
     bool fits = path_ends_in(file->path, name.chars) ||
                 (*wanted->beside.chars && may_be_one_file(file->path, wanted->beside.chars));
     int signs = fits ? PATH_FITS : 0;
-    for (const ebb_internal_file *record = set->records; record; record = record->next) {
+    for (const ebb_internal_record *record = set->records; record; record = record->next) {
         if (!path_ends_in(record->origin.path, wanted->name.chars) ||
             ebb_file_of(set, record) != file)
             continue;
-        const ebb_internal_file *enclosing = enclosing_record(set, record);
+        const ebb_internal_record *enclosing = enclosing_record(set, record);
         signs |= PATH_FITS;
         if (enclosing && ebb_file_of(set, enclosing) == wanted->includer)
             signs |= ENTERED_FROM_INCLUDER;

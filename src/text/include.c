@@ -15,7 +15,7 @@ static void mark_with_includes(const ebb_file_set *set, ebb_source_file *file) {
         mark_with_includes(set, ebb_included_file(set, file, line));
 }
 
-static void mark_with_includers(const ebb_file_set *set, const ebb_internal_file *record) {
+static void mark_with_includers(const ebb_file_set *set, const ebb_internal_record *record) {
     for (; record; record = ebb_includer_of(set, record)) {
         ebb_source_file *file = ebb_file_of(set, record);
         mark_with_includes(set, file);
@@ -47,7 +47,7 @@ static bool affects_needed_file(const ebb_file_set *set, const ebb_source_file *
     return false;
 }
 
-void ebb_mark_needed_files(const ebb_file_set *set, const ebb_internal_file *kernel_record) {
+void ebb_mark_needed_files(const ebb_file_set *set, const ebb_internal_record *kernel_record) {
     mark_with_includers(set, kernel_record);
     for (int i = set->count - 1; i >= 0; i--)
         if (!set->files[i].is_needed && affects_needed_file(set, &set->files[i]))
@@ -110,7 +110,7 @@ static int times_open(const open_file *in, const ebb_source_file *file) {
 
 static int most_times_open(const ebb_file_set *set, const ebb_source_file *file) {
     int most = USUAL_NESTING;
-    for (const ebb_internal_file *record = set->records; record; record = record->next) {
+    for (const ebb_internal_record *record = set->records; record; record = record->next) {
         int levels = record->origin.include_level - file->record->origin.include_level + 1;
         if (levels > most && ebb_file_of(set, record) == file)
             most = levels;
@@ -207,7 +207,7 @@ static void write_file(open_file in) {
 
 void ebb_write_needed_files(ebb_writer *writer, const ebb_file_set *set,
                             const ebb_dialect *dialect) {
-    for (const ebb_internal_file *record = ebb_record_after(set->records, -1); record;
+    for (const ebb_internal_record *record = ebb_record_after(set->records, -1); record;
          record = ebb_record_after(set->records, record->origin.order)) {
         const ebb_source_file *file = ebb_file_of(set, record);
         if (file->entered_at != record)

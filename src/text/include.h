@@ -9,7 +9,7 @@
 /* Marks the files that a device must read to see a kernel as the host did. They are the kernel's
  * own, the files through which the host reached it, any earlier file that defines a macro which
  * these test, and all that they include. */
-void ebb_mark_needed_files(const ebb_file_set *set, const ebb_internal_file *kernel_record);
+void ebb_mark_needed_files(const ebb_file_set *set, const ebb_internal_record *kernel_record);
 
 /* Writes the needed files in the host's order, respelled for the dialect, with #line to keep their
  * places. An #include that cannot be matched becomes an #error. */

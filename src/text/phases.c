@@ -185,7 +185,7 @@ static ebb_status check_definition(const ebb_tokens *file, const ebb_internal_or
 }
 
 ebb_status ebb_check_phases(const ebb_internal_kernel *kernel) {
-    const ebb_internal_file *record = ebb_record_at(*kernel->files, &kernel->origin);
+    const ebb_internal_record *record = ebb_record_at(*kernel->records, &kernel->origin);
     if (!record || !record->text)
         return EBB_OK;
     ebb_tokens file;

@@ -12,8 +12,8 @@ typedef struct {
 } reading;
 
 static ebb_status open_files(ebb_file_set *files, const ebb_internal_kernel *kernel) {
-    EBB_TRY(ebb_files_open(files, *kernel->files));
-    const ebb_internal_file *record = ebb_record_at(*kernel->files, &kernel->origin);
+    EBB_TRY(ebb_files_open(files, *kernel->records));
+    const ebb_internal_record *record = ebb_record_at(*kernel->records, &kernel->origin);
     if (!record)
         return ebb_fail(EBB_ERROR_COMPILE,
                         "%s is not embedded. Put EBB_KERNEL_FILE(\"%s\"); before its kernels",
@@ -42,7 +42,7 @@ ebb_status ebb_read_kernel_files(const ebb_internal_kernel *kernel, const ebb_di
 
 ebb_text ebb_name_line(const ebb_internal_kernel *kernel, int path_size, int line) {
     ebb_text text = {""};
-    for (const ebb_internal_file *file = *kernel->files; file; file = file->next) {
+    for (const ebb_internal_record *file = *kernel->records; file; file = file->next) {
         const char *path = file->origin.path;
         if (strlen(path) + 1 == (size_t)path_size && !strstr(text.chars, path))
             ebb_text_append(&text, "%s%s:%d", *text.chars ? " or " : "", path, line);

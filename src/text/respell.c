@@ -51,6 +51,9 @@ static void write_name(ebb_writer *writer, const ebb_token *token, const ebb_dia
         ebb_write(writer, "ebb_devices_have_no_long_double");
     else if (ebb_token_is_among(token, "__INCLUDE_LEVEL__ __BASE_FILE__ __DATE__ __TIME__"))
         ebb_write(writer, EBB_REFUSAL(only_the_host_knows_this_macro));
+    else if (ebb_token_is_among(token, "atan2 copysign fmax fmin fmod hypot pow") &&
+             ebb_token_is(ebb_token_after(token), "("))
+        ebb_write(writer, "ebb_%.*s", token->text.length, token->text.start);
     else if (!is_pasted && ebb_token_is_among(token, dialect->own_words))
         ebb_write(writer, "user_%.*s", token->text.length, token->text.start);
     else

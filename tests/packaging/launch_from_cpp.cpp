@@ -8,7 +8,8 @@
 #include <complex>
 #include <vector>
 
-static_assert(sizeof(pow(1.0F, 2)) == 4 && sizeof(pow(1.0, 2)) == 8, "f32 stays f32");
+static_assert(sizeof(ebb_pow(1.0F, 2)) == 4 && sizeof(ebb_pow(1.0, 2)) == 8, "f32 stays f32");
+static_assert(sizeof(pow(1.0F, 2)) == 8, "the host's own maths is left alone");
 
 static double total_on(const char *device) {
     EBB_SCOPE(host);

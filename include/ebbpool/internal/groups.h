@@ -90,8 +90,8 @@ typedef struct ebb_internal_group {
                                      EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__)); \
     }
 
-#define EBB_INTERNAL_GROUP_BODY(name, indices, ...)                                            \
-    EBB_INTERNAL_BODY(void, name, indices,                                                     \
+#define EBB_INTERNAL_GROUP_BODY(use, name, indices, ...)                                       \
+    EBB_INTERNAL_BODY(use, void, name, indices,                                                \
                       const ebb_internal_shape_##name *ebb_internal_shape EBB_INTERNAL_UNUSED, \
                       __VA_ARGS__)
 
@@ -99,7 +99,7 @@ typedef struct ebb_internal_group {
     typedef EBB_INTERNAL_CALL(EBB_INTERNAL_SHAPE_TYPE,                                        \
                               (EBB_INTERNAL_COUNT shape, EBB_INTERNAL_THREE_SIDES shape))     \
         ebb_internal_shape_##name;                                                            \
-    EBB_INTERNAL_GROUP_BODY(name, indices, __VA_ARGS__);                                      \
+    EBB_INTERNAL_GROUP_BODY(DECLARE, name, indices, __VA_ARGS__);                             \
     EBB_INTERNAL_FIELDS(EBB_INTERNAL_TABULATE, form, __VA_ARGS__)                             \
     EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                               \
     EBB_INTERNAL_GROUP_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)    \
@@ -111,7 +111,7 @@ typedef struct ebb_internal_group {
                                  ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
                                  &ebb_internal_group_##name)                                  \
     EBB_INTERNAL_DEFINE_LAUNCH(name, form, 0, __VA_ARGS__)                                    \
-    EBB_INTERNAL_GROUP_BODY(name, indices, __VA_ARGS__)
+    EBB_INTERNAL_GROUP_BODY(START, name, indices, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -165,8 +165,6 @@ EBB_INTERNAL_OVERLOADED bool ebb_internal_is_true(EBB_INTERNAL_SHARED const void
 
 #define EBB_INTERNAL_INDICES(...) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_INDICES_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
-#define EBB_INTERNAL_BODY(result, name, indices, ...) \
-    static inline result ebb_internal_body_##name(EBB_INTERNAL_INDICES indices, __VA_ARGS__)
 
 /* Pads a shape of one to three sides with leading 1s, as three arguments. */
 #define EBB_INTERNAL_THREE_SIDES(...) \

@@ -6,41 +6,8 @@
 #ifndef EBBPOOL_INTERNAL_LAUNCH_H
 #define EBBPOOL_INTERNAL_LAUNCH_H
 
-#include <ebbpool/internal/counter.h>
 #include <ebbpool/internal/describe.h>
-#include <ebbpool/internal/embed.h>
-
-/* Where a macro was expanded in its translation unit. */
-typedef struct ebb_internal_origin {
-    const char *path;
-    int line;
-    int order;
-    int include_level;
-} ebb_internal_origin;
-
-#define EBB_INTERNAL_ORIGIN \
-    { __FILE__, __LINE__, EBB_INTERNAL_COUNTER, __INCLUDE_LEVEL__ }
-
-typedef struct ebb_internal_file {
-    ebb_internal_origin origin;
-    const char *name; /* As it was given to the assembler. */
-    const char *text;
-    const struct ebb_internal_file *next;
-} ebb_internal_file;
-
-/* Those of this translation unit. */
-static const ebb_internal_file *ebb_internal_files __attribute__((unused));
-
-/* Early, so that the constructors of C++ globals can launch kernels. */
-#define EBB_INTERNAL_KERNEL_FILE(name, function)                                             \
-    __attribute__((constructor(101))) static void function(void) {                           \
-        static ebb_internal_file ebb_internal_this = {EBB_INTERNAL_ORIGIN, name,             \
-                                                      EBB_INTERNAL_NULL, EBB_INTERNAL_NULL}; \
-        EBB_INTERNAL_EMBED(ebb_internal_this.text, name);                                    \
-        ebb_internal_this.next = ebb_internal_files;                                         \
-        ebb_internal_files = &ebb_internal_this;                                             \
-    }                                                                                        \
-    EBB_INTERNAL_END
+#include <ebbpool/internal/records.h>
 
 /* The indices from `first` up to `end`. A range of fewer than three dims has the last of them. */
 typedef struct ebb_internal_box {
@@ -73,7 +40,7 @@ typedef struct ebb_internal_kernel {
     /* Where its text is. */
     const char *name;
     ebb_internal_origin origin;
-    const ebb_internal_file *const *files;
+    const ebb_internal_record *const *records;
 
     /* The library fills these in. */
     bool is_vetted;
@@ -163,6 +130,11 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
+/* `use` is DECLARE or START. A body's first argument is always 0: see maths.h. */
+#define EBB_INTERNAL_BODY(use, result, name, indices, ...)                                    \
+    EBB_INTERNAL_##use##_BODY(result, ebb_internal_body_##name, EBB_INTERNAL_INDICES indices, \
+                              __VA_ARGS__)
+
 /* The compiler tests the arrays for overlap itself. `ivdep` or `omp simd` would spare it that, but
  * with them gcc lets the lanes of a vector share the body's local arrays. */
 #define EBB_INTERNAL_FOR(axis)                                        \
@@ -170,9 +142,9 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
          ebb_internal_##axis < ebb_internal_part.end[axis]; ebb_internal_##axis++)
 
 /* clang-format off */
-#define EBB_INTERNAL_NEST_1(body, ...) EBB_INTERNAL_FOR(2) body(ebb_internal_2 __VA_ARGS__)
-#define EBB_INTERNAL_NEST_2(body, ...) EBB_INTERNAL_FOR(1) EBB_INTERNAL_FOR(2) body(ebb_internal_1, ebb_internal_2 __VA_ARGS__)
-#define EBB_INTERNAL_NEST_3(body, ...) EBB_INTERNAL_FOR(0) EBB_INTERNAL_FOR(1) EBB_INTERNAL_FOR(2) body(ebb_internal_0, ebb_internal_1, ebb_internal_2 __VA_ARGS__)
+#define EBB_INTERNAL_NEST_1(body, ...) EBB_INTERNAL_FOR(2) body(0, ebb_internal_2 __VA_ARGS__)
+#define EBB_INTERNAL_NEST_2(body, ...) EBB_INTERNAL_FOR(1) EBB_INTERNAL_FOR(2) body(0, ebb_internal_1, ebb_internal_2 __VA_ARGS__)
+#define EBB_INTERNAL_NEST_3(body, ...) EBB_INTERNAL_FOR(0) EBB_INTERNAL_FOR(1) EBB_INTERNAL_FOR(2) body(0, ebb_internal_0, ebb_internal_1, ebb_internal_2 __VA_ARGS__)
 /* clang-format on */
 
 #define EBB_INTERNAL_PASS_FORM(owner, read_only, form, name) , owner.name
@@ -214,7 +186,7 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
                                                         EBB_INTERNAL_PARALLEL_ITEMS,       \
                                                         #name,                             \
                                                         EBB_INTERNAL_ORIGIN,               \
-                                                        &ebb_internal_files,               \
+                                                        &ebb_internal_records,             \
                                                         false,                             \
                                                         EBB_INTERNAL_NULL};                \
         return &ebb_internal_this;                                                         \
@@ -251,7 +223,7 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define EBB_INTERNAL_DEFINE_EXPANDED(define, ...) define(__VA_ARGS__)
 
 #define EBB_INTERNAL_KERNEL(name, rank, form, indices, ...)                                   \
-    EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__);                                      \
+    EBB_INTERNAL_BODY(DECLARE, void, name, indices, __VA_ARGS__);                             \
     EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                               \
     EBB_INTERNAL_ANY_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)      \
     EBB_INTERNAL_UNIT_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,      \
@@ -260,7 +232,7 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
                                  ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
                                  EBB_INTERNAL_NULL)                                           \
     EBB_INTERNAL_DEFINE_LAUNCH(name, form, EBB_INTERNAL_PARALLEL_ITEMS, __VA_ARGS__)          \
-    EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__)
+    EBB_INTERNAL_BODY(START, void, name, indices, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -209,7 +209,7 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
 #define EBB_INTERNAL_REDUCTION(name, rank, form, indices, T, combiner, ...)                       \
     EBB_INTERNAL_ASSERT(sizeof(T) <= EBB_INTERNAL_MAX_TERM_BYTES,                                 \
                         "a reduction's type can have up to 256 bytes");                           \
-    EBB_INTERNAL_BODY(T, name, indices, __VA_ARGS__);                                             \
+    EBB_INTERNAL_BODY(DECLARE, T, name, indices, __VA_ARGS__);                                    \
     EBB_INTERNAL_DEFINE_COMBINE(name, T, combiner)                                                \
     EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                   \
     EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                  \
@@ -217,8 +217,8 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
                                                        int64_t internal_j, int64_t internal_k) {  \
         (void)internal_i, (void)internal_j;                                                       \
         return ebb_internal_body_##name(                                                          \
-            EBB_INTERNAL_LAST_##rank(internal_i, internal_j, internal_k)                          \
-                EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, internal_form, __VA_ARGS__));              \
+            0, EBB_INTERNAL_LAST_##rank(internal_i, internal_j, internal_k)                       \
+                   EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, internal_form, __VA_ARGS__));           \
     }                                                                                             \
     EBB_INTERNAL_FOLD(ebb_internal_any_fold_##name, name, rank, ebb_internal_term_##name, form, ) \
     EBB_INTERNAL_UNIT_FOLD(ebb_internal_unit_fold_##name, name, rank, ebb_internal_term_##name,   \
@@ -234,7 +234,7 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
                                  EBB_INTERNAL_NULL, EBB_INTERNAL_NULL,                            \
                                  &ebb_internal_reducer_##name)                                    \
     EBB_INTERNAL_DEFINE_REDUCE(name, form, T, __VA_ARGS__)                                        \
-    EBB_INTERNAL_BODY(T, name, indices, __VA_ARGS__)
+    EBB_INTERNAL_BODY(START, T, name, indices, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

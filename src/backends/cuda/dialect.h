@@ -62,12 +62,3 @@ template <class Word> static inline Word ebb_internal_atomic_load(Word *word) {
 /* NVRTC has no math.h, and before 12.3 it has no __builtin_bit_cast either. */
 #define INFINITY (1.0F / 0.0F)
 #define NAN (0.0F / 0.0F)
-#define abs(x) abs((int)(x))
-
-#define atan2(x, y) atan2(EBB_INTERNAL_ALIKE(x, y))
-#define copysign(x, y) copysign(EBB_INTERNAL_ALIKE(x, y))
-#define fmax(x, y) fmax(EBB_INTERNAL_ALIKE(x, y))
-#define fmin(x, y) fmin(EBB_INTERNAL_ALIKE(x, y))
-#define fmod(x, y) fmod(EBB_INTERNAL_ALIKE(x, y))
-#define hypot(x, y) hypot(EBB_INTERNAL_ALIKE(x, y))
-#define pow(x, y) pow(EBB_INTERNAL_ALIKE(x, y))

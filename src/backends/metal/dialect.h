@@ -119,10 +119,6 @@ static inline float ebb_internal_erfc(float x) {
     return x < 1 ? 1 - ebb_internal_erf(x) : ebb_internal_erfc_fraction(x);
 }
 
-static inline int64_t ebb_internal_abs(int64_t x) {
-    return x < 0 ? -x : x;
-}
-
 #define acos(x) metal::acos((float)(x))
 #define acosh(x) metal::acosh((float)(x))
 #define asin(x) metal::asin((float)(x))
@@ -165,6 +161,3 @@ static inline int64_t ebb_internal_abs(int64_t x) {
 #define hypot(x, y) ebb_internal_hypot(x, y)
 #define fma(x, y, z) metal::fma((float)(x), (float)(y), (float)(z))
 #define ldexp(x, exponent) metal::ldexp((float)(x), (int)(exponent))
-#define abs(x) metal::abs((int)(x))
-#define labs(x) ebb_internal_abs(x)
-#define llabs(x) ebb_internal_abs(x)

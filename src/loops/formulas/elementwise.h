@@ -15,7 +15,7 @@
     X(multiply, EBB_BINARY, "multiply", FLOATS(a * b), COMPLEX(product),    INTEGERS(a * b))       \
     X(divide,   EBB_BINARY, "divide",   FLOATS(a / b), COMPLEX(quotient))                          \
     X(negate,   EBB_UNARY,  "negate",   FLOATS(-a),    COMPLEX(negative),   INTEGERS(0U - a))      \
-    X(sqrt,     EBB_UNARY,  "take the square root", FLOATS(sqrt(a)))
+    X(sqrt,     EBB_UNARY,  "take the square root", FLOATS(ebb_sqrt(a)))
 /* clang-format on */
 
 #define EBB_DECLARE_ELEMENTWISE(name, ...) extern const ebb_variant ebb_##name##_variants[];

@@ -70,7 +70,7 @@ DEFINE_BATCH(avx512, __m512i, _mm512_mul_epu32, 4)
             }                                                                                     \
         }                                                                                         \
         if (whole_end < box->end[2] && box->first[2] <= whole_end)                                \
-            ebb_internal_body_##name(whole_end, given.out, given.from, given.replays);            \
+            ebb_internal_body_##name(0, whole_end, given.out, given.from, given.replays);         \
     }
 
 #define LOOPS(unit_loop, name)                      \

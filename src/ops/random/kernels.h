@@ -83,7 +83,7 @@ DRAW(uniform_float, float, 4)
             sine = 1 - sine * (angle * angle) * ((T)1 / (T)(2 * k * (2 * k + 1)));               \
             cosine = 1 - cosine * (angle * angle) * ((T)1 / (T)(2 * k * (2 * k - 1)));           \
         }                                                                                        \
-        pun_##T radius = {sqrt(-2 * logarithm_##T(u))};                                          \
+        pun_##T radius = {ebb_sqrt(-2 * logarithm_##T(u))};                                      \
         radius.bits ^= quadrant << (8 * sizeof(T) - 1);                                          \
         pair_##T made = {radius.value * (quadrant & 2 ? sine * angle : cosine),                  \
                          radius.value * (quadrant & 2 ? cosine : sine * angle)};                 \
