@@ -53,7 +53,7 @@ misplaced_includes() {
 # immintrin.h the processor's instructions. Only Metal's compiler reads metal_stdlib.
 harmless='wrapping\.c:.*<search\.h>|constants\.c:.*<sys/types\.h>|<immintrin\.h>|<metal_stdlib>'
 # Standard C, less the headers that wrap the system: locale.h, signal.h, threads.h and time.h.
-standard='assert|complex|ctype|errno|fenv|float|inttypes|limits|math|string'
+standard='assert|complex|ctype|errno|fenv|float|inttypes|limits|math|setjmp|string'
 standard="$standard|std(align|arg|atomic|bool|def|int|io|lib)"
 
 system_includes() {

@@ -92,10 +92,14 @@ typedef struct ebb_transfer {
 
 /** How a device's compiler spells the kernel language. */
 typedef struct ebb_dialect {
-    /** Writes what defines EBB_CONSTANT, EBB_LOCAL if needed, the maths, and
-     * ebb_internal_barrier(). Also these, each after EBB_INTERNAL_: HAS_INTEGER_TYPES       if
-     * int8_t and its like exist already LACKS_F_NAMES           if sinf and its like are to be made
-     * from sin HAS_ADDRESS_SPACES      if pointers to device and to shared memory differ in type
+    /** Writes what defines EBB_CONSTANT, EBB_LOCAL if needed, and ebb_internal_barrier(). The maths
+     *  must take arguments that are all floats or all doubles.
+     *
+     *  It also defines these, each after EBB_INTERNAL_:
+     *
+     *    HAS_INTEGER_TYPES       if int8_t and its like exist already
+     *    LACKS_F_NAMES           if sinf and its like are to be made from sin
+     *    HAS_ADDRESS_SPACES      if pointers to device and to shared memory differ in type
      *    GLOBAL, SHARED          qualify those two kinds of pointer
      *    SHARED_STORAGE          declares a variable in shared memory
      *    OVERLOADED              lets functions have one name
@@ -120,6 +124,8 @@ typedef struct ebb_dialect {
     const char *reserved;
     /** Those that the macros of `write` expand to, which no macro may rename. */
     const char *own_words;
+    bool is_cpp;
+    bool has_hosts_char; /**< Its sign is the platform's. Otherwise `char` is signed. */
 } ebb_dialect;
 
 /** A kernel has an entry for arrays whose last strides are all 1, and one for any. */
@@ -217,6 +223,9 @@ typedef struct ebb_backend {
 
     /** The host has none of these. A fault in the source is reported with ebb_fail_compile. */
     const ebb_dialect *dialect;
+    /** Sets *value if the device's compiler defines that macro, such as __CUDA_ARCH__. The names
+     * that it is asked for are listed in src/text/predefined.c. */
+    ebb_status (*macro_value)(const ebb_queue *queue, const char *name, int *value);
     ebb_status (*compile)(const ebb_queue *queue, const char *source,
                           const char *const entries[EBB_ENTRIES],
                           ebb_function functions[EBB_ENTRIES]);

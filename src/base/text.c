@@ -103,12 +103,6 @@ bool ebb_word_number(ebb_word word, double *number) {
     return word.length > after_point;
 }
 
-struct ebb_writer {
-    char *text; /* NULL while the text is being measured. */
-    size_t size;
-    size_t length;
-};
-
 char *ebb_write_text(void (*write)(ebb_writer *writer, const void *subject), const void *subject) {
     ebb_writer measure = {0};
     write(&measure, subject);

@@ -26,7 +26,11 @@ typedef struct {
 /* Keeps the end of a site that is too long. NULL gives "an unknown place". */
 ebb_site ebb_site_from(const char *site);
 
-typedef struct ebb_writer ebb_writer;
+typedef struct ebb_writer {
+    char *text; /* NULL while the text is being measured. */
+    size_t size;
+    size_t length;
+} ebb_writer;
 
 /* Gives all that the function writes, for the caller to free. NULL if the host is out of memory.
  * The function is called twice, first to learn the length. */
@@ -39,6 +43,10 @@ typedef struct {
     const char *start;
     int length;
 } ebb_word;
+
+static inline ebb_word ebb_word_of(const char *text) {
+    return (ebb_word){text, (int)__builtin_strlen(text)};
+}
 
 /* The first `length` characters without the white space around them. */
 ebb_word ebb_trim(const char *start, size_t length);

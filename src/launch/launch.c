@@ -5,7 +5,6 @@
 #include "launch/run.h"
 #include "program/compiled.h"
 #include "program/limits.h"
-#include "text/phases.h"
 #include "text/reader.h"
 
 #include <inttypes.h>
@@ -154,7 +153,7 @@ static ebb_status check_group_kernel(ebb_internal_kernel *kernel, const ebb_devi
     EBB_TRY(ebb_check_group_fits(kernel, device));
     if (__atomic_load_n(&kernel->is_vetted, __ATOMIC_RELAXED))
         return EBB_OK;
-    EBB_TRY(ebb_check_phases(kernel));
+    EBB_TRY(ebb_vet_kernel(kernel));
     __atomic_store_n(&kernel->is_vetted, true, __ATOMIC_RELAXED);
     return EBB_OK;
 }

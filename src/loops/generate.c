@@ -139,9 +139,9 @@ static void write_text(ebb_writer *writer, const void *subject) {
     EBB_WRITE_EMBEDDED(writer, "src/loops/kernels.h");
 }
 
-ebb_status ebb_generate_text(const ebb_internal_kernel *kernel, const ebb_dialect *dialect,
+ebb_status ebb_generate_text(const ebb_internal_kernel *kernel, const ebb_stream *stream,
                              char **text) {
-    (void)dialect; /* The library's own text means the same in all of them. */
+    (void)stream; /* The library's own text means the same on all devices. */
     *text = ebb_write_text(write_text, kernel);
     return *text ? EBB_OK : ebb_fail_host_memory();
 }

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/stat.h>
 
 void *ebb_loader_open(const char *file, bool is_lazy) {
     return dlopen(file, (is_lazy ? RTLD_LAZY : RTLD_NOW) | RTLD_LOCAL);
@@ -15,6 +16,25 @@ const char *ebb_loader_take_error(void) {
 const char *ebb_loader_file_of(const void *address) {
     Dl_info found;
     return dladdr(address, &found) ? found.dli_fname : NULL;
+}
+
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#define st_mtim st_mtimespec
+#endif
+
+/* glibc knows the main program only by the name that it was started with. A file's ctime is used
+ * because no copy can keep an older one. */
+bool ebb_file_predates_code(const char *path, const void *address) {
+    const char *code_path = ebb_loader_file_of(address);
+    struct stat file;
+    struct stat code;
+    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+        return false;
+    if ((!code_path || stat(code_path, &code) != 0) && stat("/proc/self/exe", &code) != 0)
+        return false;
+    return file.st_ctim.tv_sec != code.st_mtim.tv_sec ? file.st_ctim.tv_sec < code.st_mtim.tv_sec
+                                                      : file.st_ctim.tv_nsec < code.st_mtim.tv_nsec;
 }
 
 const char *ebb_loader_find(void *library, const ebb_symbol *symbols) {

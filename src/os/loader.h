@@ -22,6 +22,10 @@ const char *ebb_loader_take_error(void);
 /* The path of the program or library that holds an address, or NULL. */
 const char *ebb_loader_file_of(const void *address);
 
+/* Whether a path leads to a regular file that has not changed since the program or library that
+ * holds an address was written. */
+bool ebb_file_predates_code(const char *path, const void *address);
+
 /* Whether the program, with the libraries that it links, has every one of the symbols. */
 bool ebb_find_in_program(const ebb_symbol *symbols);
 

@@ -50,7 +50,14 @@ static program *find_program(const ebb_stream *stream, char *source) {
     return made ? made : known;
 }
 
-/* Puts the device's lack before a compiler's message that comes of it. */
+/* In the words of clang, NVRTC or gcc. */
+static bool speaks_of_unknown_name(const char *log) {
+    return strstr(log, "undeclared") || strstr(log, "unknown type name") ||
+           strstr(log, "implicit declaration") || strstr(log, "is undefined") ||
+           strstr(log, "not declared") || strstr(log, "does not name a type");
+}
+
+/* Puts the likely cause before a compiler's message. */
 static ebb_status explain_compile_error(const ebb_device *device) {
     if (strstr(ebb_last_error(), "ebb_internal_no_64_bit_atomics"))
         return ebb_fail(
@@ -59,6 +66,9 @@ static ebb_status explain_compile_error(const ebb_device *device) {
     if (device->facts.lack_of_f64 && strstr(ebb_last_error(), "double"))
         ebb_prefix_error(NULL,
                          "the device has no f64, so code that uses double needs #if EBB_HAS_F64");
+    else if (speaks_of_unknown_name(ebb_last_error()))
+        ebb_prefix_error(NULL, "devices see only kernel files, so declare a macro from anywhere "
+                               "else with EBB_KERNEL_SETTING(NAME)");
     return EBB_ERROR_COMPILE;
 }
 
@@ -83,7 +93,7 @@ static ebb_status add_program(ebb_internal_kernel *kernel, ebb_front_end *front_
     char *source;
     EBB_TRY(ebb_check_parameters_fit(kernel, stream->device));
     EBB_TRY(ebb_stream_check_live(stream));
-    EBB_TRY(ebb_program_source(kernel, front_end, stream->device, &source));
+    EBB_TRY(ebb_program_source(kernel, front_end, stream, &source));
     program *wanted = find_program(stream, source);
     if (!wanted)
         return ebb_fail_host_memory();

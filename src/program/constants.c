@@ -69,7 +69,22 @@ static void write_constant(ebb_writer *writer, const constant *each) {
         ebb_write(writer, "%" PRIu64 "%s\n", each->bits, each->suffix);
 }
 
+/* INT64_C, PRId64 and their kin. */
+static void write_spellings(ebb_writer *writer, const char *width, bool is_long) {
+    const char *suffix = is_long ? "L" : "";
+    ebb_write(writer, "#undef INT%s_C\n#define INT%s_C(value) value%s%s\n", width, width,
+              is_long ? "##" : "", suffix);
+    ebb_write(writer, "#undef UINT%s_C\n#define UINT%s_C(value) value%s%s\n", width, width,
+              is_long || *width == '3' ? "##U" : "", suffix);
+    for (const char *conversion = "diouxX"; *conversion; conversion++)
+        ebb_write(writer, "#define PRI%c%s \"%s%c\"\n", *conversion, width, is_long ? "l" : "",
+                  *conversion);
+}
+
 void ebb_write_host_constants(ebb_writer *writer) {
+    static const char *const widths[] = {"8", "16", "32", "64", "MAX"};
+    for (size_t i = 0; i < EBB_COUNT_OF(widths); i++)
+        write_spellings(writer, widths[i], i >= 3);
     for (size_t i = 0; i < EBB_COUNT_OF(constants); i++)
         write_constant(writer, &constants[i]);
     for (size_t i = 0; i < EBB_COUNT_OF(types); i++)

@@ -12,34 +12,6 @@ typedef unsigned int uint32_t;
 typedef unsigned long uint64_t;
 #endif
 
-/* constants.c writes the integer constants. */
-#undef INT8_C
-#undef INT16_C
-#undef INT32_C
-#undef INT64_C
-#undef UINT8_C
-#undef UINT16_C
-#undef UINT32_C
-#undef UINT64_C
-#define INT8_C(value) value
-#define INT16_C(value) value
-#define INT32_C(value) value
-#define INT64_C(value) value##L
-#define UINT8_C(value) value
-#define UINT16_C(value) value
-#define UINT32_C(value) value##U
-#define UINT64_C(value) value##UL
-#define INTMAX_C INT64_C
-#define UINTMAX_C UINT64_C
-#define PRId32 "d"
-#define PRIi32 "i"
-#define PRIu32 "u"
-#define PRIx32 "x"
-#define PRId64 "ld"
-#define PRIi64 "li"
-#define PRIu64 "lu"
-#define PRIx64 "lx"
-
 #ifndef FLT_MAX
 #define FLT_MAX 3.40282347e+38F
 #define FLT_MIN 1.17549435e-38F
@@ -154,6 +126,26 @@ EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, uint64_t, x)
 #define abs(...) ebb_internal_absolute((int)(__VA_ARGS__))
 #define labs(...) ebb_internal_absolute((int64_t)(__VA_ARGS__))
 #define llabs labs
+
+/* What src/text writes for a helper's maths, which is C's own, or that of C++ and <tgmath.h>. */
+#define EBB_INTERNAL_ALL_IN_DOUBLE(name, ...) \
+    EBB_INTERNAL_CONVERTING(name, (ebb_internal_widest), __VA_ARGS__)
+#define EBB_INTERNAL_INTEGERS_IN_DOUBLE(name, ...) \
+    EBB_INTERNAL_CONVERTING(name, ebb_internal_real, __VA_ARGS__)
+#define EBB_INTERNAL_CONVERTING(name, to, ...) \
+    EBB_INTERNAL_JOIN(EBB_INTERNAL_CONVERT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(name, to, __VA_ARGS__)
+#define EBB_INTERNAL_CONVERT_1(name, to, x) name(to(+(x)))
+#define EBB_INTERNAL_CONVERT_2(name, to, x, y) name(to(+(x)), to(+(y)))
+#define EBB_INTERNAL_CONVERT_3(name, to, x, y, z) name(to(+(x)), to(+(y)), to(+(z)))
+
+/* The integer type that the host has for an enum. */
+#ifdef __cplusplus
+template <bool> struct ebb_internal_enum_type { typedef int type; };
+template <> struct ebb_internal_enum_type<true> { typedef unsigned type; };
+#define EBB_INTERNAL_INTEGER(is_unsigned) ebb_internal_enum_type<(is_unsigned)>::type
+#else
+#define EBB_INTERNAL_INTEGER(is_unsigned) __typeof__(__builtin_choose_expr(is_unsigned, 0U, 0))
+#endif
 
 #ifndef EBB_LOCAL
 #define EBB_LOCAL

@@ -6,13 +6,13 @@
 #ifndef EBB_PROGRAM_PROGRAM_H
 #define EBB_PROGRAM_PROGRAM_H
 
-#include "backends/backend.h"
+#include "device/stream.h"
 
 #include <ebbpool/internal/groups.h>
 #include <ebbpool/internal/reduction.h>
 
 /* Gives text with no #include, for the caller to free. */
-typedef ebb_status ebb_front_end(const ebb_internal_kernel *kernel, const ebb_dialect *dialect,
+typedef ebb_status ebb_front_end(const ebb_internal_kernel *kernel, const ebb_stream *stream,
                                  char **text);
 
 /* NULL for a kernel of another kind. */

@@ -45,11 +45,11 @@ static void write_source(ebb_writer *writer, const void *subject) {
 }
 
 ebb_status ebb_program_source(const ebb_internal_kernel *kernel, ebb_front_end *front_end,
-                              const ebb_device *device, char **source) {
-    program made = {.kernel = kernel, .device = device};
+                              const ebb_stream *stream, char **source) {
+    program made = {.kernel = kernel, .device = stream->device};
     if (!EBB_CAN_EMBED)
         return ebb_fail(EBB_ERROR_UNSUPPORTED, "kernels are embedded only on x86-64 and AArch64");
-    EBB_TRY(front_end(kernel, device->backend->dialect, &made.text));
+    EBB_TRY(front_end(kernel, stream, &made.text));
     *source = ebb_write_text(write_source, &made);
     free(made.text);
     return *source ? EBB_OK : ebb_fail_host_memory();

@@ -1,19 +1,25 @@
-/* #include, for compilers that may read no file: embedded files are written out in its place. */
+/* Which file the host's compiler took for an #include. Its include path is unknown, so the answer
+ * comes from the records that it left. */
 #ifndef EBB_TEXT_INCLUDE_H
 #define EBB_TEXT_INCLUDE_H
 
 #include "text/files.h"
 
-#include "backends/backend.h"
+typedef struct {
+    enum {
+        EBB_HEADER_EMBEDDED,
+        EBB_HEADER_READ_BEFORE, /* The host left no record, so it was this file only if a guard hid
+                                   it. */
+        EBB_HEADER_IN_PRELUDE,  /* A standard header, or ours. */
+        EBB_HEADER_MISSING,
+        EBB_HEADER_AMBIGUOUS,
+        EBB_HEADER_COMPUTED /* A macro gives the name. */
+    } kind;
+    ebb_source_file *file; /* For the first two kinds. */
+} ebb_header;
 
-/* Marks the files that a device must read to see a kernel as the host did. They are the kernel's
- * own, the files through which the host reached it, any earlier file that defines a macro which
- * these test, and all that they include. */
-void ebb_mark_needed_files(const ebb_file_set *set, const ebb_internal_record *kernel_record);
-
-/* Writes the needed files in the host's order, respelled for the dialect, with #line to keep their
- * places. An #include that cannot be matched becomes an #error. */
-void ebb_write_needed_files(ebb_writer *writer, const ebb_file_set *set,
-                            const ebb_dialect *dialect);
+/* Given the token that follows `#include`. */
+ebb_header ebb_find_header(const ebb_file_set *set, const ebb_source_file *includer,
+                           const ebb_token *name);
 
 #endif

@@ -2,16 +2,15 @@
  *
  * On the CPU, the code outside the blocks of EBB_EACH_ITEM runs once, and a block is a loop. On a
  * device every item runs all of the body, with variables of its own. The two agree only if:
- *  - no block is left by `return` or `goto`, or stands inside another;
- *  - no block assigns to a variable that was declared outside it;
- *  - no array is written outside a block. */
+ *  - no jump enters or leaves a block, and no block stands inside another;
+ *  - no block changes a variable that was declared outside it;
+ *  - nothing is written to an array, or printed, outside a block. */
 #ifndef EBB_TEXT_PHASES_H
 #define EBB_TEXT_PHASES_H
 
-#include <ebbpool/internal/launch.h>
+#include "text/uses.h"
 
-/* Fails where the embedded text plainly breaks a rule. It does not see into macros or helpers, and
- * passes a kernel that is not embedded. */
-ebb_status ebb_check_phases(const ebb_internal_kernel *kernel);
+/* Fails where the kernel breaks a rule, itself or through a helper. */
+ebb_status ebb_check_phases(const ebb_uses *uses);
 
 #endif

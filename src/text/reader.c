@@ -1,49 +1,124 @@
 #include "text/reader.h"
 
 #include "base/error.h"
-#include "text/include.h"
+#include "text/enums.h"
+#include "text/phases.h"
 #include "text/rename.h"
+#include "text/respell.h"
 
 #include <string.h>
 
 typedef struct {
-    ebb_file_set files;
-    const ebb_dialect *dialect;
+    const ebb_internal_kernel *kernel;
+    const ebb_stream *stream;
+    ebb_outline outline;
+    bool is_exact;
+    const char *renamings;
+    char *text;
 } reading;
 
-static ebb_status open_files(ebb_file_set *files, const ebb_internal_kernel *kernel) {
-    EBB_TRY(ebb_files_open(files, *kernel->records));
-    const ebb_internal_record *record = ebb_record_at(*kernel->records, &kernel->origin);
-    if (!record)
-        return ebb_fail(EBB_ERROR_COMPILE,
-                        "%s is not embedded. Put EBB_KERNEL_FILE(\"%s\"); before its kernels",
-                        kernel->origin.path, ebb_last_part_of_path(kernel->origin.path));
-    ebb_mark_needed_files(files, record);
-    EBB_EACH_FILE (file, files)
-        if (file->is_needed)
-            EBB_TRY(ebb_file_check(files, file));
-    return EBB_OK;
+/* A wider gap than this between two lines is passed by a #line. */
+#define MOST_BLANK_LINES 8
+
+/* Brings the output to a token's line, so that __LINE__ and the compiler's messages are right.
+ * `place` is where the output is, and has no visit at first. */
+static void go_to_line(ebb_writer *writer, ebb_token *place, const ebb_token *token,
+                       bool is_between_parts) {
+    const int gap = token->line - place->line;
+    if (token->visit != place->visit || (is_between_parts && (gap < 0 || gap > MOST_BLANK_LINES))) {
+        ebb_write(writer, "\n#line %d \"", token->line);
+        for (const char *c = token->visit->path; *c; c++)
+            ebb_write(writer, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+        ebb_write(writer, "\"\n");
+        *place = *token;
+    }
+    for (; place->line < token->line; place->line++)
+        ebb_write(writer, "\n");
 }
 
-static void write_files(ebb_writer *writer, const void *subject) {
+/* Tokens that a macro has brought together must not run into one. */
+static bool needs_space(const ebb_token *token) {
+    return token->follows_space || !(ebb_token_is_among(token, "( ) [ ] { } ; ,") ||
+                                     ebb_token_is_among(token - 1, "( ) [ ] { } ; ,"));
+}
+
+static void write_code(ebb_writer *writer, const void *subject) {
     const reading *from = subject;
-    ebb_write_renamings(writer, &from->files, from->dialect);
-    ebb_write_needed_files(writer, &from->files, from->dialect);
+    ebb_token place = {0};
+    ebb_write(writer, "%s", from->renamings);
+    EBB_EACH_PART (part, &from->outline) {
+        EBB_EACH_TOKEN (token, part->tokens) {
+            const ebb_word text = token->respelled ? ebb_word_of(token->respelled) : token->text;
+            if (token->kind == EBB_TOKEN_PRAGMA) {
+                ebb_write(writer, "\n%.*s", text.length, text.start);
+                place.visit = NULL;
+                continue;
+            }
+            go_to_line(writer, &place, token, token == part->tokens.first);
+            ebb_write(writer, "%s%.*s", needs_space(token) ? " " : "", text.length, text.start);
+        }
+    }
+    ebb_write(writer, "\n");
 }
 
-ebb_status ebb_read_kernel_files(const ebb_internal_kernel *kernel, const ebb_dialect *dialect,
+static ebb_status check_rules(const ebb_outline *outline) {
+    const ebb_uses uses = ebb_prepare_uses(outline);
+    return ebb_group_of(outline->code.kernel) ? ebb_check_phases(&uses) : EBB_OK;
+}
+
+static ebb_status pass_on_refusal(const ebb_outline *outline) {
+    const ebb_token *refusal = ebb_first_refusal(outline, false);
+    return refusal ? ebb_fail(EBB_ERROR_COMPILE, "%.*s", EBB_SPELLING(refusal)) : EBB_OK;
+}
+
+static ebb_status read_for_device(ebb_region *region, void *context) {
+    reading *from = context;
+    const ebb_device *device = from->stream->device;
+    ebb_code code;
+    EBB_TRY(ebb_preprocess(region, from->kernel, from->stream, &code));
+    if (code.host.is_cpp != device->backend->dialect->is_cpp)
+        ebb_replace_enums(&code);
+    EBB_TRY(ebb_draw_outline(code, &from->outline));
+    EBB_TRY(pass_on_refusal(&from->outline));
+    EBB_TRY(check_rules(&from->outline));
+    from->renamings = ebb_rename(&from->outline, device->backend->dialect);
+    ebb_respell(&from->outline, device);
+    EBB_TRY(pass_on_refusal(&from->outline));
+    from->text = ebb_write_text(write_code, from);
+    return from->text ? EBB_OK : ebb_fail_host_memory();
+}
+
+ebb_status ebb_read_kernel_files(const ebb_internal_kernel *kernel, const ebb_stream *stream,
                                  char **text) {
-    reading from = {.dialect = dialect};
-    const ebb_status status = open_files(&from.files, kernel);
-    *text = status == EBB_OK ? ebb_write_text(write_files, &from) : NULL;
-    ebb_files_close(&from.files);
-    return status == EBB_OK && !*text ? ebb_fail_host_memory() : status;
+    reading from = {kernel, .stream = stream};
+    const ebb_status status = ebb_work_in_region(read_for_device, &from);
+    *text = from.text;
+    return status;
+}
+
+static ebb_status read_for_host(ebb_region *region, void *context) {
+    reading *from = context;
+    ebb_code code;
+    EBB_TRY(ebb_preprocess(region, from->kernel, NULL, &code));
+    EBB_TRY(ebb_draw_outline(code, &from->outline));
+    from->is_exact = !ebb_first_refusal(&from->outline, true);
+    return from->is_exact ? check_rules(&from->outline) : EBB_OK;
+}
+
+ebb_status ebb_vet_kernel(const ebb_internal_kernel *kernel) {
+    const ebb_saved_error earlier = ebb_save_error();
+    reading from = {.kernel = kernel};
+    const ebb_status status = ebb_work_in_region(read_for_host, &from);
+    if (from.is_exact || status == EBB_ERROR_MEMORY)
+        return status;
+    ebb_restore_error(&earlier);
+    return EBB_OK;
 }
 
 ebb_text ebb_name_line(const ebb_internal_kernel *kernel, int path_size, int line) {
     ebb_text text = {""};
-    for (const ebb_internal_record *file = *kernel->records; file; file = file->next) {
-        const char *path = file->origin.path;
+    for (const ebb_internal_record *record = *kernel->records; record; record = record->next) {
+        const char *path = record->origin.path;
         if (strlen(path) + 1 == (size_t)path_size && !strstr(text.chars, path))
             ebb_text_append(&text, "%s%s:%d", *text.chars ? " or " : "", path, line);
     }

@@ -4,8 +4,13 @@
 
 #include "program/program.h"
 
-/* Joins the files that the kernel needs, and respells what a device would read differently. */
+/* Gives the code that the kernel needs, with its macros expanded, and respelled where a device
+ * would read it differently. */
 ebb_front_end ebb_read_kernel_files;
+
+/* Reads the kernel as the host did, and fails if it is a group kernel that breaks a rule. Passes
+ * one whose text cannot be read exactly, since no device would run it. */
+ebb_status ebb_vet_kernel(const ebb_internal_kernel *kernel);
 
 /* "solver.h:12", for a line of one of the kernel's files. A device knows a file only by the size of
  * its path, so there may be several, with "or" between them. */

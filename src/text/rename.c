@@ -6,145 +6,81 @@
 #define VECTOR_ELEMENTS "bool char uchar short ushort int uint long ulong half float double quad"
 #define VECTOR_WIDTHS "1 2 3 4 8 16"
 
-/* How the needed files use a name. */
-typedef struct {
-    const ebb_token *first;
-    bool is_macro; /* They define it, or ask whether it is defined. */
-    bool is_undeclared;
+/* The host's C library may have these too, with the same meaning. */
+#define COMMON_TYPES "ushort uint ulong"
+#define COMMON_FUNCTIONS "exp10 exp10f j0 j0f j1 j1f jn jnf y0 y0f y1 y1f yn ynf sincos sincosf"
+
+typedef struct usage {
+    struct usage *next;
+    ebb_token *first;
+    bool is_declared;
 } usage;
 
-/* A macro whose whole body is the name may be called in its place. */
-static bool is_call(const ebb_token *name) {
-    const ebb_token *before = ebb_token_before(name);
-    const ebb_token *after = ebb_token_after(name);
-    if (before->kind == EBB_TOKEN_NONE && after->kind == EBB_TOKEN_NONE)
-        return name->region == EBB_IN_MACRO_BODY;
-    return ebb_token_is(after, "(") && !ebb_token_is_plain_name(before);
+static bool is_vector_type(const ebb_token *name) {
+    ebb_token element = *name;
+    while (element.text.length > 0 &&
+           strchr("0123456789", element.text.start[element.text.length - 1]))
+        element.text.length--;
+    const ebb_token width = {
+        {name->text.start + element.text.length, name->text.length - element.text.length},
+        .kind = EBB_TOKEN_NAME};
+    return ebb_token_is_among(&width, VECTOR_WIDTHS) &&
+           ebb_token_is_among(&element, VECTOR_ELEMENTS);
 }
 
-/* The host's <stdlib.h> may declare these types too, so a file can use them undeclared. */
-static bool is_use_of_common_type(const ebb_token *name) {
-    const ebb_token *before = ebb_token_before(name);
-    return ebb_token_is_among(name, "ushort uint ulong") &&
-           (!ebb_token_is_plain_name(before) ||
-            ebb_token_is_among(before,
-                               "const volatile static inline typedef EBB_CONSTANT EBB_LOCAL"));
+/* A name that the code only calls, or only uses as one of the common types, is not its own. */
+static bool shows_declaration(const ebb_outline *outline, const ebb_token *name) {
+    const bool follows_type =
+        ebb_token_is_plain_name(name - 1) &&
+        !ebb_token_is_among(name - 1,
+                            "const volatile static inline typedef EBB_CONSTANT EBB_LOCAL");
+    if (ebb_token_is_among(name, COMMON_TYPES))
+        return follows_type;
+    return follows_type || !ebb_token_is(name + 1, "(") || ebb_helper_called_at(outline, name);
 }
 
-static void note_line(usage *found, const ebb_token *line, ebb_word name) {
-    const ebb_token *end = ebb_next_line(line);
-    for (const ebb_token *token = line; token < end; token++) {
-        if (!ebb_words_are_equal(token->text, name))
-            continue;
-        found->is_undeclared = (!found->first || found->is_undeclared) &&
-                               (is_call(token) || is_use_of_common_type(token));
-        found->is_macro |= ebb_starts_directive(line, EBB_CONDITIONS) ||
-                           (ebb_starts_directive(line, "define") && token == line + 2);
-        found->first = found->first ? found->first : token;
-    }
-}
-
-/* The #elif, #else or #endif that ends the branch which a line starts. */
-static const ebb_token *end_of_branch(const ebb_token *line) {
-    for (int depth = 0;;) {
-        line = ebb_next_line(line);
-        if (line->kind == EBB_TOKEN_NONE ||
-            (depth == 0 && ebb_starts_directive(line, "elif elifdef elifndef else endif")))
-            return line;
-        depth +=
-            ebb_starts_directive(line, "if ifdef ifndef") - ebb_starts_directive(line, "endif");
-    }
-}
-
-typedef enum {
-    FOR_EITHER,
-    FOR_DEVICES,
-    FOR_THE_HOST
-} audience;
-
-/* Who reads the branch that a line starts, if its condition tests EBB_ON_DEVICE and no more. */
-static audience audience_of(const ebb_token *line) {
-    if (!ebb_starts_directive(line, "if ifdef ifndef"))
-        return FOR_EITHER;
-    bool is_negated = ebb_token_is(&line[1], "ifndef");
-    for (const ebb_token *token = line + 2; !token->starts_line; token++) {
-        if (!ebb_token_is_among(token, "! defined ( ) EBB_ON_DEVICE"))
-            return FOR_EITHER;
-        is_negated ^= ebb_token_is(token, "!");
-    }
-    return is_negated ? FOR_THE_HOST : FOR_DEVICES;
-}
-
-/* Passes over what only the host reads, such as its stand-in for a device's function. */
-static void note_uses(usage *found, const ebb_source_file *file, ebb_word name) {
-    const ebb_token *hosts_branch = NULL;
-    for (const ebb_token *line = file->tokens.first; line->kind != EBB_TOKEN_NONE;) {
-        audience readers = audience_of(line);
-        if (readers == FOR_THE_HOST ||
-            (line == hosts_branch && ebb_starts_directive(line, "else"))) {
-            line = end_of_branch(line);
-            continue;
-        }
-        if (readers == FOR_DEVICES)
-            hosts_branch = end_of_branch(line);
-        note_line(found, line, name);
-        line = ebb_next_line(line);
-    }
-}
-
-static usage usage_of(const ebb_file_set *set, ebb_word name) {
-    usage found = {0};
-    EBB_EACH_FILE (file, set)
-        if (file->is_needed)
-            note_uses(&found, file, name);
-    return found;
-}
-
-/* A name that the files use and never declare is the device's own, used on purpose. */
-static void write_renaming(ebb_writer *writer, ebb_word name, usage used) {
-    if (used.is_undeclared)
-        return;
-    ebb_write(writer, "#undef %.*s\n", name.length, name.start);
-    if (!used.is_macro)
-        ebb_write(writer, "#define %.*s user_%.*s\n", name.length, name.start, name.length,
-                  name.start);
-}
-
-/* Renames the names in the files that start with a prefix. */
-static void rename_family(ebb_writer *writer, const ebb_file_set *set, ebb_word prefix) {
-    EBB_EACH_FILE (file, set) {
-        for (const ebb_token *token = file->tokens.first;
-             file->is_needed && token->kind != EBB_TOKEN_NONE; token++) {
-            if (!ebb_token_starts_with(token, prefix))
+static usage *find_usages(const ebb_outline *outline) {
+    ebb_name_table by_name = {0};
+    usage *latest = NULL;
+    EBB_EACH_PART (part, outline) {
+        EBB_EACH_TOKEN (token, part->tokens) {
+            if (token->kind != EBB_TOKEN_NAME)
                 continue;
-            usage used = usage_of(set, token->text);
-            if (used.first == token)
-                write_renaming(writer, token->text, used);
+            usage *used = ebb_names_add(outline->code.region, &by_name, token->text, sizeof *used);
+            if (!used->first) {
+                *used = (usage){latest, token, false};
+                latest = used;
+            }
+            used->is_declared = used->is_declared || shows_declaration(outline, token);
         }
     }
+    return latest;
 }
 
-static void rename_vector_types(ebb_writer *writer, const ebb_file_set *set) {
-    const char *elements = VECTOR_ELEMENTS;
-    for (ebb_word element; (element = ebb_next_word(&elements)).length > 0;) {
-        const char *widths = VECTOR_WIDTHS;
-        for (ebb_word width; (width = ebb_next_word(&widths)).length > 0;) {
-            ebb_text type = {""};
-            ebb_text_append(&type, "%.*s%.*s", element.length, element.start, width.length,
-                            width.start);
-            ebb_word name = {type.chars, (int)strlen(type.chars)};
-            write_renaming(writer, name, usage_of(set, name));
-        }
-    }
+static void write_renamings(ebb_writer *writer, const void *subject) {
+    ebb_write(writer, "\n");
+    for (const usage *used = subject; used; used = used->next)
+        if (used->is_declared)
+            ebb_write(writer, "#undef %.*s\n#define %.*s user_%.*s\n", EBB_SPELLING(used->first),
+                      EBB_SPELLING(used->first), EBB_SPELLING(used->first));
 }
 
-void ebb_write_renamings(ebb_writer *writer, const ebb_file_set *set, const ebb_dialect *dialect) {
-    const char *words = dialect->reserved;
-    rename_vector_types(writer, set);
-    for (ebb_word word; (word = ebb_next_word(&words)).length > 0;) {
-        if (word.start[word.length - 1] == '*')
-            rename_family(writer, set, (ebb_word){word.start, word.length - 1});
-        else
-            write_renaming(writer, word, usage_of(set, word));
+/* A device's own function may be called on purpose, but only by code that knows of devices.
+ * Anywhere else the host has another `max`, say, from a file that devices do not see. */
+const char *ebb_rename(const ebb_outline *outline, const ebb_dialect *dialect) {
+    const ebb_code *code = &outline->code;
+    usage *usages = find_usages(outline);
+    for (usage *used = usages; used; used = used->next) {
+        ebb_token *name = used->first;
+        if (!is_vector_type(name) && !ebb_token_is_among(name, dialect->reserved))
+            used->is_declared = false;
+        else if (!used->is_declared && !code->speaks_of_devices &&
+                 !ebb_token_is_among(name, COMMON_TYPES " " COMMON_FUNCTIONS))
+            *name = ebb_refusal(
+                code->region, name,
+                "no kernel file defines %.*s, and the device has one of its own. Define it in a "
+                "kernel file, or declare the macro with EBB_KERNEL_SETTING",
+                EBB_SPELLING(name));
     }
+    return ebb_region_write(code->region, write_renamings, usages);
 }

@@ -1,162 +1,193 @@
 #include "text/respell.h"
 
+#include "text/calls.h"
+#include "text/declarations.h"
+
+#include <limits.h>
 #include <string.h>
 
-#define SPECIFIERS "const volatile static signed unsigned int long double"
+#define SPECIFIERS "const volatile static register signed unsigned int long double EBB_LOCAL"
 
-typedef const ebb_token *direction(const ebb_token *token);
+typedef struct {
+    ebb_region *region;
+    ebb_host_language host;
+    const ebb_dialect *dialect;
+} respelling;
 
 /* Whether a word stands further along among the same type's specifiers, in any order. */
-static bool has_specifier(const ebb_token *token, direction *next, const char *word) {
-    for (token = next(token); ebb_token_is_among(token, SPECIFIERS); token = next(token))
-        if (ebb_token_is(token, word))
+static bool has_specifier(const ebb_token *token, int direction, const char *words) {
+    for (token += direction; ebb_token_is_among(token, SPECIFIERS); token += direction)
+        if (ebb_token_is_among(token, words))
             return true;
     return false;
 }
 
-/* An l is no digit in any base, so a doubled one is a suffix. Separators of digits go too. */
-static void write_number(ebb_writer *writer, ebb_word number) {
-    for (const char *c = number.start; c < number.start + number.length; c++)
-        if (*c != '\'' && !((*c == 'l' || *c == 'L') && c[1] == *c))
-            ebb_write(writer, "%c", *c);
+static bool has_specifier_around(const ebb_token *token, const char *words) {
+    return has_specifier(token, -1, words) || has_specifier(token, 1, words);
 }
 
-/* Whether the macro that holds a token is called, further on in its file, with a number first. */
-static bool macro_gets_number(const ebb_token *token) {
-    while (!token->starts_line)
-        token--;
-    const ebb_token *macro = token + 2;
-    for (token = ebb_next_line(macro); token->kind != EBB_TOKEN_NONE; token++)
-        if (ebb_words_are_equal(token->text, macro->text) && ebb_token_is(&token[1], "(") &&
-            token[2].kind == EBB_TOKEN_NUMBER)
+static bool has_other_char(const respelling *in) {
+    const bool is_unsigned_there = in->dialect->has_hosts_char && CHAR_MIN == 0;
+    return in->host.has_unsigned_char != is_unsigned_there;
+}
+
+static const char *hosts_char(const respelling *in) {
+    return !has_other_char(in)          ? "char"
+           : in->host.has_unsigned_char ? "unsigned char"
+                                        : "signed char";
+}
+
+/* Such an operator gives an int in C. In C++ it gives a bool, or keeps a narrow type. */
+static bool measures_truth(const ebb_token *word) {
+    ebb_span operand = ebb_token_is(word + 1, "(")
+                           ? ebb_inside(word + 1)
+                           : (ebb_span){(ebb_token *)word + 1, (ebb_token *)word + 2};
+    while (ebb_token_is(operand.first, "(") && ebb_step_over(operand.first) == operand.end)
+        operand = ebb_inside(operand.first);
+    return ebb_find_outside_brackets(operand, "< > <= >= == != ! && || ? ,") != NULL;
+}
+
+/* `__FAST_MATH__`, say, which a device's compiler may have a value of its own for. */
+static bool is_compilers_macro(const ebb_token *name) {
+    const char *text = name->text.start;
+    return ebb_token_is_among(name, "__clang*") ||
+           (name->text.length > 2 && text[0] == '_' && text[1] == '_' && text[2] >= 'A' &&
+            text[2] <= 'Z');
+}
+
+static void respell_name(const respelling *in, ebb_token *name) {
+    if (ebb_token_is(name, "long") && has_specifier_around(name, "double"))
+        *name = ebb_refusal(in->region, name, "devices have no long double. Use double");
+    else if (ebb_token_is(name, "long") && has_specifier(name, -1, "long"))
+        name->respelled = ""; /* It has 128 bits in OpenCL. */
+    else if (ebb_token_is(name, "char") && !has_specifier_around(name, "signed unsigned"))
+        name->respelled = hosts_char(in);
+    else if (ebb_token_is(name, "_Bool"))
+        name->respelled = "bool";
+    else if (ebb_token_is_among(name, "_Static_assert static_assert"))
+        name->respelled = in->dialect->is_cpp ? "static_assert" : "_Static_assert";
+    else if (ebb_token_is(name, "register"))
+        name->respelled = "";
+    else if (ebb_token_is_among(name, "sizeof __typeof__ __typeof typeof") &&
+             in->host.is_cpp != in->dialect->is_cpp && measures_truth(name))
+        *name = ebb_refusal(in->region, name, "this %.*s differs between C and C++. Name the type",
+                            EBB_SPELLING(name));
+    else if (is_compilers_macro(name))
+        *name =
+            ebb_refusal(in->region, name,
+                        "only the host's compiler knows its %.*s. Add EBB_KERNEL_SETTING(%.*s);",
+                        EBB_SPELLING(name), EBB_SPELLING(name));
+    else if (ebb_token_is_among(name, in->dialect->own_words))
+        name->respelled = ebb_region_format(in->region, "user_%.*s", EBB_SPELLING(name));
+}
+
+/* An l is no digit in any base, so it is a suffix, and a doubled one loses its twin. gcc's DBL_MAX
+ * is a long double that is cast to double at once. */
+static void respell_number(const respelling *in, ebb_token *number) {
+    char *digits = ebb_region_take(in->region, (size_t)number->text.length + 1);
+    char *end = digits;
+    for (const char *c = number->text.start; c < number->text.start + number->text.length; c++)
+        if (*c != '\'' && !((*c == 'l' || *c == 'L') && c > number->text.start && c[-1] == *c))
+            *end++ = *c;
+    const bool is_floating = strpbrk(digits, strpbrk(digits, "xX") ? "pP" : ".eE") != NULL;
+    number->respelled = digits;
+    if (number->is_counted)
+        *number = ebb_refusal(in->region, number,
+                              "a device cannot know the value of __COUNTER__. Use an enum");
+    else if (is_floating && strchr("lL", end[-1]) && ebb_token_is(number - 2, "double"))
+        end[-1] = '\0';
+    else if (is_floating && strchr("lL", end[-1]))
+        *number = ebb_refusal(in->region, number,
+                              "devices have no long double. Leave out the L of %s", digits);
+}
+
+static bool has_trigraph(ebb_word text) {
+    for (int i = 0; i + 2 < text.length; i++)
+        if (text.start[i] == '?' && text.start[i + 1] == '?' &&
+            strchr("=/'()!<>-", text.start[i + 2]))
             return true;
     return false;
 }
 
-/* As in `value##ULL`. A bare LL may also end a name, as in `corner##LL`. */
-static bool is_pasted_suffix(const ebb_token *token) {
-    if (token->region != EBB_IN_MACRO_BODY || !ebb_token_is(&token[-1], "##"))
-        return false;
-    return ebb_token_is_among(token, "ULL ull uLL Ull LLU llu LLu llU") ||
-           (ebb_token_is_among(token, "LL ll") && macro_gets_number(token));
+static bool may_have_high_byte(ebb_word text) {
+    for (int i = 0; i + 1 < text.length; i++)
+        if ((unsigned char)text.start[i] > 127 ||
+            (text.start[i] == '\\' && strchr("x23uU", text.start[++i])))
+            return true;
+    return false;
 }
 
-static void write_name(ebb_writer *writer, const ebb_token *token, const ebb_dialect *dialect) {
-    bool is_long = ebb_token_is(token, "long");
-    bool is_pasted = ebb_token_is(&token[-1], "##") || ebb_token_is(&token[1], "##");
-    if (is_long && has_specifier(token, ebb_token_before, "long"))
-        return;
-    if (is_long && (has_specifier(token, ebb_token_before, "double") ||
-                    has_specifier(token, ebb_token_after, "double")))
-        ebb_write(writer, "ebb_devices_have_no_long_double");
-    else if (ebb_token_is_among(token, "__INCLUDE_LEVEL__ __BASE_FILE__ __DATE__ __TIME__"))
-        ebb_write(writer, EBB_REFUSAL(only_the_host_knows_this_macro));
-    else if (ebb_token_is_among(token, "atan2 copysign fmax fmin fmod hypot pow") &&
-             ebb_token_is(ebb_token_after(token), "("))
-        ebb_write(writer, "ebb_%.*s", token->text.length, token->text.start);
-    else if (!is_pasted && ebb_token_is_among(token, dialect->own_words))
-        ebb_write(writer, "user_%.*s", token->text.length, token->text.start);
-    else
-        ebb_write(writer, "%.*s", token->text.length, token->text.start);
+/* A character is an int in C, and a char in C++. */
+static void respell_literal(const respelling *in, ebb_token *literal) {
+    const bool is_character = literal->kind == EBB_TOKEN_CHARACTER;
+    const bool has_several = literal->text.length > 3 && literal->text.start[1] != '\\';
+    if (has_trigraph(literal->text))
+        *literal = ebb_refusal(in->region, literal,
+                               "only some compilers read trigraphs. Write ?\\? for ??");
+    else if (is_character && !has_several)
+        literal->respelled =
+            ebb_region_format(in->region, "(%s(%s)%.*s)", in->host.is_cpp ? "" : "(int)",
+                              hosts_char(in), EBB_SPELLING(literal));
+    else if (has_other_char(in) && may_have_high_byte(literal->text))
+        *literal = ebb_refusal(in->region, literal,
+                               "char has another sign on this device. Use a table of uint8_t");
 }
 
-/* Whether printf may get this string as its format: as its first argument, or through a macro. */
-static bool may_be_format(const ebb_token *string) {
-    bool is_first_argument = true;
-    const ebb_token *token = ebb_token_before(string);
-    while (token->kind != EBB_TOKEN_NONE && !ebb_token_is(token, "(")) {
-        if (ebb_token_is_among(token, "; { } [ = sizeof"))
-            return false;
-        is_first_argument &= !ebb_token_is(token, ",");
-        if (ebb_token_is_among(token, ") ]"))
-            token = ebb_matching_bracket(token);
-        token = ebb_token_before(token);
-    }
-    if (ebb_token_is(ebb_token_after(string), "["))
-        return false;
-    if (token->kind == EBB_TOKEN_NONE)
-        return string->region == EBB_IN_MACRO_BODY;
-    const ebb_token *callee = ebb_token_before(token);
-    if (ebb_token_is(callee, "printf"))
-        return is_first_argument;
-    return ebb_token_is_plain_name(callee) ||
-           (!ebb_token_is(callee, "sizeof") && may_be_format(token));
-}
-
-/* The length of the modifier, if the text starts with a conversion of a 64-bit integer that is not
- * spelled with one l. Else 0. */
-static size_t wide_modifier_length(const char *text) {
-    size_t length = strncmp(text, "ll", 2) == 0 ? 2 : *text && strchr("jzt", *text);
-    return length > 0 && text[length] && strchr("diouxX", text[length]) ? length : 0;
-}
-
-static void write_format(ebb_writer *writer, ebb_word string) {
-    /* A string of one conversion without its %, such as "lld", completes the string before it. */
-    size_t bare_modifier = wide_modifier_length(string.start + 1);
-    bool is_in_conversion = bare_modifier > 0 && (size_t)string.length == bare_modifier + 3;
-    ebb_write(writer, "\"");
-    for (const char *c = string.start + 1; c < string.start + string.length; c++) {
-        size_t modifier = is_in_conversion ? wide_modifier_length(c) : 0;
-        ebb_write(writer, "%c", modifier ? 'l' : *c);
-        c += modifier > 1;
-        is_in_conversion = is_in_conversion ? strchr("-+ #.*0123456789", *c) != NULL : *c == '%';
-    }
-}
-
-/* Whether this is the ( of "(type){". The same shape starts a function's body or a block, but there
- * a name stands before it, or a macro that makes a name, as in "NAME(f)(void) {". */
+/* Whether this is the ( of "(type){", which C++ lacks. The same shape starts a function's body or a
+ * block, but there a name stands before it. */
 static bool starts_compound_literal(const ebb_token *token) {
-    if (!ebb_token_is(token, "(") || token->region == EBB_IN_DIRECTIVE ||
-        !ebb_token_is(ebb_token_after(ebb_matching_bracket(token)), "{"))
-        return false;
-    const ebb_token *before = ebb_token_before(token);
-    if (ebb_token_is(before, ")"))
-        before = ebb_token_before(ebb_matching_bracket(before));
-    if (before->kind != EBB_TOKEN_NONE || token->region == EBB_IN_CODE)
-        return !ebb_token_is_plain_name(before);
-    /* At the start of a macro's body only the braces can tell: statements have semicolons. */
-    const ebb_token *open = ebb_token_after(ebb_matching_bracket(token));
-    const ebb_token *close = ebb_matching_bracket(open);
-    for (const ebb_token *inside = open; close->kind != EBB_TOKEN_NONE && inside < close; inside++)
-        if (ebb_token_is(inside, ";"))
-            return false;
-    return close->kind != EBB_TOKEN_NONE;
+    return ebb_token_is(token, "(") && ebb_token_is(ebb_step_over(token), "{") &&
+           !ebb_token_is_plain_name(token - 1);
 }
 
-/* As in `sizeof 'a'` and `sizeof('a')`. */
-static bool is_measured_character(const ebb_token *token) {
-    if (token->kind != EBB_TOKEN_CHARACTER)
-        return false;
-    const ebb_token *before = ebb_token_before(token);
-    if (ebb_token_is(before, "(") && ebb_token_is(ebb_token_after(token), ")"))
-        before = ebb_token_before(before);
-    return ebb_token_is(before, "sizeof");
+/* A variable that outlives a call must be a constant. Outside a function a device needs
+ * EBB_CONSTANT for it, and inside one it may as well be made at each call. */
+static void respell_lasting(const respelling *in, ebb_span declaration, bool is_in_function) {
+    const ebb_token *name =
+        ebb_read_declarator(ebb_take_to_comma(&(ebb_span){declaration.first, declaration.end}))
+            .name;
+    if (name &&
+        (!ebb_declares_const(declaration) || ebb_find_outside_brackets(declaration, "extern"))) {
+        *declaration.first = ebb_refusal(in->region, name,
+                                         "a device would have its own copy of %.*s. Make it a "
+                                         "`static const`, or pass it as an argument",
+                                         EBB_SPELLING(name));
+        return;
+    }
+    const char *replacement = is_in_function ? "const" : "EBB_CONSTANT";
+    for (ebb_token *word = declaration.first; name && word < name && !ebb_token_is(word, "*");
+         word = ebb_step_over(word)) {
+        if (ebb_token_is_among(word, "static const constexpr inline EBB_CONSTANT")) {
+            word->respelled = replacement;
+            replacement = "";
+        }
+    }
 }
 
-/* A format is let through, since it changes no value. */
-static bool has_trigraph(const ebb_token *token) {
-    const char *text = token->text.start;
-    for (int i = 0; i + 2 < token->text.length; i++)
-        if (text[i] == '?' && text[i + 1] == '?' && strchr("=/'()!<>-", text[i + 2]))
-            return token->kind != EBB_TOKEN_STRING || !may_be_format(token);
-    return false;
-}
-
-void ebb_write_respelled(ebb_writer *writer, const ebb_token *token, const ebb_dialect *dialect) {
-    if (token->follows_space && !token->starts_line)
-        ebb_write(writer, " ");
-    if (is_measured_character(token))
-        ebb_write(writer, EBB_REFUSAL(a_character_has_another_size_in_cpp));
-    else if (has_trigraph(token))
-        ebb_write(writer, EBB_REFUSAL(only_some_compilers_read_trigraphs));
-    else if (token->kind == EBB_TOKEN_NUMBER || is_pasted_suffix(token))
-        write_number(writer, token->text);
-    else if (token->kind == EBB_TOKEN_NAME)
-        write_name(writer, token, dialect);
-    else if (token->kind == EBB_TOKEN_STRING && may_be_format(token))
-        write_format(writer, token->text);
+static void respell_token(const respelling *in, ebb_token *token) {
+    if (token->kind == EBB_TOKEN_NAME)
+        respell_name(in, token);
+    else if (token->kind == EBB_TOKEN_NUMBER)
+        respell_number(in, token);
+    else if (token->kind == EBB_TOKEN_STRING || token->kind == EBB_TOKEN_CHARACTER)
+        respell_literal(in, token);
     else if (starts_compound_literal(token))
-        ebb_write(writer, " EBB_INTERNAL_LITERAL(");
-    else
-        ebb_write(writer, "%.*s", token->text.length, token->text.start);
+        token->respelled = " EBB_INTERNAL_LITERAL(";
+}
+
+void ebb_respell(const ebb_outline *outline, const ebb_device *device) {
+    const respelling in = {outline->code.region, outline->code.host, device->backend->dialect};
+    EBB_EACH_PART (part, outline) {
+        if (part->kind == EBB_PART_VARIABLE)
+            respell_lasting(&in, part->tokens, false);
+        EBB_EACH_TOKEN (token, part->body)
+            if (ebb_token_is_among(token - 1, "; { }") && ebb_starts_declaration(token) &&
+                ebb_find_outside_brackets(ebb_statement_from(token), "static extern EBB_CONSTANT"))
+                respell_lasting(&in, ebb_statement_from(token), true);
+        EBB_EACH_TOKEN (token, part->tokens) {
+            ebb_respell_call(outline, part, token, !device->facts.lack_of_f64);
+            if (!token->respelled)
+                respell_token(&in, token);
+        }
+    }
 }

@@ -52,19 +52,19 @@ static const ebb_internal_record *ebb_internal_records __attribute__((unused));
     X(EBB_BOUNDS_CHECK) X(EBB_PARALLEL_ITEMS) X(EBB_NO_POOLING) X(EBB_LINT)
 /* clang-format on */
 
+#define EBB_INTERNAL_KEEPS_FLOAT      \
+    (sizeof(__typeof__(exp(1.0F))) == \
+     sizeof(float)) /* NOLINT(performance-type-promotion-in-math-fn) */
+
 /* Early, so that the constructors of C++ globals can launch kernels. */
-#define EBB_INTERNAL_RECORD(function, macros, name, fill_in)       \
-    __attribute__((constructor(101))) static void function(void) { \
-        static ebb_internal_record ebb_internal_this = {           \
-            EBB_INTERNAL_ORIGIN,                                   \
-            macros,                                                \
-            name,                                                  \
-            sizeof(__typeof__(exp(1.0F))) == sizeof(float),        \
-            EBB_INTERNAL_NULL,                                     \
-            EBB_INTERNAL_NULL};                                    \
-        fill_in ebb_internal_this.next = ebb_internal_records;     \
-        ebb_internal_records = &ebb_internal_this;                 \
-    }                                                              \
+#define EBB_INTERNAL_RECORD(function, macros, name, fill_in)                       \
+    __attribute__((constructor(101))) static void function(void) {                 \
+        static ebb_internal_record ebb_internal_this = {                           \
+            EBB_INTERNAL_ORIGIN, macros,           name, EBB_INTERNAL_KEEPS_FLOAT, \
+            EBB_INTERNAL_NULL,   EBB_INTERNAL_NULL};                               \
+        fill_in ebb_internal_this.next = ebb_internal_records;                     \
+        ebb_internal_records = &ebb_internal_this;                                 \
+    }                                                                              \
     EBB_INTERNAL_END
 
 #define EBB_INTERNAL_KERNEL_FILE(name, function)                     \

@@ -121,3 +121,16 @@ ebb_status ebb_cuda_compile(const char *source, int architecture, char **image) 
     nvrtc.nvrtcDestroyProgram(&program);
     return status;
 }
+
+ebb_status ebb_cuda_macro_value(int architecture, const char *name, int *value) {
+    static const char *const names[] = {"__CUDACC__", "__CUDACC_RTC__", "__CUDACC_VER_MAJOR__",
+                                        "__CUDACC_VER_MINOR__", "__CUDA_ARCH__"};
+    int major, minor, target;
+    EBB_TRY(load());
+    EBB_TRY(CALL(nvrtcVersion, &major, &minor));
+    EBB_TRY(choose_target(architecture, &target));
+    const int values[] = {1, 1, major, minor, 10 * target};
+    for (size_t i = 0; i < EBB_COUNT_OF(names); i++)
+        *value = strcmp(name, names[i]) == 0 ? values[i] : *value;
+    return EBB_OK;
+}

@@ -37,4 +37,7 @@ typedef struct { EBB_NVRTC_FUNCTIONS(EBB_CUDA_MEMBER) } ebb_nvrtc_api;
  */
 ebb_status ebb_cuda_compile(const char *source, int architecture, char **image);
 
+/* As a back end's macro_value. */
+ebb_status ebb_cuda_macro_value(int architecture, const char *name, int *value);
+
 #endif

@@ -315,6 +315,12 @@ static ebb_status compile(int number, const char *source, const char *const entr
     return status;
 }
 
+static ebb_status cuda_macro_value(const ebb_queue *queue, const char *name, int *value) {
+    int architecture;
+    EBB_TRY(ebb_cuda_architecture(queue->device, &architecture));
+    return ebb_cuda_macro_value(architecture, name, value);
+}
+
 static ebb_status cuda_compile(const ebb_queue *queue, const char *source,
                                const char *const entries[EBB_ENTRIES],
                                ebb_function functions[EBB_ENTRIES]) {
@@ -357,6 +363,7 @@ const ebb_backend ebb_cuda_backend = {
     .query = cuda_query,
     .drop_event = cuda_drop_event,
     .dialect = &ebb_cuda_dialect,
+    .macro_value = cuda_macro_value,
     .compile = cuda_compile,
     .launch = cuda_launch,
 };

@@ -22,4 +22,6 @@ const ebb_dialect ebb_cuda_dialect = {
     "atomicOr atomicXor clock clock64 clock_t dim3 warpSize make_* longlong* ulonglong* "
     "tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* surfCubemap* cuda* nv std",
     .own_words = "",
+    .is_cpp = true,
+    .has_hosts_char = true,
 };

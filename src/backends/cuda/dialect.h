@@ -1,5 +1,5 @@
 /* The kernel language in NVRTC's C++. See ebb_dialect in backend.h. */
-#define EBB_CONSTANT static __device__ const
+#define EBB_CONSTANT static constexpr __device__
 #define EBB_INTERNAL_GLOBAL
 #define EBB_INTERNAL_TYPEOF(value) decltype(+(value))
 #define EBB_INTERNAL_SHARED
@@ -62,3 +62,9 @@ template <class Word> static inline Word ebb_internal_atomic_load(Word *word) {
 /* NVRTC has no math.h, and before 12.3 it has no __builtin_bit_cast either. */
 #define INFINITY (1.0F / 0.0F)
 #define NAN (0.0F / 0.0F)
+
+/* What a setting holds where the host had those two, or HUGE_VAL. */
+#define __builtin_inff() INFINITY
+#define __builtin_huge_valf() INFINITY
+#define __builtin_huge_val() (1.0 * INFINITY)
+#define __builtin_nanf(payload) NAN

@@ -1,6 +1,8 @@
 /* Building kernels, and encoding their launches. */
 #include "backends/metal/metal.h"
 
+#include <string.h>
+
 /* Fast math is the default, and assumes that there is no NaN. macOS 15 renamed the switch. */
 static objc_id new_options(void) {
     objc_id options = ASK(ASK(ebb_objc.options_class, alloc), init);
@@ -12,6 +14,15 @@ static objc_id new_options(void) {
         SEND(options, set_fast_math, false);
     }
     return options;
+}
+
+ebb_status ebb_metal_macro_value(const ebb_queue *queue, const char *name, int *value) {
+    (void)queue;
+    if (strcmp(name, "__METAL__") == 0)
+        *value = 1;
+    if (strcmp(name, "__METAL_VERSION__") == 0)
+        *value = 240; /* As new_options asks. */
+    return EBB_OK;
 }
 
 static ebb_status build_library(objc_id device, const char *source, objc_id *library) {

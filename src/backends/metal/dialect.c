@@ -20,4 +20,5 @@ const ebb_dialect ebb_metal_dialect = {
                               "M_E_* M_LN10_* M_LN2_* M_LOG10E_* M_LOG2E_* M_PI_F M_PI_H M_PI_2_* "
                               "M_PI_4_* M_SQRT1_2_* M_SQRT2_*",
     .own_words = "constant device metal thread threadgroup",
+    .is_cpp = true,
 };

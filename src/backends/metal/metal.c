@@ -111,6 +111,7 @@ const ebb_backend ebb_metal_backend = {
     .query = ebb_metal_query,
     .drop_event = ebb_metal_drop_event,
     .dialect = &ebb_metal_dialect,
+    .macro_value = ebb_metal_macro_value,
     .compile = ebb_metal_compile,
     .launch = ebb_metal_launch,
 };

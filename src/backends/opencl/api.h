@@ -42,6 +42,7 @@ typedef struct _cl_kernel *ocl_kernel;
     X(CL_DEVICE_AVAILABLE, 0x1027)                                                                 \
     X(CL_DEVICE_NAME, 0x102B)                                                                      \
     X(CL_DEVICE_VERSION, 0x102F)                                                                   \
+    X(CL_DEVICE_EXTENSIONS, 0x1030)                                                                \
     X(CL_DEVICE_DOUBLE_FP_CONFIG, 0x1032)                                                          \
     X(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, 128)                                                    \
     X(CL_CONTEXT_PLATFORM, 0x1084)                                                                 \

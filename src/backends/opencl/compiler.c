@@ -52,6 +52,27 @@ static ebb_status build(ocl_program program, ocl_device device) {
                                                   : ebb_opencl_check(result, "clBuildProgram");
 }
 
+/* The version is as in "OpenCL 3.0 PoCL". Each extension is a macro. */
+ebb_status ebb_opencl_macro_value(const ebb_queue *queue, const char *name, int *value) {
+    void *device;
+    char version[1024];
+    char extensions[16384];
+    EBB_TRY(ASK(clGetCommandQueueInfo, queue->native, EBB_CL_QUEUE_DEVICE, device));
+    EBB_TRY(ASK(clGetDeviceInfo, device, EBB_CL_DEVICE_VERSION, version));
+    EBB_TRY(ASK(clGetDeviceInfo, device, EBB_CL_DEVICE_EXTENSIONS, extensions));
+    const char *rest = extensions;
+    for (ebb_word extension; (extension = ebb_next_word(&rest)).length > 0;)
+        *value = ebb_words_are_equal(extension, ebb_word_of(name)) ? 1 : *value;
+    char major, minor;
+    if (strcmp(name, "__OPENCL_C_VERSION__") == 0)
+        *value = 120; /* As `build` asks. */
+    else if (strcmp(name, "__OPENCL_VERSION__") == 0
+                 ? sscanf(version, "OpenCL %c.%c", &major, &minor) == 2
+                 : sscanf(name, "CL_VERSION_%c_%c", &major, &minor) == 2)
+        *value = 100 * (major - '0') + 10 * (minor - '0');
+    return EBB_OK;
+}
+
 static void release_kernels(compiled *code) {
     for (entry *each = code->entries; each < code->entries + EBB_ENTRIES; each++) {
         if (each->kernel)

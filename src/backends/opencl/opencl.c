@@ -292,6 +292,7 @@ const ebb_backend ebb_opencl_backend = {
     .query = ebb_opencl_query,
     .drop_event = ebb_opencl_drop_event,
     .dialect = &ebb_opencl_dialect,
+    .macro_value = ebb_opencl_macro_value,
     .compile = ebb_opencl_compile,
     .launch = ebb_opencl_launch,
 };

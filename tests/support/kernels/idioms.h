@@ -6,6 +6,7 @@ EBB_KERNEL_FILE("kernels/idioms.h");
 #ifndef max
 #define max(a, b) ((a) > (b) ? (a) : (b))
 #endif
+EBB_KERNEL_SETTING(max(a, b));
 
 typedef struct {
     float x, y, z;

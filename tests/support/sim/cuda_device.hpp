@@ -90,3 +90,6 @@ constexpr gpu_kernel sim_describe(void (*)(Parameters...)) {
 }
 
 #define SIM_ENTRY(name) extern "C" const gpu_kernel sim_##name = sim_describe<name>(name);
+
+// NVRTC takes 1.0F / 0.0F for a constant expression, and the host's compilers do not.
+#define constexpr const

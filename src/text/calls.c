@@ -1,0 +1,123 @@
+#include "text/calls.h"
+
+#include "text/declarations.h"
+
+#include <string.h>
+
+/* For floats, these give the same value whether they compute in float or in double. */
+#define EXACT_MATHS "ceil copysign fabs floor fmax fmin fmod rint round sqrt trunc"
+#define KERNELS_MATHS                                                                            \
+    EXACT_MATHS " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 expm1 " \
+                "fma hypot ldexp log log10 log1p log2 pow sin sinh tan tanh"
+
+/* The rest of <math.h> that some device has too. Even in a body, they are the host language's own.
+ */
+#define OTHER_MATHS                                                                           \
+    "exp10 fdim ilogb lgamma llrint llround logb lrint lround nearbyint nextafter remainder " \
+    "tgamma"
+
+/* Whether a call's value matters only by being 0 or not. */
+static bool is_used_as_truth(const ebb_part *part, ebb_span call) {
+    while (ebb_token_is(call.first - 1, "(") && ebb_partner(call.first - 1) == call.end &&
+           !ebb_token_is_plain_name(call.first - 2))
+        call = (ebb_span){call.first - 1, call.end + 1};
+    const ebb_token *before = call.first - 1;
+    const ebb_token *after = call.end;
+    const ebb_span result_type = {part->tokens.first, part->parameters.first};
+    const bool is_whole = ebb_token_is_among(after, "&& || ? ) ; , :");
+    if (ebb_token_is(before, "!") ||
+        (ebb_token_is(before, ")") && ebb_token_is_among(before - 1, "bool _Bool")))
+        return true;
+    if (ebb_token_is_among(after, "== !=") && ebb_token_is(after + 1, "0"))
+        return ebb_token_is_among(before, "&& || ( = , ? : return");
+    if (ebb_token_is_among(before, "&& ||") || ebb_token_is_among(after, "&& || ?"))
+        return is_whole && ebb_token_is_among(before, "&& || ( = += -= , ? : return");
+    return is_whole &&
+           ((ebb_token_is(before, "(") && ebb_token_is_among(before - 1, "if while")) ||
+            (ebb_token_is(before, "=") && ebb_token_is_among(before - 2, "bool _Bool")) ||
+            (ebb_token_is(before, "return") &&
+             ebb_find_outside_brackets(result_type, "bool _Bool")));
+}
+
+/* Writes the call as `rule(function, arguments...)`. The rules are in the prelude. */
+static void follow_rule(ebb_region *region, ebb_token *name, const char *rule) {
+    const char *prefix = ebb_token_is_among(name, KERNELS_MATHS) ? "ebb_" : "";
+    name->respelled = ebb_region_format(region, "%s(%s%.*s", rule, prefix, EBB_SPELLING(name));
+    name[1].respelled = ",";
+}
+
+static void respell_maths(const ebb_code *code, bool is_in_body, ebb_token *name, bool has_f64) {
+    const bool is_kernels = ebb_token_is_among(name, KERNELS_MATHS);
+    if (is_kernels && is_in_body)
+        name->respelled = ebb_region_format(code->region, "ebb_%.*s", EBB_SPELLING(name));
+    else if (code->host.maths_keeps_float)
+        follow_rule(code->region, name, "EBB_INTERNAL_INTEGERS_IN_DOUBLE");
+    else if (has_f64 || ebb_token_is_among(name, EXACT_MATHS))
+        follow_rule(code->region, name, "EBB_INTERNAL_ALL_IN_DOUBLE");
+    else
+        *name =
+            ebb_refusal(code->region, name,
+                        "C computes this %.*s in double, and the device has no f64. Write %s%.*s%s",
+                        EBB_SPELLING(name), is_kernels ? "ebb_" : "", EBB_SPELLING(name),
+                        is_kernels ? "" : "f");
+}
+
+/* The length of the modifier, if the text starts with a conversion of a 64-bit integer that is not
+ * spelled with one l. Else 0. */
+static size_t wide_modifier_length(const char *text) {
+    const size_t length = strncmp(text, "ll", 2) == 0 ? 2 : *text && strchr("jzt", *text);
+    return length > 0 && text[length] && strchr("diouxX\"", text[length]) ? length : 0;
+}
+
+/* A conversion can go on in the next string, as in "%" PRId64. */
+static void respell_format(ebb_region *region, ebb_span format) {
+    bool is_in_conversion = false;
+    EBB_EACH_TOKEN (string, format) {
+        if (string->kind != EBB_TOKEN_STRING || *string->text.start != '"') {
+            is_in_conversion = false;
+            continue;
+        }
+        char *out = ebb_region_take(region, (size_t)string->text.length + 1);
+        string->respelled = out;
+        *out++ = '"';
+        for (const char *c = string->text.start + 1;
+             c < string->text.start + string->text.length - 1; c++) {
+            const size_t modifier = is_in_conversion ? wide_modifier_length(c) : 0;
+            *out++ = (char)(modifier ? 'l' : *c);
+            c += modifier > 1;
+            is_in_conversion =
+                is_in_conversion ? strchr("-+ #.*0123456789", *c) != NULL : *c == '%';
+        }
+        *out = '"';
+    }
+}
+
+void ebb_respell_call(const ebb_outline *outline, const ebb_part *part, ebb_token *name,
+                      bool has_f64) {
+    const ebb_code *code = &outline->code;
+    const bool is_in_body = part->kind == EBB_PART_KERNEL && name >= part->body.first;
+    const bool is_maths = ebb_token_is_among(name, KERNELS_MATHS " " OTHER_MATHS);
+    if (is_maths && ebb_token_is(name - 1, "(") && ebb_token_is(name + 1, ")") &&
+        ebb_token_is(name + 2, "("))
+        *name = ebb_refusal(code->region, name,
+                            "a device cannot call %.*s in parentheses. Leave them out",
+                            EBB_SPELLING(name));
+    if (name->kind != EBB_TOKEN_NAME || !ebb_token_is(name + 1, "(") ||
+        ebb_helper_called_at(outline, name))
+        return;
+    ebb_span arguments = ebb_inside(name + 1);
+    if (is_maths)
+        respell_maths(code, is_in_body, name, has_f64);
+    else if (ebb_token_is(name, "printf"))
+        respell_format(code->region, ebb_take_to_comma(&arguments));
+    else if (ebb_token_is(name, "abs") && (is_in_body || code->host.is_cpp))
+        name->respelled = "ebb_abs";
+    else if (ebb_token_is_among(name, "signbit isinf") && !is_in_body && !code->host.is_cpp &&
+             !is_used_as_truth(part, (ebb_span){name, ebb_step_over(name + 1)}))
+        *name = ebb_refusal(
+            code->region, name,
+            "C's own %.*s gives any number but 0 for true. Write ebb_%.*s, which gives 1",
+            EBB_SPELLING(name), EBB_SPELLING(name));
+    else if (ebb_token_is_among(name, "signbit isinf"))
+        name->respelled = ebb_region_format(code->region, "ebb_%.*s", EBB_SPELLING(name));
+}

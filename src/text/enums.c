@@ -1,0 +1,116 @@
+#include "text/enums.h"
+
+#include "text/declarations.h"
+#include "text/scan.h"
+
+typedef struct {
+    const ebb_code *code;
+    ebb_token_list done;
+    ebb_token_list declaration; /* The one in hand, as far as it has been read. */
+    ebb_name_table tags;        /* Of the enums that have been replaced. */
+    ebb_name_table typedefs;    /* The tag that each names. */
+    int count;
+} rewriting;
+
+static void add_text(rewriting *in, ebb_token_list *list, const ebb_token *place,
+                     const char *text) {
+    const ebb_span tokens = ebb_scan(in->code->region, text);
+    EBB_EACH_TOKEN (token, tokens) {
+        token->visit = place->visit;
+        token->line = place->line;
+        token->follows_space = true;
+        ebb_list_add(in->code->region, list, *token);
+    }
+}
+
+/* C makes it unsigned if no value is negative, and C++ only if some value is too large for an int.
+ */
+static void add_integer_type(rewriting *in, const char *tag, const ebb_token *open) {
+    ebb_region *region = in->code->region;
+    const bool is_cpp = in->code->host.is_cpp;
+    const ebb_token *close = ebb_partner(open);
+    add_text(in, &in->done, close,
+             is_cpp ? "; typedef EBB_INTERNAL_INTEGER(0" : "; typedef EBB_INTERNAL_INTEGER(1");
+    for (ebb_span rest = ebb_inside(open); rest.first < rest.end;) {
+        const ebb_token *name = ebb_take_to_comma(&rest).first;
+        if (name->kind == EBB_TOKEN_NAME)
+            add_text(in, &in->done, close,
+                     ebb_region_format(region, is_cpp ? "|| %.*s > 2147483647" : "&& %.*s >= 0",
+                                       EBB_SPELLING(name)));
+    }
+    add_text(in, &in->done, close, ebb_region_format(region, ") ebb_enum_%s;", tag));
+}
+
+static void end_declaration(rewriting *in) {
+    ebb_list_add_all(in->code->region, &in->done, in->declaration.span);
+    in->declaration = (ebb_token_list){0};
+}
+
+/* A bit-field keeps the enum, since an int of one bit cannot hold 1. */
+static void add_use(rewriting *in, const ebb_token *place, const char *tag, const ebb_token *next) {
+    const bool is_bit_field = next->kind == EBB_TOKEN_NAME && ebb_token_is(next + 1, ":");
+    add_text(in, &in->declaration, place,
+             ebb_region_format(in->code->region,
+                               is_bit_field && in->code->host.is_cpp ? "enum %s" : "ebb_enum_%s",
+                               tag));
+}
+
+/* These give the last token that they use. */
+
+static ebb_token *replace_definition(rewriting *in, ebb_token *word, ebb_token *open) {
+    ebb_region *region = in->code->region;
+    ebb_token *next = ebb_step_over(open);
+    const char *tag = open > word + 1 ? ebb_region_format(region, "%.*s", EBB_SPELLING(word + 1))
+                                      : ebb_region_format(region, "ebb_unnamed_%d", in->count++);
+    add_text(in, &in->done, word, ebb_region_format(region, "enum %s", tag));
+    ebb_list_add_all(region, &in->done, (ebb_span){open, next});
+    add_integer_type(in, tag, open);
+    ebb_names_add(region, &in->tags, ebb_word_of(tag), 0);
+    if (ebb_token_is(word - 1, "typedef"))
+        *(const char **)ebb_names_add(region, &in->typedefs, next->text, sizeof tag) = tag;
+    if (!ebb_token_is(next, ";"))
+        add_use(in, next, tag, next);
+    return next - 1;
+}
+
+static ebb_token *rewrite(rewriting *in, ebb_token *token) {
+    const bool is_enum = ebb_token_is(token, "enum");
+    const bool has_tag = token[1].kind == EBB_TOKEN_NAME;
+    ebb_token *open = token + 1 + has_tag;
+    const char **named =
+        token->kind == EBB_TOKEN_NAME ? ebb_names_find(&in->typedefs, token->text) : NULL;
+    if (is_enum && ebb_token_is(open, "{") && !ebb_token_is(ebb_step_over(open), "__attribute__") &&
+        (has_tag || !ebb_token_is(ebb_step_over(open), ";")))
+        return replace_definition(in, token, open);
+    if (is_enum && has_tag && ebb_names_find(&in->tags, token[1].text)) {
+        add_use(in, token, ebb_region_format(in->code->region, "%.*s", EBB_SPELLING(token + 1)),
+                token + 2);
+        return token + 1;
+    }
+    if (named && has_tag && ebb_token_is(token + 2, ":"))
+        add_use(in, token, *named, token + 1);
+    else
+        ebb_list_add(in->code->region, &in->declaration, *token);
+    return token;
+}
+
+void ebb_replace_enums(ebb_code *code) {
+    rewriting in = {.code = code};
+    const ebb_token *end_of_struct = NULL; /* Of the outermost that is open. */
+    EBB_EACH_TOKEN (token, code->tokens) {
+        const bool opens_struct =
+            ebb_token_is(token, "{") &&
+            (ebb_token_is_among(token - 1, "struct union") ||
+             (token[-1].kind == EBB_TOKEN_NAME && ebb_token_is_among(token - 2, "struct union")));
+        if (opens_struct && !end_of_struct)
+            end_of_struct = ebb_partner(token);
+        const bool ends = ebb_token_is_among(token, "; { }") && !end_of_struct;
+        end_of_struct = token == end_of_struct ? NULL : end_of_struct;
+        token = rewrite(&in, token);
+        if (ends)
+            end_declaration(&in);
+    }
+    end_declaration(&in);
+    code->tokens = in.done.span;
+    ebb_pair_brackets(code->tokens);
+}

@@ -1,0 +1,12 @@
+/* In C an enum with no negative value is unsigned, and in C++ its arithmetic is that of an int. So
+ * `2 * side - 1` can differ. */
+#ifndef EBB_TEXT_ENUMS_H
+#define EBB_TEXT_ENUMS_H
+
+#include "text/preprocess.h"
+
+/* For a device whose language is not the host's. Moves each enum's definition in front of the
+ * declaration that holds it, and replaces each use of its type by the host's integer type. */
+void ebb_replace_enums(ebb_code *code);
+
+#endif
