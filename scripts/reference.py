@@ -17,9 +17,11 @@ ORDER = [
     "cache",
     "ops",
     "blas",
+    "random_state",
     "random",
     "kernel",
     "maths",
+    "philox",
 ]
 HEADERS = {f"ebbpool/{name}.h": ROOT / f"include/ebbpool/{name}.h" for name in ORDER} | {
     "ebbpool.hpp": ROOT / "bindings/cpp/ebbpool.hpp"

@@ -22,6 +22,7 @@
 #include <ebbpool/internal/reduction.h>
 #include <ebbpool/internal/structs.h>
 #include <ebbpool/maths.h>
+#include <ebbpool/philox.h>
 
 #include <float.h>
 #include <inttypes.h>

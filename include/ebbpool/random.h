@@ -7,13 +7,8 @@
 #ifndef EBBPOOL_RANDOM_H
 #define EBBPOOL_RANDOM_H
 
+#include <ebbpool/random_state.h>
 #include <ebbpool/scope.h>
-
-typedef struct ebb_random_state {
-    uint64_t seed;     /**< The key. */
-    uint64_t sequence; /**< The counter's high half: each value gives an independent sequence. */
-    uint64_t position; /**< Its low half, which each block of 128 bits moves on by 1. */
-} ebb_random_state;
 
 /** Puts this thread's generator at the start of a seed's sequence 0. Until then, each thread, and
  *  each forked child, has a seed from the operating system. */
@@ -21,6 +16,11 @@ EBB_INTERNAL_API void ebb_seed(uint64_t seed);
 
 EBB_INTERNAL_API ebb_random_state ebb_get_random_state(void);
 EBB_INTERNAL_API void ebb_set_random_state(ebb_random_state state);
+
+/** A new key for the functions of <ebbpool/philox.h>, made from one block of this thread's
+ *  generator. However many numbers are drawn from it, they are independent of those of other keys,
+ *  and of the generator's own. */
+EBB_INTERNAL_API ebb_random_state ebb_next_random_key(void);
 
 /** F32 or F64, uniform from 0 up to but not including 1, with 24 or 53 random bits. */
 EBB_INTERNAL_API ebb_status ebb_fill_rand(ebb_array array);

@@ -14,8 +14,8 @@ typedef struct {
     char *text;
 } program;
 
-/* In this order, since no file can include another on a device. The atomics' many functions take
- * long to compile, so only a text that names one gets them. */
+/* In this order, since no file can include another on a device. The atomics and the random numbers
+ * are many functions, which take long to compile, so only a text that names one gets them. */
 static void write_prelude(ebb_writer *writer, const program *of) {
     EBB_WRITE_EMBEDDED(writer, "src/program/prelude.h");
     EBB_WRITE_EMBEDDED(writer, "include/ebbpool/maths.h");
@@ -25,6 +25,10 @@ static void write_prelude(ebb_writer *writer, const program *of) {
     EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/language.h");
     if (strstr(of->text, "ebb_atomic"))
         EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/atomics.h");
+    if (strstr(of->text, "ebb_rand")) {
+        EBB_WRITE_EMBEDDED(writer, "include/ebbpool/random_state.h");
+        EBB_WRITE_EMBEDDED(writer, "include/ebbpool/philox.h");
+    }
     if (ebb_reducer_of(of->kernel))
         EBB_WRITE_EMBEDDED(writer, "src/program/prelude_reduction.h");
 }

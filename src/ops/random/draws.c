@@ -4,6 +4,8 @@
 
 #include "ops/random/kernels.h"
 
+#define UNROLLED EBB_INTERNAL_UNROLL_FULLY
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and attributes. */
 
 #if EBB_LEVELS > 1
@@ -23,7 +25,8 @@ typedef struct {
         return (words_##level)multiply((Native)a, (Native)((words_##level){0} + b));              \
     }                                                                                             \
     EBB_TARGET_##level __attribute__((noinline)) static void make_batch_##level(                  \
-        batch *restrict made, const generator *restrict from, int64_t first, int64_t count) {     \
+        batch *restrict made, const ebb_random_state *restrict from, int64_t first,               \
+        int64_t count) {                                                                          \
         enum {                                                                                    \
             lanes = sizeof(Native) / sizeof(uint64_t)                                             \
         };                                                                                        \
@@ -34,13 +37,14 @@ typedef struct {
         for (int64_t start = 0; start < count; start += (int64_t)in_flight * lanes) {             \
             words_##level w[in_flight][4];                                                        \
             UNROLLED for (int n = 0; n < in_flight; n++, position += (uint64_t)lanes)             \
-                PHILOX_START(w[n], position, (words_##level){0} + from->sequence);                \
-            UNROLLED for (uint32_t turn = 0; turn < PHILOX_TURNS; turn++)                         \
-                UNROLLED for (int n = 0; n < in_flight; n++)                                      \
-                    PHILOX_TURN(words_##level, product_##level, w[n], from->seed, turn);          \
+                EBB_INTERNAL_PHILOX_START(w[n], position, (words_##level){0} + from->sequence);   \
+            UNROLLED for (uint32_t turn = 0; turn < EBB_INTERNAL_PHILOX_TURNS; turn++) {          \
+                UNROLLED for (int n = 0; n < in_flight; n++) EBB_INTERNAL_PHILOX_TURN(            \
+                    words_##level, product_##level, w[n], from->seed, turn);                      \
+            }                                                                                     \
             UNROLLED for (int n = 0; n < in_flight; n++) {                                        \
-                ((words_##level *)&made->low[start])[n] = PHILOX_HALF(w[n], 0);                   \
-                ((words_##level *)&made->high[start])[n] = PHILOX_HALF(w[n], 2);                  \
+                ((words_##level *)&made->low[start])[n] = EBB_INTERNAL_PHILOX_HALF(w[n], 0);      \
+                ((words_##level *)&made->high[start])[n] = EBB_INTERNAL_PHILOX_HALF(w[n], 2);     \
             }                                                                                     \
         }                                                                                         \
     }
@@ -56,15 +60,16 @@ DEFINE_BATCH(avx512, __m512i, _mm512_mul_epu32, 4)
         const void *room, const ebb_internal_box *box) {                                          \
         typedef ebb_internal_parameters_##name form;                                              \
         form given = ebb_internal_parameters_##name##_unit(*(const form *)room);                  \
-        const int64_t per_block = sizeof(name##_block) / sizeof *given.out.internal_data;         \
+        const int64_t per_block =                                                                 \
+            sizeof((name##_block *)0)->values / sizeof *given.out.internal_data;                  \
         const int64_t whole_end = ebb_internal_least(box->end[2], given.out.dims[0] / per_block); \
         for (int64_t first = box->first[2]; first < whole_end; first += BATCH_BLOCKS) {           \
             const int64_t count = ebb_internal_least(whole_end - first, BATCH_BLOCKS);            \
             batch bits;                                                                           \
-            make_batch_##level(&bits, &((const form *)room)->from, first, count);                 \
+            make_batch_##level(&bits, &((const form *)room)->from.key, first, count);             \
             for (int64_t i = 0; i < count; i++) {                                                 \
-                name##_block made;                                                                \
-                make_##name(made.values, (bits128){bits.low[i], bits.high[i]}, given.from);       \
+                const ebb_internal_bits128 block = {bits.low[i], bits.high[i]};                   \
+                const name##_block made = make_##name(block, given.from);                         \
                 for (int64_t n = 0; n < per_block; n++)                                           \
                     ebb_at(given.out, (first + i) * per_block + n) = made.values[n];              \
             }                                                                                     \

@@ -4,7 +4,7 @@
 
 #include "ops/builtin.h"
 
-#include "ops/random/philox.h"
+#include "ops/random/generator.h"
 
 /* From this many blocks on, a second thread pays (`make bench ONLY=threads`). */
 #define EBB_PARALLEL_BLOCKS (1 << 14)

@@ -19,7 +19,7 @@ void ebb_set_random_state(ebb_random_state given) {
 }
 
 void ebb_seed(uint64_t seed) {
-    ebb_set_random_state((ebb_random_state){.seed = seed});
+    ebb_set_random_state(ebb_random_key(seed));
 }
 
 ebb_random_state ebb_get_random_state(void) {
@@ -28,6 +28,12 @@ ebb_random_state ebb_get_random_state(void) {
         own.origin = ebb_fork_depth() + 1;
     }
     return own.state;
+}
+
+ebb_random_state ebb_next_random_key(void) {
+    const ebb_random_state key = ebb_random_subkey(ebb_get_random_state(), 0);
+    own.state.position++;
+    return key;
 }
 
 static const struct {
@@ -41,23 +47,21 @@ static const struct {
 
 typedef struct {
     ebb_internal_distribution kind;
-    int64_t low;
-    int64_t high;
     const ebb_variant *variant;
     int64_t per_block;
     generator from;
 } drawing;
 
-static ebb_status check_range(const drawing *asked, ebb_dtype dtype) {
+static ebb_status check_range(int64_t low, int64_t high, ebb_dtype dtype) {
     bool is_signed = ebb_dtype_kind(dtype) == EBB_INTERNAL_SIGNED;
     size_t bits = ebb_smaller(8 * ebb_dtype_size(dtype) - is_signed, 63);
     int64_t largest = INT64_MAX >> (63 - bits);
-    if (asked->low >= asked->high)
-        return ebb_fail(EBB_ERROR_ARGUMENT, "there is none from %" PRId64 " up to %" PRId64,
-                        asked->low, asked->high);
-    if (asked->low < (is_signed ? -largest - 1 : 0) || asked->high - 1 > largest)
+    if (low >= high)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "there is none from %" PRId64 " up to %" PRId64, low,
+                        high);
+    if (low < (is_signed ? -largest - 1 : 0) || high - 1 > largest)
         return ebb_fail(EBB_ERROR_ARGUMENT, "%s cannot hold all from %" PRId64 " up to %" PRId64,
-                        ebb_dtype_name(dtype), asked->low, asked->high);
+                        ebb_dtype_name(dtype), low, high);
     return EBB_OK;
 }
 
@@ -65,14 +69,12 @@ static ebb_status prepare(drawing *asked, ebb_dtype dtype) {
     bool of_integers = asked->kind == EBB_INTERNAL_INTEGERS;
     EBB_TRY(ebb_pick_variant(distributions[asked->kind].variants, dtype, &asked->variant));
     asked->per_block = of_integers ? 1 : dtype == EBB_F32 ? 4 : 2;
-    return of_integers ? check_range(asked, dtype) : EBB_OK;
+    return of_integers ? check_range(asked->from.low, asked->from.high, dtype) : EBB_OK;
 }
 
 /* Points the drawing at this thread's next block. Gives the blocks that so many elements take. */
 static int64_t aim(drawing *asked, int64_t length) {
-    const ebb_random_state now = ebb_get_random_state();
-    asked->from = (generator){now.seed, now.sequence, now.position, (uint64_t)asked->low,
-                              (uint64_t)asked->high - (uint64_t)asked->low};
+    asked->from.key = ebb_get_random_state();
     return ((length - 1) >> __builtin_ctzll((uint64_t)asked->per_block)) + 1;
 }
 
@@ -207,14 +209,16 @@ ebb_status ebb_fill_randn(ebb_array array) {
 }
 
 ebb_status ebb_fill_randint(ebb_array array, int64_t low, int64_t high) {
-    return fill(&array, (drawing){.kind = EBB_INTERNAL_INTEGERS, low, high});
+    return fill(&array, (drawing){.kind = EBB_INTERNAL_INTEGERS, .from = {.low = low, high}});
 }
 
 ebb_array ebb_internal_random(ebb_scope scope, ebb_internal_distribution kind, int count,
                               const int64_t *list, const char *site) {
     ebb_dtype dtype = (ebb_dtype)list[0];
     int first_dim = kind == EBB_INTERNAL_INTEGERS ? 3 : 1;
-    drawing asked = {.kind = kind, first_dim > 1 ? list[1] : 0, first_dim > 1 ? list[2] : 0};
+    drawing asked = {.kind = kind};
+    if (kind == EBB_INTERNAL_INTEGERS)
+        asked.from = (generator){.low = list[1], list[2]};
     ebb_status status = prepare(&asked, dtype);
     if (status != EBB_OK)
         return ebb_result_or_raise(ebb_explain(status, "cannot %s", distributions[kind].verb), NULL,
