@@ -23,7 +23,7 @@ add_executable(training_loop training_loop.c)
 
 add_executable(porting_device porting/device.c)
 
-set(ebb_gallery argmax deposit fused_cg histogram matmul softmax transpose)
+set(ebb_gallery argmax deposit fused_cg histogram matmul random_walk softmax transpose)
 set(ebb_gallery ${ebb_gallery} PARENT_SCOPE)
 foreach(program IN LISTS ebb_gallery)
     add_executable(${program} gallery/${program}.c)

@@ -20,7 +20,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 . "$root/scripts/gpu-check-runner.sh"
 
 # Programs in examples/ that take a device's name, and groups of bench/main.c.
-examples="training_loop adapt stencil cg argmax deposit fused_cg histogram matmul softmax transpose"
+examples="training_loop adapt stencil cg argmax deposit fused_cg histogram matmul random_walk softmax transpose"
 cuda_benchmarks="cuda cuda-kernels cuda-fusion cuda-operations"
 opencl_benchmarks="opencl opencl-kernels opencl-groups opencl-operations"
 
