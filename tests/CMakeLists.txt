@@ -77,9 +77,12 @@ endfunction()
 
 # Holds a device's reading of C to the host's.
 function(add_one_text label device)
-    add_suite(one-text/${label} ENVIRONMENT DEVICE=${device} CC=${CMAKE_C_COMPILER}
-        LIBRARY_FOLDER=$<TARGET_FILE_DIR:ebbpool> ${ARGN}
-        COMMAND python3 -B -m unittest discover -s ${PROJECT_SOURCE_DIR}/tests/suites/one_text)
+    foreach(topic differential includes meaning names phases settings spellings)
+        add_suite(one-text/${topic}/${label} ENVIRONMENT DEVICE=${device} CC=${CMAKE_C_COMPILER}
+            CXX=${CMAKE_CXX_COMPILER} LIBRARY_FOLDER=$<TARGET_FILE_DIR:ebbpool> ${ARGN}
+            COMMAND python3 -B -m unittest discover -s ${PROJECT_SOURCE_DIR}/tests/suites/one_text
+            -p test_${topic}.py)
+    endforeach()
 endfunction()
 
 # Runs the suites that every device must pass. The arguments are environment variables.
