@@ -113,6 +113,9 @@ static inline bool ebb_array_is_empty(const ebb_array *array) {
 /* The bytes from the start of the first element to the end of the last. 0 for an empty array. */
 size_t ebb_array_extent(const ebb_array *array);
 
+/* Whether two arrays that live have each element at the same place. */
+bool ebb_are_same_elements(const ebb_array *a, const ebb_array *b);
+
 /* Whether two arrays that live share a byte. Views that interleave do not. */
 bool ebb_arrays_overlap(const ebb_array *a, const ebb_array *b);
 

@@ -88,3 +88,11 @@ bool ebb_arrays_overlap(const ebb_array *a, const ebb_array *b) {
     add_steps(&list, b);
     return can_cover(list.steps, reach, distance);
 }
+
+bool ebb_are_same_elements(const ebb_array *a, const ebb_array *b) {
+    const ebb_position first = ebb_array_position(a);
+    const ebb_position second = ebb_array_position(b);
+    return first.buffer == second.buffer && first.start == second.start &&
+           ebb_internal_size(a->dtype) == ebb_internal_size(b->dtype) && ebb_have_same_dims(a, b) &&
+           ebb_have_same_strides(a, b);
+}

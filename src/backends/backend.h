@@ -125,7 +125,8 @@ typedef struct ebb_dialect {
     /** Those that the macros of `write` expand to, which no macro may rename. */
     const char *own_words;
     bool is_cpp;
-    bool has_hosts_char; /**< Its sign is the platform's. Otherwise `char` is signed. */
+    bool takes_buffers_for_apart; /**< Its compiler assumes that no two slots hold one buffer. */
+    bool has_hosts_char;          /**< Its sign is the platform's. Otherwise `char` is signed. */
 } ebb_dialect;
 
 /** A kernel has an entry for arrays whose last strides are all 1, and one for any. */

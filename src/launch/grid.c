@@ -11,6 +11,12 @@ static ebb_status add_buffer(const ebb_leaf *leaf, void *context) {
     const ebb_array *array = ebb_leaf_array(leaf, packet->job->arguments);
     size_t offset;
     packet->buffers[packet->grid.buffer_count++] = ebb_array_buffer(array, &offset);
+    if (packet->job->kernel->shares_buffers) {
+        size_t slot = 0;
+        while (packet->buffers[slot] != packet->buffers[packet->grid.buffer_count - 1])
+            slot++;
+        offset = offset * EBB_MOST_SHARED_BUFFERS + slot;
+    }
     packet->block.form[ebb_array_words_at(leaf->form_offset, array->rank).data] = offset;
     return EBB_OK;
 }

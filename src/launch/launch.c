@@ -2,10 +2,10 @@
 #include "array/fill.h"
 #include "array/peers.h"
 #include "base/error.h"
-#include "launch/run.h"
+#include "launch/overlaps.h"
+#include "launch/vetting.h"
 #include "program/compiled.h"
 #include "program/limits.h"
-#include "text/reader.h"
 
 #include <inttypes.h>
 
@@ -150,17 +150,14 @@ static ebb_status check_streams(launch *call) {
 }
 
 static ebb_status check_group_kernel(ebb_internal_kernel *kernel, const ebb_device *device) {
+    ebb_vetting *vetting;
     EBB_TRY(ebb_check_group_fits(kernel, device));
-    if (__atomic_load_n(&kernel->is_vetted, __ATOMIC_RELAXED))
-        return EBB_OK;
-    EBB_TRY(ebb_vet_kernel(kernel));
-    __atomic_store_n(&kernel->is_vetted, true, __ATOMIC_RELAXED);
-    return EBB_OK;
+    return ebb_vet_kernel(kernel, &vetting);
 }
 
 static ebb_status run_in_order(launch *call) {
     EBB_TRY(each_operand(call, follow_array));
-    ebb_status ran = ebb_job_run(&call->job);
+    ebb_status ran = ebb_job_run_with_overlaps(&call->job);
     ebb_status ordered = each_operand(call, lead_array);
     return ordered != EBB_OK ? ordered : ran;
 }
@@ -183,7 +180,7 @@ static ebb_status check_and_run(launch *call) {
         EBB_TRY(check_group_kernel(job->kernel, job->binding.stream->device));
     if (ebb_job_points(job) == 0)
         return job->result ? ebb_array_fill_number(job->result, 0) : EBB_OK;
-    return job->binding.needs_care ? run_in_order(call) : ebb_job_run(job);
+    return job->binding.needs_care ? run_in_order(call) : ebb_job_run_with_overlaps(job);
 }
 
 static ebb_status stick_to_any(launch *call, operand candidate) {

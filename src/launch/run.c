@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/profiler.h"
-#include "device/workspace.h"
 #include "launch/bounds.h"
 #include "launch/grid.h"
 #include "launch/host.h"
@@ -48,23 +47,31 @@ static ebb_status start_and_check(const ebb_job *job) {
     return ebb_bounds_conclude(job);
 }
 
-static ebb_status run(ebb_job *job) {
-    ebb_stream *stream = job->binding.stream;
-    bool checks_bounds = job->kernel->checks_bounds;
-    job->partials_offset = checks_bounds ? ebb_bounds_report_size(job->kernel) : 0;
-    size_t size = job->partials_offset;
-    if (job->result && !ebb_stream_is_host(stream))
-        size += ebb_reduction_partials_size(job);
-    if (size == 0)
-        return start(job);
+size_t ebb_job_plan_scratch(ebb_job *job) {
+    job->partials_offset = job->kernel->checks_bounds ? ebb_bounds_report_size(job->kernel) : 0;
+    const bool has_partials = job->result && !ebb_stream_is_host(job->binding.stream);
+    return job->partials_offset + (has_partials ? ebb_reduction_partials_size(job) : 0);
+}
 
-    ebb_workspace *workspace;
-    EBB_TRY(checks_bounds ? ebb_stream_check_live(stream)
-                          : ebb_device_check_reachable(stream->device));
-    EBB_TRY(ebb_workspace_take(stream, size, &workspace));
-    job->scratch = &workspace->block;
-    ebb_status status = checks_bounds ? start_and_check(job) : start(job);
-    ebb_workspace_put_back(workspace);
+ebb_status ebb_job_take_workspace(const ebb_job *job, size_t size, ebb_workspace **workspace) {
+    ebb_stream *stream = job->binding.stream;
+    EBB_TRY(job->kernel->checks_bounds ? ebb_stream_check_live(stream)
+                                       : ebb_device_check_reachable(stream->device));
+    return ebb_workspace_take(stream, size, workspace);
+}
+
+static ebb_status run(ebb_job *job) {
+    const size_t size = ebb_job_plan_scratch(job);
+    ebb_workspace *workspace = NULL;
+    if (size > 0 && !job->scratch) {
+        EBB_TRY(ebb_job_take_workspace(job, size, &workspace));
+        job->scratch = &workspace->block;
+    }
+    const ebb_status status = job->kernel->checks_bounds ? start_and_check(job) : start(job);
+    if (workspace) {
+        ebb_workspace_put_back(workspace);
+        job->scratch = NULL;
+    }
     return status;
 }
 

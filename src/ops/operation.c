@@ -72,14 +72,6 @@ ebb_status ebb_check_dims(const ebb_operation *operation, int first, int second)
     return EBB_OK;
 }
 
-bool ebb_are_same_elements(const ebb_array *a, const ebb_array *b) {
-    const ebb_position first = ebb_array_position(a);
-    const ebb_position second = ebb_array_position(b);
-    return first.buffer == second.buffer && first.start == second.start &&
-           ebb_internal_size(a->dtype) == ebb_internal_size(b->dtype) && ebb_have_same_dims(a, b) &&
-           ebb_have_same_strides(a, b);
-}
-
 ebb_status ebb_check_apart(const ebb_operation *operation, bool is_elementwise) {
     for (int number = 0; number < operation->outputs; number++) {
         const ebb_operand *output = &operation->operands[number];

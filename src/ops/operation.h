@@ -32,9 +32,6 @@ ebb_status ebb_check_types_from(const ebb_operation *operation, int first);
 ebb_status ebb_check_rank(const ebb_operation *operation, int number, int rank);
 ebb_status ebb_check_dims(const ebb_operation *operation, int first, int second);
 
-/* Whether two arrays that live have each element at the same place. */
-bool ebb_are_same_elements(const ebb_array *a, const ebb_array *b);
-
 /* No output shares a byte with another operand. Where the work is element by element, an input may
  * still be the very elements of an output. */
 ebb_status ebb_check_apart(const ebb_operation *operation, bool is_elementwise);

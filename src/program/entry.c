@@ -12,20 +12,8 @@ typedef struct {
     size_t arrays; /* Written so far. */
 } draft;
 
-static ebb_status count_array(const ebb_leaf *leaf, void *count) {
-    (void)leaf;
-    ++*(size_t *)count;
-    return EBB_OK;
-}
-
-static size_t array_count(const ebb_internal_kernel *kernel) {
-    size_t count = 0;
-    ebb_each_array(kernel->parameters, count_array, &count);
-    return count;
-}
-
 size_t ebb_buffer_count(const ebb_internal_kernel *kernel) {
-    return array_count(kernel) + kernel->checks_bounds +
+    return ebb_array_count(kernel->parameters) + kernel->checks_bounds +
            (ebb_reducer_of(kernel) ? EBB_REDUCTION_BUFFERS : 0);
 }
 
@@ -88,15 +76,20 @@ static void write_guard(const draft *entry, int64_t number) {
     if (entry->kernel->checks_bounds)
         ebb_write(entry->writer,
                   ", (EBB_INTERNAL_GLOBAL ebb_internal_fault *)ebb_buffer_%zu, %" PRId64,
-                  array_count(entry->kernel), number);
+                  ebb_array_count(entry->kernel->parameters), number);
     ebb_write(entry->writer, "}");
 }
 
 static void write_array(draft *entry, const ebb_internal_type *type, size_t offset) {
     ebb_array_words at = ebb_array_words_at(offset, type->rank);
-    ebb_write(entry->writer,
-              "\n        {(EBB_INTERNAL_GLOBAL %s *)(ebb_buffer_%zu + ebb_block.ebb_form[%zu])",
-              spelled(type->name), entry->arrays, at.data);
+    ebb_write(entry->writer, "\n        {(EBB_INTERNAL_GLOBAL %s *)", spelled(type->name));
+    if (entry->kernel->shares_buffers)
+        ebb_write(entry->writer,
+                  "(ebb_buffers[ebb_block.ebb_form[%zu] %% %d] + ebb_block.ebb_form[%zu] / %d)",
+                  at.data, EBB_MOST_SHARED_BUFFERS, at.data, EBB_MOST_SHARED_BUFFERS);
+    else
+        ebb_write(entry->writer, "(ebb_buffer_%zu + ebb_block.ebb_form[%zu])", entry->arrays,
+                  at.data);
     write_axes(entry->writer, at.dims, type->rank, false);
     write_axes(entry->writer, at.strides, type->rank, !entry->strided);
     write_guard(entry, (int64_t)entry->arrays++);
@@ -218,6 +211,13 @@ static void write_reduction(const draft *entry) {
               kernel->name, kernel->name, ebb_reduction_group_items(kernel, entry->device));
 }
 
+static void write_table_of_buffers(const draft *entry) {
+    ebb_write(entry->writer, "    EBB_INTERNAL_GLOBAL char *ebb_buffers[] = {");
+    for (size_t i = 0, count = ebb_array_count(entry->kernel->parameters); i < count; i++)
+        ebb_write(entry->writer, "ebb_buffer_%zu, ", i);
+    ebb_write(entry->writer, "};\n");
+}
+
 static void write_entry(draft entry) {
     static void (*const write_work[])(const draft *) = {[EBB_INTERNAL_OF_POINTS] = write_point,
                                                         [EBB_INTERNAL_OF_GROUPS] = write_group,
@@ -228,6 +228,8 @@ static void write_entry(draft entry) {
     for (size_t i = 0, count = ebb_buffer_count(kernel); i < count; i++)
         ebb_write(entry.writer, ", EBB_INTERNAL_BUFFER(ebb_buffer_%zu, %zu)", i, i);
     ebb_write(entry.writer, ") {\n");
+    if (kernel->shares_buffers)
+        write_table_of_buffers(&entry);
     ebb_each_leaf(kernel->parameters, write_value, entry.writer);
     for (int i = 0; i < kernel->parameters->field_count; i++) {
         if (kernel->parameters->fields[i].is_shared)

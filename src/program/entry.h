@@ -25,6 +25,10 @@ static inline size_t ebb_argument_block_size(const ebb_internal_kernel *kernel) 
            (ebb_reducer_of(kernel) ? sizeof(ebb_internal_plan) : 0);
 }
 
+/* In a kernel that `shares_buffers`, all the arrays that lie in one buffer are reached through its
+ * first slot. An array's word is then offset * EBB_MOST_SHARED_BUFFERS + slot. */
+#define EBB_MOST_SHARED_BUFFERS 32
+
 /* Where a reduction writes, and where it reads partial results. */
 #define EBB_REDUCTION_BUFFERS 2
 

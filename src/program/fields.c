@@ -32,6 +32,18 @@ ebb_status ebb_each_array(const ebb_internal_type *type, ebb_visitor *visit, voi
     return walk(&(tour){visit, context, false}, type, &root);
 }
 
+static ebb_status count_array(const ebb_leaf *leaf, void *count) {
+    (void)leaf;
+    ++*(size_t *)count;
+    return EBB_OK;
+}
+
+size_t ebb_array_count(const ebb_internal_type *type) {
+    size_t count = 0;
+    ebb_each_array(type, count_array, &count);
+    return count;
+}
+
 ebb_text ebb_leaf_path(const ebb_leaf *leaf) {
     bool is_nested = leaf->parent != &root;
     ebb_text text = is_nested ? ebb_leaf_path(leaf->parent) : (ebb_text){""};

@@ -21,6 +21,8 @@ typedef ebb_status ebb_visitor(const ebb_leaf *leaf, void *context);
 ebb_status ebb_each_leaf(const ebb_internal_type *type, ebb_visitor *visit, void *context);
 ebb_status ebb_each_array(const ebb_internal_type *type, ebb_visitor *visit, void *context);
 
+size_t ebb_array_count(const ebb_internal_type *type);
+
 static inline const ebb_array *ebb_leaf_array(const ebb_leaf *leaf, const void *host) {
     return (const ebb_array *)((const char *)host + leaf->host_offset);
 }

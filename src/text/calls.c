@@ -18,9 +18,7 @@
 
 /* Whether a call's value matters only by being 0 or not. */
 static bool is_used_as_truth(const ebb_part *part, ebb_span call) {
-    while (ebb_token_is(call.first - 1, "(") && ebb_partner(call.first - 1) == call.end &&
-           !ebb_token_is_plain_name(call.first - 2))
-        call = (ebb_span){call.first - 1, call.end + 1};
+    call = ebb_with_parentheses(call);
     const ebb_token *before = call.first - 1;
     const ebb_token *after = call.end;
     const ebb_span result_type = {part->tokens.first, part->parameters.first};

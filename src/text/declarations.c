@@ -42,6 +42,27 @@ ebb_span ebb_inside(const ebb_token *open) {
     return (ebb_span){first, open->partner > 0 ? ebb_partner(open) : first};
 }
 
+ebb_span ebb_without_parentheses(ebb_span expression) {
+    while (ebb_token_is(expression.first, "(") && ebb_step_over(expression.first) == expression.end)
+        expression = ebb_inside(expression.first);
+    return expression;
+}
+
+ebb_span ebb_with_parentheses(ebb_span expression) {
+    while (ebb_token_is(expression.first - 1, "(") &&
+           ebb_partner(expression.first - 1) == expression.end &&
+           !ebb_token_is_plain_name(expression.first - 2))
+        expression = (ebb_span){expression.first - 1, expression.end + 1};
+    return expression;
+}
+
+ebb_token *ebb_bracket_around(ebb_token *token) {
+    for (token--; token->kind != EBB_TOKEN_NONE && token->partner <= 0 && !ebb_token_is(token, ";");
+         token--)
+        token = ebb_partner(token);
+    return token;
+}
+
 /* The name is the last one before the initialiser or the parameters. */
 ebb_declarator ebb_read_declarator(ebb_span part) {
     ebb_declarator read = {0};

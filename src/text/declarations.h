@@ -19,6 +19,13 @@ ebb_span ebb_take_to_comma(ebb_span *list);
 /* What is between an opening bracket and its partner. */
 ebb_span ebb_inside(const ebb_token *open);
 
+/* An expression less, or with, all the parentheses around it. Those of a call are not its own. */
+ebb_span ebb_without_parentheses(ebb_span expression);
+ebb_span ebb_with_parentheses(ebb_span expression);
+
+/* The opening bracket that is nearest around a token, or an earlier `;` inside that bracket. */
+ebb_token *ebb_bracket_around(ebb_token *token);
+
 /* The first token outside brackets that is one of the words, or NULL. */
 ebb_token *ebb_find_outside_brackets(ebb_span tokens, const char *words);
 

@@ -8,7 +8,6 @@ typedef struct {
     ebb_token_list done;
     ebb_token_list declaration; /* The one in hand, as far as it has been read. */
     ebb_name_table tags;        /* Of the enums that have been replaced. */
-    ebb_name_table typedefs;    /* The tag that each names. */
     int count;
 } rewriting;
 
@@ -46,13 +45,9 @@ static void end_declaration(rewriting *in) {
     in->declaration = (ebb_token_list){0};
 }
 
-/* A bit-field keeps the enum, since an int of one bit cannot hold 1. */
-static void add_use(rewriting *in, const ebb_token *place, const char *tag, const ebb_token *next) {
-    const bool is_bit_field = next->kind == EBB_TOKEN_NAME && ebb_token_is(next + 1, ":");
+static void add_use(rewriting *in, const ebb_token *place, ebb_word tag) {
     add_text(in, &in->declaration, place,
-             ebb_region_format(in->code->region,
-                               is_bit_field && in->code->host.is_cpp ? "enum %s" : "ebb_enum_%s",
-                               tag));
+             ebb_region_format(in->code->region, "ebb_enum_%.*s", tag.length, tag.start));
 }
 
 /* These give the last token that they use. */
@@ -66,10 +61,8 @@ static ebb_token *replace_definition(rewriting *in, ebb_token *word, ebb_token *
     ebb_list_add_all(region, &in->done, (ebb_span){open, next});
     add_integer_type(in, tag, open);
     ebb_names_add(region, &in->tags, ebb_word_of(tag), 0);
-    if (ebb_token_is(word - 1, "typedef"))
-        *(const char **)ebb_names_add(region, &in->typedefs, next->text, sizeof tag) = tag;
     if (!ebb_token_is(next, ";"))
-        add_use(in, next, tag, next);
+        add_use(in, next, ebb_word_of(tag));
     return next - 1;
 }
 
@@ -77,20 +70,14 @@ static ebb_token *rewrite(rewriting *in, ebb_token *token) {
     const bool is_enum = ebb_token_is(token, "enum");
     const bool has_tag = token[1].kind == EBB_TOKEN_NAME;
     ebb_token *open = token + 1 + has_tag;
-    const char **named =
-        token->kind == EBB_TOKEN_NAME ? ebb_names_find(&in->typedefs, token->text) : NULL;
     if (is_enum && ebb_token_is(open, "{") && !ebb_token_is(ebb_step_over(open), "__attribute__") &&
         (has_tag || !ebb_token_is(ebb_step_over(open), ";")))
         return replace_definition(in, token, open);
     if (is_enum && has_tag && ebb_names_find(&in->tags, token[1].text)) {
-        add_use(in, token, ebb_region_format(in->code->region, "%.*s", EBB_SPELLING(token + 1)),
-                token + 2);
+        add_use(in, token, token[1].text);
         return token + 1;
     }
-    if (named && has_tag && ebb_token_is(token + 2, ":"))
-        add_use(in, token, *named, token + 1);
-    else
-        ebb_list_add(in->code->region, &in->declaration, *token);
+    ebb_list_add(in->code->region, &in->declaration, *token);
     return token;
 }
 

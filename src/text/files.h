@@ -30,7 +30,10 @@ typedef struct {
     const ebb_source_file
         *includer; /* The file of the last record that is one level further out. */
     int pass;      /* How many records of its file come before a file's record. */
-    bool is_taken; /* A setting's value has been used. */
+
+    /* For a setting that has several values. */
+    bool is_matched;
+    bool is_relied_on;
 } ebb_record;
 
 typedef struct {

@@ -148,6 +148,8 @@ static ebb_status check_statements(scope in, ebb_span code) {
 
 ebb_status ebb_check_phases(const ebb_uses *uses) {
     const ebb_part *kernel = uses->outline->kernel;
+    if (uses->outline->code.kernel->kind != EBB_INTERNAL_OF_GROUPS)
+        return EBB_OK;
     ebb_name_table helpers_seen = {0};
     scope in = {uses, .helpers_seen = &helpers_seen};
     ebb_span parameters = kernel->parameters;

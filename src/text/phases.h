@@ -10,7 +10,7 @@
 
 #include "text/uses.h"
 
-/* Fails where the kernel breaks a rule, itself or through a helper. */
+/* Fails where a group kernel breaks a rule, itself or through a helper. */
 ebb_status ebb_check_phases(const ebb_uses *uses);
 
 #endif

@@ -12,7 +12,6 @@ typedef struct {
     const ebb_internal_kernel *kernel;
     const ebb_stream *stream;
     ebb_outline outline;
-    bool is_exact;
     const char *renamings;
     char *text;
 } reading;
@@ -61,11 +60,6 @@ static void write_code(ebb_writer *writer, const void *subject) {
     ebb_write(writer, "\n");
 }
 
-static ebb_status check_rules(const ebb_outline *outline) {
-    const ebb_uses uses = ebb_prepare_uses(outline);
-    return ebb_group_of(outline->code.kernel) ? ebb_check_phases(&uses) : EBB_OK;
-}
-
 static ebb_status pass_on_refusal(const ebb_outline *outline) {
     const ebb_token *refusal = ebb_first_refusal(outline, false);
     return refusal ? ebb_fail(EBB_ERROR_COMPILE, "%.*s", EBB_SPELLING(refusal)) : EBB_OK;
@@ -80,7 +74,8 @@ static ebb_status read_for_device(ebb_region *region, void *context) {
         ebb_replace_enums(&code);
     EBB_TRY(ebb_draw_outline(code, &from->outline));
     EBB_TRY(pass_on_refusal(&from->outline));
-    EBB_TRY(check_rules(&from->outline));
+    const ebb_uses uses = ebb_prepare_uses(&from->outline);
+    EBB_TRY(ebb_check_phases(&uses));
     from->renamings = ebb_rename(&from->outline, device->backend->dialect);
     ebb_respell(&from->outline, device);
     EBB_TRY(pass_on_refusal(&from->outline));
@@ -96,20 +91,41 @@ ebb_status ebb_read_kernel_files(const ebb_internal_kernel *kernel, const ebb_st
     return status;
 }
 
-static ebb_status read_for_host(ebb_region *region, void *context) {
-    reading *from = context;
-    ebb_code code;
-    EBB_TRY(ebb_preprocess(region, from->kernel, NULL, &code));
-    EBB_TRY(ebb_draw_outline(code, &from->outline));
-    from->is_exact = !ebb_first_refusal(&from->outline, true);
-    return from->is_exact ? check_rules(&from->outline) : EBB_OK;
+typedef struct {
+    const ebb_internal_kernel *kernel;
+    bool is_exact;
+    ebb_access *next_access;
+    const ebb_uses *uses;
+} study;
+
+static ebb_status add_access(const ebb_leaf *array, void *context) {
+    study *state = context;
+    *state->next_access++ = ebb_find_access(state->uses, array);
+    return EBB_OK;
 }
 
-ebb_status ebb_vet_kernel(const ebb_internal_kernel *kernel) {
+static ebb_status read_for_host(ebb_region *region, void *context) {
+    study *state = context;
+    ebb_code code;
+    ebb_outline outline;
+    EBB_TRY(ebb_preprocess(region, state->kernel, NULL, &code));
+    EBB_TRY(ebb_draw_outline(code, &outline));
+    if (ebb_first_refusal(&outline, true))
+        return EBB_OK;
+    const ebb_uses uses = ebb_prepare_uses(&outline);
+    ebb_each_array(state->kernel->parameters, add_access,
+                   &(study){.next_access = state->next_access, .uses = &uses});
+    state->is_exact = true;
+    return ebb_check_phases(&uses);
+}
+
+ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, bool *is_exact,
+                            ebb_access accesses[]) {
     const ebb_saved_error earlier = ebb_save_error();
-    reading from = {.kernel = kernel};
-    const ebb_status status = ebb_work_in_region(read_for_host, &from);
-    if (from.is_exact || status == EBB_ERROR_MEMORY)
+    study state = {kernel, false, accesses, NULL};
+    const ebb_status status = ebb_work_in_region(read_for_host, &state);
+    *is_exact = state.is_exact;
+    if (state.is_exact || status == EBB_ERROR_MEMORY)
         return status;
     ebb_restore_error(&earlier);
     return EBB_OK;

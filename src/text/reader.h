@@ -3,14 +3,17 @@
 #define EBB_TEXT_READER_H
 
 #include "program/program.h"
+#include "text/accesses.h"
 
 /* Gives the code that the kernel needs, with its macros expanded, and respelled where a device
  * would read it differently. */
 ebb_front_end ebb_read_kernel_files;
 
-/* Reads the kernel as the host did, and fails if it is a group kernel that breaks a rule. Passes
- * one whose text cannot be read exactly, since no device would run it. */
-ebb_status ebb_vet_kernel(const ebb_internal_kernel *kernel);
+/* Reads the kernel as the host did, and gives an access for each of its arrays. Fails if it is a
+ * group kernel that breaks a rule. If the text cannot be read exactly, it passes, and gives no
+ * accesses. */
+ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, bool *is_exact,
+                            ebb_access accesses[]);
 
 /* "solver.h:12", for a line of one of the kernel's files. A device knows a file only by the size of
  * its path, so there may be several, with "or" between them. */

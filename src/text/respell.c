@@ -42,9 +42,8 @@ static bool measures_truth(const ebb_token *word) {
     ebb_span operand = ebb_token_is(word + 1, "(")
                            ? ebb_inside(word + 1)
                            : (ebb_span){(ebb_token *)word + 1, (ebb_token *)word + 2};
-    while (ebb_token_is(operand.first, "(") && ebb_step_over(operand.first) == operand.end)
-        operand = ebb_inside(operand.first);
-    return ebb_find_outside_brackets(operand, "< > <= >= == != ! && || ? ,") != NULL;
+    return ebb_find_outside_brackets(ebb_without_parentheses(operand),
+                                     "< > <= >= == != ! && || ? ,") != NULL;
 }
 
 /* `__FAST_MATH__`, say, which a device's compiler may have a value of its own for. */

@@ -125,7 +125,7 @@ static const char *doubt_value(const ebb_macro *macro, bool was_defined,
 
 const char *ebb_apply_setting(ebb_macros *macros, ebb_record_range root,
                               const ebb_source_file *file, const ebb_token *call, int shift) {
-    ebb_record *next = NULL;       /* The first of this root's that has not been taken. */
+    ebb_record *next = NULL; /* The first of this root's that has not been matched with a pass. */
     const ebb_record *last = NULL; /* For a file that the host read elsewhere, or fewer times. */
     bool varies = false;
     for (ebb_record *record = root.set->records; record < root.set->end; record++) {
@@ -134,7 +134,7 @@ const char *ebb_apply_setting(ebb_macros *macros, ebb_record_range root,
         varies |=
             last && last >= root.first && strcmp(last->host->macros, record->host->macros) != 0;
         last = record;
-        if (!next && !record->is_taken && record >= root.first)
+        if (!next && !record->is_matched && record >= root.first)
             next = record;
     }
     if (!last)
@@ -144,10 +144,12 @@ const char *ebb_apply_setting(ebb_macros *macros, ebb_record_range root,
     ebb_macro *macro = ebb_macro_named(macros, call[2].text);
     const bool is_from_text =
         macro->state == EBB_MACRO_DEFINED && macro->root == macros->root && !macro->is_setting;
+    if (varies && next) {
+        next->is_matched = true;
+        next->is_relied_on = !is_from_text;
+    }
     if (varies && is_from_text)
         return NULL;
-    if (varies && next)
-        next->is_taken = true;
     const bool was_function = macro->is_function;
     ebb_adopt_macros(macros, (varies && next ? next : last)->host);
     return doubt_value(macro, was_function, file, call);
@@ -155,8 +157,8 @@ const char *ebb_apply_setting(ebb_macros *macros, ebb_record_range root,
 
 const ebb_record *ebb_find_unmatched_setting(ebb_record_range root) {
     for (const ebb_record *taken = root.first; taken < root.end; taken++)
-        for (const ebb_record *later = taken; taken->is_taken && later < root.end; later++)
-            if (!later->is_taken && !later->host->name && later->file == taken->file &&
+        for (const ebb_record *later = taken; taken->is_relied_on && later < root.end; later++)
+            if (!later->is_matched && !later->host->name && later->file == taken->file &&
                 later->host->origin.line == taken->host->origin.line)
                 return later;
     return NULL;

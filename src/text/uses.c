@@ -72,16 +72,8 @@ static bool widen(const ebb_uses *uses, ebb_span *expression, int *indirections)
     return true;
 }
 
-/* The bracket or the semicolon before the token, at the token's own depth. */
-static ebb_token *start_of_context(ebb_token *token) {
-    for (token--; token->kind != EBB_TOKEN_NONE && token->partner <= 0 && !ebb_token_is(token, ";");
-         token--)
-        token = ebb_partner(token);
-    return token;
-}
-
 ebb_span ebb_parameter_for(const ebb_outline *outline, ebb_span expression) {
-    const ebb_token *open = start_of_context(expression.first);
+    const ebb_token *open = ebb_bracket_around(expression.first);
     const ebb_part *helper =
         ebb_token_is(open, "(") ? ebb_helper_called_at(outline, open - 1) : NULL;
     ebb_span arguments = helper ? ebb_inside(open) : (ebb_span){0};

@@ -43,7 +43,8 @@ typedef struct ebb_internal_kernel {
     const ebb_internal_record *const *records;
 
     /* The library fills these in. */
-    bool is_vetted;
+    bool shares_buffers;
+    struct ebb_internal_vetting *vetting;
     struct ebb_internal_compiled *compiled;
 } ebb_internal_kernel;
 
@@ -188,6 +189,7 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
                                                         EBB_INTERNAL_ORIGIN,               \
                                                         &ebb_internal_records,             \
                                                         false,                             \
+                                                        EBB_INTERNAL_NULL,                 \
                                                         EBB_INTERNAL_NULL};                \
         return &ebb_internal_this;                                                         \
     }                                                                                      \
@@ -203,16 +205,24 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
     ebb_internal_binding ebb_internal_bound[1] = {start};                             \
     EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ), __VA_ARGS__)
 
-/* A CPU range of fewer than `inline_items` points may run without the library. */
-#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_items, ...)                               \
-    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                  \
-        const char *ebb_internal_site, ebb_internal_binding ebb_internal_start,                 \
-        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
-                                                                __VA_ARGS__)) {                 \
-        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start, __VA_ARGS__)                      \
-        return ebb_internal_submit(ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name, \
-                                   inline_items, ebb_internal_range, ebb_internal_kept,         \
-                                   ebb_internal_room, *ebb_internal_bound, ebb_internal_site);  \
+/* A CPU range of fewer than `inline_items` points may run without the library, if no arrays
+ * overlap. */
+#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_items, ...)                                \
+    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                 \
+    EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room) {          \
+        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}};                 \
+        form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);    \
+        return ebb_internal_are_apart(&ebb_internal_all);                                        \
+    }                                                                                            \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                   \
+        const char *ebb_internal_site, ebb_internal_binding ebb_internal_start,                  \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,        \
+                                                                __VA_ARGS__)) {                  \
+        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start, __VA_ARGS__)                       \
+        return ebb_internal_submit(                                                              \
+            ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name,                         \
+            ebb_internal_apart_##name(ebb_internal_room) ? inline_items : 0, ebb_internal_range, \
+            ebb_internal_kept, ebb_internal_room, *ebb_internal_bound, ebb_internal_site);       \
     }
 
 /* Calls a macro that defines a kernel with (name, rank, form, indices, the rest...), all expanded.

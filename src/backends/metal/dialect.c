@@ -21,4 +21,5 @@ const ebb_dialect ebb_metal_dialect = {
                               "M_PI_4_* M_SQRT1_2_* M_SQRT2_*",
     .own_words = "constant device metal thread threadgroup",
     .is_cpp = true,
+    .takes_buffers_for_apart = true,
 };

@@ -32,12 +32,14 @@ if sed 's/"[^"]*"//g' "$text" | grep -wE 'double|long +long' >&2; then
 fi
 
 # On the host an address space is nothing. A function of threadgroup memory becomes a template, so
-# that it can stand beside its twin of device memory.
+# that it can stand beside its twin of device memory. Like Apple's, this compiler takes an entry's
+# buffers to be apart.
 grep -v '^#' "$text" | tr '\n' ' ' >"$text.flat"
 limit='\[\[max_total_threads_per_threadgroup([^]]*)\]\]'
 {
     sed -zE 's/\bkernel void/static void/g
         s/constant ([a-z_]+) (&[a-z_]+) \[\[buffer\(([^]]*)\)\]\]/const \1 \2 = *(\1 *)sim_buffer<\3>()/g
+        s/device char \*([a-z_0-9]+ \[\[buffer)/char *__restrict \1/g
         s/\[\[buffer\(([^]]*)\)\]\]/= sim_buffer<\1>()/g
         s/\[\[thread_position_in_grid\]\]/= SIM_TRIPLE(SIM_POSITION)/g
         s/\[\[threadgroup_position_in_grid\]\]/= SIM_TRIPLE(SIM_GROUP)/g

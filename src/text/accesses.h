@@ -1,0 +1,25 @@
+/* How a kernel reaches the elements of each of its arrays, itself or through helpers. */
+#ifndef EBB_TEXT_ACCESSES_H
+#define EBB_TEXT_ACCESSES_H
+
+#include "program/fields.h"
+#include "text/uses.h"
+
+/* Where each of a point's indices stands among an element's, and what is added to it. */
+typedef struct {
+    int axes[3];
+    int offsets[3];
+} ebb_pattern;
+
+typedef struct {
+    bool is_used;
+    bool is_written;
+    /* Two points may reach one element. Otherwise every access has the pattern. */
+    bool is_scattered;
+    ebb_pattern pattern;
+} ebb_access;
+
+/* Where the text leaves a doubt, the array counts as used, written and scattered. */
+ebb_access ebb_find_access(const ebb_uses *uses, const ebb_leaf *array);
+
+#endif
