@@ -123,7 +123,7 @@
 /** Lets a typedef be the element of an EBB_ARRAY. Its arrays have the type EBB_DTYPE_OF(type). */
 #define EBB_DEFINE_ELEMENT(type) EBB_INTERNAL_DEFINE_ARRAYS(type)
 
-/** In place of `static const`, for a table outside any function. */
+/** The same as `static const`, for a number or a table. */
 #define EBB_CONSTANT static const
 
 /** Stands before the type of a pointer to a local variable, as in `EBB_LOCAL float *sum`. */
@@ -136,7 +136,8 @@
 /** ebb_launch(kernel, (dims of the range), arguments...): gives an ebb_status. Queues the kernel on
  *  the stream of its first array, in order with the streams of the others. Once the kernel is
  *  compiled, it neither allocates nor waits. A failure runs nothing, and sticks to the stream. The
- *  range of a group kernel counts groups. */
+ *  range of a group kernel counts groups. An argument that is only read, and overlaps one that is
+ *  written, is first copied to the stream's workspace, unless the kernel updates it in place. */
 #define ebb_launch(kernel, range, ...)                                        \
     EBB_INTERNAL_JOIN(ebb_internal_launch_, kernel)                           \
     (EBB_INTERNAL_SITE, ebb_internal_start_binding(false, EBB_INTERNAL_NULL), \
