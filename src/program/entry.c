@@ -34,8 +34,10 @@ ebb_text ebb_entry_name(const ebb_internal_kernel *kernel, bool strided) {
     return name;
 }
 
-/* C's bool is a macro, and was expanded before it was quoted. */
+/* C's bool is a macro, and was expanded before it was quoted. OpenCL's long long has 128 bits. */
 static const char *spelled(const char *type) {
+    if (strstr(type, "long long"))
+        return strstr(type, "unsigned") ? "uint64_t" : "int64_t";
     return strcmp(type, "_Bool") == 0 ? "bool" : type;
 }
 

@@ -1,6 +1,7 @@
 #include "text/calls.h"
 
 #include "text/declarations.h"
+#include "text/enums.h"
 
 #include <string.h>
 
@@ -44,11 +45,24 @@ static void follow_rule(ebb_region *region, ebb_token *name, const char *rule) {
     name[1].respelled = ",";
 }
 
+/* C++ computes in double where a float meets an integer, but may not where it meets an enum. */
+static bool has_enum_argument(const ebb_code *code, const ebb_token *name) {
+    for (ebb_span rest = ebb_inside(name + 1);
+         rest.first < rest.end && !ebb_token_is(name, "ldexp");)
+        if (ebb_may_be_enum(code, ebb_take_to_comma(&rest)))
+            return true;
+    return false;
+}
+
 static void respell_maths(const ebb_code *code, bool is_in_body, ebb_token *name, bool has_f64) {
     const bool is_kernels = ebb_token_is_among(name, KERNELS_MATHS);
     if (is_kernels && is_in_body)
         name->respelled = ebb_region_format(code->region, "ebb_%.*s", EBB_SPELLING(name));
-    else if (code->host.maths_keeps_float)
+    else if (code->host.is_cpp && has_enum_argument(code, name))
+        *name = ebb_refusal(code->region, name,
+                            "C++ gives an enum in %.*s a type that a device cannot tell. Cast it",
+                            EBB_SPELLING(name));
+    else if (name->visit->maths_keeps_float)
         follow_rule(code->region, name, "EBB_INTERNAL_INTEGERS_IN_DOUBLE");
     else if (has_f64 || ebb_token_is_among(name, EXACT_MATHS))
         follow_rule(code->region, name, "EBB_INTERNAL_ALL_IN_DOUBLE");

@@ -54,6 +54,13 @@ static value number(const parser *in, const ebb_token *token) {
     return (value){bits, bits > INT64_MAX || strpbrk(suffix, "uU"), NULL};
 }
 
+/* Where char is unsigned, gcc and clang take a character for unsigned here, unlike in code. */
+static value character(const parser *in, const ebb_token *token) {
+    const bool is_unsigned = ebb_is_macro_defined(in->macros, "__CHAR_UNSIGNED__");
+    return token->text.length == 3 ? (value){(uint64_t)token->text.start[1], is_unsigned, NULL}
+                                   : unknown(token);
+}
+
 static value is_defined(parser *in) {
     const bool has_parentheses = accept(in, "(");
     if (in->rest.first == in->rest.end)
@@ -84,8 +91,7 @@ static value operand(parser *in) {
     if (token->kind == EBB_TOKEN_NUMBER)
         return number(in, token);
     if (token->kind == EBB_TOKEN_CHARACTER)
-        return token->text.length == 3 ? (value){.bits = (uint64_t)token->text.start[1]}
-                                       : unknown(token);
+        return character(in, token);
     if (ebb_token_is(token, "defined"))
         return is_defined(in);
     if (!ebb_token_is_among(token, "( + - ~ ! not"))

@@ -16,6 +16,16 @@ bool ebb_starts_declaration(const ebb_token *token) {
     return token->kind == EBB_TOKEN_NAME;
 }
 
+bool ebb_opens_struct(const ebb_token *token) {
+    if (!ebb_token_is(token, "{"))
+        return false;
+    token -=
+        1 + (token[-1].kind == EBB_TOKEN_NAME && !ebb_token_is_among(token - 1, "struct union"));
+    if (token->partner < 0 && ebb_token_is(ebb_partner(token) - 1, "__attribute__"))
+        token = ebb_partner(token) - 2;
+    return ebb_token_is_among(token, "struct union");
+}
+
 ebb_span ebb_statement_from(ebb_token *first) {
     ebb_token *end = first;
     while (end->kind != EBB_TOKEN_NONE && end->partner >= 0 && !ebb_token_is(end, ";"))
@@ -75,8 +85,9 @@ ebb_declarator ebb_read_declarator(ebb_span part) {
         } else if (ebb_token_is_among(token, WORDS_WITH_A_TYPE_INSIDE)) {
             token++;
         } else if (ebb_token_is_among(token, "struct union enum")) {
+            token += !ebb_token_is_among(token + 1, "__attribute__ {"); /* The tag. */
+        } else if (ebb_token_is(token, "{")) {
             read.name = NULL;
-            token += token[1].kind == EBB_TOKEN_NAME && !ebb_token_is(token + 1, "__attribute__");
         } else if (token->kind == EBB_TOKEN_NAME) {
             read.name = token;
         }

@@ -8,6 +8,9 @@
 /* Whether a statement that starts at the token is a declaration. */
 bool ebb_starts_declaration(const ebb_token *token);
 
+/* Whether the token is the `{` of a struct or a union. */
+bool ebb_opens_struct(const ebb_token *token);
+
 /* From a token up to the next `;` that is outside brackets, or to the bracket that closes around
  * it.
  */

@@ -43,6 +43,7 @@ void ebb_mark_needed(ebb_visit *visit) {
 static void start_visit(place *in) {
     ebb_visit *visit = EBB_REGION_NEW(in->reader->region, ebb_visit);
     visit->path = in->file->record->origin.path;
+    visit->maths_keeps_float = in->file->record->maths_keeps_float;
     if (in->visit)
         add_need(in, visit);
     in->visit = visit;

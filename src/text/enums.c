@@ -85,11 +85,7 @@ void ebb_replace_enums(ebb_code *code) {
     rewriting in = {.code = code};
     const ebb_token *end_of_struct = NULL; /* Of the outermost that is open. */
     EBB_EACH_TOKEN (token, code->tokens) {
-        const bool opens_struct =
-            ebb_token_is(token, "{") &&
-            (ebb_token_is_among(token - 1, "struct union") ||
-             (token[-1].kind == EBB_TOKEN_NAME && ebb_token_is_among(token - 2, "struct union")));
-        if (opens_struct && !end_of_struct)
+        if (ebb_opens_struct(token) && !end_of_struct)
             end_of_struct = ebb_partner(token);
         const bool ends = ebb_token_is_among(token, "; { }") && !end_of_struct;
         end_of_struct = token == end_of_struct ? NULL : end_of_struct;
@@ -100,4 +96,46 @@ void ebb_replace_enums(ebb_code *code) {
     end_declaration(&in);
     code->tokens = in.done.span;
     ebb_pair_brackets(code->tokens);
+}
+
+static bool tells_of_enum(const ebb_code *code, const ebb_token *token) {
+    return ebb_token_is_among(token, "enum ebb_enum_*") ||
+           ebb_names_find(&code->enum_names, token->text);
+}
+
+static void note_each_of(ebb_code *code, ebb_span list) {
+    while (list.first < list.end) {
+        const ebb_token *name = ebb_read_declarator(ebb_take_to_comma(&list)).name;
+        if (name)
+            ebb_names_add(code->region, &code->enum_names, name->text, 0);
+    }
+}
+
+void ebb_note_enum_names(ebb_code *code) {
+    EBB_EACH_TOKEN (token, code->tokens) {
+        if (!tells_of_enum(code, token))
+            continue;
+        if (token[1].kind == EBB_TOKEN_NAME)
+            ebb_names_add(code->region, &code->enum_names, token[1].text, 0);
+        if (ebb_token_is(token + 1, "{")) {
+            note_each_of(code, ebb_inside(token + 1));
+            note_each_of(code, ebb_statement_from(ebb_step_over(token + 1)));
+        }
+    }
+}
+
+bool ebb_may_be_enum(const ebb_code *code, ebb_span expression) {
+    expression = ebb_without_parentheses(expression);
+    if (ebb_find_outside_brackets(expression, "+ - * / % & | ^ ~ ! << >>") &&
+        !ebb_find_outside_brackets(expression, "?"))
+        return false;
+    if (ebb_token_is(expression.first, "(") &&
+        !ebb_token_is_among(ebb_step_over(expression.first), "? . ["))
+        expression = ebb_inside(expression.first); /* A cast. */
+    for (ebb_token *token = expression.first; token < expression.end; token = ebb_step_over(token))
+        if (tells_of_enum(code, token) ||
+            (ebb_token_is(token, "(") && !ebb_token_is_plain_name(token - 1) &&
+             ebb_may_be_enum(code, ebb_inside(token))))
+            return true;
+    return false;
 }

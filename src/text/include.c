@@ -6,14 +6,30 @@
 
 #include <string.h>
 
-static const char *const prelude_headers[] = {"ebbpool.h",        "ebbpool/kernel.h",
-                                              "ebbpool/maths.h",  "ebbpool/philox.h",
-                                              "ebbpool/random.h", "ebbpool/random_state.h",
-                                              "float.h",          "inttypes.h",
-                                              "limits.h",         "math.h",
-                                              "stdbool.h",        "stddef.h",
-                                              "stdint.h",         "stdio.h",
-                                              "stdlib.h",         NULL};
+static const char *const prelude_headers[] = {"ebbpool.h",
+                                              "ebbpool/kernel.h",
+                                              "ebbpool/maths.h",
+                                              "ebbpool/philox.h",
+                                              "ebbpool/random.h",
+                                              "ebbpool/random_state.h",
+                                              "float.h",
+                                              "inttypes.h",
+                                              "limits.h",
+                                              "math.h",
+                                              "stdbool.h",
+                                              "stddef.h",
+                                              "stdint.h",
+                                              "stdio.h",
+                                              "stdlib.h",
+                                              "cfloat",
+                                              "cinttypes",
+                                              "climits",
+                                              "cmath",
+                                              "cstddef",
+                                              "cstdint",
+                                              "cstdio",
+                                              "cstdlib",
+                                              NULL};
 
 typedef struct {
     const ebb_file_set *set;
@@ -68,7 +84,7 @@ static bool has_folder_and_name(const inclusion *wanted, const ebb_record *recor
            (*wanted->beside && ebb_may_be_one_path(path, wanted->beside));
 }
 
-static ebb_header only_file_that(test *passes, const inclusion *wanted, int kind) {
+static ebb_header only_file_that(test *passes, const inclusion *wanted, ebb_header_kind kind) {
     ebb_header found = {EBB_HEADER_MISSING, NULL};
     for (const ebb_record *record = wanted->set->records; record < wanted->set->end; record++) {
         if (!record->host->name || !passes(wanted, record))

@@ -5,16 +5,18 @@
 
 #include "text/files.h"
 
+typedef enum {
+    EBB_HEADER_EMBEDDED,
+    EBB_HEADER_READ_BEFORE, /* The host left no record, so it was this file only if a guard hid
+                               it. */
+    EBB_HEADER_IN_PRELUDE,  /* A standard header, or ours. */
+    EBB_HEADER_MISSING,
+    EBB_HEADER_AMBIGUOUS,
+    EBB_HEADER_COMPUTED /* A macro gives the name. */
+} ebb_header_kind;
+
 typedef struct {
-    enum {
-        EBB_HEADER_EMBEDDED,
-        EBB_HEADER_READ_BEFORE, /* The host left no record, so it was this file only if a guard hid
-                                   it. */
-        EBB_HEADER_IN_PRELUDE,  /* A standard header, or ours. */
-        EBB_HEADER_MISSING,
-        EBB_HEADER_AMBIGUOUS,
-        EBB_HEADER_COMPUTED /* A macro gives the name. */
-    } kind;
+    ebb_header_kind kind;
     ebb_source_file *file; /* For the first two kinds. */
 } ebb_header;
 

@@ -137,7 +137,7 @@ static ebb_span expanded_argument(const expansion *in, argument *wanted) {
 
 /* A token that stands where another did. */
 static ebb_token made_at(const ebb_token *place, ebb_token_kind kind, const char *text) {
-    return (ebb_token){ebb_word_of(text), place->visit, .line = place->line, .kind = kind,
+    return (ebb_token){ebb_word_of(text), place->visit, .line = place->line, .kind = (uint8_t)kind,
                        .follows_space = place->follows_space};
 }
 

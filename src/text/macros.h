@@ -38,6 +38,10 @@ typedef struct {
 /* Never NULL. */
 ebb_macro *ebb_macro_named(ebb_macros *macros, ebb_word name);
 
+static inline bool ebb_is_macro_defined(ebb_macros *macros, const char *name) {
+    return ebb_macro_named(macros, ebb_word_of(name))->state == EBB_MACRO_DEFINED;
+}
+
 void ebb_set_macro_state(ebb_macros *macros, ebb_macro *macro, ebb_macro_state state);
 
 /* Given the tokens that follow `#define`. */

@@ -43,10 +43,12 @@ static ebb_token *after_statement(ebb_token *token) {
 
 static void declare(scope *in, ebb_span declaration) {
     const bool is_const = ebb_declares_const(declaration);
+    const int of_type = ebb_indirections_of_type(in->uses, declaration);
     while (declaration.first < declaration.end) {
         variable *added = EBB_REGION_NEW(in->uses->outline->code.region, variable);
         *added = (variable){in->variables, ebb_read_declarator(ebb_take_to_comma(&declaration)),
                             is_const, in->block.first != NULL};
+        added->declarator.indirections += of_type;
         in->variables = added->declarator.name ? added : in->variables;
     }
 }
@@ -106,6 +108,13 @@ static ebb_status check_in_block(const scope *in, ebb_token *token) {
 static ebb_status check_outside_blocks(const scope *in, ebb_token *token) {
     if (ebb_token_is(token, "goto") && !has_label(in->uses->outline->kernel->body, token + 1, true))
         return refuse(token, "jumps into an EBB_EACH_ITEM. Put a condition around what it skips");
+    const variable *named = in->uses->has_pointer_member ? variable_named(in, token) : NULL;
+    if (named && !named->is_const && token != named->declarator.name &&
+        ebb_lends_address(in->uses, (ebb_span){token, token + 1}, named->declarator.indirections))
+        return refuse(
+            token,
+            "has its address taken outside EBB_EACH_ITEM, and a struct could carry that into a "
+            "block. Make the struct's pointer one to const");
     if (has_effect(in, token))
         return refuse(token,
                       "writes outside EBB_EACH_ITEM, which the CPU would do once and a device "

@@ -25,10 +25,6 @@ static ebb_record_range range_from(const ebb_file_set *set, ebb_record *root) {
     return (ebb_record_range){set, root, end};
 }
 
-static bool is_defined(ebb_macros *macros, const char *name) {
-    return ebb_macro_named(macros, ebb_word_of(name))->state == EBB_MACRO_DEFINED;
-}
-
 static bool defines_kernel(ebb_span tokens, const char *name) {
     EBB_EACH_TOKEN (token, tokens)
         if (ebb_starts_kernel(token, name))
@@ -90,9 +86,9 @@ ebb_status ebb_preprocess(ebb_region *region, const ebb_internal_kernel *kernel,
         if (token->visit->is_needed)
             ebb_list_add(region, &needed, *token);
     ebb_pair_brackets(needed.span);
-    const ebb_host_language host = {is_defined(&reader.macros, "__cplusplus"),
-                                    is_defined(&reader.macros, "__CHAR_UNSIGNED__"),
-                                    record->host->maths_keeps_float};
-    *code = (ebb_code){region, kernel, needed.span, host, reader.speaks_of_devices};
+    const ebb_host_language host = {ebb_is_macro_defined(&reader.macros, "__cplusplus"),
+                                    ebb_is_macro_defined(&reader.macros, "__CHAR_UNSIGNED__")};
+    *code = (ebb_code){region, kernel, needed.span, host,
+                       .speaks_of_devices = reader.speaks_of_devices};
     return EBB_OK;
 }

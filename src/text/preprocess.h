@@ -15,7 +15,6 @@
 typedef struct {
     bool is_cpp;
     bool has_unsigned_char;
-    bool maths_keeps_float; /* In a helper. */
 } ebb_host_language;
 
 typedef struct {
@@ -23,6 +22,7 @@ typedef struct {
     const ebb_internal_kernel *kernel;
     ebb_span tokens; /* With their brackets paired. */
     ebb_host_language host;
+    ebb_name_table enum_names;
     bool speaks_of_devices; /* Some condition tells them from the host. */
 } ebb_code;
 

@@ -24,7 +24,8 @@ typedef struct {
 static void go_to_line(ebb_writer *writer, ebb_token *place, const ebb_token *token,
                        bool is_between_parts) {
     const int gap = token->line - place->line;
-    if (token->visit != place->visit || (is_between_parts && (gap < 0 || gap > MOST_BLANK_LINES))) {
+    if (!place->visit || token->visit != place->visit ||
+        (is_between_parts && (gap < 0 || gap > MOST_BLANK_LINES))) {
         ebb_write(writer, "\n#line %d \"", token->line);
         for (const char *c = token->visit->path; *c; c++)
             ebb_write(writer, *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
@@ -70,6 +71,7 @@ static ebb_status read_for_device(ebb_region *region, void *context) {
     const ebb_device *device = from->stream->device;
     ebb_code code;
     EBB_TRY(ebb_preprocess(region, from->kernel, from->stream, &code));
+    ebb_note_enum_names(&code);
     if (code.host.is_cpp != device->backend->dialect->is_cpp)
         ebb_replace_enums(&code);
     EBB_TRY(ebb_draw_outline(code, &from->outline));

@@ -65,8 +65,6 @@ static void respell_name(const respelling *in, ebb_token *name) {
         name->respelled = "bool";
     else if (ebb_token_is_among(name, "_Static_assert static_assert"))
         name->respelled = in->dialect->is_cpp ? "static_assert" : "_Static_assert";
-    else if (ebb_token_is(name, "register"))
-        name->respelled = "";
     else if (ebb_token_is_among(name, "sizeof __typeof__ __typeof typeof") &&
              in->host.is_cpp != in->dialect->is_cpp && measures_truth(name))
         *name = ebb_refusal(in->region, name, "this %.*s differs between C and C++. Name the type",

@@ -22,6 +22,7 @@ typedef enum {
 typedef struct ebb_visit {
     const char *path;
     struct ebb_need *needs; /* The visits that its #includes made, or found made already. */
+    bool maths_keeps_float; /* In a helper, as in C++ and after <tgmath.h>. */
     bool is_needed;         /* By the kernel in hand. */
 } ebb_visit;
 

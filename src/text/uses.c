@@ -4,29 +4,51 @@
 
 #define ASSIGNMENTS "= += -= /= %= &= |= ^= <<= >>= ++ -- *="
 
+int ebb_indirections_of_type(const ebb_uses *uses, ebb_span declaration) {
+    const ebb_span first = ebb_take_to_comma(&declaration);
+    const ebb_token *name = ebb_read_declarator(first).name;
+    for (const ebb_token *token = first.first; name && token < name; token = ebb_step_over(token)) {
+        const int *named = ebb_names_find(&uses->typedef_indirections, token->text);
+        if (named)
+            return *named;
+    }
+    return 0;
+}
+
+/* Keeps the most that each name has. */
+static void note_indirections(ebb_uses *uses, ebb_name_table *table, ebb_span declaration) {
+    const int of_type = ebb_indirections_of_type(uses, declaration);
+    while (declaration.first < declaration.end) {
+        const ebb_declarator declared = ebb_read_declarator(ebb_take_to_comma(&declaration));
+        const int indirections = of_type + declared.indirections;
+        if (!declared.name || indirections == 0)
+            continue;
+        int *most =
+            ebb_names_add(uses->outline->code.region, table, declared.name->text, sizeof *most);
+        *most = indirections > *most ? indirections : *most;
+    }
+}
+
 static void note_members(ebb_uses *uses, ebb_span members) {
     for (ebb_token *first = members.first; first < members.end;) {
-        ebb_span rest = ebb_statement_from(first);
-        first = rest.end + 1;
-        while (rest.first < rest.end) {
-            const ebb_declarator member = ebb_read_declarator(ebb_take_to_comma(&rest));
-            if (!member.name || member.indirections == 0)
-                continue;
-            int *most = ebb_names_add(uses->outline->code.region, &uses->member_indirections,
-                                      member.name->text, sizeof *most);
-            *most = member.indirections > *most ? member.indirections : *most;
-        }
+        const ebb_span declaration = ebb_statement_from(first);
+        note_indirections(uses, &uses->member_indirections, declaration);
+        uses->has_pointer_member |=
+            ebb_find_outside_brackets(declaration, "*") && !ebb_declares_const(declaration);
+        first = declaration.end + 1;
     }
 }
 
 ebb_uses ebb_prepare_uses(const ebb_outline *outline) {
     ebb_uses uses = {.outline = outline};
-    EBB_EACH_PART (part, outline)
-        EBB_EACH_TOKEN (token, part->tokens)
-            if (ebb_token_is_among(token, "struct union") &&
-                (ebb_token_is(token + 1, "{") || ebb_token_is(token + 2, "{")))
-                note_members(&uses,
-                             ebb_inside(ebb_token_is(token + 1, "{") ? token + 1 : token + 2));
+    EBB_EACH_PART (part, outline) {
+        EBB_EACH_TOKEN (token, part->tokens) {
+            if (ebb_token_is(token, "typedef"))
+                note_indirections(&uses, &uses.typedef_indirections, ebb_statement_from(token));
+            else if (ebb_opens_struct(token))
+                note_members(&uses, ebb_inside(token));
+        }
+    }
     return uses;
 }
 
@@ -96,16 +118,20 @@ static bool goes_to_const(const ebb_outline *outline, ebb_span address) {
     return ebb_declares_const((ebb_span){statement, address.first});
 }
 
+bool ebb_lends_address(const ebb_uses *uses, ebb_span expression, int indirections) {
+    while (widen(uses, &expression, &indirections))
+        continue;
+    const bool has_ampersand = has_prefix(expression, "&");
+    expression.first -= has_ampersand;
+    return (has_ampersand || indirections > 0) && !goes_to_const(uses->outline, expression);
+}
+
 bool ebb_may_change(const ebb_uses *uses, ebb_span expression, int indirections, bool is_const) {
     while (widen(uses, &expression, &indirections))
         continue;
-    if (ebb_token_is_among(expression.end, ASSIGNMENTS) ||
-        ebb_token_is_among(expression.first - 1, "++ --"))
-        return true;
-    const bool has_ampersand = has_prefix(expression, "&");
-    expression.first -= has_ampersand;
-    return (has_ampersand || indirections > 0) && !is_const &&
-           !goes_to_const(uses->outline, expression);
+    return ebb_token_is_among(expression.end, ASSIGNMENTS) ||
+           ebb_token_is_among(expression.first - 1, "++ --") ||
+           (!is_const && ebb_lends_address(uses, expression, indirections));
 }
 
 bool ebb_writes_element(const ebb_uses *uses, ebb_token *token) {

@@ -6,14 +6,24 @@
 
 typedef struct {
     const ebb_outline *outline;
-    ebb_name_table
-        member_indirections; /* The most that a member of that name has, in any struct. */
+    /* The most indirections that a member of that name has in any struct, and likewise a typedef.
+     */
+    ebb_name_table member_indirections;
+    ebb_name_table typedef_indirections;
+    bool has_pointer_member; /* Through which something can be changed. */
 } ebb_uses;
 
 ebb_uses ebb_prepare_uses(const ebb_outline *outline);
 
-/* Whether the expression, or some element or member of it, is assigned to. Handing on its address
- * counts too, unless that goes to a pointer to const. */
+/* Those that a declaration's names get from a typedef, as after `typedef float vector[3];`. */
+int ebb_indirections_of_type(const ebb_uses *uses, ebb_span declaration);
+
+/* Whether the address of the expression, or of some part of it, is handed on. It is not if it goes
+ * to a pointer to const. */
+bool ebb_lends_address(const ebb_uses *uses, ebb_span expression, int indirections);
+
+/* Whether the expression, or some element or member of it, is assigned to. Lending its address
+ * counts too, unless it `is_const`. */
 bool ebb_may_change(const ebb_uses *uses, ebb_span expression, int indirections, bool is_const);
 
 /* Whether the token starts an atomic, or an ebb_at that may be changed. */

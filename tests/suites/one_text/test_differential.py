@@ -74,7 +74,7 @@ class Generator:
     def real(self, depth):
         if depth == 0:
             return self.pick("quarter", f"(({self.pick(*REALS)})zero + {self.draw.randint(-99, 99) / 8}f)")
-        a, b = self.real(depth - 1), self.pick(self.real(depth - 1), self.integer(0))
+        a, b = self.real(depth - 1), self.pick(self.real(depth - 1), f"(+{self.integer(0)})")
         return self.pick(
             f"({a} {self.pick(*'+-')} {b})",
             f"({a} * {self.pick('2', '-0.5f', 'half')})",

@@ -25,6 +25,8 @@ CONSTANTS = """
 static const float speed = 0.25f;
 EBB_CONSTANT float factor = 0.75f / speed;
 float const twice[] = {2 * factor, INFINITY}, once = factor;
+struct __attribute__((aligned(8))) tagged { int a; };
+struct declared;
 static const struct { int a; } pairs[2] = {{1}, {2}};
 static inline int from_table(int64_t n) { static const int table[] = {5, 6}; return table[n]; }
 """
@@ -60,6 +62,10 @@ class Meaning(ProbeTest):
         in_c = [2**32 - 1, -1, -1, 2**32 - 1, 4, 200, 200, 255]
         self.check_gives(files, in_c, flags=["-funsigned-char"])
         self.check_gives(files, [-1, -1, -1, -1, 1, -56, -56, 127], compiler=CPP, flags=["-fsigned-char"])
+
+    def test_an_enum_in_a_helpers_maths_is_refused_in_cpp(self):
+        text = ENUMS + "static inline float most(float x, way w) { return fmax(x, (w)); }"
+        self.check_refused(alone(text + giving("most(0, UP)")), "an enum in fmax", compiler=CPP)
 
     def test_what_a_device_cannot_match_is_refused(self):
         text = "int calls;\nstatic inline int sign(float x) { return 1 - 2 * signbit(x); }"

@@ -4,6 +4,7 @@ from probe import DEVICE, ProbeTest
 
 HELPERS = """
 typedef struct { int total; int parts[2]; } tally;
+typedef int couple[2];
 #define BUMP(x) ((x) += 1)
 #define ALL(j) EBB_EACH_ITEM(j)
 #define LEAVE_IF(condition) do { if (condition) return; } while (0)
@@ -51,6 +52,8 @@ class Phases(ProbeTest):
             "int n = 0; ALL(j) bump(&n);": ASSIGNS,
             "int n[2]; ALL(j) bump(n);": ASSIGNS,
             "int n[2][2]; ALL(j) bump(n[j]);": ASSIGNS,
+            "couple n; ALL(j) bump(n);": ASSIGNS,
+            "int n; struct { EBB_LOCAL int *to; } held = {&n};": "`n` has its address taken",
             "tally n; ALL(j) bump(n.parts);": ASSIGNS,
             "tally n; ALL(j) (n).parts[j]++;": ASSIGNS,
             "int m; EBB_LOCAL int *n = &m; ALL(j) *n = 1;": ASSIGNS,
