@@ -220,8 +220,16 @@ static ebb_status submit(const ebb_internal_job *given, const ebb_array *result,
     return status;
 }
 
+/* A small update in place ends here, since the inline path knows only that its arrays overlap. */
 ebb_status ebb_internal_launch(const ebb_internal_job *job, const char *site) {
-    return submit(job, NULL, site);
+    const ebb_internal_kernel *kernel = job->kernel;
+    if (kernel->kind != EBB_INTERNAL_OF_POINTS || kernel->checks_bounds ||
+        !ebb_internal_can_run_inline(job->binding, job->box, kernel->parallel_items) ||
+        !ebb_overlaps_only_in_place(kernel, job->form))
+        return submit(job, NULL, site);
+    kernel->loops[job->binding.is_strided](job->form, &job->box);
+    ebb_internal_count_launch(&job->binding.stream->launches);
+    return EBB_OK;
 }
 
 ebb_status ebb_internal_run_reduction(const ebb_internal_job *job, const ebb_array *result,

@@ -38,10 +38,40 @@ static ebb_status add_argument(const ebb_leaf *leaf, void *context) {
     return EBB_OK;
 }
 
-/* Where the text could not be read, the declaration says all that is known. */
-static ebb_access access_of(const ebb_vetting *vetting, const overlaps *all, const argument *one) {
-    return vetting->is_exact ? vetting->accesses[one - all->arguments]
-                             : (ebb_access){true, .is_written = !one->is_const};
+static bool keep_to_same_points(const ebb_access *a, const ebb_access *b) {
+    return !a->is_scattered && !b->is_scattered &&
+           memcmp(&a->pattern, &b->pattern, sizeof a->pattern) == 0;
+}
+
+static int64_t end_of(const ebb_vetted_array *array, const int64_t *words) {
+    return words[0] +
+           ebb_internal_span(array->rank, words + 1, words + 1 + array->rank) * array->element_size;
+}
+
+static bool is_plain_pair(const ebb_vetted_array *a, const ebb_vetted_array *b,
+                          const int64_t *form) {
+    const int64_t *a_words = form + a->first_word;
+    const int64_t *b_words = form + b->first_word;
+    if (a_words[0] != b_words[0])
+        return a_words[0] < b_words[0] ? end_of(a, a_words) <= b_words[0]
+                                       : end_of(b, b_words) <= a_words[0];
+    bool is_one_view = a->rank == b->rank && a->element_size == b->element_size;
+    for (int word = 1; word <= 2 * a->rank && is_one_view; word++)
+        is_one_view = a_words[word] == b_words[word];
+    return is_one_view && keep_to_same_points(&a->access, &b->access);
+}
+
+bool ebb_overlaps_only_in_place(const ebb_internal_kernel *kernel, const void *form) {
+    const ebb_vetting *vetting = __atomic_load_n(&kernel->vetting, __ATOMIC_ACQUIRE);
+    if (!vetting)
+        return false;
+    const ebb_vetted_array *end = vetting->arrays + vetting->count;
+    for (const ebb_vetted_array *written = vetting->arrays; written < end; written++)
+        for (const ebb_vetted_array *other = vetting->arrays;
+             written->access.is_written && other < end; other++)
+            if (other != written && !is_plain_pair(written, other, form))
+                return false;
+    return true;
 }
 
 /* A struct's fields may overlap by design, and one array may be passed twice. Both are then as one
@@ -49,13 +79,13 @@ static ebb_access access_of(const ebb_vetting *vetting, const overlaps *all, con
 static ebb_status settle(overlaps *all, argument *a, argument *b) {
     ebb_vetting *vetting;
     EBB_TRY(ebb_vet_kernel(all->job->kernel, &vetting));
-    const ebb_access first = access_of(vetting, all, a), second = access_of(vetting, all, b);
+    const ebb_access first = vetting->arrays[a - all->arguments].access;
+    const ebb_access second = vetting->arrays[b - all->arguments].access;
     if (!first.is_used || !second.is_used || (!first.is_written && !second.is_written))
         return EBB_OK;
     const bool is_one_view = ebb_are_same_elements(&a->array, &b->array);
     const bool is_one_point = ebb_job_points(all->job) == 1 && !ebb_group_of(all->job->kernel);
-    const bool is_in_place = is_one_view && !first.is_scattered && !second.is_scattered &&
-                             memcmp(&first.pattern, &second.pattern, sizeof first.pattern) == 0;
+    const bool is_in_place = is_one_view && keep_to_same_points(&first, &second);
     if (first.is_written != second.is_written && !is_in_place && !is_one_point) {
         (first.is_written ? b : a)->needs_copy = true;
         return EBB_OK;

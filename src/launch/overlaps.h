@@ -11,4 +11,8 @@
 /* As ebb_job_run, for arrays that have been checked and may overlap. */
 ebb_status ebb_job_run_with_overlaps(ebb_job *job);
 
+/* A quick test for the CPU: whether each written array is apart from the others, or updated in
+ * place. False until the kernel has met its first overlap. */
+bool ebb_overlaps_only_in_place(const ebb_internal_kernel *kernel, const void *form);
+
 #endif

@@ -4,15 +4,35 @@
 
 #include <stdlib.h>
 
+static ebb_status add_array(const ebb_leaf *leaf, void *context) {
+    ebb_vetting *vetting = context;
+    const ebb_internal_type *type = leaf->field->type;
+    vetting->arrays[vetting->count++] =
+        (ebb_vetted_array){{true, .is_written = !leaf->read_only},
+                           ebb_array_words_at(leaf->form_offset, type->rank).data,
+                           type->rank,
+                           (int64_t)ebb_internal_size(type->dtype)};
+    return EBB_OK;
+}
+
+static ebb_status study(const ebb_internal_kernel *kernel, ebb_vetting *vetting) {
+    ebb_each_array(kernel->parameters, add_array, vetting);
+    ebb_access accesses[vetting->count + 1];
+    EBB_TRY(ebb_study_kernel(kernel, &vetting->is_exact, accesses));
+    for (size_t i = 0; i < vetting->count && vetting->is_exact; i++)
+        vetting->arrays[i].access = accesses[i];
+    return EBB_OK;
+}
+
 ebb_status ebb_vet_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting) {
     *vetting = __atomic_load_n(&kernel->vetting, __ATOMIC_ACQUIRE);
     if (*vetting)
         return EBB_OK;
     ebb_vetting *made =
-        calloc(1, sizeof *made + ebb_array_count(kernel->parameters) * sizeof *made->accesses);
+        calloc(1, sizeof *made + ebb_array_count(kernel->parameters) * sizeof *made->arrays);
     if (!made)
         return ebb_fail_host_memory();
-    const ebb_status status = ebb_study_kernel(kernel, &made->is_exact, made->accesses);
+    const ebb_status status = study(kernel, made);
 
     ebb_lock(EBB_LOCK_LISTS);
     made->for_aliases = *kernel;

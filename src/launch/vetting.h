@@ -4,10 +4,20 @@
 
 #include "text/reader.h"
 
+typedef struct {
+    ebb_access access;
+    size_t first_word; /* In the form. */
+    int rank;
+    int64_t element_size;
+} ebb_vetted_array;
+
 typedef struct ebb_internal_vetting {
     ebb_internal_kernel for_aliases; /* The same kernel, but it `shares_buffers`. */
-    bool is_exact;         /* Otherwise the text could not be read, and no device runs it. */
-    ebb_access accesses[]; /* One for each array. */
+    /* Otherwise the text could not be read, so no device runs it, and each array is taken to be
+     * used as it is declared. */
+    bool is_exact;
+    size_t count;
+    ebb_vetted_array arrays[];
 } ebb_vetting;
 
 /* Fails if it is a group kernel that breaks a rule. */

@@ -138,6 +138,8 @@ typedef struct ebb_internal_addresses {
     void *list[EBB_INTERNAL_MAX_ADDRESSES];
     int count;
     uintptr_t ends[EBB_INTERNAL_MAX_ADDRESSES]; /* Just past each array's last element. */
+    unsigned written;                           /* A bit for each array that is not const. */
+    int consts; /* How many const declarations enclose the array that is being listed. */
 } ebb_internal_addresses;
 
 /* Gives the list's next address, and leaves `address` in its place. */
@@ -148,17 +150,19 @@ EBB_INTERNAL_INLINE void *ebb_internal_trade(ebb_internal_addresses *addresses, 
     void *listed = addresses->list[addresses->count];
     addresses->ends[addresses->count] =
         EBB_INTERNAL_POINTER(uintptr_t, address) + EBB_INTERNAL_CAST(uintptr_t, bytes);
+    addresses->written |= (addresses->consts == 0 ? 1U : 0U) << addresses->count;
     addresses->list[addresses->count++] = address;
     return listed;
 }
 
-/* Whether the list has all of a form's arrays, and no two of them span a common byte. */
+/* Whether the list has all of a form's arrays, and none that is written spans a byte of another. */
 EBB_INTERNAL_INLINE bool ebb_internal_are_apart(const ebb_internal_addresses *addresses) {
     EBB_INTERNAL_UNROLL
     for (int i = 1; i < addresses->count; i++) {
         EBB_INTERNAL_UNROLL
         for (int j = 0; j < i; j++)
-            if (EBB_INTERNAL_POINTER(uintptr_t, addresses->list[i]) < addresses->ends[j] &&
+            if ((addresses->written & (1U << i | 1U << j)) &&
+                EBB_INTERNAL_POINTER(uintptr_t, addresses->list[i]) < addresses->ends[j] &&
                 EBB_INTERNAL_POINTER(uintptr_t, addresses->list[j]) < addresses->ends[i])
                 return false;
     }
@@ -342,8 +346,10 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
                      sizeof(EBB_INTERNAL_SHARED_PART(type, _form)));
 
 /* In statements of their own, since the order within an initialiser is not fixed. */
-#define EBB_INTERNAL_TRADE_FORM(owner, read_only, form, name) \
-    const form ebb_internal_traded_##name = form##_trade(owner.name, ebb_internal_list);
+#define EBB_INTERNAL_TRADE_FORM(owner, read_only, form, name)                            \
+    ebb_internal_list->consts += read_only;                                              \
+    const form ebb_internal_traded_##name = form##_trade(owner.name, ebb_internal_list); \
+    ebb_internal_list->consts -= read_only;
 #define EBB_INTERNAL_TRADE_VALUE EBB_INTERNAL_DROP
 #define EBB_INTERNAL_TRADE_SHARED EBB_INTERNAL_DROP
 #define EBB_INTERNAL_TRADED_FORM(owner, read_only, form, name) ebb_internal_traded_##name,

@@ -210,7 +210,7 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_items, ...)                                \
     EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                 \
     EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room) {          \
-        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}};                 \
+        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};           \
         form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);    \
         return ebb_internal_are_apart(&ebb_internal_all);                                        \
     }                                                                                            \

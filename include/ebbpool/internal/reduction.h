@@ -129,14 +129,14 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
         const void *internal_room, const ebb_internal_runs *internal_runs,                      \
         EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                                   \
         ebb_internal_addresses internal_addresses = {                                           \
-            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0, {0}};                  \
+            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0, {0}, 0, 0};            \
         const form internal_form = form##_trade(                                                \
             form##_unit(*EBB_INTERNAL_CAST(const form *, internal_room)), &internal_addresses); \
         EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                   \
     }                                                                                           \
     static inline void function(const void *internal_room,                                      \
                                 const ebb_internal_runs *internal_runs) {                       \
-        ebb_internal_addresses internal_addresses = {{EBB_INTERNAL_NULL}, 0, {0}};              \
+        ebb_internal_addresses internal_addresses = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};        \
         form##_trade(*EBB_INTERNAL_CAST(const form *, internal_room), &internal_addresses);     \
         function##_restricted(internal_room, internal_runs,                                     \
                               EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_LISTED));                  \
@@ -158,7 +158,7 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
 #define EBB_INTERNAL_DEFINE_REDUCE(name, form, T, ...)                                          \
     EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room,           \
                                                        void *ebb_internal_result) {             \
-        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}};                \
+        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};          \
         ebb_internal_trade(&ebb_internal_all, ebb_internal_result, sizeof(T));                  \
         form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);   \
         return ebb_internal_are_apart(&ebb_internal_all);                                       \

@@ -45,10 +45,11 @@ TEST(kernel_that_updates_in_place_sees_its_own_write_and_copies_nothing) {
     ebb_array x = counting(s, 8);
     ebb_array seen = ebb_zeros(s, EBB_I32, 8);
     const uint64_t copies = ebb_pool_stat(s.pool, EBB_STAT_COPIES);
-    CHECK_OK(ebb_launch(write_and_read_back, (8), x, x, seen));
+    for (int i = 0; i < 2; i++)
+        CHECK_OK(ebb_launch(write_and_read_back, (8), x, x, seen));
     CHECK_EQUAL(ebb_pool_stat(s.pool, EBB_STAT_COPIES), copies);
-    check_line(x, 4, 2);
-    check_line(seen, 4, 2);
+    check_line(x, 8, 4);
+    check_line(seen, 8, 4);
 }
 
 TEST(kernel_that_writes_two_overlapping_views_is_refused) {
