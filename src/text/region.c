@@ -9,7 +9,7 @@
 
 #define CHUNK_BYTES ((size_t)64 << 10)
 
-/* Enough for about a million tokens. Macros that double at each level reach it within a second. */
+/* Enough for half a million tokens. Macros that double at each level reach it within a second. */
 #define MOST_BYTES ((size_t)256 << 20)
 
 typedef struct chunk {
