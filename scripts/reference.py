@@ -43,7 +43,7 @@ NOISE = [
     (r"\n\n  private:.*?(?=\n\};)", ""),
     (r"(,\s+)?internal::site where = internal::site\(\)", ""),
     (r"internal::dtype_at", "ebb_dtype"),
-    (r"EBB_INTERNAL_(API|ANYWHERE) ", ""),
+    (r"EBB_INTERNAL_(API |ANYWHERE |HIDE_EXPANSIONS\n)", ""),
     (r"^    [^\n]*[ *]internal_\w+;\n", ""),
     (r"\\\n", ""),
     (r"^#define EBB_INTERNAL_[^\n]*\n", ""),

@@ -17,8 +17,19 @@
 #define EBBPOOL_KERNEL_H
 
 #include <ebbpool.h>
-#include <ebbpool/internal/groups.h>
+
+#include <ebbpool/internal/each.h> /* Lowest first: gcc starts an error with its includers. */
+
+#include <ebbpool/internal/declarations.h>
+#include <ebbpool/internal/describe.h>
+
+#include <ebbpool/internal/checks.h>
+#include <ebbpool/internal/mistakes.h>
+
+#include <ebbpool/internal/array_types.h>
 #include <ebbpool/internal/launch.h>
+
+#include <ebbpool/internal/groups.h>
 #include <ebbpool/internal/reduction.h>
 #include <ebbpool/internal/structs.h>
 #include <ebbpool/maths.h>
@@ -27,6 +38,8 @@
 #include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
+
+EBB_INTERNAL_HIDE_EXPANSIONS
 
 /** Embeds this file's text for the devices. Put it before the file's kernels and its own includes,
  *  and in each header that it includes. The name is looked up in the working directory, then on the
@@ -45,14 +58,16 @@
  *  range of one to three int64_t indices, in any order and at once. There are up to 32 parameters,
  *  each a number type or one of the three below. Through a const one, no array can be written. */
 #define EBB_KERNEL(name, indices, ...) \
-    EBB_INTERNAL_DEFINE(EBB_INTERNAL_KERNEL, name, indices, __VA_ARGS__)
+    EBB_INTERNAL_BRIEFLY(              \
+        EBB_INTERNAL_DEFINE EBB_INTERNAL_LATER(EBB_INTERNAL_KERNEL, name, indices, __VA_ARGS__))
 
 /** EBB_REDUCTION(name, (indices), type, combiner, parameters...) { body }: a kernel whose body
  *  returns a term of that type, and may write arrays too. The type is a number, or a struct without
  *  pointers of up to 256 bytes. The combiner is one of the three below, or the name of a helper
  *  `type combine(type, type)` that is associative and commutative. */
-#define EBB_REDUCTION(name, indices, ...) \
-    EBB_INTERNAL_DEFINE(EBB_INTERNAL_REDUCTION, name, indices, __VA_ARGS__)
+#define EBB_REDUCTION(name, indices, ...)                                                     \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_DEFINE EBB_INTERNAL_LATER(EBB_INTERNAL_REDUCTION, name, \
+                                                                indices, __VA_ARGS__))
 
 /** For real and complex numbers. Over an empty range it gives 0. */
 #define EBB_SUM EBB_INTERNAL_PLUS
@@ -64,20 +79,23 @@
 /** EBB_GROUP_KERNEL(name, (indices), (shape), parameters...) { body }: the body runs once for each
  *  group in the range. A group has a constant shape of one to three sides, whose items share memory
  *  and take turns in the blocks of EBB_EACH_ITEM. Outside those blocks the body writes no array. */
-#define EBB_GROUP_KERNEL(name, indices, ...) \
-    EBB_INTERNAL_DEFINE(EBB_INTERNAL_GROUP_KERNEL, name, indices, __VA_ARGS__)
+#define EBB_GROUP_KERNEL(name, indices, ...)                                                     \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_DEFINE EBB_INTERNAL_LATER(EBB_INTERNAL_GROUP_KERNEL, name, \
+                                                                indices, __VA_ARGS__))
 
 /** EBB_SHARED(element, dims...): the type of an array that each group has to itself, with one to
  *  three constant dims. It stands among a group kernel's parameters, but takes no argument.
  *  It starts uninitialised, and is used by ebb_at. */
 #define EBB_SHARED(element, ...) \
-    __typeof__((EBB_INTERNAL_SHARED_ARRAY(element, EBB_INTERNAL_COUNT(__VA_ARGS__)))(__VA_ARGS__))
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_SHARED_TYPE EBB_INTERNAL_LATER(element, __VA_ARGS__))
 
 /** EBB_EACH_ITEM(indices...) { block }: the block runs once for each item of the group, in any
  *  order and at once, with one int64_t index for each side. It ends before any item goes on.
  *  Inside it, `continue` ends the item's turn, there is no `return`, and variables of the body
  *  around it are only read. */
-#define EBB_EACH_ITEM(...) EBB_INTERNAL_EACH_ITEM(EBB_INTERNAL_COUNT(__VA_ARGS__), __VA_ARGS__)
+#define EBB_EACH_ITEM(...) \
+    EBB_INTERNAL_BRIEFLY(  \
+        EBB_INTERNAL_EACH_ITEM EBB_INTERNAL_LATER(EBB_INTERNAL_COUNT(__VA_ARGS__), __VA_ARGS__))
 
 /** Declares a variable or a C array that each item keeps from block to block, as in
  *  `EBB_PER_ITEM(float, sums[4]);`. It starts uninitialised. */
@@ -86,11 +104,12 @@
 /** In a block, this item's own copy of such a variable, as in `ebb_mine(sums[2])`. */
 #define ebb_mine(variable) ((variable).internal_of_item[ebb_internal_item])
 
-/** The type of an array in a kernel or a helper. It has `dims` and `strides`, as ebb_array does.
- *  The element is float, double, int, bool, a fixed-width integer, ebb_f16, ebb_c64, ebb_c128, or a
- *  type given to EBB_DEFINE_ELEMENT. Rank 0 is a device scalar. A const array of bool reads any
- * byte but 0 as true. */
-#define EBB_ARRAY(element, rank) __typeof__(EBB_INTERNAL_ARRAY(element, rank))
+/** EBB_ARRAY(element, rank): the type of an array in a kernel or a helper. It has `dims` and
+ *  `strides`, as ebb_array does. The element is float, double, bool, a fixed-width integer, size_t,
+ *  ptrdiff_t, any of C's integers but plain char, ebb_f16, ebb_c64, ebb_c128, or a type given to
+ *  EBB_DEFINE_ELEMENT. The rank is a digit up to 6, and rank 0 is a device scalar. A const array of
+ *  bool reads any byte but 0 as true. */
+#define EBB_ARRAY(...) EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_ARRAY_TYPE EBB_INTERNAL_LATER(__VA_ARGS__))
 
 /** The type, in a kernel or a helper, of a struct from EBB_DEFINE_STRUCT. */
 #define EBB_STRUCT(name) __typeof__(EBB_INTERNAL_JOIN(ebb_internal_struct_, name))
@@ -101,8 +120,9 @@
 /** ebb_at(array, indices...): an element, to read or to write. It takes as many indices as the
  *  rank, and evaluates each once. With EBB_BOUNDS_CHECK defined before this header, an index out of
  *  bounds touches nothing and fails the launch, which then waits. */
-#define ebb_at(...) \
-    EBB_INTERNAL_JOIN(EBB_INTERNAL_AT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
+#define ebb_at(...)       \
+    EBB_INTERNAL_BRIEFLY( \
+        EBB_INTERNAL_AT EBB_INTERNAL_LATER(EBB_INTERNAL_COUNT(__VA_ARGS__), __VA_ARGS__))
 
 /* Atomics change an element from ebb_at in one step, and give its old value. The element is an
  * int32_t, a uint32_t or a float, or where the device has 64-bit atomics, an int64_t, a uint64_t or
@@ -121,7 +141,8 @@
     EBB_INTERNAL_ATOMIC_IF(element, expected, desired)
 
 /** Lets a typedef be the element of an EBB_ARRAY. Its arrays have the type EBB_DTYPE_OF(type). */
-#define EBB_DEFINE_ELEMENT(type) EBB_INTERNAL_DEFINE_ARRAYS(type)
+#define EBB_DEFINE_ELEMENT(type) \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_DEFINE_ELEMENT EBB_INTERNAL_LATER(type))
 
 /** The same as `static const`, for a number or a table. */
 #define EBB_CONSTANT static const
@@ -131,39 +152,38 @@
 
 /** EBB_DEFINE_STRUCT(name, fields...): fields are declared as parameters are. On the host, `name`
  *  is a plain struct in which each array is an ebb_array. */
-#define EBB_DEFINE_STRUCT(name, ...) EBB_INTERNAL_DEFINE_STRUCT(name, __VA_ARGS__)
+#define EBB_DEFINE_STRUCT(name, ...) \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_DEFINE_STRUCT EBB_INTERNAL_LATER(name, __VA_ARGS__))
 
 /** ebb_launch(kernel, (dims of the range), arguments...): gives an ebb_status. Queues the kernel on
  *  the stream of its first array, in order with the streams of the others. Once the kernel is
  *  compiled, it neither allocates nor waits. A failure runs nothing, and sticks to the stream. The
  *  range of a group kernel counts groups. An argument that is only read, and overlaps one that is
  *  written, is first copied to the stream's workspace, unless the kernel updates it in place. */
-#define ebb_launch(kernel, range, ...)                                        \
-    EBB_INTERNAL_JOIN(ebb_internal_launch_, kernel)                           \
-    (EBB_INTERNAL_SITE, ebb_internal_start_binding(false, EBB_INTERNAL_NULL), \
-     EBB_INTERNAL_JOIN(ebb_internal_range_of_, kernel) range, __VA_ARGS__)
+#define ebb_launch(kernel, range, ...)                                \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_CALL_KERNEL EBB_INTERNAL_LATER( \
+        BY_LAUNCH, ebb_internal_launch_, kernel,                      \
+        ebb_internal_start_binding(false, EBB_INTERNAL_NULL), range, __VA_ARGS__))
 
 /** The same, on a given stream. */
-#define ebb_launch_on(stream, kernel, range, ...)                 \
-    EBB_INTERNAL_JOIN(ebb_internal_launch_, kernel)               \
-    (EBB_INTERNAL_SITE, ebb_internal_start_binding(true, stream), \
-     EBB_INTERNAL_JOIN(ebb_internal_range_of_, kernel) range, __VA_ARGS__)
+#define ebb_launch_on(stream, kernel, range, ...)                                                 \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_CALL_KERNEL EBB_INTERNAL_LATER(                             \
+        BY_LAUNCH, ebb_internal_launch_, kernel, ebb_internal_start_binding(true, stream), range, \
+        __VA_ARGS__))
 
 /** ebb_reduce_into(result, reduction, (dims of the range), arguments...): gives an ebb_status.
  *  Queues a reduction on the result's stream, as ebb_launch does a kernel. A result of rank k
  *  has the range's first k dims, and each of its elements combines the terms along the other axes.
  *  Only a result of rank 0 may overlap an argument. The order of combining depends on nothing but
  *  the range and the device. The first reduction of a size may grow the stream's workspace. */
-#define ebb_reduce_into(result, reduction, range, ...)                                      \
-    EBB_INTERNAL_JOIN(ebb_internal_reduce_to_, reduction)                                   \
-    (EBB_INTERNAL_SITE, result, EBB_INTERNAL_JOIN(ebb_internal_range_of_, reduction) range, \
-     __VA_ARGS__)
+#define ebb_reduce_into(result, reduction, range, ...)                \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_CALL_KERNEL EBB_INTERNAL_LATER( \
+        BY_REDUCE, ebb_internal_reduce_to_, reduction, result, range, __VA_ARGS__))
 
 /** The same, into a new array of rank 0 from the scope, which it returns. */
-#define ebb_reduce(scope, reduction, range, ...)                                           \
-    EBB_INTERNAL_JOIN(ebb_internal_reduce_in_, reduction)                                  \
-    (EBB_INTERNAL_SITE, scope, EBB_INTERNAL_JOIN(ebb_internal_range_of_, reduction) range, \
-     __VA_ARGS__)
+#define ebb_reduce(scope, reduction, range, ...)                      \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_CALL_KERNEL EBB_INTERNAL_LATER( \
+        BY_REDUCE, ebb_internal_reduce_in_, reduction, scope, range, __VA_ARGS__))
 
 /** Compiles a kernel for a stream's device now, instead of at its first launch. Gives a status. */
 #define ebb_compile(kernel, stream) \

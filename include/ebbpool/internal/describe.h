@@ -7,7 +7,7 @@
 #ifndef EBBPOOL_INTERNAL_DESCRIBE_H
 #define EBBPOOL_INTERNAL_DESCRIBE_H
 
-#include <ebbpool/internal/each.h>
+#include <ebbpool/internal/declarations.h>
 #include <ebbpool/scope.h>
 
 typedef struct ebb_internal_field {
@@ -95,6 +95,8 @@ EBB_INTERNAL_INLINE void ebb_internal_vet_array(ebb_internal_binding *binding, e
             binding->needs_care = true;
 }
 
+EBB_INTERNAL_HIDE_EXPANSIONS
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
 #define EBB_INTERNAL_TABLE static const __attribute__((unused))
@@ -102,26 +104,50 @@ EBB_INTERNAL_INLINE void ebb_internal_vet_array(ebb_internal_binding *binding, e
     EBB_INTERNAL_DTYPE(EBB_INTERNAL_KIND(type), sizeof(type), \
                        EBB_INTERNAL_CAST(unsigned, __builtin_ctz(__alignof__(type))))
 
+#ifdef __cplusplus
+extern "C++" {
+template <bool, class Then, class Otherwise> struct ebb_internal_choice { typedef Then type; };
+template <class Then, class Otherwise> struct ebb_internal_choice<false, Then, Otherwise> {
+    typedef Otherwise type;
+};
+}
+#define EBB_INTERNAL_ASSERT static_assert
+#define EBB_INTERNAL_SAME_TYPE __is_same
+#define EBB_INTERNAL_TYPE_IF(test, then, otherwise) ebb_internal_choice<test, then, otherwise>::type
+#else
+#define EBB_INTERNAL_ASSERT _Static_assert
+#define EBB_INTERNAL_SAME_TYPE __builtin_types_compatible_p
+#define EBB_INTERNAL_TYPE_IF(test, then, otherwise) \
+    __typeof__(*__builtin_choose_expr(test, (then *)0, (otherwise *)0))
+#endif
+
+/* The devices' long and size_t have 64 bits. */
+EBB_INTERNAL_ASSERT(sizeof(long) == 8 && sizeof(long long) == 8 && sizeof(size_t) == 8 &&
+                        sizeof(ptrdiff_t) == 8,
+                    "ebbpool: kernels need a host whose long and size_t have 64 bits");
+
 /* These members take no room. The first is const where the array is, and ebb_at casts to its type.
- * Its name makes the wrong number of indices a readable error. The second tells whether the array
- * is a group's shared memory. */
+ * The sizes of the others tell the rank, and whether the array is a group's shared memory. */
 #ifdef __cplusplus
 #define EBB_INTERNAL_MARK_ARRAY(element, rank, is_shared) \
-    element *internal_is_of_rank_##rank();                \
-    const element *internal_is_of_rank_##rank() const;    \
-    char(&internal_sharing() const)[1 + is_shared];
-#define EBB_INTERNAL_POINTER_INTO(a, rank) decltype((a).internal_is_of_rank_##rank())
-#define EBB_INTERNAL_SHARING(a) sizeof((a).internal_sharing())
+    element *internal_element();                          \
+    const element *internal_element() const;              \
+    char(&internal_rank() const)[1 + rank];               \
+    char(&internal_sharing() const)[1 + is_shared];       \
+    element &operator[](ebb_internal_brackets<0>) const;
+#define EBB_INTERNAL_POINTER_INTO(a) decltype((a).internal_element())
+#define EBB_INTERNAL_MARK(a, member) sizeof((a).member())
 #else
 #define EBB_INTERNAL_MARK_ARRAY(element, rank, is_shared) \
-    __extension__ element internal_is_of_rank_##rank[0];  \
+    __extension__ element internal_element[0];            \
+    __extension__ char internal_rank[0][1 + rank];        \
     __extension__ char internal_sharing[0][1 + is_shared];
-#define EBB_INTERNAL_POINTER_INTO(a, rank) __typeof__(&(a).internal_is_of_rank_##rank[0])
-#define EBB_INTERNAL_SHARING(a) sizeof((a).internal_sharing[0])
+#define EBB_INTERNAL_POINTER_INTO(a) __typeof__(&(a).internal_element[0])
+#define EBB_INTERNAL_MARK(a, member) sizeof((a).member[0])
 #endif
-#define EBB_INTERNAL_ELEMENT(a, rank, offset) \
-    (((void)EBB_INTERNAL_SHARING(a),          \
-      EBB_INTERNAL_CAST(EBB_INTERNAL_POINTER_INTO(a, rank), EBB_INTERNAL_ADDRESS(a, offset)))[0])
+#define EBB_INTERNAL_ELEMENT(a, rank, offset)                                            \
+    (((void)(EBB_INTERNAL_CHECK_RANK(a, rank) + EBB_INTERNAL_MARK(a, internal_sharing)), \
+      EBB_INTERNAL_CAST(EBB_INTERNAL_POINTER_INTO(a), EBB_INTERNAL_ADDRESS(a, offset)))[0])
 
 /* Whether an element is in shared memory. This looks inside the two pairs of parentheses that
  * EBB_INTERNAL_ELEMENT starts with, and gives false for an expression of any other shape. */
@@ -179,13 +205,15 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
     return span;
 }
 
-#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank)                                      \
+#define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank) \
+    EBB_INTERNAL_DESCRIBE_ARRAY_AS(form, element, #element, rank)
+#define EBB_INTERNAL_DESCRIBE_ARRAY_AS(form, element, spelling, rank)                         \
     typedef ebb_array form##_host;                                                            \
     EBB_INTERNAL_TABLE ebb_internal_type form##_type = {EBB_INTERNAL_CONSTANT_DTYPE(element), \
                                                         rank,                                 \
                                                         0,                                    \
                                                         EBB_INTERNAL_NULL,                    \
-                                                        #element,                             \
+                                                        spelling,                             \
                                                         sizeof(ebb_array)};                   \
     EBB_INTERNAL_INLINE void form##_bind(ebb_internal_binding *binding, char *room,           \
                                          ebb_array *kept, const ebb_array *given) {           \
@@ -206,10 +234,12 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
 
 /* EBB_SHARED is the type of a call to the function `name`, which is never defined. That lets the
  * preprocessor find the dims in a declaration. */
-#define EBB_INTERNAL_DESCRIBE_SHARED(name, element, rank)                               \
+#define EBB_INTERNAL_DESCRIBE_SHARED(name, element, rank) \
+    EBB_INTERNAL_DESCRIBE_SHARED_AS(name, element, #element, rank)
+#define EBB_INTERNAL_DESCRIBE_SHARED_AS(name, element, spelling, rank)                  \
     __attribute__((unused)) name##_form name(int64_t first_dim, ...);                   \
     typedef element name##_element;                                                     \
-    EBB_INTERNAL_TABLE char name##_spelling[] = #element;                               \
+    EBB_INTERNAL_TABLE char name##_spelling[] = spelling;                               \
     EBB_INTERNAL_INLINE name##_form name##_place(name##_form array, element *storage,   \
                                                  const ebb_internal_shared *declared) { \
         int64_t stride = 1;                                                             \
@@ -223,49 +253,6 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
         return array;                                                                   \
     }
 
-/* The preprocessor takes a declaration apart by pasting its first word onto a prefix. That word is
- * `const`, a number type, or one of two spellings of typeof: EBB_ARRAY, EBB_STRUCT and EBB_SHARED
- * expand to one, and EBB_VALUE to the other. Only EBB_SHARED's operand starts with a parenthesis.
- */
-#define EBB_INTERNAL_IN_PARENTHESES(...) , SHARED,
-/* clang-format off */
-/* NOLINTBEGIN(bugprone-reserved-identifier): the words are C's own. */
-#define EBB_INTERNAL_QUALIFIER_const       , true,
-#define EBB_INTERNAL_WORD___typeof__(form) , EBB_INTERNAL_SECOND(EBB_INTERNAL_IN_PARENTHESES form, FORM, ), form,
-#define EBB_INTERNAL_WORD___typeof(type)   , VALUE, type,
-#define EBB_INTERNAL_WORD_double           , VALUE, double,
-#define EBB_INTERNAL_WORD_float            , VALUE, float,
-#define EBB_INTERNAL_WORD_int              , VALUE, int,
-#define EBB_INTERNAL_WORD_bool             , VALUE, bool,
-#define EBB_INTERNAL_WORD__Bool            , VALUE, bool,
-#define EBB_INTERNAL_WORD_int8_t           , VALUE, int8_t,
-#define EBB_INTERNAL_WORD_int16_t          , VALUE, int16_t,
-#define EBB_INTERNAL_WORD_int32_t          , VALUE, int32_t,
-#define EBB_INTERNAL_WORD_int64_t          , VALUE, int64_t,
-#define EBB_INTERNAL_WORD_uint8_t          , VALUE, uint8_t,
-#define EBB_INTERNAL_WORD_uint16_t         , VALUE, uint16_t,
-#define EBB_INTERNAL_WORD_uint32_t         , VALUE, uint32_t,
-#define EBB_INTERNAL_WORD_uint64_t         , VALUE, uint64_t,
-#define EBB_INTERNAL_WORD_ebb_f16          , VALUE, ebb_f16,
-#define EBB_INTERNAL_WORD_ebb_c64          , VALUE, ebb_c64,
-#define EBB_INTERNAL_WORD_ebb_c128         , VALUE, ebb_c128,
-/* NOLINTEND(bugprone-reserved-identifier) */
-/* clang-format on */
-
-/* Calls use_FORM, use_VALUE or use_SHARED with (owner, read_only, type, name) for each declaration.
- * A word that is known pushes the defaults that follow it out of the way. */
-#define EBB_INTERNAL_FIELDS(use, owner, ...) \
-    EBB_INTERNAL_EACH(EBB_INTERNAL_READ, (use, owner), __VA_ARGS__)
-#define EBB_INTERNAL_READ(job, text) \
-    EBB_INTERNAL_READ_1(job, EBB_INTERNAL_QUALIFIER_##text, false, text, )
-#define EBB_INTERNAL_READ_1(...) EBB_INTERNAL_READ_2(__VA_ARGS__)
-#define EBB_INTERNAL_READ_2(job, unknown, read_only, text, ...)                              \
-    EBB_INTERNAL_READ_3(EBB_INTERNAL_UNWRAP job, read_only, EBB_INTERNAL_WORD_##text, VALUE, \
-                        wrap_this_type_in_EBB_VALUE_or_EBB_STRUCT, ebb_internal_unknown, )
-#define EBB_INTERNAL_READ_3(...) EBB_INTERNAL_READ_4(__VA_ARGS__)
-#define EBB_INTERNAL_READ_4(use, owner, read_only, unknown, kind, type, name, ...) \
-    use##_##kind(owner, read_only, type, name)
-
 /* The parts of a shared array's type, which is "(name)(dims)". */
 #define EBB_INTERNAL_SHARED_PART(type, part) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_SECOND(EBB_INTERNAL_AS_SECOND type, , ), part)
@@ -274,28 +261,7 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
     EBB_INTERNAL_CALL(EBB_INTERNAL_THREE_SIDES, EBB_INTERNAL_DROP type)
 #define EBB_INTERNAL_CALL(macro, arguments) macro arguments
 
-/* Only a group kernel defines this table, so its name is the error anywhere else. */
-#define EBB_INTERNAL_SHARED_TABLE(owner, name) owner##_must_be_a_group_kernel_to_share_##name
-
-/* A name with a * or a [] changes the type of a parameter. */
-#ifdef __cplusplus
-#define EBB_INTERNAL_ASSERT static_assert
-#define EBB_INTERNAL_IS_BARE(name) __is_same(void(char name), void(char))
-#else
-#define EBB_INTERNAL_ASSERT _Static_assert
-#define EBB_INTERNAL_IS_BARE(name) __builtin_types_compatible_p(void(char name), void(char))
-#endif
-#define EBB_INTERNAL_CHECK_FORM(owner, read_only, form, name)                                      \
-    EBB_INTERNAL_ASSERT(EBB_INTERNAL_IS_BARE(name),                                                \
-                        "a parameter or field cannot be a pointer or a C array: put the array in " \
-                        "a struct, and pass that as EBB_VALUE");
-#define EBB_INTERNAL_CHECK_SHARED EBB_INTERNAL_CHECK_FORM
-#define EBB_INTERNAL_CHECK_VALUE(owner, read_only, type, name)                                \
-    EBB_INTERNAL_CHECK_FORM(owner, read_only, type, name)                                     \
-    EBB_INTERNAL_ASSERT(                                                                      \
-        __builtin_classify_type(*EBB_INTERNAL_CAST(__typeof__(type) *, EBB_INTERNAL_NULL)) != \
-            __builtin_classify_type(""),                                                      \
-        "EBB_VALUE cannot be a pointer or a C array: use EBB_ARRAY");
+#define EBB_INTERNAL_SHARED_TABLE(owner, name) owner##_shares_##name
 
 #define EBB_INTERNAL_HOST_MEMBER_FORM(owner, read_only, form, name) form##_host name;
 #define EBB_INTERNAL_HOST_MEMBER_VALUE(owner, read_only, type, name) type name;
@@ -367,11 +333,10 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
 
 /* Defines a form, and all that stands beside it but F_trade. */
 #define EBB_INTERNAL_DESCRIBE_STRUCT(form, tag, ...)                                              \
-    EBB_INTERNAL_FIELDS(EBB_INTERNAL_CHECK, , __VA_ARGS__)                                        \
     typedef struct tag {                                                                          \
         EBB_INTERNAL_FIELDS(EBB_INTERNAL_HOST_MEMBER, , __VA_ARGS__)                              \
     } form##_host;                                                                                \
-    EBB_INTERNAL_DEFINE_FORM(form, __VA_ARGS__);                                                  \
+    EBB_INTERNAL_DEFINE_FORM(form, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__));                       \
     EBB_INTERNAL_TABLE ebb_internal_field form##_fields[] = {                                     \
         EBB_INTERNAL_FIELDS(EBB_INTERNAL_ROW, form, __VA_ARGS__)};                                \
     EBB_INTERNAL_TABLE ebb_internal_type form##_type = {                                          \

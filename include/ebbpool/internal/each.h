@@ -2,11 +2,28 @@
 #ifndef EBBPOOL_INTERNAL_EACH_H
 #define EBBPOOL_INTERNAL_EACH_H
 
+/* gcc follows each error with three lines for each macro that it came through, unless that macro is
+ * from a system header. So files of macros end their includes with this. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(EBB_ON_DEVICE) && \
+    !defined(EBB_INTERNAL_SHOW_EXPANSIONS)
+#pragma GCC system_header
+#define EBB_INTERNAL_HIDE_EXPANSIONS _Pragma("GCC system_header")
+#else
+#define EBB_INTERNAL_HIDE_EXPANSIONS
+#endif
+
 /* These expand their arguments first. */
 #define EBB_INTERNAL_JOIN(a, b) EBB_INTERNAL_PASTE(a, b)
 #define EBB_INTERNAL_PASTE(a, b) a##b
 #define EBB_INTERNAL_UNWRAP(...) __VA_ARGS__
 #define EBB_INTERNAL_DROP(...)
+#define EBB_INTERNAL_ALL_BUT_FIRST(...) EBB_INTERNAL_ALL_BUT(__VA_ARGS__)
+#define EBB_INTERNAL_ALL_BUT(first, ...) __VA_ARGS__
+
+/* clang follows an error with a note for each macro that it came through, but not for those within
+ * a call that was all in one argument. EBB_INTERNAL_LATER keeps the call from expanding before. */
+#define EBB_INTERNAL_BRIEFLY(call) call
+#define EBB_INTERNAL_LATER
 
 /* For asking whether a macro exists. EBB_INTERNAL_SECOND(probe, otherwise, ) gives `otherwise`,
  * unless the probe expands to ", answer," and so pushes that out of the way. */
@@ -27,7 +44,6 @@
 /* F(x, item) for each item. */
 #define EBB_INTERNAL_EACH(F, x, ...) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_EACH_, EBB_INTERNAL_COUNT(__VA_ARGS__))(F, x, __VA_ARGS__)
-#define EBB_INTERNAL_EACH_49(F, x, ...) more_than_32_parameters_or_fields put_some_in_a_struct;
 #define EBB_INTERNAL_EACH_1(F, x, a) F(x, a)
 #define EBB_INTERNAL_EACH_2(F, x, a, ...) F(x, a) EBB_INTERNAL_EACH_1(F, x, __VA_ARGS__)
 #define EBB_INTERNAL_EACH_3(F, x, a, ...) F(x, a) EBB_INTERNAL_EACH_2(F, x, __VA_ARGS__)

@@ -12,6 +12,8 @@ typedef struct ebb_internal_group {
     int rank;
 } ebb_internal_group;
 
+EBB_INTERNAL_HIDE_EXPANSIONS
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
 /* The body's parameter ebb_internal_shape points nowhere. Its type holds the group's sides, so that
@@ -93,9 +95,16 @@ typedef struct ebb_internal_group {
 #define EBB_INTERNAL_GROUP_BODY(use, name, indices, ...)                                       \
     EBB_INTERNAL_BODY(use, void, name, indices,                                                \
                       const ebb_internal_shape_##name *ebb_internal_shape EBB_INTERNAL_UNUSED, \
-                      __VA_ARGS__)
+                      EBB_INTERNAL_DECLARATIONS(__VA_ARGS__))
 
-#define EBB_INTERNAL_GROUP_KERNEL(name, rank, form, indices, shape, ...)                      \
+#define EBB_INTERNAL_GROUP_KERNEL(name, rank, form, indices, ...) \
+    EBB_INTERNAL_VET_SHAPE(__VA_ARGS__, )                         \
+    EBB_INTERNAL_READ_GROUP_KERNEL(name, rank, form, indices, __VA_ARGS__)
+#define EBB_INTERNAL_READ_GROUP_KERNEL(name, rank, form, indices, shape, ...) \
+    EBB_INTERNAL_VET_DECLARATIONS(form, 1, __VA_ARGS__)                       \
+    EBB_INTERNAL_GROUP_KERNEL_OF(name, rank, form, indices, shape,            \
+                                 EBB_INTERNAL_READ_FIELDS(form, __VA_ARGS__))
+#define EBB_INTERNAL_GROUP_KERNEL_OF(name, rank, form, indices, shape, ...)                   \
     typedef EBB_INTERNAL_CALL(EBB_INTERNAL_SHAPE_TYPE,                                        \
                               (EBB_INTERNAL_COUNT shape, EBB_INTERNAL_THREE_SIDES shape))     \
         ebb_internal_shape_##name;                                                            \
@@ -111,6 +120,7 @@ typedef struct ebb_internal_group {
                                  ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
                                  &ebb_internal_group_##name)                                  \
     EBB_INTERNAL_DEFINE_LAUNCH(name, form, 0, __VA_ARGS__)                                    \
+    EBB_INTERNAL_EXPECT_CALLS(BY_LAUNCH, name, rank, __VA_ARGS__)                             \
     EBB_INTERNAL_GROUP_BODY(START, name, indices, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */

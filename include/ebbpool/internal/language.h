@@ -7,6 +7,8 @@
 #include <ebbpool/internal/fold.h>
 #endif
 
+EBB_INTERNAL_HIDE_EXPANSIONS
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
 /* Lets a macro that defines things be followed by a semicolon. */
@@ -183,7 +185,93 @@ EBB_INTERNAL_OVERLOADED bool ebb_internal_is_true(EBB_INTERNAL_SHARED const void
         EBB_INTERNAL_GUARD_FIELDS                                             \
     } form;
 
-#define EBB_INTERNAL_ARRAY(element, rank) ebb_internal_array_##element##_##rank
+/* long long has 128 bits in OpenCL C. */
+#ifdef EBB_ON_DEVICE
+typedef int64_t ebb_internal_long_long;
+typedef uint64_t ebb_internal_unsigned_long_long;
+#else
+typedef long long ebb_internal_long_long;
+typedef unsigned long long ebb_internal_unsigned_long_long;
+#endif
+
+/* OpenCL C has it built in. */
+#if defined(EBB_ON_DEVICE) && defined(__cplusplus)
+typedef long ptrdiff_t;
+#endif
+
+/* C's own integers, by their words without `int`. Each gives ", VALUE, type, element,": an array of
+ * one is an array of the fixed-width integer of its size. With no words, the arguments stand. */
+/* clang-format off */
+#define EBB_INTERNAL_INTEGER(kind, type)         , kind, type, type,
+#define EBB_INTERNAL_INTEGER_signed_char         , VALUE, signed char, int8_t,
+#define EBB_INTERNAL_INTEGER_short               , VALUE, short, int16_t,
+#define EBB_INTERNAL_INTEGER_signed              , VALUE, int, int32_t,
+#define EBB_INTERNAL_INTEGER_long                , VALUE, long, int64_t,
+#define EBB_INTERNAL_INTEGER_long_long           , VALUE, ebb_internal_long_long, int64_t,
+#define EBB_INTERNAL_INTEGER_ptrdiff_t           , VALUE, ptrdiff_t, int64_t,
+#define EBB_INTERNAL_INTEGER_unsigned_char       , VALUE, unsigned char, uint8_t,
+#define EBB_INTERNAL_INTEGER_unsigned_short      , VALUE, unsigned short, uint16_t,
+#define EBB_INTERNAL_INTEGER_unsigned            , VALUE, unsigned, uint32_t,
+#define EBB_INTERNAL_INTEGER_unsigned_long       , VALUE, unsigned long, uint64_t,
+#define EBB_INTERNAL_INTEGER_unsigned_long_long  , VALUE, ebb_internal_unsigned_long_long, uint64_t,
+#define EBB_INTERNAL_INTEGER_size_t              , VALUE, size_t, uint64_t,
+#define EBB_INTERNAL_INTEGER_signed_short        EBB_INTERNAL_INTEGER_short
+#define EBB_INTERNAL_INTEGER_signed_long         EBB_INTERNAL_INTEGER_long
+#define EBB_INTERNAL_INTEGER_signed_long_long    EBB_INTERNAL_INTEGER_long_long
+#define EBB_INTERNAL_INTEGER_short_unsigned      EBB_INTERNAL_INTEGER_unsigned_short
+#define EBB_INTERNAL_INTEGER_long_unsigned       EBB_INTERNAL_INTEGER_unsigned_long
+#define EBB_INTERNAL_INTEGER_long_long_unsigned  EBB_INTERNAL_INTEGER_unsigned_long_long
+
+/* Each word gives ", MORE_WORDS, word, qualifier,". A * cannot be pasted onto the prefix. The
+ * compiler then quotes the prefix, which is why that is advice, and expands it as it does where a
+ * declaration has no name. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the words are C's own. */
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_          , MORE_WORDS, , , internal_nameless,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_const     , MORE_WORDS, , const,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_int       , MORE_WORDS, , ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_signed    , MORE_WORDS, _signed, ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_unsigned  , MORE_WORDS, _unsigned, ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_char      , MORE_WORDS, _char, ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_short     , MORE_WORDS, _short, ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_long      , MORE_WORDS, _long, ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_size_t    , MORE_WORDS, _size_t, ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_ptrdiff_t , MORE_WORDS, _ptrdiff_t, ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_double    , MORE_WORDS, _double, ,
+#define EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER__Complex  , MORE_WORDS, _complex, ,
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Takes such words off the front of a declaration. Gives "words, qualifier, the rest". Most have
+ * none, and are done after one step. */
+#define EBB_INTERNAL_TAKE_WORDS(qualifier, text) \
+    EBB_INTERNAL_GO_ON(EBB_INTERNAL_TAKE_WORD(, , qualifier, text))
+#define EBB_INTERNAL_GO_ON(...) EBB_INTERNAL_GO_ON_TO(__VA_ARGS__)
+#define EBB_INTERNAL_GO_ON_TO(next, ...) EBB_INTERNAL_##next(__VA_ARGS__)
+#define EBB_INTERNAL_NO_MORE_WORDS(...) __VA_ARGS__
+#define EBB_INTERNAL_MORE_WORDS(...)                                                \
+    EBB_INTERNAL_ALL_BUT_FIRST(EBB_INTERNAL_TAKE_WORD(EBB_INTERNAL_TAKE_WORD(       \
+        EBB_INTERNAL_TAKE_WORD(EBB_INTERNAL_TAKE_WORD(, __VA_ARGS__)))))
+/* clang-format on */
+#define EBB_INTERNAL_TAKE_WORD(...) EBB_INTERNAL_FIND_WORD(__VA_ARGS__)
+#define EBB_INTERNAL_FIND_WORD(unused, words, qualifier, text)                                     \
+    EBB_INTERNAL_FOUND_WORD(words, qualifier, EBB_INTERNAL_USE_EBB_ARRAY_AND_NOT_A_POINTER_##text, \
+                            NO_MORE_WORDS, , , text, )
+#define EBB_INTERNAL_FOUND_WORD(...) EBB_INTERNAL_ADD_WORD(__VA_ARGS__)
+#define EBB_INTERNAL_ADD_WORD(words, qualifier, unknown, next, word, more, rest, ...) \
+    next, words##word, qualifier more, rest
+
+/* The one word that an element has in the names of its arrays. */
+#define EBB_INTERNAL_ELEMENT_WORD(element) \
+    EBB_INTERNAL_WORD_OF(element, EBB_INTERNAL_TAKE_WORDS(, element internal_name))
+#define EBB_INTERNAL_WORD_OF(...) EBB_INTERNAL_LOOK_UP_WORD(__VA_ARGS__)
+#define EBB_INTERNAL_LOOK_UP_WORD(element, words, ...) \
+    EBB_INTERNAL_FOURTH(EBB_INTERNAL_INTEGER##words(, element), , , element, )
+#define EBB_INTERNAL_FOURTH(...) EBB_INTERNAL_FOURTH_OF(__VA_ARGS__)
+#define EBB_INTERNAL_FOURTH_OF(first, second, third, fourth, ...) fourth
+#define EBB_INTERNAL_NAME_ARRAY(...) EBB_INTERNAL_PASTE_ARRAY(__VA_ARGS__)
+#define EBB_INTERNAL_PASTE_ARRAY(prefix, element, rank) prefix##element##_##rank
+
+#define EBB_INTERNAL_ARRAY(element, rank) \
+    EBB_INTERNAL_NAME_ARRAY(ebb_internal_array_, EBB_INTERNAL_ELEMENT_WORD(element), rank)
 #define EBB_INTERNAL_DEFINE_ARRAY(element, rank)                                                  \
     EBB_INTERNAL_DEFINE_ARRAY_FORM(ebb_internal_array_##element##_##rank, EBB_INTERNAL_GLOBAL, 0, \
                                    element, rank)                                                 \
@@ -191,8 +279,8 @@ EBB_INTERNAL_OVERLOADED bool ebb_internal_is_true(EBB_INTERNAL_SHARED const void
 
 /* The name of the shared arrays of one element type and rank. Their form is that name and "_form".
  */
-#define EBB_INTERNAL_SHARED_ARRAY(element, rank) EBB_INTERNAL_NAME_SHARED_ARRAY(element, rank)
-#define EBB_INTERNAL_NAME_SHARED_ARRAY(element, rank) ebb_internal_shared_##element##_##rank
+#define EBB_INTERNAL_SHARED_ARRAY(element, rank) \
+    EBB_INTERNAL_NAME_ARRAY(ebb_internal_shared_, EBB_INTERNAL_ELEMENT_WORD(element), rank)
 #define EBB_INTERNAL_DEFINE_SHARED(element, rank)                                 \
     EBB_INTERNAL_DEFINE_ARRAY_FORM(ebb_internal_shared_##element##_##rank##_form, \
                                    EBB_INTERNAL_SHARED, 1, element, rank)         \
@@ -216,6 +304,10 @@ EBB_INTERNAL_OVERLOADED bool ebb_internal_is_true(EBB_INTERNAL_SHARED const void
     } form
 
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+#ifndef EBB_ON_DEVICE
+EBB_INTERNAL_DEFINE_ARRAY_FORM(ebb_internal_no_array, , 0, float, 7) /* For checks.h. */
+#endif
 
 EBB_INTERNAL_DEFINE_ARRAYS(float);
 EBB_INTERNAL_DEFINE_ARRAYS(int);

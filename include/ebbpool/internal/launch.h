@@ -6,7 +6,7 @@
 #ifndef EBBPOOL_INTERNAL_LAUNCH_H
 #define EBBPOOL_INTERNAL_LAUNCH_H
 
-#include <ebbpool/internal/describe.h>
+#include <ebbpool/internal/array_types.h>
 #include <ebbpool/internal/records.h>
 
 /* The indices from `first` up to `end`. A range of fewer than three dims has the last of them. */
@@ -129,6 +129,8 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
 #define ebb_internal_box_2(n1, n2) ebb_internal_box_3(1, n1, n2)
 #define ebb_internal_box_1(n2) ebb_internal_box_3(1, 1, n2)
 
+EBB_INTERNAL_HIDE_EXPANSIONS
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
 /* `use` is DECLARE or START. A body's first argument is always 0: see maths.h. */
@@ -225,15 +227,26 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
             ebb_internal_kept, ebb_internal_room, *ebb_internal_bound, ebb_internal_site);       \
     }
 
+/* Calls function##name, which takes `first` before the range. `kind` is BY_LAUNCH or BY_REDUCE. */
+#define EBB_INTERNAL_CALL_KERNEL(kind, function, name, first, range, ...) \
+    EBB_INTERNAL_VET_RANGE(name, range)                                   \
+    (EBB_INTERNAL_CHECK_CALL(kind, name, range, __VA_ARGS__)              \
+         EBB_INTERNAL_CALLEE(function, name, __VA_ARGS__)(                \
+             EBB_INTERNAL_SITE, first, ebb_internal_range_of_##name range, __VA_ARGS__))
+
 /* Calls a macro that defines a kernel with (name, rank, form, indices, the rest...), all expanded.
  */
 #define EBB_INTERNAL_DEFINE(define, name, indices, ...)                    \
+    EBB_INTERNAL_VET_START(name, indices)                                  \
     EBB_INTERNAL_DEFINE_EXPANDED(define, name, EBB_INTERNAL_COUNT indices, \
                                  ebb_internal_parameters_##name, indices, __VA_ARGS__)
 #define EBB_INTERNAL_DEFINE_EXPANDED(define, ...) define(__VA_ARGS__)
 
-#define EBB_INTERNAL_KERNEL(name, rank, form, indices, ...)                                   \
-    EBB_INTERNAL_BODY(DECLARE, void, name, indices, __VA_ARGS__);                             \
+#define EBB_INTERNAL_KERNEL(name, rank, form, indices, ...) \
+    EBB_INTERNAL_VET_DECLARATIONS(form, 0, __VA_ARGS__)     \
+    EBB_INTERNAL_KERNEL_OF(name, rank, form, indices, EBB_INTERNAL_READ_FIELDS(form, __VA_ARGS__))
+#define EBB_INTERNAL_KERNEL_OF(name, rank, form, indices, ...)                                \
+    EBB_INTERNAL_BODY(DECLARE, void, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__));  \
     EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                               \
     EBB_INTERNAL_ANY_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)      \
     EBB_INTERNAL_UNIT_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,      \
@@ -242,7 +255,8 @@ EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_box_3(int64_t n0, int64_t n1, 
                                  ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
                                  EBB_INTERNAL_NULL)                                           \
     EBB_INTERNAL_DEFINE_LAUNCH(name, form, EBB_INTERNAL_PARALLEL_ITEMS, __VA_ARGS__)          \
-    EBB_INTERNAL_BODY(START, void, name, indices, __VA_ARGS__)
+    EBB_INTERNAL_EXPECT_CALLS(BY_LAUNCH, name, rank, __VA_ARGS__)                             \
+    EBB_INTERNAL_BODY(START, void, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__))
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -65,6 +65,8 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
     return ebb_internal_run_reduction(&whole_job, &whole_result, intent, site);
 }
 
+EBB_INTERNAL_HIDE_EXPANSIONS
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
 #define EBB_INTERNAL_SUMS_EBB_INTERNAL_PLUS , true,
@@ -206,10 +208,18 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
         return ebb_internal_result;                                                             \
     }
 
-#define EBB_INTERNAL_REDUCTION(name, rank, form, indices, T, combiner, ...)                       \
-    EBB_INTERNAL_ASSERT(sizeof(T) <= EBB_INTERNAL_MAX_TERM_BYTES,                                 \
-                        "a reduction's type can have up to 256 bytes");                           \
-    EBB_INTERNAL_BODY(DECLARE, T, name, indices, __VA_ARGS__);                                    \
+#define EBB_INTERNAL_REDUCTION(name, rank, form, indices, ...) \
+    EBB_INTERNAL_VET_TERM(__VA_ARGS__, , )                     \
+    EBB_INTERNAL_READ_REDUCTION(name, rank, form, indices, __VA_ARGS__)
+#define EBB_INTERNAL_READ_REDUCTION(name, rank, form, indices, T, combiner, ...) \
+    EBB_INTERNAL_VET_DECLARATIONS(form, 0, __VA_ARGS__)                          \
+    EBB_INTERNAL_REDUCTION_OF(name, rank, form, indices, T, combiner,            \
+                              EBB_INTERNAL_READ_FIELDS(form, __VA_ARGS__))
+#define EBB_INTERNAL_REDUCTION_OF(name, rank, form, indices, T, combiner, ...)                    \
+    EBB_INTERNAL_ASSERT(                                                                          \
+        sizeof(T) <= EBB_INTERNAL_MAX_TERM_BYTES,                                                 \
+        "ebbpool: a reduction's type can have up to 256 bytes: reduce its parts in turn");        \
+    EBB_INTERNAL_BODY(DECLARE, T, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__));         \
     EBB_INTERNAL_DEFINE_COMBINE(name, T, combiner)                                                \
     EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                   \
     EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                  \
@@ -234,7 +244,8 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
                                  EBB_INTERNAL_NULL, EBB_INTERNAL_NULL,                            \
                                  &ebb_internal_reducer_##name)                                    \
     EBB_INTERNAL_DEFINE_REDUCE(name, form, T, __VA_ARGS__)                                        \
-    EBB_INTERNAL_BODY(START, T, name, indices, __VA_ARGS__)
+    EBB_INTERNAL_EXPECT_CALLS(BY_REDUCE, name, rank, __VA_ARGS__)                                 \
+    EBB_INTERNAL_BODY(START, T, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__))
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -2,7 +2,7 @@
 #ifndef EBBPOOL_INTERNAL_STRUCTS_H
 #define EBBPOOL_INTERNAL_STRUCTS_H
 
-#include <ebbpool/internal/describe.h>
+#include <ebbpool/internal/array_types.h>
 
 EBB_INTERNAL_API ebb_status ebb_internal_adapt(ebb_scope scope, const ebb_internal_type *type,
                                                void *to, const void *from,
@@ -17,9 +17,14 @@ EBB_INTERNAL_API ebb_status ebb_internal_struct_copy(const ebb_internal_type *ty
                                                      const void *from);
 EBB_INTERNAL_API ebb_status ebb_internal_struct_destroy(const ebb_internal_type *type, void *value);
 
+EBB_INTERNAL_HIDE_EXPANSIONS
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 
-#define EBB_INTERNAL_DEFINE_STRUCT(name, ...)                                           \
+#define EBB_INTERNAL_DEFINE_STRUCT(name, ...)                                 \
+    EBB_INTERNAL_VET_DECLARATIONS(ebb_internal_struct_##name, 0, __VA_ARGS__) \
+    EBB_INTERNAL_STRUCT_OF(name, EBB_INTERNAL_READ_FIELDS(ebb_internal_struct_##name, __VA_ARGS__))
+#define EBB_INTERNAL_STRUCT_OF(name, ...)                                               \
     EBB_INTERNAL_DESCRIBE_STRUCT(ebb_internal_struct_##name, name, __VA_ARGS__)         \
     EBB_INTERNAL_DEFINE_TRADE(ebb_internal_struct_##name, __VA_ARGS__)                  \
     typedef struct name name;                                                           \

@@ -21,8 +21,8 @@ TEST(destroyed_stream_is_refused_after_others_were_made) {
     CHECK_RAISES(ebb_stream_stat(ended, EBB_STAT_HELD), EBB_ERROR_LIFETIME, reason);
     CHECK_RAISES(ebb_wrap_on(ended, EBB_MEMORY_DEVICE, &count, 0, EBB_I64, 0, NULL, NULL),
                  EBB_ERROR_LIFETIME, reason);
-    CHECK_FAILS(ebb_launch_on(ended, count_up, (1), ebb_wrap(&count, EBB_I64, 1)),
-                EBB_ERROR_LIFETIME, reason);
+    const ebb_array counts = ebb_wrap(&count, EBB_I64, 1);
+    CHECK_FAILS(ebb_launch_on(ended, count_up, (1), counts), EBB_ERROR_LIFETIME, reason);
     ebb_stream_clear_error(ebb_local_stream("cpu"));
     CHECK_OK(ebb_stream_destroy(newer));
 }
