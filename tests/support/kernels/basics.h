@@ -44,6 +44,26 @@ EBB_KERNEL(pick, (i), EBB_ARRAY(int32_t, 1) out, const EBB_ARRAY(int32_t, 0) sca
     ebb_at(out, i + 4) = (int32_t)(100 * six.strides[0] + six.strides[5]);
 }
 
+/* C's own integers, each with a value that needs all of its bits. */
+EBB_DEFINE_STRUCT(tally, EBB_ARRAY(size_t, 1) sizes, long long offset);
+
+static inline size_t size_at(const EBB_ARRAY(uint64_t, 1) sizes, size_t at) {
+    return ebb_at(sizes, (int64_t)at);
+}
+
+EBB_KERNEL(echo_integers, (i), short a, EBB_ARRAY(long, 1) longs, unsigned b, unsigned int const c,
+           long d, unsigned char e, unsigned long long int f, ptrdiff_t g, size_t h,
+           EBB_STRUCT(tally) t, EBB_ARRAY(unsigned short, 1) const shorts,
+           EBB_ARRAY(unsigned long long, 0) last) {
+    ebb_at(longs, i) = a;
+    ebb_at(longs, i + 1) = (long)b + c;
+    ebb_at(longs, i + 2) = d + e;
+    ebb_at(longs, i + 3) = g + t.offset;
+    ebb_at(longs, i + 4) = ebb_at(shorts, i);
+    ebb_at(t.sizes, i + 1) = size_at(t.sizes, 0) + h;
+    ebb_at(last) = f + 2;
+}
+
 enum edge {
     OPEN,
     CLOSED = 7
