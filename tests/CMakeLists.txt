@@ -194,6 +194,15 @@ elseif(NOT sanitized AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER
     endforeach()
 endif()
 
+if(NOT EBB_CLANG OR NOT CMAKE_CXX_COMPILER)
+    skip("the compilers' errors for kernels, which need gcc 12, g++ and clang")
+elseif(NOT sanitized AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    foreach(mode quick all)
+        add_suite(mistakes/${mode} ENVIRONMENT CC=${CMAKE_C_COMPILER}
+            COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/suites/mistakes/run.py ${mode})
+    endforeach()
+endif()
+
 # The listing shows that the suites called "vendor" really use one.
 function(expect_blas label library)
     add_suite(blas-in-use/${label} ENVIRONMENT ${ARGN}

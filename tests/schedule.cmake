@@ -8,7 +8,7 @@ set(exhaustive
     "^real-nvrtc/(operations|12\\.0/)"
     "^(example|one-text).*/real-nvrtc$"
     "^demo/simulated-cuda/builtin$"
-    "^(misuse/valgrind|oclgrind/.*|gpu-check/opencl)$"
+    "^(misuse/valgrind|mistakes/all|oclgrind/.*|gpu-check/opencl)$"
     "^one-text/((includes|phases|settings)/opencl|[^d].*/simulated-metal|spellings/simulated-cuda)$"
     "^(subproject|parent_flags|make-install|new-clang)$")
 list(JOIN exhaustive "|" exhaustive)
