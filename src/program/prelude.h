@@ -142,9 +142,9 @@ EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, uint64_t, x)
 #ifdef __cplusplus
 template <bool> struct ebb_internal_enum_type { typedef int type; };
 template <> struct ebb_internal_enum_type<true> { typedef unsigned type; };
-#define EBB_INTERNAL_INTEGER(is_unsigned) ebb_internal_enum_type<(is_unsigned)>::type
+#define EBB_INTERNAL_ENUM_TYPE(is_unsigned) ebb_internal_enum_type<(is_unsigned)>::type
 #else
-#define EBB_INTERNAL_INTEGER(is_unsigned) __typeof__(__builtin_choose_expr(is_unsigned, 0U, 0))
+#define EBB_INTERNAL_ENUM_TYPE(is_unsigned) __typeof__(__builtin_choose_expr(is_unsigned, 0U, 0))
 #endif
 
 #ifndef EBB_LOCAL

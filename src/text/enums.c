@@ -29,7 +29,7 @@ static void add_integer_type(rewriting *in, const char *tag, const ebb_token *op
     const bool is_cpp = in->code->host.is_cpp;
     const ebb_token *close = ebb_partner(open);
     add_text(in, &in->done, close,
-             is_cpp ? "; typedef EBB_INTERNAL_INTEGER(0" : "; typedef EBB_INTERNAL_INTEGER(1");
+             is_cpp ? "; typedef EBB_INTERNAL_ENUM_TYPE(0" : "; typedef EBB_INTERNAL_INTEGER(1");
     for (ebb_span rest = ebb_inside(open); rest.first < rest.end;) {
         const ebb_token *name = ebb_take_to_comma(&rest).first;
         if (name->kind == EBB_TOKEN_NAME)
