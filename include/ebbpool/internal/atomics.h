@@ -94,21 +94,29 @@
 #define EBB_INTERNAL_BY_ADDING_FLOATS EBB_INTERNAL_BY_SWAPPING
 #endif
 
+/* The two methods for the least and the greatest of integers. */
+#ifndef EBB_INTERNAL_INTEGER_EXTREMES
+#define EBB_INTERNAL_INTEGER_EXTREMES EBB_INTERNAL_BY_SWAPPING, EBB_INTERNAL_BY_SWAPPING
+#endif
+#define EBB_INTERNAL_FOR_INTEGERS EBB_INTERNAL_BY_ADDING, EBB_INTERNAL_INTEGER_EXTREMES
+#define EBB_INTERNAL_FOR_FLOATS \
+    EBB_INTERNAL_BY_ADDING_FLOATS, EBB_INTERNAL_BY_SWAPPING, EBB_INTERNAL_BY_SWAPPING
+
 #define EBB_INTERNAL_REPLACEMENT(old, value) (value)
 
 /* Signed integers wrap around, as they do in an atomic instruction. */
 #define EBB_INTERNAL_WRAPPING_PLUS(a, b) \
     EBB_INTERNAL_LIKE(a, EBB_INTERNAL_CAST(uint64_t, a) + EBB_INTERNAL_CAST(uint64_t, b))
 
-#define EBB_INTERNAL_DEFINE_ATOMICS(space, T, bits, plus, adding)                             \
+#define EBB_INTERNAL_DEFINE_ATOMICS(space, T, bits, plus, adding, lessening, raising)         \
     EBB_INTERNAL_DEFINE_SWAP(space, T, bits)                                                  \
     EBB_INTERNAL_DEFINE_UPDATE(ebb_internal_atomic_add, space, T, bits, plus, adding)         \
     EBB_INTERNAL_DEFINE_UPDATE(ebb_internal_atomic_exchange, space, T, bits,                  \
                                EBB_INTERNAL_REPLACEMENT, EBB_INTERNAL_BY_EXCHANGING)          \
     EBB_INTERNAL_DEFINE_UPDATE(ebb_internal_atomic_min, space, T, bits, EBB_INTERNAL_LESSER,  \
-                               EBB_INTERNAL_BY_SWAPPING)                                      \
+                               lessening)                                                     \
     EBB_INTERNAL_DEFINE_UPDATE(ebb_internal_atomic_max, space, T, bits, EBB_INTERNAL_GREATER, \
-                               EBB_INTERNAL_BY_SWAPPING)
+                               raising)
 
 #ifdef EBB_INTERNAL_HAS_ADDRESS_SPACES
 #define EBB_INTERNAL_IN_EACH_SPACE(...)                           \
@@ -120,13 +128,13 @@
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-EBB_INTERNAL_IN_EACH_SPACE(int32_t, 32, EBB_INTERNAL_WRAPPING_PLUS, EBB_INTERNAL_BY_ADDING)
-EBB_INTERNAL_IN_EACH_SPACE(uint32_t, 32, EBB_INTERNAL_PLUS, EBB_INTERNAL_BY_ADDING)
-EBB_INTERNAL_IN_EACH_SPACE(float, 32, EBB_INTERNAL_PLUS, EBB_INTERNAL_BY_ADDING_FLOATS)
-EBB_INTERNAL_IN_EACH_SPACE(int64_t, 64, EBB_INTERNAL_WRAPPING_PLUS, EBB_INTERNAL_BY_ADDING)
-EBB_INTERNAL_IN_EACH_SPACE(uint64_t, 64, EBB_INTERNAL_PLUS, EBB_INTERNAL_BY_ADDING)
+EBB_INTERNAL_IN_EACH_SPACE(int32_t, 32, EBB_INTERNAL_WRAPPING_PLUS, EBB_INTERNAL_FOR_INTEGERS)
+EBB_INTERNAL_IN_EACH_SPACE(uint32_t, 32, EBB_INTERNAL_PLUS, EBB_INTERNAL_FOR_INTEGERS)
+EBB_INTERNAL_IN_EACH_SPACE(float, 32, EBB_INTERNAL_PLUS, EBB_INTERNAL_FOR_FLOATS)
+EBB_INTERNAL_IN_EACH_SPACE(int64_t, 64, EBB_INTERNAL_WRAPPING_PLUS, EBB_INTERNAL_FOR_INTEGERS)
+EBB_INTERNAL_IN_EACH_SPACE(uint64_t, 64, EBB_INTERNAL_PLUS, EBB_INTERNAL_FOR_INTEGERS)
 #if EBB_HAS_F64
-EBB_INTERNAL_IN_EACH_SPACE(double, 64, EBB_INTERNAL_PLUS, EBB_INTERNAL_BY_ADDING_FLOATS)
+EBB_INTERNAL_IN_EACH_SPACE(double, 64, EBB_INTERNAL_PLUS, EBB_INTERNAL_FOR_FLOATS)
 #endif
 
 #endif

@@ -45,6 +45,17 @@ template <class Word> static inline Word ebb_internal_atomic_load(Word *word) {
     atomicCAS((ebb_internal_word##bits *)(word), (ebb_internal_word##bits)(expected), \
               (ebb_internal_word##bits)(desired))
 
+/* CUDA's 64-bit functions take long long, and int64_t is a long. The sum has that type, and the
+ * element's sign. */
+#define EBB_INTERNAL_AS_CUDA_32(value) (value)
+#define EBB_INTERNAL_AS_CUDA_64(value) ((value) + 0LL)
+#define EBB_INTERNAL_BY_CALLING(function, bits)                                    \
+    old.value = function((decltype(+EBB_INTERNAL_AS_CUDA_##bits(value)) *)element, \
+                         EBB_INTERNAL_AS_CUDA_##bits(value))
+#define EBB_INTERNAL_BY_MIN(space, bits, combine, address) EBB_INTERNAL_BY_CALLING(atomicMin, bits)
+#define EBB_INTERNAL_BY_MAX(space, bits, combine, address) EBB_INTERNAL_BY_CALLING(atomicMax, bits)
+#define EBB_INTERNAL_INTEGER_EXTREMES EBB_INTERNAL_BY_MIN, EBB_INTERNAL_BY_MAX
+
 /* Before Pascal, atomicAdd takes no double. */
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600
 #define EBB_INTERNAL_BY_ADDING_FLOATS(space, bits, combine, address) \

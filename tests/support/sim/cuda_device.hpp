@@ -58,6 +58,12 @@ inline float cospi(float x) { return cos(3.14159265F * x); }
 template <class T> T atomicAdd(T *word, T value) {
     return sim_replace(word, *word + value);
 }
+template <class T> T atomicMin(T *word, T value) {
+    return sim_replace(word, value < *word ? value : *word);
+}
+template <class T> T atomicMax(T *word, T value) {
+    return sim_replace(word, value > *word ? value : *word);
+}
 template <class T> T atomicExch(T *word, T value) {
     return sim_replace(word, value);
 }
