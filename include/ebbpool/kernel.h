@@ -175,7 +175,8 @@ EBB_INTERNAL_HIDE_EXPANSIONS
  *  Queues a reduction on the result's stream, as ebb_launch does a kernel. A result of rank k
  *  has the range's first k dims, and each of its elements combines the terms along the other axes.
  *  Only a result of rank 0 may overlap an argument. The order of combining depends on nothing but
- *  the range and the device. The first reduction of a size may grow the stream's workspace. */
+ *  the range, the device and the order of the axes in memory. The first reduction of a size may
+ *  grow the stream's workspace. */
 #define ebb_reduce_into(result, reduction, range, ...)                \
     EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_CALL_KERNEL EBB_INTERNAL_LATER( \
         BY_REDUCE, ebb_internal_reduce_to_, reduction, result, range, __VA_ARGS__))

@@ -8,7 +8,7 @@ static ebb_status add_array(const ebb_leaf *leaf, void *context) {
     ebb_vetting *vetting = context;
     const ebb_internal_type *type = leaf->field->type;
     vetting->arrays[vetting->count++] =
-        (ebb_vetted_array){{true, .is_written = !leaf->read_only},
+        (ebb_vetted_array){{true, !leaf->read_only, false, EBB_NO_PATTERN},
                            ebb_array_words_at(leaf->form_offset, type->rank).data,
                            type->rank,
                            (int64_t)ebb_internal_size(type->dtype)};
@@ -45,4 +45,19 @@ ebb_status ebb_vet_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting) {
     if (status != EBB_OK || *vetting != made)
         free(made);
     return status;
+}
+
+/* Only the order of the axes counts, and not their gaps, since a reduction's bits depend on this.
+ */
+bool ebb_lies_closer_along(const ebb_vetting *vetting, const void *form, int index, int other) {
+    int votes = 0;
+    for (const ebb_vetted_array *array = vetting->arrays; array < vetting->arrays + vetting->count;
+         array++) {
+        const int64_t *strides = (const int64_t *)form + array->first_word + 1 + array->rank;
+        const int *axes = array->access.pattern.axes;
+        if (axes[index] >= 0 && axes[other] >= 0 && strides[axes[index]] > 0 &&
+            strides[axes[other]] > 0)
+            votes += strides[axes[index]] < strides[axes[other]] ? 1 : -1;
+    }
+    return votes > 0;
 }

@@ -23,4 +23,8 @@ typedef struct ebb_internal_vetting {
 /* Fails if it is a group kernel that breaks a rule. */
 ebb_status ebb_vet_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting);
 
+/* Whether, in most arrays, the elements of points that are neighbours along one of the kernel's
+ * indices lie closer than those of neighbours along another. */
+bool ebb_lies_closer_along(const ebb_vetting *vetting, const void *form, int index, int other);
+
 #endif

@@ -59,9 +59,10 @@ static void note_element(search *state, const names *in, ebb_token *at) {
         ebb_span rest = ebb_inside(at + 1);
         bool stands = false;
         ebb_take_to_comma(&rest);
-        for (; !stands && rest.first < rest.end; pattern.axes[index]++)
+        for (pattern.axes[index] = -1; !stands && rest.first < rest.end; pattern.axes[index]++)
             stands =
                 read_offset(ebb_take_to_comma(&rest), in->indices[index], &pattern.offsets[index]);
+        pattern.axes[index] = stands ? pattern.axes[index] : -1;
         found->is_scattered |= !stands;
     }
     found->is_scattered |= found->is_used && memcmp(&pattern, &found->pattern, sizeof pattern) != 0;
@@ -106,7 +107,7 @@ static void note_mention(search *state, const names *in, ebb_token *variable) {
     if (ebb_token_is(named.first - 2, "ebb_at") && ebb_token_is(named.first - 1, "("))
         note_element(state, in, named.first - 2);
     else if (!ebb_token_is(named.first - 2, "void") && !search_helper(state, in, named, members))
-        state->found = (ebb_access){true, true, .is_scattered = true};
+        state->found = (ebb_access){true, true, true, state->found.pattern};
 }
 
 /* An index that is assigned to, or declared again, is no longer the point's. */
@@ -126,7 +127,7 @@ ebb_access ebb_find_access(const ebb_uses *uses, const ebb_leaf *array) {
     const ebb_code *code = &uses->outline->code;
     const ebb_part *kernel = uses->outline->kernel;
     const ebb_span path = ebb_scan(code->region, ebb_leaf_path(array).chars);
-    search state = {uses, code->kernel->rank, .helpers_left = MOST_HELPERS_SEARCHED};
+    search state = {uses, code->kernel->rank, MOST_HELPERS_SEARCHED, {.pattern = EBB_NO_PATTERN}};
     names in = {kernel->body, path.first, .members = {path.first + 1, path.end}};
     ebb_span indices = ebb_inside(kernel->parameters.first + 2);
     for (int index = 0; index < state.rank && !ebb_group_of(code->kernel); index++)

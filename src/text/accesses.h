@@ -7,16 +7,21 @@
 
 /* Where each of a point's indices stands among an element's, and what is added to it. */
 typedef struct {
-    int axes[3];
+    int axes[3]; /* -1 where it does not stand by itself. */
     int offsets[3];
 } ebb_pattern;
+
+#define EBB_NO_PATTERN         \
+    {                          \
+        .axes = { -1, -1, -1 } \
+    }
 
 typedef struct {
     bool is_used;
     bool is_written;
     /* Two points may reach one element. Otherwise every access has the pattern. */
     bool is_scattered;
-    ebb_pattern pattern;
+    ebb_pattern pattern; /* Of the last access. */
 } ebb_access;
 
 /* Where the text leaves a doubt, the array counts as used, written and scattered. */
