@@ -85,11 +85,18 @@ EBB_INTERNAL_INLINE size_t ebb_short_run_length(const ebb_array *array, bool is_
     return length <= EBB_SHORT_RUN ? (size_t)length : 0;
 }
 
-/* Whether an array has that type, and is on the stream of a short run. */
+/* Whether work on a short run's stream needs no ordering with another stream. On the CPU, only a
+ * failure would have to be passed on. */
+EBB_INTERNAL_INLINE bool ebb_needs_no_ordering(const ebb_stream *other, const ebb_stream *of_run) {
+    return other == of_run ||
+           (other->launches.can_be_inline && !other->failure && !of_run->failure);
+}
+
+/* Whether an array has that type, and can be used beside a short run. */
 EBB_INTERNAL_INLINE bool ebb_is_beside(const ebb_array *array, bool is_written, ebb_dtype dtype,
                                        const ebb_array *run) {
     return array->dtype == dtype && ebb_array_is_usable(array, is_written) &&
-           ebb_array_stream_of(array) == ebb_array_stream_of(run);
+           ebb_needs_no_ordering(ebb_array_stream_of(array), ebb_array_stream_of(run));
 }
 
 /* Whether it also has the run's dims and strides. */

@@ -48,10 +48,11 @@ EBB_INTERNAL_INLINE void ebb_count_launch_on(const ebb_array *array) {
 void ebb_fold_leaves(const ebb_formula *formula, ebb_track tracks[3], size_t length);
 
 /* As ebb_fold_all, with the same bits. Without a second input, y is x again. */
-EBB_INTERNAL_INLINE void ebb_fold_short_run(const ebb_formula *formula, void *result,
-                                            const ebb_array *x, const ebb_array *y, size_t length) {
+EBB_INTERNAL_INLINE void ebb_fold_short_run(const ebb_formula *formula, ebb_stream *stream,
+                                            void *result, const ebb_array *x, const ebb_array *y,
+                                            size_t length) {
     ebb_track tracks[] = {{.data = result}, ebb_track_of(x), ebb_track_of(y)};
-    ebb_count_launch_on(x);
+    ebb_internal_count_launch(&stream->launches);
     if (length <= (size_t)formula->fold->reducer.leaf)
         formula->dense[ebb_level](tracks, length, 1);
     else

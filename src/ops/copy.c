@@ -43,6 +43,8 @@ ebb_status ebb_copy(ebb_array to, ebb_array from) {
     if (length && to.dtype != EBB_BIT && ebb_is_same_run(&from, &to)) {
         memmove(to.data, from.data, length * ebb_element_size(&to));
         count_short_copy(&to);
+        if (ebb_array_stream_of(&from) != ebb_array_stream_of(&to))
+            ebb_array_stream_of(&from)->copies++;
         return EBB_OK;
     }
     ebb_status status = copy(&to, &from);

@@ -9,7 +9,7 @@ static void fold_into(void *total, const ebb_variant *variants, ebb_stream *stre
     ebb_formula *formula = ebb_find_variant(variants, x->dtype)->formula;
     const size_t length = ebb_short_run_length(x, false);
     if (length > 0)
-        ebb_fold_short_run(formula, total, x, x, length);
+        ebb_fold_short_run(formula, stream, total, x, x, length);
     else
         ebb_fold_all(&(ebb_work){formula, .stream = stream}, &(ebb_array){.data = total}, &x);
 }

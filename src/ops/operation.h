@@ -76,7 +76,7 @@ EBB_INTERNAL_INLINE bool ebb_map_short_run(const ebb_variant *variants,
     return true;
 }
 
-/* Whether an array is a usable scalar of that type, on the stream of a short run and apart from it.
+/* Whether an array is a usable scalar of that type, beside a short run and apart from it.
  */
 EBB_INTERNAL_INLINE bool ebb_is_scalar_beside(const ebb_array *scalar, bool is_written,
                                               ebb_dtype dtype, const ebb_array *run,

@@ -136,12 +136,12 @@ EBB_INTERNAL_INLINE ebb_formula *formula_for_short_run(request asked, size_t len
 }
 
 EBB_INTERNAL_INLINE void reduce_short_run(request asked, ebb_formula *formula, size_t length,
-                                          void *result) {
+                                          ebb_stream *stream, void *result) {
     if (asked.kind == &reductions[EBB_INTERNAL_NRM2])
-        ebb_find_norm(&(ebb_work){formula, .stream = ebb_array_stream_of(asked.x)},
-                      &(ebb_array){.data = result}, asked.x);
+        ebb_find_norm(&(ebb_work){formula, .stream = stream}, &(ebb_array){.data = result},
+                      asked.x);
     else
-        ebb_fold_short_run(formula, result, asked.x, asked.y ? asked.y : asked.x, length);
+        ebb_fold_short_run(formula, stream, result, asked.x, asked.y ? asked.y : asked.x, length);
 }
 
 EBB_INTERNAL_INLINE ebb_status reduce_into(ebb_internal_reduction kind, const ebb_array *result,
@@ -153,11 +153,11 @@ EBB_INTERNAL_INLINE ebb_status reduce_into(ebb_internal_reduction kind, const eb
         !ebb_is_scalar_beside(result, true, result_type(asked.kind, x->dtype), x, length) ||
         (y && !ebb_runs_are_apart(result, 1, y, length)))
         return reduce_any_into(asked, result);
-    reduce_short_run(asked, formula, length, result->data);
+    reduce_short_run(asked, formula, length, ebb_array_stream_of(result), result->data);
     return EBB_OK;
 }
 
-/* A short run also needs the scope to be warm, and on the inputs' stream. Its result is built as
+/* A short run also needs the scope to be warm, and on the CPU. Its result is built as
  * the inline path builds one, in the caller's variable. */
 EBB_INTERNAL_INLINE ebb_array reduce_in(ebb_scope scope, ebb_internal_reduction kind,
                                         const ebb_array *x, const ebb_array *y, const char *site) {
@@ -167,10 +167,10 @@ EBB_INTERNAL_INLINE ebb_array reduce_in(ebb_scope scope, ebb_internal_reduction 
     const ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
     uintptr_t start;
     if (!formula || !ebb_internal_serves_this_thread(scope.pool) || !stack->ceiling ||
-        stack->block->stream != ebb_array_stream_of(x) ||
+        !ebb_needs_no_ordering(stack->block->stream, ebb_array_stream_of(x)) ||
         !ebb_internal_bump(scope, sizeof(ebb_element), &start))
         return reduce_any_in(scope, asked, site);
-    reduce_short_run(asked, formula, length, (void *)start);
+    reduce_short_run(asked, formula, length, stack->block->stream, (void *)start);
     return (ebb_array){(void *)start,
                        result_type(asked.kind, x->dtype),
                        .internal_block = stack->block,
