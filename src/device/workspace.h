@@ -11,6 +11,10 @@ typedef struct ebb_workspace {
 
 /* Takes the workspace, grown to that size. Another thread that comes meanwhile gets a new one. */
 ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **out);
+
+/* For work that only gains speed from one. NULL, with no failure, if it cannot be had. */
+ebb_workspace *ebb_workspace_take_if_possible(ebb_stream *stream, size_t size);
+
 void ebb_workspace_put_back(ebb_workspace *workspace);
 
 /* Frees the stream's workspace if it has gone unused for that long, unless a pool on the stream is

@@ -50,3 +50,11 @@ ebb_status ebb_workspace_take(ebb_stream *stream, size_t size, ebb_workspace **o
         ebb_workspace_put_back(workspace);
     return status;
 }
+
+ebb_workspace *ebb_workspace_take_if_possible(ebb_stream *stream, size_t size) {
+    const ebb_saved_error earlier = ebb_save_error();
+    ebb_workspace *workspace = NULL;
+    if (ebb_workspace_take(stream, size, &workspace) != EBB_OK)
+        ebb_restore_error(&earlier);
+    return workspace;
+}

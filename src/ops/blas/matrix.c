@@ -1,4 +1,6 @@
 /* gemv and gemm. */
+#include "device/workspace.h"
+#include "loops/move.h"
 #include "ops/blas/gemv.h"
 #include "ops/blas/small_product.h"
 #include "ops/blas/vendor.h"
@@ -8,6 +10,9 @@
 
 /* From this many tiles on, however deep, the CPU uses threads. */
 #define PARALLEL_TILES 512
+
+/* From this many rows of c on, a copy of b with contiguous rows pays for itself. */
+#define ROWS_WORTH_PACKING 8
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names. */
 
@@ -99,6 +104,27 @@ static bool lies_along_columns(const ebb_array *matrix) {
     return matrix->dims[0] > 1 && matrix->dims[1] > 1 && matrix->strides[0] < matrix->strides[1];
 }
 
+/* The CPU's kernel is five times as fast if the rows of b are contiguous. It gives the same bits
+ * either way, so without room for a copy it reads b where it is. */
+static ebb_status launch_on_packed_b(ebb_job job, ebb_array arrays[3], const ebb_factor *factors) {
+    const ebb_array b = arrays[2];
+    size_t bytes;
+    ebb_array packed = ebb_array_packed_like(&b, NULL, &bytes);
+    ebb_workspace *workspace = NULL;
+    if (b.strides[1] > 1 && b.dims[1] > 1 && bytes > 0 && arrays[0].dims[0] >= ROWS_WORTH_PACKING)
+        workspace = ebb_workspace_take_if_possible(job.binding.stream, bytes);
+    if (!workspace)
+        return launch(job, arrays, factors);
+    ebb_array_place(&packed, &workspace->block, 0);
+    bool is_packed = false;
+    ebb_status status = ebb_copy_by_formula(job.binding.stream, &packed, &b, &is_packed);
+    arrays[2] = is_packed ? packed : b;
+    if (status == EBB_OK)
+        status = launch(job, arrays, factors);
+    ebb_workspace_put_back(workspace);
+    return status;
+}
+
 /* The CPU's kernel runs along the rows of b. If the columns of a and b lie along memory, it does
  * the transposed product instead. */
 static ebb_status launch_gemm(ebb_stream *stream, const ebb_product *p) {
@@ -112,12 +138,12 @@ static ebb_status launch_gemm(ebb_stream *stream, const ebb_product *p) {
         return launch(job, (ebb_array[]){*p->c, *p->a, *p->b}, p->factors);
     }
     const bool flips = lies_along_columns(p->a) && lies_along_columns(p->b);
-    const ebb_array arrays[] = {with_last_axis(flips ? ebb_transpose(*p->c) : *p->c),
-                                with_last_axis(flips ? ebb_transpose(*p->b) : *p->a),
-                                flips ? ebb_transpose(*p->a) : *p->b};
+    ebb_array arrays[] = {with_last_axis(flips ? ebb_transpose(*p->c) : *p->c),
+                          with_last_axis(flips ? ebb_transpose(*p->b) : *p->a),
+                          flips ? ebb_transpose(*p->a) : *p->b};
     const ebb_job job =
         job_for(gemm_variants, stream, p, tiles_of(&arrays[0], TILE_ROWS, TILE_BYTES / size));
-    return launch(job, arrays, p->factors);
+    return launch_on_packed_b(job, arrays, p->factors);
 }
 
 /* gemv's kernel adds the old y to the first term of each row, so a matrix without columns goes to
