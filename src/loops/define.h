@@ -20,8 +20,13 @@
 
 /* `combine` is an expression of two terms, a and b. `term` may also name an element as it is in
  * memory, such as stored_a. */
-#define EBB_FOLD(name, signature, Result, T, combine, term) \
-    EBB_QUOTED_FOLD(name, signature, Result, T,             \
+#define EBB_FOLD(name, signature, Result, T, combine, term)          \
+    EBB_QUOTED_FOLD(name, signature, Result, T, EBB_WITHOUT_COLUMNS, \
+                    "#define COMBINE " #combine "\n#define TERM " #term, combine, term)
+
+/* The same, for one input that may also be folded along an axis. */
+#define EBB_AXIS_FOLD(name, signature, Result, T, combine, term)  \
+    EBB_QUOTED_FOLD(name, signature, Result, T, EBB_WITH_COLUMNS, \
                     "#define COMBINE " #combine "\n#define TERM " #term, combine, term)
 
 #define EBB_VARIANT(dtype, name) \
@@ -66,6 +71,16 @@
 #define EBB_EACH_DENSE_LEVEL(X, ...) X(baseline, __VA_ARGS__)
 #define EBB_BY_DENSE_LEVEL(otherwise, function) \
     { function##_baseline }
+#endif
+
+/* For a loop that waits for memory, and so gains nothing beyond AVX2. */
+#if EBB_LEVELS > 1
+#define EBB_AT_MEMORY_LEVEL(...) EBB_AT_LEVEL(avx2, __VA_ARGS__)
+#define EBB_BY_MEMORY_LEVEL(otherwise, function) \
+    { otherwise, function##_avx2, function##_avx2 }
+#else
+#define EBB_AT_MEMORY_LEVEL(...) EBB_AT_LEVEL(baseline, __VA_ARGS__)
+#define EBB_BY_MEMORY_LEVEL EBB_BY_DENSE_LEVEL
 #endif
 
 /* These compile the inline function NAME_loop. */
@@ -146,7 +161,45 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
     UNROLLED for (int n = 0; n < EBB_COUNT_ARRAYS(signature); n++)                                 \
         inputs[n] = ebb_take_track(&tracks[1 + n], is_dense, sizeof(T))
 
-#define EBB_QUOTED_FOLD(name, signature, Result, T, text, combine, term)                           \
+#define EBB_WITHOUT_COLUMNS_DEFINE EBB_INTERNAL_DROP
+#define EBB_WITHOUT_COLUMNS_LIST(name) .merge_columns = NULL
+
+/* Four rows at a time, so that the totals are loaded and stored a quarter as often. */
+#define EBB_EACH_COLUMN EBB_INDEPENDENT for (int64_t k = 0; k < (int64_t)columns; k++)
+#define EBB_COLUMN_PARAMETERS (void *out, const ebb_track *given, size_t columns, size_t rows)
+#define EBB_WITH_COLUMNS_DEFINE(name, Result, T)                                                   \
+    EBB_INTERNAL_INLINE void name##_columns(Result *totals, const ebb_track *given,                \
+                                            size_t columns, size_t rows, bool is_dense) {          \
+        const ebb_track input = ebb_take_track(given, is_dense, sizeof(T));                        \
+        int64_t row = 1;                                                                           \
+        EBB_EACH_COLUMN totals[k] = name##_term(&input, 0, 0, k);                                  \
+        for (; row + 4 <= (int64_t)rows; row += 4) {                                               \
+            EBB_EACH_COLUMN {                                                                      \
+                Result total = totals[k];                                                          \
+                UNROLLED for (int n = 0; n < 4; n++)                                               \
+                    total = ebb_internal_combine_##name(total, name##_term(&input, 0, row + n, k)); \
+                totals[k] = total;                                                                 \
+            }                                                                                      \
+        }                                                                                          \
+        _Pragma("GCC unroll 1") for (; row < (int64_t)rows; row++) {                               \
+            EBB_EACH_COLUMN                                                                        \
+                totals[k] = ebb_internal_combine_##name(totals[k], name##_term(&input, 0, row, k)); \
+        }                                                                                          \
+    }                                                                                              \
+    __attribute__((flatten)) static void name##_strided_columns EBB_COLUMN_PARAMETERS {            \
+        name##_columns(out, given, columns, rows, false);                                          \
+    }                                                                                              \
+    EBB_AT_MEMORY_LEVEL(name##_columns, EBB_COLUMN_PARAMETERS, (out, given, columns, rows, true))  \
+    static void name##_merge_columns(void *out, const void *later, size_t columns) {               \
+        Result *totals = out;                                                                      \
+        EBB_EACH_COLUMN                                                                            \
+            totals[k] = ebb_internal_combine_##name(totals[k], ((const Result *)later)[k]);        \
+    }
+#define EBB_WITH_COLUMNS_LIST(name)                                                                \
+    EBB_BY_MEMORY_LEVEL(name##_strided_columns, name##_columns), name##_strided_columns,           \
+        name##_merge_columns
+
+#define EBB_QUOTED_FOLD(name, signature, Result, T, columns, text, combine, term)                  \
     static inline Result ebb_internal_combine_##name(Result a, Result b) {                         \
         return combine;                                                                            \
     }                                                                                              \
@@ -184,11 +237,13 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
     EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_join,                                                \
                          (const ebb_track tracks[], size_t length, size_t column, size_t count),   \
                          (tracks, length, column, count))                                          \
+    columns##_DEFINE(name, Result, T)                                                              \
     EBB_INTERNAL_DEFINE_MERGE(name, Result)                                                        \
     static const ebb_fold name##_fold = {{.merge = ebb_internal_merge_##name,                      \
                                           .dtype = EBB_INTERNAL_CONSTANT_DTYPE(Result),            \
                                           .leaf = EBB_INTERNAL_LEAF(Result)},                      \
-                                         EBB_BY_DENSE_LEVEL(NULL, name##_join)};                   \
+                                         EBB_BY_DENSE_LEVEL(NULL, name##_join),                    \
+                                         columns##_LIST(name)};                                    \
     EBB_FORMULA(name, signature, Result, T, "#define RESULT " #Result "\n" text,                   \
                 EBB_LIST_LOOPS(name), &name##_fold)
 /* clang-format on */

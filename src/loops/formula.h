@@ -44,9 +44,18 @@ typedef void ebb_loop(const ebb_track tracks[], size_t length, size_t rows);
  * It gives the bits that one long row would. */
 typedef void ebb_joining_loop(const ebb_track tracks[], size_t length, size_t column, size_t count);
 
+/* A fold's loop that gives a total for each column, of up to EBB_INTERNAL_DEPTH rows in their
+ * order. The totals lie side by side. */
+typedef void ebb_column_loop(void *totals, const ebb_track *input, size_t columns, size_t rows);
+
 typedef struct {
     ebb_internal_reducer reducer; /* First, since a kernel points at it. It has no folds. */
     ebb_joining_loop *joining[EBB_LEVELS]; /* NULL at a level that has none. */
+
+    /* NULL for a fold that is never taken along an axis. */
+    ebb_column_loop *dense_columns[EBB_LEVELS];
+    ebb_column_loop *strided_columns;
+    void (*merge_columns)(void *totals, const void *later, size_t columns);
 } ebb_fold;
 
 /* Whether the order of a fold's terms shows, for inputs of that type: floats round, and their

@@ -1,6 +1,7 @@
 #include "loops/work.h"
 
 #include "base/profiler.h"
+#include "loops/columns.h"
 #include "loops/cpu.h"
 #include "loops/device.h"
 
@@ -31,23 +32,34 @@ ebb_status ebb_fold_all(const ebb_work *work, const ebb_array *result,
     return ebb_fold_all_on_device(work, &iterator, result);
 }
 
-/* The result orders the axes that are kept, and the axis that is reduced then becomes the
- * innermost. */
+/* The axis that is reduced becomes the innermost. */
+static ebb_status fold_kept(const ebb_work *work, ebb_iterator *iterator, ebb_fold_axis folded) {
+    const bool is_on_host = ebb_stream_is_host(work->stream);
+    if (is_on_host && ebb_fold_as_columns(work, iterator, folded))
+        return EBB_OK;
+    ebb_iterator_add_axis(iterator, folded.length, (size_t[]){0, folded.pitch});
+    if (!is_on_host)
+        return ebb_fold_rows_on_device(work, iterator);
+    ebb_array totals;
+    ebb_iterator_view(&totals, iterator, 0, 1, iterator->rank, iterator->cursors[0].array->dtype,
+                      iterator->rank - 1);
+    iterator->cursors++;
+    iterator->count = 1;
+    return ebb_fold_on_cpu(work, iterator, &totals);
+}
+
+/* The result orders the axes that are kept. */
 ebb_status ebb_fold_along(const ebb_work *work, const ebb_array *result, const ebb_array *x,
                           int axis) {
     const ebb_array first_of_each_row = ebb_select(*x, axis, 0);
+    const ebb_fold_axis folded = {(size_t)x->dims[axis],
+                                  (size_t)x->strides[axis] * ebb_element_size(x)};
     ebb_cursor cursors[2];
     ebb_iterator iterator;
     ebb_iterator_start(&iterator, cursors, (const ebb_array *[]){result, &first_of_each_row}, 2);
-    ebb_iterator_add_axis(&iterator, (size_t)x->dims[axis],
-                          (size_t[]){0, (size_t)x->strides[axis] * ebb_element_size(x)});
     if (!ebb_stream_is_host(work->stream))
-        return ebb_fold_rows_on_device(work, &iterator);
-    ebb_array totals;
-    ebb_iterator_view(&totals, &iterator, 0, 1, iterator.rank, result->dtype, iterator.rank - 1);
-    iterator.cursors = &cursors[1];
-    iterator.count = 1;
-    return EBB_PROFILED(work->formula->name, ebb_fold_on_cpu(work, &iterator, &totals));
+        return fold_kept(work, &iterator, folded);
+    return EBB_PROFILED(work->formula->name, fold_kept(work, &iterator, folded));
 }
 
 void ebb_fold_leaves(const ebb_formula *formula, ebb_track tracks[3], size_t length) {

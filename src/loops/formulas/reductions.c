@@ -8,27 +8,27 @@
 #define OF_A(ARRAY, NUMBER, Result, T) ARRAY(EBB_READ, T, a)
 #define OF_A_AND_B(ARRAY, NUMBER, Result, T) ARRAY(EBB_READ, T, a) ARRAY(EBB_READ, T, b)
 
-#define SUM(T, Result) EBB_FOLD(sum_of_##T, OF_A, Result, T, a + b, (Result)a)
-#define COMPLEX_SUM(T) EBB_FOLD(sum_of_##T, OF_A, T, T, sum_##T(a, b), a)
+#define SUM(T, Result) EBB_AXIS_FOLD(sum_of_##T, OF_A, Result, T, a + b, (Result)a)
+#define COMPLEX_SUM(T) EBB_AXIS_FOLD(sum_of_##T, OF_A, T, T, sum_##T(a, b), a)
 
 #define FOR_INTEGERS(T)                                                                            \
     SUM(T, uint64_t)                                                                               \
-    EBB_FOLD(min_of_##T, OF_A, T, T, a < b ? a : b, (T)a)                                          \
-    EBB_FOLD(max_of_##T, OF_A, T, T, a > b ? a : b, (T)a)
+    EBB_AXIS_FOLD(min_of_##T, OF_A, T, T, a < b ? a : b, (T)a)                                     \
+    EBB_AXIS_FOLD(max_of_##T, OF_A, T, T, a > b ? a : b, (T)a)
 
 /* A NaN on the right fails the comparison, and so is picked too. */
 #define FOR_FLOATS(T, Result)                                                                      \
     SUM(T, Result)                                                                                 \
-    EBB_FOLD(min_of_##T, OF_A, T, T,                                                               \
+    EBB_AXIS_FOLD(min_of_##T, OF_A, T, T,                                                          \
              widen_##T(a) < widen_##T(b) || isnan(widen_##T(a)) ? a : b, stored_a)                 \
-    EBB_FOLD(max_of_##T, OF_A, T, T,                                                               \
+    EBB_AXIS_FOLD(max_of_##T, OF_A, T, T,                                                          \
              widen_##T(a) > widen_##T(b) || isnan(widen_##T(a)) ? a : b, stored_a)
 
 #define FOR_BLAS(T)                                                                                \
-    EBB_FOLD(asum_of_##T, OF_A, T, T, a + b, ebb_fabs(a))                                              \
+    EBB_FOLD(asum_of_##T, OF_A, T, T, a + b, ebb_fabs(a))                                          \
     EBB_FOLD(dot_of_##T, OF_A_AND_B, T, T, a + b, a * b)                                           \
     EBB_FOLD(plain_squares_of_##T, OF_A, T, T, a + b, capped_square_##T(a))                        \
-    EBB_QUOTED_FOLD(norm_of_##T, OF_A, squares_##T, T,                                             \
+    EBB_QUOTED_FOLD(norm_of_##T, OF_A, squares_##T, T, EBB_WITHOUT_COLUMNS,                        \
                     "#define COMBINE all_squares_" #T "(a, b)\n"                                   \
                     "#define TERM scaled_square_" #T "(a)\n"                                       \
                     "#define FINISH root_of_squares_" #T,                                          \

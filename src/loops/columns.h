@@ -1,0 +1,22 @@
+/* Folds on the CPU along an axis that is not the innermost in memory, as for the sums of a
+ * row-major matrix's columns. Whole rows are combined with each other, so memory is read in its
+ * order.
+ *
+ * Each run of EBB_INTERNAL_DEPTH rows is combined in order, and the runs are merged as a binary
+ * tree. No column's total depends on its neighbours, or on the threads. */
+#ifndef EBB_LOOPS_COLUMNS_H
+#define EBB_LOOPS_COLUMNS_H
+
+#include "loops/work.h"
+
+/* The axis that is folded. */
+typedef struct {
+    size_t length;
+    size_t pitch;
+} ebb_fold_axis;
+
+/* The iterator has the result and the first element of each of its totals' terms. Does the work,
+ * and gives true, if it is better done so. */
+bool ebb_fold_as_columns(const ebb_work *work, ebb_iterator *kept, ebb_fold_axis folded);
+
+#endif
