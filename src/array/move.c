@@ -166,23 +166,96 @@ static void count_copy(const ebb_array *to, const ebb_array *from) {
         source->copies++;
 }
 
-static ebb_status route(const ebb_array *to, const ebb_array *from, ebb_shortcut *shortcut) {
-    if (ebb_array_is_on_host(to) && ebb_array_is_on_host(from))
-        return move_on(ebb_array_stream_of(to->internal_block ? to : from), to, from, shortcut);
-    if (ebb_array_is_on_host(to))
-        return download(to, from);
-    if (ebb_array_is_on_host(from))
-        return upload(to, from);
-    if (ebb_streams_share_domain(ebb_array_stream_of(to), ebb_array_stream_of(from)))
-        return move_within_domain(to, from, shortcut);
-    return move_through_host(to, from);
-}
-
 static ebb_status no_shortcut(ebb_stream *stream, const ebb_array *to, const ebb_array *from,
                               bool *done) {
     (void)stream, (void)to, (void)from;
     *done = false;
     return EBB_OK;
+}
+
+/* Beyond this many calls of the driver, a launch that packs a view costs less. */
+#define FEW_TRANSFERS 8
+
+/* The most that is packed at once, so that a huge view needs no workspace of its own size. */
+#define MOST_PACKED_BYTES (64 * EBB_MIB)
+
+static bool takes_many_transfers(const ebb_array *to, const ebb_array *from) {
+    ebb_transfers transfers;
+    ebb_transfers_start(&transfers, to, from, false);
+    return ebb_iterator_length(&transfers.outer, 0) > FEW_TRANSFERS;
+}
+
+static ebb_status route(const ebb_array *to, const ebb_array *from, ebb_shortcut *shortcut);
+
+static ebb_status move_by_halves(const ebb_array *to, const ebb_array *from,
+                                 ebb_shortcut *shortcut) {
+    int axis = 0;
+    while (to->dims[axis] == 1)
+        axis++;
+    const int64_t half = to->dims[axis] / 2;
+    ebb_array parts[] = {*to, *from};
+    parts[0].dims[axis] = parts[1].dims[axis] = half;
+    EBB_TRY(route(&parts[0], &parts[1], shortcut));
+    for (ebb_array *part = parts; part < parts + 2; part++) {
+        const size_t bytes = (size_t)(half * part->strides[axis]) * ebb_element_size(part);
+        part->dims[axis] = to->dims[axis] - half;
+        part->internal_offset += bytes;
+        part->data = part->data ? (char *)part->data + bytes : NULL;
+    }
+    return route(&parts[0], &parts[1], shortcut);
+}
+
+static ebb_status cross_as_they_lie(const ebb_array *to, const ebb_array *from) {
+    return ebb_array_is_on_host(to) ? download(to, from) : upload(to, from);
+}
+
+static ebb_status move_by_stop(const ebb_array *to, const ebb_array *stop, const ebb_array *from,
+                               ebb_shortcut *shortcut) {
+    EBB_TRY(route(stop, from, shortcut));
+    return route(to, stop, shortcut);
+}
+
+/* Packs each side that needs it: the device's in the workspace, and the host's in a buffer that is
+ * not kept, as in move_through_host. A small upload is packed on the host anyway, as it is staged.
+ */
+static ebb_status cross(const ebb_array *to, const ebb_array *from, ebb_shortcut *shortcut) {
+    const bool is_download = ebb_array_is_on_host(to);
+    const ebb_array *on_device = is_download ? from : to;
+    ebb_stream *stream = ebb_array_stream_of(on_device);
+    size_t bytes;
+    ebb_array stop = ebb_array_packed_like(to, NULL, &bytes);
+    const ebb_array *on_host = is_download ? to : bytes > EBB_MAX_STAGED ? from : &stop;
+    if (shortcut == no_shortcut || ebb_device_has(stream->device, EBB_TRAIT_SHARES_MEMORY) ||
+        !takes_many_transfers(on_device, on_host))
+        return cross_as_they_lie(to, from);
+    EBB_TRY(ebb_stream_check_live(stream));
+    if (bytes > MOST_PACKED_BYTES)
+        return move_by_halves(to, from, shortcut);
+
+    if (!ebb_have_same_strides(on_host, &stop)) {
+        stop.data = malloc(bytes);
+        const ebb_status status =
+            stop.data ? move_by_stop(to, &stop, from, shortcut) : cross_as_they_lie(to, from);
+        free(stop.data);
+        return status;
+    }
+    ebb_workspace *workspace = ebb_workspace_take_if_possible(stream, bytes);
+    if (!workspace)
+        return cross_as_they_lie(to, from);
+    ebb_array_place(&stop, &workspace->block, 0);
+    const ebb_status status = move_by_stop(to, &stop, from, shortcut);
+    ebb_workspace_put_back(workspace);
+    return status;
+}
+
+static ebb_status route(const ebb_array *to, const ebb_array *from, ebb_shortcut *shortcut) {
+    if (ebb_array_is_on_host(to) && ebb_array_is_on_host(from))
+        return move_on(ebb_array_stream_of(to->internal_block ? to : from), to, from, shortcut);
+    if (ebb_array_is_on_host(to) || ebb_array_is_on_host(from))
+        return cross(to, from, shortcut);
+    if (ebb_streams_share_domain(ebb_array_stream_of(to), ebb_array_stream_of(from)))
+        return move_within_domain(to, from, shortcut);
+    return move_through_host(to, from);
 }
 
 ebb_status ebb_move_with(const ebb_array *to, const ebb_array *from, ebb_shortcut *shortcut) {
