@@ -13,6 +13,7 @@ EBB_KERNEL_FILE("gallery/fused_cg.h");
 #ifndef CG_REAL
 #define CG_REAL float
 #endif
+EBB_KERNEL_SETTING(CG_REAL);
 
 /* Once the residual is exactly 0, so are both operands. Further steps then leave x as it is. */
 static inline CG_REAL step_ratio(CG_REAL above, CG_REAL below) {

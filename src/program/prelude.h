@@ -101,23 +101,50 @@ EBB_INTERNAL_CONVERSION(int, ebb_internal_absolute, int, x < 0 ? -x : x)
 EBB_INTERNAL_CONVERSION(int, ebb_internal_absolute, uint32_t, (int)x < 0 ? -x : x)
 EBB_INTERNAL_CONVERSION(int64_t, ebb_internal_absolute, int64_t, x < 0 ? -x : x)
 #if EBB_HAS_F64
-typedef double ebb_internal_widest;
 EBB_INTERNAL_CONVERSION(double, ebb_internal_real, double, x)
 EBB_INTERNAL_CONVERSION(double, ebb_internal_absolute, double, fabs(x))
+#define EBB_INTERNAL_OF_INTEGER(type) EBB_INTERNAL_CONVERSION(double, ebb_internal_real, type, x)
 #else
-typedef float ebb_internal_widest;
+#define EBB_INTERNAL_OF_INTEGER(type)                                       \
+    EBB_INTERNAL_OVERLOADED float ebb_internal_real(type x) __attribute__(( \
+        unavailable("the host computes maths of integers in f64: cast them to float")));
 #endif
-EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, int32_t, x)
-EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, uint32_t, x)
-EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, int64_t, x)
-EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, uint64_t, x)
+EBB_INTERNAL_OF_INTEGER(int32_t)
+EBB_INTERNAL_OF_INTEGER(uint32_t)
+EBB_INTERNAL_OF_INTEGER(int64_t)
+EBB_INTERNAL_OF_INTEGER(uint64_t)
 
 #define EBB_INTERNAL_MATHS_1(name, ...) name(ebb_internal_real(+(__VA_ARGS__)))
+
+/* Each argument is spelled once, or nested calls would take exponential time to compile. */
+#define EBB_INTERNAL_OF_TWO(name) \
+    name(ebb_internal_real(1 ? +ebb_x : +ebb_y), ebb_internal_real(0 ? +ebb_x : +ebb_y))
+#define EBB_INTERNAL_OF_THREE(name)                     \
+    name(ebb_internal_real(1 ? +ebb_x : ebb_y + ebb_z), \
+         ebb_internal_real(1 ? +ebb_y : ebb_x + ebb_z), \
+         ebb_internal_real(1 ? +ebb_z : ebb_x + ebb_y))
+/* clang-format off */
+#ifdef __cplusplus
+#define EBB_INTERNAL_DEFINE_OF_TWO(name)                                                     \
+    template <class X, class Y> static inline auto ebb_internal_mixed_##name(X ebb_x, Y ebb_y) { \
+        return EBB_INTERNAL_OF_TWO(name);                                                    \
+    }
+EBB_INTERNAL_DEFINE_OF_TWO(atan2) EBB_INTERNAL_DEFINE_OF_TWO(copysign) EBB_INTERNAL_DEFINE_OF_TWO(fmax)
+EBB_INTERNAL_DEFINE_OF_TWO(fmin) EBB_INTERNAL_DEFINE_OF_TWO(fmod) EBB_INTERNAL_DEFINE_OF_TWO(hypot)
+EBB_INTERNAL_DEFINE_OF_TWO(pow)
+template <class X, class Y, class Z> static inline auto ebb_internal_mixed_fma(X ebb_x, Y ebb_y, Z ebb_z) {
+    return EBB_INTERNAL_OF_THREE(fma);
+}
+#define EBB_INTERNAL_MATHS_2(name, x, y) ebb_internal_mixed_##name(x, y)
+#define EBB_INTERNAL_MATHS_3(name, x, y, z) ebb_internal_mixed_##name(x, y, z)
+#else
 #define EBB_INTERNAL_MATHS_2(name, x, y) \
-    name(ebb_internal_real(1 ? +(x) : +(y)), ebb_internal_real(0 ? +(x) : +(y)))
-#define EBB_INTERNAL_MATHS_3(name, x, y, z)                                                \
-    name(ebb_internal_real(1 ? +(x) : (y) + (z)), ebb_internal_real(1 ? +(y) : (x) + (z)), \
-         ebb_internal_real(1 ? +(z) : (x) + (y)))
+    ({ const __auto_type ebb_x = (x); const __auto_type ebb_y = (y); EBB_INTERNAL_OF_TWO(name); })
+#define EBB_INTERNAL_MATHS_3(name, x, y, z)                                                        \
+    ({ const __auto_type ebb_x = (x); const __auto_type ebb_y = (y); const __auto_type ebb_z = (z); \
+       EBB_INTERNAL_OF_THREE(name); })
+#endif
+/* clang-format on */
 #define EBB_INTERNAL_LDEXP(x, exponent) ldexp(ebb_internal_real(+(x)), (int)(exponent))
 #define EBB_INTERNAL_ABS(...) ebb_internal_absolute(+(__VA_ARGS__))
 #undef abs
@@ -128,8 +155,7 @@ EBB_INTERNAL_CONVERSION(ebb_internal_widest, ebb_internal_real, uint64_t, x)
 #define llabs labs
 
 /* What src/text writes for a helper's maths, which is C's own, or that of C++ and <tgmath.h>. */
-#define EBB_INTERNAL_ALL_IN_DOUBLE(name, ...) \
-    EBB_INTERNAL_CONVERTING(name, (ebb_internal_widest), __VA_ARGS__)
+#define EBB_INTERNAL_ALL_IN_DOUBLE(name, ...) EBB_INTERNAL_CONVERTING(name, (double), __VA_ARGS__)
 #define EBB_INTERNAL_INTEGERS_IN_DOUBLE(name, ...) \
     EBB_INTERNAL_CONVERTING(name, ebb_internal_real, __VA_ARGS__)
 #define EBB_INTERNAL_CONVERTING(name, to, ...) \

@@ -123,18 +123,16 @@ static void search_function(search *state, names in) {
 }
 
 /* A group's items are not told apart by its indices, so all that it reaches is scattered. */
-ebb_access ebb_find_access(const ebb_uses *uses, const ebb_leaf *array) {
+void ebb_find_access(const ebb_uses *uses, const ebb_leaf *array, ebb_access *access) {
     const ebb_code *code = &uses->outline->code;
     const ebb_part *kernel = uses->outline->kernel;
     const ebb_span path = ebb_scan(code->region, ebb_leaf_path(array).chars);
-    search state = {uses, code->kernel->rank, MOST_HELPERS_SEARCHED, {.pattern = EBB_NO_PATTERN}};
+    search state = {uses, code->kernel->rank, MOST_HELPERS_SEARCHED, *access};
     names in = {kernel->body, path.first, .members = {path.first + 1, path.end}};
     ebb_span indices = ebb_inside(kernel->parameters.first + 2);
     for (int index = 0; index < state.rank && !ebb_group_of(code->kernel); index++)
         in.indices[index] = ebb_take_to_comma(&indices).first;
     search_function(&state, in);
-    if (code->speaks_of_devices) /* They may have code that the host does not. */
-        state.found.is_used = state.found.is_written = true;
-    state.found.is_written &= !array->read_only;
-    return state.found;
+    *access = state.found;
+    access->is_written &= !array->read_only;
 }

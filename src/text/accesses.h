@@ -24,7 +24,8 @@ typedef struct {
     ebb_pattern pattern; /* Of the last access. */
 } ebb_access;
 
-/* Where the text leaves a doubt, the array counts as used, written and scattered. */
-ebb_access ebb_find_access(const ebb_uses *uses, const ebb_leaf *array);
+/* Adds what the code does with an array to `access`. Where the text leaves a doubt, the array
+ * counts as used, written and scattered. */
+void ebb_find_access(const ebb_uses *uses, const ebb_leaf *array, ebb_access *access);
 
 #endif

@@ -56,15 +56,17 @@ static bool has_enum_argument(const ebb_code *code, const ebb_token *name) {
 
 static void respell_maths(const ebb_code *code, bool is_in_body, ebb_token *name, bool has_f64) {
     const bool is_kernels = ebb_token_is_among(name, KERNELS_MATHS);
-    if (is_kernels && is_in_body)
+    if (is_kernels && (is_in_body || (!has_f64 && ebb_token_is_among(name, EXACT_MATHS))))
         name->respelled = ebb_region_format(code->region, "ebb_%.*s", EBB_SPELLING(name));
     else if (code->host.is_cpp && has_enum_argument(code, name))
         *name = ebb_refusal(code->region, name,
                             "C++ gives an enum in %.*s a type that a device cannot tell. Cast it",
                             EBB_SPELLING(name));
+    else if (name->visit->maths_keeps_float && ebb_token_is(name, "ldexp"))
+        name->respelled = "ebb_ldexp";
     else if (name->visit->maths_keeps_float)
         follow_rule(code->region, name, "EBB_INTERNAL_INTEGERS_IN_DOUBLE");
-    else if (has_f64 || ebb_token_is_among(name, EXACT_MATHS))
+    else if (has_f64)
         follow_rule(code->region, name, "EBB_INTERNAL_ALL_IN_DOUBLE");
     else
         *name =

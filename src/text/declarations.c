@@ -6,7 +6,7 @@
 
 /* `a * b;` could be a product, but only one whose value is thrown away. */
 bool ebb_starts_declaration(const ebb_token *token) {
-    if (ebb_token_is_among(token, "struct union enum " WORDS_WITH_A_TYPE_INSIDE))
+    if (ebb_token_is_among(token, "struct union enum " EBB_TYPE_WORDS " " WORDS_WITH_A_TYPE_INSIDE))
         return true;
     if (!ebb_token_is_plain_name(token))
         return false;
@@ -79,7 +79,8 @@ ebb_declarator ebb_read_declarator(ebb_span part) {
     for (ebb_token *token = part.first; token < part.end && !ebb_token_is_among(token, "= :");
          token = ebb_step_over(token)) {
         read.indirections += ebb_token_is_among(token, "* [");
-        if (ebb_token_is(token, "(") && ebb_token_is(token + 1, "*")) {
+        if (ebb_token_is(token, "(") &&
+            (ebb_token_is(token + 1, "*") || ebb_token_is_among(token - 1, EBB_TYPE_WORDS))) {
             const ebb_declarator inner = ebb_read_declarator(ebb_inside(token));
             read = (ebb_declarator){inner.name, read.indirections + inner.indirections};
         } else if (ebb_token_is_among(token, WORDS_WITH_A_TYPE_INSIDE)) {

@@ -5,6 +5,10 @@
 
 #include "text/tokens.h"
 
+#define EBB_TYPE_WORDS                                                                         \
+    "const bool _Bool char short int long signed unsigned float double size_t int8_t int16_t " \
+    "int32_t int64_t uint8_t uint16_t uint32_t uint64_t"
+
 /* Whether a statement that starts at the token is a declaration. */
 bool ebb_starts_declaration(const ebb_token *token);
 

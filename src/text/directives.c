@@ -1,6 +1,7 @@
 #include "text/directives.h"
 
 #include "base/error.h"
+#include "os/sizes.h"
 #include "text/condition.h"
 #include "text/include.h"
 #include "text/predefined.h"
@@ -43,7 +44,7 @@ void ebb_mark_needed(ebb_visit *visit) {
 static void start_visit(place *in) {
     ebb_visit *visit = EBB_REGION_NEW(in->reader->region, ebb_visit);
     visit->path = in->file->record->origin.path;
-    visit->maths_keeps_float = in->file->record->maths_keeps_float;
+    visit->maths_keeps_float = in->file->record->origin.maths_keeps_float;
     if (in->visit)
         add_need(in, visit);
     in->visit = visit;
@@ -93,17 +94,14 @@ static void read_code(const place *in, ebb_span line) {
 }
 
 /* The refusal for using a macro whose own default may or may not have been taken. */
-static const ebb_token *doubt_default(const place *in, const ebb_macro *macro, ebb_token *name) {
+static ebb_token doubt_default(const place *in, const ebb_macro *macro, ebb_token *name) {
     ebb_region *region = in->reader->region;
     const ebb_span declared = {name, macro->is_function ? macro->body.first : name + 1};
     const ebb_token at = placed(in, name);
-    ebb_token *refusal = EBB_REGION_NEW(region, ebb_token);
-    *refusal =
-        ebb_refusal(region, &at,
-                    "%.*s has a default, and a device cannot know whether the build gives it "
-                    "another value. After its #endif, add EBB_KERNEL_SETTING(%s);",
-                    EBB_SPELLING(name), ebb_spell(region, declared, false));
-    return refusal;
+    return ebb_refusal(region, &at,
+                       "%.*s has a default, and a device cannot know whether the build gives it "
+                       "another value. After its #endif, add EBB_KERNEL_SETTING(%s);",
+                       EBB_SPELLING(name), ebb_spell(region, declared, false));
 }
 
 static void read_definition(const place *in, ebb_span line) {
@@ -112,6 +110,8 @@ static void read_definition(const place *in, ebb_span line) {
     if (name >= line.end)
         return;
     expand_waiting(in->reader);
+    const ebb_token at = placed(in, name);
+    ebb_doubt_settings_made_with(macros, &at);
     ebb_macro *macro = ebb_define_macro(macros, (ebb_span){name, line.end});
     if (ebb_starts_directive(line.first, "undef"))
         ebb_set_macro_state(macros, macro, EBB_MACRO_UNDEFINED);
@@ -119,8 +119,7 @@ static void read_definition(const place *in, ebb_span line) {
         return;
     const bool is_default =
         macro->state == EBB_MACRO_DEFINED && ebb_words_are_equal(in->unknown->text, name->text);
-    macro->doubt = is_default ? doubt_default(in, macro, name) : in->doubt;
-    macro->state = EBB_MACRO_DOUBTFUL;
+    ebb_doubt_macro(macros, macro, is_default ? doubt_default(in, macro, name) : *in->doubt);
 }
 
 static void read_file(place in);
@@ -192,13 +191,13 @@ static void read_directive(place *in, ebb_span line) {
 static void apply_settings(const place *in, const ebb_token *line) {
     ebb_preprocessor *reader = in->reader;
     for (const ebb_declared_setting *each = in->file->settings; each; each = each->next) {
+        if (each->call >= line && each->call < ebb_next_line(line) && each->start != line)
+            ebb_date_setting(&reader->macros, each->call);
         if (each->start != line || in->doubt)
             continue;
         expand_waiting(reader);
-        const char *fault =
-            ebb_apply_setting(&reader->macros, reader->root, in->file, each->call, in->shift);
-        if (fault)
-            REFUSE(in, each->call, "%.*s %s", EBB_SPELLING(&each->call[2]), fault);
+        const ebb_token at = placed(in, each->call);
+        ebb_apply_setting(&reader->macros, reader->root, in->file, each->call, &at);
     }
 }
 
@@ -228,7 +227,7 @@ static ebb_verdict evaluate(const place *in, ebb_token *hash) {
     ebb_preprocessor *reader = in->reader;
     if (ebb_starts_directive(hash, "else") || ebb_next_line(hash) == hash + 2)
         return (ebb_verdict){true, NULL};
-    for (;; reader->speaks_of_devices = true) {
+    for (;;) {
         ebb_token_list expanded = {0};
         ebb_expand(&reader->macros, condition_of(in, hash), true, &expanded);
         bool has_learnt = false;
@@ -236,6 +235,7 @@ static ebb_verdict evaluate(const place *in, ebb_token *hash) {
             has_learnt |= ebb_learn_compilers_macro(&reader->macros, reader->stream, token);
         if (!has_learnt)
             return ebb_evaluate_condition(&reader->macros, expanded.span);
+        reader->speaks_of_devices = true;
     }
 }
 
@@ -259,15 +259,29 @@ static bool holds_unmatched_record(const place *in, ebb_span branch) {
     return false;
 }
 
-/* Of a file that has its EBB_KERNEL_FILE outside the guard. */
+static bool is_named_as_guard(const ebb_token *name) {
+    static const char *const endings[] = {"_H",   "_H_",   "_H__",     "_h",        "_HH",
+                                          "_HPP", "_HPP_", "INCLUDED", "INCLUDED_", "GUARD"};
+    for (size_t i = 0; i < EBB_COUNT_OF(endings); i++) {
+        const ebb_word ending = ebb_word_of(endings[i]);
+        const int start = name->text.length - ending.length;
+        if (start >= 0 &&
+            ebb_words_are_equal((ebb_word){name->text.start + start, ending.length}, ending))
+            return true;
+    }
+    return false;
+}
+
+/* Of a file that has its EBB_KERNEL_FILE outside the guard. No record shows that the host took such
+ * a branch, and only its name tells it from an option that the build may define. */
 static bool is_include_guard(const place *in, const ebb_token *hash) {
     const ebb_token *name = name_tested_for_absence(hash);
     const ebb_token *definition = ebb_next_line(hash);
-    return name && ebb_starts_directive(definition, "define") &&
+    const ebb_token *end = ebb_partner(hash);
+    return name && is_named_as_guard(name) && ebb_starts_directive(definition, "define") &&
            ebb_words_are_equal(definition[2].text, name->text) &&
-           ebb_next_line(definition) == definition + 3 && definition + 3 != ebb_partner(hash) &&
-           ebb_starts_directive(ebb_partner(hash), "endif") &&
-           ebb_next_line(ebb_partner(hash)) == in->file->tokens.end;
+           ebb_next_line(definition) != end && ebb_starts_directive(end, "endif") &&
+           ebb_next_line(end) == in->file->tokens.end;
 }
 
 static ebb_span branch_at(ebb_token *hash) {
@@ -293,7 +307,8 @@ static void start_doubting(place *in, const ebb_token *unknown) {
         *refusal =
             ebb_refusal(in->reader->region, unknown,
                         "a condition tests %.*s, whose value a device cannot know. Above it, add "
-                        "EBB_KERNEL_SETTING(%.*s); or put it under #ifndef EBB_ON_DEVICE",
+                        "EBB_KERNEL_SETTING(%.*s); with its parameters if it has any, or put the "
+                        "condition under #ifndef EBB_ON_DEVICE",
                         EBB_SPELLING(unknown), EBB_SPELLING(unknown));
     else
         *refusal = ebb_refusal(
@@ -370,8 +385,9 @@ static void read_file(place in) {
     if (in.doubt && file->doubted_under == in.doubt)
         return;
     file->doubted_under = in.doubt;
-    if (!file->tokens.first) {
-        file->tokens = ebb_scan(in.reader->region, file->record->text);
+    if (!file->was_opened) {
+        file->was_opened = true;
+        ebb_tokens_of(in.reader->root.set, file);
         file->settings = ebb_find_settings(in.reader->region, file->tokens);
         file->doubt = ebb_doubt_embedding(in.reader->root.set, file);
     }

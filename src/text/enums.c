@@ -22,22 +22,41 @@ static void add_text(rewriting *in, ebb_token_list *list, const ebb_token *place
     }
 }
 
-/* C makes it unsigned if no value is negative, and C++ only if some value is too large for an int.
- */
-static void add_integer_type(rewriting *in, const char *tag, const ebb_token *open) {
-    ebb_region *region = in->code->region;
-    const bool is_cpp = in->code->host.is_cpp;
-    const ebb_token *close = ebb_partner(open);
-    add_text(in, &in->done, close,
-             is_cpp ? "; typedef EBB_INTERNAL_ENUM_TYPE(0" : "; typedef EBB_INTERNAL_INTEGER(1");
+/* Adds a condition that holds if it does for every value, which stands between two texts. */
+static void add_test_of_all(rewriting *in, const ebb_token *open, const char *before,
+                            const char *after) {
+    add_text(in, &in->done, open, "(1");
     for (ebb_span rest = ebb_inside(open); rest.first < rest.end;) {
         const ebb_token *name = ebb_take_to_comma(&rest).first;
         if (name->kind == EBB_TOKEN_NAME)
-            add_text(in, &in->done, close,
-                     ebb_region_format(region, is_cpp ? "|| %.*s > 2147483647" : "&& %.*s >= 0",
-                                       EBB_SPELLING(name)));
+            add_text(in, &in->done, open,
+                     ebb_region_format(in->code->region, "&& %s(int64_t)%.*s%s", before,
+                                       EBB_SPELLING(name), after));
     }
-    add_text(in, &in->done, close, ebb_region_format(region, ") ebb_enum_%s;", tag));
+    add_text(in, &in->done, open, ")");
+}
+
+/* The two languages agree on the values' own types only if all are ints, or all need an unsigned.
+ */
+static void add_check_of_values(rewriting *in, const ebb_token *open) {
+    add_text(
+        in, &in->done, open,
+        ebb_region_format(in->code->region,
+                          "; typedef char "
+                          "ebb_enum_values_must_all_fit_an_int_so_define_larger_ones_as_macros_%d[",
+                          in->count++));
+    add_test_of_all(in, open, "(", " + 0x80000000L) >> 32 == 0");
+    add_text(in, &in->done, open, "||");
+    add_test_of_all(in, open, "", " >> 31 == 1");
+    add_text(in, &in->done, open, "? 1 : -1];");
+}
+
+/* C makes it unsigned if no value is negative, and C++ only if its values are too large for an int.
+ */
+static void add_integer_type(rewriting *in, const char *tag, const ebb_token *open) {
+    add_text(in, &in->done, open, "typedef EBB_INTERNAL_ENUM_TYPE(");
+    add_test_of_all(in, open, "", in->code->host.is_cpp ? " >> 31 == 1" : " >= 0");
+    add_text(in, &in->done, open, ebb_region_format(in->code->region, ") ebb_enum_%s;", tag));
 }
 
 static void end_declaration(rewriting *in) {
@@ -59,6 +78,7 @@ static ebb_token *replace_definition(rewriting *in, ebb_token *word, ebb_token *
                                       : ebb_region_format(region, "ebb_unnamed_%d", in->count++);
     add_text(in, &in->done, word, ebb_region_format(region, "enum %s", tag));
     ebb_list_add_all(region, &in->done, (ebb_span){open, next});
+    add_check_of_values(in, open);
     add_integer_type(in, tag, open);
     ebb_names_add(region, &in->tags, ebb_word_of(tag), 0);
     if (!ebb_token_is(next, ";"))
@@ -70,8 +90,7 @@ static ebb_token *rewrite(rewriting *in, ebb_token *token) {
     const bool is_enum = ebb_token_is(token, "enum");
     const bool has_tag = token[1].kind == EBB_TOKEN_NAME;
     ebb_token *open = token + 1 + has_tag;
-    if (is_enum && ebb_token_is(open, "{") && !ebb_token_is(ebb_step_over(open), "__attribute__") &&
-        (has_tag || !ebb_token_is(ebb_step_over(open), ";")))
+    if (is_enum && ebb_token_is(open, "{") && !ebb_token_is(ebb_step_over(open), "__attribute__"))
         return replace_definition(in, token, open);
     if (is_enum && has_tag && ebb_names_find(&in->tags, token[1].text)) {
         add_use(in, token, token[1].text);

@@ -54,6 +54,12 @@ ebb_file_set ebb_gather_files(ebb_region *region, const ebb_internal_record *rec
     return set;
 }
 
+ebb_span ebb_tokens_of(const ebb_file_set *set, ebb_source_file *file) {
+    if (!file->tokens.first)
+        file->tokens = ebb_scan(set->region, file->record->text);
+    return file->tokens;
+}
+
 /* Compilers differ in which line of a macro's call they give as its line. */
 static bool is_marked_on_recorded_line(const ebb_source_file *file) {
     EBB_EACH_TOKEN (token, file->tokens)

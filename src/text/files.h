@@ -15,6 +15,7 @@ typedef struct ebb_source_file {
     int host_passes; /* How often the host's compiler passed its EBB_KERNEL_FILE. */
 
     /* For the preprocessor. */
+    bool was_opened;
     int own_passes;
     ebb_span tokens;
     struct ebb_declared_setting *settings;
@@ -51,6 +52,9 @@ ebb_file_set ebb_gather_files(ebb_region *region, const ebb_internal_record *rec
 
 /* NULL if no file with that path is embedded. */
 ebb_source_file *ebb_file_at(const ebb_file_set *set, const char *path);
+
+/* The file is scanned the first time. */
+ebb_span ebb_tokens_of(const ebb_file_set *set, ebb_source_file *file);
 
 /* False only if the file can be read, and holds something else. */
 bool ebb_file_has_text(const char *path, const char *text);

@@ -15,7 +15,15 @@ ebb_macro *ebb_macro_named(ebb_macros *macros, ebb_word name) {
 }
 
 void ebb_set_macro_state(ebb_macros *macros, ebb_macro *macro, ebb_macro_state state) {
-    *macro = (ebb_macro){state, .root = macros->root, .guarded_text = macro->guarded_text};
+    *macro = (ebb_macro){state, .root = macros->root, .change = ++macros->changes,
+                         .guarded_text = macro->guarded_text};
+}
+
+void ebb_doubt_macro(ebb_macros *macros, ebb_macro *macro, ebb_token refusal) {
+    ebb_token *kept = EBB_REGION_NEW(macros->region, ebb_token);
+    *kept = refusal;
+    macro->state = EBB_MACRO_DOUBTFUL;
+    macro->doubt = kept;
 }
 
 ebb_macro *ebb_define_macro(ebb_macros *macros, ebb_span definition) {

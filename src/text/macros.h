@@ -15,7 +15,7 @@ typedef enum {
                         */
 } ebb_macro_state;
 
-typedef struct {
+typedef struct ebb_macro {
     ebb_macro_state state;
     bool is_function;
     bool is_variadic;
@@ -24,6 +24,7 @@ typedef struct {
     int root;            /* The number of the outermost file in which its state was set. */
     ebb_span parameters; /* Their names. */
     ebb_span body;
+    int change;              /* The number of the change that set its state. */
     const ebb_token *doubt;  /* The refusal for using a doubtful macro. */
     ebb_visit *guarded_text; /* What was read under `#ifndef` of this name. */
 } ebb_macro;
@@ -33,6 +34,8 @@ typedef struct {
     ebb_name_table table;
     int root;
     int counter;
+    int changes;
+    struct ebb_applied_setting *settings;
 } ebb_macros;
 
 /* Never NULL. */
@@ -46,6 +49,9 @@ void ebb_set_macro_state(ebb_macros *macros, ebb_macro *macro, ebb_macro_state s
 
 /* Given the tokens that follow `#define`. */
 ebb_macro *ebb_define_macro(ebb_macros *macros, ebb_span definition);
+
+/* From now on, the macro is refused wherever it is used. */
+void ebb_doubt_macro(ebb_macros *macros, ebb_macro *macro, ebb_token refusal);
 
 /* Adds the tokens to the list, with their macros expanded. In a condition, doubtful names and the
  * operand of `defined` are left as they are. */

@@ -63,6 +63,7 @@ static void name_part(ebb_outline *outline, ebb_part *part) {
         return;
     if (name) {
         part->kind = EBB_PART_FUNCTION;
+        part->overload = ebb_helper_called_at(outline, name);
         declare(outline, name, part);
         return;
     }
@@ -81,30 +82,27 @@ static bool defines_type(const ebb_part *part) {
     return part->kind == EBB_PART_VARIABLE && first && ebb_token_is(first, "{");
 }
 
-/* Gives whether any part is newly needed. */
-static bool mark_what_is_named_in(const ebb_outline *outline, const ebb_part *part) {
-    bool has_marked = false;
-    EBB_EACH_TOKEN (token, part->tokens) {
-        if (ebb_token_is_among(token - 1, ". ->"))
-            continue;
-        for (const declaration *each = declarations_of(outline, token); each;
-             each = each->earlier) {
-            has_marked |= !each->part->is_needed && each->part->tokens.first > token;
-            each->part->is_needed = true;
-        }
-    }
-    return has_marked;
+static void mark_needed(ebb_part *part, ebb_part **waiting) {
+    if (part->is_needed)
+        return;
+    part->is_needed = true;
+    part->next_waiting = *waiting;
+    *waiting = part;
 }
 
-/* The list is backwards here. Most names are declared before their use, so one round is usual. */
+/* The list of parts is backwards until now. */
 static void keep_needed_parts(ebb_outline *outline) {
-    for (bool has_marked_later = true; has_marked_later;) {
-        has_marked_later = false;
-        EBB_EACH_PART (part, outline) {
-            part->is_needed |=
-                part == outline->kernel || part->kind == EBB_PART_OTHER || defines_type(part);
-            has_marked_later |= part->is_needed && mark_what_is_named_in(outline, part);
-        }
+    ebb_part *waiting = NULL; /* Needed, and not yet searched for names. */
+    EBB_EACH_PART (part, outline)
+        if (part == outline->kernel || part->kind == EBB_PART_OTHER || defines_type(part))
+            mark_needed(part, &waiting);
+    while (waiting) {
+        const ebb_span tokens = waiting->tokens;
+        waiting = waiting->next_waiting;
+        EBB_EACH_TOKEN (token, tokens)
+            for (const declaration *each = declarations_of(outline, token);
+                 each && !ebb_token_is_among(token - 1, ". ->"); each = each->earlier)
+                mark_needed(each->part, &waiting);
     }
     ebb_part *backwards = outline->parts;
     outline->parts = NULL;

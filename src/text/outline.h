@@ -7,6 +7,8 @@
 
 typedef struct ebb_part {
     struct ebb_part *next;
+    struct ebb_part *next_waiting;
+    const struct ebb_part *overload; /* In C++, an earlier function of the same name. */
     enum {
         EBB_PART_OTHER, /* Such as a type. It is always needed. */
         EBB_PART_VARIABLE,

@@ -42,7 +42,7 @@ static ebb_token *after_statement(ebb_token *token) {
 }
 
 static void declare(scope *in, ebb_span declaration) {
-    const bool is_const = ebb_declares_const(declaration);
+    const bool is_const = ebb_declares_constant_object(in->uses, declaration);
     const int of_type = ebb_indirections_of_type(in->uses, declaration);
     while (declaration.first < declaration.end) {
         variable *added = EBB_REGION_NEW(in->uses->outline->code.region, variable);
@@ -70,9 +70,10 @@ static bool has_effect(const scope *in, ebb_token *token) {
     if (!helper || ebb_names_find(in->helpers_seen, token->text))
         return false;
     ebb_names_add(in->uses->outline->code.region, in->helpers_seen, token->text, 0);
-    EBB_EACH_TOKEN (inner, helper->body)
-        if (has_effect(in, inner))
-            return true;
+    for (; helper; helper = helper->overload)
+        EBB_EACH_TOKEN (inner, helper->body)
+            if (has_effect(in, inner))
+                return true;
     return false;
 }
 
@@ -122,6 +123,17 @@ static ebb_status check_outside_blocks(const scope *in, ebb_token *token) {
     return EBB_OK;
 }
 
+/* A brace may also start an initialiser, and a colon a part of `?:`. */
+static bool starts_statement(const ebb_token *token) {
+    const ebb_token *before = token - 1;
+    if (ebb_token_is(before, ":"))
+        return ebb_token_is_among(token, EBB_TYPE_WORDS) || token[1].kind == EBB_TOKEN_NAME;
+    if (ebb_token_is_among(before, "{ ("))
+        return ebb_token_is(before, "{") ? !ebb_token_is_among(before - 1, "= ,")
+                                         : ebb_token_is(before - 1, "for");
+    return ebb_token_is_among(before, "; }") || before->kind == EBB_TOKEN_PRAGMA;
+}
+
 static ebb_status check_statements(scope in, ebb_span code);
 
 /* Checks code that has a scope of its own, and passes it. */
@@ -137,14 +149,10 @@ static ebb_status check_inner(scope in, ebb_token **token) {
 
 static ebb_status check_statements(scope in, ebb_span code) {
     EBB_EACH_TOKEN (token, code) {
-        const bool starts_statement =
-            ebb_token_is_among(token - 1, "; { }") || token[-1].kind == EBB_TOKEN_PRAGMA ||
-            (ebb_token_is(token - 1, "(") && ebb_token_is(token - 2, "for"));
         if (ebb_token_is(token, "EBB_SHARED"))
             return refuse(token,
                           "has no memory in the body. Declare it among the kernel's parameters");
-        if (starts_statement && !ebb_token_is_among(token - 2, "= ,") &&
-            ebb_starts_declaration(token))
+        if (starts_statement(token) && ebb_starts_declaration(token))
             declare(&in, ebb_statement_from(token));
         else if (ebb_token_is(token, "EBB_PER_ITEM") && !in.block.first)
             token = ebb_partner(token + 1);

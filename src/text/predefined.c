@@ -17,10 +17,11 @@
     "cl_intel_* cl_nv_* cl_APPLE_* __METAL__ __METAL_VERSION__"
 
 static void write_definitions(ebb_writer *writer, const void *subject) {
-    const ebb_stream *stream = subject;
+    const ebb_audience *audience = subject;
+    const ebb_stream *stream = audience->stream;
     ebb_write_host_constants(writer);
     ebb_write(writer, "%s\n#define EBB_HAS_F64 %d\n",
-              stream ? "#define EBB_ON_DEVICE 1" : "#undef EBB_ON_DEVICE",
+              audience->is_device ? "#define EBB_ON_DEVICE 1" : "#undef EBB_ON_DEVICE",
               !stream || !stream->device->facts.lack_of_f64);
     ebb_write(writer, "#define EBB_KERNEL_FILE(...)\n#define EBB_KERNEL_SETTING(...)\n"
                       "#define EBB_INTERNAL_JOIN(a, b) EBB_INTERNAL_PASTE(a, b)\n"
@@ -40,8 +41,8 @@ static void read_definitions(ebb_macros *macros, const char *text) {
     }
 }
 
-void ebb_predefine_macros(ebb_macros *macros, const ebb_stream *stream) {
-    read_definitions(macros, ebb_region_write(macros->region, write_definitions, stream));
+void ebb_predefine_macros(ebb_macros *macros, ebb_audience audience) {
+    read_definitions(macros, ebb_region_write(macros->region, write_definitions, &audience));
 }
 
 bool ebb_learn_compilers_macro(ebb_macros *macros, const ebb_stream *stream,

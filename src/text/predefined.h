@@ -6,8 +6,13 @@
 #include "device/stream.h"
 #include "text/macros.h"
 
-/* The stream is NULL for the host. */
-void ebb_predefine_macros(ebb_macros *macros, const ebb_stream *stream);
+/* Whom the files are read for. */
+typedef struct {
+    bool is_device;
+    const ebb_stream *stream; /* NULL for the host, and for a device of no particular kind. */
+} ebb_audience;
+
+void ebb_predefine_macros(ebb_macros *macros, ebb_audience audience);
 
 /* If the name is one by which some device's compiler describes itself, makes it known and gives
  * true. */

@@ -67,15 +67,19 @@ static ebb_status explain_absence(const ebb_preprocessor *reader, const ebb_reco
 }
 
 ebb_status ebb_preprocess(ebb_region *region, const ebb_internal_kernel *kernel,
-                          const ebb_stream *stream, ebb_code *code) {
+                          ebb_audience audience, ebb_code *code) {
     const ebb_file_set set = ebb_gather_files(region, *kernel->records);
     const ebb_record *record = record_of_kernel(&set, &kernel->origin);
     if (!record || !record->host->text)
         return ebb_fail(EBB_ERROR_COMPILE,
                         "%s is not embedded. Put EBB_KERNEL_FILE(\"%s\"); before its kernels",
                         kernel->origin.path, ebb_last_part_of_path(kernel->origin.path));
-    ebb_preprocessor reader = {region, stream, .macros.region = region};
-    ebb_predefine_macros(&reader.macros, stream);
+    if (record->host->origin.maths_keeps_float != kernel->origin.maths_keeps_float)
+        return ebb_fail(EBB_ERROR_COMPILE,
+                        "<tgmath.h> is included inside %s. Include it before that file",
+                        kernel->origin.path);
+    ebb_preprocessor reader = {region, audience.stream, .macros.region = region};
+    ebb_predefine_macros(&reader.macros, audience);
     ebb_visit *root = read_roots(&reader, &set, record, kernel->name);
     if (!root)
         return explain_absence(&reader, record, kernel);

@@ -6,8 +6,7 @@
 #ifndef EBB_TEXT_PREPROCESS_H
 #define EBB_TEXT_PREPROCESS_H
 
-#include "device/stream.h"
-#include "text/tokens.h"
+#include "text/predefined.h"
 
 #include <ebbpool/internal/launch.h>
 
@@ -23,13 +22,12 @@ typedef struct {
     ebb_span tokens; /* With their brackets paired. */
     ebb_host_language host;
     ebb_name_table enum_names;
-    bool speaks_of_devices; /* Some condition tells them from the host. */
+    bool speaks_of_devices; /* Some condition tests EBB_ON_DEVICE, or a macro of their compilers. */
 } ebb_code;
 
-/* Gives the code of the kernel's root and of all that it includes, for a stream's device, or for
- * the host if the stream is NULL. */
+/* Gives the code of the kernel's root and of all that it includes. */
 ebb_status ebb_preprocess(ebb_region *region, const ebb_internal_kernel *kernel,
-                          const ebb_stream *stream, ebb_code *code);
+                          ebb_audience audience, ebb_code *code);
 
 #define EBB_KERNEL_WORDS "EBB_KERNEL EBB_REDUCTION EBB_GROUP_KERNEL"
 

@@ -70,7 +70,7 @@ static ebb_status read_for_device(ebb_region *region, void *context) {
     reading *from = context;
     const ebb_device *device = from->stream->device;
     ebb_code code;
-    EBB_TRY(ebb_preprocess(region, from->kernel, from->stream, &code));
+    EBB_TRY(ebb_preprocess(region, from->kernel, (ebb_audience){true, from->stream}, &code));
     ebb_note_enum_names(&code);
     if (code.host.is_cpp != device->backend->dialect->is_cpp)
         ebb_replace_enums(&code);
@@ -95,40 +95,50 @@ ebb_status ebb_read_kernel_files(const ebb_internal_kernel *kernel, const ebb_st
 
 typedef struct {
     const ebb_internal_kernel *kernel;
+    ebb_audience audience;
+    ebb_access *accesses;
     bool is_exact;
-    ebb_access *next_access;
-    const ebb_uses *uses;
 } study;
 
+typedef struct {
+    const ebb_uses *uses;
+    ebb_access *next;
+} access_list;
+
 static ebb_status add_access(const ebb_leaf *array, void *context) {
-    study *state = context;
-    *state->next_access++ = ebb_find_access(state->uses, array);
+    access_list *list = context;
+    ebb_find_access(list->uses, array, list->next++);
     return EBB_OK;
 }
 
-static ebb_status read_for_host(ebb_region *region, void *context) {
+static ebb_status study_as_audience(ebb_region *region, void *context) {
     study *state = context;
     ebb_code code;
     ebb_outline outline;
-    EBB_TRY(ebb_preprocess(region, state->kernel, NULL, &code));
+    EBB_TRY(ebb_preprocess(region, state->kernel, state->audience, &code));
     EBB_TRY(ebb_draw_outline(code, &outline));
     if (ebb_first_refusal(&outline, true))
         return EBB_OK;
     const ebb_uses uses = ebb_prepare_uses(&outline);
-    ebb_each_array(state->kernel->parameters, add_access,
-                   &(study){.next_access = state->next_access, .uses = &uses});
+    ebb_each_array(state->kernel->parameters, add_access, &(access_list){&uses, state->accesses});
     state->is_exact = true;
     return ebb_check_phases(&uses);
 }
 
+/* The host and the devices may each have code of their own, and all must get one answer. */
 ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, bool *is_exact,
                             ebb_access accesses[]) {
     const ebb_saved_error earlier = ebb_save_error();
-    study state = {kernel, false, accesses, NULL};
-    const ebb_status status = ebb_work_in_region(read_for_host, &state);
-    *is_exact = state.is_exact;
-    if (state.is_exact || status == EBB_ERROR_MEMORY)
-        return status;
+    for (size_t i = 0, count = ebb_array_count(kernel->parameters); i < count; i++)
+        accesses[i] = (ebb_access){.pattern = EBB_NO_PATTERN};
+    *is_exact = false;
+    for (int is_device = 0; is_device < 2; is_device++) {
+        study state = {kernel, {is_device, NULL}, accesses, false};
+        const ebb_status status = ebb_work_in_region(study_as_audience, &state);
+        if (status != EBB_OK && (state.is_exact || status == EBB_ERROR_MEMORY))
+            return status;
+        *is_exact |= state.is_exact;
+    }
     ebb_restore_error(&earlier);
     return EBB_OK;
 }

@@ -9,8 +9,8 @@
  * would read it differently. */
 ebb_front_end ebb_read_kernel_files;
 
-/* Reads the kernel as the host did, and gives an access for each of its arrays. Fails if it is a
- * group kernel that breaks a rule. If the text cannot be read exactly, it passes, and gives no
+/* Gives an access for each of the kernel's arrays, and fails if it is a group kernel that breaks a
+ * rule. If the text cannot be read exactly, for the host or for devices, it passes, and gives no
  * accesses. */
 ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, bool *is_exact,
                             ebb_access accesses[]);

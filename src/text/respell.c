@@ -61,6 +61,8 @@ static void respell_name(const respelling *in, ebb_token *name) {
         name->respelled = ""; /* It has 128 bits in OpenCL. */
     else if (ebb_token_is(name, "char") && !has_specifier_around(name, "signed unsigned"))
         name->respelled = hosts_char(in);
+    else if (ebb_token_is(name, "auto") && !in->host.is_cpp)
+        *name = ebb_refusal(in->region, name, "auto differs between C and C++. Name the type");
     else if (ebb_token_is(name, "_Bool"))
         name->respelled = "bool";
     else if (ebb_token_is_among(name, "_Static_assert static_assert"))

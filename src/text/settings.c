@@ -1,13 +1,14 @@
 #include "text/settings.h"
 
 #include "text/scan.h"
+#include "text/values.h"
 
 #include <string.h>
 
+/* An #undef of any macro may change the value, since the setting may be made with it. */
 static bool may_change(const ebb_token *line, const ebb_token *name) {
-    return ebb_starts_directive(line, "include line") ||
-           (ebb_starts_directive(line, "define undef") &&
-            ebb_words_are_equal(line[2].text, name->text));
+    return ebb_starts_directive(line, "include line undef") ||
+           (ebb_starts_directive(line, "define") && ebb_words_are_equal(line[2].text, name->text));
 }
 
 static ebb_token *start_of_line(ebb_token *token) {
@@ -45,33 +46,12 @@ ebb_declared_setting *ebb_find_settings(ebb_region *region, ebb_span file) {
     return first;
 }
 
-/* In C, a call of exp was recorded as what <ebbpool/internal/maths.h> makes of it:
- * `_Generic(..., default: exp)(x)`. This puts the function's name back. */
-static ebb_span with_names_of_maths(ebb_region *region, ebb_span value) {
-    ebb_token_list restored = {0};
-    ebb_pair_brackets(value);
-    EBB_EACH_TOKEN (token, value) {
-        ebb_token *close = ebb_partner(token + 1);
-        if (ebb_token_is(token, "_Generic") && close > token + 4 &&
-            ebb_token_is(close - 3, "default")) {
-            const bool is_plain = ebb_token_is(token + 2, "ebb_internal_within") ||
-                                  ebb_token_is(token + 4, "ebb_internal_within");
-            token = close;
-            *token = close[-1];
-            token->text = ebb_word_of(
-                ebb_region_format(region, "%s%.*s", is_plain ? "" : "ebb_", EBB_SPELLING(token)));
-        }
-        ebb_list_add(region, &restored, *token);
-    }
-    return restored.span;
-}
-
 static void adopt(ebb_macros *macros, ebb_word declared, ebb_word value) {
     const ebb_span definition =
         ebb_scan(macros->region, ebb_region_format(macros->region, "%.*s %.*s", declared.length,
                                                    declared.start, value.length, value.start));
     ebb_macro *macro = ebb_define_macro(macros, definition);
-    macro->body = with_names_of_maths(macros->region, macro->body);
+    macro->body = ebb_restore_maths(macros->region, macro->body);
     if (ebb_words_are_equal(declared, value))
         ebb_set_macro_state(macros, macro, EBB_MACRO_UNDEFINED);
     macro->is_setting = true;
@@ -102,57 +82,123 @@ static bool was_made_by(const ebb_record *record, const ebb_source_file *file,
            ebb_words_are_equal((ebb_word){macros, (int)strcspn(macros, "( \n")}, call[2].text);
 }
 
-/* A function-like macro is expanded only before a parenthesis, so its bare name is recorded as an
- * undefined one is. Its # operator would have quoted the parameter's name once and for all. */
-static const char *doubt_value(const ebb_macro *macro, bool was_defined,
-                               const ebb_source_file *file, const ebb_token *call) {
-    bool is_called = false;
-    EBB_EACH_TOKEN (token, file->tokens)
-        is_called |= ebb_words_are_equal(token->text, call[2].text) && ebb_token_is(token + 1, "(");
-    if (macro->state == EBB_MACRO_UNDEFINED && !ebb_token_is(&call[3], "(") &&
-        (was_defined || is_called))
-        return "seems to have parameters. Declare it with them, as in "
-               "EBB_KERNEL_SETTING(SQUARE(x))";
-    EBB_EACH_TOKEN (token, macro->body)
-        EBB_EACH_TOKEN (parameter, macro->parameters)
-            if (token->kind == EBB_TOKEN_STRING &&
-                ebb_words_are_equal((ebb_word){token->text.start + 1, token->text.length - 2},
-                                    parameter->text))
-                return "makes a string of a parameter, which a setting cannot do. Define it in a "
-                       "kernel file";
-    return NULL;
+/* What the host recorded at one EBB_KERNEL_SETTING. */
+typedef struct {
+    const ebb_record *latest; /* In this root, or else in the nearest that has one. */
+    bool varies;              /* Between the passes of this root. */
+    ebb_record *unmatched;    /* The first of those that no pass of ours has been matched with. */
+} history;
+
+static history history_of(ebb_record_range root, const ebb_source_file *file, const ebb_token *call,
+                          int shift) {
+    history found = {0};
+    for (ebb_record *record = root.set->records; record < root.set->end; record++) {
+        if (!was_made_by(record, file, call, shift) || (found.latest && record >= root.end))
+            continue;
+        found.varies |= found.latest && found.latest >= root.first &&
+                        strcmp(found.latest->host->macros, record->host->macros) != 0;
+        found.latest = record;
+        if (!found.unmatched && !record->is_matched && record >= root.first)
+            found.unmatched = record;
+    }
+    return found;
 }
 
-const char *ebb_apply_setting(ebb_macros *macros, ebb_record_range root,
-                              const ebb_source_file *file, const ebb_token *call, int shift) {
-    ebb_record *next = NULL; /* The first of this root's that has not been matched with a pass. */
-    const ebb_record *last = NULL; /* For a file that the host read elsewhere, or fewer times. */
-    bool varies = false;
-    for (ebb_record *record = root.set->records; record < root.set->end; record++) {
-        if (!was_made_by(record, file, call, shift) || (last && record >= root.end))
-            continue;
-        varies |=
-            last && last >= root.first && strcmp(last->host->macros, record->host->macros) != 0;
-        last = record;
-        if (!next && !record->is_matched && record >= root.first)
-            next = record;
+/* A function-like macro is expanded only before a parenthesis, so its bare name is recorded as an
+ * undefined one is. */
+static bool is_called_anywhere(const ebb_file_set *set, const ebb_token *name) {
+    EBB_EACH_FILE (file, set) {
+        const ebb_span tokens = ebb_tokens_of(set, file);
+        EBB_EACH_TOKEN (token, tokens)
+            if (ebb_words_are_equal(token->text, name->text) && ebb_token_is(token + 1, "("))
+                return true;
     }
-    if (!last)
+    return false;
+}
+
+typedef struct ebb_applied_setting {
+    struct ebb_applied_setting *earlier;
+    ebb_macro *macro;
+    const ebb_token *name;
+} applied_setting;
+
+/* Gives why the macro is doubtful, or NULL. Where the host had several values, the files' own
+ * definition is the surest. Failing that, our passes are matched with the host's in order. */
+static const char *take_value(ebb_macros *macros, ebb_macro *macro, history recorded) {
+    if (!recorded.latest)
         return "is a setting where the host's compiler never read it. Move that line out of its "
                "conditional";
-
-    ebb_macro *macro = ebb_macro_named(macros, call[2].text);
-    const bool is_from_text =
-        macro->state == EBB_MACRO_DEFINED && macro->root == macros->root && !macro->is_setting;
-    if (varies && next) {
-        next->is_matched = true;
-        next->is_relied_on = !is_from_text;
+    const bool keeps_definition = recorded.varies && macro->state == EBB_MACRO_DEFINED &&
+                                  macro->root == macros->root && !macro->is_setting;
+    if (recorded.varies && recorded.unmatched) {
+        recorded.latest = recorded.unmatched;
+        recorded.unmatched->is_matched = true;
+        recorded.unmatched->is_relied_on = !keeps_definition;
     }
-    if (varies && is_from_text)
+    if (keeps_definition)
         return NULL;
-    const bool was_function = macro->is_function;
-    ebb_adopt_macros(macros, (varies && next ? next : last)->host);
-    return doubt_value(macro, was_function, file, call);
+    ebb_adopt_macros(macros, recorded.latest->host);
+    return ebb_doubt_value(macro);
+}
+
+void ebb_apply_setting(ebb_macros *macros, ebb_record_range root, const ebb_source_file *file,
+                       const ebb_token *call, const ebb_token *at) {
+    const ebb_token *name = call + 2;
+    ebb_macro *macro = ebb_macro_named(macros, name->text);
+    const char *fault =
+        take_value(macros, macro, history_of(root, file, call, at->line - call->line));
+    if (macro->state == EBB_MACRO_UNDEFINED && !ebb_token_is(name + 1, "(") &&
+        is_called_anywhere(root.set, name))
+        fault =
+            "seems to have parameters. Declare it with them, as in EBB_KERNEL_SETTING(SQUARE(x))";
+    if (fault)
+        ebb_doubt_macro(macros, macro,
+                        ebb_refusal(macros->region, at, "%.*s %s", EBB_SPELLING(name), fault));
+    applied_setting *added = EBB_REGION_NEW(macros->region, applied_setting);
+    *added = (applied_setting){macros->settings, macro, name};
+    macros->settings = added;
+}
+
+void ebb_date_setting(ebb_macros *macros, const ebb_token *call) {
+    ebb_macro_named(macros, call[2].text)->change = ++macros->changes;
+}
+
+static bool holds_run(ebb_span tokens, ebb_span run) {
+    for (const ebb_token *start = tokens.first; tokens.end - start >= ebb_span_length(run);
+         start++) {
+        ptrdiff_t same = 0;
+        while (same < ebb_span_length(run) &&
+               ebb_words_are_equal(start[same].text, run.first[same].text))
+            same++;
+        if (same == ebb_span_length(run))
+            return true;
+    }
+    return false;
+}
+
+/* What a call of a function-like macro left cannot be recognised, but it is more than one token. */
+static bool may_be_made_with(ebb_macros *macros, const ebb_macro *setting, const ebb_token *name) {
+    const ebb_macro *part = ebb_macro_named(macros, name->text);
+    if (part->state != EBB_MACRO_DEFINED || setting->state != EBB_MACRO_DEFINED ||
+        !setting->is_setting || part->change >= setting->change)
+        return false;
+    if (part->is_function)
+        return ebb_span_length(setting->body) > 1;
+    ebb_token use = *name;
+    ebb_token_list value = {0};
+    ebb_expand(macros, (ebb_span){&use, &use + 1}, true, &value);
+    return ebb_span_length(value.span) > 0 && holds_run(setting->body, value.span);
+}
+
+void ebb_doubt_settings_made_with(ebb_macros *macros, const ebb_token *name) {
+    for (const applied_setting *each = macros->settings; each; each = each->earlier)
+        if (may_be_made_with(macros, each->macro, name))
+            ebb_doubt_macro(
+                macros, each->macro,
+                ebb_refusal(macros->region, name,
+                            "%.*s changes, and the setting %.*s may hold its old value. Repeat "
+                            "its EBB_KERNEL_SETTING after the change",
+                            EBB_SPELLING(name), EBB_SPELLING(each->name)));
 }
 
 const ebb_record *ebb_find_unmatched_setting(ebb_record_range root) {

@@ -27,10 +27,17 @@ typedef struct {
     ebb_record *end;
 } ebb_record_range;
 
-/* Gives the macro the value that the host had at this pass. `shift` is what #line adds to the
- * file's lines. Gives why that cannot be done, or NULL. */
-const char *ebb_apply_setting(ebb_macros *macros, ebb_record_range root,
-                              const ebb_source_file *file, const ebb_token *call, int shift);
+/* Gives the macro the value that the host had at this pass, or else makes it doubtful. `at` is the
+ * call's place, with any #line applied. */
+void ebb_apply_setting(ebb_macros *macros, ebb_record_range root, const ebb_source_file *file,
+                       const ebb_token *call, const ebb_token *at);
+
+/* For a setting that counts from an earlier line: notes that the host recorded it only here. */
+void ebb_date_setting(ebb_macros *macros, const ebb_token *call);
+
+/* For a macro that is about to change. A setting was recorded with its macros expanded, so one that
+ * may hold the old value becomes doubtful. */
+void ebb_doubt_settings_made_with(ebb_macros *macros, const ebb_token *name);
 
 /* A setting's passes are matched with its records in order. That is wrong if the host made a pass
  * which a device does not, as under #if EBB_HAS_F64. Gives the record of such a pass, or NULL. */

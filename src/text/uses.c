@@ -4,28 +4,36 @@
 
 #define ASSIGNMENTS "= += -= /= %= &= |= ^= <<= >>= ++ -- *="
 
+/* The indirections that something has left. Members of one name can differ from struct to struct.
+ */
+typedef struct {
+    int least;
+    int most;
+} depth;
+
 int ebb_indirections_of_type(const ebb_uses *uses, ebb_span declaration) {
     const ebb_span first = ebb_take_to_comma(&declaration);
     const ebb_token *name = ebb_read_declarator(first).name;
     for (const ebb_token *token = first.first; name && token < name; token = ebb_step_over(token)) {
-        const int *named = ebb_names_find(&uses->typedef_indirections, token->text);
-        if (named)
-            return *named;
+        const depth *named = ebb_names_find(&uses->typedef_indirections, token->text);
+        if (named && named->most > 0)
+            return named->most;
     }
     return 0;
 }
 
-/* Keeps the most that each name has. */
 static void note_indirections(ebb_uses *uses, ebb_name_table *table, ebb_span declaration) {
     const int of_type = ebb_indirections_of_type(uses, declaration);
     while (declaration.first < declaration.end) {
         const ebb_declarator declared = ebb_read_declarator(ebb_take_to_comma(&declaration));
-        const int indirections = of_type + declared.indirections;
-        if (!declared.name || indirections == 0)
+        if (!declared.name)
             continue;
-        int *most =
-            ebb_names_add(uses->outline->code.region, table, declared.name->text, sizeof *most);
-        *most = indirections > *most ? indirections : *most;
+        const int count = of_type + declared.indirections;
+        const bool is_new = !ebb_names_find(table, declared.name->text);
+        depth *known =
+            ebb_names_add(uses->outline->code.region, table, declared.name->text, sizeof *known);
+        known->least = is_new || count < known->least ? count : known->least;
+        known->most = count > known->most ? count : known->most;
     }
 }
 
@@ -52,55 +60,65 @@ ebb_uses ebb_prepare_uses(const ebb_outline *outline) {
     return uses;
 }
 
+static bool closes_cast_to_pointer(const ebb_uses *uses, const ebb_token *close) {
+    const depth *named = ebb_names_find(&uses->typedef_indirections, close[-1].text);
+    return ebb_token_is(close - 1, "*") || (named && named->most > 0);
+}
+
 /* Whether an operand ends at the token, so that a `*` or a `&` after it has two operands. A `)` may
  * also close a cast or the head of a statement. */
-static bool ends_operand(const ebb_token *token) {
-    if (!ebb_token_is(token, ")"))
-        return token->kind == EBB_TOKEN_PUNCTUATOR
-                   ? ebb_token_is(token, "]")
-                   : token->kind != EBB_TOKEN_NAME || ebb_token_is_plain_name(token);
-    return !ebb_token_is(token - 1, "*") &&
-           !ebb_token_is_among(ebb_partner(token) - 1, "if for while EBB_EACH_ITEM");
+static bool ends_operand(const ebb_uses *uses, const ebb_token *token) {
+    if (ebb_token_is(token, ")"))
+        return !closes_cast_to_pointer(uses, token) &&
+               !ebb_token_is_among(ebb_partner(token) - 1, "if for while EBB_EACH_ITEM");
+    if (ebb_token_is_among(token, "++ --"))
+        return ends_operand(uses, token - 1);
+    if (token->kind == EBB_TOKEN_PUNCTUATOR)
+        return ebb_token_is(token, "]");
+    return token->kind != EBB_TOKEN_NAME || ebb_token_is_plain_name(token);
 }
 
-static bool has_prefix(ebb_span expression, const char *sign) {
-    return ebb_token_is(expression.first - 1, sign) && !ends_operand(expression.first - 2);
+static bool has_prefix(const ebb_uses *uses, ebb_span expression, const char *sign) {
+    return ebb_token_is(expression.first - 1, sign) && !ends_operand(uses, expression.first - 2);
 }
 
-static bool is_in_own_parentheses(ebb_span expression) {
-    const ebb_token *open = expression.first - 1;
-    return ebb_token_is(open, "(") && ebb_partner(open) == expression.end &&
-           !ends_operand(open - 1);
-}
+/* An expression with all that picks a part of it. */
+typedef struct {
+    ebb_span tokens;
+    depth left;
+} part_of_object;
 
-/* Takes in one more index, member, star or pair of parentheses. Gives whether there was one. */
-static bool widen(const ebb_uses *uses, ebb_span *expression, int *indirections) {
-    if (ebb_token_is(expression->end, "[")) {
-        expression->end = ebb_step_over(expression->end);
-        --*indirections;
-    } else if (ebb_token_is_among(expression->end, ". ->") &&
-               expression->end[1].kind == EBB_TOKEN_NAME) {
-        const int *most = ebb_names_find(&uses->member_indirections, expression->end[1].text);
-        *indirections = most ? *most : 0;
-        expression->end += 2;
-    } else if (is_in_own_parentheses(*expression)) {
-        *expression = (ebb_span){expression->first - 1, expression->end + 1};
-    } else if (has_prefix(*expression, "*") && !ebb_token_is_among(expression->end, "++ --")) {
-        expression->first--;
-        --*indirections;
-    } else {
-        return false;
+/* Takes in each index, member, star and pair of parentheses. */
+static part_of_object widened(const ebb_uses *uses, ebb_span tokens, int indirections) {
+    for (depth left = {indirections, indirections};;) {
+        const ebb_token *before = tokens.first - 1;
+        if (ebb_token_is(tokens.end, "[")) {
+            tokens.end = ebb_step_over(tokens.end);
+            left = (depth){left.least - 1, left.most - 1};
+        } else if (ebb_token_is_among(tokens.end, ". ->") && tokens.end[1].kind == EBB_TOKEN_NAME) {
+            const depth *member = ebb_names_find(&uses->member_indirections, tokens.end[1].text);
+            left = member ? *member : (depth){0, 0};
+            tokens.end += 2;
+        } else if (ebb_token_is(before, "(") && ebb_partner(before) == tokens.end &&
+                   !ends_operand(uses, before - 1)) {
+            tokens = (ebb_span){tokens.first - 1, tokens.end + 1};
+        } else if (has_prefix(uses, tokens, "*") && !ebb_token_is_among(tokens.end, "++ --")) {
+            tokens.first--;
+            left = (depth){left.least - 1, left.most - 1};
+        } else {
+            return (part_of_object){tokens, left};
+        }
     }
-    return true;
 }
 
 ebb_span ebb_parameter_for(const ebb_outline *outline, ebb_span expression) {
     const ebb_token *open = ebb_bracket_around(expression.first);
     const ebb_part *helper =
         ebb_token_is(open, "(") ? ebb_helper_called_at(outline, open - 1) : NULL;
-    ebb_span arguments = helper ? ebb_inside(open) : (ebb_span){0};
-    for (ebb_span parameters = helper ? helper->parameters : arguments;
-         parameters.first < parameters.end;) {
+    if (!helper || helper->overload)
+        return (ebb_span){0};
+    ebb_span arguments = ebb_inside(open);
+    for (ebb_span parameters = helper->parameters; parameters.first < parameters.end;) {
         const ebb_span parameter = ebb_take_to_comma(&parameters);
         if (ebb_take_to_comma(&arguments).first == expression.first)
             return parameter;
@@ -108,30 +126,48 @@ ebb_span ebb_parameter_for(const ebb_outline *outline, ebb_span expression) {
     return (ebb_span){0};
 }
 
-static bool goes_to_const(const ebb_outline *outline, ebb_span address) {
-    if (!ebb_token_is(address.first - 1, "="))
-        return ebb_token_is(address.first - 1, "sizeof") ||
-               ebb_declares_const(ebb_parameter_for(outline, address));
-    ebb_token *statement = address.first;
-    while (statement[-1].kind != EBB_TOKEN_NONE && !ebb_token_is_among(statement - 1, "; { } ("))
-        statement--;
-    return ebb_declares_const((ebb_span){statement, address.first});
+/* The declaration of the parameter or the variable that an expression goes to. Its `first` is NULL
+ * if there is none. */
+static ebb_span destination_of(const ebb_outline *outline, ebb_span expression) {
+    ebb_token *statement = ebb_bracket_around(expression.first) + 1;
+    if (ebb_token_is(statement - 1, "(") && !ebb_token_is(statement - 2, "for"))
+        return ebb_parameter_for(outline, expression);
+    for (ebb_token *token = statement; token < expression.first; token = ebb_step_over(token))
+        statement =
+            ebb_token_is(token, "{") ? ebb_step_over(token) : statement; /* A block has ended. */
+    const ebb_span start = {statement, expression.first};
+    return ebb_starts_declaration(statement) && ebb_find_outside_brackets(start, "=")
+               ? start
+               : (ebb_span){0};
+}
+
+bool ebb_declares_constant_object(const ebb_uses *uses, ebb_span declaration) {
+    return ebb_declares_const(declaration) && ebb_indirections_of_type(uses, declaration) == 0;
+}
+
+static bool is_lent(const ebb_uses *uses, part_of_object part) {
+    const bool has_ampersand = has_prefix(uses, part.tokens, "&");
+    part.tokens.first -= has_ampersand;
+    const ebb_span destination = destination_of(uses->outline, part.tokens);
+    if (ebb_token_is(part.tokens.first - 1, "sizeof") ||
+        ebb_declares_constant_object(uses, destination))
+        return false;
+    const ebb_token *sign = ebb_find_outside_brackets(destination, "& * [ =");
+    const bool goes_to_pointer = (sign && ebb_token_is_among(sign, "* [")) ||
+                                 ebb_indirections_of_type(uses, destination) > 0;
+    const bool goes_to_reference = sign && ebb_token_is(sign, "&");
+    return has_ampersand || goes_to_reference || part.left.least > 0 ||
+           (part.left.most > 0 && goes_to_pointer);
 }
 
 bool ebb_lends_address(const ebb_uses *uses, ebb_span expression, int indirections) {
-    while (widen(uses, &expression, &indirections))
-        continue;
-    const bool has_ampersand = has_prefix(expression, "&");
-    expression.first -= has_ampersand;
-    return (has_ampersand || indirections > 0) && !goes_to_const(uses->outline, expression);
+    return is_lent(uses, widened(uses, expression, indirections));
 }
 
 bool ebb_may_change(const ebb_uses *uses, ebb_span expression, int indirections, bool is_const) {
-    while (widen(uses, &expression, &indirections))
-        continue;
-    return ebb_token_is_among(expression.end, ASSIGNMENTS) ||
-           ebb_token_is_among(expression.first - 1, "++ --") ||
-           (!is_const && ebb_lends_address(uses, expression, indirections));
+    const part_of_object part = widened(uses, expression, indirections);
+    return ebb_token_is_among(part.tokens.end, ASSIGNMENTS) ||
+           ebb_token_is_among(part.tokens.first - 1, "++ --") || (!is_const && is_lent(uses, part));
 }
 
 bool ebb_writes_element(const ebb_uses *uses, ebb_token *token) {

@@ -6,7 +6,7 @@
 
 typedef struct {
     const ebb_outline *outline;
-    /* The most indirections that a member of that name has in any struct, and likewise a typedef.
+    /* The indirections that members have, by their names, and likewise typedefs.
      */
     ebb_name_table member_indirections;
     ebb_name_table typedef_indirections;
@@ -17,6 +17,10 @@ ebb_uses ebb_prepare_uses(const ebb_outline *outline);
 
 /* Those that a declaration's names get from a typedef, as after `typedef float vector[3];`. */
 int ebb_indirections_of_type(const ebb_uses *uses, ebb_span declaration);
+
+/* As ebb_declares_const, but false for a const typedef of a pointer, through which all can change.
+ */
+bool ebb_declares_constant_object(const ebb_uses *uses, ebb_span declaration);
 
 /* Whether the address of the expression, or of some part of it, is handed on. It is not if it goes
  * to a pointer to const. */

@@ -193,6 +193,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                                                         false,                             \
                                                         EBB_INTERNAL_NULL,                 \
                                                         EBB_INTERNAL_NULL};                \
+        EBB_INTERNAL_CHECK_MATHS                                                           \
         return &ebb_internal_this;                                                         \
     }                                                                                      \
     EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(                     \

@@ -28,6 +28,12 @@ double real(double);
 long double real(long double);
 template <class Integer, class = decltype(Integer() % 1)> double real(Integer);
 
+using ::abs; using ::acos; using ::acosh; using ::asin; using ::asinh; using ::atan; using ::atanh;
+using ::cbrt; using ::ceil; using ::cos; using ::cosh; using ::erf; using ::erfc; using ::exp;
+using ::exp2; using ::expm1; using ::fabs; using ::floor; using ::ldexp; using ::log; using ::log10;
+using ::log1p; using ::log2; using ::rint; using ::round; using ::sin; using ::sinh; using ::sqrt;
+using ::tan; using ::tanh; using ::trunc;
+
 EBB_INTERNAL_EACH_OF_TWO(EBB_INTERNAL_DEFINE_OF_TWO)
 template <class X, class Y, class Z> auto fma(X x, Y y, Z z) -> decltype(real(x + y + z)) {
     typedef decltype(real(x + y + z)) T;
@@ -46,27 +52,27 @@ template <class X, class Y, class Z> auto fma(X x, Y y, Z z) -> decltype(real(x 
     inline result ebb_internal_bodies::body(int, __VA_ARGS__)
 /* clang-format on */
 
-#define EBB_INTERNAL_MATHS_1(name, ...) ::name(__VA_ARGS__)
-#define EBB_INTERNAL_MATHS_2(name, ...) ::ebb_internal_maths::name(__VA_ARGS__)
-#define EBB_INTERNAL_MATHS_3 EBB_INTERNAL_MATHS_2
-#define EBB_INTERNAL_LDEXP ::ldexp
-#define EBB_INTERNAL_ABS ::abs
+/* src/text/values.c reads this shape back. */
+#define EBB_INTERNAL_MATHS_1(name, ...) ::ebb_internal_maths::name(__VA_ARGS__)
+#define EBB_INTERNAL_MATHS_2 EBB_INTERNAL_MATHS_1
+#define EBB_INTERNAL_MATHS_3 EBB_INTERNAL_MATHS_1
+#define EBB_INTERNAL_LDEXP ::ebb_internal_maths::ldexp
+#define EBB_INTERNAL_ABS ::ebb_internal_maths::abs
 #define EBB_INTERNAL_CHECK_MATHS
 
 #else
 
 /* C has no hook at the end of a file, so the plain names stay macros in the host code that follows.
- * They tell a body by its first parameter, an int that hides this function. No compiler warns of
- * that, as it would of a hidden variable. */
-static inline void ebb_internal_within(void) {
-}
+ * They tell a body by its first parameter, an int that hides this function, which is never defined.
+ * No compiler warns of that, as it would of a hidden variable. */
+void ebb_internal_within(void);
 #define EBB_INTERNAL_IN_BODY(inside, elsewhere) \
     _Generic(ebb_internal_within, int : inside, default : elsewhere)
 #define EBB_INTERNAL_DECLARE_BODY EBB_INTERNAL_START_BODY
 #define EBB_INTERNAL_START_BODY(result, body, ...) \
     static inline result body(int ebb_internal_within __attribute__((unused)), __VA_ARGS__)
 
-/* The function for a value's type. src/text/settings.c reads this shape back. */
+/* The function for a value's type. src/text/values.c reads this shape back. */
 #define EBB_INTERNAL_FOR_TYPE(name, ...) \
     _Generic(__VA_ARGS__, float : name##f, long double : name##l, default : name)
 #define EBB_INTERNAL_MATHS_1(name, ...) EBB_INTERNAL_FOR_TYPE(name, (__VA_ARGS__))(__VA_ARGS__)
@@ -142,13 +148,14 @@ static inline void ebb_internal_within(void) {
 #define ldexp(x, exponent) EBB_INTERNAL_PLAIN(ldexp, (x))(x, exponent)
 #endif
 
-#define EBB_INTERNAL_CHECK_MATHS                                                            \
-    {                                                                                       \
-        const int ebb_internal_within = 0;                                                  \
-        (void)ebb_internal_within;                                                          \
-        _Static_assert(_Generic(pow(1.0F, 1), float : 1, default : 0),                      \
-                       "pow is not the kernels' own here: put #include <ebbpool/kernel.h> " \
-                       "before this line, and after <tgmath.h>");                           \
+#define EBB_INTERNAL_CHECK_MATHS                                                          \
+    {                                                                                     \
+        const int ebb_internal_within = 0;                                                \
+        (void)ebb_internal_within;                                                        \
+        _Static_assert(                                                                   \
+            _Generic(pow(1.0F, 1), float : 1, default : 0),                               \
+            "ebbpool: pow is not the kernels' own here: put #include <ebbpool/kernel.h> " \
+            "after <tgmath.h>, and both before EBB_KERNEL_FILE");                         \
     }
 
 #endif

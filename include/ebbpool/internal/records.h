@@ -16,10 +16,13 @@ typedef struct ebb_internal_origin {
     int line;
     int order;
     int include_level;
+    bool maths_keeps_float; /* Outside a body too, as in C++ and after <tgmath.h>. */
 } ebb_internal_origin;
 
+/* NOLINTNEXTLINE(performance-type-promotion-in-math-fn) */
+#define EBB_INTERNAL_KEEPS_FLOAT (sizeof(__typeof__(exp(1.0F))) == sizeof(float))
 #define EBB_INTERNAL_ORIGIN \
-    { __FILE__, __LINE__, EBB_INTERNAL_COUNTER, __INCLUDE_LEVEL__ }
+    { __FILE__, __LINE__, EBB_INTERNAL_COUNTER, __INCLUDE_LEVEL__, EBB_INTERNAL_KEEPS_FLOAT }
 
 /* Made each time that the compiler passes an EBB_KERNEL_FILE or an EBB_KERNEL_SETTING. */
 typedef struct ebb_internal_record {
@@ -27,8 +30,7 @@ typedef struct ebb_internal_record {
     /* Two lines for each macro: how it was named, and what that expanded to. The two are the same
      * if it is not defined. */
     const char *macros;
-    const char *name;       /* Of a file, as it was given to the assembler. NULL for a setting. */
-    bool maths_keeps_float; /* Outside a body too, as in C++ and after <tgmath.h>. */
+    const char *name; /* Of a file, as it was given to the assembler. NULL for a setting. */
     const char *text;
     const struct ebb_internal_record *next;
 } ebb_internal_record;
@@ -52,25 +54,19 @@ static const ebb_internal_record *ebb_internal_records __attribute__((unused));
     X(EBB_BOUNDS_CHECK) X(EBB_PARALLEL_ITEMS) X(EBB_NO_POOLING) X(EBB_LINT)
 /* clang-format on */
 
-#define EBB_INTERNAL_KEEPS_FLOAT      \
-    (sizeof(__typeof__(exp(1.0F))) == \
-     sizeof(float)) /* NOLINT(performance-type-promotion-in-math-fn) */
-
 /* Early, so that the constructors of C++ globals can launch kernels. */
-#define EBB_INTERNAL_RECORD(function, macros, name, fill_in)                       \
-    __attribute__((constructor(101))) static void function(void) {                 \
-        static ebb_internal_record ebb_internal_this = {                           \
-            EBB_INTERNAL_ORIGIN, macros,           name, EBB_INTERNAL_KEEPS_FLOAT, \
-            EBB_INTERNAL_NULL,   EBB_INTERNAL_NULL};                               \
-        fill_in ebb_internal_this.next = ebb_internal_records;                     \
-        ebb_internal_records = &ebb_internal_this;                                 \
-    }                                                                              \
+#define EBB_INTERNAL_RECORD(function, macros, name, fill_in)                                   \
+    __attribute__((constructor(101))) static void function(void) {                             \
+        static ebb_internal_record ebb_internal_this = {EBB_INTERNAL_ORIGIN, macros, name,     \
+                                                        EBB_INTERNAL_NULL, EBB_INTERNAL_NULL}; \
+        fill_in ebb_internal_this.next = ebb_internal_records;                                 \
+        ebb_internal_records = &ebb_internal_this;                                             \
+    }                                                                                          \
     EBB_INTERNAL_END
 
-#define EBB_INTERNAL_KERNEL_FILE(name, function)                     \
-    EBB_INTERNAL_RECORD(                                             \
-        function, EBB_INTERNAL_HOST_MACROS(EBB_INTERNAL_TELL), name, \
-        EBB_INTERNAL_CHECK_MATHS EBB_INTERNAL_EMBED(ebb_internal_this.text, name);)
+#define EBB_INTERNAL_KERNEL_FILE(name, function)                                     \
+    EBB_INTERNAL_RECORD(function, EBB_INTERNAL_HOST_MACROS(EBB_INTERNAL_TELL), name, \
+                        EBB_INTERNAL_EMBED(ebb_internal_this.text, name);)
 #define EBB_INTERNAL_SETTING(macros, function) \
     EBB_INTERNAL_RECORD(function, macros, EBB_INTERNAL_NULL, )
 

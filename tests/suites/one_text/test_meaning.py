@@ -63,6 +63,10 @@ class Meaning(ProbeTest):
         self.check_gives(files, in_c, flags=["-funsigned-char"])
         self.check_gives(files, [-1, -1, -1, -1, 1, -56, -56, 127], compiler=CPP, flags=["-fsigned-char"])
 
+    def test_an_enum_whose_values_differ_in_type_is_refused_in_the_other_language(self):
+        files = alone("enum { WALL = 1, GHOST = 1u << 31 };" + giving("-WALL"))
+        self.check_refused(files, "must_all_fit_an_int", compiler=CPP if DEVICE == "opencl" else C)
+
     def test_an_enum_in_a_helpers_maths_is_refused_in_cpp(self):
         text = ENUMS + "static inline float most(float x, way w) { return fmax(x, (w)); }"
         self.check_refused(alone(text + giving("most(0, UP)")), "an enum in fmax", compiler=CPP)
@@ -91,3 +95,4 @@ class Meaning(ProbeTest):
     def test_a_helper_that_computes_in_double_is_refused_without_f64(self):
         text = "static inline float grown(float x) { return exp(x); }"
         self.check_refused(alone(text + giving("grown(1)")), "Write ebb_exp")
+        self.check_refused(alone(giving("fmax(i + 16777217, 1)")), "cast them to float")

@@ -5,6 +5,8 @@ from probe import DEVICE, ProbeTest
 HELPERS = """
 typedef struct { int total; int parts[2]; } tally;
 typedef int couple[2];
+typedef EBB_LOCAL int *pointer;
+typedef struct { int parts; } single;
 #define BUMP(x) ((x) += 1)
 #define ALL(j) EBB_EACH_ITEM(j)
 #define LEAVE_IF(condition) do { if (condition) return; } while (0)
@@ -12,6 +14,7 @@ static inline void count(EBB_ARRAY(int64_t, 1) y) { BUMP(ebb_at(y, 0)); }
 static inline void count_twice(EBB_ARRAY(int64_t, 1) y) { count(y), count(y); }
 static inline int64_t first_of(EBB_ARRAY(int64_t, 1) y) { return ebb_at(y, 0); }
 static inline void bump(EBB_LOCAL int *n) { ++*n; }
+static inline void bump_through(const pointer n) { ++*n; }
 static inline int value_of(int unused, EBB_LOCAL const int *n) { return *n; }
 """
 
@@ -21,11 +24,13 @@ ASSIGNS = "`n` is assigned in EBB_EACH_ITEM"
 RIGHT = """
 int n = 1, pair[2] = {1, 2};
 tally t = {0, {0, 0}};
+single one = {1};
 EBB_PER_ITEM(int, own);
 bump(&n), t.parts[1] = (int)first_of(out);
 for (int k = 0; k < 2; k++)
     ALL(j) {
-        int m = n * k, copy = n & pair[k];
+        int m = n * k, copy = m++ & n & pair[k] & one.parts;
+        EBB_LOCAL const int *either = j ? pair : t.parts;
         EBB_LOCAL const int *seen = &n;
         ebb_mine(own) = value_of(0, &n) + value_of(0, pair) + *seen + t.parts[k] + sizeof pair;
         for (int n = 0; n < 2; n++)
@@ -52,6 +57,10 @@ class Phases(ProbeTest):
             "int n = 0; ALL(j) bump(&n);": ASSIGNS,
             "int n[2]; ALL(j) bump(n);": ASSIGNS,
             "int n[2][2]; ALL(j) bump(n[j]);": ASSIGNS,
+            "int n; ALL(j) bump((pointer)&n);": ASSIGNS,
+            "int n; ALL(j) bump_through(&n);": ASSIGNS,
+            "int (n) = 0; ALL(j) n++;": ASSIGNS,
+            "#if !defined(EBB_ON_DEVICE) && TRACE\n;\n#endif\nint n; ALL(j) n++;": ASSIGNS,
             "couple n; ALL(j) bump(n);": ASSIGNS,
             "int n; struct { EBB_LOCAL int *to; } held = {&n};": "`n` has its address taken",
             "tally n; ALL(j) bump(n.parts);": ASSIGNS,

@@ -1,6 +1,6 @@
 """A device gets the host's value of each macro, or refuses the kernel with the line to add."""
 
-from probe import CPP, DEVICE, ProbeTest, alone, embed, giving
+from probe import CPP, DEVICE, C, ProbeTest, alone, embed, giving
 
 SETTINGS = """
 #ifndef GRAVITY
@@ -60,6 +60,12 @@ class Settings(ProbeTest):
         flags += ["-DDAMPED=", "-DWEIGHTS=4,5,6", "-DLIMIT=INFINITY"]
         self.check_gives(alone(SETTINGS), [6, 8, 31, 1, 5, 1], flags=flags)
 
+    def test_a_setting_may_call_the_maths(self):
+        flags = ["-DF(v)=(ebb_pow(v, 2) + ebb_abs(v) + isinf(v / 0) + signbit(v) + isnan(v))"]
+        for compiler in (C, CPP):
+            files = alone("EBB_KERNEL_SETTING(F(v));" + giving("F(-3.0f)"))
+            self.check_gives(files, [14], flags=flags, compiler=compiler)
+
     def test_a_header_is_read_once_for_each_value(self):
         generic = embed("generic.h") + "EBB_KERNEL_SETTING(NAME);\nEBB_KERNEL_SETTING(T);\n"
         generic += "EBB_KERNEL(NAME, (i), EBB_ARRAY(int64_t, 1) out) { ebb_at(out, 0) = sizeof(T); }"
@@ -93,9 +99,11 @@ class Settings(ProbeTest):
         )
 
     def test_a_setting_that_cannot_be_exact_is_refused(self):
+        changed = "#define T int\nEBB_KERNEL_SETTING(F(x));\n#undef T\n#define T float\n"
         for text, flag, message in (
+            (changed + "enum { A = sizeof F(1) };", "-DF(x)=((T)(x))", "T changes"),
             ("EBB_KERNEL_SETTING(F);\n#ifdef F\nenum { A = F(1) };\n#endif", "-DF(x)=x", "parameters"),
-            ("EBB_KERNEL_SETTING(F(x));", "-DF(x)=#x", "makes a string of a parameter"),
+            ("EBB_KERNEL_SETTING(F(x));\nenum { A = sizeof F(1) };", "-DF(x)=#x", "makes a string of a parameter"),
         ):
             with self.subTest(text):
                 self.check_refused(alone(text + giving("1")), message, flags=[flag])

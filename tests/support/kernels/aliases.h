@@ -3,6 +3,10 @@
 
 EBB_KERNEL_FILE("kernels/aliases.h");
 
+#ifndef EBB_ON_DEVICE
+#include <assert.h>
+#endif
+
 /* A field of the library's own text has this name too. */
 #define width 2
 
@@ -13,6 +17,9 @@ static inline int32_t at(const EBB_ARRAY(int32_t, 1) array, int64_t place) {
 EBB_REDUCTION(reverse_and_scale, (i), int32_t, EBB_SUM, EBB_ARRAY(int32_t, 1) out,
               const EBB_ARRAY(int32_t, 1) in, EBB_ARRAY(int32_t, 0) factor) {
     ebb_at(out, i) = at(in, in.dims[0] - 1 - i) * ebb_at(factor);
+#if !defined(EBB_ON_DEVICE) && defined(TRACE)
+    assert(i >= 0);
+#endif
     return width * ebb_at(factor);
 }
 
