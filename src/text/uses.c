@@ -4,6 +4,9 @@
 
 #define ASSIGNMENTS "= += -= /= %= &= |= ^= <<= >>= ++ -- *="
 
+/* An address is followed through this many helpers, one inside the other. */
+#define MOST_CALLS_FOLLOWED 3
+
 /* The indirections that something has left. Members of one name can differ from struct to struct.
  */
 typedef struct {
@@ -145,7 +148,27 @@ bool ebb_declares_constant_object(const ebb_uses *uses, ebb_span declaration) {
     return ebb_declares_const(declaration) && ebb_indirections_of_type(uses, declaration) == 0;
 }
 
-static bool is_lent(const ebb_uses *uses, part_of_object part) {
+static bool may_change(const ebb_uses *uses, part_of_object part, bool is_const, int calls_left);
+
+/* For an argument of a helper whose parameter is known. */
+static bool helper_may_change(const ebb_uses *uses, ebb_span argument, ebb_span parameter,
+                              int calls_left) {
+    const ebb_part *helper =
+        ebb_helper_called_at(uses->outline, ebb_bracket_around(argument.first) - 1);
+    const ebb_declarator declared = ebb_read_declarator(parameter);
+    const int indirections = declared.indirections + ebb_indirections_of_type(uses, parameter);
+    if (!declared.name || calls_left == 0)
+        return true;
+    EBB_EACH_TOKEN (token, helper->body)
+        if (ebb_words_are_equal(token->text, declared.name->text) &&
+            !ebb_token_is_among(token - 1, ". ->") &&
+            may_change(uses, widened(uses, (ebb_span){token, token + 1}, indirections), false,
+                       calls_left - 1))
+            return true;
+    return false;
+}
+
+static bool is_lent(const ebb_uses *uses, part_of_object part, int calls_left) {
     const bool has_ampersand = has_prefix(uses, part.tokens, "&");
     part.tokens.first -= has_ampersand;
     const ebb_span destination = destination_of(uses->outline, part.tokens);
@@ -156,18 +179,25 @@ static bool is_lent(const ebb_uses *uses, part_of_object part) {
     const bool goes_to_pointer = (sign && ebb_token_is_among(sign, "* [")) ||
                                  ebb_indirections_of_type(uses, destination) > 0;
     const bool goes_to_reference = sign && ebb_token_is(sign, "&");
-    return has_ampersand || goes_to_reference || part.left.least > 0 ||
-           (part.left.most > 0 && goes_to_pointer);
+    if (!has_ampersand && !goes_to_reference && part.left.least <= 0 &&
+        (part.left.most <= 0 || !goes_to_pointer))
+        return false;
+    const bool is_argument = destination.first && destination.end != part.tokens.first;
+    return !is_argument || helper_may_change(uses, part.tokens, destination, calls_left);
+}
+
+static bool may_change(const ebb_uses *uses, part_of_object part, bool is_const, int calls_left) {
+    return ebb_token_is_among(part.tokens.end, ASSIGNMENTS) ||
+           ebb_token_is_among(part.tokens.first - 1, "++ --") ||
+           (!is_const && is_lent(uses, part, calls_left));
 }
 
 bool ebb_lends_address(const ebb_uses *uses, ebb_span expression, int indirections) {
-    return is_lent(uses, widened(uses, expression, indirections));
+    return is_lent(uses, widened(uses, expression, indirections), MOST_CALLS_FOLLOWED);
 }
 
 bool ebb_may_change(const ebb_uses *uses, ebb_span expression, int indirections, bool is_const) {
-    const part_of_object part = widened(uses, expression, indirections);
-    return ebb_token_is_among(part.tokens.end, ASSIGNMENTS) ||
-           ebb_token_is_among(part.tokens.first - 1, "++ --") || (!is_const && is_lent(uses, part));
+    return may_change(uses, widened(uses, expression, indirections), is_const, MOST_CALLS_FOLLOWED);
 }
 
 bool ebb_writes_element(const ebb_uses *uses, ebb_token *token) {

@@ -23,7 +23,7 @@ int ebb_indirections_of_type(const ebb_uses *uses, ebb_span declaration);
 bool ebb_declares_constant_object(const ebb_uses *uses, ebb_span declaration);
 
 /* Whether the address of the expression, or of some part of it, is handed on. It is not if it goes
- * to a pointer to const. */
+ * to a pointer to const, or to a helper that only reads it. */
 bool ebb_lends_address(const ebb_uses *uses, ebb_span expression, int indirections);
 
 /* Whether the expression, or some element or member of it, is assigned to. Lending its address

@@ -15,6 +15,7 @@ static inline void count_twice(EBB_ARRAY(int64_t, 1) y) { count(y), count(y); }
 static inline int64_t first_of(EBB_ARRAY(int64_t, 1) y) { return ebb_at(y, 0); }
 static inline void bump(EBB_LOCAL int *n) { ++*n; }
 static inline void bump_through(const pointer n) { ++*n; }
+static inline int second_of(EBB_LOCAL int *pair) { return pair[1]; }
 static inline int value_of(int unused, EBB_LOCAL const int *n) { return *n; }
 """
 
@@ -32,7 +33,7 @@ for (int k = 0; k < 2; k++)
         int m = n * k, copy = m++ & n & pair[k] & one.parts;
         EBB_LOCAL const int *either = j ? pair : t.parts;
         EBB_LOCAL const int *seen = &n;
-        ebb_mine(own) = value_of(0, &n) + value_of(0, pair) + *seen + t.parts[k] + sizeof pair;
+        ebb_mine(own) = value_of(0, &n) + value_of(0, pair) + second_of(pair) + *seen + t.parts[k] + sizeof pair;
         for (int n = 0; n < 2; n++)
             BUMP(m), bump(&copy), bump(&ebb_mine(own));
         if (j > 0)
