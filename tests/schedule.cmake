@@ -8,8 +8,9 @@ set(exhaustive
     "^real-nvrtc/(operations|12\\.0/)"
     "^(example|one-text).*/real-nvrtc$"
     "^demo/simulated-cuda/builtin$"
-    "^(misuse/valgrind|mistakes/all|oclgrind/.*|gpu-check/opencl)$"
-    "^one-text/((includes|phases|settings)/opencl|[^d].*/simulated-metal|spellings/simulated-cuda)$"
+    "^(misuse/(valgrind|clang)|mistakes/all|oclgrind/.*|gpu-check/(opencl|metal|script))$"
+    "^(conformance/opencl/(track|off)|spied/opencl|example/training_loop/full-size)$"
+    "^one-text/((includes|names|phases|settings)/opencl|[^d].*/simulated-metal|spellings/simulated-cuda)$"
     "^(subproject|parent_flags|make-install|new-clang)$")
 list(JOIN exhaustive "|" exhaustive)
 
