@@ -12,16 +12,17 @@ set(exhaustive
     "^(conformance/opencl/(track|off)|spied/opencl|example/training_loop/full-size)$"
     "^one-text/((includes|names|phases|settings)/opencl|[^d].*/simulated-metal|spellings/simulated-cuda)$"
     "^(subproject|parent_flags|make-install|new-clang)$")
-list(JOIN exhaustive "|" exhaustive)
 
 # These start first, so that none is left to run alone at the end.
 set(long "^(operations|conformance|spied|one-text|real-nvrtc|misuse|oclgrind|subproject|parent_flags)")
 
 get_property(suites DIRECTORY PROPERTY TESTS)
 foreach(suite IN LISTS suites)
-    if(suite MATCHES "${exhaustive}")
-        set_tests_properties(${suite} PROPERTIES LABELS exhaustive)
-    endif()
+    foreach(pattern IN LISTS exhaustive)
+        if(suite MATCHES "${pattern}")
+            set_tests_properties(${suite} PROPERTIES LABELS exhaustive)
+        endif()
+    endforeach()
     if(suite MATCHES "${long}")
         set_tests_properties(${suite} PROPERTIES COST 1)
     endif()

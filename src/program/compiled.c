@@ -17,6 +17,7 @@ typedef struct program {
     char *source;
     ebb_mutex lock; /* Held while it compiles. */
     bool is_compiled;
+    ebb_saved_error fault; /* In its source, which it would only take time to find again. */
     ebb_function functions[EBB_ENTRIES];
 } program;
 
@@ -67,8 +68,11 @@ static ebb_status explain_compile_error(const ebb_device *device) {
         ebb_prefix_error(NULL,
                          "the device has no f64, so code that uses double needs #if EBB_HAS_F64");
     else if (speaks_of_unknown_name(ebb_last_error()))
-        ebb_prefix_error(NULL, "devices see only kernel files, so declare a macro from anywhere "
-                               "else with EBB_KERNEL_SETTING(NAME)");
+        ebb_prefix_error(NULL, "devices know only the kernel language and kernel files. If a name "
+                               "is a macro from anywhere else, add EBB_KERNEL_SETTING(NAME)");
+    else if (strstr(ebb_last_error(), "address space"))
+        ebb_prefix_error(NULL, "a pointer to a local variable needs EBB_LOCAL, and a constant "
+                               "table is used by its name");
     return EBB_ERROR_COMPILE;
 }
 
@@ -79,11 +83,15 @@ static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
     const char *const entries[EBB_ENTRIES] = {names[0].chars, names[1].chars};
     ebb_status status = EBB_OK;
     ebb_mutex_lock(&wanted->lock);
-    if (!wanted->is_compiled)
+    if (wanted->fault.status != EBB_OK)
+        status = ebb_fail(wanted->fault.status, "%s", wanted->fault.message);
+    else if (!wanted->is_compiled)
         status = EBB_PROFILED("ebbpool: compile",
                               stream->device->backend->compile(&stream->queue, wanted->source,
                                                                entries, wanted->functions));
     wanted->is_compiled = status == EBB_OK;
+    if (status == EBB_ERROR_COMPILE)
+        wanted->fault = ebb_save_error();
     ebb_mutex_unlock(&wanted->lock);
     return status == EBB_ERROR_COMPILE ? explain_compile_error(stream->device) : status;
 }

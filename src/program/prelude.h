@@ -153,6 +153,14 @@ template <class X, class Y, class Z> static inline auto ebb_internal_mixed_fma(X
 #define abs(...) ebb_internal_absolute((int)(__VA_ARGS__))
 #define labs(...) ebb_internal_absolute((int64_t)(__VA_ARGS__))
 #define llabs labs
+#define lround(...) ((int64_t)ebb_round(__VA_ARGS__))
+#define lroundf(...) ((int64_t)roundf(__VA_ARGS__))
+#define lrint(...) ((int64_t)ebb_rint(__VA_ARGS__))
+#define lrintf(...) ((int64_t)rintf(__VA_ARGS__))
+#define llround lround
+#define llroundf lroundf
+#define llrint lrint
+#define llrintf lrintf
 
 /* What src/text writes for a helper's maths, which is C's own, or that of C++ and <tgmath.h>. */
 #define EBB_INTERNAL_ALL_IN_DOUBLE(name, ...) EBB_INTERNAL_CONVERTING(name, (double), __VA_ARGS__)

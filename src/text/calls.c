@@ -13,9 +13,7 @@
 
 /* The rest of <math.h> that some device has too. Even in a body, they are the host language's own.
  */
-#define OTHER_MATHS                                                                           \
-    "exp10 fdim ilogb lgamma llrint llround logb lrint lround nearbyint nextafter remainder " \
-    "tgamma"
+#define OTHER_MATHS "exp10 fdim ilogb lgamma logb nearbyint nextafter remainder tgamma"
 
 /* Whether a call's value matters only by being 0 or not. */
 static bool is_used_as_truth(const ebb_part *part, ebb_span call) {
@@ -122,6 +120,9 @@ void ebb_respell_call(const ebb_outline *outline, const ebb_part *part, ebb_toke
     ebb_span arguments = ebb_inside(name + 1);
     if (is_maths)
         respell_maths(code, is_in_body, name, has_f64);
+    else if (ebb_token_is(name, "assert"))
+        *name = ebb_refusal(code->region, name,
+                            "devices have no assert. Put it under #ifndef EBB_ON_DEVICE");
     else if (ebb_token_is(name, "printf"))
         respell_format(code->region, ebb_take_to_comma(&arguments));
     else if (ebb_token_is(name, "abs") && (is_in_body || code->host.is_cpp))

@@ -127,8 +127,8 @@ static void read_file(place in);
 static void read_include(const place *in, const ebb_token *name) {
     static const char *const faults[] = {
         [EBB_HEADER_MISSING] =
-            "is not embedded. Put EBB_KERNEL_FILE in it and include it by the name "
-            "given there, or include it under #ifndef EBB_ON_DEVICE",
+            "is not embedded. Include it under #ifndef EBB_ON_DEVICE, or if it is your own, put "
+            "EBB_KERNEL_FILE in it and include it by the name given there",
         [EBB_HEADER_AMBIGUOUS] = "could be one of several embedded files. Include it by the name "
                                  "in its EBB_KERNEL_FILE",
         [EBB_HEADER_COMPUTED] = "is a macro, and a kernel file must name its headers in full"};

@@ -64,12 +64,17 @@ const char *ebb_doubt_value(const ebb_macro *macro) {
             return "uses ebb_at, or the maths of <tgmath.h>, which a setting cannot carry. Pass it "
                    "elements, and "
                    "write ebb_exp and so on";
-        EBB_EACH_TOKEN (parameter, macro->parameters)
+        EBB_EACH_TOKEN (parameter, macro->parameters) {
+            if (ebb_token_is_among(token - 1, ". ->") &&
+                ebb_words_are_equal(token->text, parameter->text))
+                return "has a member with the name of a parameter. Declare it with other names for "
+                       "its parameters";
             if (token->kind == EBB_TOKEN_STRING &&
                 ebb_words_are_equal((ebb_word){token->text.start + 1, token->text.length - 2},
                                     parameter->text))
                 return "makes a string of a parameter, which a setting cannot do. Define it in a "
                        "kernel file";
+        }
     }
     return NULL;
 }

@@ -69,7 +69,9 @@ class ProbeTest(unittest.TestCase):
         assert on_device.returncode == 1, on_device
         assert message in on_device.stderr, on_device
 
-    def check_each_refused(self, text, cases, definition="EBB_KERNEL(NAME, (i), ", devices=(DEVICE,)):
+    def check_each_refused(
+        self, text, cases, definition="EBB_KERNEL(NAME, (i), ", devices=(DEVICE,)
+    ):
         """One build tries many kernels. A case is a body, and a part of its refusal or None."""
         names = [f"case_{number}" for number in range(len(cases))]
         for name, body in zip(names, cases, strict=True):

@@ -14,12 +14,15 @@ COMPILERS = [("gcc", "-xc"), ("clang", "-xc"), ("g++", "-xc++"), ("clang++", "-x
 PIECES = 40
 HAS_F64 = DEVICE != "metal"
 
-INTEGERS = """bool, char, signed char, unsigned char, short, int, unsigned, long, long long,
-    unsigned long long, size_t, int8_t, uint16_t, int32_t, uint64_t, enum side, way""".split(",")
-INTEGERS = [name.strip() for name in INTEGERS]
+INTEGERS = ["bool", "char", "signed char", "unsigned char", "short", "int", "unsigned", "long"]
+INTEGERS += ["long long", "unsigned long long", "size_t", "int8_t", "uint16_t", "int32_t"]
+INTEGERS += ["uint64_t", "enum side", "way"]
 REALS = ["float", "double"] if HAS_F64 else ["float"]
 LITERALS = ["3", "3u", "5L", "7LL", "0x9ULL", "017", "'a'", r"'\377'", "true", "RIGHT", "DOWN"]
 LITERALS += ["UINT_MAX", "CHAR_MIN", "INT64_C(9)", "SCALE", "WIDE(6)"]
+TESTS = ["ebb_signbit", "ebb_isinf", "isnan", "isfinite"]
+IN_CONDITIONS = ["-1", "2u", "0", "7", "SCALE", "'a'", "INT_MAX", "defined(bool)"]
+IN_CONDITIONS += ["defined __clang__", "defined(__cplusplus)", "__GNUC__", "CHAR_MIN"]
 COMPARISONS = ["<", "<=", "==", "!=", ">", "&&", "||"]
 
 DEFINITIONS = """
@@ -51,7 +54,9 @@ class Generator:
 
     def variable(self):
         kind = self.pick(*INTEGERS)
-        value = self.draw.randrange(2) if kind in ("enum side", "way") else self.draw.randint(-200, 200)
+        value = (
+            self.draw.randrange(2) if kind in ("enum side", "way") else self.draw.randint(-200, 200)
+        )
         return f"(({kind})(zero + {value}))"
 
     def integer(self, depth):
@@ -65,7 +70,7 @@ class Generator:
             f"LARGER(+{a}, +{b})",
             f"steps[{a} & 3]",
             f"{self.name('abs')}((int8_t){a})",
-            lambda: f"{self.pick('ebb_signbit', 'ebb_isinf', 'isnan', 'isfinite')}({self.real(depth - 1)})",
+            lambda: f"{self.pick(*TESTS)}({self.real(depth - 1)})",
         )
 
     def name(self, function):
@@ -73,7 +78,9 @@ class Generator:
 
     def real(self, depth):
         if depth == 0:
-            return self.pick("quarter", f"(({self.pick(*REALS)})zero + {self.draw.randint(-99, 99) / 8}f)")
+            return self.pick(
+                "quarter", f"(({self.pick(*REALS)})zero + {self.draw.randint(-99, 99) / 8}f)"
+            )
         a, b = self.real(depth - 1), self.pick(self.real(depth - 1), f"(+{self.integer(0)})")
         return self.pick(
             f"({a} {self.pick(*'+-')} {b})",
@@ -95,8 +102,7 @@ class Generator:
 
     def condition(self, depth):
         if depth == 0:
-            return self.pick("-1", "2u", "0", "7", "SCALE", "'a'", "INT_MAX", "defined(bool)",
-                             "defined __clang__", "defined(__cplusplus)", "__GNUC__", "CHAR_MIN")  # fmt: skip
+            return self.pick(*IN_CONDITIONS)
         a, b = self.condition(depth - 1), self.condition(depth - 1)
         return self.pick(
             f"{a} {self.pick(*'+-&|^', *COMPARISONS)} {b}",
@@ -116,7 +122,9 @@ class Generator:
             return helper, f"{element} = helper_{number}(zero);"
         if form == 1:
             macro = f"#define VALUE_{number}(zero) ({value})"
-            test = f"#if {self.condition(3)}\n{macro}\n#else\n#define VALUE_{number}(zero) 1\n#endif"
+            test = (
+                f"#if {self.condition(3)}\n{macro}\n#else\n#define VALUE_{number}(zero) 1\n#endif"
+            )
             return test, f"{element} = VALUE_{number}(zero * 1);"
         if form == 2:
             loop = f"for (int k = 0; k < 3; k++) if (k != 1) local.whole ^= ({value}) >> k;"

@@ -110,10 +110,14 @@ class Includes(ProbeTest):
         ):
             with self.subTest(air):
                 build = {"flags": ["-Iair"], "beside_sources": beside_sources}
-                self.check_refused({**files, "air/fluid.h": air}, "fluid.h is not embedded", **build)
+                self.check_refused(
+                    {**files, "air/fluid.h": air}, "fluid.h is not embedded", **build
+                )
 
     def test_an_earlier_file_gives_only_what_it_shares(self):
-        shared = "#ifndef SHARED_H\n#define SHARED_H\n" + embed("shared.h") + "enum { A = 4 };\n#endif"
+        shared = (
+            "#ifndef SHARED_H\n#define SHARED_H\n" + embed("shared.h") + "enum { A = 4 };\n#endif"
+        )
         other = embed("other.h") + "#include <shared.h>\n#include <time.h>\ntime_t started;\n"
         files = {
             "probe.h": '#include "other.h"\n#include "heat/step.h"\n',
@@ -132,7 +136,9 @@ class Includes(ProbeTest):
                 name, below = f"{side}{layer}", layer - 1
                 text = f'#include "a{below}.h"\n#include "b{below}.h"\n' if layer else ""
                 text += f"enum {{ {name} = {f'b{below} + 1' if layer else 0} }};\n"
-                guarded = f"{embed(name + '.h')}#if !defined({name}_H)\n#define {name}_H\n{text}#endif"
+                guarded = (
+                    f"{embed(name + '.h')}#if !defined({name}_H)\n#define {name}_H\n{text}#endif"
+                )
                 files[f"{name}.h"] = guarded if side == "a" else once(f"{name}.h", text)
         self.check_gives(files, [40])
 

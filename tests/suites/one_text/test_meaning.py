@@ -41,7 +41,11 @@ typedef struct { enum { SOFT, HARD } kind; } wall;
 class Meaning(ProbeTest):
     def test_a_body_has_the_kernels_maths_and_a_helper_the_hosts(self):
         in_body = [4, 4, 4, 3, 3, 4]
-        for compiler, in_helper in ((C, [8, 8, 4, 0]), (AFTER_TGMATH, [4, 8, 4, 0]), (CPP, [4, 8, 4, 3])):
+        for compiler, in_helper in (
+            (C, [8, 8, 4, 0]),
+            (AFTER_TGMATH, [4, 8, 4, 0]),
+            (CPP, [4, 8, 4, 3]),
+        ):
             with self.subTest(compiler):
                 runs = self.runs(alone(MATHS), 12, compiler=compiler, flags=["-Wno-narrowing"])
                 for run, widest in zip(runs, (8, WIDEST), strict=True):
@@ -49,8 +53,14 @@ class Meaning(ProbeTest):
                     assert list(map(int, run.stdout.split())) == expected, run
 
     def test_constants_are_worked_out_from_others(self):
-        text = CONSTANTS + giving("factor", "twice[i] + once", "pairs[i + 1].a", "from_table(i)")
-        self.check_gives(alone(text), [3, 9, 2, 5])
+        text = CONSTANTS + giving(
+            "factor",
+            "twice[i] + once",
+            "pairs[i + 1].a",
+            "from_table(i)",
+            "lround(factor - 5.5f) + llrintf(factor - 0.5f)",
+        )
+        self.check_gives(alone(text), [3, 9, 2, 5, -1])
 
     def test_enums_and_characters_count_as_on_the_host(self):
         body = "const enum side s = (enum side)i; const way w = UP; const wall plain = {};\n"
@@ -61,23 +71,27 @@ class Meaning(ProbeTest):
         files = alone(ENUMS + kernel(body))
         in_c = [2**32 - 1, -1, -1, 2**32 - 1, 4, 200, 200, 255]
         self.check_gives(files, in_c, flags=["-funsigned-char"])
-        self.check_gives(files, [-1, -1, -1, -1, 1, -56, -56, 127], compiler=CPP, flags=["-fsigned-char"])
+        self.check_gives(
+            files, [-1, -1, -1, -1, 1, -56, -56, 127], compiler=CPP, flags=["-fsigned-char"]
+        )
 
     def test_an_enum_whose_values_differ_in_type_is_refused_in_the_other_language(self):
         files = alone("enum { WALL = 1, GHOST = 1u << 31 };" + giving("-WALL"))
         self.check_refused(files, "must_all_fit_an_int", compiler=CPP if DEVICE == "opencl" else C)
 
     def test_an_enum_in_a_helpers_maths_is_refused_in_cpp(self):
-        text = ENUMS + "static inline float most(float x, way w) { return fmax(x, (w)); }"
-        self.check_refused(alone(text + giving("most(0, UP)")), "an enum in fmax", compiler=CPP)
+        text = ENUMS + "static inline float most(float x, way w) { return pow(x, (w)); }"
+        self.check_refused(alone(text + giving("most(0, UP)")), "an enum in pow", compiler=CPP)
 
     def test_what_a_device_cannot_match_is_refused(self):
-        text = "int calls;\nstatic inline int sign(float x) { return 1 - 2 * signbit(x); }"
+        text = "#include <assert.h>\nint calls;\n"
+        text += "static inline int sign(float x) { return 1 - 2 * signbit(x); }"
         cases = {
             "ebb_at(out, 0) = calls;": "its own copy of calls",
             "static int seen; ebb_at(out, 0) = seen++;": "its own copy of seen",
             "ebb_at(out, 0) = sign(1);": "Write ebb_signbit",
             "ebb_at(out, 0) = (exp)(1.0f);": "cannot call exp in parentheses",
+            "assert(i == 0);": "devices have no assert",
             "long const double x = 1;": "no long double",
             "ebb_at(out, 0) = 1.5L;": "Leave out the L of 1.5L",
             'ebb_at(out, 0) = sizeof "??!";': "trigraphs",

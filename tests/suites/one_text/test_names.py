@@ -53,7 +53,9 @@ class Names(ProbeTest):
     @unittest.skipIf(DEVICE == "metal", "Metal prints nothing")
     def test_only_a_formats_conversions_are_respelled(self):
         body = "#define SAY(format, ...) printf(format, __VA_ARGS__)\n"
-        body += r'SAY("-ll = %d, 100%%lld, %" "lld %3zu %s\n", 1, 1LL << 40, sizeof "%lld", "%lld");'
+        body += (
+            r'SAY("-ll = %d, 100%%lld, %" "lld %3zu %s\n", 1, 1LL << 40, sizeof "%lld", "%lld");'
+        )
         printed = ["-ll = 1, 100%lld, 1099511627776   5 %lld"]
         self.check_gives({"probe.h": embed("probe.h") + kernel(body)}, [0], printed=printed)
 

@@ -33,7 +33,8 @@ for (int k = 0; k < 2; k++)
         int m = n * k, copy = m++ & n & pair[k] & one.parts;
         EBB_LOCAL const int *either = j ? pair : t.parts;
         EBB_LOCAL const int *seen = &n;
-        ebb_mine(own) = value_of(0, &n) + value_of(0, pair) + second_of(pair) + *seen + t.parts[k] + sizeof pair;
+        ebb_mine(own) = value_of(0, &n) + value_of(0, pair) + second_of(pair);
+        ebb_mine(own) += *seen + t.parts[k] + sizeof pair;
         for (int n = 0; n < 2; n++)
             BUMP(m), bump(&copy), bump(&ebb_mine(own));
         if (j > 0)

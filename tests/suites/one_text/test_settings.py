@@ -56,7 +56,11 @@ enum { itself = 2, ping = 3, UNIQUE(__COUNTER__), fluxLL = 9 };
 class Settings(ProbeTest):
     def test_settings_have_their_defaults_or_the_builds_values(self):
         self.check_gives(alone(SETTINGS), [39, 4, 9, 0, 2, 0])
-        flags = ["-DGRAVITY=1.5f", "-DREAL=long long", "-DSQUARE(v)=(pow(v, 3) + sizeof ebb_exp(v))"]
+        flags = [
+            "-DGRAVITY=1.5f",
+            "-DREAL=long long",
+            "-DSQUARE(v)=(pow(v, 3) + sizeof ebb_exp(v))",
+        ]
         flags += ["-DDAMPED=", "-DWEIGHTS=4,5,6", "-DLIMIT=INFINITY"]
         self.check_gives(alone(SETTINGS), [6, 8, 31, 1, 5, 1], flags=flags)
 
@@ -68,7 +72,9 @@ class Settings(ProbeTest):
 
     def test_a_header_is_read_once_for_each_value(self):
         generic = embed("generic.h") + "EBB_KERNEL_SETTING(NAME);\nEBB_KERNEL_SETTING(T);\n"
-        generic += "EBB_KERNEL(NAME, (i), EBB_ARRAY(int64_t, 1) out) { ebb_at(out, 0) = sizeof(T); }"
+        generic += (
+            "EBB_KERNEL(NAME, (i), EBB_ARRAY(int64_t, 1) out) { ebb_at(out, 0) = sizeof(T); }"
+        )
         generic += "\n#undef NAME\n#undef T\n"
         uses = "".join(
             f'#define NAME {name}\n#define T {kind}\n#include "generic.h"\n'
@@ -88,7 +94,7 @@ class Settings(ProbeTest):
                 "ebb_at(out, 0) = TWICE(1);": "add EBB_KERNEL_SETTING(TWICE(x));",
                 "ebb_at(out, 0) = IS_DEFAULT;": "at probe.h:3, a condition tests GRAVITY",
                 "ebb_at(out, 0) = damped();": "add EBB_KERNEL_SETTING(DAMPING);",
-                "ebb_at(out, 0) = ON_HOST;": "with EBB_KERNEL_SETTING",
+                "ebb_at(out, 0) = ON_HOST;": "add EBB_KERNEL_SETTING(NAME)",
                 "#ifdef __AVX2__\nreturn;\n#endif": "add EBB_KERNEL_SETTING(__AVX2__);",
                 "#if 1 && defined(FAST)\n#else\nreturn;\n#endif": "EBB_KERNEL_SETTING(FAST);",
                 "#if __has_attribute(cold)\nreturn;\n#endif": "the `__has_attribute`",
@@ -102,8 +108,21 @@ class Settings(ProbeTest):
         changed = "#define T int\nEBB_KERNEL_SETTING(F(x));\n#undef T\n#define T float\n"
         for text, flag, message in (
             (changed + "enum { A = sizeof F(1) };", "-DF(x)=((T)(x))", "T changes"),
-            ("EBB_KERNEL_SETTING(F);\n#ifdef F\nenum { A = F(1) };\n#endif", "-DF(x)=x", "parameters"),
-            ("EBB_KERNEL_SETTING(F(x));\nenum { A = sizeof F(1) };", "-DF(x)=#x", "makes a string of a parameter"),
+            (
+                "EBB_KERNEL_SETTING(F);\n#ifdef F\nenum { A = F(1) };\n#endif",
+                "-DF(x)=x",
+                "parameters",
+            ),
+            (
+                "EBB_KERNEL_SETTING(F(re));\nenum { A = sizeof F(1) };",
+                "-DF(x)=((ebb_c64){x}.re)",
+                "has a member",
+            ),
+            (
+                "EBB_KERNEL_SETTING(F(x));\nenum { A = sizeof F(1) };",
+                "-DF(x)=#x",
+                "makes a string of a parameter",
+            ),
         ):
             with self.subTest(text):
                 self.check_refused(alone(text + giving("1")), message, flags=[flag])
@@ -112,18 +131,25 @@ class Settings(ProbeTest):
         text = '#ifdef __cplusplus\nextern "C" {\n#endif\n'
         names = ["__cplusplus", "__GNUC__", "__STDC_VERSION__", "EBB_KERNEL", "_MSC_VER"]
         for number, name in enumerate(names):
-            text += f"#ifdef {name}\n#define HAS_{number} 1\n#else\n#define HAS_{number} 0\n#endif\n"
+            text += (
+                f"#ifdef {name}\n#define HAS_{number} 1\n#else\n#define HAS_{number} 0\n#endif\n"
+            )
         text += giving(*(f"HAS_{number}" for number in range(len(names))))
         text += "#ifdef __cplusplus\n}\n#endif\n"
         self.check_gives(alone(text), [0, 1, 1, 1, 0])
         self.check_gives(alone(text), [1, 1, 0, 1, 0], compiler=CPP)
 
     def test_a_devices_compiler_is_known(self):
-        text = "#if __CUDA_ARCH__ >= 500\n#define WHERE 1\n#elif __OPENCL_VERSION__ >= CL_VERSION_1_2"
+        text = (
+            "#if __CUDA_ARCH__ >= 500\n#define WHERE 1\n#elif __OPENCL_VERSION__ >= CL_VERSION_1_2"
+        )
         text += " && defined cl_khr_byte_addressable_store\n#define WHERE 2\n"
         text += "#elif defined(__METAL_VERSION__)\n#define WHERE 3\n#else\n#define WHERE 0\n#endif"
         runs = self.runs(alone(text + giving("WHERE")), 1)
-        assert [int(run.stdout) for run in runs] == [0, ["cuda", "opencl", "metal"].index(DEVICE) + 1]
+        assert [int(run.stdout) for run in runs] == [
+            0,
+            ["cuda", "opencl", "metal"].index(DEVICE) + 1,
+        ]
 
     def test_macros_expand_as_on_the_host(self):
         cases = {
