@@ -9,10 +9,9 @@
 /* The totals of this many bytes of columns are kept at once, for each level of the tree. */
 #define TOTALS_BYTES 4096
 
-/* Rows that are shorter than a fold's lanes are combined in order too, so up to this length they
- * are taken as columns for the same bits (`make bench ONLY=operations`). Then few rows go at once,
- * so that they stay in the cache. */
-#define SHORT_ROW 15
+/* Rows of up to this length are too short to fill a fold's lanes, so they are taken as columns too.
+ * Few go at once, so that they stay in the cache. */
+#define SHORT_ROW 63
 #define SHORT_ROWS_AT_ONCE 128
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* Kernels, where the test must see or control the device. */
 #include "kernels/basics.h"
 #include "kernels/groups.h"
+#include "kernels/readers.h"
 #include "kernels/reductions.h"
 #include "sim/sim.h"
 #include "support/test.h"
@@ -103,4 +104,16 @@ TEST(rows_in_packs_are_right_up_to_a_last_pack_that_is_not_whole) {
     ebb_array sparse = ebb_every(x, 1, 2); /* cuBLAS takes no such matrix. */
     ebb_array product = ebb_acquire(s, EBB_F32, 13, 13);
     CHECK(ebb_matmul(product, sparse, ebb_transpose(sparse)) == EBB_OK && all_equal(product, 360));
+}
+
+TEST(neighbouring_threads_of_a_reduction_read_neighbouring_columns) {
+    static int32_t readers[200][96];
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_ones(s, EBB_I32, 200, 96);
+    ebb_array sums = ebb_acquire(s, EBB_I32, 96);
+    CHECK(ebb_reduce_into(sums, sum_columns, (96, 200), x) == EBB_OK &&
+          ebb_download(readers, x) == EBB_OK);
+    CHECK(ebb_item(ebb_min(s, sums)) == 200 && ebb_item(ebb_max(s, sums)) == 200);
+    for (int i = 0; i < 200 * 96; i++)
+        CHECK_EQUAL(readers[i / 96][i % 96], i % 96);
 }

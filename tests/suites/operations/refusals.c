@@ -168,3 +168,18 @@ TEST(arrays_are_printed_with_the_digits_that_they_need) {
     CHECK_PRINTS(ebb_zeros(s, EBB_F16, 2, 0), "[[], []]");
     CHECK_FAILS(ebb_print(pairs, NULL), EBB_ERROR_ARGUMENT, "the file is NULL");
 }
+
+TEST(small_call_passes_on_the_failure_of_another_pools_stream) {
+    EBB_SCOPE_ON(s, any_pool());
+    EBB_SCOPE_ON(other, any_pool());
+    ebb_stream *stream = ebb_pool_stream(s.pool);
+    ebb_array x = ebb_ones(other, EBB_F32, 4);
+    ebb_array out = ebb_zeros(s, EBB_F32, 4);
+    CHECK(ebb_add(out, x, x) == EBB_OK && ebb_item(ebb_sum(s, x)) == 4 && all_equal(out, 2));
+    for (int is_sum = 0; is_sum < 2; is_sum++) {
+        CHECK_FAILS(ebb_add(x, x, ebb_slice(x, 0, 0, 3)), EBB_ERROR_ARGUMENT, "dims");
+        CHECK(is_sum ? ebb_sum(s, x).dtype == EBB_F32 : ebb_add(out, x, x) == EBB_OK);
+        CHECK_EQUAL(ebb_stream_wait(stream), EBB_ERROR_ARGUMENT);
+        ebb_stream_clear_error(ebb_pool_stream(other.pool));
+    }
+}
