@@ -3,6 +3,7 @@
 #include "launch/openmp.h"
 #include "launch/team.h"
 
+#include <assert.h>
 #include <stdalign.h>
 #include <string.h>
 
@@ -89,6 +90,7 @@ bool ebb_fold_as_columns(const ebb_work *work, ebb_iterator *kept, ebb_fold_axis
     ebb_iterator_move_axis(kept, closest, 0);
     const ebb_fold *fold = work->formula->fold;
     const size_t total_size = ebb_internal_size(fold->reducer.dtype);
+    assert(total_size > 0);
     const bool is_dense = step == ebb_element_size(kept->cursors[1].array);
     column_work all = {{.run = fold_share},
                        fold,

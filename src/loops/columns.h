@@ -1,6 +1,6 @@
 /* Folds on the CPU along an axis that is not the innermost in memory, as for the sums of a
  * row-major matrix's columns. Whole rows are combined with each other, so memory is read in its
- * order.
+ * order. Short rows go the same way.
  *
  * Each run of EBB_INTERNAL_DEPTH rows is combined in order, and the runs are merged as a binary
  * tree. No column's total depends on its neighbours, or on the threads. */

@@ -47,7 +47,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     char ebb_internal_check_##what(bool holds)                                            \
         __attribute__((diagnose_if(!holds, EBB_INTERNAL_##what, "warning")));       \
     _Pragma("clang diagnostic pop")
-#define EBB_INTERNAL_WARN_UNLESS(what, test) 0 * sizeof(ebb_internal_check_##what(test))
+#define EBB_INTERNAL_WARN_UNLESS(what, test) (!sizeof(ebb_internal_check_##what(test)))
 #define EBB_INTERNAL_FATALLY(...)                                                                  \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic fatal \"-Wuser-defined-warnings\"") \
     __VA_ARGS__ _Pragma("clang diagnostic pop")
@@ -59,7 +59,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 /* A constant 0, or the error EBB_INTERNAL_what. It stands within EBB_INTERNAL_FATALLY. */
 #define EBB_INTERNAL_CHECK(what, test) \
-    (EBB_INTERNAL_WARN_UNLESS(what, test) * EBB_INTERNAL_ASSERTION(what, test))
+    (EBB_INTERNAL_WARN_UNLESS(what, test) + !EBB_INTERNAL_ASSERTION(what, test))
 
 EBB_INTERNAL_DEFINE_CHECK(WRONG_ARRAY)
 EBB_INTERNAL_DEFINE_CHECK(WRONG_INDICES)

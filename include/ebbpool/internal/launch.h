@@ -104,10 +104,11 @@ EBB_INTERNAL_INLINE bool ebb_internal_can_run_inline(ebb_internal_binding bindin
 
 EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
                                                    ebb_internal_loop *unit_loop,
-                                                   int64_t inline_items, ebb_internal_box box,
-                                                   const void *arguments, char *form,
-                                                   ebb_internal_binding binding, const char *site) {
-    if (EBB_INTERNAL_LIKELY(ebb_internal_can_run_inline(binding, box, inline_items))) {
+                                                   int64_t inline_items, bool are_apart,
+                                                   ebb_internal_box box, const void *arguments,
+                                                   char *form, ebb_internal_binding binding,
+                                                   const char *site) {
+    if (EBB_INTERNAL_LIKELY(ebb_internal_can_run_inline(binding, box, inline_items) && are_apart)) {
         if (EBB_INTERNAL_LIKELY(!binding.is_strided)) {
             unit_loop(form, &box);
         } else {
@@ -210,22 +211,22 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 /* A CPU range of fewer than `inline_items` points may run without the library, if no arrays
  * overlap. */
-#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_items, ...)                                \
-    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                 \
-    EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room) {          \
-        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};           \
-        form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);    \
-        return ebb_internal_are_apart(&ebb_internal_all);                                        \
-    }                                                                                            \
-    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                   \
-        const char *ebb_internal_site, ebb_internal_binding ebb_internal_start,                  \
-        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,        \
-                                                                __VA_ARGS__)) {                  \
-        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start, __VA_ARGS__)                       \
-        return ebb_internal_submit(                                                              \
-            ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name,                         \
-            ebb_internal_apart_##name(ebb_internal_room) ? inline_items : 0, ebb_internal_range, \
-            ebb_internal_kept, ebb_internal_room, *ebb_internal_bound, ebb_internal_site);       \
+#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_items, ...)                               \
+    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                \
+    EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room) {         \
+        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};          \
+        form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);   \
+        return ebb_internal_are_apart(&ebb_internal_all);                                       \
+    }                                                                                           \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                  \
+        const char *ebb_internal_site, ebb_internal_binding ebb_internal_start,                 \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
+                                                                __VA_ARGS__)) {                 \
+        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start, __VA_ARGS__)                      \
+        return ebb_internal_submit(ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name, \
+                                   inline_items, ebb_internal_apart_##name(ebb_internal_room),  \
+                                   ebb_internal_range, ebb_internal_kept, ebb_internal_room,    \
+                                   *ebb_internal_bound, ebb_internal_site);                     \
     }
 
 /* Calls function##name, which takes `first` before the range. `kind` is BY_LAUNCH or BY_REDUCE. */

@@ -229,12 +229,12 @@ TEST(local_rank_chooses_the_gpu) {
 
 /* It is larger than is packed at once. */
 TEST(view_of_many_rows_crosses_in_two_packed_halves) {
-    const int64_t length = 45001, count = 100 * length;
+    const int64_t length = 11251, count = 400 * length;
     sim_restore_controls();
     EBB_SCOPE(host);
     EBB_SCOPE_ON(s, any_pool());
-    ebb_array view = ebb_zeros(s, EBB_C128, 11, 11, length + 1);
-    view = ebb_slice(ebb_slice(ebb_slice(view, 0, 1, 11), 1, 1, 11), 2, 1, length + 1);
+    ebb_array view = ebb_zeros(s, EBB_C128, 21, 21, length + 1);
+    view = ebb_slice(ebb_slice(ebb_slice(view, 0, 1, 21), 1, 1, 21), 2, 1, length + 1);
     ebb_c128 *given = ebb_new(host, ebb_c128, count);
     for (int64_t i = 0; i < count; i++)
         given[i] = (ebb_c128){(double)i, -1};
@@ -242,13 +242,13 @@ TEST(view_of_many_rows_crosses_in_two_packed_halves) {
     CHECK_OK(ebb_upload(view, given));
     CHECK_EQUAL(sim_count.launches, launches_before + 2);
 
-    ebb_array back = ebb_every(ebb_zeros(host, EBB_C128, 10, 20, length), 1, 2);
+    ebb_array back = ebb_every(ebb_zeros(host, EBB_C128, 20, 40, length), 1, 2);
     CHECK_OK(ebb_copy(back, view));
     CHECK_EQUAL(sim_count.launches, launches_before + 4);
     for (int64_t i = 0; i < count; i += 997)
         CHECK_EQUAL(((ebb_c128 *)back.data)[i / length * 2 * length + i % length].re, i);
     ebb_c128 last;
     CHECK_OK(
-        ebb_download(&last, ebb_select(ebb_select(ebb_select(view, 0, 9), 0, 9), 0, length - 1)));
+        ebb_download(&last, ebb_select(ebb_select(ebb_select(view, 0, 19), 0, 19), 0, length - 1)));
     CHECK_EQUAL(last.re, count - 1);
 }
