@@ -114,6 +114,7 @@ TEST(neighbouring_threads_of_a_reduction_read_neighbouring_columns) {
     CHECK(ebb_reduce_into(sums, sum_columns, (96, 200), x) == EBB_OK &&
           ebb_download(readers, x) == EBB_OK);
     CHECK(ebb_item(ebb_min(s, sums)) == 200 && ebb_item(ebb_max(s, sums)) == 200);
-    for (int i = 0; i < 200 * 96; i++)
-        CHECK_EQUAL(readers[i / 96][i % 96], i % 96);
+    for (int row = 0; row < 200; row++)
+        for (int column = 0; column < 96; column++)
+            CHECK_EQUAL(readers[row][column], column);
 }

@@ -81,7 +81,7 @@ TEST(kernel_maths_is_right_over_the_whole_range) {
         if (isnan(expected) || isinf(expected))
             CHECK(isnan(expected) ? isnan(value) : value == expected);
         else
-            CHECK_BETWEEN(fabs(value - expected), 0, 16 * FLT_EPSILON * fabs(expected) + FLT_MIN);
+            CHECK_BETWEEN(fabsf(value - expected), 0, 16 * FLT_EPSILON * fabsf(expected) + FLT_MIN);
     }
 }
 
