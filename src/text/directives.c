@@ -1,8 +1,7 @@
 #include "text/directives.h"
 
 #include "base/error.h"
-#include "os/sizes.h"
-#include "text/condition.h"
+#include "text/branches.h"
 #include "text/include.h"
 #include "text/predefined.h"
 #include "text/scan.h"
@@ -15,19 +14,7 @@ typedef struct ebb_need {
     ebb_visit *visit;
 } need;
 
-/* A file that is being read. */
-typedef struct {
-    ebb_preprocessor *reader;
-    ebb_source_file *file;
-    ebb_visit *visit;
-    int shift; /* What the file's own #line directives add to the numbers of its lines. */
-    /* In a branch that the host may not have taken: the refusal for any code in it, and the name
-     * that its condition could not be worked out without. */
-    const ebb_token *doubt;
-    const ebb_token *unknown;
-} place;
-
-static void add_need(const place *in, ebb_visit *visit) {
+static void add_need(const ebb_text_place *in, ebb_visit *visit) {
     need *added = EBB_REGION_NEW(in->reader->region, need);
     *added = (need){in->visit->needs, visit};
     in->visit->needs = added;
@@ -41,7 +28,7 @@ void ebb_mark_needed(ebb_visit *visit) {
         ebb_mark_needed(each->visit);
 }
 
-static void start_visit(place *in) {
+static void start_visit(ebb_text_place *in) {
     ebb_visit *visit = EBB_REGION_NEW(in->reader->region, ebb_visit);
     visit->path = in->file->record->origin.path;
     visit->maths_keeps_float = in->file->record->origin.maths_keeps_float;
@@ -50,28 +37,20 @@ static void start_visit(place *in) {
     in->visit = visit;
 }
 
-/* A token of the file, as this visit reads it. */
-static ebb_token placed(const place *in, const ebb_token *token) {
-    ebb_token copy = *token;
-    copy.visit = in->visit;
-    copy.line += in->shift;
-    return copy;
-}
-
-static ebb_span placed_all(const place *in, ebb_span tokens) {
+static ebb_span placed_all(const ebb_text_place *in, ebb_span tokens) {
     ebb_token_list copies = {0};
     EBB_EACH_TOKEN (token, tokens)
-        ebb_list_add(in->reader->region, &copies, placed(in, token));
+        ebb_list_add(in->reader->region, &copies, ebb_placed(in, token));
     return copies.span;
 }
 
-static void emit(const place *in, ebb_token token) {
+static void emit(const ebb_text_place *in, ebb_token token) {
     ebb_list_add(in->reader->region, &in->reader->waiting, token);
 }
 
 #define REFUSE(in, token, ...)                                         \
     do {                                                               \
-        const ebb_token at = placed(in, token);                        \
+        const ebb_token at = ebb_placed(in, token);                    \
         emit(in, ebb_refusal((in)->reader->region, &at, __VA_ARGS__)); \
     } while (0)
 
@@ -81,7 +60,7 @@ static void expand_waiting(ebb_preprocessor *reader) {
     reader->waiting = (ebb_token_list){0};
 }
 
-static void read_code(const place *in, ebb_span line) {
+static void read_code(const ebb_text_place *in, ebb_span line) {
     if (in->doubt) {
         emit(in, *in->doubt);
         return;
@@ -89,28 +68,28 @@ static void read_code(const place *in, ebb_span line) {
     EBB_EACH_TOKEN (token, line) {
         in->file->own_passes += ebb_token_is(token, "EBB_KERNEL_FILE");
         ebb_learn_compilers_macro(&in->reader->macros, in->reader->stream, token);
-        emit(in, placed(in, token));
+        emit(in, ebb_placed(in, token));
     }
 }
 
 /* The refusal for using a macro whose own default may or may not have been taken. */
-static ebb_token doubt_default(const place *in, const ebb_macro *macro, ebb_token *name) {
+static ebb_token doubt_default(const ebb_text_place *in, const ebb_macro *macro, ebb_token *name) {
     ebb_region *region = in->reader->region;
     const ebb_span declared = {name, macro->is_function ? macro->body.first : name + 1};
-    const ebb_token at = placed(in, name);
+    const ebb_token at = ebb_placed(in, name);
     return ebb_refusal(region, &at,
                        "%.*s has a default, and a device cannot know whether the build gives it "
                        "another value. After its #endif, add EBB_KERNEL_SETTING(%s);",
                        EBB_SPELLING(name), ebb_spell(region, declared, false));
 }
 
-static void read_definition(const place *in, ebb_span line) {
+static void read_definition(const ebb_text_place *in, ebb_span line) {
     ebb_macros *macros = &in->reader->macros;
     ebb_token *name = line.first + 2;
     if (name >= line.end)
         return;
     expand_waiting(in->reader);
-    const ebb_token at = placed(in, name);
+    const ebb_token at = ebb_placed(in, name);
     ebb_doubt_settings_made_with(macros, &at);
     ebb_macro *macro = ebb_define_macro(macros, (ebb_span){name, line.end});
     if (ebb_starts_directive(line.first, "undef"))
@@ -122,9 +101,9 @@ static void read_definition(const place *in, ebb_span line) {
     ebb_doubt_macro(macros, macro, is_default ? doubt_default(in, macro, name) : *in->doubt);
 }
 
-static void read_file(place in);
+static void read_file(ebb_text_place in);
 
-static void read_include(const place *in, const ebb_token *name) {
+static void read_include(const ebb_text_place *in, const ebb_token *name) {
     static const char *const faults[] = {
         [EBB_HEADER_MISSING] =
             "is not embedded. Include it under #ifndef EBB_ON_DEVICE, or if it is your own, put "
@@ -137,7 +116,7 @@ static void read_include(const place *in, const ebb_token *name) {
         return;
     if (header.file) {
         const int passes = header.file->own_passes;
-        read_file((place){in->reader, header.file, in->visit, 0, in->doubt, in->unknown});
+        read_file((ebb_text_place){in->reader, header.file, in->visit, 0, in->doubt, in->unknown});
         if (header.kind == EBB_HEADER_EMBEDDED || header.file->own_passes == passes ||
             passes < header.file->host_passes)
             return;
@@ -149,7 +128,7 @@ static void read_include(const place *in, const ebb_token *name) {
 }
 
 /* Any pragma but those named here only tunes, so it may be left out where it is in doubt. */
-static void read_pragma(const place *in, ebb_span line) {
+static void read_pragma(const ebb_text_place *in, ebb_span line) {
     ebb_token *word = line.first + 2;
     if (word >= line.end)
         return;
@@ -162,7 +141,7 @@ static void read_pragma(const place *in, ebb_span line) {
         emit(in, *in->doubt);
     } else if (!in->doubt && !ebb_token_is_among(word, "omp acc GCC")) {
         ebb_token_list words = {0};
-        ebb_token pragma = placed(in, line.first);
+        ebb_token pragma = ebb_placed(in, line.first);
         ebb_expand(&in->reader->macros, placed_all(in, line), true, &words);
         pragma.kind = EBB_TOKEN_PRAGMA;
         pragma.text = ebb_word_of(ebb_spell(in->reader->region, words.span, false));
@@ -170,7 +149,8 @@ static void read_pragma(const place *in, ebb_span line) {
     }
 }
 
-static void read_directive(place *in, ebb_span line) {
+/* An #error in a doubtful branch is one that the host has passed by. */
+static void read_directive(ebb_text_place *in, ebb_span line) {
     ebb_token *hash = line.first;
     int number;
     if (ebb_starts_directive(hash, "define undef"))
@@ -183,12 +163,11 @@ static void read_directive(place *in, ebb_span line) {
         in->shift = number - (hash->line + 1);
     else if (ebb_starts_directive(hash, "include_next import embed"))
         REFUSE(in, hash, "a kernel file can read another only by #include");
-    else if (ebb_starts_directive(hash, "error") &&
-             !in->doubt) /* Else the host has passed it by. */
+    else if (ebb_starts_directive(hash, "error") && !in->doubt)
         REFUSE(in, hash, "%s", ebb_spell(in->reader->region, line, false));
 }
 
-static void apply_settings(const place *in, const ebb_token *line) {
+static void apply_settings(const ebb_text_place *in, const ebb_token *line) {
     ebb_preprocessor *reader = in->reader;
     for (const ebb_declared_setting *each = in->file->settings; each; each = each->next) {
         if (each->call >= line && each->call < ebb_next_line(line) && each->start != line)
@@ -196,137 +175,16 @@ static void apply_settings(const place *in, const ebb_token *line) {
         if (each->start != line || in->doubt)
             continue;
         expand_waiting(reader);
-        const ebb_token at = placed(in, each->call);
+        const ebb_token at = ebb_placed(in, each->call);
         ebb_apply_setting(&reader->macros, reader->root, in->file, each->call, &at);
     }
 }
 
-/* The directive's condition as an #if would have it, with each __has_include that is known. */
-static ebb_span condition_of(const place *in, ebb_token *hash) {
-    ebb_region *region = in->reader->region;
-    ebb_token_list condition = {0};
-    if (ebb_starts_directive(hash, "ifdef elifdef ifndef elifndef"))
-        ebb_list_add_all(
-            region, &condition,
-            ebb_scan(region, ebb_starts_directive(hash, "ifdef elifdef") ? "defined" : "!defined"));
-    EBB_EACH_TOKEN (token, ((ebb_span){hash + 2, ebb_next_line(hash)})) {
-        ebb_token copy = placed(in, token);
-        if (ebb_token_is(token, "__has_include") && ebb_token_is(token + 1, "(") &&
-            token[2].kind == EBB_TOKEN_HEADER &&
-            ebb_find_header(in->reader->root.set, in->file, token + 2).kind < EBB_HEADER_MISSING) {
-            ebb_scan_one("1", &copy);
-            token += 3;
-        }
-        in->reader->speaks_of_devices |= ebb_token_is(token, "EBB_ON_DEVICE");
-        ebb_list_add(region, &condition, copy);
-    }
-    return condition.span;
-}
-
-static ebb_verdict evaluate(const place *in, ebb_token *hash) {
-    ebb_preprocessor *reader = in->reader;
-    if (ebb_starts_directive(hash, "else") || ebb_next_line(hash) == hash + 2)
-        return (ebb_verdict){true, NULL};
-    for (;;) {
-        ebb_token_list expanded = {0};
-        ebb_expand(&reader->macros, condition_of(in, hash), true, &expanded);
-        bool has_learnt = false;
-        EBB_EACH_TOKEN (token, expanded.span)
-            has_learnt |= ebb_learn_compilers_macro(&reader->macros, reader->stream, token);
-        if (!has_learnt)
-            return ebb_evaluate_condition(&reader->macros, expanded.span);
-        reader->speaks_of_devices = true;
-    }
-}
-
-/* The name in `#ifndef NAME` or `#if !defined(NAME)`, or NULL. */
-static const ebb_token *name_tested_for_absence(const ebb_token *hash) {
-    if (ebb_starts_directive(hash, "ifndef"))
-        return hash + 2;
-    if (!ebb_starts_directive(hash, "if") || !ebb_token_is(hash + 2, "!") ||
-        !ebb_token_is(hash + 3, "defined"))
-        return NULL;
-    const bool has_parentheses = ebb_token_is(hash + 4, "(");
-    return ebb_next_line(hash) == hash + (has_parentheses ? 7 : 5) ? hash + 4 + has_parentheses
-                                                                   : NULL;
-}
-
-/* Whether the host took a branch, as a record shows that it made inside it. */
-static bool holds_unmatched_record(const place *in, ebb_span branch) {
-    EBB_EACH_TOKEN (token, branch)
-        if (ebb_token_is(token, "EBB_KERNEL_FILE"))
-            return in->file->own_passes < in->file->host_passes;
-    return false;
-}
-
-static bool is_named_as_guard(const ebb_token *name) {
-    static const char *const endings[] = {"_H",   "_H_",   "_H__",     "_h",        "_HH",
-                                          "_HPP", "_HPP_", "INCLUDED", "INCLUDED_", "GUARD"};
-    for (size_t i = 0; i < EBB_COUNT_OF(endings); i++) {
-        const ebb_word ending = ebb_word_of(endings[i]);
-        const int start = name->text.length - ending.length;
-        if (start >= 0 &&
-            ebb_words_are_equal((ebb_word){name->text.start + start, ending.length}, ending))
-            return true;
-    }
-    return false;
-}
-
-/* Of a file that has its EBB_KERNEL_FILE outside the guard. No record shows that the host took such
- * a branch, and only its name tells it from an option that the build may define. */
-static bool is_include_guard(const place *in, const ebb_token *hash) {
-    const ebb_token *name = name_tested_for_absence(hash);
-    const ebb_token *definition = ebb_next_line(hash);
-    const ebb_token *end = ebb_partner(hash);
-    return name && is_named_as_guard(name) && ebb_starts_directive(definition, "define") &&
-           ebb_words_are_equal(definition[2].text, name->text) &&
-           ebb_next_line(definition) != end && ebb_starts_directive(end, "endif") &&
-           ebb_next_line(end) == in->file->tokens.end;
-}
-
-static ebb_span branch_at(ebb_token *hash) {
-    return (ebb_span){ebb_next_line(hash), ebb_partner(hash)};
-}
-
-/* Settles a condition that has an unknown name, where the branch that the host took is plain. */
-static ebb_verdict settled(const place *in, ebb_token *hash, ebb_verdict verdict) {
-    if (!verdict.unknown)
-        return verdict;
-    for (ebb_token *branch = hash; branch->partner; branch = ebb_partner(branch))
-        if (holds_unmatched_record(in, branch_at(branch)))
-            return (ebb_verdict){branch == hash, NULL};
-    return is_include_guard(in, hash) ? (ebb_verdict){true, NULL} : verdict;
-}
-
-static void start_doubting(place *in, const ebb_token *unknown) {
-    const ebb_macro *macro = ebb_macro_named(&in->reader->macros, unknown->text);
-    ebb_token *refusal = EBB_REGION_NEW(in->reader->region, ebb_token);
-    const bool can_be_setting =
-        unknown->kind == EBB_TOKEN_NAME && !ebb_token_is_among(unknown, "__has_*");
-    if (can_be_setting)
-        *refusal =
-            ebb_refusal(in->reader->region, unknown,
-                        "a condition tests %.*s, whose value a device cannot know. Above it, add "
-                        "EBB_KERNEL_SETTING(%.*s); with its parameters if it has any, or put the "
-                        "condition under #ifndef EBB_ON_DEVICE",
-                        EBB_SPELLING(unknown), EBB_SPELLING(unknown));
-    else
-        *refusal = ebb_refusal(
-            in->reader->region, unknown,
-            "a device cannot work out the `%.*s` in this condition. Let it define a macro, "
-            "and declare that with EBB_KERNEL_SETTING",
-            EBB_SPELLING(unknown));
-    if (macro->state == EBB_MACRO_DOUBTFUL)
-        refusal->text = macro->doubt->text;
-    in->doubt = refusal;
-    in->unknown = unknown;
-}
-
-static void read_lines(place *in, ebb_span lines);
+static void read_lines(ebb_text_place *in, ebb_span lines);
 
 /* What an #ifndef guards is needed by each later file for which the same test fails. */
-static void read_branch(place in, ebb_token *hash, bool is_taken, int *shift) {
-    const ebb_token *name = name_tested_for_absence(hash);
+static void read_branch(ebb_text_place in, ebb_token *hash, bool is_taken, int *shift) {
+    const ebb_token *name = ebb_name_tested_for_absence(hash);
     ebb_macro *guard = name ? ebb_macro_named(&in.reader->macros, name->text) : NULL;
     if (!is_taken && guard && guard->guarded_text)
         add_need(&in, guard->guarded_text);
@@ -336,26 +194,26 @@ static void read_branch(place in, ebb_token *hash, bool is_taken, int *shift) {
         start_visit(&in);
         guard->guarded_text = in.visit;
     }
-    read_lines(&in, branch_at(hash));
+    read_lines(&in, ebb_branch_at(hash));
     *shift = in.shift;
 }
 
 /* Gives the line after the #endif. Once a condition is unknown, so is each later branch. */
-static ebb_token *read_conditional(place *outside, ebb_token *hash) {
-    place in = *outside;
+static ebb_token *read_conditional(ebb_text_place *outside, ebb_token *hash) {
+    ebb_text_place in = *outside;
     for (bool is_done = false; hash->partner; hash = ebb_partner(hash)) {
         if (is_done)
             continue;
-        const ebb_verdict verdict = settled(&in, hash, evaluate(&in, hash));
+        const ebb_verdict verdict = ebb_judge_branch(&in, hash);
         if (verdict.unknown && !in.doubt)
-            start_doubting(&in, verdict.unknown);
+            ebb_start_doubting(&in, verdict.unknown);
         read_branch(in, hash, verdict.holds || verdict.unknown, &outside->shift);
         is_done = verdict.holds && !verdict.unknown;
     }
     return hash < in.file->tokens.end ? ebb_next_line(hash) : hash;
 }
 
-static void read_lines(place *in, ebb_span lines) {
+static void read_lines(ebb_text_place *in, ebb_span lines) {
     if (++in->reader->nesting > MOST_NESTING)
         ebb_region_give_up(in->reader->region,
                            ebb_fail(EBB_ERROR_COMPILE,
@@ -376,7 +234,7 @@ static void read_lines(place *in, ebb_span lines) {
     in->reader->nesting--;
 }
 
-static void read_file(place in) {
+static void read_file(ebb_text_place in) {
     ebb_source_file *file = in.file;
     if (file->only_visit) {
         add_need(&in, file->only_visit);
@@ -399,7 +257,7 @@ static void read_file(place in) {
 }
 
 ebb_visit *ebb_read_root(ebb_preprocessor *reader) {
-    place top = {reader, .file = reader->root.first->file};
+    ebb_text_place top = {reader, .file = reader->root.first->file};
     start_visit(&top);
     reader->macros.root++;
     ebb_adopt_macros(&reader->macros, reader->root.first->host);
