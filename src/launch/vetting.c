@@ -47,8 +47,8 @@ ebb_status ebb_vet_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting) {
     return status;
 }
 
-/* Only the order of the axes counts, and not their gaps, since a reduction's bits depend on this.
- */
+/* Only the order of the axes counts, and not their gaps, since a reduction's bits depend on
+ * this. */
 bool ebb_lies_closer_along(const ebb_vetting *vetting, const void *form, int index, int other) {
     int votes = 0;
     for (const ebb_vetted_array *array = vetting->arrays; array < vetting->arrays + vetting->count;

@@ -70,8 +70,8 @@ static void fold_share(const ebb_team_work *team, int thread, int threads) {
     }
 }
 
-/* The axis along which the input's elements lie closest, of those along which it does not repeat.
- */
+/* The axis along which the input's elements lie closest, of those along which it does not
+ * repeat. */
 static int closest_axis(const ebb_iterator *kept) {
     const size_t *pitches = kept->cursors[1].pitches;
     int closest = 0;

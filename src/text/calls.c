@@ -11,29 +11,34 @@
     EXACT_MATHS " acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp2 expm1 " \
                 "fma hypot ldexp log log10 log1p log2 pow sin sinh tan tanh"
 
-/* The rest of <math.h> that some device has too. Even in a body, they are the host language's own.
- */
+/* The rest of <math.h> that some device has too. Even in a body, they are the host language's
+ * own. */
 #define OTHER_MATHS "exp10 fdim ilogb lgamma logb nearbyint nextafter remainder tgamma"
+
+#define BOOL "bool _Bool"
 
 /* Whether a call's value matters only by being 0 or not. */
 static bool is_used_as_truth(const ebb_part *part, ebb_span call) {
     call = ebb_with_parentheses(call);
     const ebb_token *before = call.first - 1;
     const ebb_token *after = call.end;
-    const ebb_span result_type = {part->tokens.first, part->parameters.first};
-    const bool is_whole = ebb_token_is_among(after, "&& || ? ) ; , :");
-    if (ebb_token_is(before, "!") ||
-        (ebb_token_is(before, ")") && ebb_token_is_among(before - 1, "bool _Bool")))
+    const bool is_cast = ebb_token_is(before, ")") && ebb_token_is_among(before - 1, BOOL);
+    if (is_cast || ebb_token_is(before, "!"))
         return true;
-    if (ebb_token_is_among(after, "== !=") && ebb_token_is(after + 1, "0"))
+    const bool meets_zero = ebb_token_is_among(after, "== !=") && ebb_token_is(after + 1, "0");
+    if (meets_zero)
         return ebb_token_is_among(before, "&& || ( = , ? : return");
+    const bool ends_operand = ebb_token_is_among(after, "&& || ? ) ; , :");
+    if (!ends_operand)
+        return false;
     if (ebb_token_is_among(before, "&& ||") || ebb_token_is_among(after, "&& || ?"))
-        return is_whole && ebb_token_is_among(before, "&& || ( = += -= , ? : return");
-    return is_whole &&
-           ((ebb_token_is(before, "(") && ebb_token_is_among(before - 1, "if while")) ||
-            (ebb_token_is(before, "=") && ebb_token_is_among(before - 2, "bool _Bool")) ||
-            (ebb_token_is(before, "return") &&
-             ebb_find_outside_brackets(result_type, "bool _Bool")));
+        return ebb_token_is_among(before, "&& || ( = += -= , ? : return");
+    if (ebb_token_is(before, "("))
+        return ebb_token_is_among(before - 1, "if while");
+    if (ebb_token_is(before, "="))
+        return ebb_token_is_among(before - 2, BOOL);
+    const ebb_span result_type = {part->tokens.first, part->parameters.first};
+    return ebb_token_is(before, "return") && ebb_find_outside_brackets(result_type, BOOL);
 }
 
 /* Writes the call as `rule(function, arguments...)`. The rules are in the prelude. */

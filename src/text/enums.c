@@ -36,8 +36,8 @@ static void add_test_of_all(rewriting *in, const ebb_token *open, const char *be
     add_text(in, &in->done, open, ")");
 }
 
-/* The two languages agree on the values' own types only if all are ints, or all need an unsigned.
- */
+/* The two languages agree on the values' own types only if all are ints, or all need an
+ * unsigned. */
 static void add_check_of_values(rewriting *in, const ebb_token *open) {
     add_text(
         in, &in->done, open,
@@ -51,8 +51,8 @@ static void add_check_of_values(rewriting *in, const ebb_token *open) {
     add_text(in, &in->done, open, "? 1 : -1];");
 }
 
-/* C makes it unsigned if no value is negative, and C++ only if its values are too large for an int.
- */
+/* C makes it unsigned if no value is negative, and C++ only if its values are too large for an
+ * int. */
 static void add_integer_type(rewriting *in, const char *tag, const ebb_token *open) {
     add_text(in, &in->done, open, "typedef EBB_INTERNAL_ENUM_TYPE(");
     add_test_of_all(in, open, "", in->code->host.is_cpp ? " >> 31 == 1" : " >= 0");

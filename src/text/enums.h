@@ -9,8 +9,8 @@
  * declaration that holds it, and replaces each use of its type by the host's integer type. */
 void ebb_replace_enums(ebb_code *code);
 
-/* Notes in the code the names of enums, of their values, and of what is declared with their types.
- */
+/* Notes in the code the names of enums, of their values, and of what is declared with their
+ * types. */
 void ebb_note_enum_names(ebb_code *code);
 
 /* Whether an expression may be of an enum's type. Any arithmetic would make it an integer. */

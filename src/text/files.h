@@ -20,17 +20,16 @@ typedef struct ebb_source_file {
     ebb_span tokens;
     struct ebb_declared_setting *settings;
     const char *doubt; /* From ebb_doubt_embedding. */
-    const ebb_token
-        *doubted_under; /* No guard can be trusted in a doubtful branch, so it reads a file once. */
+    /* No guard can be trusted in a doubtful branch, so such a branch reads a file once. */
+    const ebb_token *doubted_under;
     ebb_visit *only_visit; /* After #pragma once. */
 } ebb_source_file;
 
 typedef struct {
     const ebb_internal_record *host;
-    ebb_source_file *file; /* NULL for a setting in a file that is not embedded. */
-    const ebb_source_file
-        *includer; /* The file of the last record that is one level further out. */
-    int pass;      /* How many records of its file come before a file's record. */
+    ebb_source_file *file;           /* NULL for a setting in a file that is not embedded. */
+    const ebb_source_file *includer; /* The file of the last record one level further out. */
+    int pass;                        /* How many records of its file come before a file's record. */
 
     /* For a setting that has several values. */
     bool is_matched;

@@ -6,32 +6,15 @@
 
 #include <string.h>
 
-static const char *const prelude_headers[] = {"ebbpool.h",
-                                              "ebbpool/kernel.h",
-                                              "ebbpool/maths.h",
-                                              "ebbpool/philox.h",
-                                              "ebbpool/random.h",
-                                              "ebbpool/random_state.h",
-                                              "assert.h",
-                                              "cassert",
-                                              "float.h",
-                                              "inttypes.h",
-                                              "limits.h",
-                                              "math.h",
-                                              "stdbool.h",
-                                              "stddef.h",
-                                              "stdint.h",
-                                              "stdio.h",
-                                              "stdlib.h",
-                                              "cfloat",
-                                              "cinttypes",
-                                              "climits",
-                                              "cmath",
-                                              "cstddef",
-                                              "cstdint",
-                                              "cstdio",
-                                              "cstdlib",
-                                              NULL};
+/* Those whose names a device's prelude supplies, as far as a kernel can use them. */
+static bool is_in_prelude(const char *name) {
+    const ebb_token header = {.kind = EBB_TOKEN_NAME, .text = ebb_word_of(name)};
+    return ebb_token_is_among(
+        &header, "ebbpool.h ebbpool/kernel.h ebbpool/maths.h ebbpool/philox.h ebbpool/random.h "
+                 "ebbpool/random_state.h assert.h float.h inttypes.h limits.h math.h stdbool.h "
+                 "stddef.h stdint.h stdio.h stdlib.h cassert cfloat cinttypes climits cmath "
+                 "cstddef cstdint cstdio cstdlib");
+}
 
 typedef struct {
     const ebb_file_set *set;
@@ -50,8 +33,8 @@ static inclusion inclusion_of(const ebb_file_set *set, const ebb_source_file *in
                        looks_beside ? ebb_path_beside(set->region, includer->path, name) : ""};
 }
 
-/* Whether some #include of the includer finds the file beside it, and so accounts for its record.
- */
+/* Whether some #include of the includer finds the file beside it, and so accounts for its
+ * record. */
 static bool is_included_beside(const inclusion *wanted, const ebb_source_file *file) {
     const ebb_span tokens = wanted->includer->tokens;
     for (const ebb_token *line = tokens.first; line < tokens.end; line = ebb_next_line(line))
@@ -106,8 +89,7 @@ static ebb_header search_include_path(const inclusion *wanted) {
         found = only_file_that(was_entered_by_name, wanted, EBB_HEADER_EMBEDDED);
     if (found.kind == EBB_HEADER_MISSING)
         found = only_file_that(is_embedded_by_name, wanted, EBB_HEADER_READ_BEFORE);
-    if (found.kind == EBB_HEADER_MISSING &&
-        ebb_word_index(ebb_word_of(wanted->name), prelude_headers) >= 0)
+    if (found.kind == EBB_HEADER_MISSING && is_in_prelude(wanted->name))
         found.kind = EBB_HEADER_IN_PRELUDE;
     if (found.kind == EBB_HEADER_MISSING)
         found = only_file_that(has_folder_and_name, wanted, EBB_HEADER_READ_BEFORE);

@@ -11,8 +11,7 @@ typedef enum {
     EBB_MACRO_UNKNOWN, /* Nothing has told of it. In code it is taken for an ordinary name. */
     EBB_MACRO_UNDEFINED,
     EBB_MACRO_DEFINED,
-    EBB_MACRO_DOUBTFUL /* It was defined or undefined in a branch that the host may not have taken.
-                        */
+    EBB_MACRO_DOUBTFUL /* It was changed in a branch that the host may not have taken. */
 } ebb_macro_state;
 
 typedef struct ebb_macro {

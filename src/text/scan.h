@@ -1,5 +1,5 @@
-/* Cutting a file's text into tokens. Line splices, comments and literals are understood here alone.
- */
+/* Cutting a file's text into tokens. Line splices, comments and literals are understood here
+ * alone. */
 #ifndef EBB_TEXT_SCAN_H
 #define EBB_TEXT_SCAN_H
 

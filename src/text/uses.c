@@ -7,8 +7,8 @@
 /* An address is followed through this many helpers, one inside the other. */
 #define MOST_CALLS_FOLLOWED 3
 
-/* The indirections that something has left. Members of one name can differ from struct to struct.
- */
+/* The indirections that something has left. Members of one name can differ from struct to
+ * struct. */
 typedef struct {
     int least;
     int most;

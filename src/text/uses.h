@@ -6,8 +6,7 @@
 
 typedef struct {
     const ebb_outline *outline;
-    /* The indirections that members have, by their names, and likewise typedefs.
-     */
+    /* The indirections that members have, by their names, and likewise typedefs. */
     ebb_name_table member_indirections;
     ebb_name_table typedef_indirections;
     bool has_pointer_member; /* Through which something can be changed. */
@@ -18,8 +17,8 @@ ebb_uses ebb_prepare_uses(const ebb_outline *outline);
 /* Those that a declaration's names get from a typedef, as after `typedef float vector[3];`. */
 int ebb_indirections_of_type(const ebb_uses *uses, ebb_span declaration);
 
-/* As ebb_declares_const, but false for a const typedef of a pointer, through which all can change.
- */
+/* As ebb_declares_const, but false for a const typedef of a pointer, through which all can
+ * change. */
 bool ebb_declares_constant_object(const ebb_uses *uses, ebb_span declaration);
 
 /* Whether the address of the expression, or of some part of it, is handed on. It is not if it goes

@@ -91,10 +91,12 @@ void ebb_internal_within(void);
     _Generic(EBB_INTERNAL_IN_BODY(0, 0.0) + value, float : name##f, default : name)
 
 #ifndef abs
-#define abs(...)                                                  \
-    _Generic(ebb_internal_within, int                             \
-             : EBB_INTERNAL_ABS_FOR_TYPE(+(__VA_ARGS__)), default \
-             : abs)(__VA_ARGS__)
+// clang-format off
+#define abs(...)                                             \
+    _Generic(ebb_internal_within,                            \
+             int: EBB_INTERNAL_ABS_FOR_TYPE(+(__VA_ARGS__)), \
+             default: abs)(__VA_ARGS__)
+// clang-format on
 #endif
 
 /* glibc's give the sign's bit, and -1 for minus infinity. */

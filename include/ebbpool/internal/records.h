@@ -41,8 +41,8 @@ static const ebb_internal_record *ebb_internal_records __attribute__((unused));
 #define EBB_INTERNAL_TEXT_OF(...) #__VA_ARGS__
 #define EBB_INTERNAL_TELL(name) #name "\n" EBB_INTERNAL_TEXT_OF(name) "\n"
 
-/* The settings that every kernel file has: they describe the language, the compiler and the system.
- */
+/* The settings that every kernel file has: they describe the language, the compiler and the
+ * system. */
 /* clang-format off */
 #define EBB_INTERNAL_HOST_MACROS(X)                                                              \
     X(__cplusplus) X(__STDC__) X(__STDC_VERSION__) X(__STDC_HOSTED__) X(bool) X(true) X(false)   \
