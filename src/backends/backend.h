@@ -103,6 +103,7 @@ typedef struct ebb_dialect {
      *    GLOBAL, SHARED          qualify those two kinds of pointer
      *    SHARED_STORAGE          declares a variable in shared memory
      *    OVERLOADED              lets functions have one name
+     *    MAGNITUDE(integer)      if a comparison and a negation will not do
      *    TYPEOF(pointer)
      *    LITERAL(type)           stands before the braces of a compound literal
      *    GROUP_SIZE(x, y, z)     the attribute of an entry whose groups all have that shape

@@ -95,11 +95,14 @@ typedef unsigned long uint64_t;
     EBB_INTERNAL_OVERLOADED static inline result name(type x) { \
         return value;                                           \
     }
+#ifndef EBB_INTERNAL_MAGNITUDE
+#define EBB_INTERNAL_MAGNITUDE(integer) ((integer) < 0 ? -(integer) : (integer))
+#endif
 EBB_INTERNAL_CONVERSION(float, ebb_internal_real, float, x)
 EBB_INTERNAL_CONVERSION(float, ebb_internal_absolute, float, fabs(x))
-EBB_INTERNAL_CONVERSION(int, ebb_internal_absolute, int, x < 0 ? -x : x)
-EBB_INTERNAL_CONVERSION(int, ebb_internal_absolute, uint32_t, (int)x < 0 ? -x : x)
-EBB_INTERNAL_CONVERSION(int64_t, ebb_internal_absolute, int64_t, x < 0 ? -x : x)
+EBB_INTERNAL_CONVERSION(int, ebb_internal_absolute, int, EBB_INTERNAL_MAGNITUDE(x))
+EBB_INTERNAL_CONVERSION(int, ebb_internal_absolute, uint32_t, EBB_INTERNAL_MAGNITUDE((int)x))
+EBB_INTERNAL_CONVERSION(int64_t, ebb_internal_absolute, int64_t, EBB_INTERNAL_MAGNITUDE(x))
 #if EBB_HAS_F64
 EBB_INTERNAL_CONVERSION(double, ebb_internal_real, double, x)
 EBB_INTERNAL_CONVERSION(double, ebb_internal_absolute, double, fabs(x))

@@ -60,6 +60,9 @@ ulong ebb_internal_no_64_bit_atomics(void);
 #define EBB_INTERNAL_ON_64(operation, ...) ebb_internal_no_64_bit_atomics()
 #endif
 
+/* LLVM turns a comparison and a negation into an instruction that Oclgrind lacks. */
+#define EBB_INTERNAL_MAGNITUDE(integer) abs(integer)
+
 /* OpenCL's own calls as_float, which is left to the user. */
 #undef NAN
 #define NAN (0.0F / 0.0F)
