@@ -41,6 +41,8 @@ class ProbeTest(unittest.TestCase):
                 Path(folder, name).write_bytes(text.encode())
             shutil.copy(HERE / "main.c", folder)
             command = [*compiler, "-w", "-I.", *flags, f"-I{HERE.parents[2]}/include"]
+            # Intel's driver cannot load beside a libstdc++ that is older than its own.
+            command += ["-static-libstdc++"]
             command += ["main.c", f"-L{LIBRARY}", f"-Wl,-rpath,{LIBRARY}", "-lebbpool", "-lm"]
             subprocess.run(command, cwd=folder, check=True)
             return [
