@@ -88,10 +88,6 @@ ebb_status ebb_array_check_writable(const ebb_array *array) {
                   : EBB_OK;
 }
 
-void ebb_array_advance(ebb_array *array, size_t bytes) {
-    ebb_array_place(array, array->internal_block, array->internal_offset + bytes);
-}
-
 ebb_array ebb_array_storage(const ebb_array *array) {
     ebb_array storage = *array;
     if (array->dtype == EBB_BIT) {

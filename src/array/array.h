@@ -48,8 +48,11 @@ static inline void ebb_array_place(ebb_array *array, ebb_block *block, size_t of
 /* Describes `count` bytes of a block, from that offset, as a vector of U8. */
 ebb_array ebb_bytes_in(ebb_block *block, size_t offset, size_t count);
 
-/* Moves the start of an array forward in its block. */
-void ebb_array_advance(ebb_array *array, size_t bytes);
+/* Moves the start of an array forward, in its block or in the caller's memory. */
+static inline void ebb_array_advance(ebb_array *array, size_t bytes) {
+    array->internal_offset += bytes;
+    array->data = array->data ? (char *)array->data + bytes : NULL;
+}
 
 void ebb_array_exchange_axes(ebb_array *array, int first, int second);
 

@@ -145,8 +145,7 @@ void ebb_iterator_view(ebb_array *view, const ebb_iterator *iterator, int operan
     *view = *cursor->array;
     view->dtype = dtype;
     view->rank = rank;
-    view->internal_offset += cursor->offset;
-    view->data = view->data ? (char *)view->data + cursor->offset : NULL;
+    ebb_array_advance(view, cursor->offset);
     for (int axis = first, place = rank - 1; place >= 0; axis++, place--) {
         const bool is_in_view = axis < end && axis < iterator->rank;
         view->dims[place] = is_in_view ? (int64_t)iterator->dims[axis] : 1;

@@ -197,10 +197,8 @@ static ebb_status move_by_halves(const ebb_array *to, const ebb_array *from,
     parts[0].dims[axis] = parts[1].dims[axis] = half;
     EBB_TRY(route(&parts[0], &parts[1], shortcut));
     for (ebb_array *part = parts; part < parts + 2; part++) {
-        const size_t bytes = (size_t)(half * part->strides[axis]) * ebb_element_size(part);
         part->dims[axis] = to->dims[axis] - half;
-        part->internal_offset += bytes;
-        part->data = part->data ? (char *)part->data + bytes : NULL;
+        ebb_array_advance(part, (size_t)(half * part->strides[axis]) * ebb_element_size(part));
     }
     return route(&parts[0], &parts[1], shortcut);
 }
