@@ -11,7 +11,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all configure libraries demo test test-all test-python numpy-check torch-check cross-check gpu-check
-.PHONY: gpu-check-programs install package bench bench-program chart reference lint format clean
+.PHONY: gpu-check-programs install package bench bench-prefix bench-program chart reference lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -47,15 +47,21 @@ package: libraries
 	@cd $(BUILD) && cpack
 
 # The benchmarks use the library as its users do: installed, and shared.
-bench-program:
+bench-prefix:
 	@$(MAKE) install PREFIX=$(abspath $(BUILD))/bench/prefix >/dev/null
+
+bench-program: bench-prefix
 	@cmake -S bench -B $(BUILD)/bench --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 		-DCMAKE_PREFIX_PATH=$(abspath $(BUILD))/bench/prefix $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(BUILD)/bench --parallel $(JOBS) $(BENCH_TARGET:%=--target %) >/dev/null
 
-bench: bench-program
+# The sweep for cliffs is a program of its own. The other groups are those of bench/main.c.
+RACES = $(filter-out cliffs,$(ONLY))
+HAS_RACES = $(or $(RACES),$(if $(ONLY),,all))
+bench: $(if $(HAS_RACES),bench-program,bench-prefix)
 	@$(if $(filter packaged-programs numpy gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
-	@BENCH_PYTHON=$(abspath $(BUILD))/venv/bin/python $(BUILD)/bench/bench $(ONLY)
+	@$(if $(HAS_RACES),BENCH_PYTHON=$(abspath $(BUILD))/venv/bin/python $(BUILD)/bench/bench $(RACES))
+	@$(if $(filter cliffs,$(or $(ONLY),cliffs)),$(MAKE) -j $(JOBS) -f bench/cliffs/Makefile BENCH=$(abspath $(BUILD))/bench)
 
 chart: bench-program
 	@$(BUILD)/bench/bench scope loops | tee $(BUILD)/chart.txt

@@ -41,6 +41,13 @@ add_executable(words programs/words.cpp)
 find_package(OpenMP REQUIRED COMPONENTS C)
 target_link_libraries(bench PRIVATE OpenMP::OpenMP_C)
 
+# cliffs/Makefile builds these. They are listed here for clang-tidy.
+file(GLOB cliffs CONFIGURE_DEPENDS cliffs/*.c)
+add_library(cliffs OBJECT EXCLUDE_FROM_ALL ${cliffs})
+target_include_directories(cliffs PRIVATE cliffs)
+target_compile_definitions(cliffs PRIVATE _GNU_SOURCE SWEEP_BUILD="")
+target_link_libraries(cliffs PRIVATE ebbpool::ebbpool OpenMP::OpenMP_C)
+
 # CUB is tuned for each generation of card, so it is built for this machine's, if there is one.
 if(EBB_NVCC)
     set(cub_library ${CMAKE_CURRENT_BINARY_DIR}/libcub_sum.so)
