@@ -126,6 +126,7 @@ typedef struct {
     void (*use)(ebb_stream *stream, ebb_array a, ebb_array b, ebb_array c);
     void (*triad)(size_t n);
     void (*stencil)(size_t n);
+    void (*stencil_3d)(size_t n); /* If given, ranges that no size of group divides race too. */
 } native_kernels;
 
 void bench_launches_on(const char *device, const native_kernels *by_hand, bool is_gpu);

@@ -95,5 +95,5 @@ void bench_cuda_kernels(void) {
     enter_cuda();
     load_functions();
     compile();
-    bench_launches_on("cuda", &(native_kernels){use, triad, stencil}, true);
+    bench_launches_on("cuda", &(native_kernels){use, triad, stencil, NULL}, true);
 }

@@ -17,6 +17,13 @@ EBB_KERNEL(stencil, (i, j), EBB_ARRAY(double, 2) out, const EBB_ARRAY(double, 2)
                                 4 * ebb_at(u, i + 1, j + 1);
 }
 
+EBB_KERNEL(stencil_3d, (i, j, k), EBB_ARRAY(double, 3) out, const EBB_ARRAY(double, 3) u) {
+    ebb_at(out, i + 1, j + 1, k + 1) = ebb_at(u, i, j + 1, k + 1) + ebb_at(u, i + 2, j + 1, k + 1) +
+                                       ebb_at(u, i + 1, j, k + 1) + ebb_at(u, i + 1, j + 2, k + 1) +
+                                       ebb_at(u, i + 1, j + 1, k) + ebb_at(u, i + 1, j + 1, k + 2) -
+                                       6 * ebb_at(u, i + 1, j + 1, k + 1);
+}
+
 EBB_DEFINE_STRUCT(trio, EBB_ARRAY(double, 1) a, const EBB_ARRAY(double, 1) b,
                   const EBB_ARRAY(double, 1) c);
 

@@ -39,6 +39,19 @@ static void stencil_by_hand(size_t n) {
     finish();
 }
 
+static void stencil_3d_by_kernel(size_t n) {
+    const int64_t side = (int64_t)n - 2;
+    for (int i = 0; i < batch; i++)
+        ebb_launch(stencil_3d, (side, side, side), arrays.a, arrays.b);
+    finish();
+}
+
+static void stencil_3d_by_hand(size_t n) {
+    for (int i = 0; i < batch; i++)
+        rival->stencil_3d(n);
+    finish();
+}
+
 static void copy(size_t n) {
     (void)n;
     for (int i = 0; i < batch; i++)
@@ -48,7 +61,7 @@ static void copy(size_t n) {
 
 static ebb_array create(int rank, size_t n) {
     ebb_array array = ebb_array_create_on_nd(stream, EBB_MEMORY_DEVICE, EBB_F64, rank,
-                                             (int64_t[]){(int64_t)n, (int64_t)n});
+                                             (int64_t[]){(int64_t)n, (int64_t)n, (int64_t)n});
     require(ebb_fill(array, 1) == EBB_OK, "making an array");
     return array;
 }
@@ -62,9 +75,10 @@ static double compare(const char *title, const contender pair[2], int rank, size
     for (int i = 0; i < 2; i++) {
         ebb_fill(arrays.a, -1);
         pair[i].pass(n);
-        double last = ebb_item(ebb_select(ebb_reshape(arrays.a, ebb_length(arrays.a)), 0,
-                                          (int64_t)(rank == 1 ? n - 1 : n * n - n - 2)));
-        require(last == (pair[i].pass == copy ? 1 : rank == 1 ? 4 : 0), pair[i].name);
+        ebb_array last = arrays.a;
+        while (last.rank > 0)
+            last = ebb_select(last, 0, (int64_t)n - (rank == 1 ? 1 : 2));
+        require(ebb_item(last) == (pair[i].pass == copy ? 1 : rank == 1 ? 4 : 0), pair[i].name);
     }
     char heading[100];
     snprintf(heading, sizeof heading, "%d %s on %s", batch, title, ebb_stream_device(stream));
@@ -74,11 +88,28 @@ static double compare(const char *title, const contender pair[2], int rank, size
     return medians[1].nanoseconds / medians[0].nanoseconds;
 }
 
+static const contender triads[] = {{"ebb_launch", .pass = triad_by_kernel},
+                                   {"by hand", .pass = triad_by_hand}};
+static const contender stencils[] = {{"ebb_launch", .pass = stencil_by_kernel},
+                                     {"by hand", .pass = stencil_by_hand}};
+
+static void compare_ragged_ranges(const char *device) {
+    static const contender stencils_3d[] = {{"ebb_launch", .pass = stencil_3d_by_kernel},
+                                            {"by hand", .pass = stencil_3d_by_hand}};
+    static const contender *const pairs[] = {triads, stencils, stencils_3d};
+    static const size_t sides[][3] = {{1000, 10000, 100000}, {90, 333, 600}, {30, 45, 100}};
+    for (int rank = 1; rank <= 3; rank++) {
+        for (size_t i = 0; i < COUNT_OF(sides[0]); i++) {
+            const size_t side = sides[rank - 1][i], border = rank == 1 ? 0 : 2;
+            char label[40];
+            snprintf(label, sizeof label, "a range of %zu^%d", side, rank);
+            judge(1 / compare("launches", pairs[rank - 1], rank, side + border, label), AT_MOST,
+                  1.2, "%s, %s: ours / by hand", device, label);
+        }
+    }
+}
+
 void bench_launches_on(const char *device, const native_kernels *by_hand, bool is_gpu) {
-    static const contender triads[] = {{"ebb_launch", .pass = triad_by_kernel},
-                                       {"by hand", .pass = triad_by_hand}};
-    static const contender stencils[] = {{"ebb_launch", .pass = stencil_by_kernel},
-                                         {"by hand", .pass = stencil_by_hand}};
     static const contender copies[] = {{"ebb_launch", .pass = triad_by_kernel},
                                        {"a copy of one array", .pass = copy}};
     rival = by_hand;
@@ -91,6 +122,8 @@ void bench_launches_on(const char *device, const native_kernels *by_hand, bool i
           "%s, triad, 8 Mi elements: by hand / ours", device);
     judge(compare("stencils", stencils, 2, 2050, "2050 x 2050"), AT_LEAST, 0.9,
           "%s, stencil, 2050 x 2050: by hand / ours", device);
+    if (rival->stencil_3d)
+        compare_ragged_ranges(device);
     if (is_gpu) /* A triad moves three arrays, and a copy two. */
         judge(1.5 * compare("triads", copies, 1, 1 << 26, "64 Mi elements"), AT_LEAST, 0.9,
               "%s: triad bandwidth / copy bandwidth", device);

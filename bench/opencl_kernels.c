@@ -12,11 +12,19 @@ static const char *source =
     "kernel void stencil(global double *restrict out, global const double *restrict u, long n) {\n"
     "    size_t at = (get_global_id(1) + 1) * n + get_global_id(0) + 1;\n"
     "    out[at] = u[at - n] + u[at + n] + u[at - 1] + u[at + 1] - 4 * u[at];\n"
+    "}\n"
+    "kernel void stencil_3d(global double *restrict out, global const double *restrict u,\n"
+    "                       long n) {\n"
+    "    size_t row = (get_global_id(2) + 1) * n + get_global_id(1) + 1;\n"
+    "    size_t at = row * n + get_global_id(0) + 1;\n"
+    "    out[at] = u[at - n * n] + u[at + n * n] + u[at - n] + u[at + n] + u[at - 1] +\n"
+    "              u[at + 1] - 6 * u[at];\n"
     "}\n";
 
 static cl_command_queue queue;
 static cl_kernel triad_kernel;
 static cl_kernel stencil_kernel;
+static cl_kernel stencil_3d_kernel;
 static cl_mem buffers[3];
 
 static void use(ebb_stream *stream, ebb_array a, ebb_array b, ebb_array c) {
@@ -30,6 +38,7 @@ static void use(ebb_stream *stream, ebb_array a, ebb_array b, ebb_array c) {
     cl_program program = build_opencl(stream, source);
     triad_kernel = clCreateKernel(program, "triad", NULL);
     stencil_kernel = clCreateKernel(program, "stencil", NULL);
+    stencil_3d_kernel = clCreateKernel(program, "stencil_3d", NULL);
 }
 
 static void launch(cl_kernel kernel, cl_uint buffer_count, const void *last, cl_uint rank,
@@ -37,8 +46,8 @@ static void launch(cl_kernel kernel, cl_uint buffer_count, const void *last, cl_
     for (cl_uint i = 0; i < buffer_count; i++)
         clSetKernelArg(kernel, i, sizeof(cl_mem), &buffers[i]);
     clSetKernelArg(kernel, buffer_count, 8, last);
-    require(clEnqueueNDRangeKernel(queue, kernel, rank, NULL, (size_t[]){side, side}, NULL, 0, NULL,
-                                   NULL) == CL_SUCCESS,
+    require(clEnqueueNDRangeKernel(queue, kernel, rank, NULL, (size_t[]){side, side, side}, NULL, 0,
+                                   NULL, NULL) == CL_SUCCESS,
             "clEnqueueNDRangeKernel");
 }
 
@@ -50,7 +59,11 @@ static void stencil(size_t n) {
     launch(stencil_kernel, 2, &n, 2, n - 2);
 }
 
+static void stencil_3d(size_t n) {
+    launch(stencil_3d_kernel, 2, &n, 3, n - 2);
+}
+
 void bench_opencl_kernels(void) {
     if (has_device_with_f64("opencl"))
-        bench_launches_on("opencl", &(native_kernels){use, triad, stencil}, false);
+        bench_launches_on("opencl", &(native_kernels){use, triad, stencil, stencil_3d}, false);
 }

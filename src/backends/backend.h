@@ -51,6 +51,7 @@ typedef struct ebb_device_facts {
     size_t max_buffers;    /**< 0 if only those bytes limit them. */
     size_t group_items;    /**< The size of group that it does best with. A power of two. */
     size_t max_groups[3];  /**< In one launch. */
+    bool loops_over_points; /**< It does best if a group is one item, which takes many points. */
 } ebb_device_facts;
 
 /** The back end's view of a stream. */
@@ -113,6 +114,7 @@ typedef struct ebb_dialect {
      *    GROUP(axis, number)     its group's place in the launch
      *    ITEM(axis, number)      its place in its group
      *    IS_WHOLE(number, end)   true only if the item's whole group lies before that place
+     *    GROUPS(number)          the launch's count of groups, if a device `loops_over_points`
      *    ATOMIC_LOAD(space, bits, word), and ATOMIC_ADD, ATOMIC_EXCHANGE and ATOMIC_SWAP, which
      *                            take operands after those and give the old word. A device that
      *                            lacks them for 64 bits calls ebb_internal_no_64_bit_atomics(). */

@@ -5,6 +5,12 @@
 
 #include <string.h>
 
+/* A short range is cut into about this many groups, so that it still spreads over the device. */
+#define FEWEST_GROUPS 16
+
+/* A few of the widest vectors. */
+#define FEWEST_POINTS_IN_A_LOOP 64
+
 /* A device is handed each array as a buffer, with an offset where the host has an address. */
 static ebb_status add_buffer(const ebb_leaf *leaf, void *context) {
     ebb_packet *packet = context;
@@ -61,10 +67,10 @@ ebb_status ebb_packet_launch_plan(ebb_packet *packet, const ebb_internal_plan *p
     return EBB_OK;
 }
 
-/* Smaller for a short range, so that it still spreads over the device, but never below a warp. */
+/* Smaller for a short range, but never below a warp. */
 static size_t group_items(const ebb_job *job, const ebb_function *function) {
     size_t items = job->binding.stream->device->facts.group_items;
-    while (items >= 8 * 32 && (size_t)ebb_job_points(job) < 16 * items)
+    while (items >= 8 * 32 && (size_t)ebb_job_points(job) < FEWEST_GROUPS * items)
         items /= 8;
     while (items > function->max_group_items)
         items /= 2;
@@ -83,6 +89,20 @@ static void choose_group(const ebb_job *job, ebb_grid *grid) {
         grid->group[side] = ebb_smaller(size, facts->max_group[side]);
         left /= grid->group[side];
     }
+}
+
+/* Each group is one item, which loops over about as many points as another device's has items. */
+static ebb_status launch_loops(ebb_packet *packet) {
+    const ebb_job *job = packet->job;
+    const ebb_device_facts *facts = &job->binding.stream->device->facts;
+    size_t left = ebb_smaller(facts->group_items, (size_t)ebb_job_points(job) / FEWEST_GROUPS);
+    left = ebb_larger(left, FEWEST_POINTS_IN_A_LOOP);
+    for (int side = 0; side < 3; side++) {
+        const size_t end = (size_t)job->box.end[2 - side];
+        packet->grid.groups[side] = ebb_smaller(ebb_larger(end / left, 1), facts->max_groups[side]);
+        left = ebb_larger(left / end, 1);
+    }
+    return launch(packet);
 }
 
 /* One launch, unless the range has more groups along some side than the device allows. */
@@ -109,12 +129,13 @@ ebb_status ebb_job_queue_on_device(const ebb_job *job) {
     const ebb_internal_group *group = ebb_group_of(job->kernel);
     ebb_packet packet;
     EBB_TRY(ebb_packet_fill(&packet, job));
+    const bool loops = !group && job->binding.stream->device->facts.loops_over_points;
     if (group)
         for (int side = 0; side < 3; side++)
             packet.grid.group[side] = (size_t)group->sides[2 - side];
-    else
+    else if (!loops)
         choose_group(job, &packet.grid);
-    EBB_TRY(cover(&packet, 2));
+    EBB_TRY(loops ? launch_loops(&packet) : cover(&packet, 2));
     ebb_job_count_launch(job);
     return EBB_OK;
 }

@@ -22,6 +22,8 @@ enum {
 
 #ifdef EBB_ON_DEVICE
 
+#define EBB_INTERNAL_INDEXES_NO_LOCALS
+
 enum {
     READ = 1,
     WRITTEN = 2,

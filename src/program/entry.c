@@ -179,8 +179,26 @@ static void write_call(ebb_writer *writer, const ebb_internal_kernel *kernel) {
         ebb_write(writer, "ebb_parameter_%d%s", i, i + 1 < count ? ", " : ")");
 }
 
+/* The groups share each axis evenly, and the last in whole vectors. */
+static void write_loops(ebb_writer *writer, int rank) {
+    for (int axis = 3 - rank; axis < 3; axis++)
+        ebb_write(writer,
+                  "    const ebb_internal_part ebb_part_%d = ebb_internal_part_of("
+                  "ebb_block.ebb_first[%d], ebb_block.ebb_end[%d], EBB_INTERNAL_GROUP(%c, %d), "
+                  "EBB_INTERNAL_GROUPS(%d), %d);\n",
+                  axis, axis, axis, "zyx"[axis], 2 - axis, 2 - axis, axis == 2 ? 64 : 1);
+    for (int axis = 3 - rank; axis < 3; axis++)
+        ebb_write(writer,
+                  "    %sfor (int64_t ebb_index_%d = ebb_part_%d.first; "
+                  "ebb_index_%d < ebb_part_%d.end; ebb_index_%d++)\n",
+                  axis == 2 ? "EBB_INTERNAL_BEFORE_POINTS " : "", axis, axis, axis, axis, axis);
+}
+
 static void write_point(const draft *entry) {
-    write_range_test(entry->writer, entry->kernel->rank);
+    if (entry->device->facts.loops_over_points)
+        write_loops(entry->writer, entry->kernel->rank);
+    else
+        write_range_test(entry->writer, entry->kernel->rank);
     write_call(entry->writer, entry->kernel);
 }
 

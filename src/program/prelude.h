@@ -257,5 +257,21 @@ template <> struct ebb_internal_enum_type<true> { typedef unsigned type; };
 #define EBB_INTERNAL_SEEM_SET(array)
 #define EBB_INTERNAL_BEFORE_HALVING
 
+/* The indices along one axis that a group takes, on a device that loops over points. */
+typedef struct {
+    int64_t first, end;
+} ebb_internal_part;
+
+static inline ebb_internal_part ebb_internal_part_of(int64_t first, int64_t end, int64_t group,
+                                                     int64_t groups, int64_t unit) {
+    const int64_t length = ((end - first - 1) / (groups * unit) + 1) * unit;
+    const int64_t start = first + group * length;
+    const ebb_internal_part part = {start, end - start < length ? end : start + length};
+    return part;
+}
+
+#define EBB_INTERNAL_VECTORISE _Pragma("clang loop vectorize(assume_safety) interleave_count(1)")
+#define EBB_INTERNAL_VECTORISE_IF_SAFE _Pragma("clang loop vectorize(enable) interleave_count(1)")
+
 /* PoCL unrolls nothing unasked, and would keep a reduction's lanes in memory. */
 #define EBB_INTERNAL_BEFORE_TURN _Pragma("clang loop vectorize_width(internal_width)")

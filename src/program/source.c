@@ -33,6 +33,31 @@ static void write_prelude(ebb_writer *writer, const program *of) {
         EBB_WRITE_EMBEDDED(writer, "src/program/prelude_reduction.h");
 }
 
+/* A variable stays in memory only if code indexes it or takes its address. Any bracket or ampersand
+ * is taken for that, but for the bracket of `.dims[0]`. Random numbers are made in local arrays. */
+static bool may_index_locals(const char *text) {
+    for (const char *c = text; (c = strpbrk(c, "[&")); c++) {
+        const bool is_dim =
+            c - text >= 5 && strncmp(c - 5, ".dims[", 6) == 0 && c[1] && c[2] == ']';
+        if (c[0] == '&' && c[1] == '&')
+            c++;
+        else if (!is_dim)
+            return true;
+    }
+    return strstr(text, "ebb_rand");
+}
+
+/* Points are independent, but the lanes of a vectorised loop would share a local array. With one of
+ * those, the compiler has to check for itself that the lanes' addresses are apart. A program may
+ * say that it needs no such check. */
+static void write_loop_pragma(ebb_writer *writer, const program *of) {
+    ebb_write(writer,
+              "#if %d && !defined(EBB_INTERNAL_INDEXES_NO_LOCALS)\n"
+              "#define EBB_INTERNAL_BEFORE_POINTS EBB_INTERNAL_VECTORISE_IF_SAFE\n#else\n"
+              "#define EBB_INTERNAL_BEFORE_POINTS EBB_INTERNAL_VECTORISE\n#endif\n",
+              may_index_locals(of->text));
+}
+
 static void write_source(ebb_writer *writer, const void *subject) {
     const program *of = subject;
     const ebb_device_facts *facts = &of->device->facts;
@@ -45,6 +70,8 @@ static void write_source(ebb_writer *writer, const void *subject) {
     ebb_write_host_constants(writer);
     write_prelude(writer, of);
     ebb_write(writer, "%s", of->text);
+    if (facts->loops_over_points)
+        write_loop_pragma(writer, of);
     ebb_write_entries(writer, of->kernel, of->device);
 }
 

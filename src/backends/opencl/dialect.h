@@ -24,6 +24,7 @@
 #define EBB_INTERNAL_POSITION(axis, number) ebb_internal_position_##number()
 #define EBB_INTERNAL_GROUP(axis, number) ebb_internal_group_##number()
 #define EBB_INTERNAL_ITEM(axis, number) ebb_internal_item_##number()
+#define EBB_INTERNAL_GROUPS(number) ebb_internal_groups_##number()
 #define EBB_INTERNAL_IS_WHOLE(number, end) (ebb_internal_group_end_##number() <= (end))
 #define EBB_INTERNAL_DEFINE_PLACE(name, value)                                    \
     __attribute__((always_inline)) static inline long ebb_internal_##name(void) { \
@@ -32,6 +33,7 @@
 #define EBB_INTERNAL_DEFINE_PLACES(number)                              \
     EBB_INTERNAL_DEFINE_PLACE(position_##number, get_global_id(number)) \
     EBB_INTERNAL_DEFINE_PLACE(group_##number, get_group_id(number))     \
+    EBB_INTERNAL_DEFINE_PLACE(groups_##number, get_num_groups(number))  \
     EBB_INTERNAL_DEFINE_PLACE(item_##number, get_local_id(number))      \
     EBB_INTERNAL_DEFINE_PLACE(group_end_##number,                       \
                               (get_group_id(number) + 1) * get_local_size(number))

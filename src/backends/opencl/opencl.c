@@ -54,10 +54,8 @@ static ebb_status describe_kernels(const device_state *device, ebb_device_facts 
 }
 
 /* The loader would pass a call of OpenCL 1.2 to an older driver, and crash there. */
-static ebb_status check_usable(ocl_device id, const char *name) {
-    char version[1024];
+static ebb_status check_usable(ocl_device id, const char *name, const char *version) {
     uint32_t is_available;
-    EBB_TRY(ASK(clGetDeviceInfo, id, EBB_CL_DEVICE_VERSION, version));
     EBB_TRY(ASK(clGetDeviceInfo, id, EBB_CL_DEVICE_AVAILABLE, is_available));
     if (strncmp(version, "OpenCL 1.0", 10) == 0 || strncmp(version, "OpenCL 1.1", 10) == 0)
         return ebb_fail(EBB_ERROR_UNAVAILABLE,
@@ -70,9 +68,11 @@ static ebb_status check_usable(ocl_device id, const char *name) {
 
 static ebb_status describe(const device_state *device, ebb_device_facts *facts) {
     char name[1024];
+    char version[1024];
     uint32_t alignment_bits;
     EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_NAME, name));
-    EBB_TRY(check_usable(device->id, name));
+    EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_VERSION, version));
+    EBB_TRY(check_usable(device->id, name, version));
     EBB_TRY(ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_GLOBAL_MEM_SIZE, facts->memory_bytes));
     EBB_TRY(
         ASK(clGetDeviceInfo, device->id, EBB_CL_DEVICE_MAX_MEM_ALLOC_SIZE, facts->largest_block));
@@ -84,6 +84,10 @@ static ebb_status describe(const device_state *device, ebb_device_facts *facts) 
     facts->widest_fill = EBB_MAX_PATTERN;
     /* PoCL fills and copies on one core (`make bench ONLY=opencl-operations`). */
     facts->most_driver_bytes = device->is_gpu ? 0 : 256 * EBB_KIB;
+    /* PoCL runs a group that the range cuts short at half speed or less, and compiles again for
+     * each shape of group. Other drivers vectorise across items, and not within one. */
+    facts->loops_over_points =
+        !device->is_gpu && (strstr(version, "PoCL") || strstr(version, "pocl"));
     return describe_kernels(device, facts);
 }
 
