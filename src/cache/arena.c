@@ -7,32 +7,88 @@
 
 #include <stdlib.h>
 
+#define FIRST_BUCKETS 8
+
 static ebb_stream *stream_of(const ebb_arena *arena) {
     return arena->on_stream.empty_block.stream;
 }
 
-/* The pointer that points at the stream's arena, or at NULL at the end of the list. */
-static ebb_per_stream **slot_of(ebb_cache *cache, const ebb_stream *stream) {
-    ebb_per_stream **slot = &cache->core.home;
-    while (*slot && (*slot)->empty_block.stream != stream && !ebb_stream_is_host(stream))
-        slot = &(*slot)->next;
-    return slot;
+static ebb_arena **bucket_of(const ebb_cache *cache, const ebb_stream *stream) {
+    return &cache->arena_buckets[(ebb_hash_address((uintptr_t)stream) >> 32) &
+                                 (cache->arena_bucket_count - 1)];
+}
+
+/* The pointer that points at the stream's arena, or at NULL at the end of its bucket. */
+static ebb_arena **place_in_bucket(const ebb_cache *cache, const ebb_stream *stream) {
+    ebb_arena **place = bucket_of(cache, stream);
+    while (*place && stream_of(*place) != stream)
+        place = &(*place)->next_in_bucket;
+    return place;
+}
+
+static ebb_arena *arena_on(const ebb_cache *cache, const ebb_stream *stream) {
+    ebb_arena *home = ebb_home_arena(cache);
+    if (!home || stream_of(home) == stream || ebb_stream_is_host(stream))
+        return home;
+    return cache->arena_count > 0 ? *place_in_bucket(cache, stream) : NULL;
+}
+
+static void add_to_bucket(ebb_cache *cache, ebb_arena *arena) {
+    ebb_arena **bucket = bucket_of(cache, stream_of(arena));
+    arena->next_in_bucket = *bucket;
+    *bucket = arena;
+}
+
+static ebb_status make_room_in_buckets(ebb_cache *cache) {
+    if (cache->arena_count < cache->arena_bucket_count)
+        return EBB_OK;
+    const size_t count = ebb_larger(2 * cache->arena_bucket_count, FIRST_BUCKETS);
+    ebb_arena **buckets = calloc(count, sizeof(ebb_arena *));
+    if (!buckets)
+        return ebb_fail_host_memory();
+    free(cache->arena_buckets);
+    cache->arena_buckets = buckets;
+    cache->arena_bucket_count = count;
+    for (ebb_arena *each = ebb_next_arena(ebb_home_arena(cache)); each; each = ebb_next_arena(each))
+        add_to_bucket(cache, each);
+    return EBB_OK;
+}
+
+static void point_at(ebb_per_stream **slot, ebb_arena *arena) {
+    *slot = (ebb_per_stream *)arena;
+    if (arena)
+        arena->slot = slot;
+}
+
+static void enlist(ebb_cache *cache, ebb_arena *arena) {
+    ebb_arena *home = ebb_home_arena(cache);
+    if (home) {
+        point_at(&arena->on_stream.next, ebb_next_arena(home));
+        add_to_bucket(cache, arena);
+        cache->arena_count++;
+    } else {
+        for (ebb_ring *ring = cache->donors; ring < cache->donors + EBB_HEAPS; ring++)
+            *ring = (ebb_ring){ring, ring};
+    }
+    point_at(home ? &home->on_stream.next : &cache->core.home, arena);
 }
 
 ebb_status ebb_arena_find(ebb_cache *cache, ebb_stream *stream, ebb_arena **arena) {
-    ebb_per_stream **slot = slot_of(cache, stream);
-    if (!*slot) {
-        ebb_arena *made = calloc(1, sizeof *made);
-        if (!made)
-            return ebb_fail_host_memory();
-        made->on_stream.empty_block = ebb_block_empty(stream, cache->memory);
-        for (int role = 0; role < EBB_HEAPS; role++) {
-            made->heaps[role].arena = made;
-            made->heaps[role].stock = &cache->stock;
-        }
-        *slot = &made->on_stream;
+    *arena = arena_on(cache, stream);
+    if (*arena)
+        return EBB_OK;
+    if (cache->core.home)
+        EBB_TRY(make_room_in_buckets(cache));
+    ebb_arena *made = *arena = calloc(1, sizeof *made);
+    if (!made)
+        return ebb_fail_host_memory();
+    made->on_stream.empty_block = ebb_block_empty(stream, cache->memory);
+    for (int role = 0; role < EBB_HEAPS; role++) {
+        made->heaps[role].donors = &cache->donors[role];
+        made->heaps[role].arena = made;
+        made->heaps[role].stock = &cache->stock;
     }
-    *arena = (ebb_arena *)*slot;
+    enlist(cache, made);
     return EBB_OK;
 }
 
@@ -57,17 +113,24 @@ static ebb_segment *smallest_idle_segment(const ebb_heap *heap, ebb_search searc
     return best;
 }
 
+static bool adopt_from(const ebb_heap *donor, ebb_heap *heap, ebb_search search) {
+    ebb_segment *idle = donor != heap ? smallest_idle_segment(donor, search) : NULL;
+    if (!idle || !try_to_follow(heap->arena, donor->arena))
+        return false;
+    move_segment(idle, heap);
+    return true;
+}
+
 bool ebb_arena_adopt(ebb_cache *cache, ebb_arena *arena, ebb_heap_role role, ebb_search search,
                      bool from_any) {
-    for (ebb_arena *other = ebb_home_arena(cache); other;
-         other = from_any ? ebb_next_arena(other) : NULL) {
-        ebb_segment *idle =
-            other != arena ? smallest_idle_segment(&other->heaps[role], search) : NULL;
-        if (idle && try_to_follow(arena, other)) {
-            move_segment(idle, &arena->heaps[role]);
+    const ebb_heap *home = &ebb_home_arena(cache)->heaps[role];
+    if (adopt_from(home, &arena->heaps[role], search))
+        return true;
+    if (!from_any)
+        return false;
+    EBB_EACH_DONOR (donor, cache, role)
+        if (donor != home && adopt_from(donor, &arena->heaps[role], search))
             return true;
-        }
-    }
     return false;
 }
 
@@ -116,8 +179,7 @@ ebb_status ebb_segment_release(ebb_cache *cache, ebb_segment *segment) {
     return EBB_OK;
 }
 
-static void destroy(ebb_cache *cache, ebb_per_stream **slot) {
-    ebb_arena *arena = (ebb_arena *)*slot;
+static void destroy(ebb_cache *cache, ebb_arena *arena) {
     while (arena->withheld) /* The release of its block waits for the graph. */
         give_back_first(&arena->withheld);
     for (int role = 0; role < EBB_HEAPS; role++) {
@@ -126,15 +188,15 @@ static void destroy(ebb_cache *cache, ebb_per_stream **slot) {
             if (ebb_segment_release(cache, each) != EBB_OK)
                 forget_segment(cache, each, each->block.size);
         }
+        ebb_heap_leave_donors(&arena->heaps[role]);
     }
     ebb_quarantine_destroy(arena->on_stream.quarantine);
-    *slot = arena->on_stream.next;
+    point_at(arena->slot, ebb_next_arena(arena));
     free(arena);
 }
 
 ebb_status ebb_arena_close(ebb_cache *cache, const ebb_stream *stream) {
-    ebb_per_stream **slot = slot_of(cache, stream);
-    ebb_arena *arena = (ebb_arena *)*slot;
+    ebb_arena *arena = arena_on(cache, stream);
     if (!arena)
         return EBB_OK;
     ebb_arena *home = ebb_home_arena(cache);
@@ -144,11 +206,18 @@ ebb_status ebb_arena_close(ebb_cache *cache, const ebb_stream *stream) {
                 move_segment(arena->heaps[role].segments, &home->heaps[role]);
     ebb_flush_quarantine(&cache->core, &arena->on_stream);
     ebb_status damage = ebb_quarantine_report(arena->on_stream.quarantine);
-    destroy(cache, slot);
+    *place_in_bucket(cache, stream) = arena->next_in_bucket;
+    cache->arena_count--;
+    destroy(cache, arena);
     return damage;
 }
 
 void ebb_arenas_destroy(ebb_cache *cache) {
-    while (cache->core.home)
-        destroy(cache, &cache->core.home);
+    for (ebb_arena *each = ebb_home_arena(cache), *next; each; each = next) {
+        next = ebb_next_arena(each);
+        destroy(cache, each);
+    }
+    free(cache->arena_buckets);
+    cache->arena_buckets = NULL;
+    cache->arena_bucket_count = cache->arena_count = 0;
 }

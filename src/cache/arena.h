@@ -12,15 +12,10 @@
 #include "cache/heap.h"
 #include "device/graphs.h"
 
-typedef enum {
-    EBB_HEAP_GENERAL,
-    EBB_HEAP_SMALL,    /* Small pieces go here first, so that a few cannot tie up a large block. */
-    EBB_HEAP_UNPOOLED, /* For mode off: each piece has a block of its own, and none is reused. */
-    EBB_HEAPS
-} ebb_heap_role;
-
 typedef struct ebb_arena {
     ebb_per_stream on_stream; /* First, so that the core's list of these is the list of arenas. */
+    ebb_per_stream **slot;    /* The pointer that points at it, in that list. */
+    struct ebb_arena *next_in_bucket;
     ebb_heap heaps[EBB_HEAPS];
     ebb_piece *withheld;   /* Freed, but still taken, since a graph holds them. */
     uint64_t ended_graphs; /* The count of those, when the withheld pieces were last looked at. */
@@ -33,6 +28,10 @@ static inline ebb_arena *ebb_home_arena(const ebb_cache *cache) {
 static inline ebb_arena *ebb_next_arena(const ebb_arena *arena) {
     return (ebb_arena *)arena->on_stream.next;
 }
+
+#define EBB_EACH_DONOR(heap, cache, role)                                                    \
+    for (ebb_heap * (heap) = ebb_next_donor(&(cache)->donors[role], &(cache)->donors[role]); \
+         (heap); (heap) = ebb_next_donor(&(cache)->donors[role], &(heap)->as_donor))
 
 static inline ebb_arena *ebb_arena_of_piece(const ebb_piece *piece) {
     return piece->segment->heap->arena;

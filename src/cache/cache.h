@@ -17,6 +17,7 @@
 
 #include "allocator/core.h"
 #include "base/spares.h"
+#include "cache/heap.h"
 #include "cache/table.h"
 
 #include <ebbpool/cache.h>
@@ -41,6 +42,12 @@ struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. *
     bool is_destroyed; /* By the user. It ends when it has no users left. */
     size_t users; /* Pieces that are taken + cached blocks that are open + reclaims under way. */
     ebb_stock stock;
+    ebb_ring donors[EBB_HEAPS];
+    /* A hash table from streams to the arenas other than the home. It has no fewer buckets than
+     * arenas. */
+    struct ebb_arena **arena_buckets;
+    size_t arena_bucket_count;
+    size_t arena_count;
     struct ebb_thread_cache *first_thread_cache;
 
     /* used = period_peak - headroom - the sum of each thread cache's headroom. */

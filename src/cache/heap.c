@@ -76,6 +76,31 @@ static ebb_piece *merge(ebb_piece *piece) {
     return piece;
 }
 
+static void join_donors(ebb_heap *heap) {
+    heap->as_donor = (ebb_ring){heap->donors, heap->donors->previous};
+    heap->donors->previous->next = &heap->as_donor;
+    heap->donors->previous = &heap->as_donor;
+}
+
+void ebb_heap_leave_donors(ebb_heap *heap) {
+    if (!heap->as_donor.next)
+        return;
+    heap->as_donor.next->previous = heap->as_donor.previous;
+    heap->as_donor.previous->next = heap->as_donor.next;
+    heap->as_donor = (ebb_ring){NULL, NULL};
+}
+
+ebb_heap *ebb_next_donor(ebb_ring *donors, ebb_ring *place) {
+    while (place->next != donors) {
+        ebb_heap *heap = (ebb_heap *)place->next;
+        for (const ebb_segment *each = heap->segments; each; each = each->next)
+            if (each->taken_count == 0)
+                return heap;
+        ebb_heap_leave_donors(heap);
+    }
+    return NULL;
+}
+
 ebb_piece *ebb_heap_mark(ebb_piece *piece, size_t offset, size_t size, ebb_piece_kind kind) {
     assert(piece->kind != kind && size > 0);
     assert(offset >= piece->offset && offset + size <= piece->offset + piece->size);
@@ -85,6 +110,8 @@ ebb_piece *ebb_heap_mark(ebb_piece *piece, size_t offset, size_t size, ebb_piece
     ebb_piece *tail = size < piece->size ? split(piece, offset + size) : NULL;
     piece->segment->taken_count += kind == EBB_PIECE_TAKEN;
     piece->segment->taken_count -= piece->kind == EBB_PIECE_TAKEN;
+    if (piece->segment->taken_count == 0 && !piece->segment->heap->as_donor.next)
+        join_donors(piece->segment->heap);
     piece->kind = kind;
     if (kind != EBB_PIECE_TAKEN)
         piece = merge(piece);

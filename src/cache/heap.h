@@ -35,7 +35,24 @@ typedef struct ebb_segment {
     size_t taken_count; /* Of pieces. */
 } ebb_segment;
 
+typedef enum {
+    EBB_HEAP_GENERAL,
+    EBB_HEAP_SMALL,    /* Small pieces go here first, so that a few cannot tie up a large block. */
+    EBB_HEAP_UNPOOLED, /* For mode off: each piece has a block of its own, and none is reused. */
+    EBB_HEAPS
+} ebb_heap_role;
+
+/* A place in a circular list. */
+typedef struct ebb_ring {
+    struct ebb_ring *next;
+    struct ebb_ring *previous;
+} ebb_ring;
+
 typedef struct ebb_heap {
+    /* Heaps that may have a segment with no taken piece are *donors*. Each that has one is in the
+     * ring of its role, so that a search for such segments passes over busy streams. */
+    ebb_ring as_donor; /* First, so that a place is its heap. NULL outside the ring. */
+    ebb_ring *donors;
     struct ebb_arena *arena;
     ebb_stock *stock;
     ebb_segment *segments;
@@ -51,6 +68,12 @@ void ebb_heap_add(ebb_heap *heap, ebb_segment *segment);
 
 /* For a segment with no taken piece. */
 void ebb_heap_remove(ebb_segment *segment);
+
+/* The first heap after a place in the ring that has a segment with no taken piece, or NULL. Those
+ * that it passes over leave the ring. */
+ebb_heap *ebb_next_donor(ebb_ring *donors, ebb_ring *place);
+
+void ebb_heap_leave_donors(ebb_heap *heap);
 
 typedef struct {
     size_t size;

@@ -60,11 +60,13 @@ static ebb_status decommit_idle_pieces(ebb_cache *cache, ebb_heap *heap, goal ai
 
 static ebb_status shrink(ebb_cache *cache, goal aim) {
     for (int role = 0; role < EBB_HEAPS && excess(cache, aim.target) > 0; role++) {
-        for (ebb_arena *arena = ebb_home_arena(cache); arena; arena = ebb_next_arena(arena)) {
-            EBB_TRY(release_idle_segments(cache, &arena->heaps[role], aim.target));
-            if (role != EBB_HEAP_UNPOOLED && ebb_cache_grows_in_place(cache))
-                EBB_TRY(decommit_idle_pieces(cache, &arena->heaps[role], aim));
+        EBB_EACH_DONOR (donor, cache, role) {
+            EBB_TRY(release_idle_segments(cache, donor, aim.target));
+            if (excess(cache, aim.target) == 0)
+                return EBB_OK;
         }
+        if (role != EBB_HEAP_UNPOOLED && ebb_cache_grows_in_place(cache))
+            EBB_TRY(decommit_idle_pieces(cache, &ebb_home_arena(cache)->heaps[role], aim));
     }
     return EBB_OK;
 }

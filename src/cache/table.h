@@ -25,8 +25,13 @@ typedef struct { /* NOLINT(*.Padding) */
     _Alignas(64) _Atomic uint64_t version;
 } ebb_table;
 
+/* Its high bits are the good ones. */
+static inline uint64_t ebb_hash_address(uintptr_t address) {
+    return address * UINT64_C(0x9e3779b97f4a7c15);
+}
+
 static inline _Atomic(ebb_piece *) *ebb_bucket_of(ebb_buckets *buckets, uintptr_t address) {
-    return &buckets->heads[address * UINT64_C(0x9e3779b97f4a7c15) >> buckets->shift];
+    return &buckets->heads[ebb_hash_address(address) >> buckets->shift];
 }
 
 /* Compares up to `tries` pieces. Without the cache's lock, it may give NULL for a live allocation

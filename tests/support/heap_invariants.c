@@ -74,6 +74,7 @@ static void check_heap(const ebb_cache *cache, const ebb_heap *heap, census *see
     for (ebb_segment *const *slot = &heap->segments; *slot; slot = &(*slot)->next) {
         CHECK((*slot)->slot == slot && (*slot)->heap == heap);
         CHECK((*slot)->block.stream == heap->arena->on_stream.empty_block.stream);
+        CHECK((*slot)->taken_count > 0 || heap->as_donor.next);
         check_segment(cache, *slot, seen);
     }
     for (const ebb_piece *end = heap->ends; end; end = end->next)

@@ -37,6 +37,29 @@ TEST(cache_follows_streams_that_come_and_go) {
     CHECK_OK(ebb_array_destroy(seen));
 }
 
+TEST(each_of_many_streams_gets_its_own_memory_back) {
+    enum {
+        STREAMS = 40
+    };
+    ebb_cache *cache = cache_in(EBB_MODE_FAST);
+    ebb_stream *streams[STREAMS];
+    void *memory[STREAMS];
+    for (int i = 0; i < STREAMS; i++) {
+        streams[i] = ebb_stream_create("cuda");
+        CHECK((memory[i] = ebb_cache_malloc_on(cache, streams[i], 4096)));
+    }
+    for (int i = 0; i < STREAMS; i++)
+        ebb_cache_free(cache, memory[i]);
+    for (int step = 0; step < STREAMS; step++) {
+        const int i = step * 7 % STREAMS;
+        CHECK(ebb_cache_malloc_on(cache, streams[i], 4096) == memory[i]);
+        ebb_cache_free(cache, memory[i]);
+        CHECK_OK(ebb_stream_destroy(streams[i]));
+    }
+    CHECK_OK(ebb_cache_trim(cache));
+    CHECK_EQUAL(ebb_cache_stat(cache, EBB_STAT_HELD), 0);
+}
+
 TEST(memory_freed_on_another_stream_waits_for_that_one) {
     enter_device(0);
     ebb_cache *cache = cache_in(EBB_MODE_FAST);
