@@ -101,7 +101,8 @@ function(add_device label device)
             COMMAND ${expect} success " 2000 allocations, or 1 cached"
                 ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:training_loop> ${device} 1000)
     endif()
-    add_suite(operations/${label}/vendor ENVIRONMENT ${ARGN} COMMAND test_operations ${device})
+    add_suite(operations/${label}/vendor ENVIRONMENT EBB_BLAS=vendor ${ARGN}
+        COMMAND test_operations ${device})
     add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
         COMMAND test_operations ${device})
     add_examples(${label} ${device} ${ARGN})

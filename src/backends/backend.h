@@ -41,16 +41,20 @@ typedef struct ebb_device_facts {
     size_t widest_fill;       /**< The longest pattern that is one call of the driver. */
     size_t most_driver_bytes; /**< Beyond this, a kernel is faster. 0 if it never is. */
 
+    /** A product of fewer multiplications is as fast without the vendor's BLAS. SIZE_MAX if all
+     * are. */
+    size_t least_vendor_product;
+
     /* For kernels. Triples are x, y and z. */
     size_t max_group_items;
     size_t max_group[3]; /**< In items. */
     size_t shared_bytes; /**< For one group. */
 
     /* The same, on devices other than the host. */
-    size_t argument_bytes; /**< The most, over the block and 8 for each buffer. */
-    size_t max_buffers;    /**< 0 if only those bytes limit them. */
-    size_t group_items;    /**< The size of group that it does best with. A power of two. */
-    size_t max_groups[3];  /**< In one launch. */
+    size_t argument_bytes;  /**< The most, over the block and 8 for each buffer. */
+    size_t max_buffers;     /**< 0 if only those bytes limit them. */
+    size_t group_items;     /**< The size of group that it does best with. A power of two. */
+    size_t max_groups[3];   /**< In one launch. */
     bool loops_over_points; /**< It does best if a group is one item, which takes many points. */
 } ebb_device_facts;
 

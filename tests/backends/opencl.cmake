@@ -14,10 +14,11 @@ endif()
 # The arguments are the environment variables that select the driver.
 function(add_opencl_driver label)
     add_device(${label} opencl ${ARGN})
-    add_suite(native/${label} ENVIRONMENT ${ARGN} COMMAND test_opencl opencl)
+    add_suite(native/${label} ENVIRONMENT EBB_BLAS=vendor ${ARGN} COMMAND test_opencl opencl)
     add_suite(process/${label} ENVIRONMENT ${ARGN} COMMAND test_process opencl)
     if(EBB_CLBLAST_INCLUDE_DIR)
-        expect_blas(${label} CLBlast ${ARGN})
+        expect_blas(${label} "CLBlast$" EBB_BLAS=vendor ${ARGN})
+        expect_blas(${label}/unasked "(built in \\(CLBlast is no faster|CLBlast, for large)" ${ARGN})
     endif()
 endfunction()
 

@@ -84,10 +84,15 @@ static ebb_status describe(const device_state *device, ebb_device_facts *facts) 
     facts->widest_fill = EBB_MAX_PATTERN;
     /* PoCL fills and copies on one core (`make bench ONLY=opencl-operations`). */
     facts->most_driver_bytes = device->is_gpu ? 0 : 256 * EBB_KIB;
+    const bool is_pocl_on_cpu =
+        !device->is_gpu && (strstr(version, "PoCL") || strstr(version, "pocl"));
     /* PoCL runs a group that the range cuts short at half speed or less, and compiles again for
      * each shape of group. Other drivers vectorise across items, and not within one. */
-    facts->loops_over_points =
-        !device->is_gpu && (strstr(version, "PoCL") || strstr(version, "pocl"));
+    facts->loops_over_points = is_pocl_on_cpu;
+    /* On a CPU, CLBlast takes seconds to compile. It then gains only by its kernel for large
+     * matrices, and on PoCL not even by that. */
+    if (!device->is_gpu)
+        facts->least_vendor_product = is_pocl_on_cpu ? SIZE_MAX : (size_t)896 * 896 * 896;
     return describe_kernels(device, facts);
 }
 

@@ -8,7 +8,13 @@
 /* Its number in ebb_vendor_blas, or -1 if the back end has none. Opens nothing. */
 int ebb_blas_number(const ebb_backend *backend);
 
-/* Fails only for a bad setting. The note names the library, or says why it is not in use. */
-ebb_status ebb_open_blas(int number, bool *is_open, const char **note);
+typedef struct {
+    bool is_open;
+    bool takes_all; /* The user asked for it, so it also gets the work that it is no faster at. */
+    ebb_text note;  /* Names the library, or says why it is not in use. */
+} ebb_blas_state;
+
+/* Fails only for a bad setting. */
+ebb_status ebb_open_blas(int number, const ebb_blas_state **state);
 
 #endif

@@ -45,16 +45,23 @@ static bool take_matrix(ebb_blas_operand *operand, const ebb_array *matrix, int 
            take_operand(operand, matrix, leading, !as_it_is);
 }
 
+static bool is_vendor_faster(const ebb_device *device, const ebb_blas_call *call) {
+    const double depth = call->routine == EBB_BLAS_GEMM ? call->k : 1;
+    return depth * call->m * call->n >= (double)device->facts.least_vendor_product;
+}
+
 static ebb_status find_vendor(const ebb_stream *stream, const ebb_blas_call *call,
                               const ebb_blas **blas) {
     int number = ebb_blas_number(stream->device->backend);
     const ebb_blas *offer = number < 0 ? NULL : ebb_vendor_blas[number];
-    bool is_open = false;
-    const char *note;
-    if (offer && offer->routines >> call->routine & 1 &&
-        (offer->takes_device_scalars || !call->scalars_on_device))
-        EBB_TRY(ebb_open_blas(number, &is_open, &note));
-    *blas = is_open ? offer : NULL;
+    const ebb_blas_state *state;
+    *blas = NULL;
+    if (!offer || !(offer->routines >> call->routine & 1) ||
+        (call->scalars_on_device && !offer->takes_device_scalars))
+        return EBB_OK;
+    EBB_TRY(ebb_open_blas(number, &state));
+    if (state->is_open && (state->takes_all || is_vendor_faster(stream->device, call)))
+        *blas = offer;
     return EBB_OK;
 }
 

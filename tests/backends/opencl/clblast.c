@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define THREADS 4
@@ -11,6 +12,7 @@
 static pthread_barrier_t gate;
 static atomic_int threads_inside;
 static atomic_bool threads_have_met;
+static atomic_bool was_clblast_used;
 
 /* CLBlast's calls arrive here, and the library's do not, since it asks the loader itself. The pause
  * lets other threads come in if they can, which makes a rare crash a failure at every run. */
@@ -18,6 +20,7 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *errcode_r
     cl_kernel (*create)(cl_program, const char *, cl_int *);
     void *address = dlsym(RTLD_NEXT, "clCreateKernel");
     memcpy(&create, &address, sizeof address);
+    was_clblast_used = true;
     if (++threads_inside > 1)
         threads_have_met = true;
     usleep(100000);
@@ -48,6 +51,18 @@ static void multiply_together(void) {
 
 TEST(threads_make_their_first_product_together) {
     CHECK_IN_NEW_PROCESS(multiply_together);
+}
+
+static void multiply_unasked(void) {
+    setenv("EBB_BLAS", "auto", true);
+    pthread_barrier_init(&gate, NULL, 1);
+    multiply_at_the_gate(NULL);
+    CHECK(!was_clblast_used);
+}
+
+TEST(small_product_on_a_cpu_does_not_wait_for_clblast_to_compile) {
+    SKIP_IF(device_fact(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU, "a GPU gains from CLBlast");
+    CHECK_IN_NEW_PROCESS(multiply_unasked);
 }
 
 /* Only the few pages that these views cover are ever touched. */
