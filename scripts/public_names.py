@@ -75,6 +75,8 @@ def main() -> None:
     declared = re.findall(
         r"^EBB_INTERNAL_(?:API|SLOW) [^(;]*?(ebb_\w+)\s*(?:[(;]|__attr)", headers, re.M
     )
+    # Macros declare the maths, and tests/suites/loops/maths.c looks for each of its variants.
+    exported = {name for name in exported if "ebb_internal_maths_" not in name}
     if odd := exported ^ {name for name in declared if "_lint_" not in name}:
         sys.exit(f"Exported and not declared, or the reverse: {sorted(odd)}")
     reference = (ROOT / "docs/reference.md").read_text()

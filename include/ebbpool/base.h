@@ -39,6 +39,13 @@
 #define EBB_INTERNAL_NULL NULL
 #endif
 
+/* Other compilers call themselves GNU C too. */
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__EDG__) && !defined(__NVCC__)
+#define EBB_INTERNAL_IS_GCC 1
+#else
+#define EBB_INTERNAL_IS_GCC 0
+#endif
+
 #define EBB_INTERNAL_INLINE static inline __attribute__((always_inline, unused))
 #define EBB_INTERNAL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EBB_INTERNAL_QUOTE(text) #text

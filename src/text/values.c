@@ -2,8 +2,17 @@
 
 #include <string.h>
 
-static ebb_token renamed(ebb_region *region, ebb_token name, const char *prefix) {
-    name.text = ebb_word_of(ebb_region_format(region, "%s%.*s", prefix, EBB_SPELLING(&name)));
+static ebb_token without_prefix(ebb_token name, const char *prefix) {
+    const int length = (int)strlen(prefix);
+    if (name.text.length > length && strncmp(name.text.start, prefix, (size_t)length) == 0)
+        name.text = (ebb_word){name.text.start + length, name.text.length - length};
+    return name;
+}
+
+/* ebb_exp, from the name of the host's function for it. */
+static ebb_token public_name(ebb_region *region, ebb_token name) {
+    name = without_prefix(name, "ebb_internal_maths_");
+    name.text = ebb_word_of(ebb_region_format(region, "ebb_%.*s", EBB_SPELLING(&name)));
     return name;
 }
 
@@ -34,17 +43,16 @@ static void restore(ebb_region *region, ebb_span value, ebb_token_list *restored
             continue;
         }
         if (ebb_span_length(choice) == 1) {
-            restoration = renamed(region, *choice.first, "ebb_");
+            restoration = public_name(region, *choice.first);
             token = choice.end;
         } else if (ebb_token_is(token, "::") && ebb_token_is(token + 1, "ebb_internal_maths")) {
             token += 3;
-            restoration = renamed(region, *token, "ebb_");
+            restoration = public_name(region, *token);
         } else if (ebb_token_is(token, "__builtin_isinf_sign")) {
             restoration.text = ebb_word_of("isinf");
         } else if (ebb_token_is_among(token,
                                       "__builtin_isnan __builtin_isfinite __builtin_signbit")) {
-            const int prefix = (int)strlen("__builtin_");
-            restoration.text = (ebb_word){token->text.start + prefix, token->text.length - prefix};
+            restoration = without_prefix(*token, "__builtin_");
         }
         ebb_list_add(region, restored, restoration);
     }

@@ -118,7 +118,8 @@ done
 echo "Only ebb_ symbols are exported:"
 nm --dynamic --defined-only "$libdir/libebbpool.so" >symbols
 nm --extern-only --defined-only --print-file-name "$libdir/libebbpool.a" >>symbols
-if grep -v ' ebb_' symbols; then exit 1; fi
+# The vector ABI puts a prefix before the names of the maths' variants.
+if grep -Ev ' (_ZGV[b-e]N[0-9]+v+_)?ebb_' symbols; then exit 1; fi
 
 echo "Only the C library is linked:"
 readelf --dynamic "$libdir/libebbpool.so" | grep NEEDED >needed

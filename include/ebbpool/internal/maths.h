@@ -3,23 +3,41 @@
 #ifndef EBBPOOL_INTERNAL_MATHS_H
 #define EBBPOOL_INTERNAL_MATHS_H
 
-#include <math.h>
+#include <ebbpool/internal/maths_functions.h>
+
 #include <stdlib.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and declarations. */
 
+/* A loop that calls a helper stays scalar, and clang's `flatten` goes only one call deep. */
+#if defined(__clang__) && defined(__OPTIMIZE__)
+#define EBB_INTERNAL_INLINES_HELPERS __attribute__((flatten))
+#else
+#define EBB_INTERNAL_INLINES_HELPERS
+#endif
+
 #ifdef __cplusplus
 
-/* C++ differs only where a float meets an integer, which it computes in double. A body stands in a
- * namespace, where these functions hide the global ones. */
+/* A body stands in a namespace, where these functions hide the global ones. Unlike those, they keep
+ * to float where a float meets an integer. */
 /* clang-format off */
-#define EBB_INTERNAL_EACH_OF_TWO(X) X(atan2) X(copysign) X(fmax) X(fmin) X(fmod) X(hypot) X(pow)
-#define EBB_INTERNAL_DEFINE_OF_TWO(name)                                                     \
+#define EBB_INTERNAL_OVERLOAD_ONE(name)                                                      \
+    inline float name(float x) { return ebb_internal_maths_##name##f(x); }                   \
+    inline float name##f(float x) { return ebb_internal_maths_##name##f(x); }                \
+    inline double name(double x) { return ebb_internal_maths_##name(x); }                    \
+    inline long double name(long double x) { return ::name##l(x); }                          \
+    template <class Integer, class = decltype(Integer() % 1)> double name(Integer x) {       \
+        return name(static_cast<double>(x));                                                 \
+    }
+#define EBB_INTERNAL_OVERLOAD_TWO(name)                                                      \
+    inline float name(float x, float y) { return ebb_internal_maths_##name##f(x, y); }       \
+    inline float name##f(float x, float y) { return ebb_internal_maths_##name##f(x, y); }    \
+    inline double name(double x, double y) { return ebb_internal_maths_##name(x, y); }       \
+    inline long double name(long double x, long double y) { return ::name##l(x, y); }        \
     template <class X, class Y> auto name(X x, Y y) -> decltype(real(x + y)) {               \
         typedef decltype(real(x + y)) T;                                                     \
-        return ::name(static_cast<T>(x), static_cast<T>(y));                                 \
+        return name(static_cast<T>(x), static_cast<T>(y));                                   \
     }
-#define EBB_INTERNAL_USE(name) using ::ebb_internal_maths::name;
 
 extern "C++" {
 namespace ebb_internal_maths {
@@ -28,13 +46,9 @@ double real(double);
 long double real(long double);
 template <class Integer, class = decltype(Integer() % 1)> double real(Integer);
 
-using ::abs; using ::acos; using ::acosh; using ::asin; using ::asinh; using ::atan; using ::atanh;
-using ::cbrt; using ::ceil; using ::cos; using ::cosh; using ::erf; using ::erfc; using ::exp;
-using ::exp2; using ::expm1; using ::fabs; using ::floor; using ::ldexp; using ::log; using ::log10;
-using ::log1p; using ::log2; using ::rint; using ::round; using ::sin; using ::sinh; using ::sqrt;
-using ::tan; using ::tanh; using ::trunc;
-
-EBB_INTERNAL_EACH_OF_TWO(EBB_INTERNAL_DEFINE_OF_TWO)
+using ::abs;
+using ::ldexp;
+EBB_INTERNAL_EACH_FUNCTION(EBB_INTERNAL_OVERLOAD_ONE, EBB_INTERNAL_OVERLOAD_TWO)
 template <class X, class Y, class Z> auto fma(X x, Y y, Z z) -> decltype(real(x + y + z)) {
     typedef decltype(real(x + y + z)) T;
     return ::fma(static_cast<T>(x), static_cast<T>(y), static_cast<T>(z));
@@ -42,14 +56,16 @@ template <class X, class Y, class Z> auto fma(X x, Y y, Z z) -> decltype(real(x 
 }
 }
 
+#define EBB_INTERNAL_USE(name) using ::ebb_internal_maths::name; using ::ebb_internal_maths::name##f;
 #define EBB_INTERNAL_DECLARE_BODY(result, body, ...)                                         \
     namespace ebb_internal_bodies {                                                          \
-    EBB_INTERNAL_EACH_OF_TWO(EBB_INTERNAL_USE) EBB_INTERNAL_USE(fma)                         \
+    EBB_INTERNAL_EACH_FUNCTION(EBB_INTERNAL_USE, EBB_INTERNAL_USE)                           \
+    using ::ebb_internal_maths::fma;                                                         \
     static inline result body(int, __VA_ARGS__);                                             \
     }                                                                                        \
     using ebb_internal_bodies::body
 #define EBB_INTERNAL_START_BODY(result, body, ...) \
-    inline result ebb_internal_bodies::body(int, __VA_ARGS__)
+    EBB_INTERNAL_INLINES_HELPERS inline result ebb_internal_bodies::body(int, __VA_ARGS__)
 /* clang-format on */
 
 /* src/text/values.c reads this shape back. */
@@ -69,14 +85,21 @@ void ebb_internal_within(void);
 #define EBB_INTERNAL_IN_BODY(inside, elsewhere) \
     _Generic(ebb_internal_within, int : inside, default : elsewhere)
 #define EBB_INTERNAL_DECLARE_BODY EBB_INTERNAL_START_BODY
-#define EBB_INTERNAL_START_BODY(result, body, ...) \
-    static inline result body(int ebb_internal_within __attribute__((unused)), __VA_ARGS__)
+#define EBB_INTERNAL_START_BODY(result, body, ...)          \
+    EBB_INTERNAL_INLINES_HELPERS static inline result body( \
+        int ebb_internal_within __attribute__((unused)), __VA_ARGS__)
 
-/* The function for a value's type. src/text/values.c reads this shape back. */
+/* The function for a value's type: C's own, or the kernels'. src/text/values.c reads these shapes
+ * back. */
 #define EBB_INTERNAL_FOR_TYPE(name, ...) \
     _Generic(__VA_ARGS__, float : name##f, long double : name##l, default : name)
-#define EBB_INTERNAL_MATHS_1(name, ...) EBB_INTERNAL_FOR_TYPE(name, (__VA_ARGS__))(__VA_ARGS__)
-#define EBB_INTERNAL_MATHS_2(name, x, y) EBB_INTERNAL_FOR_TYPE(name, (x) + (y))(x, y)
+/* clang-format off */
+#define EBB_INTERNAL_OURS_FOR_TYPE(name, ...)                                                \
+    _Generic(__VA_ARGS__, float: ebb_internal_maths_##name##f, long double: name##l,         \
+             default: ebb_internal_maths_##name)
+/* clang-format on */
+#define EBB_INTERNAL_MATHS_1(name, ...) EBB_INTERNAL_OURS_FOR_TYPE(name, (__VA_ARGS__))(__VA_ARGS__)
+#define EBB_INTERNAL_MATHS_2(name, x, y) EBB_INTERNAL_OURS_FOR_TYPE(name, (x) + (y))(x, y)
 #define EBB_INTERNAL_MATHS_3(name, x, y, z) EBB_INTERNAL_FOR_TYPE(name, (x) + (y) + (z))(x, y, z)
 #define EBB_INTERNAL_LDEXP(x, exponent) EBB_INTERNAL_FOR_TYPE(ldexp, (x))(x, exponent)
 
@@ -86,9 +109,9 @@ void ebb_internal_within(void);
 #define EBB_INTERNAL_ABS(...) EBB_INTERNAL_ABS_FOR_TYPE(+(__VA_ARGS__))(__VA_ARGS__)
 /* clang-format on */
 
-/* Outside a body the value is added to a double, and so chooses C's own function. */
 #define EBB_INTERNAL_PLAIN(name, value) \
-    _Generic(EBB_INTERNAL_IN_BODY(0, 0.0) + value, float : name##f, default : name)
+    EBB_INTERNAL_IN_BODY(EBB_INTERNAL_OURS_FOR_TYPE(name, value), name)
+#define EBB_INTERNAL_OF_FLOATS(name) EBB_INTERNAL_IN_BODY(ebb_internal_maths_##name, name)
 
 #ifndef abs
 // clang-format off
@@ -146,9 +169,35 @@ void ebb_internal_within(void);
 #define fmod(x, y) EBB_INTERNAL_PLAIN(fmod, (x) + (y))(x, y)
 #define hypot(x, y) EBB_INTERNAL_PLAIN(hypot, (x) + (y))(x, y)
 #define pow(x, y) EBB_INTERNAL_PLAIN(pow, (x) + (y))(x, y)
-#define fma(x, y, z) EBB_INTERNAL_PLAIN(fma, (x) + (y) + (z))(x, y, z)
-#define ldexp(x, exponent) EBB_INTERNAL_PLAIN(ldexp, (x))(x, exponent)
+#define fma(x, y, z) EBB_INTERNAL_IN_BODY(EBB_INTERNAL_FOR_TYPE(fma, (x) + (y) + (z)), fma)(x, y, z)
+#define ldexp(x, exponent) \
+    EBB_INTERNAL_IN_BODY(EBB_INTERNAL_FOR_TYPE(ldexp, (x)), ldexp)(x, exponent)
 #endif
+
+/* Those whose own form in C would keep a loop from vectorising. */
+#define acosf(...) EBB_INTERNAL_OF_FLOATS(acosf)(__VA_ARGS__)
+#define asinf(...) EBB_INTERNAL_OF_FLOATS(asinf)(__VA_ARGS__)
+#define atanf(...) EBB_INTERNAL_OF_FLOATS(atanf)(__VA_ARGS__)
+#define atan2f(...) EBB_INTERNAL_OF_FLOATS(atan2f)(__VA_ARGS__)
+#define cosf(...) EBB_INTERNAL_OF_FLOATS(cosf)(__VA_ARGS__)
+#define coshf(...) EBB_INTERNAL_OF_FLOATS(coshf)(__VA_ARGS__)
+#define erff(...) EBB_INTERNAL_OF_FLOATS(erff)(__VA_ARGS__)
+#define erfcf(...) EBB_INTERNAL_OF_FLOATS(erfcf)(__VA_ARGS__)
+#define expf(...) EBB_INTERNAL_OF_FLOATS(expf)(__VA_ARGS__)
+#define exp2f(...) EBB_INTERNAL_OF_FLOATS(exp2f)(__VA_ARGS__)
+#define expm1f(...) EBB_INTERNAL_OF_FLOATS(expm1f)(__VA_ARGS__)
+#define fmaxf(...) EBB_INTERNAL_OF_FLOATS(fmaxf)(__VA_ARGS__)
+#define fminf(...) EBB_INTERNAL_OF_FLOATS(fminf)(__VA_ARGS__)
+#define logf(...) EBB_INTERNAL_OF_FLOATS(logf)(__VA_ARGS__)
+#define log10f(...) EBB_INTERNAL_OF_FLOATS(log10f)(__VA_ARGS__)
+#define log1pf(...) EBB_INTERNAL_OF_FLOATS(log1pf)(__VA_ARGS__)
+#define log2f(...) EBB_INTERNAL_OF_FLOATS(log2f)(__VA_ARGS__)
+#define powf(...) EBB_INTERNAL_OF_FLOATS(powf)(__VA_ARGS__)
+#define sinf(...) EBB_INTERNAL_OF_FLOATS(sinf)(__VA_ARGS__)
+#define sinhf(...) EBB_INTERNAL_OF_FLOATS(sinhf)(__VA_ARGS__)
+#define sqrtf(...) EBB_INTERNAL_OF_FLOATS(sqrtf)(__VA_ARGS__)
+#define tanf(...) EBB_INTERNAL_OF_FLOATS(tanf)(__VA_ARGS__)
+#define tanhf(...) EBB_INTERNAL_OF_FLOATS(tanhf)(__VA_ARGS__)
 
 #define EBB_INTERNAL_CHECK_MATHS                                                          \
     {                                                                                     \

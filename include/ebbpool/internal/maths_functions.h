@@ -1,0 +1,99 @@
+/* The functions behind the kernels' maths on the host. For each NAME below there are
+ * ebb_internal_maths_NAME and ebb_internal_maths_NAMEf. Unlike C's own, most let a loop vectorise,
+ * whatever the user's flags. */
+#ifndef EBBPOOL_INTERNAL_MATHS_FUNCTIONS_H
+#define EBBPOOL_INTERNAL_MATHS_FUNCTIONS_H
+
+#include <ebbpool/base.h>
+
+#include <math.h>
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types. */
+
+/* These lists call ONE for a function of one argument, and TWO for one of two. */
+/* clang-format off */
+#define EBB_INTERNAL_EACH_VECTOR_FUNCTION(ONE, TWO)                                                \
+    ONE(acos) ONE(asin) ONE(atan) ONE(cos) ONE(cosh) ONE(erf) ONE(erfc) ONE(exp) ONE(exp2)         \
+    ONE(expm1) ONE(log) ONE(log10) ONE(log1p) ONE(log2) ONE(sin) ONE(sinh) ONE(tan) ONE(tanh)      \
+    TWO(atan2)
+#define EBB_INTERNAL_EACH_UNCHANGED_FUNCTION(ONE, TWO)                                             \
+    ONE(acosh) ONE(asinh) ONE(atanh) ONE(cbrt) ONE(ceil) ONE(fabs) ONE(floor) ONE(rint) ONE(round) \
+    ONE(trunc) TWO(copysign) TWO(fmod) TWO(hypot)
+#define EBB_INTERNAL_EACH_FUNCTION(ONE, TWO)                                                       \
+    EBB_INTERNAL_EACH_VECTOR_FUNCTION(ONE, TWO) EBB_INTERNAL_EACH_UNCHANGED_FUNCTION(ONE, TWO)     \
+    ONE(sqrt) TWO(fmax) TWO(fmin) TWO(pow)
+
+/* Not static, since a user's own `extern inline` function may name them. */
+#define EBB_INTERNAL_MATHS extern inline __attribute__((gnu_inline, always_inline))
+
+#define EBB_INTERNAL_AS_IN_C_1(name)                                                               \
+    EBB_INTERNAL_MATHS float ebb_internal_maths_##name##f(float x) { return (name##f)(x); }        \
+    EBB_INTERNAL_MATHS double ebb_internal_maths_##name(double x) { return (name)(x); }
+#define EBB_INTERNAL_AS_IN_C_2(name) EBB_INTERNAL_RENAME_2(name, name)
+#define EBB_INTERNAL_RENAME_2(ours, own)                                                           \
+    EBB_INTERNAL_MATHS float ebb_internal_maths_##ours##f(float x, float y) { return (own##f)(x, y); } \
+    EBB_INTERNAL_MATHS double ebb_internal_maths_##ours(double x, double y) { return (own)(x, y); }
+
+EBB_INTERNAL_EACH_UNCHANGED_FUNCTION(EBB_INTERNAL_AS_IN_C_1, EBB_INTERNAL_AS_IN_C_2)
+
+/* For a function that is declared `simd`, gcc calls a variant for each width of vector, by the names
+ * of the x86-64 vector ABI. The library defines them all, in src/launch/vector_maths.c, so that
+ * they give the same bits. clang vectorises no such call. */
+#if defined(__x86_64__) && defined(__ELF__) && EBB_INTERNAL_IS_GCC
+
+#define EBB_INTERNAL_SIMD EBB_INTERNAL_API __attribute__((const, nothrow, noplt, simd("notinbranch")))
+#define EBB_INTERNAL_FROM_LIBRARY_1(name)                                                          \
+    EBB_INTERNAL_SIMD float ebb_internal_maths_##name##f(float);                                   \
+    EBB_INTERNAL_SIMD double ebb_internal_maths_##name(double);
+#define EBB_INTERNAL_FROM_LIBRARY_2(name)                                                          \
+    EBB_INTERNAL_SIMD float ebb_internal_maths_##name##f(float, float);                            \
+    EBB_INTERNAL_SIMD double ebb_internal_maths_##name(double, double);
+
+EBB_INTERNAL_EACH_VECTOR_FUNCTION(EBB_INTERNAL_FROM_LIBRARY_1, EBB_INTERNAL_FROM_LIBRARY_2)
+EBB_INTERNAL_FROM_LIBRARY_2(power)
+
+#else
+
+EBB_INTERNAL_EACH_VECTOR_FUNCTION(EBB_INTERNAL_AS_IN_C_1, EBB_INTERNAL_AS_IN_C_2)
+EBB_INTERNAL_RENAME_2(power, pow)
+
+#endif
+
+/* C's sqrt may set errno, which no vector instruction does. Each compiler has its own way to be told
+ * that errno does not matter in one call. */
+#if EBB_INTERNAL_IS_GCC
+#define EBB_INTERNAL_DECLARE_ROOT(T, own) \
+    T (*const plain)(T) = own;                                                                     \
+    T (*root)(T) __attribute__((const)) = EBB_INTERNAL_POINTER(__typeof__(root), plain)
+#define EBB_INTERNAL_ROOT(own) root
+#elif defined(__ELF__)
+#define EBB_INTERNAL_DECLARE_ROOT(T, own) T ebb_internal_##own(T) __asm__(#own) __attribute__((const))
+#define EBB_INTERNAL_ROOT(own) ebb_internal_##own
+#else
+#define EBB_INTERNAL_DECLARE_ROOT(T, own)
+#define EBB_INTERNAL_ROOT(own) (own)
+#endif
+
+/* A NaN loses, as in C, and raises no exception. The library's power of 2 is the product too. */
+#define EBB_INTERNAL_DEFINE_OWN_MATHS(T, f)                                                        \
+    EBB_INTERNAL_MATHS T ebb_internal_maths_sqrt##f(T x) {                                         \
+        EBB_INTERNAL_DECLARE_ROOT(T, sqrt##f);                                                     \
+        return EBB_INTERNAL_ROOT(sqrt##f)(x);                                                      \
+    }                                                                                              \
+    EBB_INTERNAL_MATHS T ebb_internal_maths_fmax##f(T x, T y) {                                    \
+        return __builtin_isgreater(x, y) + __builtin_isnan(y) ? x : y;                             \
+    }                                                                                              \
+    EBB_INTERNAL_MATHS T ebb_internal_maths_fmin##f(T x, T y) {                                    \
+        return __builtin_isless(x, y) + __builtin_isnan(y) ? x : y;                                \
+    }                                                                                              \
+    EBB_INTERNAL_MATHS T ebb_internal_maths_pow##f(T x, T y) {                                     \
+        return __builtin_constant_p(y) && y >= 2 && y <= 2 ? x * x : ebb_internal_maths_power##f(x, y); \
+    }
+
+EBB_INTERNAL_DEFINE_OWN_MATHS(float, f)
+EBB_INTERNAL_DEFINE_OWN_MATHS(double, )
+/* clang-format on */
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif
