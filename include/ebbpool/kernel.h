@@ -191,9 +191,10 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     ebb_internal_compile(EBB_INTERNAL_JOIN(ebb_internal_kernel_, kernel)(), stream)
 
 /** Under OpenMP, a CPU launch of at least this many points uses all threads. It is read where each
- *  kernel is defined. */
+ *  kernel is defined. With the default, 1024, a kernel stays on one thread at the sizes where it
+ * has been too quick to gain from more. */
 #ifndef EBB_PARALLEL_ITEMS
-#define EBB_PARALLEL_ITEMS 1024
+#define EBB_PARALLEL_ITEMS EBB_INTERNAL_USUAL_PARALLEL_ITEMS
 #endif
 
 /* Adapting a struct copies its values, and gives each array a row-major copy on another device.

@@ -27,6 +27,7 @@ typedef struct {
     ebb_internal_binding binding;
 
     const ebb_array *result; /* Of a reduction. Else NULL. */
+    bool has_aliases;        /* Its arrays overlap so that the CPU's fast loops could go wrong. */
     ebb_front_end *front_end;
 
     /* For the library's own kernels. */
@@ -43,6 +44,15 @@ typedef struct {
 
 static inline int64_t ebb_job_points(const ebb_job *job) {
     return job->box.end[0] * job->box.end[1] * job->box.end[2];
+}
+
+/* A group kernel's points are groups, each of many items. */
+static inline int64_t ebb_job_items(const ebb_job *job) {
+    const ebb_internal_group *group = ebb_group_of(job->kernel);
+    const int64_t most_groups = INT32_MAX; /* So that the product cannot overflow. */
+    return group ? ebb_internal_least(ebb_job_points(job), most_groups) *
+                       (int64_t)ebb_group_items(group)
+                 : ebb_job_points(job);
 }
 
 static inline void ebb_job_count_launch(const ebb_job *job) {

@@ -234,16 +234,8 @@ static ebb_status submit(const ebb_internal_job *given, const ebb_array *result,
     return status;
 }
 
-/* A small update in place ends here, since the inline path knows only that its arrays overlap. */
 ebb_status ebb_internal_launch(const ebb_internal_job *job, const char *site) {
-    const ebb_internal_kernel *kernel = job->kernel;
-    if (kernel->kind != EBB_INTERNAL_OF_POINTS || kernel->checks_bounds ||
-        !ebb_internal_can_run_inline(job->binding, job->box, kernel->parallel_items) ||
-        !ebb_overlaps_only_in_place(kernel, job->form))
-        return submit(job, NULL, site);
-    kernel->loops[job->binding.is_strided](job->form, &job->box);
-    ebb_internal_count_launch(&job->binding.stream->launches);
-    return EBB_OK;
+    return submit(job, NULL, site);
 }
 
 ebb_status ebb_internal_run_reduction(const ebb_internal_job *job, const ebb_array *result,
@@ -256,12 +248,13 @@ ebb_status ebb_internal_run_reduction(const ebb_internal_job *job, const ebb_arr
 
 static ebb_status compile_ahead(ebb_internal_kernel *kernel, ebb_stream *stream) {
     const ebb_function *functions;
+    ebb_vetting *vetting;
     EBB_TRY(ebb_stream_check(stream));
     EBB_TRY(ebb_device_check_reachable(stream->device));
     if (ebb_group_of(kernel))
         EBB_TRY(check_group_kernel(kernel, stream->device));
     if (ebb_stream_is_host(stream))
-        return EBB_OK;
+        return ebb_vet_kernel(kernel, &vetting);
     return ebb_find_functions(kernel, ebb_read_kernel_files, stream, &functions);
 }
 

@@ -44,32 +44,31 @@ static bool keep_to_same_points(const ebb_access *a, const ebb_access *b) {
 }
 
 static int64_t end_of(const ebb_vetted_array *array, const int64_t *words) {
-    return words[0] +
-           ebb_internal_span(array->rank, words + 1, words + 1 + array->rank) * array->element_size;
+    return words[0] + ebb_internal_span(array->rank, words + 1, words + 1 + array->rank) *
+                          (int64_t)ebb_internal_size(array->dtype);
 }
 
-static bool is_plain_pair(const ebb_vetted_array *a, const ebb_vetted_array *b,
-                          const int64_t *form) {
+static bool is_plain_pair(const ebb_vetted_array *a, const ebb_vetted_array *b, const int64_t *form,
+                          bool *is_in_place) {
     const int64_t *a_words = form + a->first_word;
     const int64_t *b_words = form + b->first_word;
     if (a_words[0] != b_words[0])
         return a_words[0] < b_words[0] ? end_of(a, a_words) <= b_words[0]
                                        : end_of(b, b_words) <= a_words[0];
-    bool is_one_view = a->rank == b->rank && a->element_size == b->element_size;
+    *is_in_place = true;
+    bool is_one_view = a->rank == b->rank && a->dtype == b->dtype;
     for (int word = 1; word <= 2 * a->rank && is_one_view; word++)
         is_one_view = a_words[word] == b_words[word];
     return is_one_view && keep_to_same_points(&a->access, &b->access);
 }
 
-bool ebb_overlaps_only_in_place(const ebb_internal_kernel *kernel, const void *form) {
-    const ebb_vetting *vetting = __atomic_load_n(&kernel->vetting, __ATOMIC_ACQUIRE);
-    if (!vetting)
-        return false;
+bool ebb_overlaps_only_in_place(const ebb_vetting *vetting, const void *form, bool *is_in_place) {
+    *is_in_place = false;
     const ebb_vetted_array *end = vetting->arrays + vetting->count;
     for (const ebb_vetted_array *written = vetting->arrays; written < end; written++)
         for (const ebb_vetted_array *other = vetting->arrays;
              written->access.is_written && other < end; other++)
-            if (other != written && !is_plain_pair(written, other, form))
+            if (other != written && !is_plain_pair(written, other, form, is_in_place))
                 return false;
     return true;
 }
@@ -91,7 +90,8 @@ static ebb_status settle(overlaps *all, argument *a, argument *b) {
         return EBB_OK;
     }
     all->has_aliases = true;
-    if (is_one_view || is_one_point || a->parameter == b->parameter || !vetting->is_exact)
+    all->job->has_aliases |= !is_in_place || !vetting->updates_in_one_store;
+    if (is_one_view || is_one_point || a->parameter == b->parameter || !vetting->findings.is_exact)
         return EBB_OK;
     return ebb_fail(EBB_ERROR_ARGUMENT,
                     "%s overlaps %s, and both may be written. Declare one const, or pass one array "

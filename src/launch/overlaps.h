@@ -7,12 +7,13 @@
 #define EBB_LAUNCH_OVERLAPS_H
 
 #include "launch/job.h"
+#include "launch/vetting.h"
 
 /* As ebb_job_run, for arrays that have been checked and may overlap. */
 ebb_status ebb_job_run_with_overlaps(ebb_job *job);
 
 /* A quick test for the CPU: whether each written array is apart from the others, or updated in
- * place. False until the kernel has met its first overlap. */
-bool ebb_overlaps_only_in_place(const ebb_internal_kernel *kernel, const void *form);
+ * place. If so, `is_in_place` says whether any is updated in place. */
+bool ebb_overlaps_only_in_place(const ebb_vetting *vetting, const void *form, bool *is_in_place);
 
 #endif

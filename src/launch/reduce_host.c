@@ -2,7 +2,6 @@
 
 #include "launch/team.h"
 
-#include <stdalign.h>
 #include <string.h>
 
 /* Room on the stack for the results of a batch of leaves, and for those of a team's subtrees. */
@@ -11,8 +10,6 @@
 
 /* From this many rows on, threads take whole rows, and the unevenness of their shares is small. */
 #define ROWS_FOR_ANY_TEAM 1024
-
-#define TERMS(name, bytes) alignas(EBB_INTERNAL_MAX_TERM_BYTES) char(name)[bytes]
 
 typedef struct {
     ebb_team_work work;
@@ -34,7 +31,7 @@ static int64_t leaves_in(const reduction *all, int64_t points) {
 /* Not inlined, so that its buffer is not on the stack at every level of fold_points. */
 __attribute__((noinline)) static void fold_batch(const reduction *all, int64_t first, int64_t end,
                                                  void *result) {
-    TERMS(terms, BATCH_BYTES);
+    EBB_TERMS(terms, BATCH_BYTES);
     fold_runs(all, first, end, all->given.reducer->leaf, terms, 1);
     all->given.reducer->merge(terms, leaves_in(all, end - first));
     memcpy(result, terms, all->term_size);
@@ -49,7 +46,7 @@ static void fold_points(const reduction *all, int64_t first, int64_t end, void *
     }
     int64_t left_leaves = (int64_t)1 << (63 - __builtin_clzll((uint64_t)leaves - 1));
     int64_t middle = first + left_leaves * all->given.reducer->leaf;
-    TERMS(halves, 2 * EBB_INTERNAL_MAX_TERM_BYTES);
+    EBB_TERMS(halves, 2 * EBB_INTERNAL_MAX_TERM_BYTES);
     fold_points(all, first, middle, halves);
     fold_points(all, middle, end, halves + all->term_size);
     all->given.reducer->merge(halves, 2);
@@ -109,8 +106,8 @@ static void fold_share_of_subtrees(const ebb_team_work *work, int thread, int th
     }
 }
 
-static void fold_row_as_team(const reduction *all, int64_t row) {
-    TERMS(results, TEAM_BYTES);
+static int64_t fold_row_as_team(const reduction *all, int64_t row) {
+    EBB_TERMS(results, TEAM_BYTES);
     const int64_t length = all->given.row_length;
     subtrees parts = {{.run = fold_share_of_subtrees},
                       all,
@@ -121,22 +118,25 @@ static void fold_row_as_team(const reduction *all, int64_t row) {
                       results};
     for (; (size_t)parts.count * all->term_size > TEAM_BYTES; parts.count = (parts.count + 1) / 2)
         parts.points *= 2;
-    ebb_spread(all->given.threads, &parts.work);
+    const int64_t nanoseconds = ebb_spread(all->given.threads, &parts.work);
     all->given.reducer->merge(results, parts.count);
     memcpy(result_of_row(all, row), results, all->term_size);
+    return nanoseconds;
 }
 
-void ebb_reduce_on_host(const ebb_host_reduction *given) {
+int64_t ebb_reduce_on_host(const ebb_host_reduction *given) {
     reduction all = {
         {.run = fold_share_of_rows}, *given, ebb_internal_size(given->reducer->dtype), 1};
     for (int axis = 0; axis < given->result->rank; axis++)
         all.rows *= given->result->dims[axis];
     const int64_t leaves = leaves_in(&all, given->row_length);
+    int64_t nanoseconds = 0;
     if (all.rows * given->row_length < given->threads.least_points || all.rows * leaves == 1)
         fold_rows(&all, 0, all.rows);
     else if (all.rows >= ebb_internal_least(leaves, ROWS_FOR_ANY_TEAM))
-        ebb_spread(given->threads, &all.work);
+        nanoseconds = ebb_spread(given->threads, &all.work);
     else
         for (int64_t row = 0; row < all.rows; row++)
-            fold_row_as_team(&all, row);
+            nanoseconds += fold_row_as_team(&all, row);
+    return nanoseconds;
 }

@@ -9,6 +9,11 @@
 
 #include "launch/job.h"
 
+#include <stdalign.h>
+
+/* Declares room for terms of any type. */
+#define EBB_TERMS(name, bytes) alignas(EBB_INTERNAL_MAX_TERM_BYTES) char(name)[bytes]
+
 typedef struct {
     const ebb_internal_reducer *reducer;
     ebb_threads threads;
@@ -19,6 +24,7 @@ typedef struct {
     int64_t row_length;
 } ebb_host_reduction;
 
-void ebb_reduce_on_host(const ebb_host_reduction *given);
+/* Gives what ebb_spread does, or 0 if it started no team. */
+int64_t ebb_reduce_on_host(const ebb_host_reduction *given);
 
 #endif

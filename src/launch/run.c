@@ -36,7 +36,7 @@ static ebb_status start_on_device(const ebb_job *job) {
 static ebb_status start(const ebb_job *job) {
     if (!ebb_stream_is_host(job->binding.stream))
         return start_on_device(job);
-    ebb_job_run_on_host(job);
+    EBB_TRY(ebb_job_run_on_host(job));
     ebb_job_count_launch(job);
     return EBB_OK;
 }

@@ -1,5 +1,6 @@
 #include "launch/team.h"
 
+#include "os/system.h"
 #include "os/thread.h"
 
 /* A forked child has none of its parent's threads, and OpenMP's run time would wait for them. */
@@ -32,7 +33,9 @@ static void run_and_report(ebb_team_work *work, int thread, int threads) {
 
 void ebb_internal_run_share(ebb_team_work *work, int thread, int threads) {
     if (thread == 0) {
+        const int64_t start = ebb_os_nanoseconds();
         work->run(work, thread, threads);
+        work->nanoseconds = (ebb_os_nanoseconds() - start) * threads;
     } else if (ebb_is_surely_in_float_mode(&work->callers_mode) &&
                !exceptions_beyond_callers(work)) {
         run_and_report(work, thread, threads);
@@ -45,14 +48,15 @@ void ebb_internal_run_share(ebb_team_work *work, int thread, int threads) {
     }
 }
 
-void ebb_spread(ebb_threads threads, ebb_team_work *work) {
+int64_t ebb_spread(ebb_threads threads, ebb_team_work *work) {
     if (has_lost_threads) {
-        work->run(work, 0, 1);
-        return;
+        ebb_internal_run_share(work, 0, 1);
+        return work->nanoseconds;
     }
     work->callers_mode = ebb_get_float_mode();
     work->callers_exceptions = fetestexcept(FE_ALL_EXCEPT);
     threads.spread(work);
     if (work->new_exceptions)
         feraiseexcept(work->new_exceptions);
+    return work->nanoseconds;
 }

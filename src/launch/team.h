@@ -12,14 +12,15 @@ typedef struct ebb_internal_team_work {
     void (*run)(const struct ebb_internal_team_work *work, int thread, int threads);
     ebb_float_mode callers_mode; /* This and the rest are ebb_spread's. */
     int callers_exceptions;
+    int64_t nanoseconds;
     atomic_int new_exceptions; /* Those that only the other threads have raised. */
 } ebb_team_work;
 
 /* Runs the work on the team that `threads.spread` starts. Each thread has the caller's
  * rounding mode, flushing of subnormals and traps, and the caller gets their exceptions, so their
  * number changes no result and no flag. In the child of a process with threads, the caller works
- * alone. */
-void ebb_spread(ebb_threads threads, ebb_team_work *work);
+ * alone. Gives the nanoseconds that one thread would have taken, judging by the caller's share. */
+int64_t ebb_spread(ebb_threads threads, ebb_team_work *work);
 
 /* Where a thread's share of `length` things starts. The next thread's start is its end. */
 static inline int64_t ebb_share_start(int64_t length, int thread, int threads) {

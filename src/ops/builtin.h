@@ -27,17 +27,17 @@ static inline ebb_job ebb_builtin_job(const ebb_builtin *builtin, ebb_stream *st
     { dtype, .builtin = &name##_builtin }
 
 /* Defines NAME_builtin for a reduction. Its arrays are only read, so they need not be apart. */
-#define EBB_BUILTIN_REDUCTION(name)                                                               \
-    EBB_INTERNAL_INLINE void name##_fold(const void *room, const ebb_internal_runs *runs) {       \
-        const ebb_internal_parameters_##name form =                                               \
-            ebb_internal_parameters_##name##_unit(*(const ebb_internal_parameters_##name *)room); \
-        ebb_internal_any_fold_##name(&form, runs);                                                \
-    }                                                                                             \
-    EBB_EACH_HIGHER_LEVEL(EBB_AT_LEVEL, name##_fold,                                              \
-                          (const void *room, const ebb_internal_runs *runs), (room, runs))        \
-    static const ebb_builtin name##_builtin = {                                                   \
-        ebb_internal_kernel_##name,                                                               \
-        {EBB_FOLDS(ebb_internal_unit_fold_##name, name)                                           \
+#define EBB_BUILTIN_REDUCTION(name)                                                         \
+    EBB_INTERNAL_INLINE void name##_fold(const void *room, const ebb_internal_runs *runs) { \
+        const ebb_internal_parameters_##name form = ebb_internal_parameters_##name##_unit(  \
+            *(const ebb_internal_parameters_##name *)room, EBB_INTERNAL_LAST_IS_UNIT);      \
+        ebb_internal_any_fold_##name(&form, runs);                                          \
+    }                                                                                       \
+    EBB_EACH_HIGHER_LEVEL(EBB_AT_LEVEL, name##_fold,                                        \
+                          (const void *room, const ebb_internal_runs *runs), (room, runs))  \
+    static const ebb_builtin name##_builtin = {                                             \
+        ebb_internal_kernel_##name,                                                         \
+        {EBB_FOLDS(ebb_internal_unit_fold_##name, name)                                     \
              EBB_EACH_HIGHER_LEVEL(EBB_FOLDS_AT_LEVEL, name)}};
 #define EBB_FOLDS(unit_fold, name)                    \
     {{ebb_spread_over_openmp, EBB_PARALLEL_ELEMENTS}, \

@@ -113,6 +113,12 @@ double ebb_os_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+int64_t ebb_os_nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 /* A sandbox may forbid asking. The time, the process and the thread's stack then tell calls apart.
  */
 uint64_t ebb_os_entropy(void) {

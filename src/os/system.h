@@ -37,6 +37,9 @@ uint64_t ebb_os_entropy(void);
 /* Monotonic and cheap, but only good to a few milliseconds. */
 double ebb_os_seconds(void);
 
+/* Monotonic, and good for timing microseconds. */
+int64_t ebb_os_nanoseconds(void);
+
 /* Puts this thread in the C locale. Gives the locale to go back to, or NULL for lack of memory. */
 void *ebb_os_enter_c_locale(void);
 void ebb_os_leave_c_locale(void *own);

@@ -136,3 +136,17 @@ void ebb_find_access(const ebb_uses *uses, const ebb_leaf *array, ebb_access *ac
     *access = state.found;
     access->is_written &= !array->read_only;
 }
+
+bool ebb_writes_only_at_end(const ebb_uses *uses) {
+    const ebb_span body = uses->outline->kernel->body;
+    ebb_token *last_statement = body.first;
+    for (ebb_token *token = body.first; token + 1 < body.end; token = ebb_step_over(token))
+        if (ebb_token_is(token, ";") ||
+            (ebb_token_is(token, "{") && ebb_token_is(ebb_step_over(token), "ebb_at")))
+            last_statement = ebb_step_over(token);
+    EBB_EACH_PART (part, uses->outline)
+        EBB_EACH_TOKEN (token, part->body)
+            if (token != last_statement && ebb_writes_element(uses, token))
+                return false;
+    return ebb_token_is(last_statement, "ebb_at");
+}

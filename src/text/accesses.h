@@ -28,4 +28,8 @@ typedef struct {
  * counts as used, written and scattered. */
 void ebb_find_access(const ebb_uses *uses, const ebb_leaf *array, ebb_access *access);
 
+/* Whether the kernel's last statement sets an element, and no other does. Every element that a
+ * point reads then goes into that store, or into nothing. */
+bool ebb_writes_only_at_end(const ebb_uses *uses);
+
 #endif

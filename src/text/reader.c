@@ -97,7 +97,7 @@ typedef struct {
     const ebb_internal_kernel *kernel;
     ebb_audience audience;
     ebb_access *accesses;
-    bool is_exact;
+    ebb_findings found;
 } study;
 
 typedef struct {
@@ -121,23 +121,24 @@ static ebb_status study_as_audience(ebb_region *region, void *context) {
         return EBB_OK;
     const ebb_uses uses = ebb_prepare_uses(&outline);
     ebb_each_array(state->kernel->parameters, add_access, &(access_list){&uses, state->accesses});
-    state->is_exact = true;
+    state->found = (ebb_findings){true, ebb_writes_only_at_end(&uses)};
     return ebb_check_phases(&uses);
 }
 
 /* The host and the devices may each have code of their own, and all must get one answer. */
-ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, bool *is_exact,
+ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, ebb_findings *findings,
                             ebb_access accesses[]) {
     const ebb_saved_error earlier = ebb_save_error();
     for (size_t i = 0, count = ebb_array_count(kernel->parameters); i < count; i++)
         accesses[i] = (ebb_access){.pattern = EBB_NO_PATTERN};
-    *is_exact = false;
+    *findings = (ebb_findings){0};
     for (int is_device = 0; is_device < 2; is_device++) {
-        study state = {kernel, {is_device, NULL}, accesses, false};
+        study state = {kernel, {is_device, NULL}, accesses, {0}};
         const ebb_status status = ebb_work_in_region(study_as_audience, &state);
-        if (status != EBB_OK && (state.is_exact || status == EBB_ERROR_MEMORY))
+        if (status != EBB_OK && (state.found.is_exact || status == EBB_ERROR_MEMORY))
             return status;
-        *is_exact |= state.is_exact;
+        findings->is_exact |= state.found.is_exact;
+        findings->writes_only_at_end |= !is_device && state.found.writes_only_at_end;
     }
     ebb_restore_error(&earlier);
     return EBB_OK;

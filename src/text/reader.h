@@ -9,10 +9,15 @@
  * would read it differently. */
 ebb_front_end ebb_read_kernel_files;
 
-/* Gives an access for each of the kernel's arrays, and fails if it is a group kernel that breaks a
- * rule. If the text cannot be read exactly, for the host or for devices, it passes, and gives no
- * accesses. */
-ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, bool *is_exact,
+typedef struct {
+    /* Otherwise the text could not be read, for the host or for devices, and shows nothing. */
+    bool is_exact;
+    bool writes_only_at_end; /* On the host. */
+} ebb_findings;
+
+/* Also gives an access for each of the kernel's arrays. Fails if it is a group kernel that breaks a
+ * rule. */
+ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, ebb_findings *findings,
                             ebb_access accesses[]);
 
 /* "solver.h:12", for a line of one of the kernel's files. A device knows a file only by the size of

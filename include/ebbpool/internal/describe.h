@@ -2,7 +2,7 @@
  *
  * Each array and struct has a *form*, its type inside kernels. Beside a form F stand F_host, its
  * type outside them; F_type, its table; F_bind, which makes one from the other; and F_unit, which
- * promises the compiler that the last stride of each array is 1. F_trade exchanges the addresses of
+ * promises the compiler that one stride of each array is 1. F_trade exchanges the addresses of
  * its arrays for those of a list. */
 #ifndef EBBPOOL_INTERNAL_DESCRIBE_H
 #define EBBPOOL_INTERNAL_DESCRIBE_H
@@ -38,7 +38,7 @@ typedef struct ebb_internal_shared {
 /* What binding has learnt of a launch's arrays. */
 typedef struct ebb_internal_binding {
     ebb_stream *stream; /* The first one's, unless the caller named a stream. */
-    bool needs_care;    /* Some array has another stream, or a stride of 0. */
+    bool needs_care;    /* Some array has another stream, or a stride of 0 and no const. */
     bool is_strided;    /* Some last stride is not 1. */
     bool is_wrong;      /* One is dead, read-only, or not of its declared type and rank. */
     bool names_stream;  /* The caller chose `stream`. */
@@ -46,6 +46,13 @@ typedef struct ebb_internal_binding {
     /* For the inline path alone. */
     int consts; /* How many const declarations enclose the array that is being bound. */
 } ebb_internal_binding;
+
+/* Which stride of each array is known to be 1. */
+typedef enum ebb_internal_unit {
+    EBB_INTERNAL_NO_UNIT,
+    EBB_INTERNAL_FIRST_IS_UNIT,
+    EBB_INTERNAL_LAST_IS_UNIT
+} ebb_internal_unit;
 
 /* A form is written in words, since its fields may be const. It starts with the address, the dims
  * and the strides. */
@@ -71,7 +78,7 @@ EBB_INTERNAL_INLINE void ebb_internal_bind_array(ebb_internal_binding *binding, 
     kept->internal_generation = given->internal_generation;
     if (rank > 0 && !EBB_INTERNAL_LIKELY(given->strides[rank - !!rank] == 1)) {
         binding->is_strided |= given->dims[rank - !!rank] > 1;
-        binding->needs_care |= given->strides[rank - !!rank] == 0;
+        binding->needs_care |= given->strides[rank - !!rank] == 0 && binding->consts == 0;
     }
 }
 
@@ -91,7 +98,7 @@ EBB_INTERNAL_INLINE void ebb_internal_vet_array(ebb_internal_binding *binding, e
         binding->needs_care = true;
     EBB_INTERNAL_UNROLL
     for (int axis = 0; axis < rank - 1; axis++)
-        if (!EBB_INTERNAL_LIKELY(given->strides[axis] != 0))
+        if (binding->consts == 0 && !EBB_INTERNAL_LIKELY(given->strides[axis] != 0))
             binding->needs_care = true;
 }
 
@@ -220,8 +227,9 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
         ebb_internal_bind_array(binding, rank, room, kept, given);                            \
         ebb_internal_vet_array(binding, EBB_INTERNAL_CONSTANT_DTYPE(element), rank, given);   \
     }                                                                                         \
-    EBB_INTERNAL_INLINE form form##_unit(form array) {                                        \
-        array.strides[rank - !!rank] = 1;                                                     \
+    EBB_INTERNAL_INLINE form form##_unit(form array, ebb_internal_unit unit) {                \
+        if (unit != EBB_INTERNAL_NO_UNIT)                                                     \
+            array.strides[unit == EBB_INTERNAL_LAST_IS_UNIT ? rank - !!rank : 0] = 1;         \
         return array;                                                                         \
     }                                                                                         \
     EBB_INTERNAL_INLINE form form##_trade(form array, ebb_internal_addresses *addresses) {    \
@@ -266,7 +274,8 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
 #define EBB_INTERNAL_HOST_MEMBER_FORM(owner, read_only, form, name) form##_host name;
 #define EBB_INTERNAL_HOST_MEMBER_VALUE(owner, read_only, type, name) type name;
 #define EBB_INTERNAL_HOST_MEMBER_SHARED EBB_INTERNAL_DROP
-#define EBB_INTERNAL_UNIT_FORM(owner, read_only, form, name) form##_unit(owner.name),
+#define EBB_INTERNAL_UNIT_FORM(owner, read_only, form, name) \
+    form##_unit(owner.name, ebb_internal_known),
 #define EBB_INTERNAL_UNIT_VALUE(owner, read_only, type, name) owner.name,
 #define EBB_INTERNAL_UNIT_SHARED EBB_INTERNAL_UNIT_VALUE
 #define EBB_INTERNAL_ROW_FORM(owner, read_only, form, name) \
@@ -347,10 +356,12 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
         (void)ebb_internal_bound, (void)ebb_internal_kept;                                        \
         EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ebb_internal_given->), __VA_ARGS__)         \
     }                                                                                             \
-    EBB_INTERNAL_INLINE form form##_unit(form ebb_internal_any) {                                 \
-        form ebb_internal_unit = {                                                                \
+    EBB_INTERNAL_INLINE form form##_unit(form ebb_internal_any,                                   \
+                                         ebb_internal_unit ebb_internal_known) {                  \
+        (void)ebb_internal_known;                                                                 \
+        form ebb_internal_made = {                                                                \
             EBB_INTERNAL_FIELDS(EBB_INTERNAL_UNIT, ebb_internal_any, __VA_ARGS__)};               \
-        return ebb_internal_unit;                                                                 \
+        return ebb_internal_made;                                                                 \
     }
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -121,16 +121,8 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
             if (internal_queued >= (joins_rows ? 1 : 4) * internal_width || internal_left == 0)    \
                 EBB_INTERNAL_DRAIN_QUEUE(combine)                                                  \
         }                                                                                          \
-        EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
+        EBB_INTERNAL_FINISH_LEAF(joins_rows, T, combine, result)                                   \
     } while (0)
-
-/* Where gcc may fuse a term's product with the sum, it must not: a term that waits in the queue of a
- * view with gaps is rounded first. */
-#if defined(__FP_FAST_FMA) && !defined(__clang__) && !defined(EBB_ON_DEVICE)
-#define EBB_INTERNAL_ROUND(term) __asm__("" : "+m"(term))
-#else
-#define EBB_INTERNAL_ROUND(term)
-#endif
 
 /* As EBB_INTERNAL_FOLD_LEAF, to the bit, for points that lie in one row. It needs no queue. */
 #define EBB_INTERNAL_FOLD_ROW(T, combine, term, context, point, count, result)                     \
@@ -140,10 +132,8 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         point.k += count;                                                                          \
         if (point.k - internal_k < internal_width) {                                               \
             result = term(context, point.i, point.j, internal_k);                                  \
-            EBB_INTERNAL_ROUND(result);                                                            \
             while (++internal_k < point.k) {                                                       \
                 T internal_term = term(context, point.i, point.j, internal_k);                     \
-                EBB_INTERNAL_ROUND(internal_term);                                                 \
                 result = combine(result, internal_term);                                           \
             }                                                                                      \
             break;                                                                                 \
@@ -198,15 +188,30 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
     EBB_INTERNAL_HALVE(combine, 32) EBB_INTERNAL_HALVE(combine, 16) EBB_INTERNAL_HALVE(combine, 8) \
     EBB_INTERNAL_HALVE(combine, 4) EBB_INTERNAL_HALVE(combine, 2) EBB_INTERNAL_HALVE(combine, 1)   \
     result = internal_lanes[0];
-#define EBB_INTERNAL_FINISH_LEAF(combine, result)                                                  \
+
+/* Terms too few for a turn are combined in one vector's lanes, unless they must give the bits of
+ * EBB_INTERNAL_FOLD_ROW. */
+#define EBB_INTERNAL_FINISH_LEAF(joins_rows, T, combine, result)                                   \
     if (internal_has_lanes) {                                                                      \
         EBB_INTERNAL_EACH_LANE(internal_queued)                                                    \
             EBB_INTERNAL_LANE = combine(EBB_INTERNAL_LANE, internal_queue[internal_lane]);         \
         EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
     } else {                                                                                       \
+        int64_t internal_next = 1;                                                                 \
         result = internal_queue[0];                                                                \
-        EBB_INTERNAL_EACH_LANE(internal_queued - 1)                                                \
-            result = combine(result, internal_queue[internal_lane + 1]);                           \
+        if (!joins_rows && internal_queued >= 8) {                                                 \
+            T internal_few[8];                                                                     \
+            EBB_INTERNAL_EACH_LANE(8) internal_few[internal_lane] = internal_queue[internal_lane]; \
+            for (internal_next = 8; internal_next + 8 <= internal_queued; internal_next += 8)      \
+                EBB_INTERNAL_EACH_LANE(8) internal_few[internal_lane] = combine(                   \
+                    internal_few[internal_lane], internal_queue[internal_next + internal_lane]);   \
+            EBB_INTERNAL_EACH_LANE(4) internal_few[internal_lane] =                                \
+                combine(internal_few[internal_lane], internal_few[internal_lane + 4]);             \
+            result = combine(combine(internal_few[0], internal_few[2]),                            \
+                             combine(internal_few[1], internal_few[3]));                           \
+        }                                                                                          \
+        for (; internal_next < internal_queued; internal_next++)                                   \
+            result = combine(result, internal_queue[internal_next]);                               \
     }
 /* clang-format on */
 

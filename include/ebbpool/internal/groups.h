@@ -82,15 +82,16 @@ EBB_INTERNAL_HIDE_EXPANSIONS
         &EBB_INTERNAL_SHARED_TABLE(owner, name));
 #define EBB_INTERNAL_PASS_SHARED(owner, read_only, type, name) , ebb_internal_placed_##name
 
-#define EBB_INTERNAL_GROUP_LOOP(function, name, rank, form, prepare, ...)                 \
-    __attribute__((flatten)) static inline void function(                                 \
-        const void *ebb_internal_room, const ebb_internal_box *ebb_internal_indices) {    \
-        EBB_INTERNAL_COPY_ARGUMENTS(form, prepare);                                       \
-        EBB_INTERNAL_FIELDS(EBB_INTERNAL_STORE, form, __VA_ARGS__)                        \
-        EBB_INTERNAL_NEST_##rank(ebb_internal_body_##name, ,                              \
-                                 EBB_INTERNAL_NULL EBB_INTERNAL_FIELDS(                   \
-                                     EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__)); \
-    }
+#define EBB_INTERNAL_RUN_GROUPS(name, rank, form, ...)                    \
+    EBB_INTERNAL_FIELDS(EBB_INTERNAL_STORE, form, __VA_ARGS__)            \
+    EBB_INTERNAL_NEST_##rank(ebb_internal_part) ebb_internal_body_##name( \
+        0, EBB_INTERNAL_POINT_##rank,                                     \
+        EBB_INTERNAL_NULL EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));
+#define EBB_INTERNAL_GROUP_LOOPS(name, form, ...)                                              \
+    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_loop_##name, form, ebb_internal_box,             \
+                             EBB_INTERNAL_NO_UNIT, __VA_ARGS__)                                \
+    EBB_INTERNAL_DEFINE_FAST_LOOP(ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
+                                  form, ebb_internal_box, EBB_INTERNAL_LAST_IS_UNIT, __VA_ARGS__)
 
 #define EBB_INTERNAL_GROUP_BODY(use, name, indices, ...)                                       \
     EBB_INTERNAL_BODY(use, void, name, indices,                                                \
@@ -104,23 +105,22 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     EBB_INTERNAL_VET_DECLARATIONS(form, 1, __VA_ARGS__)                       \
     EBB_INTERNAL_GROUP_KERNEL_OF(name, rank, form, indices, shape,            \
                                  EBB_INTERNAL_READ_FIELDS(form, __VA_ARGS__))
-#define EBB_INTERNAL_GROUP_KERNEL_OF(name, rank, form, indices, shape, ...)                   \
-    typedef EBB_INTERNAL_CALL(EBB_INTERNAL_SHAPE_TYPE,                                        \
-                              (EBB_INTERNAL_COUNT shape, EBB_INTERNAL_THREE_SIDES shape))     \
-        ebb_internal_shape_##name;                                                            \
-    EBB_INTERNAL_GROUP_BODY(DECLARE, name, indices, __VA_ARGS__);                             \
-    EBB_INTERNAL_FIELDS(EBB_INTERNAL_TABULATE, form, __VA_ARGS__)                             \
-    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                               \
-    EBB_INTERNAL_GROUP_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)    \
-    EBB_INTERNAL_GROUP_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,     \
-                            __VA_ARGS__)                                                      \
-    EBB_INTERNAL_TABLE ebb_internal_group ebb_internal_group_##name = {                       \
-        {EBB_INTERNAL_THREE_SIDES shape}, EBB_INTERNAL_COUNT shape};                          \
-    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_GROUPS,           \
-                                 ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
-                                 &ebb_internal_group_##name)                                  \
-    EBB_INTERNAL_DEFINE_LAUNCH(name, form, 0, __VA_ARGS__)                                    \
-    EBB_INTERNAL_EXPECT_CALLS(BY_LAUNCH, name, rank, __VA_ARGS__)                             \
+#define EBB_INTERNAL_GROUP_KERNEL_OF(name, rank, form, indices, shape, ...)                      \
+    typedef EBB_INTERNAL_CALL(EBB_INTERNAL_SHAPE_TYPE,                                           \
+                              (EBB_INTERNAL_COUNT shape, EBB_INTERNAL_THREE_SIDES shape))        \
+        ebb_internal_shape_##name;                                                               \
+    EBB_INTERNAL_GROUP_BODY(DECLARE, name, indices, __VA_ARGS__);                                \
+    EBB_INTERNAL_FIELDS(EBB_INTERNAL_TABULATE, form, __VA_ARGS__)                                \
+    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                  \
+    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                 \
+    EBB_INTERNAL_GROUP_LOOPS(name, form, EBB_INTERNAL_RUN_GROUPS(name, rank, form, __VA_ARGS__)) \
+    EBB_INTERNAL_TABLE ebb_internal_group ebb_internal_group_##name = {                          \
+        {EBB_INTERNAL_THREE_SIDES shape}, EBB_INTERNAL_COUNT shape};                             \
+    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_GROUPS,              \
+                                 &ebb_internal_group_##name, ebb_internal_unit_loop_##name,      \
+                                 ebb_internal_any_loop_##name)                                   \
+    EBB_INTERNAL_DEFINE_LAUNCH(name, form, 0, __VA_ARGS__)                                       \
+    EBB_INTERNAL_EXPECT_CALLS(BY_LAUNCH, name, rank, __VA_ARGS__)                                \
     EBB_INTERNAL_GROUP_BODY(START, name, indices, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -2,20 +2,14 @@
  * tied to the library's soname.
  *
  * A launch binds its arguments inline. On the CPU it ends in a loop that is compiled with the
- * user's code, where the body inlines and the user's flags apply. */
+ * user's code, in cpu_loops.h. */
 #ifndef EBBPOOL_INTERNAL_LAUNCH_H
 #define EBBPOOL_INTERNAL_LAUNCH_H
 
 #include <ebbpool/internal/array_types.h>
+#include <ebbpool/internal/cpu_loops.h>
 #include <ebbpool/internal/records.h>
 
-/* The indices from `first` up to `end`. A range of fewer than three dims has the last of them. */
-typedef struct ebb_internal_box {
-    int64_t first[3];
-    int64_t end[3];
-} ebb_internal_box;
-
-typedef void ebb_internal_loop(const void *form, const ebb_internal_box *box);
 struct ebb_internal_team_work;
 
 enum {
@@ -33,7 +27,7 @@ typedef struct ebb_internal_kernel {
     size_t form_size;
 
     /* For the CPU. */
-    ebb_internal_loop *loops[2]; /* For arrays whose last strides are all 1, and for any. */
+    ebb_internal_loop *loops[EBB_INTERNAL_LOOPS];        /* NULL for those that it lacks. */
     void (*spread)(struct ebb_internal_team_work *work); /* NULL without OpenMP. */
     int64_t parallel_items;
 
@@ -46,6 +40,8 @@ typedef struct ebb_internal_kernel {
     bool shares_buffers;
     struct ebb_internal_vetting *vetting;
     struct ebb_internal_compiled *compiled;
+    int64_t items_worth_threads; /* As its launches on the CPU were timed. 0 before the first. */
+    uint64_t short_launches;
 } ebb_internal_kernel;
 
 /* One launch. */
@@ -58,14 +54,26 @@ typedef struct ebb_internal_job {
 } ebb_internal_job;
 
 EBB_INTERNAL_API ebb_status ebb_internal_launch(const ebb_internal_job *job, const char *site);
+
+/* False, with nothing done, if the arrays overlap in a way that ebb_internal_launch must settle. */
+EBB_INTERNAL_API bool ebb_internal_try_plain_launch(ebb_internal_kernel *kernel, char *form,
+                                                    const ebb_internal_box *box, bool is_strided,
+                                                    bool are_apart);
 EBB_INTERNAL_API ebb_status ebb_internal_compile(ebb_internal_kernel *kernel, ebb_stream *stream);
 EBB_INTERNAL_API void ebb_internal_run_share(struct ebb_internal_team_work *work, int thread,
                                              int threads);
+
+/* With this as EBB_PARALLEL_ITEMS, a launch must also take long enough for threads to pay. */
+#define EBB_INTERNAL_USUAL_PARALLEL_ITEMS 1024
 
 #ifdef _OPENMP
 #include <omp.h>
 
 static inline void ebb_internal_spread(struct ebb_internal_team_work *work) {
+    if (omp_get_max_threads() == 1) {
+        ebb_internal_run_share(work, 0, 1);
+        return;
+    }
 #pragma omp parallel
     ebb_internal_run_share(work, omp_get_thread_num(), omp_get_num_threads());
 }
@@ -90,33 +98,43 @@ EBB_INTERNAL_INLINE ebb_internal_binding ebb_internal_start_binding(bool names_s
     return start;
 }
 
-/* A launch on the CPU of fewer than `limit` points, with nothing to check or order, needs no
- * library. */
-EBB_INTERNAL_INLINE bool ebb_internal_can_run_inline(ebb_internal_binding binding,
-                                                     ebb_internal_box box, int64_t limit) {
+/* A range of fewer points runs in the order of its indices, unless an array is strided. To know
+ * better, the library would have to read the kernel's text. */
+#define EBB_INTERNAL_FEW_POINTS 1024
+
+/* For a range of fewer points, the library would choose the loop by rows, on one thread. */
+#define EBB_INTERNAL_INLINE_POINTS(rank)                                  \
+    ((rank) == 1 || EBB_INTERNAL_PARALLEL_ITEMS < EBB_INTERNAL_FEW_POINTS \
+         ? EBB_INTERNAL_PARALLEL_ITEMS                                    \
+         : EBB_INTERNAL_FEW_POINTS)
+
+/* A *plain* launch is on the CPU, and has nothing left to check or to order. */
+EBB_INTERNAL_INLINE bool ebb_internal_is_plain(ebb_internal_binding binding, ebb_internal_box box) {
     const int64_t *n = box.end;
     ebb_internal_launches *launches = EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream);
-    bool is_plain = !binding.is_wrong && !binding.needs_care && launches && launches->can_be_inline;
-    bool is_small =
-        (n[0] | n[1] | n[2]) >> 20 == 0 && n[0] * n[1] * n[2] > 0 && n[0] * n[1] * n[2] < limit;
-    return is_plain && is_small && !EBB_INTERNAL_CHECKS_BOUNDS;
+    return !binding.is_wrong && !binding.needs_care && launches && launches->can_be_inline &&
+           (n[0] | n[1] | n[2]) >> 20 == 0 && n[0] * n[1] * n[2] > 0 && !EBB_INTERNAL_CHECKS_BOUNDS;
 }
 
+/* A group kernel has 0 `inline_points`, since the library must check it. */
 EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
                                                    ebb_internal_loop *unit_loop,
-                                                   int64_t inline_items, bool are_apart,
+                                                   int64_t inline_points, bool are_apart,
                                                    ebb_internal_box box, const void *arguments,
                                                    char *form, ebb_internal_binding binding,
                                                    const char *site) {
-    if (EBB_INTERNAL_LIKELY(ebb_internal_can_run_inline(binding, box, inline_items) && are_apart)) {
-        if (EBB_INTERNAL_LIKELY(!binding.is_strided)) {
-            unit_loop(form, &box);
-        } else {
-            const ebb_internal_box copy = box; /* So that `box` need not be in memory above. */
-            kernel->loops[1](form, &copy);
+    if (EBB_INTERNAL_LIKELY(inline_points > 0 && ebb_internal_is_plain(binding, box))) {
+        const bool is_inline = are_apart && !binding.is_strided &&
+                               box.end[0] * box.end[1] * box.end[2] < inline_points;
+        const ebb_internal_box copy = box; /* So that `box` need not be in memory. */
+        if (EBB_INTERNAL_LIKELY(is_inline))
+            unit_loop(form, &copy);
+        if (is_inline ||
+            ebb_internal_try_plain_launch(kernel, form, &copy, binding.is_strided, are_apart)) {
+            ebb_internal_count_launch(
+                EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream));
+            return EBB_OK;
         }
-        ebb_internal_count_launch(EBB_INTERNAL_POINTER(ebb_internal_launches *, binding.stream));
-        return EBB_OK;
     }
     const ebb_internal_job job = {kernel, box, arguments, form, binding};
     return ebb_internal_launch(&job, site);
@@ -139,67 +157,37 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     EBB_INTERNAL_##use##_BODY(result, ebb_internal_body_##name, EBB_INTERNAL_INDICES indices, \
                               __VA_ARGS__)
 
-/* The compiler tests the arrays for overlap itself. `ivdep` or `omp simd` would spare it that, but
- * with them gcc lets the lanes of a vector share the body's local arrays. */
-#define EBB_INTERNAL_FOR(axis)                                        \
-    for (int64_t ebb_internal_##axis = ebb_internal_part.first[axis]; \
-         ebb_internal_##axis < ebb_internal_part.end[axis]; ebb_internal_##axis++)
-
-/* clang-format off */
-#define EBB_INTERNAL_NEST_1(body, ...) EBB_INTERNAL_FOR(2) body(0, ebb_internal_2 __VA_ARGS__)
-#define EBB_INTERNAL_NEST_2(body, ...) EBB_INTERNAL_FOR(1) EBB_INTERNAL_FOR(2) body(0, ebb_internal_1, ebb_internal_2 __VA_ARGS__)
-#define EBB_INTERNAL_NEST_3(body, ...) EBB_INTERNAL_FOR(0) EBB_INTERNAL_FOR(1) EBB_INTERNAL_FOR(2) body(0, ebb_internal_0, ebb_internal_1, ebb_internal_2 __VA_ARGS__)
-/* clang-format on */
-
-#define EBB_INTERNAL_PASS_FORM(owner, read_only, form, name) , owner.name
-#define EBB_INTERNAL_PASS_VALUE(owner, read_only, type, name) , owner.name
 #define EBB_INTERNAL_PARAMETER_FORM(owner, read_only, form, name) , form##_host name
 #define EBB_INTERNAL_PARAMETER_VALUE(owner, read_only, type, name) , type name
 #define EBB_INTERNAL_PARAMETER_SHARED EBB_INTERNAL_DROP
 
-/* The copies tell the compiler that no store in the loop changes a dim or a stride. */
-#define EBB_INTERNAL_COPY_ARGUMENTS(form, prepare)                    \
-    const ebb_internal_box ebb_internal_part = *ebb_internal_indices; \
-    const form ebb_internal_form = prepare(*EBB_INTERNAL_CAST(const form *, ebb_internal_room))
-
-#define EBB_INTERNAL_LOOP(function, name, rank, form, prepare, ...)                    \
-    __attribute__((flatten)) static inline void function(                              \
-        const void *ebb_internal_room, const ebb_internal_box *ebb_internal_indices) { \
-        EBB_INTERNAL_COPY_ARGUMENTS(form, prepare);                                    \
-        EBB_INTERNAL_NEST_##rank(                                                      \
-            ebb_internal_body_##name,                                                  \
-            EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));   \
-    }
-
-/* The library's own kernels replace these, to have one for each instruction set. */
-#define EBB_INTERNAL_UNIT_LOOP EBB_INTERNAL_LOOP
-#define EBB_INTERNAL_ANY_LOOP EBB_INTERNAL_LOOP
-
-/* What every kind of kernel has: its descriptor, and a function that counts a range's dims. */
-#define EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, kind, unit_loop, any_loop, \
-                                     details)                                              \
-    EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {            \
-        static ebb_internal_kernel ebb_internal_this = {kind,                              \
-                                                        EBB_INTERNAL_CHECKS_BOUNDS,        \
-                                                        rank,                              \
-                                                        details,                           \
-                                                        &form##_type,                      \
-                                                        sizeof(form),                      \
-                                                        {unit_loop, any_loop},             \
-                                                        EBB_INTERNAL_SPREAD,               \
-                                                        EBB_INTERNAL_PARALLEL_ITEMS,       \
-                                                        #name,                             \
-                                                        EBB_INTERNAL_ORIGIN,               \
-                                                        &ebb_internal_records,             \
-                                                        false,                             \
-                                                        EBB_INTERNAL_NULL,                 \
-                                                        EBB_INTERNAL_NULL};                \
-        EBB_INTERNAL_CHECK_MATHS                                                           \
-        return &ebb_internal_this;                                                         \
-    }                                                                                      \
-    EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(                     \
-        EBB_INTERNAL_INDICES indices) {                                                    \
-        return ebb_internal_box_##rank indices;                                            \
+/* What every kind of kernel has: its descriptor, and a function that counts a range's dims. The
+ * last arguments are its loops. */
+#define EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, kind, details, ...)  \
+    EBB_INTERNAL_INLINE ebb_internal_kernel *ebb_internal_kernel_##name(void) {      \
+        static ebb_internal_kernel ebb_internal_this = {kind,                        \
+                                                        EBB_INTERNAL_CHECKS_BOUNDS,  \
+                                                        rank,                        \
+                                                        details,                     \
+                                                        &form##_type,                \
+                                                        sizeof(form),                \
+                                                        {__VA_ARGS__},               \
+                                                        EBB_INTERNAL_SPREAD,         \
+                                                        EBB_INTERNAL_PARALLEL_ITEMS, \
+                                                        #name,                       \
+                                                        EBB_INTERNAL_ORIGIN,         \
+                                                        &ebb_internal_records,       \
+                                                        false,                       \
+                                                        EBB_INTERNAL_NULL,           \
+                                                        EBB_INTERNAL_NULL,           \
+                                                        0,                           \
+                                                        0};                          \
+        EBB_INTERNAL_CHECK_MATHS                                                     \
+        return &ebb_internal_this;                                                   \
+    }                                                                                \
+    EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(               \
+        EBB_INTERNAL_INDICES indices) {                                              \
+        return ebb_internal_box_##rank indices;                                      \
     }
 
 /* Declares what a launch hands on: ebb_internal_kept, ebb_internal_room and ebb_internal_bound. */
@@ -209,10 +197,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     ebb_internal_binding ebb_internal_bound[1] = {start};                             \
     EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ), __VA_ARGS__)
 
-/* A CPU range of fewer than `inline_items` points may run without the library, if no arrays
- * overlap. */
-#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_items, ...)                               \
-    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                \
+#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_points, ...)                              \
     EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room) {         \
         ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};          \
         form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);   \
@@ -224,7 +209,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                                                                 __VA_ARGS__)) {                 \
         EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start, __VA_ARGS__)                      \
         return ebb_internal_submit(ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name, \
-                                   inline_items, ebb_internal_apart_##name(ebb_internal_room),  \
+                                   inline_points, ebb_internal_apart_##name(ebb_internal_room), \
                                    ebb_internal_range, ebb_internal_kept, ebb_internal_room,    \
                                    *ebb_internal_bound, ebb_internal_site);                     \
     }
@@ -244,20 +229,38 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                                  ebb_internal_parameters_##name, indices, __VA_ARGS__)
 #define EBB_INTERNAL_DEFINE_EXPANDED(define, ...) define(__VA_ARGS__)
 
+/* clang-format off */
+#define EBB_INTERNAL_POINT_LOOP(kind, unit, nest, name, form, call)                                \
+    EBB_INTERNAL_DEFINE_FAST_LOOP(ebb_internal_##kind##_loop_##name, ebb_internal_any_loop_##name, \
+                                  form, ebb_internal_box, EBB_INTERNAL_##unit,                     \
+                                  EBB_INTERNAL_##nest(ebb_internal_part) call;)
+#define EBB_INTERNAL_DEFINE_POINT_LOOPS(name, rank, form, call)                                    \
+    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_loop_##name, form, ebb_internal_box,                 \
+                             EBB_INTERNAL_NO_UNIT, EBB_INTERNAL_NEST_##rank(ebb_internal_part) call;) \
+    EBB_INTERNAL_POINT_LOOP(unit, LAST_IS_UNIT, NEST_##rank, name, form, call)                     \
+    EBB_INTERNAL_IF_FAST(                                                                          \
+        EBB_INTERNAL_POINT_LOOP(strided, NO_UNIT, NEST_##rank, name, form, call)                   \
+        EBB_INTERNAL_IF_REVERSIBLE_##rank(                                                         \
+            EBB_INTERNAL_POINT_LOOP(column, FIRST_IS_UNIT, REVERSED_NEST_##rank, name, form, call)))
+#define EBB_INTERNAL_LIST_POINT_LOOPS(name, rank)                                                  \
+    ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name,                                   \
+    EBB_INTERNAL_IF_FAST(ebb_internal_strided_loop_##name,                                         \
+                         EBB_INTERNAL_IF_REVERSIBLE_##rank(ebb_internal_column_loop_##name))
+/* clang-format on */
+
 #define EBB_INTERNAL_KERNEL(name, rank, form, indices, ...) \
     EBB_INTERNAL_VET_DECLARATIONS(form, 0, __VA_ARGS__)     \
     EBB_INTERNAL_KERNEL_OF(name, rank, form, indices, EBB_INTERNAL_READ_FIELDS(form, __VA_ARGS__))
-#define EBB_INTERNAL_KERNEL_OF(name, rank, form, indices, ...)                                \
-    EBB_INTERNAL_BODY(DECLARE, void, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__));  \
-    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                               \
-    EBB_INTERNAL_ANY_LOOP(ebb_internal_any_loop_##name, name, rank, form, , __VA_ARGS__)      \
-    EBB_INTERNAL_UNIT_LOOP(ebb_internal_unit_loop_##name, name, rank, form, form##_unit,      \
-                           __VA_ARGS__)                                                       \
-    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_POINTS,           \
-                                 ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
-                                 EBB_INTERNAL_NULL)                                           \
-    EBB_INTERNAL_DEFINE_LAUNCH(name, form, EBB_INTERNAL_PARALLEL_ITEMS, __VA_ARGS__)          \
-    EBB_INTERNAL_EXPECT_CALLS(BY_LAUNCH, name, rank, __VA_ARGS__)                             \
+#define EBB_INTERNAL_KERNEL_OF(name, rank, form, indices, ...)                                 \
+    EBB_INTERNAL_BODY(DECLARE, void, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__));   \
+    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                \
+    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                               \
+    EBB_INTERNAL_DEFINE_POINT_LOOPS(name, rank, form,                                          \
+                                    EBB_INTERNAL_CALL_BODY(name, rank, __VA_ARGS__))           \
+    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_POINTS,            \
+                                 EBB_INTERNAL_NULL, EBB_INTERNAL_LIST_POINT_LOOPS(name, rank)) \
+    EBB_INTERNAL_DEFINE_LAUNCH(name, form, EBB_INTERNAL_INLINE_POINTS(rank), __VA_ARGS__)      \
+    EBB_INTERNAL_EXPECT_CALLS(BY_LAUNCH, name, rank, __VA_ARGS__)                              \
     EBB_INTERNAL_BODY(START, void, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__))
 
 /* NOLINTEND(bugprone-macro-parentheses) */

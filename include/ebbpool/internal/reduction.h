@@ -18,15 +18,30 @@ typedef struct ebb_internal_runs {
 
 typedef void ebb_internal_fold(const void *form, const ebb_internal_runs *runs);
 
+/* A *lister* writes the terms of a box side by side, with the kernel's first index innermost. */
+typedef struct ebb_internal_listing {
+    ebb_internal_box box;
+    void *terms;
+} ebb_internal_listing;
+
+typedef void ebb_internal_lister(const void *form, const ebb_internal_listing *listing);
+
+/* What folds a range with its first index innermost. */
+typedef struct ebb_internal_reversal {
+    ebb_internal_lister
+        *listers[EBB_INTERNAL_LOOPS]; /* As a kernel's loops, but none is by rows. */
+    /* Combines each total with the later term of the same number. */
+    void (*pair_up)(void *totals, const void *later, int64_t count);
+} ebb_internal_reversal;
+
 typedef struct ebb_internal_reducer {
-    /* For arrays whose last strides are 1, and of which no written one overlaps another. For any.
-     */
-    ebb_internal_fold *folds[2];
+    ebb_internal_fold *folds[2]; /* EBB_INTERNAL_BY_ROWS and EBB_INTERNAL_ANYHOW. */
     /* Combines neighbours in pairs, again and again, and leaves the result in the first term. */
     void (*merge)(void *terms, int64_t count);
     ebb_dtype dtype;
     int64_t leaf;
     bool is_sum;
+    const ebb_internal_reversal *reversal; /* NULL for a range of one dim. */
 } ebb_internal_reducer;
 
 #define EBB_INTERNAL_MAX_TERM_BYTES 256
@@ -37,24 +52,39 @@ EBB_INTERNAL_API ebb_status ebb_internal_run_reduction(const ebb_internal_job *j
                                                        ebb_internal_intent intent,
                                                        const char *site);
 
-/* One leaf into a scalar needs no library. `are_apart` says that no array which the kernel writes
- * overlaps another or the result. */
+/* For a plain launch into a scalar, whose arrays are apart. False, with nothing done, on a failure.
+ */
+EBB_INTERNAL_API bool ebb_internal_try_plain_reduction(ebb_internal_kernel *kernel, char *form,
+                                                       const ebb_internal_box *box, bool is_strided,
+                                                       void *total);
+
+/* One leaf by rows needs no library. */
+EBB_INTERNAL_INLINE bool ebb_internal_reduce_plainly(const ebb_internal_reducer *reducer,
+                                                     const ebb_internal_job *job, void *total) {
+    const int64_t *n = job->box.end, points = n[0] * n[1] * n[2];
+    if (EBB_INTERNAL_LIKELY(!job->binding.is_strided && points <= reducer->leaf &&
+                            (!reducer->reversal || points < EBB_INTERNAL_FEW_POINTS))) {
+        const ebb_internal_runs run = {{n[0], n[1], n[2]}, 0, points, points, total, 0};
+        reducer->folds[EBB_INTERNAL_BY_ROWS](job->form, &run);
+        return true;
+    }
+    const ebb_internal_box copy = job->box;
+    return ebb_internal_try_plain_reduction(job->kernel, job->form, &copy, job->binding.is_strided,
+                                            total);
+}
+
+/* `are_apart` says that no array which the kernel writes overlaps another or the result. */
 EBB_INTERNAL_INLINE ebb_status ebb_internal_submit_reduction(
     const ebb_internal_reducer *reducer, bool are_apart, const ebb_internal_job *job,
     const ebb_array *result, ebb_internal_intent intent, const char *site) {
-    const int64_t *n = job->box.end;
-    if (EBB_INTERNAL_LIKELY(are_apart && !job->binding.is_strided &&
-                            result->dtype == reducer->dtype && result->rank == 0 &&
+    if (EBB_INTERNAL_LIKELY(are_apart && result->dtype == reducer->dtype && result->rank == 0 &&
                             ebb_internal_is_usable(result, true))) {
         ebb_stream *stream = *EBB_INTERNAL_POINTER(ebb_stream **, result->internal_block);
         ebb_internal_binding binding = job->binding;
         binding.stream = binding.stream ? binding.stream : stream;
-        if (EBB_INTERNAL_LIKELY(
-                binding.stream == stream &&
-                ebb_internal_can_run_inline(binding, job->box, reducer->leaf + 1))) {
-            const int64_t points = n[0] * n[1] * n[2];
-            const ebb_internal_runs run = {{n[0], n[1], n[2]}, 0, points, points, result->data, 0};
-            reducer->folds[0](job->form, &run);
+        if (EBB_INTERNAL_LIKELY(binding.stream == stream &&
+                                ebb_internal_is_plain(binding, job->box) &&
+                                ebb_internal_reduce_plainly(reducer, job, result->data))) {
             ebb_internal_count_launch(EBB_INTERNAL_POINTER(ebb_internal_launches *, stream));
             return EBB_OK;
         }
@@ -92,69 +122,78 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_FOLD_2 EBB_INTERNAL_FOLD_LEAF
 #define EBB_INTERNAL_FOLD_3 EBB_INTERNAL_FOLD_LEAF
 
-#define EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                \
-    const ebb_internal_runs internal_all = *internal_runs;                                   \
-    ebb_internal_point internal_point = EBB_INTERNAL_START_##rank(internal_all);             \
-    T *internal_out = EBB_INTERNAL_CAST(T *, internal_all.results);                          \
-    for (int64_t internal_start = internal_all.first, internal_at = 0;                       \
-         internal_start < internal_all.end;                                                  \
-         internal_start += internal_all.length, internal_at += internal_all.result_stride) { \
-        T internal_total;                                                                    \
-        EBB_INTERNAL_FOLD_##rank(                                                            \
-            T, ebb_internal_combine_##name, ebb_internal_evaluate_##name, internal_form,     \
-            internal_point, internal_all.dims,                                               \
-            ebb_internal_least(internal_all.length, internal_all.end - internal_start),      \
-            internal_total);                                                                 \
-        internal_out[internal_at] = internal_total;                                          \
-    }
-
-#define EBB_INTERNAL_FOLD(function, name, rank, T, form, prepare)                                  \
-    __attribute__((flatten)) static inline void function(const void *internal_room,                \
-                                                         const ebb_internal_runs *internal_runs) { \
-        const form internal_form = prepare(*EBB_INTERNAL_CAST(const form *, internal_room));       \
-        EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                      \
+#define EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                     \
+    ebb_internal_point internal_point = EBB_INTERNAL_START_##rank(ebb_internal_part);             \
+    T *internal_out = EBB_INTERNAL_CAST(T *, ebb_internal_part.results);                          \
+    for (int64_t internal_start = ebb_internal_part.first, internal_at = 0;                       \
+         internal_start < ebb_internal_part.end; internal_start += ebb_internal_part.length,      \
+                 internal_at += ebb_internal_part.result_stride) {                                \
+        T internal_total;                                                                         \
+        EBB_INTERNAL_FOLD_##rank(                                                                 \
+            T, ebb_internal_combine_##name, ebb_internal_evaluate_##name, ebb_internal_form,      \
+            internal_point, ebb_internal_part.dims,                                               \
+            ebb_internal_least(ebb_internal_part.length, ebb_internal_part.end - internal_start), \
+            internal_total);                                                                      \
+        internal_out[internal_at] = internal_total;                                               \
     }
 
 /* clang-format off */
-#define EBB_INTERNAL_EACH_ADDRESS(X) \
-    X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
-/* clang-format on */
-#define EBB_INTERNAL_RESTRICTED(number) void *__restrict internal_address_##number
-#define EBB_INTERNAL_ADDRESS_NUMBER(number) internal_address_##number
-#define EBB_INTERNAL_LISTED(number) internal_addresses.list[number]
+#define EBB_INTERNAL_DEFINE_FOLDS(name, rank, form, T)                                             \
+    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_fold_##name, form, ebb_internal_runs,                \
+                             EBB_INTERNAL_NO_UNIT, EBB_INTERNAL_FOLD_RUNS(name, rank, T))          \
+    EBB_INTERNAL_DEFINE_FAST_LOOP(ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name,     \
+                                  form, ebb_internal_runs, EBB_INTERNAL_LAST_IS_UNIT,              \
+                                  EBB_INTERNAL_FOLD_RUNS(name, rank, T))
 
-/* The lanes stay in registers only if the compiler knows that the arrays do not overlap, and
- * compilers believe `restrict` only of a function's parameters. So the form's addresses are taken
- * out, passed as such parameters, and put back in. */
-#define EBB_INTERNAL_FOLD_APART(function, name, rank, T, form)                                  \
-    __attribute__((flatten, noinline, unused)) static void function##_restricted(               \
-        const void *internal_room, const ebb_internal_runs *internal_runs,                      \
-        EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                                   \
-        ebb_internal_addresses internal_addresses = {                                           \
-            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0, {0}, 0, 0};            \
-        const form internal_form = form##_trade(                                                \
-            form##_unit(*EBB_INTERNAL_CAST(const form *, internal_room)), &internal_addresses); \
-        EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                   \
-    }                                                                                           \
-    static inline void function(const void *internal_room,                                      \
-                                const ebb_internal_runs *internal_runs) {                       \
-        ebb_internal_addresses internal_addresses = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};        \
-        form##_trade(*EBB_INTERNAL_CAST(const form *, internal_room), &internal_addresses);     \
-        function##_restricted(internal_room, internal_runs,                                     \
-                              EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_LISTED));                  \
+#define EBB_INTERNAL_LIST_TERMS(rank, T, call)                                                     \
+    T *ebb_internal_next = EBB_INTERNAL_CAST(T *, ebb_internal_part.terms);                        \
+    EBB_INTERNAL_REVERSED_NEST_##rank(ebb_internal_part.box) *ebb_internal_next++ = call;
+#define EBB_INTERNAL_FAST_LISTER(kind, unit, name, form, ...)                                      \
+    EBB_INTERNAL_DEFINE_FAST_LOOP(ebb_internal_##kind##_lister_##name,                             \
+                                  ebb_internal_any_lister_##name, form, ebb_internal_listing,      \
+                                  EBB_INTERNAL_##unit, __VA_ARGS__)
+#define EBB_INTERNAL_DEFINE_LISTERS(name, form, ...)                                               \
+    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_lister_##name, form, ebb_internal_listing,           \
+                             EBB_INTERNAL_NO_UNIT, __VA_ARGS__)                                    \
+    EBB_INTERNAL_IF_FAST(EBB_INTERNAL_FAST_LISTER(strided, NO_UNIT, name, form, __VA_ARGS__)       \
+                         EBB_INTERNAL_FAST_LISTER(column, FIRST_IS_UNIT, name, form, __VA_ARGS__))
+
+#define EBB_INTERNAL_DEFINE_PAIRING(attributes, function, name, T)                                 \
+    attributes static void function(void *__restrict internal_totals, const void *internal_later,  \
+                                    int64_t internal_count) {                                      \
+        T *internal_total = EBB_INTERNAL_CAST(T *, internal_totals);                               \
+        const T *internal_term = EBB_INTERNAL_CAST(const T *, internal_later);                     \
+        for (int64_t internal_at = 0; internal_at < internal_count; internal_at++)                 \
+            internal_total[internal_at] = ebb_internal_combine_##name(internal_total[internal_at], \
+                                                                      internal_term[internal_at]); \
     }
 
-/* The library's own kernels replace this, to have one for each instruction set. */
-#define EBB_INTERNAL_UNIT_FOLD EBB_INTERNAL_FOLD_APART
+#define EBB_INTERNAL_DEFINE_REVERSAL(name, rank, form, T, call)                                    \
+    EBB_INTERNAL_DEFINE_LISTERS(name, form, EBB_INTERNAL_LIST_TERMS(rank, T, call))                \
+    EBB_INTERNAL_DEFINE_PAIRING(EBB_INTERNAL_EXACT, ebb_internal_any_pairing_##name, name, T)      \
+    EBB_INTERNAL_DEFINE_PAIRING(EBB_INTERNAL_TUNED(dynamic) EBB_INTERNAL_WIDE,                     \
+                                ebb_internal_wide_pairing_##name, name, T)                         \
+    static void ebb_internal_pairing_##name(void *internal_totals, const void *internal_later,     \
+                                            int64_t internal_count) {                              \
+        (EBB_INTERNAL_CAN_BE_WIDE ? ebb_internal_wide_pairing_##name                               \
+                                  : ebb_internal_any_pairing_##name)(                              \
+            internal_totals, internal_later, internal_count);                                      \
+    }                                                                                              \
+    EBB_INTERNAL_TABLE ebb_internal_reversal ebb_internal_reversal_##name = {                      \
+        {EBB_INTERNAL_NULL, ebb_internal_any_lister_##name,                                        \
+         EBB_INTERNAL_IF_FAST(ebb_internal_strided_lister_##name, ebb_internal_column_lister_##name)}, \
+        ebb_internal_pairing_##name};
+/* clang-format on */
 
-#define EBB_INTERNAL_DEFINE_MERGE(name, T)                                                      \
-    static inline void ebb_internal_merge_##name(void *internal_list, int64_t internal_count) { \
-        T *internal_terms = EBB_INTERNAL_CAST(T *, internal_list);                              \
-        for (int64_t internal_gap = 1; internal_gap < internal_count; internal_gap *= 2)        \
-            for (int64_t internal_at = 0; internal_at + internal_gap < internal_count;          \
-                 internal_at += 2 * internal_gap)                                               \
-                internal_terms[internal_at] = ebb_internal_combine_##name(                      \
-                    internal_terms[internal_at], internal_terms[internal_at + internal_gap]);   \
+#define EBB_INTERNAL_DEFINE_MERGE(name, T)                                                    \
+    EBB_INTERNAL_EXACT static inline void ebb_internal_merge_##name(void *internal_list,      \
+                                                                    int64_t internal_count) { \
+        T *internal_terms = EBB_INTERNAL_CAST(T *, internal_list);                            \
+        for (int64_t internal_gap = 1; internal_gap < internal_count; internal_gap *= 2)      \
+            for (int64_t internal_at = 0; internal_at + internal_gap < internal_count;        \
+                 internal_at += 2 * internal_gap)                                             \
+                internal_terms[internal_at] = ebb_internal_combine_##name(                    \
+                    internal_terms[internal_at], internal_terms[internal_at + internal_gap]); \
     }
 
 #define EBB_INTERNAL_DEFINE_REDUCE(name, form, T, ...)                                          \
@@ -215,36 +254,39 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     EBB_INTERNAL_VET_DECLARATIONS(form, 0, __VA_ARGS__)                          \
     EBB_INTERNAL_REDUCTION_OF(name, rank, form, indices, T, combiner,            \
                               EBB_INTERNAL_READ_FIELDS(form, __VA_ARGS__))
-#define EBB_INTERNAL_REDUCTION_OF(name, rank, form, indices, T, combiner, ...)                    \
-    EBB_INTERNAL_ASSERT(                                                                          \
-        sizeof(T) <= EBB_INTERNAL_MAX_TERM_BYTES,                                                 \
-        "ebbpool: a reduction's type can have up to 256 bytes: reduce its parts in turn");        \
-    EBB_INTERNAL_BODY(DECLARE, T, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__));         \
-    EBB_INTERNAL_DEFINE_COMBINE(name, T, combiner)                                                \
-    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                   \
-    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                  \
-    EBB_INTERNAL_INLINE T ebb_internal_evaluate_##name(form internal_form, int64_t internal_i,    \
-                                                       int64_t internal_j, int64_t internal_k) {  \
-        (void)internal_i, (void)internal_j;                                                       \
-        return ebb_internal_body_##name(                                                          \
-            0, EBB_INTERNAL_LAST_##rank(internal_i, internal_j, internal_k)                       \
-                   EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, internal_form, __VA_ARGS__));           \
-    }                                                                                             \
-    EBB_INTERNAL_FOLD(ebb_internal_any_fold_##name, name, rank, ebb_internal_term_##name, form, ) \
-    EBB_INTERNAL_UNIT_FOLD(ebb_internal_unit_fold_##name, name, rank, ebb_internal_term_##name,   \
-                           form)                                                                  \
-    EBB_INTERNAL_DEFINE_MERGE(name, ebb_internal_term_##name)                                     \
-    EBB_INTERNAL_TABLE ebb_internal_reducer ebb_internal_reducer_##name = {                       \
-        {ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name},                            \
-        ebb_internal_merge_##name,                                                                \
-        EBB_INTERNAL_CONSTANT_DTYPE(T),                                                           \
-        EBB_INTERNAL_LEAF(T),                                                                     \
-        EBB_INTERNAL_SECOND(EBB_INTERNAL_SUMS_##combiner, false, )};                              \
-    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_TERMS,                \
-                                 EBB_INTERNAL_NULL, EBB_INTERNAL_NULL,                            \
-                                 &ebb_internal_reducer_##name)                                    \
-    EBB_INTERNAL_DEFINE_REDUCE(name, form, T, __VA_ARGS__)                                        \
-    EBB_INTERNAL_EXPECT_CALLS(BY_REDUCE, name, rank, __VA_ARGS__)                                 \
+#define EBB_INTERNAL_REDUCTION_OF(name, rank, form, indices, T, combiner, ...)                   \
+    EBB_INTERNAL_ASSERT(                                                                         \
+        sizeof(T) <= EBB_INTERNAL_MAX_TERM_BYTES,                                                \
+        "ebbpool: a reduction's type can have up to 256 bytes: reduce its parts in turn");       \
+    EBB_INTERNAL_BODY(DECLARE, T, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__));        \
+    EBB_INTERNAL_DEFINE_COMBINE(name, T, combiner)                                               \
+    EBB_INTERNAL_DESCRIBE_STRUCT(form, form##_tag, __VA_ARGS__)                                  \
+    EBB_INTERNAL_DEFINE_TRADE(form, __VA_ARGS__)                                                 \
+    EBB_INTERNAL_INLINE T ebb_internal_evaluate_##name(form internal_form, int64_t internal_i,   \
+                                                       int64_t internal_j, int64_t internal_k) { \
+        (void)internal_i, (void)internal_j;                                                      \
+        return ebb_internal_body_##name(                                                         \
+            0, EBB_INTERNAL_LAST_##rank(internal_i, internal_j, internal_k)                      \
+                   EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, internal_form, __VA_ARGS__));          \
+    }                                                                                            \
+    EBB_INTERNAL_DEFINE_FOLDS(name, rank, form, ebb_internal_term_##name)                        \
+    EBB_INTERNAL_IF_REVERSIBLE_##rank(                                                           \
+        EBB_INTERNAL_DEFINE_REVERSAL(name, rank, form, ebb_internal_term_##name,                 \
+                                     EBB_INTERNAL_CALL_BODY(name, rank, __VA_ARGS__)))           \
+        EBB_INTERNAL_DEFINE_MERGE(name, ebb_internal_term_##name)                                \
+            EBB_INTERNAL_TABLE ebb_internal_reducer ebb_internal_reducer_##name = {              \
+                {ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name},                   \
+                ebb_internal_merge_##name,                                                       \
+                EBB_INTERNAL_CONSTANT_DTYPE(T),                                                  \
+                EBB_INTERNAL_LEAF(T),                                                            \
+                EBB_INTERNAL_SECOND(EBB_INTERNAL_SUMS_##combiner, false, ),                      \
+                EBB_INTERNAL_SECOND(                                                             \
+                    EBB_INTERNAL_IF_REVERSIBLE_##rank(, &ebb_internal_reversal_##name),          \
+                    EBB_INTERNAL_NULL, )};                                                       \
+    EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_TERMS,               \
+                                 &ebb_internal_reducer_##name, EBB_INTERNAL_NULL)                \
+    EBB_INTERNAL_DEFINE_REDUCE(name, form, T, __VA_ARGS__)                                       \
+    EBB_INTERNAL_EXPECT_CALLS(BY_REDUCE, name, rank, __VA_ARGS__)                                \
     EBB_INTERNAL_BODY(START, T, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__))
 
 /* NOLINTEND(bugprone-macro-parentheses) */

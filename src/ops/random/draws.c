@@ -55,27 +55,28 @@ DEFINE_BATCH(avx512, __m512i, _mm512_mul_epu32, 4)
 #endif
 
 /* For a contiguous output. A last block that is not whole goes to the kernel's body. */
-#define DEFINE_LOOP(level, name)                                                                  \
-    EBB_TARGET_##level __attribute__((flatten)) static void name##_##level(                       \
-        const void *room, const ebb_internal_box *box) {                                          \
-        typedef ebb_internal_parameters_##name form;                                              \
-        form given = ebb_internal_parameters_##name##_unit(*(const form *)room);                  \
-        const int64_t per_block =                                                                 \
-            sizeof((name##_block *)0)->values / sizeof *given.out.internal_data;                  \
-        const int64_t whole_end = ebb_internal_least(box->end[2], given.out.dims[0] / per_block); \
-        for (int64_t first = box->first[2]; first < whole_end; first += BATCH_BLOCKS) {           \
-            const int64_t count = ebb_internal_least(whole_end - first, BATCH_BLOCKS);            \
-            batch bits;                                                                           \
-            make_batch_##level(&bits, &((const form *)room)->from.key, first, count);             \
-            for (int64_t i = 0; i < count; i++) {                                                 \
-                const ebb_internal_bits128 block = {bits.low[i], bits.high[i]};                   \
-                const name##_block made = make_##name(block, given.from);                         \
-                for (int64_t n = 0; n < per_block; n++)                                           \
-                    ebb_at(given.out, (first + i) * per_block + n) = made.values[n];              \
-            }                                                                                     \
-        }                                                                                         \
-        if (whole_end < box->end[2] && box->first[2] <= whole_end)                                \
-            ebb_internal_body_##name(0, whole_end, given.out, given.from, given.replays);         \
+#define DEFINE_LOOP(level, name)                                                                   \
+    EBB_TARGET_##level __attribute__((flatten)) static void name##_##level(                        \
+        const void *room, const ebb_internal_box *box) {                                           \
+        typedef ebb_internal_parameters_##name form;                                               \
+        form given =                                                                               \
+            ebb_internal_parameters_##name##_unit(*(const form *)room, EBB_INTERNAL_LAST_IS_UNIT); \
+        const int64_t per_block =                                                                  \
+            sizeof((name##_block *)0)->values / sizeof *given.out.internal_data;                   \
+        const int64_t whole_end = ebb_internal_least(box->end[2], given.out.dims[0] / per_block);  \
+        for (int64_t first = box->first[2]; first < whole_end; first += BATCH_BLOCKS) {            \
+            const int64_t count = ebb_internal_least(whole_end - first, BATCH_BLOCKS);             \
+            batch bits;                                                                            \
+            make_batch_##level(&bits, &((const form *)room)->from.key, first, count);              \
+            for (int64_t i = 0; i < count; i++) {                                                  \
+                const ebb_internal_bits128 block = {bits.low[i], bits.high[i]};                    \
+                const name##_block made = make_##name(block, given.from);                          \
+                for (int64_t n = 0; n < per_block; n++)                                            \
+                    ebb_at(given.out, (first + i) * per_block + n) = made.values[n];               \
+            }                                                                                      \
+        }                                                                                          \
+        if (whole_end < box->end[2] && box->first[2] <= whole_end)                                 \
+            ebb_internal_body_##name(0, whole_end, given.out, given.from, given.replays);          \
     }
 
 #define LOOPS(unit_loop, name)                      \

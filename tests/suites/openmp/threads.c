@@ -2,32 +2,19 @@
 #include "kernels/reductions.h"
 #include "support/test.h"
 
-EBB_KERNEL(note_thread, (i), EBB_ARRAY(double, 1) out) {
-    ebb_at(out, i) = omp_get_thread_num();
-}
-
-TEST(long_range_is_shared_and_short_one_is_not) {
-    EBB_SCOPE(s);
-    ebb_array out = ebb_ones(s, EBB_F64, 3072);
-    CHECK_OK(ebb_launch(note_thread, (3072), out));
-    for (int64_t thread = 0; thread < 3; thread++)
-        CHECK(all_equal(ebb_slice(out, 0, 1024 * thread, 1024 * (thread + 1)), (double)thread));
-    CHECK_OK(ebb_launch(note_thread, (1023), out));
-    CHECK(all_equal(ebb_slice(out, 0, 0, 1023), 0));
-}
-
 EBB_REDUCTION(last_thread, (i), int, EBB_MAX, int unused) {
     return omp_get_thread_num() + 0 * (unused + (int)i);
 }
 
 TEST(reduction_gives_the_same_bits_on_any_number_of_threads) {
-    static const int64_t shapes[][2] = {
-        {1, 5000}, {1, 20000000}, {3, 70001}, {50, 9000}, {3000, 37}};
+    static const int64_t shapes[][2] = {{1, 5000},  {1, 20000000}, {3, 70001}, {3, 70001},
+                                        {50, 9000}, {50, 9000},    {3000, 37}, {3000, 37}};
     EBB_SCOPE(s);
     CHECK_EQUAL(ebb_item(ebb_reduce(s, last_thread, (100000), 0)), 2);
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         const int64_t rows = shapes[i][0], columns = shapes[i][1];
-        ebb_array x = ebb_randn(s, EBB_F32, rows, columns);
+        ebb_array x = i % 2 ? ebb_randn(s, EBB_F32, rows, columns)
+                            : ebb_transpose(ebb_randn(s, EBB_F32, columns, rows));
         ebb_array sums = ebb_zeros(s, EBB_F32, 8, rows + 1);
         for (int threads = 1; threads < 8; threads++) {
             ebb_array own = ebb_select(sums, 0, threads);

@@ -1,0 +1,232 @@
+/* A kernel's result does not depend on which of its loops ran it, nor on where in a loop. */
+#include "support/test.h"
+
+#include <ebbpool/kernel.h>
+
+EBB_KERNEL_FILE("suites/loops/layouts.c");
+
+/* Has each thing that could differ between loops: vector maths, a product that one order of loops
+ * can hoist and the other cannot, and a choice. */
+EBB_KERNEL(blend, (i, j), EBB_ARRAY(float, 2) out, const EBB_ARRAY(float, 2) x,
+           const EBB_ARRAY(float, 1) down, const EBB_ARRAY(float, 1) across) {
+    const float squares =
+        ebb_at(down, i) * ebb_at(down, i) + ebb_at(across, j) * ebb_at(across, j);
+    const float own = ebb_at(x, i, j);
+    ebb_at(out, i, j) = sqrt(squares) * tanh(own) + expf(own) * fmax(own, 0.25F);
+}
+
+#define AROUND(f) (ebb_at(f, i, j + 1) + ebb_at(f, i + 2, j + 1) + ebb_at(f, i + 1, j + 2))
+
+EBB_KERNEL(shallow_water, (i, j), EBB_ARRAY(float, 2) h2, EBB_ARRAY(float, 2) u2,
+           EBB_ARRAY(float, 2) v2, const EBB_ARRAY(float, 2) h, const EBB_ARRAY(float, 2) u,
+           const EBB_ARRAY(float, 2) v) {
+    ebb_at(h2, i + 1, j + 1) = AROUND(h) - 0.5F * AROUND(u);
+    ebb_at(u2, i + 1, j + 1) = AROUND(u) - 0.5F * AROUND(v);
+    ebb_at(v2, i + 1, j + 1) = AROUND(v) - 0.5F * AROUND(h);
+}
+
+EBB_KERNEL(number_points, (i, j, k), EBB_ARRAY(float, 3) out) {
+    ebb_at(out, i, j, k) += (float)(10000 * i + 100 * j + k);
+}
+
+EBB_KERNEL(look_up, (i), EBB_ARRAY(float, 1) out, const EBB_ARRAY(float, 1) x) {
+    float own[4] = {ebb_at(x, i), 2 * ebb_at(x, i), 3 * ebb_at(x, i), 4 * ebb_at(x, i)};
+    ebb_at(out, i) = own[i * i % 4];
+}
+
+/* In place, the first needs its load before its store, and the second after. */
+EBB_KERNEL(move_out, (i), EBB_ARRAY(float, 1) out, const EBB_ARRAY(float, 1) x,
+           EBB_ARRAY(float, 1) seen) {
+    const float before = ebb_at(x, i);
+    ebb_at(out, i) = -1;
+    ebb_at(seen, i) = before + 1000 * ebb_at(x, i);
+}
+
+EBB_KERNEL(swap_parts, (i), EBB_ARRAY(ebb_c64, 1) out, const EBB_ARRAY(ebb_c64, 1) x) {
+    const ebb_c64 swapped = {ebb_at(x, i).im, ebb_at(x, i).re + 1};
+    ebb_at(out, i) = swapped;
+}
+
+EBB_REDUCTION(weighted, (i, j, k), float, EBB_SUM, const EBB_ARRAY(float, 3) x, float weight) {
+    return weight * ebb_at(x, i, j, k);
+}
+
+typedef struct {
+    int64_t count, most, first_place;
+} tally;
+
+static inline tally both_tallies(tally a, tally b) {
+    const tally both = {a.count + b.count, a.most > b.most ? a.most : b.most,
+                        a.first_place < b.first_place ? a.first_place : b.first_place};
+    return both;
+}
+
+EBB_REDUCTION(tally_columns, (j, i), tally, both_tallies, EBB_ARRAY(float, 2) visits) {
+    ebb_at(visits, i, j) += 1;
+    const tally own = {1, i + 1000 * j, i};
+    return own;
+}
+
+/* Bit 0 of a layout reverses the order of the axes in memory, bit 1 leaves gaps between rows, and
+ * bit 2 between elements. */
+enum { LAYOUTS = 8 };
+
+static ebb_array laid_out(ebb_scope s, ebb_array values, int layout) {
+    const int last = values.rank - 1;
+    const ebb_array ordered = layout & 1 ? ebb_transpose(values) : values;
+    int64_t dims[EBB_MAX_RANK + 1];
+    memcpy(dims, ordered.dims, sizeof ordered.dims);
+    dims[last] += layout & 2 ? 3 : 0;
+    dims[last + 1] = layout & 4 ? 2 : 1;
+    ebb_array view = ebb_select(ebb_zeros_nd(s, values.dtype, last + 2, dims), last + 1, 0);
+    view = ebb_slice(view, last, dims[last] - ordered.dims[last], dims[last]);
+    CHECK_OK(ebb_copy(view, ordered));
+    return layout & 1 ? ebb_transpose(view) : view;
+}
+
+static bool have_same_bits(ebb_array view, ebb_array dense) {
+    EBB_SCOPE(s);
+    const size_t bytes = (size_t)ebb_length(dense) * ebb_dtype_size(dense.dtype);
+    return memcmp(laid_out(s, view, 0).data, dense.data, bytes) == 0;
+}
+
+static float *floats_of(ebb_array array) {
+    return array.data;
+}
+
+static const int64_t shapes[][2] = {{3, 5}, {13, 31}, {37, 45}, {300, 43}};
+
+TEST(point_has_the_same_bits_in_any_layout_and_alone) {
+    for (size_t shape = 0; shape < COUNT_OF(shapes); shape++) {
+        EBB_SCOPE(s);
+        const int64_t rows = shapes[shape][0], columns = shapes[shape][1];
+        ebb_array x = ebb_randn(s, EBB_F32, rows, columns), alone = ebb_similar(s, x);
+        ebb_array down = ebb_randn(s, EBB_F32, rows), across = ebb_randn(s, EBB_F32, columns);
+        for (int64_t n = 0, i = 0, j = 0; n < rows * columns; n++, i = n / columns, j = n % columns) {
+            CHECK_OK(ebb_launch(blend, (1, 1), ebb_slice(ebb_slice(alone, 0, i, rows), 1, j, columns),
+                                ebb_slice(ebb_slice(x, 0, i, rows), 1, j, columns),
+                                ebb_slice(down, 0, i, rows), ebb_slice(across, 0, j, columns)));
+            const double own = floats_of(x)[n];
+            const double root = hypot(floats_of(down)[i], floats_of(across)[j]);
+            CHECK_BETWEEN(floats_of(alone)[n] - root * tanh(own) - exp(own) * fmax(own, 0.25),
+                          -1e-6 * (root + exp(own) * (1 + fabs(own))), 1e-6 * (root + exp(own) * (1 + fabs(own))));
+        }
+        for (int layouts = 0; layouts < LAYOUTS * LAYOUTS; layouts++) {
+            EBB_SCOPE(inner);
+            ebb_array out = laid_out(inner, x, layouts % LAYOUTS);
+            CHECK_OK(ebb_launch(blend, (rows, columns), out, laid_out(inner, x, layouts / LAYOUTS),
+                                down, across));
+            CHECK(have_same_bits(out, alone));
+            CHECK_OK(ebb_copy(out, x));
+            CHECK_OK(ebb_launch(blend, (rows, columns), out, out, down, across));
+            CHECK(have_same_bits(out, alone));
+        }
+    }
+}
+
+TEST(stencil_on_six_arrays_is_right_in_any_layout) {
+    EBB_SCOPE(s);
+    const int64_t rows = 41, columns = 39;
+    ebb_array in[3], wanted = ebb_zeros(s, EBB_F32, rows, columns);
+    for (int field = 0; field < 3; field++)
+        in[field] = ebb_randn(s, EBB_F32, rows, columns);
+    for (int64_t n = columns; n < (rows - 1) * columns; n++) {
+        const float *v = floats_of(in[2]) + n, *h = floats_of(in[0]) + n;
+        if (n % columns > 0 && n % columns < columns - 1)
+            floats_of(wanted)[n] =
+                (v[-columns] + v[columns] + v[1]) - (h[-columns] + h[columns] + h[1]) / 2;
+    }
+    for (int layout = 0; layout < LAYOUTS; layout++) {
+        ebb_array out[3];
+        for (int field = 0; field < 3; field++)
+            out[field] = laid_out(s, ebb_zeros(s, EBB_F32, rows, columns), layout);
+        CHECK_OK(ebb_launch(shallow_water, (rows - 2, columns - 2), out[0], out[1], out[2],
+                            laid_out(s, in[0], layout), laid_out(s, in[1], layout),
+                            laid_out(s, in[2], layout)));
+        CHECK(have_same_bits(out[2], wanted));
+    }
+}
+
+TEST(each_point_of_three_dims_runs_once_in_any_layout) {
+    for (int layout = 0; layout < LAYOUTS; layout++) {
+        EBB_SCOPE(s);
+        ebb_array out = laid_out(s, ebb_zeros(s, EBB_F32, 270, 3, 35), layout);
+        CHECK_OK(ebb_launch(number_points, (270, 3, 35), out));
+        const float *found = floats_of(laid_out(s, out, 0));
+        for (int n = 0; n < 270 * 3 * 35; n++) {
+            const int number = n / 105 * 10000 + n / 35 % 3 * 100 + n % 35;
+            CHECK_EQUAL(found[n], number);
+        }
+    }
+}
+
+TEST(each_point_has_its_own_local_arrays) {
+    EBB_SCOPE(s);
+    ebb_array x = ebb_randn(s, EBB_F32, 100), out = ebb_similar(s, x);
+    CHECK_OK(ebb_launch(look_up, (100), out, x));
+    for (int i = 0; i < 100; i++)
+        CHECK_EQUAL(floats_of(out)[i], (float)(1 + i * i % 4) * floats_of(x)[i]);
+}
+
+TEST(update_in_place_keeps_the_order_of_its_loads_and_stores) {
+    EBB_SCOPE(s);
+    ebb_array x = ebb_ones(s, EBB_F32, 100), seen = ebb_similar(s, x);
+    CHECK_OK(ebb_launch(move_out, (100), x, x, seen));
+    CHECK(all_equal(seen, 1 - 1000));
+    ebb_array pairs = ebb_ones(s, EBB_C64, 101);
+    CHECK_OK(ebb_launch(swap_parts, (101), pairs, pairs));
+    for (int i = 0; i < 202; i++)
+        CHECK_EQUAL(floats_of(pairs)[i], i % 2 ? 2 : 0);
+}
+
+/* A result of that rank, from the first dims of x. */
+static ebb_array weighted_sums(ebb_scope s, ebb_array x, int kept) {
+    ebb_array sums = ebb_zeros_nd(s, EBB_F32, kept, x.dims);
+    if (kept > 0)
+        sums = laid_out(s, sums, x.strides[0] % 2 ? 5 : 0);
+    CHECK_OK(ebb_reduce_into(sums, weighted, (x.dims[0], x.dims[1], x.dims[2]), x, 0.3F));
+    return kept > 0 ? laid_out(s, sums, 0) : sums;
+}
+
+static void check_sums(ebb_array sums, ebb_array x) {
+    const int64_t terms = ebb_length(x) / ebb_length(sums);
+    for (int64_t row = 0; row < ebb_length(sums); row++) {
+        double exact = 0;
+        for (int64_t n = 0; n < terms; n++)
+            exact += 0.3 * floats_of(x)[row * terms + n];
+        CHECK_BETWEEN(floats_of(sums)[row], exact * (1 - 1e-6), exact * (1 + 1e-6));
+    }
+}
+
+TEST(sums_are_right_in_either_order_and_gaps_change_no_bit) {
+    static const int64_t boxes[][3] = {{2, 3, 4}, {9, 1, 130}, {31, 7, 23}, {1100, 2, 21}, {8, 50, 90}};
+    for (size_t box = 0; box < COUNT_OF(boxes) * 3; box++) {
+        EBB_SCOPE(s);
+        const int kept = (int)(box % 3);
+        const int64_t *dims = boxes[box / 3];
+        ebb_array x = ebb_rand(s, EBB_F32, dims[0], dims[1], dims[2]);
+        for (int order = 0; order < 2; order++) {
+            const ebb_array dense = weighted_sums(s, laid_out(s, x, order), kept);
+            check_sums(dense, x);
+            for (int layout = order + 2; layout < LAYOUTS; layout += 2) {
+                const ebb_array gapped = weighted_sums(s, laid_out(s, x, layout), kept);
+                CHECK(memcmp(gapped.data, dense.data, (size_t)ebb_length(dense) * 4) == 0);
+            }
+        }
+    }
+}
+
+TEST(reduction_down_columns_visits_each_point_once) {
+    EBB_SCOPE(s);
+    const int64_t rows = 77, columns = 190;
+    ebb_array visits = ebb_zeros(s, EBB_F32, rows, columns);
+    ebb_array tallies = ebb_acquire(s, EBB_DTYPE_OF(tally), columns);
+    CHECK_OK(ebb_reduce_into(tallies, tally_columns, (columns, rows), visits));
+    for (int64_t j = 0; j < columns; j++) {
+        const tally found = ((const tally *)tallies.data)[j];
+        CHECK(found.count == rows && found.most == rows - 1 + 1000 * j && found.first_place == 0);
+    }
+    const tally *all = ebb_reduce(s, tally_columns, (columns, rows), visits).data;
+    CHECK(all->count == rows * columns && all->most == rows - 1 + 1000 * (columns - 1));
+    CHECK(all_equal(visits, 2));
+}

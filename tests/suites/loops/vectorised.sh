@@ -1,0 +1,20 @@
+#!/bin/sh
+# Checks that gcc -O2 has made AVX2 code of the fast loops in layouts.c.
+set -eu
+listing=$(objdump --disassemble --no-show-raw-insn "$1")
+
+# has LOOP PATTERN
+has() {
+    echo "$listing" | sed -n "/^[0-9a-f]* <ebb_internal_$1_apart[^>]*>:/,/^$/p" | grep -Eq "$2" ||
+        { echo "$1 has no $2" && exit 1; }
+}
+
+for loop in unit column strided; do
+    has "${loop}_loop_blend" 'vsqrtps.*ymm'
+    has "${loop}_loop_blend" '_ZGVdN8v_ebb_internal_maths_tanhf'
+    has "${loop}_loop_blend" '_ZGVdN8v_ebb_internal_maths_expf'
+done
+has unit_loop_shallow_water 'vmulps.*ymm'
+has column_loop_shallow_water 'vmulps.*ymm'
+has unit_fold_weighted 'vaddps.*ymm'
+has column_lister_weighted 'vmulps.*ymm'
