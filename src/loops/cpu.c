@@ -3,23 +3,14 @@
 #include "launch/openmp.h"
 #include "launch/reduce_host.h"
 #include "launch/team.h"
+#include "loops/bypass.h"
+#include "loops/plane.h"
 #include "loops/words.h"
 
 #include <stdalign.h>
 
-/* Starting a row costs a loop some time, which shows in rows shorter than SHORT_ROW. Such a view is
- * walked along its longest axis instead. It is cut into runs of SHORT_ROWS_AT_ONCE elements, so
- * that a run's cache lines are still there for the next column. */
-#define SHORT_ROW 8
-#define SHORT_ROWS_AT_ONCE 256
-
 /* Below this many elements, a call of a loop takes longer than its work. */
 #define SMALL_PLANE 256
-
-/* An input that is transposed is read in tiles. A tile has few enough columns to stay in the cache
- * even if they all fall into one of its sets (`make bench ONLY=operations`). */
-#define TILE_COLUMNS 8
-#define TILE_ROWS 256
 
 /* For a leaf that spans dense rows, the joining loop is quicker than gathering the elements if the
  * rows have at least LONG_ROW elements, or the leaf is at most FEW_ROWS rows long. */
@@ -29,61 +20,58 @@
 /* No leaf's elements take more bytes than this. */
 #define LEAF_BYTES (EBB_INTERNAL_LEAF(float) * sizeof(float))
 
-typedef struct {
-    size_t columns;
-    size_t rows;
-} tile;
-
-/* Makes axes 0 and 1 the two that a loop should cover. Gives the most columns and rows for one call
- * of the loop. */
-static tile choose_plane(ebb_iterator *box) {
-    if (box->dims[0] < SHORT_ROW) {
-        ebb_iterator_move_axis(box, ebb_longest_axis(box, 0), 0);
-        return (tile){SHORT_ROWS_AT_ONCE, box->dims[1]};
-    }
-    const int transposed = ebb_transposed_axis(box, TILE_COLUMNS);
-    if (transposed > 0) {
+/* Makes axes 0 and 1 the two that a loop should cover. */
+static void choose_plane(ebb_iterator *box) {
+    if (box->rank <= 2)
+        return;
+    const int transposed = ebb_transposed_axis(box, EBB_SHORT_ROW);
+    if (transposed > 0)
         ebb_iterator_move_axis(box, transposed, 1);
-        return (tile){TILE_COLUMNS, TILE_ROWS};
-    }
-    if (box->dims[0] * box->dims[1] < SMALL_PLANE)
+    else if (box->dims[0] < EBB_SHORT_ROW || box->dims[0] * box->dims[1] < SMALL_PLANE)
         ebb_iterator_move_axis(box, ebb_longest_axis(box, 1), 1);
-    return (tile){box->dims[0], box->dims[1]};
 }
 
-static ebb_loop *loop_for(const ebb_formula *formula, const ebb_iterator *box) {
-    for (int i = 0; i < box->count; i++)
-        if (box->cursors[i].pitches[0] != ebb_internal_size(formula->parameters[i].dtype))
-            return formula->strided;
-    return formula->dense[ebb_level];
-}
-
-static void aim_tracks(ebb_track tracks[], const ebb_iterator *box, size_t row, size_t column) {
+static void aim_tracks(ebb_track tracks[], const ebb_iterator *box, size_t column) {
     for (int i = 0; i < box->count; i++) {
         const ebb_cursor *cursor = &box->cursors[i];
         const size_t step = cursor->pitches[0], pitch = cursor->pitches[1];
         tracks[i] = (ebb_track){(char *)cursor->array->data +
-                                    (cursor->offset + row * pitch + column * step),
+                                    (cursor->offset + column * step),
                                 step, pitch};
     }
 }
 
-static void map_box(const ebb_formula *formula, const ebb_number *numbers, ebb_iterator *box) {
-    ebb_track tracks[formula->arrays + formula->numbers];
+static void map_box(const ebb_formula *formula, const ebb_number *numbers, ebb_iterator *box,
+                    bool bypasses_cache) {
+    ebb_track tracks[EBB_MOST_PARAMETERS];
     for (int i = 0; i < formula->numbers; i++)
         tracks[formula->arrays + i].data = (char *)numbers[i].value;
-    const tile most = choose_plane(box);
-    const size_t columns = box->dims[0], rows = box->dims[1];
-    ebb_loop *loop = loop_for(formula, box);
+    choose_plane(box);
     do {
-        for (size_t row = 0; row < rows; row += most.rows) {
-            for (size_t column = 0; column < columns; column += most.columns) {
-                aim_tracks(tracks, box, row, column);
-                loop(tracks, ebb_smaller(columns - column, most.columns),
-                     ebb_smaller(rows - row, most.rows));
-            }
-        }
+        aim_tracks(tracks, box, 0);
+        ebb_map_plane(formula, tracks, box->dims[0], box->dims[1], bypasses_cache);
     } while (ebb_iterator_next(box, 2));
+}
+
+/* The bytes of an array's elements, without those that it repeats. */
+static size_t distinct_bytes(const ebb_iterator *all, int array, size_t size) {
+    for (int axis = 0; axis < all->rank; axis++)
+        if (all->cursors[array].pitches[axis] > 0)
+            size *= all->dims[axis];
+    return size;
+}
+
+/* An output that is also read is in the cache anyway. */
+static bool should_bypass_cache(const ebb_formula *formula, const ebb_iterator *all) {
+    size_t bytes = 0;
+    for (int i = 0; i < all->count; i++) {
+        const ebb_parameter *parameter = &formula->parameters[i];
+        if (parameter->role != (i == 0 ? EBB_WRITTEN : EBB_READ) ||
+            (i > 0 && all->cursors[i].array->data == all->cursors[0].array->data))
+            return false;
+        bytes += distinct_bytes(all, i, ebb_internal_size(parameter->dtype));
+    }
+    return ebb_should_bypass_cache(bytes);
 }
 
 typedef struct {
@@ -91,6 +79,7 @@ typedef struct {
     const ebb_work *work;
     const ebb_iterator *all;
     int64_t length;
+    bool bypasses_cache;
 } shared_map;
 
 static void map_share(const ebb_team_work *team, int thread, int threads) {
@@ -101,7 +90,7 @@ static void map_share(const ebb_team_work *team, int thread, int threads) {
          first < end;) {
         ebb_iterator box;
         first += ebb_iterator_box(&box, cursors, map->all, first, end - first);
-        map_box(map->work->formula, map->work->numbers, &box);
+        map_box(map->work->formula, map->work->numbers, &box, map->bypasses_cache);
     }
 }
 
@@ -113,10 +102,10 @@ static ebb_threads threads_for(const ebb_work *work) {
 ebb_status ebb_map_on_cpu(const ebb_work *work, ebb_iterator *iterator) {
     const int64_t length = (int64_t)ebb_iterator_length(iterator, 0);
     if (length < threads_for(work).least_points)
-        map_box(work->formula, work->numbers, iterator);
+        map_box(work->formula, work->numbers, iterator, false);
     else
         ebb_spread(threads_for(work),
-                   &(shared_map){{.run = map_share}, work, iterator, length}.team);
+                   &(shared_map){{.run = map_share}, work, iterator, length, should_bypass_cache(work->formula, iterator)}.team);
     if (!work->is_uncounted)
         ebb_internal_count_launch(&work->stream->launches);
     return EBB_OK;
@@ -138,7 +127,7 @@ static ebb_track gather(char *buffer, const ebb_iterator *inputs, int input, siz
         ebb_iterator box;
         done += ebb_iterator_box(&box, cursors, &copy, first + done, count - done);
         ebb_count_in_words(&box, word);
-        map_box(ebb_copies[__builtin_ctzll(word)], NULL, &box);
+        map_box(ebb_copies[__builtin_ctzll(word)], NULL, &box, false);
     }
     return (ebb_track){buffer, size, 0};
 }
@@ -166,7 +155,7 @@ static void fold_across_rows(const folding *job, ebb_track tracks[], const ebb_i
         fold_gathered(job, tracks, first, length);
         return;
     }
-    aim_tracks(tracks + 1, box, 0, 0 - column);
+    aim_tracks(tracks + 1, box, 0 - column);
     join(tracks, dims[0], column, length);
 }
 
@@ -182,10 +171,10 @@ static size_t fold_next_runs(const folding *job, ebb_track tracks[], size_t firs
     }
     const bool are_rows = box.dims[0] == length;
     const size_t runs = are_rows ? box.dims[1] : box.dims[0] / length;
-    aim_tracks(tracks + 1, &box, 0, 0);
+    aim_tracks(tracks + 1, &box, 0);
     for (int i = 1; !are_rows && i <= box.count; i++)
         tracks[i].pitch = length * tracks[i].step;
-    loop_for(job->formula, &box)(tracks, length, runs);
+    (ebb_has_solid_rows(&box) ? job->formula->dense : job->formula->strided)[ebb_level](tracks, length, runs);
     return runs;
 }
 

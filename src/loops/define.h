@@ -5,7 +5,7 @@
 #ifndef EBB_LOOPS_DEFINE_H
 #define EBB_LOOPS_DEFINE_H
 
-#include "loops/formula.h"
+#include "loops/map_loops.h"
 
 #include "loops/arithmetic.h"
 
@@ -56,22 +56,13 @@
 #define EBB_FORMULA(name, signature, To, T, text, ...)                                            \
     static const ebb_parameter name##_parameters[] = {                                            \
         signature(EBB_DESCRIBE_PARAMETER, EBB_DESCRIBE_PARAMETER, To, T)};                        \
+    _Static_assert(sizeof name##_parameters <= EBB_MOST_PARAMETERS * sizeof(ebb_parameter), #name); \
     static ebb_formula name##_formula = {__VA_ARGS__,                                             \
                                          #name,                                                   \
                                          name##_parameters,                                       \
                                          EBB_COUNT_ARRAYS(signature),                             \
                                          0 signature(EBB_INTERNAL_DROP, EBB_COUNT_PARAMETER, , ), \
                                          .definitions = text};
-
-/* An x86 processor without AVX2 gets no dense loops of its own. */
-#if EBB_LEVELS > 1
-#define EBB_EACH_DENSE_LEVEL EBB_EACH_HIGHER_LEVEL
-#define EBB_BY_DENSE_LEVEL EBB_BY_LEVEL
-#else
-#define EBB_EACH_DENSE_LEVEL(X, ...) X(baseline, __VA_ARGS__)
-#define EBB_BY_DENSE_LEVEL(otherwise, function) \
-    { function##_baseline }
-#endif
 
 /* For a loop that waits for memory, and so gains nothing beyond AVX2. */
 #if EBB_LEVELS > 1
@@ -83,17 +74,14 @@
 #define EBB_BY_MEMORY_LEVEL EBB_BY_DENSE_LEVEL
 #endif
 
-/* These compile the inline function NAME_loop. */
-#define EBB_LOOP_PARAMETERS (const ebb_track tracks[], size_t length, size_t rows)
-#define EBB_STRIDED_LOOP(name)                                                \
+/* These compile a fold's inline function NAME_loop. */
+#define EBB_LOOPS(name)                                                       \
     __attribute__((flatten)) static void name##_strided EBB_LOOP_PARAMETERS { \
         name##_loop(tracks, length, rows, false);                             \
-    }
-#define EBB_LOOPS(name)                                                  \
-    EBB_STRIDED_LOOP(name)                                               \
-    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_loop, EBB_LOOP_PARAMETERS, \
-                         (tracks, length, rows, true))
-#define EBB_LIST_LOOPS(name) EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), name##_strided
+    }                                                                         \
+    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_loop, EBB_LOOP_PARAMETERS, (tracks, length, rows, true))
+#define EBB_LIST_LOOPS(name) \
+    EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), EBB_BASELINE_AND_ABOVE(name##_strided, name##_strided)
 
 /* Hiding a row's length stops the compiler from hoisting the setup for every possible length out of
  * the loop over rows. Most calls have one row, and need little of that setup. */
@@ -107,49 +95,11 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
 #define EBB_ELEMENT(T, track, row, i) \
     (*(T *)((track).data + (size_t)(row) * (track).pitch + (size_t)(i) * (track).step))
 
-#define EBB_TAKE_ARRAY(role, T, name) \
-    ebb_track name##_track = ebb_take_track(tracks++, is_dense, sizeof(T));
-#define EBB_TAKE_NUMBER(role, T, name) \
-    T name;                            \
-    __builtin_memcpy(&name, tracks++->data, sizeof name);
-#define EBB_LOAD(role, T, name) \
-    value_##T name;             \
-    if (role & EBB_READ)        \
-        name = widen_##T(EBB_ELEMENT(T, name##_track, 0, i));
-#define EBB_STORE(role, T, name) \
-    if (role & EBB_WRITTEN)      \
-        EBB_ELEMENT(T, name##_track, 0, i) = narrow_##T(name);
-#define EBB_NEXT_ROW(role, T, name) name##_track.data += name##_track.pitch;
-
-/* No element depends on another, so the compiler need not test the arrays for overlap. */
-#ifdef __clang__
-#pragma clang diagnostic ignored "-Wpass-failed"
-#define EBB_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define EBB_INDEPENDENT _Pragma("GCC ivdep")
-#endif
-
 /* clang-format off */
-#define EBB_MAP_LOOP(name, signature, To, T, ...)                                                  \
-    EBB_INTERNAL_INLINE void name##_loop(const ebb_track tracks[], size_t length, size_t rows,     \
-                                         bool is_dense) {                                          \
-        signature(EBB_TAKE_ARRAY, EBB_TAKE_NUMBER, To, T)                                          \
-        if (length == 0)                                                                           \
-            __builtin_unreachable();                                                               \
-        do {                                                                                       \
-            EBB_INDEPENDENT for (size_t i = 0; i < length; i++) {                                  \
-                signature(EBB_LOAD, EBB_INTERNAL_DROP, To, T)                                      \
-                __VA_ARGS__;                                                                       \
-                signature(EBB_STORE, EBB_INTERNAL_DROP, To, T)                                     \
-            }                                                                                      \
-            signature(EBB_NEXT_ROW, EBB_INTERNAL_DROP, To, T)                                      \
-        } while (--rows > 0);                                                                      \
-    }
-
 #define EBB_QUOTED_MAP(name, signature, To, T, text, ...)                                          \
-    EBB_MAP_LOOP(name, signature, To, T, __VA_ARGS__)                                              \
-    EBB_LOOPS(name)                                                                                \
-    EBB_FORMULA(name, signature, To, T, "#define MAP " text, EBB_LIST_LOOPS(name), NULL)
+    EBB_MAP_LOOPS(name, signature, To, T, __VA_ARGS__)                                             \
+    EBB_FORMULA(name, signature, To, T, "#define MAP " text,                                       \
+                EBB_LIST_MAP_LOOPS(name, signature, To, T), NULL)
 
 #define EBB_LOAD_NEXT(role, T, name)                                                               \
     const T stored_##name = EBB_ELEMENT(T, *inputs, j, k);                                         \

@@ -26,6 +26,9 @@ typedef struct {
     const char *name;
 } ebb_parameter;
 
+/* Of one formula. */
+#define EBB_MOST_PARAMETERS 4
+
 /* Where a loop finds an operand. Element i of row r is at data + r * pitch + i * step. */
 typedef struct {
     char *data;
@@ -73,8 +76,10 @@ enum {
 };
 
 typedef struct {
-    ebb_loop *dense[EBB_LEVELS]; /* For arrays whose steps are the sizes of their elements. */
-    ebb_loop *strided;
+    /* For arrays whose steps are the sizes of their elements. A map's input may also have a step
+     * of 0. */
+    ebb_loop *dense[EBB_LEVELS];
+    ebb_loop *strided[EBB_LEVELS];
     const ebb_fold *fold; /* NULL for a map. */
 
     const char *name;

@@ -8,8 +8,8 @@
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__APPLE__)
 
 #define EBB_LEVELS 3
-#define EBB_TARGET_avx2 __attribute__((target("avx2,fma")))
-#define EBB_TARGET_avx512 __attribute__((target("avx2,fma,avx512f,avx512dq,avx512bw,avx512vl")))
+#define EBB_TARGET_avx2 __attribute__((target("avx2,fma,f16c")))
+#define EBB_TARGET_avx512 __attribute__((target("avx2,fma,f16c,avx512f,avx512dq,avx512bw,avx512vl")))
 
 /* Calls the macro with each level above the baseline, and the other arguments. */
 #define EBB_EACH_HIGHER_LEVEL(X, ...) X(avx2, __VA_ARGS__) X(avx512, __VA_ARGS__)
@@ -27,6 +27,16 @@ extern __attribute__((visibility("hidden"))) unsigned long ebb_level;
 
 #define EBB_TARGET_baseline
 
+/* What a loop takes at once. The baseline takes two of its vectors. */
+#define EBB_VECTOR_BYTES_baseline 32
+#define EBB_VECTOR_BYTES_avx2 32
+#define EBB_VECTOR_BYTES_avx512 64
+
+/* F16C is older than AVX2, and every processor with that and FMA has it. */
+#define EBB_HAS_F16C_baseline 0
+#define EBB_HAS_F16C_avx2 1
+#define EBB_HAS_F16C_avx512 1
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations and lists. */
 
 /* Defines function_LEVEL, which is an inline function compiled for that level. */
@@ -41,5 +51,20 @@ extern __attribute__((visibility("hidden"))) unsigned long ebb_level;
 #define EBB_LIST_LEVEL(level, function) , function##_##level
 #define EBB_BY_LEVEL(baseline, function) \
     { baseline EBB_EACH_HIGHER_LEVEL(EBB_LIST_LEVEL, function) }
+
+/* For such a table, where one function serves all the higher levels. */
+#define EBB_LIST_AGAIN(level, function) , function
+#define EBB_BASELINE_AND_ABOVE(baseline, above) \
+    { baseline EBB_EACH_HIGHER_LEVEL(EBB_LIST_AGAIN, above) }
+
+/* An x86 processor without AVX2 gets no dense loops of its own. */
+#if EBB_LEVELS > 1
+#define EBB_EACH_DENSE_LEVEL EBB_EACH_HIGHER_LEVEL
+#define EBB_BY_DENSE_LEVEL EBB_BY_LEVEL
+#else
+#define EBB_EACH_DENSE_LEVEL(X, ...) X(baseline, __VA_ARGS__)
+#define EBB_BY_DENSE_LEVEL(otherwise, function) \
+    { function##_baseline }
+#endif
 
 #endif

@@ -3,27 +3,14 @@
 #include "loops/define.h"
 #include "os/sizes.h"
 
-#include <string.h>
-
-/* memcpy knows the processor better than a loop of ours does. */
-static void copy_rows(const ebb_track tracks[], size_t length, size_t rows) {
-    const ebb_track to = tracks[0], from = tracks[1];
-    for (size_t row = 0; row < rows; row++)
-        memcpy(to.data + row * to.pitch, from.data + row * from.pitch, length * to.step);
-}
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 /* clang-format off */
 
 #define OF_A_VALUE(ARRAY, NUMBER, To, T) ARRAY(EBB_WRITTEN, To, out) NUMBER(EBB_NUMBER, T, value)
-#define AND_AGAIN(level, function) , function
 
 #define FOR_WORD(T)                                                                                \
     EBB_MAP(fill_##T, OF_A_VALUE, T, T, out = value)                                               \
-    EBB_MAP_LOOP(copy_##T, EBB_UNARY, T, T, out = a)                                               \
-    EBB_STRIDED_LOOP(copy_##T)                                                                     \
-    EBB_FORMULA(copy_##T, EBB_UNARY, T, T, "#define MAP out = a",                                  \
-                {copy_rows EBB_EACH_HIGHER_LEVEL(AND_AGAIN, copy_rows)}, copy_##T##_strided, NULL)
+    EBB_MAP(copy_##T, EBB_UNARY, T, T, out = a)
 
 FOR_WORD(uint8_t)
 FOR_WORD(uint16_t)
@@ -32,7 +19,7 @@ FOR_WORD(uint64_t)
 FOR_WORD(widest_word)
 
 EBB_FORMULA(fill_bytes, OF_A_VALUE, uint8_t, long_element,
-            "#define MAP out = value.bytes[column % value.size]", {NULL}, NULL, NULL)
+            "#define MAP out = value.bytes[column % value.size]", {NULL}, {NULL}, NULL)
 
 #define BY_SIZE(name)                                                                              \
     {&name##_uint8_t_formula, &name##_uint16_t_formula, &name##_uint32_t_formula,                  \

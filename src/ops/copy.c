@@ -3,6 +3,8 @@
 #include "array/iterator.h"
 #include "base/error.h"
 #include "loops/move.h"
+#include "loops/small.h"
+#include "loops/words.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,10 +40,27 @@ static void count_short_copy(const ebb_array *array) {
                           memory_order_relaxed);
 }
 
+/* For numbers that are one word each, since other elements may be less aligned than a word. */
+static bool copy_small_view(const ebb_array *to, const ebb_array *from) {
+    const unsigned kind = ebb_dtype_kind(to->dtype);
+    const bool is_word =
+        kind == EBB_INTERNAL_FLOAT || kind == EBB_INTERNAL_SIGNED || kind == EBB_INTERNAL_UNSIGNED;
+    ebb_track tracks[2];
+    return is_word && from->dtype == to->dtype && from->rank == to->rank && to->data != from->data &&
+           ebb_map_small_views(ebb_copies[__builtin_ctzll(ebb_element_size(to))],
+                               (const ebb_array *[]){to, from}, tracks);
+}
+
+EBB_INTERNAL_INLINE bool copy_at_once(const ebb_array *to, const ebb_array *from) {
+    const size_t length = ebb_short_run_length(to, true);
+    if (length == 0 || to->dtype == EBB_BIT || !ebb_is_same_run(from, to))
+        return copy_small_view(to, from);
+    memmove(to->data, from->data, length * ebb_element_size(to));
+    return true;
+}
+
 ebb_status ebb_copy(ebb_array to, ebb_array from) {
-    const size_t length = ebb_short_run_length(&to, true);
-    if (length && to.dtype != EBB_BIT && ebb_is_same_run(&from, &to)) {
-        memmove(to.data, from.data, length * ebb_element_size(&to));
+    if (copy_at_once(&to, &from)) {
         count_short_copy(&to);
         if (ebb_array_stream_of(&from) != ebb_array_stream_of(&to))
             ebb_array_stream_of(&from)->copies++;

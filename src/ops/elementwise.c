@@ -27,7 +27,7 @@ __attribute__((noinline)) static ebb_status map_any(const char *verb, const ebb_
 EBB_INTERNAL_INLINE ebb_status map(const char *verb, const ebb_variant *variants,
                                    const ebb_array *out, const ebb_array *a, const ebb_array *b) {
     ebb_track tracks[3];
-    if (ebb_map_short_run(variants, (const ebb_array *[]){out, a, b}, b ? 3 : 2, tracks,
+    if (ebb_map_at_once(variants, (const ebb_array *[]){out, a, b}, b ? 3 : 2, tracks,
                           ebb_short_run_length(out, true)))
         return EBB_OK;
     return map_any(verb, variants, out, a, b);
@@ -60,7 +60,19 @@ static ebb_status convert(ebb_operation *operation, ebb_dtype to, ebb_dtype from
                              (ebb_work){formula, .parallel_elements = PARALLEL_CONVERSION});
 }
 
+static bool convert_at_once(const ebb_array *out, const ebb_array *a) {
+    const ebb_variant *variants = ebb_conversions_from(a->dtype);
+    const ebb_formula *formula = variants ? ebb_find_variant(variants, out->dtype)->formula : NULL;
+    ebb_track tracks[2];
+    if (!formula || !ebb_map_small_views(formula, (const ebb_array *[]){out, a}, tracks))
+        return false;
+    ebb_count_launch_on(out);
+    return true;
+}
+
 ebb_status ebb_convert(ebb_array out, ebb_array a) {
+    if (convert_at_once(&out, &a))
+        return EBB_OK;
     ebb_operation operation = {"convert", 1, .operands = {{"out", &out}, {"a", &a}}};
     return ebb_operation_end(&operation, convert(&operation, out.dtype, a.dtype));
 }

@@ -3,6 +3,7 @@
 #include "array/fill.h"
 #include "base/error.h"
 #include "loops/move.h"
+#include "loops/small.h"
 #include "loops/words.h"
 
 #include <math.h>
@@ -15,24 +16,28 @@ ebb_status ebb_fill_element(const ebb_array *array, const void *element) {
     return done ? EBB_OK : ebb_array_fill_element(array, element);
 }
 
-EBB_INTERNAL_INLINE void fill_words(void *data, size_t length, void *word, size_t size) {
-    const ebb_track tracks[] = {{data, size, 0}, {.data = word}};
-    ebb_fills[__builtin_ctzll(size)]->dense[ebb_level](tracks, length, 1);
+/* `length` is the array's as a short run. */
+EBB_INTERNAL_INLINE bool fill_words(const ebb_array *array, size_t length, void *word, size_t size) {
+    const ebb_formula *formula = ebb_fills[__builtin_ctzll(size)];
+    ebb_track tracks[2];
+    tracks[1].data = word;
+    if (length == 0)
+        return ebb_map_small_views(formula, &array, tracks);
+    tracks[0] = (ebb_track){array->data, size, 0};
+    formula->dense[ebb_level](tracks, length, 1);
+    return true;
 }
 
-/* False if the array is no short run, or its type is not a usual one. */
-EBB_INTERNAL_INLINE bool fill_short_run(const ebb_array *array, double value) {
+/* False unless the array is a short run or a small view, and has a usual type. */
+EBB_INTERNAL_INLINE bool fill_at_once(const ebb_array *array, double value) {
     const size_t length = ebb_short_run_length(array, true);
-    if (length == 0)
-        return false;
     if (array->dtype == EBB_F64)
-        fill_words(array->data, length, &(double){value}, sizeof(double));
-    else if (array->dtype == EBB_F32)
-        fill_words(array->data, length, &(float){(float)value}, sizeof(float));
-    else if (value == 0 && !signbit(value) && array->dtype != EBB_BIT)
-        memset(array->data, 0, length * ebb_element_size(array));
-    else
+        return fill_words(array, length, &(double){value}, sizeof(double));
+    if (array->dtype == EBB_F32)
+        return fill_words(array, length, &(float){(float)value}, sizeof(float));
+    if (length == 0 || value != 0 || signbit(value) || array->dtype == EBB_BIT)
         return false;
+    memset(array->data, 0, length * ebb_element_size(array));
     return true;
 }
 
@@ -48,7 +53,7 @@ static ebb_status fill_any(const ebb_array *array, ebb_internal_value value) {
 }
 
 ebb_status ebb_fill_number(const ebb_array *array, double value) {
-    return fill_short_run(array, value) ? EBB_OK : fill_any(array, ebb_internal_of_real(value));
+    return fill_at_once(array, value) ? EBB_OK : fill_any(array, ebb_internal_of_real(value));
 }
 
 ebb_status ebb_fill_new_array(const ebb_array *array, double value) {
@@ -65,7 +70,7 @@ ebb_status ebb_internal_fill_wide(ebb_array array, ebb_internal_value value) {
 }
 
 ebb_status(ebb_fill)(ebb_array array, double value) {
-    return fill_short_run(&array, value) ? EBB_OK
+    return fill_at_once(&array, value) ? EBB_OK
                                          : check_and_fill(&array, ebb_internal_of_real(value));
 }
 

@@ -5,6 +5,7 @@
 
 #include "array/array.h"
 #include "base/error.h"
+#include "loops/small.h"
 #include "loops/work.h"
 
 #define EBB_MAX_OPERANDS 5
@@ -54,14 +55,12 @@ ebb_status ebb_pick_variant(const ebb_variant *variants, ebb_dtype dtype,
 /* For a map whose operands have been checked: starts it, unless it is empty, and runs it. */
 ebb_status ebb_operation_map(ebb_operation *operation, ebb_work work);
 
-/* Runs a map at once, if the output and the inputs that follow it are one short run each, and need
- * no more checks. The caller has set the tracks of any numbers. */
-EBB_INTERNAL_INLINE bool ebb_map_short_run(const ebb_variant *variants,
-                                           const ebb_array *const arrays[], int count,
-                                           ebb_track tracks[], size_t length) {
+/* The tracks of an output and of the inputs that follow it, if they are one short run each, and need
+ * no more checks. */
+EBB_INTERNAL_INLINE bool ebb_track_short_runs(const ebb_array *const arrays[], int count,
+                                              ebb_track tracks[], size_t length) {
     const ebb_array *out = arrays[0];
-    const ebb_formula *formula = ebb_find_variant(variants, out->dtype)->formula;
-    if (length == 0 || !formula)
+    if (length == 0)
         return false;
     tracks[0] = ebb_track_of(out);
     EBB_INTERNAL_UNROLL
@@ -71,8 +70,29 @@ EBB_INTERNAL_INLINE bool ebb_map_short_run(const ebb_variant *variants,
             return false;
         tracks[i] = ebb_track_of(arrays[i]);
     }
-    ebb_count_launch_on(out);
-    formula->dense[ebb_level](tracks, length, 1);
+    return true;
+}
+
+EBB_INTERNAL_INLINE bool ebb_have_one_type(const ebb_array *const arrays[], int count) {
+    for (int i = 1; i < count; i++)
+        if (arrays[i]->dtype != arrays[0]->dtype)
+            return false;
+    return true;
+}
+
+/* Runs a map at once, if its arrays are short runs or small views of one type. The caller has set
+ * the tracks of any numbers, and gives ebb_short_run_length of the output. */
+EBB_INTERNAL_INLINE bool ebb_map_at_once(const ebb_variant *variants,
+                                         const ebb_array *const arrays[], int count,
+                                         ebb_track tracks[], size_t length) {
+    const ebb_formula *formula = ebb_find_variant(variants, arrays[0]->dtype)->formula;
+    if (!formula)
+        return false;
+    if (ebb_track_short_runs(arrays, count, tracks, length))
+        formula->dense[ebb_level](tracks, length, 1);
+    else if (!ebb_have_one_type(arrays, count) || !ebb_map_small_views(formula, arrays, tracks))
+        return false;
+    ebb_count_launch_on(arrays[0]);
     return true;
 }
 

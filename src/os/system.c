@@ -1,5 +1,6 @@
 #include "os/system.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
@@ -30,6 +31,22 @@ size_t ebb_os_page_size(void) {
 size_t ebb_os_physical_memory(void) {
     long pages = sysconf(_SC_PHYS_PAGES);
     return pages > 0 ? (size_t)pages * ebb_os_page_size() : 0;
+}
+
+/* For AMD's processors, sysconf adds up caches of which a core can use only one. */
+size_t ebb_os_last_cache_size(void) {
+    size_t largest = 0;
+    for (int index = 0;; index++) {
+        char path[80], text[32];
+        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
+        const int file = open(path, O_RDONLY | O_CLOEXEC);
+        if (file < 0)
+            return largest;
+        const ssize_t length = read(file, text, sizeof text - 1);
+        close(file);
+        text[length > 0 ? length : 0] = 0;
+        largest = ebb_larger(largest, strtoul(text, NULL, 10) * EBB_KIB);
+    }
 }
 
 size_t ebb_os_processor_count(void) {

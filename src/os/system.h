@@ -10,6 +10,9 @@
 size_t ebb_os_page_size(void);
 size_t ebb_os_physical_memory(void);
 
+/* Of the largest cache that the first processor uses. 0 if the system does not say. */
+size_t ebb_os_last_cache_size(void);
+
 /* Whether `ulimit -v` or `ulimit -d` is set. */
 bool ebb_os_limits_mappings(void);
 

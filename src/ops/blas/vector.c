@@ -54,15 +54,15 @@ EBB_INTERNAL_INLINE bool run_short(const ebb_variant *variants, const ebb_array 
                                    const ebb_array *x, const ebb_coefficient *alpha) {
     const size_t length = ebb_short_run_length(y, true);
     const int count = x ? 2 : 1;
-    if (length == 0 ||
-        (alpha->scalar ? !ebb_is_scalar_beside(alpha->scalar, false, y->dtype, y, length)
+    if ((x && x->rank != y->rank) ||
+        (alpha->scalar ? length == 0 || !ebb_is_scalar_beside(alpha->scalar, false, y->dtype, y, length)
                        : alpha->im != 0))
         return false;
     ebb_element number;
     ebb_track tracks[3];
     tracks[count].data =
         alpha->scalar ? alpha->scalar->data : ebb_convert_number(&number, y->dtype, alpha);
-    return ebb_map_short_run(variants, (const ebb_array *[]){y, x}, count, tracks, length);
+    return ebb_map_at_once(variants, (const ebb_array *[]){y, x}, count, tracks, length);
 }
 
 /* The parentheses keep the macros of the same names away. */
