@@ -91,6 +91,34 @@ AS_IT_IS(ebb_c128)
         return negated.value;                            \
     }
 
+/* NaN if either is. A NaN on the left fails the comparison, and that choice is one instruction. */
+#define EXTREMES(T)                         \
+    static inline T lesser_##T(T a, T b) {  \
+        const T picked = b < a ? b : a;     \
+        return isnan(b) ? b : picked;       \
+    }                                       \
+    static inline T greater_##T(T a, T b) { \
+        const T picked = b > a ? b : a;     \
+        return isnan(b) ? b : picked;       \
+    }
+
+/* Halves are compared as integers. In that order, the 1023 NaNs of each sign lie beyond the
+ * infinities. A shift by as many wraps the NaNs of one end round to the other. */
+static inline int16_t rank_of_half(ebb_f16 a, int shift) {
+    const int16_t bits = (int16_t)a.bits;
+    return (int16_t)((bits ^ (bits >> 15 & 0x7fff)) + shift);
+}
+
+static inline ebb_f16 lesser_ebb_f16(ebb_f16 a, ebb_f16 b) {
+    a.bits = rank_of_half(a, 1023) < rank_of_half(b, 1023) ? a.bits : b.bits;
+    return a;
+}
+
+static inline ebb_f16 greater_ebb_f16(ebb_f16 a, ebb_f16 b) {
+    a.bits = rank_of_half(a, -1023) > rank_of_half(b, -1023) ? a.bits : b.bits;
+    return a;
+}
+
 /* Division is Smith's (1962), which squares nothing. Operands near the ends of the range are first
  * scaled by powers of two, as by Baudin and Smith (2012), so that no step leaves the range unless
  * the quotient does. */
@@ -205,6 +233,7 @@ AS_IT_IS(ebb_c128)
 
 #define HELPERS_FOR(T, Bits, Complex, limits) \
     BITS_OF_FLOAT(T, Bits)                    \
+    EXTREMES(T)                               \
     COMPLEX_ARITHMETIC(Complex, T, limits)    \
     ROTATION(T)                               \
     SATURATED_OF_WIDTH(T, 8)                  \

@@ -58,6 +58,7 @@ void ebb_copy_past_cache(char *to, const char *from, size_t bytes) {
     memcpy(to, from, bytes);
 }
 
-void ebb_finish_stores_past_cache(void) {}
+void ebb_finish_stores_past_cache(void) {
+}
 
 #endif

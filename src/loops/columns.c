@@ -2,35 +2,45 @@
 
 #include "launch/openmp.h"
 #include "launch/team.h"
+#include "loops/transpose.h"
 
 #include <assert.h>
 #include <stdalign.h>
 #include <string.h>
 
-/* The totals of this many bytes of columns are kept at once, for each level of the tree. */
-#define TOTALS_BYTES 4096
+/* `make bench ONLY=cliffs` has set the numbers in this file. */
+
+/* The room for totals, which the levels of the tree share. */
+#define TOTALS_BYTES (32 * EBB_KIB)
 
 /* Rows of up to this length are too short to fill a fold's lanes, so they are taken as columns too.
  * Few go at once, so that they stay in the cache. */
 #define SHORT_ROW 63
 #define SHORT_ROWS_AT_ONCE 128
 
+/* Short rows of at least this many bytes are transposed first, in a buffer. That does not
+ * pay for doubles. */
+#define LEAST_TRANSPOSED_BYTES 32
+#define BUFFER_BYTES (16 * EBB_KIB)
+
+static bool lies_in_columns(const ebb_track *input) {
+    return input->step > 0 && input->step < input->pitch;
+}
+
+bool ebb_suits_columns(const ebb_track *input, size_t rows) {
+    return lies_in_columns(input) || rows <= SHORT_ROW;
+}
+
 typedef struct {
-    ebb_team_work team;
     const ebb_fold *fold;
-    const ebb_iterator *kept;
-    ebb_fold_axis folded;
     ebb_column_loop *loop;
     size_t total_size;
-    size_t most_columns;
-} column_work;
+} tree;
 
-static void fold_rows(const column_work *all, void *totals, ebb_track input, size_t columns,
-                      size_t rows) {
-    if (rows <= EBB_INTERNAL_DEPTH) {
-        all->loop(totals, &input, columns, rows);
-        return;
-    }
+static void fold_rows(const tree *all, void *totals, ebb_track input, size_t columns, size_t rows);
+
+__attribute__((noinline)) static void fold_halves(const tree *all, void *totals, ebb_track input,
+                                                  size_t columns, size_t rows) {
     const size_t first_rows = (size_t)1 << (63 - __builtin_clzll(rows - 1));
     fold_rows(all, totals, input, columns, first_rows);
     alignas(64) char later[columns * all->total_size];
@@ -39,21 +49,72 @@ static void fold_rows(const column_work *all, void *totals, ebb_track input, siz
     all->fold->merge_columns(totals, later, columns);
 }
 
-/* For the columns along the box's innermost axis. */
-static void fold_line(const column_work *all, const ebb_iterator *box) {
-    const ebb_cursor *result = &box->cursors[0], *input = &box->cursors[1];
-    const size_t size = all->total_size, step = result->pitches[0];
-    alignas(64) char totals[TOTALS_BYTES];
-    for (size_t first = 0; first < box->dims[0]; first += all->most_columns) {
-        const size_t columns = ebb_smaller(box->dims[0] - first, all->most_columns);
-        char *to = (char *)result->array->data + result->offset + first * step;
-        const ebb_track from = {(char *)input->array->data + input->offset +
-                                    first * input->pitches[0],
-                                input->pitches[0], all->folded.pitch};
-        fold_rows(all, step == size ? to : totals, from, columns, all->folded.length);
-        for (size_t column = 0; column < columns && step != size; column++)
-            memcpy(to + column * step, totals + column * size, size);
+static void fold_rows(const tree *all, void *totals, ebb_track input, size_t columns, size_t rows) {
+    if (rows <= EBB_INTERNAL_DEPTH)
+        all->loop(totals, &input, columns, rows);
+    else
+        fold_halves(all, totals, input, columns, rows);
+}
+
+__attribute__((noinline)) static void
+fold_transposed(const tree *all, void *totals, ebb_track input, size_t columns, size_t rows) {
+    alignas(64) char buffer[BUFFER_BYTES];
+    fold_rows(all, totals, ebb_transpose_into(buffer, &input, columns, rows), columns, rows);
+}
+
+typedef void folder(const tree *all, void *totals, ebb_track input, size_t columns, size_t rows);
+
+__attribute__((noinline)) static void fold_and_scatter(folder *fold, const tree *all,
+                                                       ebb_track result, ebb_track input,
+                                                       size_t columns, size_t rows) {
+    const size_t size = all->total_size;
+    alignas(64) char totals[columns * size];
+    fold(all, totals, input, columns, rows);
+    for (size_t column = 0; column < columns; column++)
+        memcpy(result.data + column * result.step, totals + column * size, size);
+}
+
+static size_t columns_at_once(const tree *all, size_t rows) {
+    const uint32_t levels = 64 - (uint32_t)__builtin_clzll((rows - 1) / EBB_INTERNAL_DEPTH | 1);
+    return ebb_round_up((uint32_t)TOTALS_BYTES / (levels * (uint32_t)all->total_size), 32);
+}
+
+void ebb_fold_columns(const ebb_formula *formula, ebb_track result, ebb_track input, size_t columns,
+                      size_t rows) {
+    const ebb_fold *fold = formula->fold;
+    const size_t size = ebb_internal_size(formula->parameters[0].dtype);
+    const bool is_wide = lies_in_columns(&input);
+    const bool transposes = !is_wide && size < sizeof(double) && ebb_can_transpose(&input, size) &&
+                            rows <= SHORT_ROW &&
+                            ebb_smaller(rows, columns) * size >= LEAST_TRANSPOSED_BYTES;
+    const bool is_dense = transposes || input.step == size;
+    const tree all = {fold, is_dense ? fold->dense_columns[ebb_level] : fold->strided_columns,
+                      ebb_internal_size(fold->reducer.dtype)};
+    assert(all.total_size > 0);
+    folder *fold_some = transposes ? fold_transposed : fold_rows;
+    const size_t most = transposes ? BUFFER_BYTES / (SHORT_ROW + 1) >> __builtin_ctzll(size)
+                        : is_wide  ? columns_at_once(&all, rows)
+                                   : SHORT_ROWS_AT_ONCE;
+    for (size_t count; columns > 0; columns -= count) {
+        count = ebb_smaller(columns, most);
+        if (result.step == all.total_size)
+            fold_some(&all, result.data, input, count, rows);
+        else
+            fold_and_scatter(fold_some, &all, result, input, count, rows);
+        result.data += count * result.step;
+        input.data += count * input.step;
     }
+}
+
+typedef struct {
+    ebb_team_work team;
+    const ebb_formula *formula;
+    const ebb_iterator *kept;
+    ebb_fold_axis folded;
+} column_work;
+
+static ebb_track track_at(const ebb_cursor *cursor, size_t pitch) {
+    return (ebb_track){(char *)cursor->array->data + cursor->offset, cursor->pitches[0], pitch};
 }
 
 static void fold_share(const ebb_team_work *team, int thread, int threads) {
@@ -65,7 +126,9 @@ static void fold_share(const ebb_team_work *team, int thread, int threads) {
         ebb_iterator box;
         first += ebb_iterator_box(&box, cursors, all->kept, first, end - first);
         do
-            fold_line(all, &box);
+            ebb_fold_columns(all->formula, track_at(&cursors[0], 0),
+                             track_at(&cursors[1], all->folded.pitch), box.dims[0],
+                             all->folded.length);
         while (ebb_iterator_next(&box, 1));
     }
 }
@@ -83,22 +146,11 @@ static int closest_axis(const ebb_iterator *kept) {
 
 bool ebb_fold_as_columns(const ebb_work *work, ebb_iterator *kept, ebb_fold_axis folded) {
     const int closest = closest_axis(kept);
-    const size_t step = kept->cursors[1].pitches[closest];
-    const bool lies_in_columns = step > 0 && step < folded.pitch;
-    if (kept->rank == 0 || (!lies_in_columns && folded.length > SHORT_ROW))
+    const ebb_track input = {NULL, kept->cursors[1].pitches[closest], folded.pitch};
+    if (kept->rank == 0 || !ebb_suits_columns(&input, folded.length))
         return false;
     ebb_iterator_move_axis(kept, closest, 0);
-    const ebb_fold *fold = work->formula->fold;
-    const size_t total_size = ebb_internal_size(fold->reducer.dtype);
-    assert(total_size > 0);
-    const bool is_dense = step == ebb_element_size(kept->cursors[1].array);
-    column_work all = {{.run = fold_share},
-                       fold,
-                       kept,
-                       folded,
-                       is_dense ? fold->dense_columns[ebb_level] : fold->strided_columns,
-                       total_size,
-                       lies_in_columns ? TOTALS_BYTES / total_size : SHORT_ROWS_AT_ONCE};
+    column_work all = {{.run = fold_share}, work->formula, kept, folded};
     if (ebb_iterator_length(kept, 0) * folded.length < EBB_PARALLEL_ELEMENTS)
         fold_share(&all.team, 0, 1);
     else

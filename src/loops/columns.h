@@ -15,6 +15,13 @@ typedef struct {
     size_t pitch;
 } ebb_fold_axis;
 
+/* Whether that many rows of an input are better combined so, than each column folded by itself. */
+bool ebb_suits_columns(const ebb_track *input, size_t rows);
+
+/* Gives the result a total for each column, on one thread. */
+void ebb_fold_columns(const ebb_formula *formula, ebb_track result, ebb_track input, size_t columns,
+                      size_t rows);
+
 /* The iterator has the result and the first element of each of its totals' terms. Does the work,
  * and gives true, if it is better done so. */
 bool ebb_fold_as_columns(const ebb_work *work, ebb_iterator *kept, ebb_fold_axis folded);

@@ -35,8 +35,7 @@ static void aim_tracks(ebb_track tracks[], const ebb_iterator *box, size_t colum
     for (int i = 0; i < box->count; i++) {
         const ebb_cursor *cursor = &box->cursors[i];
         const size_t step = cursor->pitches[0], pitch = cursor->pitches[1];
-        tracks[i] = (ebb_track){(char *)cursor->array->data +
-                                    (cursor->offset + column * step),
+        tracks[i] = (ebb_track){(char *)cursor->array->data + (cursor->offset + column * step),
                                 step, pitch};
     }
 }
@@ -104,8 +103,12 @@ ebb_status ebb_map_on_cpu(const ebb_work *work, ebb_iterator *iterator) {
     if (length < threads_for(work).least_points)
         map_box(work->formula, work->numbers, iterator, false);
     else
-        ebb_spread(threads_for(work),
-                   &(shared_map){{.run = map_share}, work, iterator, length, should_bypass_cache(work->formula, iterator)}.team);
+        ebb_spread(threads_for(work), &(shared_map){{.run = map_share},
+                                                    work,
+                                                    iterator,
+                                                    length,
+                                                    should_bypass_cache(work->formula, iterator)}
+                                           .team);
     if (!work->is_uncounted)
         ebb_internal_count_launch(&work->stream->launches);
     return EBB_OK;
@@ -144,19 +147,46 @@ static void fold_gathered(const folding *job, ebb_track tracks[], size_t first, 
     job->formula->dense[ebb_level](tracks, length, 1);
 }
 
+static bool should_join(const ebb_formula *formula, size_t columns, size_t count) {
+    return formula->fold->joining[ebb_level] &&
+           (columns >= LONG_ROW || count <= FEW_ROWS * columns);
+}
+
 /* For a leaf that spans several rows of a view, whose gaps must change no bit of the total. The box
  * starts with the leaf. */
 static void fold_across_rows(const folding *job, ebb_track tracks[], const ebb_iterator *box,
                              size_t first, size_t length) {
     const size_t *dims = job->inputs->dims, plane = dims[0] * dims[1], column = first % dims[0];
-    ebb_joining_loop *join = job->formula->fold->joining[ebb_level];
-    const bool is_quick = dims[0] >= LONG_ROW || length <= FEW_ROWS * dims[0];
-    if (!join || !is_quick || first % plane + length > plane || !ebb_has_solid_rows(box)) {
+    if (!should_join(job->formula, dims[0], length) || first % plane + length > plane ||
+        !ebb_has_solid_rows(box)) {
         fold_gathered(job, tracks, first, length);
         return;
     }
     aim_tracks(tracks + 1, box, 0 - column);
-    join(tracks, dims[0], column, length);
+    job->formula->fold->joining[ebb_level](tracks, dims[0], column, length);
+}
+
+__attribute__((noinline)) static void
+fold_copied_plane(const ebb_formula *formula, ebb_track tracks[], size_t columns, size_t rows) {
+    alignas(64) char buffers[formula->arrays][LEAF_BYTES];
+    const size_t size = ebb_internal_size(formula->parameters[0].dtype);
+    for (int i = 0; i < formula->arrays; i++) {
+        const ebb_track copy[] = {{buffers[i], size, columns * size}, tracks[1 + i]};
+        ebb_map_plane(ebb_copies[__builtin_ctzll(size)], copy, columns, rows, false);
+        tracks[1 + i] = copy[0];
+    }
+    formula->dense[ebb_level](tracks, columns * rows, 1);
+}
+
+void ebb_fold_plane(const ebb_formula *formula, ebb_track tracks[], size_t columns, size_t rows) {
+    const size_t size = ebb_internal_size(formula->parameters[0].dtype);
+    const bool is_solid = tracks[1].step == size && tracks[formula->arrays].step == size;
+    if (rows == 1)
+        (is_solid ? formula->dense : formula->strided)[ebb_level](tracks, columns, 1);
+    else if (is_solid && should_join(formula, columns, columns * rows))
+        formula->fold->joining[ebb_level](tracks, columns, 0, columns * rows);
+    else
+        fold_copied_plane(formula, tracks, columns, rows);
 }
 
 /* Folds the next runs of that length, as many as one call of the loop can. Gives their number. */
@@ -174,7 +204,8 @@ static size_t fold_next_runs(const folding *job, ebb_track tracks[], size_t firs
     aim_tracks(tracks + 1, &box, 0);
     for (int i = 1; !are_rows && i <= box.count; i++)
         tracks[i].pitch = length * tracks[i].step;
-    (ebb_has_solid_rows(&box) ? job->formula->dense : job->formula->strided)[ebb_level](tracks, length, runs);
+    (ebb_has_solid_rows(&box) ? job->formula->dense
+                              : job->formula->strided)[ebb_level](tracks, length, runs);
     return runs;
 }
 

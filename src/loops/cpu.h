@@ -12,4 +12,8 @@ ebb_status ebb_map_on_cpu(const ebb_work *work, ebb_iterator *iterator);
 ebb_status ebb_fold_on_cpu(const ebb_work *work, const ebb_iterator *inputs,
                            const ebb_array *result);
 
+/* Folds up to one leaf of real numbers on one thread, given the tracks that a loop takes. It
+ * changes them. */
+void ebb_fold_plane(const ebb_formula *formula, ebb_track tracks[], size_t columns, size_t rows);
+
 #endif

@@ -18,6 +18,11 @@
 #define EBB_MAP(name, signature, To, T, ...) \
     EBB_QUOTED_MAP(name, signature, To, T, #__VA_ARGS__, __VA_ARGS__)
 
+/* The same, under a condition on the numbers. The CPU tests it once, and not in the loop. */
+#define EBB_MAP_IF(condition, name, signature, To, T, ...)                                    \
+    EBB_QUOTED_MAP_IF(condition, name, signature, To, T, "if (" #condition ") " #__VA_ARGS__, \
+                      __VA_ARGS__)
+
 /* `combine` is an expression of two terms, a and b. `term` may also name an element as it is in
  * memory, such as stored_a. */
 #define EBB_FOLD(name, signature, Result, T, combine, term)          \
@@ -56,7 +61,8 @@
 #define EBB_FORMULA(name, signature, To, T, text, ...)                                            \
     static const ebb_parameter name##_parameters[] = {                                            \
         signature(EBB_DESCRIBE_PARAMETER, EBB_DESCRIBE_PARAMETER, To, T)};                        \
-    _Static_assert(sizeof name##_parameters <= EBB_MOST_PARAMETERS * sizeof(ebb_parameter), #name); \
+    _Static_assert(sizeof name##_parameters <= EBB_MOST_PARAMETERS * sizeof(ebb_parameter),       \
+                   #name);                                                                        \
     static ebb_formula name##_formula = {__VA_ARGS__,                                             \
                                          #name,                                                   \
                                          name##_parameters,                                       \
@@ -79,9 +85,11 @@
     __attribute__((flatten)) static void name##_strided EBB_LOOP_PARAMETERS { \
         name##_loop(tracks, length, rows, false);                             \
     }                                                                         \
-    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_loop, EBB_LOOP_PARAMETERS, (tracks, length, rows, true))
-#define EBB_LIST_LOOPS(name) \
-    EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), EBB_BASELINE_AND_ABOVE(name##_strided, name##_strided)
+    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_loop, EBB_LOOP_PARAMETERS,      \
+                         (tracks, length, rows, true))
+#define EBB_LIST_LOOPS(name)                         \
+    EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), \
+        EBB_BASELINE_AND_ABOVE(name##_strided, name##_strided)
 
 /* Hiding a row's length stops the compiler from hoisting the setup for every possible length out of
  * the loop over rows. Most calls have one row, and need little of that setup. */
@@ -96,8 +104,9 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
     (*(T *)((track).data + (size_t)(row) * (track).pitch + (size_t)(i) * (track).step))
 
 /* clang-format off */
-#define EBB_QUOTED_MAP(name, signature, To, T, text, ...)                                          \
-    EBB_MAP_LOOPS(name, signature, To, T, __VA_ARGS__)                                             \
+#define EBB_QUOTED_MAP(...) EBB_QUOTED_MAP_IF(true, __VA_ARGS__)
+#define EBB_QUOTED_MAP_IF(condition, name, signature, To, T, text, ...)                            \
+    EBB_MAP_LOOPS(condition, name, signature, To, T, __VA_ARGS__)                                  \
     EBB_FORMULA(name, signature, To, T, "#define MAP " text,                                       \
                 EBB_LIST_MAP_LOOPS(name, signature, To, T), NULL)
 
@@ -114,13 +123,13 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
 #define EBB_WITHOUT_COLUMNS_DEFINE EBB_INTERNAL_DROP
 #define EBB_WITHOUT_COLUMNS_LIST(name) .merge_columns = NULL
 
-/* Four rows at a time, so that the totals are loaded and stored a quarter as often. */
+/* Four rows at a time, so that the totals are loaded and stored a quarter as often. Dense columns
+ * go in whole vectors, of which the last may overlap the one before it. */
 #define EBB_EACH_COLUMN EBB_INDEPENDENT for (int64_t k = 0; k < (int64_t)columns; k++)
 #define EBB_COLUMN_PARAMETERS (void *out, const ebb_track *given, size_t columns, size_t rows)
 #define EBB_WITH_COLUMNS_DEFINE(name, Result, T)                                                   \
-    EBB_INTERNAL_INLINE void name##_columns(Result *totals, const ebb_track *given,                \
-                                            size_t columns, size_t rows, bool is_dense) {          \
-        const ebb_track input = ebb_take_track(given, is_dense, sizeof(T));                        \
+    EBB_INTERNAL_INLINE void name##_fold_columns(Result *totals, const ebb_track input,            \
+                                                 size_t columns, size_t rows) {                    \
         int64_t row = 1;                                                                           \
         EBB_EACH_COLUMN totals[k] = name##_term(&input, 0, 0, k);                                  \
         for (; row + 4 <= (int64_t)rows; row += 4) {                                               \
@@ -136,10 +145,29 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
                 totals[k] = ebb_internal_combine_##name(totals[k], name##_term(&input, 0, row, k)); \
         }                                                                                          \
     }                                                                                              \
-    __attribute__((flatten)) static void name##_strided_columns EBB_COLUMN_PARAMETERS {            \
-        name##_columns(out, given, columns, rows, false);                                          \
+    __attribute__((flatten, noinline)) static void name##_strided_columns EBB_COLUMN_PARAMETERS {  \
+        name##_fold_columns(out, *given, columns, rows);                                           \
     }                                                                                              \
-    EBB_AT_MEMORY_LEVEL(name##_columns, EBB_COLUMN_PARAMETERS, (out, given, columns, rows, true))  \
+    EBB_INTERNAL_INLINE void name##_columns EBB_COLUMN_PARAMETERS {                                \
+        enum { lanes = EBB_VECTOR_BYTES_baseline / _Alignof(T) };                                  \
+        if (columns < lanes) {                                                                     \
+            name##_strided_columns(out, given, columns, rows);                                     \
+            return;                                                                                \
+        }                                                                                          \
+        const ebb_track input = ebb_take_track(given, true, sizeof(T));                            \
+        name##_fold_columns(out, input, columns & -(size_t)lanes, rows);                           \
+        if (columns % lanes == 0)                                                                  \
+            return;                                                                                \
+        const size_t last = columns - lanes;                                                       \
+        Result held[lanes];                                                                        \
+        EBB_EACH_LANE held[lane] = name##_term(&input, 0, 0, (int64_t)(last + lane));              \
+        _Pragma("GCC unroll 1") for (int64_t row = 1; row < (int64_t)rows; row++) {                \
+            EBB_EACH_LANE held[lane] = ebb_internal_combine_##name(                                \
+                held[lane], name##_term(&input, 0, row, (int64_t)(last + lane)));                  \
+        }                                                                                          \
+        __builtin_memcpy((Result *)out + last, held, sizeof held);                                 \
+    }                                                                                              \
+    EBB_AT_MEMORY_LEVEL(name##_columns, EBB_COLUMN_PARAMETERS, (out, given, columns, rows))        \
     static void name##_merge_columns(void *out, const void *later, size_t columns) {               \
         Result *totals = out;                                                                      \
         EBB_EACH_COLUMN                                                                            \
@@ -148,6 +176,10 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
 #define EBB_WITH_COLUMNS_LIST(name)                                                                \
     EBB_BY_MEMORY_LEVEL(name##_strided_columns, name##_columns), name##_strided_columns,           \
         name##_merge_columns
+
+#define EBB_REDUCER(name, Result)                                                                  \
+    {.merge = ebb_internal_merge_##name, .dtype = EBB_INTERNAL_CONSTANT_DTYPE(Result),             \
+     .leaf = EBB_INTERNAL_LEAF(Result)}
 
 #define EBB_QUOTED_FOLD(name, signature, Result, T, columns, text, combine, term)                  \
     static inline Result ebb_internal_combine_##name(Result a, Result b) {                         \
@@ -189,9 +221,7 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
                          (tracks, length, column, count))                                          \
     columns##_DEFINE(name, Result, T)                                                              \
     EBB_INTERNAL_DEFINE_MERGE(name, Result)                                                        \
-    static const ebb_fold name##_fold = {{.merge = ebb_internal_merge_##name,                      \
-                                          .dtype = EBB_INTERNAL_CONSTANT_DTYPE(Result),            \
-                                          .leaf = EBB_INTERNAL_LEAF(Result)},                      \
+    static const ebb_fold name##_fold = {EBB_REDUCER(name, Result),                                \
                                          EBB_BY_DENSE_LEVEL(NULL, name##_join),                    \
                                          columns##_LIST(name)};                                    \
     EBB_FORMULA(name, signature, Result, T, "#define RESULT " #Result "\n" text,                   \

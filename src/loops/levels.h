@@ -9,7 +9,8 @@
 
 #define EBB_LEVELS 3
 #define EBB_TARGET_avx2 __attribute__((target("avx2,fma,f16c")))
-#define EBB_TARGET_avx512 __attribute__((target("avx2,fma,f16c,avx512f,avx512dq,avx512bw,avx512vl")))
+#define EBB_TARGET_avx512 \
+    __attribute__((target("avx2,fma,f16c,avx512f,avx512dq,avx512bw,avx512vl")))
 
 /* Calls the macro with each level above the baseline, and the other arguments. */
 #define EBB_EACH_HIGHER_LEVEL(X, ...) X(avx2, __VA_ARGS__) X(avx512, __VA_ARGS__)

@@ -76,11 +76,13 @@
 #define EBB_AIM_AT_ELEMENT(role, T, name)                                                          \
     T *name##_from = (T *)(name##_track.data + i * name##_track.step), *name##_to = name##_from;
 
-#define EBB_STRIDED_MAP(level, name, signature, To, T, ...)                                        \
+#define EBB_STRIDED_MAP(level, condition, name, signature, To, T, ...)                             \
     EBB_TARGET_##level __attribute__((flatten, noinline, unused))                                  \
     static void name##_strided_##level EBB_LOOP_PARAMETERS {                                       \
         enum { lanes = 1, has_f16c = EBB_HAS_F16C_##level };                                       \
         signature(EBB_TAKE_ARRAY, EBB_TAKE_NUMBER, To, T)                                          \
+        if (!(condition))                                                                          \
+            return;                                                                                \
         if (length == 0)                                                                           \
             __builtin_unreachable();                                                               \
         do {                                                                                       \
@@ -109,7 +111,7 @@
         EBB_EACH_LANE __builtin_memcpy((T *)name##_row + last + lane, &name##_held[lane], sizeof(T));                          \
     EBB_NEXT_ROW(role, T, name)
 
-#define EBB_DENSE_MAP(level, name, signature, To, T, ...)                                          \
+#define EBB_DENSE_MAP(level, condition, name, signature, To, T, ...)                               \
     EBB_TARGET_##level __attribute__((flatten))                                                    \
     static void name##_loop_##level EBB_LOOP_PARAMETERS {                                          \
         enum { lanes = EBB_LANES(level, To, T), has_f16c = EBB_HAS_F16C_##level };                 \
@@ -118,6 +120,8 @@
             return;                                                                                \
         }                                                                                          \
         signature(EBB_TAKE_ARRAY, EBB_TAKE_NUMBER, To, T)                                          \
+        if (!(condition))                                                                          \
+            return;                                                                                \
         const size_t last = length - lanes;                                                        \
         do {                                                                                       \
             signature(EBB_START_ROW, EBB_INTERNAL_DROP, To, T)                                     \

@@ -18,12 +18,14 @@
 
 /* A transposed input is turned round in tiles of this size, which stay in the first cache. */
 #define TILE_BYTES (16 * EBB_KIB)
-#define TILE_ROWS 64
+#define TILE_ROWS 32
 
-/* Where that cannot be done, a tile has few enough columns to stay in the cache even if they all
- * fall into one of its sets. */
-#define STRIDED_TILE_COLUMNS 8
+/* Otherwise a tile has a cache line for each of its columns, which must all stay in the first
+ * cache. If their distance is a multiple of CLASHING_BYTES, they fall into few of its sets. */
+#define STRIDED_TILE_COLUMNS 384
+#define CLASHING_TILE_COLUMNS 8
 #define STRIDED_TILE_ROWS 256
+#define CLASHING_BYTES 256
 
 /* An output that bypasses the cache is made in small pieces, while the inputs are fetched some way
  * ahead. So loads and stores are under way together. */
@@ -56,9 +58,8 @@ static bool is_transposed(const plane *all, int array) {
 }
 
 static bool is_dense(const plane *all) {
-    _Pragma("GCC unroll 1") for (int i = 0; i < all->formula->arrays; i++)
-        if (!suits_dense_loop(all, i))
-            return false;
+    _Pragma("GCC unroll 1") for (int i = 0; i < all->formula->arrays;
+                                 i++) if (!suits_dense_loop(all, i)) return false;
     return true;
 }
 
@@ -128,12 +129,21 @@ static void map_strided(const plane *all) {
             transposed = i;
     }
     ebb_loop *loop = all->formula->strided[ebb_level];
-    if (!transposed || all->rows < EBB_SHORT_ROW)
+    if (!transposed || all->rows < EBB_SHORT_ROW) {
         loop(all->tracks, all->columns, all->rows);
-    else if (unsuited == 1 && ebb_can_transpose(&all->tracks[transposed], size_of(all, transposed)))
+        return;
+    }
+    const ebb_track *input = &all->tracks[transposed];
+    const size_t size = size_of(all, transposed);
+    const bool clashes = input->step % CLASHING_BYTES == 0;
+    /* With two doubles in a vector, a second pass costs what it gains. */
+    const bool pays = size < sizeof(double) || clashes || all->columns > STRIDED_TILE_COLUMNS;
+    if (unsuited == 1 && pays && ebb_can_transpose(input, size))
         map_transposing(all, transposed);
     else
-        map_tiles(all, loop, STRIDED_TILE_COLUMNS, STRIDED_TILE_ROWS, 0, NULL);
+        map_tiles(all, loop,
+                  clashes ? CLASHING_TILE_COLUMNS : even_side(all->columns, STRIDED_TILE_COLUMNS),
+                  STRIDED_TILE_ROWS, 0, NULL);
 }
 
 static void fetch_ahead(const ebb_track *input, size_t count) {
@@ -147,7 +157,7 @@ static void map_row_past_cache(const plane *all, size_t row) {
     alignas(EBB_LINE) char piece[PIECE_BYTES];
     ebb_track tracks[EBB_MOST_PARAMETERS];
     aim(tracks, all, row, 0);
-    char *to = tracks[0].data;
+    char *to = all->tracks[0].data + row * all->tracks[0].pitch;
     tracks[0].data = piece;
     const int shift = __builtin_ctzll(size_of(all, 0)), arrays = all->formula->arrays;
     for (size_t left = all->columns, count; left > 0; left -= count, to += count << shift) {

@@ -1,37 +1,66 @@
 #include "loops/small.h"
 
+#include "loops/columns.h"
+#include "loops/cpu.h"
 #include "loops/plane.h"
+
+EBB_INTERNAL_INLINE bool have_same_dims(const ebb_small_view *a, const ebb_small_view *b) {
+    return a->columns == b->columns && a->rows == b->rows;
+}
+
+/* Whether an iterator would make the rows' axis its innermost. Subtracting 1 puts a stride of 0
+ * last. */
+EBB_INTERNAL_INLINE bool should_turn(const ebb_small_view *first) {
+    return first->rows > 1 &&
+           (first->columns == 1 || first->track.pitch - 1 <= first->track.step - 1);
+}
+
+EBB_INTERNAL_INLINE ebb_small_view turned_if(bool turns, ebb_small_view view) {
+    if (!turns)
+        return view;
+    return (ebb_small_view){
+        {view.track.data, view.track.pitch, view.track.step}, view.rows, view.columns, view.end};
+}
+
+/* Orders and merges the axes as an iterator would. Gives the first view, with the dims of all. */
+EBB_INTERNAL_INLINE ebb_small_view arrange(ebb_track tracks[], const ebb_small_view views[],
+                                           int count) {
+    const bool turns = should_turn(&views[0]);
+    ebb_small_view first = turned_if(turns, views[0]);
+    bool merges = true;
+    EBB_INTERNAL_UNROLL
+    for (int i = 0; i < count; i++) {
+        tracks[i] = turned_if(turns, views[i]).track;
+        merges &= tracks[i].pitch == first.columns * tracks[i].step;
+    }
+    if (merges) {
+        first.columns *= first.rows;
+        first.rows = 1;
+    }
+    return first;
+}
 
 EBB_INTERNAL_INLINE bool is_input_for(const ebb_small_view *view, const ebb_array *array,
                                       const ebb_small_view *out_view, const ebb_array *out) {
-    if (array->rank > 0 && (array->rank != out->rank || view->columns != out_view->columns ||
-                            view->rows != out_view->rows))
+    if (array->rank > 0 && (array->rank != out->rank || !have_same_dims(view, out_view)))
         return false;
     return ebb_small_views_are_apart(view, out_view) ||
            (array->data == out->data && array->dtype == out->dtype &&
             view->track.step == out_view->track.step && view->track.pitch == out_view->track.pitch);
 }
 
-/* As an iterator would, it goes along the output's smaller stride, and joins rows without gaps. */
 EBB_INTERNAL_INLINE bool map_views(const ebb_formula *formula, const ebb_array *const arrays[],
                                    ebb_track tracks[], int count) {
-    ebb_small_view out, view;
-    if (!ebb_see_small_view(&out, arrays[0], arrays[0]))
+    ebb_small_view views[3];
+    if (!ebb_see_small_view(&views[0], arrays[0], NULL))
         return false;
-    const bool turns = out.rows > 1 && (out.columns == 1 || out.track.pitch < out.track.step);
-    const size_t columns = turns ? out.rows : out.columns, rows = turns ? out.columns : out.rows;
-    bool joins = true;
-    view = out;
-    for (int i = 0; i < count; i++) {
-        if (i > 0 && !(ebb_see_small_view(&view, arrays[i], arrays[0]) &&
-                       is_input_for(&view, arrays[i], &out, arrays[0])))
+    EBB_INTERNAL_UNROLL
+    for (int i = 1; i < count; i++)
+        if (!ebb_see_small_view(&views[i], arrays[i], arrays[0]) ||
+            !is_input_for(&views[i], arrays[i], &views[0], arrays[0]))
             return false;
-        const size_t step = turns ? view.track.pitch : view.track.step;
-        const size_t pitch = turns ? view.track.step : view.track.pitch;
-        tracks[i] = (ebb_track){view.track.data, step, pitch};
-        joins &= pitch == columns * step;
-    }
-    ebb_map_plane(formula, tracks, joins ? columns * rows : columns, joins ? 1 : rows, false);
+    const ebb_small_view all = arrange(tracks, views, count);
+    ebb_map_plane(formula, tracks, all.columns, all.rows, false);
     return true;
 }
 
@@ -41,4 +70,42 @@ bool ebb_map_small_views(const ebb_formula *formula, const ebb_array *const arra
         return map_views(formula, arrays, tracks, 1);
     return formula->arrays == 2 ? map_views(formula, arrays, tracks, 2)
                                 : map_views(formula, arrays, tracks, 3);
+}
+
+EBB_INTERNAL_INLINE bool see_apart(ebb_small_view *view, const ebb_array *input,
+                                   const ebb_small_view *totals, const ebb_array *result) {
+    return ebb_see_small_view(view, input, result) && ebb_small_views_are_apart(view, totals);
+}
+
+bool ebb_fold_small_views(const ebb_formula *formula, const ebb_array *result, const ebb_array *x,
+                          const ebb_array *y) {
+    ebb_small_view total, views[2];
+    if (result->rank != 0 || ebb_dtype_kind(x->dtype) == EBB_INTERNAL_COMPLEX ||
+        !ebb_see_small_view(&total, result, NULL) || !see_apart(&views[0], x, &total, result))
+        return false;
+    views[1] = views[0];
+    if (y && !(y->rank == x->rank && see_apart(&views[1], y, &total, result) &&
+               have_same_dims(&views[0], &views[1])))
+        return false;
+    ebb_track tracks[3];
+    tracks[0] = total.track;
+    const ebb_small_view all = arrange(tracks + 1, views, 2);
+    if (all.columns * all.rows > (size_t)formula->fold->reducer.leaf)
+        return false;
+    ebb_fold_plane(formula, tracks, all.columns, all.rows);
+    return true;
+}
+
+bool ebb_fold_small_view_along(const ebb_formula *formula, const ebb_array *result,
+                               const ebb_array *x, int axis) {
+    ebb_small_view totals, view;
+    if (result->rank != 1 || x->rank != 2 || (axis != 0 && axis != 1) ||
+        !ebb_see_small_view(&totals, result, NULL) || !see_apart(&view, x, &totals, result))
+        return false;
+    view = turned_if(axis == 1, view);
+    if (view.columns != totals.columns || view.columns == 1 ||
+        !ebb_suits_columns(&view.track, view.rows))
+        return false;
+    ebb_fold_columns(formula, totals.track, view.track, view.columns, view.rows);
+    return true;
 }

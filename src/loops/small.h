@@ -17,14 +17,15 @@ typedef struct {
     const char *end; /* Of its last element. */
 } ebb_small_view;
 
-/* `first` is the operation's output, which must be seen before any other array. */
+/* An input comes with the output that has been seen. The output itself comes with NULL. */
 EBB_INTERNAL_INLINE bool ebb_see_small_view(ebb_small_view *view, const ebb_array *array,
-                                            const ebb_array *first) {
+                                            const ebb_array *output) {
     const int rank = array->rank;
-    if (rank > 2 || !ebb_array_is_usable(array, array == first) ||
-        !(array == first
-              ? ebb_array_stream_of(first)->launches.can_be_inline
-              : ebb_needs_no_ordering(ebb_array_stream_of(array), ebb_array_stream_of(first))))
+    if (rank > 2 || !ebb_array_is_usable(array, !output))
+        return false;
+    const ebb_stream *stream = ebb_array_stream_of(array);
+    if (output ? !ebb_needs_no_ordering(stream, ebb_array_stream_of(output))
+               : !stream->launches.can_be_inline)
         return false;
     const size_t size = ebb_element_size(array);
     const size_t columns = rank > 0 ? (size_t)array->dims[rank - 1] : 1;
@@ -32,12 +33,13 @@ EBB_INTERNAL_INLINE bool ebb_see_small_view(ebb_small_view *view, const ebb_arra
     const size_t step = columns > 1 ? (size_t)array->strides[rank - 1] * size : 0;
     const size_t pitch = rows > 1 ? (size_t)array->strides[0] * size : 0;
     const bool repeats = (columns > 1 && step == 0) || (rows > 1 && pitch == 0);
-    if (columns * rows - 1 >= EBB_SHORT_RUN || (array == first && repeats))
+    if (columns * rows - 1 >= EBB_SHORT_RUN || (!output && repeats))
         return false;
-    *view = (ebb_small_view){{array->data, step, pitch},
-                             columns,
-                             rows,
-                             (char *)array->data + (columns - 1) * step + (rows - 1) * pitch + size};
+    *view =
+        (ebb_small_view){{array->data, step, pitch},
+                         columns,
+                         rows,
+                         (char *)array->data + (columns - 1) * step + (rows - 1) * pitch + size};
     return true;
 }
 
@@ -51,5 +53,14 @@ EBB_INTERNAL_INLINE bool ebb_small_views_are_apart(const ebb_small_view *a,
  * The caller has set the tracks of any numbers. */
 bool ebb_map_small_views(const ebb_formula *formula, const ebb_array *const arrays[],
                          ebb_track tracks[]);
+
+/* As ebb_fold_all, with the same bits, for up to one leaf. `y` is NULL if there is no such input.
+ */
+bool ebb_fold_small_views(const ebb_formula *formula, const ebb_array *result, const ebb_array *x,
+                          const ebb_array *y);
+
+/* As ebb_fold_along, with the same bits, for a matrix. */
+bool ebb_fold_small_view_along(const ebb_formula *formula, const ebb_array *result,
+                               const ebb_array *x, int axis);
 
 #endif

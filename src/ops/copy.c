@@ -46,7 +46,8 @@ static bool copy_small_view(const ebb_array *to, const ebb_array *from) {
     const bool is_word =
         kind == EBB_INTERNAL_FLOAT || kind == EBB_INTERNAL_SIGNED || kind == EBB_INTERNAL_UNSIGNED;
     ebb_track tracks[2];
-    return is_word && from->dtype == to->dtype && from->rank == to->rank && to->data != from->data &&
+    return is_word && from->dtype == to->dtype && from->rank == to->rank &&
+           to->data != from->data &&
            ebb_map_small_views(ebb_copies[__builtin_ctzll(ebb_element_size(to))],
                                (const ebb_array *[]){to, from}, tracks);
 }

@@ -28,7 +28,7 @@ EBB_INTERNAL_INLINE ebb_status map(const char *verb, const ebb_variant *variants
                                    const ebb_array *out, const ebb_array *a, const ebb_array *b) {
     ebb_track tracks[3];
     if (ebb_map_at_once(variants, (const ebb_array *[]){out, a, b}, b ? 3 : 2, tracks,
-                          ebb_short_run_length(out, true)))
+                        ebb_short_run_length(out, true)))
         return EBB_OK;
     return map_any(verb, variants, out, a, b);
 }

@@ -17,7 +17,8 @@ ebb_status ebb_fill_element(const ebb_array *array, const void *element) {
 }
 
 /* `length` is the array's as a short run. */
-EBB_INTERNAL_INLINE bool fill_words(const ebb_array *array, size_t length, void *word, size_t size) {
+EBB_INTERNAL_INLINE bool fill_words(const ebb_array *array, size_t length, void *word,
+                                    size_t size) {
     const ebb_formula *formula = ebb_fills[__builtin_ctzll(size)];
     ebb_track tracks[2];
     tracks[1].data = word;
@@ -71,7 +72,7 @@ ebb_status ebb_internal_fill_wide(ebb_array array, ebb_internal_value value) {
 
 ebb_status(ebb_fill)(ebb_array array, double value) {
     return fill_at_once(&array, value) ? EBB_OK
-                                         : check_and_fill(&array, ebb_internal_of_real(value));
+                                       : check_and_fill(&array, ebb_internal_of_real(value));
 }
 
 ebb_status ebb_fill_exact(ebb_array array, const void *element) {

@@ -55,8 +55,8 @@ ebb_status ebb_pick_variant(const ebb_variant *variants, ebb_dtype dtype,
 /* For a map whose operands have been checked: starts it, unless it is empty, and runs it. */
 ebb_status ebb_operation_map(ebb_operation *operation, ebb_work work);
 
-/* The tracks of an output and of the inputs that follow it, if they are one short run each, and need
- * no more checks. */
+/* The tracks of an output and of the inputs that follow it, if they are one short run each, and
+ * need no more checks. */
 EBB_INTERNAL_INLINE bool ebb_track_short_runs(const ebb_array *const arrays[], int count,
                                               ebb_track tracks[], size_t length) {
     const ebb_array *out = arrays[0];

@@ -106,8 +106,22 @@ static ebb_status reduce(ebb_operation *operation, const request *asked) {
     return ebb_fold_all(&work, result, (const ebb_array *[]){x, asked->y});
 }
 
+static bool reduce_small_view(const request *asked, const ebb_array *result) {
+    const ebb_array *x = asked->x, *y = asked->y;
+    const ebb_formula *formula = ebb_find_variant(asked->kind->variants, x->dtype)->formula;
+    if (!formula || asked->kind == &reductions[EBB_INTERNAL_NRM2] ||
+        result->dtype != result_type(asked->kind, x->dtype) || (y && y->dtype != x->dtype) ||
+        !(asked->axis ? ebb_fold_small_view_along(formula, result, x, *asked->axis)
+                      : ebb_fold_small_views(formula, result, x, y)))
+        return false;
+    ebb_count_launch_on(result);
+    return true;
+}
+
 __attribute__((noinline)) static ebb_status reduce_any_into(request asked,
                                                             const ebb_array *result) {
+    if (reduce_small_view(&asked, result))
+        return EBB_OK;
     ebb_operation operation = {
         asked.kind->verb, 1, .operands = {{"the result", result}, {"x", asked.x}, {"y", asked.y}}};
     return ebb_operation_end(&operation, reduce(&operation, &asked));

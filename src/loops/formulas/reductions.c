@@ -1,6 +1,7 @@
 #include "loops/formulas/reductions.h"
 
 #include "loops/define.h"
+#include "os/sizes.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-signed-char-misuse): the arguments are types. */
 /* clang-format off */
@@ -16,13 +17,9 @@
     EBB_AXIS_FOLD(min_of_##T, OF_A, T, T, a < b ? a : b, (T)a)                                     \
     EBB_AXIS_FOLD(max_of_##T, OF_A, T, T, a > b ? a : b, (T)a)
 
-/* A NaN on the right fails the comparison, and so is picked too. */
-#define FOR_FLOATS(T, Result)                                                                      \
-    SUM(T, Result)                                                                                 \
-    EBB_AXIS_FOLD(min_of_##T, OF_A, T, T,                                                          \
-             widen_##T(a) < widen_##T(b) || isnan(widen_##T(a)) ? a : b, stored_a)                 \
-    EBB_AXIS_FOLD(max_of_##T, OF_A, T, T,                                                          \
-             widen_##T(a) > widen_##T(b) || isnan(widen_##T(a)) ? a : b, stored_a)
+#define EXTREMES_OF(T)                                                                             \
+    EBB_AXIS_FOLD(min_of_##T, OF_A, T, T, lesser_##T(a, b), stored_a)                              \
+    EBB_AXIS_FOLD(max_of_##T, OF_A, T, T, greater_##T(a, b), stored_a)
 
 #define FOR_BLAS(T)                                                                                \
     EBB_FOLD(asum_of_##T, OF_A, T, T, a + b, ebb_fabs(a))                                          \
@@ -43,13 +40,57 @@ FOR_INTEGERS(uint32_t)
 FOR_INTEGERS(uint16_t)
 FOR_INTEGERS(uint8_t)
 FOR_INTEGERS(truth)
-FOR_FLOATS(double, double)
-FOR_FLOATS(float, float)
-FOR_FLOATS(ebb_f16, float)
+EXTREMES_OF(double)
+EXTREMES_OF(float)
+EXTREMES_OF(ebb_f16)
+SUM(double, double)
+SUM(float, float)
 COMPLEX_SUM(ebb_c128)
 COMPLEX_SUM(ebb_c64)
 FOR_BLAS(double)
 FOR_BLAS(float)
+
+/* Only a map's loops can use F16C. So on the CPU, halves are summed by way of two maps. */
+#define INTO_TOTAL(ARRAY, NUMBER, To, T) ARRAY(EBB_UPDATED, To, total) ARRAY(EBB_READ, T, a)
+EBB_MAP(widen_halves, EBB_UNARY, float, ebb_f16, out = a)
+EBB_MAP(add_halves, INTO_TOTAL, float, ebb_f16, total += a)
+
+static void map_halves(const ebb_formula *map, ebb_track floats, ebb_track halves, size_t length,
+                       size_t rows) {
+    ebb_loop *const *loops = halves.step == sizeof(ebb_f16) ? map->dense : map->strided;
+    loops[ebb_level]((ebb_track[]){floats, halves}, length, rows);
+}
+
+static void sum_rows_of_halves(const ebb_track tracks[], size_t length, size_t rows) {
+    _Alignas(64) float leaf[EBB_INTERNAL_LEAF(float)];
+    ebb_track halves = tracks[1];
+    ebb_track wide[] = {tracks[0], {(char *)leaf, sizeof *leaf, length * sizeof *leaf}};
+    const size_t most_rows = rows > 1 ? EBB_INTERNAL_LEAF(float) / length : 1;
+    for (size_t count; rows > 0; rows -= count) {
+        count = ebb_smaller(rows, most_rows);
+        map_halves(&widen_halves_formula, wide[1], halves, length, count);
+        sum_of_float_formula.dense[ebb_level](wide, length, count);
+        halves.data += count * halves.pitch;
+        wide[0].data += count * wide[0].pitch;
+    }
+}
+
+static void sum_columns_of_halves(void *totals, const ebb_track *input, size_t columns, size_t rows) {
+    const ebb_track floats = {totals, sizeof(float), 0};
+    const ebb_track rest = {input->data + input->pitch, input->step, input->pitch};
+    map_halves(&widen_halves_formula, floats, *input, columns, 1);
+    if (rows > 1)
+        map_halves(&add_halves_formula, floats, rest, columns, rows - 1);
+}
+
+#define AT_EVERY_LEVEL(loop) EBB_BASELINE_AND_ABOVE(loop, loop)
+static const ebb_fold sum_of_ebb_f16_fold = {
+    EBB_REDUCER(sum_of_float, float), .dense_columns = AT_EVERY_LEVEL(sum_columns_of_halves),
+    sum_columns_of_halves, sum_of_float_merge_columns};
+EBB_FORMULA(sum_of_ebb_f16, OF_A, float, ebb_f16,
+            "#define RESULT float\n#define COMBINE a + b\n#define TERM a",
+            AT_EVERY_LEVEL(sum_rows_of_halves), AT_EVERY_LEVEL(sum_rows_of_halves),
+            &sum_of_ebb_f16_fold)
 
 #define REAL_NUMBERS_AND_BOOLS(name)                                                               \
     EBB_FLOAT_VARIANTS(name), EBB_INTEGER_VARIANTS(name, int), EBB_VARIANT(EBB_BOOL, name##_truth)

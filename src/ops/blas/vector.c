@@ -16,7 +16,7 @@
     ARRAY(EBB_WRITTEN, T, c) ARRAY(EBB_WRITTEN, T, s)
 
 #define FORMULAS_FOR(T)                                                                            \
-    EBB_MAP(axpy_##T, AXPY, T, T, if (alpha != 0) y += alpha * x)                                  \
+    EBB_MAP_IF(alpha != 0, axpy_##T, AXPY, T, T, y += alpha * x)                                   \
     EBB_MAP(scal_##T, SCAL, T, T, x *= alpha)                                                      \
     EBB_MAP(rot_##T, ROT, T, T, const T new_x = c * x + s * y; y = c * y - s * x; x = new_x)       \
     EBB_MAP(rotg_##T, ROTG, T, T, find_rotation_##T(&a, &b, &c, &s))
@@ -55,8 +55,9 @@ EBB_INTERNAL_INLINE bool run_short(const ebb_variant *variants, const ebb_array 
     const size_t length = ebb_short_run_length(y, true);
     const int count = x ? 2 : 1;
     if ((x && x->rank != y->rank) ||
-        (alpha->scalar ? length == 0 || !ebb_is_scalar_beside(alpha->scalar, false, y->dtype, y, length)
-                       : alpha->im != 0))
+        (alpha->scalar
+             ? length == 0 || !ebb_is_scalar_beside(alpha->scalar, false, y->dtype, y, length)
+             : alpha->im != 0))
         return false;
     ebb_element number;
     ebb_track tracks[3];

@@ -44,6 +44,20 @@ TEST(reductions_along_each_axis_match_the_reference) {
     check_along(b, make_sample(b, EBB_F16, (shape){2, {40, 50}}, PACKED), 1, false);
 }
 
+/* Around each length of a vector, and of the rows that are taken as columns. */
+TEST(reductions_along_an_axis_take_rows_of_any_length) {
+    SKIP_IF(!device_is("cpu"), "it is about the CPU's loops");
+    static const ebb_dtype types[] = {EBB_I8, EBB_F16, EBB_F32, EBB_F64};
+    ebb_pool *pool = any_pool();
+    for (int trial = 0; trial < 70 * (int)COUNT_OF(types); trial++) {
+        OPEN_BENCH(b, pool, trial);
+        const shape of = {2, {1 + choose(b, 150), 1 + trial % 70}};
+        sample x = make_sample(b, types[trial / 70], of, trial % 3);
+        check_along(b, x, 0, true);
+        check_along(b, x, 1, true);
+    }
+}
+
 TEST(sums_along_an_axis_go_into_any_view) {
     OPEN_BENCH(b, any_pool(), 0);
     sample out = make_sample(b, EBB_F32, (shape){4, {3, 4, 2, 5}}, SCATTERED);

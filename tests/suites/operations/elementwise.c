@@ -78,6 +78,77 @@ TEST(arithmetic_takes_any_rank_and_strides_and_a_scalar_input) {
     }
 }
 
+static const ebb_dtype one_of_each_size[] = {EBB_U8, EBB_F16, EBB_F32, EBB_F64, EBB_C128};
+
+static void check_difference(bench b, sample out, sample x, const exact *subtracted, int64_t pitch,
+                             int64_t step) {
+    const int64_t columns = out.view.dims[1];
+    exact *results = download_exactly(b, out.view);
+    for (int64_t i = 0; i < out.length; i++)
+        check_element('-', out.view.dtype, results[i], x.values[i],
+                      subtracted[i / columns * pitch + i % columns * step]);
+    check_frame(b, out);
+}
+
+/* Around each length of a vector, where the last turn overlaps the one before it. */
+TEST(input_may_repeat_along_either_axis_in_rows_of_any_length) {
+    SKIP_IF(!device_is("cpu"), "it is about the CPU's loops");
+    ebb_pool *pool = any_pool();
+    for (int64_t trial = 0; trial < 70 * 3 * (int64_t)COUNT_OF(one_of_each_size); trial++) {
+        OPEN_BENCH(b, pool, trial);
+        const int64_t columns = 1 + trial % 70, rows = 1 + choose(b, 12), form = trial / 70 % 3;
+        const ebb_dtype dtype = one_of_each_size[trial / 70 / 3];
+        const shape whole = {2, {rows, columns}};
+        const shape part = {2, {form == 0 ? rows : 1, form == 1 ? columns : 1}};
+        sample x = make_sample(b, dtype, whole, choose(b, 2) ? PACKED : PADDED);
+        sample y = make_sample(b, dtype, part, PACKED);
+        sample out = choose(b, 2) ? x : make_sample(b, dtype, whole, PACKED);
+        CHECK_OK(ebb_subtract(out.view, x.view, ebb_broadcast(y.view, rows, columns)));
+        check_difference(b, out, x, y.values, form == 0, form == 1);
+    }
+}
+
+TEST(transposed_input_is_read_in_whole_tiles_and_their_edges) {
+    SKIP_IF(!device_is("cpu"), "it is about the CPU's loops");
+    static const shape shapes[] = {{2, {9, 11}},  {2, {17, 70}}, {2, {33, 129}},
+                                   {2, {64, 67}}, {2, {9, 530}}, {2, {300, 9}}};
+    ebb_pool *pool = any_pool();
+    for (size_t trial = 0; trial < COUNT_OF(shapes) * COUNT_OF(one_of_each_size); trial++) {
+        OPEN_BENCH(b, pool, trial);
+        const shape of = shapes[trial % COUNT_OF(shapes)];
+        const ebb_dtype dtype = one_of_each_size[trial / COUNT_OF(shapes)];
+        sample x = make_sample(b, dtype, of, PACKED);
+        sample y = make_sample(b, dtype, (shape){2, {of.dims[1], of.dims[0]}}, PACKED);
+        sample out = choose(b, 2) ? x : make_sample(b, dtype, of, PACKED);
+        CHECK_OK(ebb_subtract(out.view, x.view, ebb_transpose(y.view)));
+        check_difference(b, out, x, y.values, 1, of.dims[0]);
+    }
+}
+
+/* From 96 MiB in all, an output bypasses any processor's cache. These rows start anywhere in a
+ * cache line, and a border lies between them. */
+TEST(outputs_beyond_every_cache_get_each_element_and_no_other) {
+    SKIP_IF(!device_is("cpu"), "it is about the CPU's loops");
+    const int64_t rows = 1601, columns = 4001, pitch = columns + 2;
+    EBB_SCOPE(s);
+    const ebb_array x = ebb_acquire(s, EBB_I64, rows, columns),
+                    frame = ebb_zeros(s, EBB_I64, rows, pitch);
+    const ebb_array out = ebb_slice(frame, 1, 1, columns + 1);
+    int64_t *given = x.data, *made = frame.data;
+    for (int64_t i = 0; i < rows * columns; i++)
+        given[i] = i;
+    for (int64_t factor = 1; factor <= 2; factor++) {
+        CHECK_OK(factor == 1 ? ebb_copy(out, x) : ebb_add(out, x, x));
+        int64_t wrong = 0;
+        for (int64_t i = 0; i < rows; i++) {
+            wrong += made[i * pitch] != 0 || made[i * pitch + columns + 1] != 0;
+            for (int64_t j = 0; j < columns; j++)
+                wrong += made[i * pitch + 1 + j] != factor * (i * columns + j);
+        }
+        CHECK(wrong == 0);
+    }
+}
+
 TEST(complex_division_stays_in_range) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array a = ebb_acquire(s, EBB_C64, 2);

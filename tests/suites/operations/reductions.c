@@ -142,6 +142,26 @@ TEST(extremes_are_nan_if_any_element_is) {
     }
 }
 
+TEST(extremes_of_halves_follow_their_values_and_keep_a_nan_of_either_sign) {
+    /* From -infinity to infinity, and then the NaNs that lie nearest and farthest. */
+    static const uint16_t bits[] = {0xfc00, 0xfbff, 0xbc00, 0x8001, 0x0001, 0x3c00,
+                                    0x7bff, 0x7c00, 0x7c01, 0x7fff, 0xfc01, 0xffff};
+    const size_t numbers = 8;
+    EBB_SCOPE_ON(s, any_pool());
+    const ebb_array pair = ebb_acquire(s, EBB_F16, 2);
+    for (size_t trial = 0; trial < COUNT_OF(bits) * COUNT_OF(bits); trial++) {
+        const size_t i = trial / COUNT_OF(bits), j = trial % COUNT_OF(bits);
+        CHECK_OK(ebb_upload(pair, (const void *)((uint16_t[]){bits[i], bits[j]})));
+        const double first = ebb_item(ebb_select(pair, 0, 0)),
+                     second = ebb_item(ebb_select(pair, 0, 1));
+        const double least = ebb_item(ebb_min(s, pair)), most = ebb_item(ebb_max(s, pair));
+        if (i >= numbers || j >= numbers)
+            CHECK(isnan(least) && isnan(most));
+        else
+            CHECK(least == (i < j ? first : second) && most == (i < j ? second : first));
+    }
+}
+
 TEST(bits_are_set_read_and_counted_with_a_clean_last_word) {
     uint64_t words[2];
     EBB_SCOPE_ON(s, any_pool());

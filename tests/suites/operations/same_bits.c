@@ -62,9 +62,10 @@ static void check_reductions(bench b, ebb_dtype dtype, shape of) {
 }
 
 TEST(reduction_of_a_view_has_the_bits_of_its_dense_copy) {
-    static const shape shapes[] = {{1, {9001}},       {2, {3, 17}},       {2, {131, 75}},
-                                   {2, {3001, 3}},    {2, {3, 4999}},     {3, {9, 11, 101}},
-                                   {3, {1500, 2, 3}}, {4, {7, 5, 9, 33}}, {6, {5, 3, 4, 7, 3, 9}}};
+    static const shape shapes[] = {{1, {9001}},        {2, {3, 17}},           {2, {131, 75}},
+                                   {2, {40, 20}},      {2, {5, 70}},           {2, {3001, 3}},
+                                   {2, {3, 4999}},     {3, {9, 11, 101}},      {3, {1500, 2, 3}},
+                                   {4, {7, 5, 9, 33}}, {6, {5, 3, 4, 7, 3, 9}}};
     static const ebb_dtype types[] = {EBB_F32, EBB_F64, EBB_F16, EBB_C64, EBB_C128};
     ebb_pool *pool = any_pool();
     for (size_t i = 0; i < COUNT_OF(shapes) * COUNT_OF(types); i++) {
@@ -90,6 +91,22 @@ static void mix(ebb_array x, ebb_array y) {
         CHECK(ebb_multiply(x, x, y) == EBB_OK && ebb_divide(y, x, y) == EBB_OK);
     else
         CHECK(ebb_axpy(x, 0.3, y) == EBB_OK && ebb_rot(x, y, 0.6, 0.8) == EBB_OK);
+}
+
+/* NaNs included, whose payloads some ways to convert would keep, and others not. */
+TEST(every_half_gives_the_same_bits_with_and_without_gaps) {
+    OPEN_BENCH(b, any_pool(), 1);
+    uint16_t *all = ebb_new(b.host, uint16_t, 1 << 16);
+    for (int i = 0; i < 1 << 16; i++)
+        all[i] = (uint16_t)i;
+    const ebb_array x = ebb_acquire(b.device, EBB_F16, 1 << 16),
+                    wide = ebb_acquire(b.device, EBB_F32, 1 << 16);
+    CHECK_OK(ebb_upload(x, (const void *)all));
+    const ebb_array stepped = placed(b, x, STEPPED), wide_stepped = placed(b, wide, STEPPED);
+    CHECK(ebb_convert(wide, x) == EBB_OK && ebb_convert(wide_stepped, stepped) == EBB_OK);
+    CHECK_SAME(wide, wide_stepped);
+    CHECK(ebb_multiply(x, x, x) == EBB_OK && ebb_multiply(stepped, stepped, stepped) == EBB_OK);
+    CHECK_SAME(x, stepped);
 }
 
 static const ebb_dtype blas_types[] = {EBB_F32, EBB_F64, EBB_C64, EBB_C128};
