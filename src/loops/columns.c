@@ -1,7 +1,6 @@
 #include "loops/columns.h"
 
-#include "launch/openmp.h"
-#include "launch/team.h"
+#include "loops/threads.h"
 #include "loops/transpose.h"
 
 #include <assert.h>
@@ -35,6 +34,7 @@ typedef struct {
     const ebb_fold *fold;
     ebb_column_loop *loop;
     size_t total_size;
+    ebb_track weights;
 } tree;
 
 static void fold_rows(const tree *all, void *totals, ebb_track input, size_t columns, size_t rows);
@@ -44,14 +44,16 @@ __attribute__((noinline)) static void fold_halves(const tree *all, void *totals,
     const size_t first_rows = (size_t)1 << (63 - __builtin_clzll(rows - 1));
     fold_rows(all, totals, input, columns, first_rows);
     alignas(64) char later[columns * all->total_size];
+    tree rest = *all;
     input.data += first_rows * input.pitch;
-    fold_rows(all, later, input, columns, rows - first_rows);
+    rest.weights.data += first_rows * rest.weights.pitch;
+    fold_rows(&rest, later, input, columns, rows - first_rows);
     all->fold->merge_columns(totals, later, columns);
 }
 
 static void fold_rows(const tree *all, void *totals, ebb_track input, size_t columns, size_t rows) {
     if (rows <= EBB_INTERNAL_DEPTH)
-        all->loop(totals, &input, columns, rows);
+        all->loop(totals, (ebb_track[]){input, all->weights}, columns, rows);
     else
         fold_halves(all, totals, input, columns, rows);
 }
@@ -79,8 +81,9 @@ static size_t columns_at_once(const tree *all, size_t rows) {
     return ebb_round_up((uint32_t)TOTALS_BYTES / (levels * (uint32_t)all->total_size), 32);
 }
 
-void ebb_fold_columns(const ebb_formula *formula, ebb_track result, ebb_track input, size_t columns,
-                      size_t rows) {
+void ebb_fold_columns(const ebb_formula *formula, ebb_track result, const ebb_track inputs[],
+                      size_t columns, size_t rows) {
+    ebb_track input = inputs[0];
     const ebb_fold *fold = formula->fold;
     const size_t size = ebb_internal_size(formula->parameters[0].dtype);
     const bool is_wide = lies_in_columns(&input);
@@ -89,7 +92,7 @@ void ebb_fold_columns(const ebb_formula *formula, ebb_track result, ebb_track in
                             ebb_smaller(rows, columns) * size >= LEAST_TRANSPOSED_BYTES;
     const bool is_dense = transposes || input.step == size;
     const tree all = {fold, is_dense ? fold->dense_columns[ebb_level] : fold->strided_columns,
-                      ebb_internal_size(fold->reducer.dtype)};
+                      ebb_internal_size(fold->reducer.dtype), inputs[formula->arrays - 1]};
     assert(all.total_size > 0);
     folder *fold_some = transposes ? fold_transposed : fold_rows;
     const size_t most = transposes ? BUFFER_BYTES / (SHORT_ROW + 1) >> __builtin_ctzll(size)
@@ -125,11 +128,11 @@ static void fold_share(const ebb_team_work *team, int thread, int threads) {
         ebb_cursor cursors[2];
         ebb_iterator box;
         first += ebb_iterator_box(&box, cursors, all->kept, first, end - first);
-        do
-            ebb_fold_columns(all->formula, track_at(&cursors[0], 0),
-                             track_at(&cursors[1], all->folded.pitch), box.dims[0],
+        do {
+            const ebb_track input = track_at(&cursors[1], all->folded.pitch);
+            ebb_fold_columns(all->formula, track_at(&cursors[0], 0), &input, box.dims[0],
                              all->folded.length);
-        while (ebb_iterator_next(&box, 1));
+        } while (ebb_iterator_next(&box, 1));
     }
 }
 
@@ -151,10 +154,7 @@ bool ebb_fold_as_columns(const ebb_work *work, ebb_iterator *kept, ebb_fold_axis
         return false;
     ebb_iterator_move_axis(kept, closest, 0);
     column_work all = {{.run = fold_share}, work->formula, kept, folded};
-    if (ebb_iterator_length(kept, 0) * folded.length < EBB_PARALLEL_ELEMENTS)
-        fold_share(&all.team, 0, 1);
-    else
-        ebb_spread((ebb_threads){ebb_spread_over_openmp, EBB_PARALLEL_ELEMENTS}, &all.team);
+    ebb_share_elements(&all.team, (int64_t)(ebb_iterator_length(kept, 0) * folded.length));
     ebb_internal_count_launch(&work->stream->launches);
     return true;
 }

@@ -18,9 +18,10 @@ typedef struct {
 /* Whether that many rows of an input are better combined so, than each column folded by itself. */
 bool ebb_suits_columns(const ebb_track *input, size_t rows);
 
-/* Gives the result a total for each column, on one thread. */
-void ebb_fold_columns(const ebb_formula *formula, ebb_track result, ebb_track input, size_t columns,
-                      size_t rows);
+/* Gives the result a total for each column, on one thread. A second input has one element for each
+ * row. */
+void ebb_fold_columns(const ebb_formula *formula, ebb_track result, const ebb_track inputs[],
+                      size_t columns, size_t rows);
 
 /* The iterator has the result and the first element of each of its totals' terms. Does the work,
  * and gives true, if it is better done so. */

@@ -29,7 +29,7 @@
     EBB_QUOTED_FOLD(name, signature, Result, T, EBB_WITHOUT_COLUMNS, \
                     "#define COMBINE " #combine "\n#define TERM " #term, combine, term)
 
-/* The same, for one input that may also be folded along an axis. */
+/* The same, for a fold that may also be taken along an axis. */
 #define EBB_AXIS_FOLD(name, signature, Result, T, combine, term)  \
     EBB_QUOTED_FOLD(name, signature, Result, T, EBB_WITH_COLUMNS, \
                     "#define COMBINE " #combine "\n#define TERM " #term, combine, term)
@@ -126,27 +126,31 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
 /* Four rows at a time, so that the totals are loaded and stored a quarter as often. Dense columns
  * go in whole vectors, of which the last may overlap the one before it. */
 #define EBB_EACH_COLUMN EBB_INDEPENDENT for (int64_t k = 0; k < (int64_t)columns; k++)
+#define EBB_TAKE_COLUMNS(signature, T, is_dense)                                                   \
+    const ebb_track inputs[] = {ebb_take_track(given, is_dense, sizeof(T)),                        \
+                                ebb_take_track(given + EBB_COUNT_ARRAYS(signature) - 1, true, 0)}
 #define EBB_COLUMN_PARAMETERS (void *out, const ebb_track *given, size_t columns, size_t rows)
-#define EBB_WITH_COLUMNS_DEFINE(name, Result, T)                                                   \
-    EBB_INTERNAL_INLINE void name##_fold_columns(Result *totals, const ebb_track input,            \
+#define EBB_WITH_COLUMNS_DEFINE(name, signature, Result, T)                                        \
+    EBB_INTERNAL_INLINE void name##_fold_columns(Result *totals, const ebb_track inputs[2],        \
                                                  size_t columns, size_t rows) {                    \
         int64_t row = 1;                                                                           \
-        EBB_EACH_COLUMN totals[k] = name##_term(&input, 0, 0, k);                                  \
+        EBB_EACH_COLUMN totals[k] = name##_term(inputs, 0, 0, k);                                  \
         for (; row + 4 <= (int64_t)rows; row += 4) {                                               \
             EBB_EACH_COLUMN {                                                                      \
                 Result total = totals[k];                                                          \
                 UNROLLED for (int n = 0; n < 4; n++)                                               \
-                    total = ebb_internal_combine_##name(total, name##_term(&input, 0, row + n, k)); \
+                    total = ebb_internal_combine_##name(total, name##_term(inputs, 0, row + n, k)); \
                 totals[k] = total;                                                                 \
             }                                                                                      \
         }                                                                                          \
         _Pragma("GCC unroll 1") for (; row < (int64_t)rows; row++) {                               \
             EBB_EACH_COLUMN                                                                        \
-                totals[k] = ebb_internal_combine_##name(totals[k], name##_term(&input, 0, row, k)); \
+                totals[k] = ebb_internal_combine_##name(totals[k], name##_term(inputs, 0, row, k)); \
         }                                                                                          \
     }                                                                                              \
     __attribute__((flatten, noinline)) static void name##_strided_columns EBB_COLUMN_PARAMETERS {  \
-        name##_fold_columns(out, *given, columns, rows);                                           \
+        EBB_TAKE_COLUMNS(signature, T, false);                                                     \
+        name##_fold_columns(out, inputs, columns, rows);                                           \
     }                                                                                              \
     EBB_INTERNAL_INLINE void name##_columns EBB_COLUMN_PARAMETERS {                                \
         enum { lanes = EBB_VECTOR_BYTES_baseline / _Alignof(T) };                                  \
@@ -154,16 +158,16 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
             name##_strided_columns(out, given, columns, rows);                                     \
             return;                                                                                \
         }                                                                                          \
-        const ebb_track input = ebb_take_track(given, true, sizeof(T));                            \
-        name##_fold_columns(out, input, columns & -(size_t)lanes, rows);                           \
+        EBB_TAKE_COLUMNS(signature, T, true);                                                      \
+        name##_fold_columns(out, inputs, columns & -(size_t)lanes, rows);                          \
         if (columns % lanes == 0)                                                                  \
             return;                                                                                \
         const size_t last = columns - lanes;                                                       \
         Result held[lanes];                                                                        \
-        EBB_EACH_LANE held[lane] = name##_term(&input, 0, 0, (int64_t)(last + lane));              \
+        EBB_EACH_LANE held[lane] = name##_term(inputs, 0, 0, (int64_t)(last + lane));              \
         _Pragma("GCC unroll 1") for (int64_t row = 1; row < (int64_t)rows; row++) {                \
             EBB_EACH_LANE held[lane] = ebb_internal_combine_##name(                                \
-                held[lane], name##_term(&input, 0, row, (int64_t)(last + lane)));                  \
+                held[lane], name##_term(inputs, 0, row, (int64_t)(last + lane)));                  \
         }                                                                                          \
         __builtin_memcpy((Result *)out + last, held, sizeof held);                                 \
     }                                                                                              \
@@ -219,7 +223,7 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
     EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_join,                                                \
                          (const ebb_track tracks[], size_t length, size_t column, size_t count),   \
                          (tracks, length, column, count))                                          \
-    columns##_DEFINE(name, Result, T)                                                              \
+    columns##_DEFINE(name, signature, Result, T)                                                   \
     EBB_INTERNAL_DEFINE_MERGE(name, Result)                                                        \
     static const ebb_fold name##_fold = {EBB_REDUCER(name, Result),                                \
                                          EBB_BY_DENSE_LEVEL(NULL, name##_join),                    \

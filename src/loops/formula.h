@@ -36,6 +36,11 @@ typedef struct {
     size_t pitch;
 } ebb_track;
 
+/* With its rows as columns. */
+static inline ebb_track ebb_turned(ebb_track track) {
+    return (ebb_track){track.data, track.pitch, track.step};
+}
+
 /* Takes a track for each parameter, and at least one element. An array that is written shares no
  * byte with another, unless the two have the same track.
  *
@@ -48,8 +53,8 @@ typedef void ebb_loop(const ebb_track tracks[], size_t length, size_t rows);
 typedef void ebb_joining_loop(const ebb_track tracks[], size_t length, size_t column, size_t count);
 
 /* A fold's loop that gives a total for each column, of up to EBB_INTERNAL_DEPTH rows in their
- * order. The totals lie side by side. */
-typedef void ebb_column_loop(void *totals, const ebb_track *input, size_t columns, size_t rows);
+ * order. The totals lie side by side. A second input has one element for each row. */
+typedef void ebb_column_loop(void *totals, const ebb_track inputs[], size_t columns, size_t rows);
 
 typedef struct {
     ebb_internal_reducer reducer; /* First, since a kernel points at it. It has no folds. */

@@ -97,10 +97,8 @@ static void map_tiles(const plane *all, ebb_loop *loop, size_t most_columns, siz
 static void map_along_columns(const plane *all) {
     ebb_track tracks[EBB_MOST_PARAMETERS];
     aim(tracks, all, 0, 0);
-    for (int i = 0; i < all->formula->arrays; i++) {
-        tracks[i].step = all->tracks[i].pitch;
-        tracks[i].pitch = all->tracks[i].step;
-    }
+    for (int i = 0; i < all->formula->arrays; i++)
+        tracks[i] = ebb_turned(all->tracks[i]);
     const plane turned = {all->formula, tracks, all->rows, all->columns};
     ebb_loop *loop = (is_dense(&turned) ? all->formula->dense : all->formula->strided)[ebb_level];
     map_tiles(&turned, loop, SHORT_ROWS_AT_ONCE, turned.rows, 0, NULL);

@@ -15,22 +15,15 @@ EBB_INTERNAL_INLINE bool should_turn(const ebb_small_view *first) {
            (first->columns == 1 || first->track.pitch - 1 <= first->track.step - 1);
 }
 
-EBB_INTERNAL_INLINE ebb_small_view turned_if(bool turns, ebb_small_view view) {
-    if (!turns)
-        return view;
-    return (ebb_small_view){
-        {view.track.data, view.track.pitch, view.track.step}, view.rows, view.columns, view.end};
-}
-
 /* Orders and merges the axes as an iterator would. Gives the first view, with the dims of all. */
 EBB_INTERNAL_INLINE ebb_small_view arrange(ebb_track tracks[], const ebb_small_view views[],
                                            int count) {
     const bool turns = should_turn(&views[0]);
-    ebb_small_view first = turned_if(turns, views[0]);
+    ebb_small_view first = ebb_turned_if(turns, views[0]);
     bool merges = true;
     EBB_INTERNAL_UNROLL
     for (int i = 0; i < count; i++) {
-        tracks[i] = turned_if(turns, views[i]).track;
+        tracks[i] = ebb_turned_if(turns, views[i]).track;
         merges &= tracks[i].pitch == first.columns * tracks[i].step;
     }
     if (merges) {
@@ -72,19 +65,15 @@ bool ebb_map_small_views(const ebb_formula *formula, const ebb_array *const arra
                                 : map_views(formula, arrays, tracks, 3);
 }
 
-EBB_INTERNAL_INLINE bool see_apart(ebb_small_view *view, const ebb_array *input,
-                                   const ebb_small_view *totals, const ebb_array *result) {
-    return ebb_see_small_view(view, input, result) && ebb_small_views_are_apart(view, totals);
-}
-
 bool ebb_fold_small_views(const ebb_formula *formula, const ebb_array *result, const ebb_array *x,
                           const ebb_array *y) {
     ebb_small_view total, views[2];
     if (result->rank != 0 || ebb_dtype_kind(x->dtype) == EBB_INTERNAL_COMPLEX ||
-        !ebb_see_small_view(&total, result, NULL) || !see_apart(&views[0], x, &total, result))
+        !ebb_see_small_view(&total, result, NULL) ||
+        !ebb_see_small_view_apart(&views[0], x, &total, result))
         return false;
     views[1] = views[0];
-    if (y && !(y->rank == x->rank && see_apart(&views[1], y, &total, result) &&
+    if (y && !(y->rank == x->rank && ebb_see_small_view_apart(&views[1], y, &total, result) &&
                have_same_dims(&views[0], &views[1])))
         return false;
     ebb_track tracks[3];
@@ -100,12 +89,13 @@ bool ebb_fold_small_view_along(const ebb_formula *formula, const ebb_array *resu
                                const ebb_array *x, int axis) {
     ebb_small_view totals, view;
     if (result->rank != 1 || x->rank != 2 || (axis != 0 && axis != 1) ||
-        !ebb_see_small_view(&totals, result, NULL) || !see_apart(&view, x, &totals, result))
+        !ebb_see_small_view(&totals, result, NULL) ||
+        !ebb_see_small_view_apart(&view, x, &totals, result))
         return false;
-    view = turned_if(axis == 1, view);
+    view = ebb_turned_if(axis == 1, view);
     if (view.columns != totals.columns || view.columns == 1 ||
         !ebb_suits_columns(&view.track, view.rows))
         return false;
-    ebb_fold_columns(formula, totals.track, view.track, view.columns, view.rows);
+    ebb_fold_columns(formula, totals.track, &view.track, view.columns, view.rows);
     return true;
 }

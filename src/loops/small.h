@@ -49,6 +49,17 @@ EBB_INTERNAL_INLINE bool ebb_small_views_are_apart(const ebb_small_view *a,
            (uintptr_t)b->end <= (uintptr_t)a->track.data;
 }
 
+EBB_INTERNAL_INLINE bool ebb_see_small_view_apart(ebb_small_view *view, const ebb_array *input,
+                                                  const ebb_small_view *out_view,
+                                                  const ebb_array *output) {
+    return ebb_see_small_view(view, input, output) && ebb_small_views_are_apart(view, out_view);
+}
+
+EBB_INTERNAL_INLINE ebb_small_view ebb_turned_if(bool turns, ebb_small_view view) {
+    return turns ? (ebb_small_view){ebb_turned(view.track), view.rows, view.columns, view.end}
+                 : view;
+}
+
 /* Runs a map with one output, and counts no launch. Each input has the output's dims, or rank 0.
  * The caller has set the tracks of any numbers. */
 bool ebb_map_small_views(const ebb_formula *formula, const ebb_array *const arrays[],

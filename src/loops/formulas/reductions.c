@@ -23,7 +23,7 @@
 
 #define FOR_BLAS(T)                                                                                \
     EBB_FOLD(asum_of_##T, OF_A, T, T, a + b, ebb_fabs(a))                                          \
-    EBB_FOLD(dot_of_##T, OF_A_AND_B, T, T, a + b, a * b)                                           \
+    EBB_AXIS_FOLD(dot_of_##T, OF_A_AND_B, T, T, a + b, a * b)                                      \
     EBB_FOLD(plain_squares_of_##T, OF_A, T, T, a + b, capped_square_##T(a))                        \
     EBB_QUOTED_FOLD(norm_of_##T, OF_A, squares_##T, T, EBB_WITHOUT_COLUMNS,                        \
                     "#define COMBINE all_squares_" #T "(a, b)\n"                                   \

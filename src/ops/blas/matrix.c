@@ -148,13 +148,19 @@ static ebb_status launch_gemm(ebb_stream *stream, const ebb_product *p) {
 
 /* gemv's kernel adds the old y to the first term of each row, so a matrix without columns goes to
  * gemm. On the CPU, so does an alpha of 0: gemm then forms no products, whose overflow would raise
- * an exception. */
+ * an exception. So does a small matrix, which must get the bits of ebb_multiply_if_small. */
 static ebb_status launch_gemv(ebb_stream *stream, const ebb_product *p) {
     const ebb_array *a = p->a;
     const ebb_array y_as_column = with_last_axis(*p->c);
-    if (a->dims[1] == 0 || (ebb_stream_is_host(stream) && ebb_factor_is_zero(&p->factors[0]))) {
+    const bool is_on_host = ebb_stream_is_host(stream);
+    if (a->dims[1] == 0 ||
+        (is_on_host && (ebb_factor_is_zero(&p->factors[0]) || ebb_is_small_gemv(a)))) {
         const ebb_array x_as_column = with_last_axis(*p->b);
         return launch_gemm(stream, &(ebb_product){&y_as_column, a, &x_as_column, p->factors});
+    }
+    if (is_on_host && lies_along_columns(a) && a->strides[0] > 0) {
+        ebb_gemv_by_columns(stream, p);
+        return EBB_OK;
     }
     ebb_job job = job_for(ebb_gemv_variants, stream, p, ebb_internal_box_2(a->dims[0], a->dims[1]));
     job.result = p->c;
@@ -189,9 +195,7 @@ static ebb_status multiply(ebb_operation *operation, int rank, const ebb_coeffic
 
 static ebb_status gemm(const ebb_array *c, ebb_coefficient alpha, const ebb_array *a,
                        const ebb_array *b, ebb_coefficient beta) {
-    const bool are_real_numbers = !alpha.scalar && !beta.scalar && alpha.im == 0 && beta.im == 0;
-    if (are_real_numbers && fabs(alpha.re) >= FLT_MIN && beta.re == 0 &&
-        ebb_multiply_if_small(c, alpha.re, a, b))
+    if (ebb_multiply_if_small(c, &alpha, a, b, &beta, 2))
         return EBB_OK;
     ebb_operation operation = {
         "multiply matrices", 1,
@@ -203,6 +207,8 @@ static ebb_status gemm(const ebb_array *c, ebb_coefficient alpha, const ebb_arra
 
 ebb_status(ebb_gemv)(ebb_array y, ebb_coefficient alpha, ebb_array a, ebb_array x,
                      ebb_coefficient beta) {
+    if (ebb_multiply_if_small(&y, &alpha, &a, &x, &beta, 1))
+        return EBB_OK;
     ebb_operation operation = {
         "do gemv", 1,
         .operands = {

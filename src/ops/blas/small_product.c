@@ -1,8 +1,12 @@
 #include "ops/blas/small_product.h"
 
+#include "loops/small.h"
+#include "loops/transpose.h"
 #include "loops/work.h"
 
 #include "loops/arithmetic.h"
+
+#include <stdalign.h>
 
 /* Up to this many multiplications, OpenBLAS is slower (`make bench ONLY=gemm-and-random`). */
 #define MOST_PRODUCTS 8000
@@ -13,86 +17,170 @@
 /* A tile of c has one vector in each of its rows: the widest that fits, of up to 32 bytes. */
 #define TILE_ROWS 4
 
+/* Up to this many multiplications, one at a time is quicker than copying a matrix so that its rows
+ * suit vectors (`make bench ONLY=cliffs`). */
+#define MOST_SCALAR_PRODUCTS 64
+
+/* For such a copy. */
+#define BUFFER_BYTES (8 * EBB_KIB)
+
 typedef struct {
-    void *c;
-    const void *a, *b;
-    int64_t rows, columns, depth;
-    double alpha;
+    ebb_track c, a, b;
+    size_t rows, columns, depth;
+    double alpha, beta;
 } product;
+
+#define AT(T, track, row, column) \
+    (*(T *)((track).data + (row) * (track).pitch + (column) * (track).step))
 
 /* A tile at the right edge is moved back inside, and one at the bottom repeats the last row. So
  * some elements are made twice. The result is added to 0 as in gemm_of_t.h, which decides the sign
  * of a zero. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 /* clang-format off */
-#define DEFINE_MULTIPLY(T, width)                                                                  \
+#define DEFINE_MULTIPLY(T, width, attributes)                                                      \
     EBB_INTERNAL_INLINE void multiply_##T##_##width(product p) {                                   \
-        typedef T row __attribute__((vector_size(width * sizeof(T)), aligned(sizeof(T)), may_alias)); \
-        for (int64_t i = 0; i < p.rows; i += TILE_ROWS) {                                          \
-            int64_t rows[TILE_ROWS];                                                               \
-            UNROLLED for (int r = 0; r < TILE_ROWS; r++)                                           \
-                rows[r] = ebb_internal_least(i + r, p.rows - 1);                                   \
-            for (int64_t j = 0; j < p.columns; j += width) {                                       \
-                const int64_t left = ebb_internal_least(j, p.columns - width);                     \
-                const T *a = p.a, *b = (const T *)p.b + left;                                      \
-                T *c = (T *)p.c + left;                                                            \
-                row tile[TILE_ROWS] = {{0}};                                                       \
-                _Pragma("GCC unroll 1") for (int64_t k = 0; k < p.depth; k++)                      \
-                    UNROLLED for (int r = 0; r < TILE_ROWS; r++)                                   \
-                        tile[r] += a[rows[r] * p.depth + k] * *(const row *)&b[k * p.columns];     \
+        typedef T row attributes;                                                                  \
+        for (size_t i = 0; i < p.rows; i += TILE_ROWS) {                                           \
+            size_t rows[TILE_ROWS];                                                                \
+            UNROLLED for (size_t r = 0; r < TILE_ROWS; r++)                                        \
+                rows[r] = ebb_smaller(i + r, p.rows - 1);                                          \
+            for (size_t j = 0; j < p.columns; j += width) {                                        \
+                const size_t left = ebb_smaller(j, p.columns - width);                             \
+                row tile[TILE_ROWS];                                                               \
                 UNROLLED for (int r = 0; r < TILE_ROWS; r++)                                       \
-                    *(row *)&c[rows[r] * p.columns] = 0 + (T)p.alpha * tile[r];                    \
+                    tile[r] = (row){0};                                                            \
+                _Pragma("GCC unroll 1") for (size_t k = 0; k < p.depth; k++)                       \
+                    UNROLLED for (int r = 0; r < TILE_ROWS; r++)                                   \
+                        tile[r] += AT(T, p.a, rows[r], k) * AT(row, p.b, k, left);                 \
+                UNROLLED for (int r = 0; r < TILE_ROWS; r++)                                       \
+                    AT(row, p.c, rows[r], left) = 0 + (T)p.alpha * tile[r];                        \
             }                                                                                      \
         }                                                                                          \
+    }
+#define DEFINE_FOR_VECTORS(T, width)                                                               \
+    DEFINE_MULTIPLY(T, width,                                                                      \
+                    __attribute__((vector_size(width * sizeof(T)), aligned(sizeof(T)), may_alias)))
+
+/* `made` has alpha a b. */
+#define DEFINE_FOR_SCALARS(T)                                                                      \
+    DEFINE_MULTIPLY(T, 1, )                                                                        \
+    EBB_INTERNAL_INLINE void blend_##T(product p, ebb_track made) {                                \
+        for (size_t i = 0; i < p.rows; i++)                                                        \
+            _Pragma("GCC unroll 1") for (size_t j = 0; j < p.columns; j++)                         \
+                AT(T, p.c, i, j) = AT(T, made, i, j) + (T)p.beta * AT(T, p.c, i, j);               \
     }
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-DEFINE_MULTIPLY(float, 8)
-DEFINE_MULTIPLY(float, 4)
-DEFINE_MULTIPLY(float, 2)
-DEFINE_MULTIPLY(double, 4)
-DEFINE_MULTIPLY(double, 2)
+DEFINE_FOR_VECTORS(float, 8)
+DEFINE_FOR_VECTORS(float, 4)
+DEFINE_FOR_VECTORS(float, 2)
+DEFINE_FOR_VECTORS(double, 4)
+DEFINE_FOR_VECTORS(double, 2)
+DEFINE_FOR_SCALARS(float)
+DEFINE_FOR_SCALARS(double)
 
-EBB_INTERNAL_INLINE void multiply(const product *p, ebb_dtype dtype) {
-    if (dtype == EBB_F64 && p->columns >= 4)
+/* Leaves beta out. */
+EBB_INTERNAL_INLINE void multiply(const product *p, size_t size) {
+    const size_t width = p->c.step == size && p->b.step == size ? p->columns : 1;
+    if (size == sizeof(double) && width >= 4)
         multiply_double_4(*p);
-    else if (dtype == EBB_F64)
+    else if (size == sizeof(double) && width >= 2)
         multiply_double_2(*p);
-    else if (p->columns >= 8)
+    else if (size == sizeof(double))
+        multiply_double_1(*p);
+    else if (width >= 8)
         multiply_float_8(*p);
-    else if (p->columns >= 4)
+    else if (width >= 4)
         multiply_float_4(*p);
-    else
+    else if (width >= 2)
         multiply_float_2(*p);
+    else
+        multiply_float_1(*p);
 }
 
-#define MULTIPLY_AT_LEVEL(level, function) \
-    EBB_AT_LEVEL(level, function, (const product *p, ebb_dtype dtype), (p, dtype))
-MULTIPLY_AT_LEVEL(baseline, multiply)
-EBB_EACH_HIGHER_LEVEL(MULTIPLY_AT_LEVEL, multiply)
-
-static void (*const multipliers[])(const product *, ebb_dtype) = EBB_BY_LEVEL(multiply_baseline,
-                                                                              multiply);
-
-static bool is_input_for(const ebb_array *input, const ebb_array *c, size_t c_length) {
-    const size_t length = ebb_short_run_length(input, false);
-    return length > 0 && input->rank == 2 && input->dtype == c->dtype &&
-           ebb_needs_no_ordering(ebb_array_stream_of(input), ebb_array_stream_of(c)) &&
-           ebb_runs_are_apart(input, length, c, c_length);
+EBB_INTERNAL_INLINE void blend(const product *p, const ebb_track *made, size_t size) {
+    if (size == sizeof(double))
+        blend_double(*p, *made);
+    else
+        blend_float(*p, *made);
 }
 
-bool ebb_multiply_if_small(const ebb_array *c, double alpha, const ebb_array *a,
-                           const ebb_array *b) {
-    const size_t length = ebb_short_run_length(c, true);
-    if (length == 0 || c->rank != 2 || (c->dtype != EBB_F64 && c->dtype != EBB_F32) ||
-        !is_input_for(a, c, length) || !is_input_for(b, c, length))
+#define AT_LEVEL(level, unused)                                                        \
+    EBB_AT_LEVEL(level, multiply, (const product *p, size_t size), (p, size))          \
+    EBB_AT_LEVEL(level, blend, (const product *p, const ebb_track *made, size_t size), \
+                 (p, made, size))
+AT_LEVEL(baseline, )
+EBB_EACH_HIGHER_LEVEL(AT_LEVEL, )
+
+static void (*const multipliers[])(const product *, size_t) = EBB_BY_LEVEL(multiply_baseline,
+                                                                           multiply);
+static void (*const blenders[])(const product *, const ebb_track *,
+                                size_t) = EBB_BY_LEVEL(blend_baseline, blend);
+
+/* By way of copies: of b, so that its rows have no gaps, and of the result, so that no element is
+ * blended twice. */
+__attribute__((noinline)) static bool multiply_copies(const product *p, size_t size,
+                                                      bool copies_b) {
+    alignas(64) char b[BUFFER_BYTES], c[BUFFER_BYTES];
+    if ((copies_b &&
+         (p->depth * p->columns * size > sizeof b || !ebb_can_transpose(&p->b, size))) ||
+        (p->beta != 0 && p->rows * p->columns * size > sizeof c))
         return false;
-    const product p = {c->data, a->data, b->data, c->dims[0], c->dims[1], b->dims[0], alpha};
-    if (a->dims[0] != p.rows || a->dims[1] != p.depth || b->dims[1] != p.columns || p.columns < 2 ||
-        p.depth > MOST_DEPTH || length * (size_t)p.depth > MOST_PRODUCTS)
+    product plain = *p;
+    if (copies_b)
+        plain.b = ebb_transpose_into(b, &p->b, p->columns, p->depth);
+    if (p->beta != 0)
+        plain.c = (ebb_track){c, size, p->columns * size};
+    multipliers[ebb_level](&plain, size);
+    if (p->beta != 0)
+        blenders[ebb_level](p, &plain.c, size);
+    return true;
+}
+
+static bool is_real_number(const ebb_coefficient *given) {
+    return !given->scalar && given->im == 0;
+}
+
+/* A vector is a column. Where the columns of c lie along memory, this does the transposed product.
+ */
+bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
+                           const ebb_array *b, const ebb_coefficient *beta, int rank) {
+    const ebb_dtype dtype = c->dtype;
+    ebb_small_view out, left, right;
+    if ((dtype != EBB_F64 && dtype != EBB_F32) || a->dtype != dtype || b->dtype != dtype ||
+        c->rank != rank || a->rank != 2 || b->rank != rank || !is_real_number(alpha) ||
+        !is_real_number(beta) || !(fabs(alpha->re) >= FLT_MIN) ||
+        (beta->re != 0 && !(fabs(beta->re) >= FLT_MIN)) || (rank == 1 && !ebb_is_small_gemv(a)) ||
+        !ebb_see_small_view(&out, c, NULL) || !ebb_see_small_view_apart(&left, a, &out, c) ||
+        !ebb_see_small_view_apart(&right, b, &out, c))
+        return false;
+    out = ebb_turned_if(rank == 1, out);
+    right = ebb_turned_if(rank == 1, right);
+    const size_t size = ebb_element_size(c), depth = right.rows;
+    const size_t products = out.rows * out.columns * depth;
+    if (left.rows != out.rows || left.columns != depth || right.columns != out.columns ||
+        depth > MOST_DEPTH || products > MOST_PRODUCTS)
+        return false;
+
+    product p = {out.track,   left.track, right.track, out.rows,
+                 out.columns, depth,      alpha->re,   beta->re};
+    if (out.track.pitch == size && (out.columns > 1 || left.track.pitch == size)) {
+        p = (product){ebb_turned(out.track),
+                      ebb_turned(right.track),
+                      ebb_turned(left.track),
+                      out.columns,
+                      out.rows,
+                      depth,
+                      alpha->re,
+                      beta->re};
+    }
+    const bool copies_b = p.b.step != size && p.columns > 1 && products > MOST_SCALAR_PRODUCTS;
+    if (!copies_b && p.beta == 0)
+        multipliers[ebb_level](&p, size);
+    else if (!multiply_copies(&p, size, copies_b))
         return false;
     ebb_count_launch_on(c);
-    multipliers[ebb_level](&p, c->dtype);
     return true;
 }

@@ -1,12 +1,21 @@
-/* Products of small matrices on the CPU, which take less time than a call of a vendor's BLAS. */
+/* Products of small matrices on the CPU, which take less time than a call of a vendor's BLAS. They
+ * have the bits of gemm's kernel. */
 #ifndef EBB_OPS_BLAS_SMALL_PRODUCT_H
 #define EBB_OPS_BLAS_SMALL_PRODUCT_H
 
-#include <ebbpool/array.h>
+#include <ebbpool/blas.h>
 
-/* Sets c to alpha a b if the matrices are small, real and dense, and would pass gemm's checks. Else
- * gives false. */
-bool ebb_multiply_if_small(const ebb_array *c, double alpha, const ebb_array *a,
-                           const ebb_array *b);
+/* A gemv whose matrix has no longer sides than this is done as a gemm with one column
+ * (`make bench ONLY=cliffs`). */
+#define EBB_SMALL_GEMV_SIDE 16
+
+static inline bool ebb_is_small_gemv(const ebb_array *a) {
+    return a->dims[0] <= EBB_SMALL_GEMV_SIDE && a->dims[1] <= EBB_SMALL_GEMV_SIDE;
+}
+
+/* Sets c to alpha a b + beta c, if all are small and real, and would pass the full checks. Else
+ * gives false. c and b have that rank: 1 for gemv. */
+bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
+                           const ebb_array *b, const ebb_coefficient *beta, int rank);
 
 #endif

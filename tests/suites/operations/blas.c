@@ -156,24 +156,53 @@ TEST(blocks_of_one_matrix_are_multiplied) {
     CHECK(all_equal(corner, -2) && all_equal(top, 1));
 }
 
-TEST(small_dense_products_match_the_reference_at_every_size) {
+static sample matrix_in_either_order(bench b, ebb_dtype dtype, int64_t rows, int64_t columns) {
+    if (choose(b, 2))
+        return make_sample(b, dtype, (shape){2, {rows, columns}}, PACKED);
+    sample turned = make_sample(b, dtype, (shape){2, {columns, rows}}, PACKED);
+    turned.view = ebb_transpose(turned.view);
+    turned.values = download_exactly(b, turned.view);
+    return turned;
+}
+
+/* With one column, it is gemv. */
+static void check_in_any_order(bench b, int64_t m, int64_t n, int64_t depth) {
+    const ebb_dtype dtype = choose(b, 2) ? EBB_F32 : EBB_F64;
+    const double beta = choose(b, 2) ? 0 : 0.5;
+    sample left = matrix_in_either_order(b, dtype, m, depth);
+    sample right = matrix_in_either_order(b, dtype, depth, n);
+    sample c = matrix_in_either_order(b, dtype, m, n);
+    if (beta == 0)
+        CHECK_OK(ebb_fill(c.view, NAN));
+    CHECK_OK(n > 1 ? ebb_gemm(c.view, -2, left.view, right.view, beta)
+                   : ebb_gemv(ebb_select(c.view, 1, 0), -2, left.view, ebb_select(right.view, 1, 0),
+                              beta));
+    exact *results = download_exactly(b, c.view);
+    for (int64_t i = 0; i < m * n; i++) {
+        exact sum = 0;
+        for (int64_t k = 0; k < depth; k++)
+            sum += left.values[i / n * depth + k] * right.values[k * n + i % n];
+        CHECK_NEAR(dtype, results[i], -2 * sum + beta * c.values[i], 2, 32 * depth);
+    }
+}
+
+TEST(small_products_match_the_reference_at_every_size_and_in_any_order) {
     SKIP_IF(!device_is("cpu"), "only the CPU has a way of its own for small products");
     ebb_pool *pool = any_pool();
-    for (int trial = 0; trial < 400; trial++) {
+    for (int trial = 0; trial < 1600; trial++) {
         OPEN_BENCH(b, pool, trial);
-        const int64_t m = 1 + trial % 20, n = 1 + trial / 20, depth = 1 + choose(b, 20);
-        const ebb_dtype dtype = choose(b, 2) ? EBB_F32 : EBB_F64;
-        sample left = make_sample(b, dtype, (shape){2, {m, depth}}, PACKED);
-        sample right = make_sample(b, dtype, (shape){2, {depth, n}}, PACKED);
-        sample c = make_sample(b, dtype, (shape){2, {m, n}}, PACKED);
-        CHECK(ebb_fill(c.view, NAN) == EBB_OK &&
-              ebb_gemm(c.view, -2, left.view, right.view, 0) == EBB_OK);
-        exact *results = download_exactly(b, c.view);
-        for (int64_t i = 0; i < m * n; i++) {
-            exact sum = 0;
-            for (int64_t k = 0; k < depth; k++)
-                sum += left.values[i / n * depth + k] * right.values[k * n + i % n];
-            CHECK_NEAR(dtype, results[i], -2 * sum, 2, 32 * depth);
-        }
+        check_in_any_order(b, 1 + trial % 20, 1 + trial / 20 % 20, 1 + choose(b, 20));
+    }
+}
+
+TEST(gemv_takes_long_rows_and_columns_in_either_order) {
+    SKIP_IF(!device_is("cpu"), "only the CPU has a way of its own for a transposed matrix");
+    ebb_pool *pool = any_pool();
+    for (int trial = 0; trial < 24; trial++) {
+        OPEN_BENCH(b, pool, trial);
+        if (trial % 2)
+            check_in_any_order(b, 2100 + choose(b, 99), 1, 2 + choose(b, 9));
+        else
+            check_in_any_order(b, 2 + choose(b, 50), 1, 100 + choose(b, 400));
     }
 }

@@ -137,7 +137,7 @@ static void check_products(bench b, ebb_dtype dtype, shape of, double beta) {
     const ebb_array a = random_array(b, dtype, (shape){2, {rows, depth}});
     const ebb_array right = random_array(b, dtype, (shape){2, {depth, columns}});
     const ebb_array old = random_array(b, dtype, (shape){2, {rows, columns}});
-    ebb_array results[PLACES];
+    ebb_array results[PLACES], vectors[PLACES];
     for (int place = DENSE; place < PLACES; place++) {
         const ebb_array left = placed(b, a, place), c = results[place] = placed(b, old, place);
         const ebb_array x = placed(b, ebb_select(right, 1, 0), place);
@@ -145,6 +145,11 @@ static void check_products(bench b, ebb_dtype dtype, shape of, double beta) {
         if (!is_complex(dtype))
             CHECK_OK(ebb_gemv(ebb_select(c, 1, 0), 0.3, left, x, 0.7));
         CHECK_SAME(c, results[DENSE]);
+        if (is_complex(dtype))
+            continue;
+        CHECK_OK(ebb_gemv(x, 0.3, ebb_transpose(left), ebb_select(c, 1, 1), 0.7));
+        vectors[place] = x;
+        CHECK_SAME(x, vectors[DENSE]);
     }
 }
 
@@ -155,6 +160,7 @@ TEST(builtin_product_of_views_has_the_bits_of_their_dense_copies) {
     for (size_t i = 0; i < COUNT_OF(blas_types); i++) {
         OPEN_BENCH(b, pool, i);
         check_products(b, narrowed(blas_types[i]), (shape){3, {9, 13, 10}}, 0);
+        check_products(b, narrowed(blas_types[i]), (shape){3, {9, 13, 10}}, 0.7);
         check_products(b, narrowed(blas_types[i]), (shape){3, {5, 530, 37}}, 0.7);
     }
 }
