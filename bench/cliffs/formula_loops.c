@@ -1,5 +1,5 @@
-/* The plain loop for each of formulas.h, with `omp simd` and restrict pointers. It follows the order
- * of its output in memory, and knows which steps are 1. */
+/* The plain loop for each of formulas.h, with `omp simd` and restrict pointers. It follows the
+ * order of its output in memory, and knows which steps are 1. */
 #include <tgmath.h>
 
 #include "formula_loops.h"

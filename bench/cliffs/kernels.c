@@ -67,9 +67,8 @@ typedef struct {
     void (*rival)(void);
 } formula;
 
-static const formula formulas[] = {
-    EACH_FORMULA(DESCRIBE, DESCRIBE){"row_totals", &partial, EBB_F32, 1, 0, total_float_by_kernel,
-                                     row_totals_by_hand}};
+static const formula formulas[] = {EACH_FORMULA(DESCRIBE, DESCRIBE){
+    "row_totals", &partial, EBB_F32, 1, 0, total_float_by_kernel, row_totals_by_hand}};
 
 typedef struct {
     const char *name;
@@ -109,7 +108,8 @@ static void time_formula(const formula *what, const layout *form, const shape *s
                                                                          size->columns);
     if (what->arrays < 3)
         operands[2] = operands[0];
-    totals = what->kind == &partial ? ebb_zeros(s, what->dtype, size->rows) : ebb_zeros(s, what->dtype);
+    totals =
+        what->kind == &partial ? ebb_zeros(s, what->dtype, size->rows) : ebb_zeros(s, what->dtype);
     time_cell(what->ours, what->rival);
 }
 

@@ -1,4 +1,5 @@
-/* Plain launches, whose arguments the inline path has checked. These skip all that launch.c does. */
+/* Plain launches, whose arguments the inline path has checked. These skip all that launch.c does.
+ */
 #include "launch/host.h"
 #include "launch/overlaps.h"
 

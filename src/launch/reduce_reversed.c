@@ -124,8 +124,8 @@ int64_t ebb_reduce_reversed(const ebb_job *job, ebb_internal_lister *lister, ebb
     reduction all = {{.run = fold_share}, job, lister, reducer.reversal, .term_size = term_size};
     if (job->result->rank == 0) {
         reducer.leaf = (int64_t)1 << (63 - __builtin_clzll((uint64_t)buffer_terms));
-        return ebb_reduce_on_host(&(ebb_host_reduction){&reducer, threads, fold_runs, &all,
-                                                        .result = job->result, ebb_job_points(job)});
+        return ebb_reduce_on_host(&(ebb_host_reduction){
+            &reducer, threads, fold_runs, &all, .result = job->result, ebb_job_points(job)});
     }
     all.most_totals = ebb_internal_least(job->result->dims[0], (int64_t)TOTALS_BYTES / term_size);
     all.most_slices = buffer_terms / all.most_totals;

@@ -84,9 +84,9 @@ TARGET(avx2) static T OWN(compute_one)(T x, T y, OWN(function) * function) {
 TARGET(avx2) static void OWN(compute_many)(T *x, const T *y, OWN(function) * function, int lanes) {
     const bool has_second = function->farthest > 0;
     if (lanes < LANES_OF(V256)) {
-        const V256 twice = OWN(compute)(PACKED(_mm256_broadcast)((const void *)x),
-                                        PACKED(_mm256_broadcast)((const void *)y), function,
-                                        has_second, lanes);
+        const V256 twice =
+            OWN(compute)(PACKED(_mm256_broadcast)((const void *)x),
+                         PACKED(_mm256_broadcast)((const void *)y), function, has_second, lanes);
         PACKED(_mm_storeu)(x, PACKED(_mm256_extractf128)(twice, 0));
     }
     for (int i = 0; i < lanes / LANES_OF(V256); i++)

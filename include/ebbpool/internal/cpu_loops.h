@@ -1,9 +1,10 @@
-/* The loops that run a kernel's body on the CPU. They are compiled with the user's code, so that the
- * body inlines. The layouts are tied to the library's soname.
+/* The loops that run a kernel's body on the CPU. They are compiled with the user's code, so that
+ * the body inlines. The layouts are tied to the library's soname.
  *
  * A compiler knows less than a launch does: not that the arrays are apart, nor which strides are 1,
- * nor what the processor has. So each kernel has one loop that assumes nothing, and some *fast* ones
- * that assume all three. src/launch/host_loops.c chooses among them. All give the same bits. */
+ * nor what the processor has. So each kernel has one loop that assumes nothing, and some *fast*
+ * ones that assume all three. src/launch/host_loops.c chooses among them. All give the same bits.
+ */
 #ifndef EBBPOOL_INTERNAL_CPU_LOOPS_H
 #define EBBPOOL_INTERNAL_CPU_LOOPS_H
 
@@ -31,20 +32,22 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
 /* Which products gcc fuses with sums depends on the loop around them. So it may fuse none, unless
- * the user has given up exact results. */
+ * the user has given up exact results. A fast loop is built as at -O3, which would undo -Ofast. */
 #ifdef __FAST_MATH__
 #define EBB_INTERNAL_FUSING "fp-contract=fast"
+#define EBB_INTERNAL_LEVEL "tree-vectorize"
 #else
 #define EBB_INTERNAL_FUSING "fp-contract=off"
+#define EBB_INTERNAL_LEVEL "O3"
 #endif
 
-/* A fast loop gets the options of -O3 that it needs. "O3" itself would undo -Ofast. */
+/* A short copy that became a call of memcpy would stall the loads after it. */
 #if EBB_INTERNAL_IS_GCC && defined(__OPTIMIZE__) && !defined(EBB_INTERNAL_LIBRARY)
 #define EBB_INTERNAL_EXACT __attribute__((optimize(EBB_INTERNAL_FUSING)))
-#define EBB_INTERNAL_TUNED(cost_model) \
-    __attribute__((optimize(EBB_INTERNAL_FUSING, "tree-vectorize", "vect-cost-model=" #cost_model, \
-                            "version-loops-for-strides", "peel-loops", "unswitch-loops",    \
-                            "no-tree-loop-distribute-patterns", "align-loops=32")))
+#define EBB_INTERNAL_TUNED(cost_model)                                                          \
+    __attribute__((optimize(EBB_INTERNAL_LEVEL, EBB_INTERNAL_FUSING,                            \
+                            "vect-cost-model=" #cost_model, "no-tree-loop-distribute-patterns", \
+                            "align-loops=32")))
 #else
 #define EBB_INTERNAL_EXACT
 #define EBB_INTERNAL_TUNED(cost_model)
@@ -54,6 +57,13 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_TUNED_FOR_EBB_INTERNAL_NO_UNIT EBB_INTERNAL_TUNED(unlimited)
 #define EBB_INTERNAL_TUNED_FOR_EBB_INTERNAL_FIRST_IS_UNIT EBB_INTERNAL_TUNED(dynamic)
 #define EBB_INTERNAL_TUNED_FOR_EBB_INTERNAL_LAST_IS_UNIT EBB_INTERNAL_TUNED(dynamic)
+
+/* clang would take four vectors at a time, and leave up to 31 points of each row to scalar code. */
+#ifdef __clang__
+#define EBB_INTERNAL_INNERMOST _Pragma("clang loop interleave_count(1)")
+#else
+#define EBB_INTERNAL_INNERMOST
+#endif
 
 /* AVX2 without FMA gives the bits of SSE2. */
 #if defined(__x86_64__) && defined(__ELF__) && !defined(__AVX2__)
@@ -67,21 +77,22 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 /* Both of these define `function(form, extent)`. Their last arguments are its statements, which see
  * copies of those two as ebb_internal_form and ebb_internal_part. The copies tell the compiler that
  * no store in the loop changes a dim or a stride. */
-#define EBB_INTERNAL_DEFINE_LOOP(function, form, Extent, unit, ...)                      \
-    EBB_INTERNAL_EXACT __attribute__((flatten, unused)) static inline void function(     \
-        const void *ebb_internal_room, const Extent *ebb_internal_extent) {              \
-        const Extent ebb_internal_part = *ebb_internal_extent;                           \
-        const form ebb_internal_form = form##_unit(EBB_INTERNAL_GIVEN(form), unit);      \
-        __VA_ARGS__                                                                      \
+#define EBB_INTERNAL_DEFINE_LOOP(function, form, Extent, unit, ...)                  \
+    EBB_INTERNAL_EXACT __attribute__((flatten, unused)) static inline void function( \
+        const void *ebb_internal_room, const Extent *ebb_internal_extent) {          \
+        const Extent ebb_internal_part = *ebb_internal_extent;                       \
+        const form ebb_internal_form = form##_unit(EBB_INTERNAL_GIVEN(form), unit);  \
+        __VA_ARGS__                                                                  \
     }
 #define EBB_INTERNAL_GIVEN(form) *EBB_INTERNAL_CAST(const form *, ebb_internal_room)
 
-/* Without optimisation, or with bounds checks, fast loops would only be slower to build. The library
- * compiles its own kernels' loops for each instruction set. */
+/* Without optimisation, or with bounds checks, fast loops would only be slower to build. The
+ * library compiles its own kernels' loops for each instruction set. */
 #if !defined(__OPTIMIZE__) || defined(EBB_BOUNDS_CHECK) || defined(EBB_INTERNAL_LIBRARY)
 
 #define EBB_INTERNAL_IF_FAST EBB_INTERNAL_DROP
-#define EBB_INTERNAL_DEFINE_FAST_LOOP(function, otherwise, ...) EBB_INTERNAL_DEFINE_LOOP(function, __VA_ARGS__)
+#define EBB_INTERNAL_DEFINE_FAST_LOOP(function, otherwise, ...) \
+    EBB_INTERNAL_DEFINE_LOOP(function, __VA_ARGS__)
 
 #else
 
@@ -90,27 +101,27 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 /* Compilers believe `restrict` only of a function's parameters. So the form's addresses are taken
  * out, passed as such parameters, and put back in. `ivdep` or `omp simd` would be simpler, but with
  * them gcc lets the lanes of a vector share the body's local arrays. */
-#define EBB_INTERNAL_DEFINE_FAST_LOOP(function, otherwise, form, Extent, unit, ...)                \
-    EBB_INTERNAL_TUNED_FOR_##unit EBB_INTERNAL_WIDE                                                           \
-        __attribute__((flatten, noinline, unused)) static void function##_apart(                   \
-            const void *ebb_internal_room, const Extent *ebb_internal_extent,                      \
-            EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                                  \
-        ebb_internal_addresses ebb_internal_all = {                                                \
-            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0, {0}, 0, 0};               \
-        const Extent ebb_internal_part = *ebb_internal_extent;                                     \
-        const form ebb_internal_form =                                                             \
-            form##_trade(form##_unit(EBB_INTERNAL_GIVEN(form), unit), &ebb_internal_all);          \
-        __VA_ARGS__                                                                                \
-    }                                                                                              \
-    __attribute__((unused)) static inline void function(const void *ebb_internal_room,             \
-                                                        const Extent *ebb_internal_extent) {       \
-        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};             \
-        form##_trade(EBB_INTERNAL_GIVEN(form), &ebb_internal_all);                                 \
-        if (EBB_INTERNAL_CAN_BE_WIDE)                                                              \
-            function##_apart(ebb_internal_room, ebb_internal_extent,                               \
-                             EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_LISTED));                      \
-        else                                                                                       \
-            otherwise(ebb_internal_room, ebb_internal_extent);                                     \
+#define EBB_INTERNAL_DEFINE_FAST_LOOP(function, otherwise, form, Extent, unit, ...)          \
+    EBB_INTERNAL_TUNED_FOR_##unit EBB_INTERNAL_WIDE                                          \
+        __attribute__((flatten, noinline, unused)) static void function##_apart(             \
+            const void *ebb_internal_room, const Extent *ebb_internal_extent,                \
+            EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                            \
+        ebb_internal_addresses ebb_internal_all = {                                          \
+            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0, {0}, 0, 0};         \
+        const Extent ebb_internal_part = *ebb_internal_extent;                               \
+        const form ebb_internal_form =                                                       \
+            form##_trade(form##_unit(EBB_INTERNAL_GIVEN(form), unit), &ebb_internal_all);    \
+        __VA_ARGS__                                                                          \
+    }                                                                                        \
+    __attribute__((unused)) static inline void function(const void *ebb_internal_room,       \
+                                                        const Extent *ebb_internal_extent) { \
+        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};       \
+        form##_trade(EBB_INTERNAL_GIVEN(form), &ebb_internal_all);                           \
+        if (EBB_INTERNAL_CAN_BE_WIDE)                                                        \
+            function##_apart(ebb_internal_room, ebb_internal_extent,                         \
+                             EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_LISTED));                \
+        else                                                                                 \
+            otherwise(ebb_internal_room, ebb_internal_extent);                               \
     }
 
 #endif
@@ -125,11 +136,13 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_FOR(box, axis)                                                                \
     for (int64_t ebb_internal_##axis = (box).first[axis]; ebb_internal_##axis < (box).end[axis];   \
          ebb_internal_##axis++)
-#define EBB_INTERNAL_NEST_1(box) EBB_INTERNAL_FOR(box, 2)
+#define EBB_INTERNAL_NEST_1(box) EBB_INTERNAL_INNERMOST EBB_INTERNAL_FOR(box, 2)
 #define EBB_INTERNAL_NEST_2(box) EBB_INTERNAL_FOR(box, 1) EBB_INTERNAL_NEST_1(box)
 #define EBB_INTERNAL_NEST_3(box) EBB_INTERNAL_FOR(box, 0) EBB_INTERNAL_NEST_2(box)
-#define EBB_INTERNAL_REVERSED_NEST_2(box) EBB_INTERNAL_FOR(box, 2) EBB_INTERNAL_FOR(box, 1)
-#define EBB_INTERNAL_REVERSED_NEST_3(box) EBB_INTERNAL_REVERSED_NEST_2(box) EBB_INTERNAL_FOR(box, 0)
+#define EBB_INTERNAL_REVERSED_NEST_2(box) \
+    EBB_INTERNAL_FOR(box, 2) EBB_INTERNAL_INNERMOST EBB_INTERNAL_FOR(box, 1)
+#define EBB_INTERNAL_REVERSED_NEST_3(box) \
+    EBB_INTERNAL_FOR(box, 2) EBB_INTERNAL_FOR(box, 1) EBB_INTERNAL_INNERMOST EBB_INTERNAL_FOR(box, 0)
 
 /* The indices inside a nest. */
 #define EBB_INTERNAL_POINT_1 ebb_internal_2
@@ -146,10 +159,9 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_PASS_VALUE(owner, read_only, type, name) , owner.name
 
 /* Calls the body for the point of a nest. */
-#define EBB_INTERNAL_CALL_BODY(name, rank, ...)                                                    \
-    ebb_internal_body_##name(                                                                      \
-        0, EBB_INTERNAL_POINT_##rank EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form,     \
-                                                         __VA_ARGS__))
+#define EBB_INTERNAL_CALL_BODY(name, rank, ...)                                \
+    ebb_internal_body_##name(0, EBB_INTERNAL_POINT_##rank EBB_INTERNAL_FIELDS( \
+                                    EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__))
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -21,6 +21,14 @@
 /* gcc cannot see that a leaf has a first term, and would warn of an uninitialised array. */
 #define EBB_INTERNAL_SEEM_SET(array) __builtin_memset(array, 0, sizeof *(array))
 
+/* From version 15 on, clang vectorises these into the processor's own conversions. gcc does not. */
+#if defined(__clang__) && __clang_major__ >= 15 && defined(__F16C__) && \
+    !defined(EBB_INTERNAL_LIBRARY)
+#define EBB_INTERNAL_WIDEN_HALF(value, bits) value = __builtin_bit_cast(_Float16, bits)
+#define EBB_INTERNAL_NARROW_FLOAT(bits, value) \
+    bits = __builtin_bit_cast(uint16_t, EBB_INTERNAL_CAST(_Float16, value))
+#endif
+
 #define EBB_INTERNAL_ATOMIC_LOAD(space, bits, word) __atomic_load_n(word, __ATOMIC_RELAXED)
 #define EBB_INTERNAL_ATOMIC_ADD(space, bits, word, value) \
     __atomic_fetch_add(word, value, __ATOMIC_RELAXED)

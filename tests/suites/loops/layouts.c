@@ -9,8 +9,7 @@ EBB_KERNEL_FILE("suites/loops/layouts.c");
  * can hoist and the other cannot, and a choice. */
 EBB_KERNEL(blend, (i, j), EBB_ARRAY(float, 2) out, const EBB_ARRAY(float, 2) x,
            const EBB_ARRAY(float, 1) down, const EBB_ARRAY(float, 1) across) {
-    const float squares =
-        ebb_at(down, i) * ebb_at(down, i) + ebb_at(across, j) * ebb_at(across, j);
+    const float squares = ebb_at(down, i) * ebb_at(down, i) + ebb_at(across, j) * ebb_at(across, j);
     const float own = ebb_at(x, i, j);
     ebb_at(out, i, j) = sqrt(squares) * tanh(own) + expf(own) * fmax(own, 0.25F);
 }
@@ -69,7 +68,9 @@ EBB_REDUCTION(tally_columns, (j, i), tally, both_tallies, EBB_ARRAY(float, 2) vi
 
 /* Bit 0 of a layout reverses the order of the axes in memory, bit 1 leaves gaps between rows, and
  * bit 2 between elements. */
-enum { LAYOUTS = 8 };
+enum {
+    LAYOUTS = 8
+};
 
 static ebb_array laid_out(ebb_scope s, ebb_array values, int layout) {
     const int last = values.rank - 1;
@@ -102,14 +103,17 @@ TEST(point_has_the_same_bits_in_any_layout_and_alone) {
         const int64_t rows = shapes[shape][0], columns = shapes[shape][1];
         ebb_array x = ebb_randn(s, EBB_F32, rows, columns), alone = ebb_similar(s, x);
         ebb_array down = ebb_randn(s, EBB_F32, rows), across = ebb_randn(s, EBB_F32, columns);
-        for (int64_t n = 0, i = 0, j = 0; n < rows * columns; n++, i = n / columns, j = n % columns) {
-            CHECK_OK(ebb_launch(blend, (1, 1), ebb_slice(ebb_slice(alone, 0, i, rows), 1, j, columns),
+        for (int64_t n = 0, i = 0, j = 0; n < rows * columns;
+             n++, i = n / columns, j = n % columns) {
+            CHECK_OK(ebb_launch(blend, (1, 1),
+                                ebb_slice(ebb_slice(alone, 0, i, rows), 1, j, columns),
                                 ebb_slice(ebb_slice(x, 0, i, rows), 1, j, columns),
                                 ebb_slice(down, 0, i, rows), ebb_slice(across, 0, j, columns)));
             const double own = floats_of(x)[n];
             const double root = hypot(floats_of(down)[i], floats_of(across)[j]);
             CHECK_BETWEEN(floats_of(alone)[n] - root * tanh(own) - exp(own) * fmax(own, 0.25),
-                          -1e-6 * (root + exp(own) * (1 + fabs(own))), 1e-6 * (root + exp(own) * (1 + fabs(own))));
+                          -1e-6 * (root + exp(own) * (1 + fabs(own))),
+                          1e-6 * (root + exp(own) * (1 + fabs(own))));
         }
         for (int layouts = 0; layouts < LAYOUTS * LAYOUTS; layouts++) {
             EBB_SCOPE(inner);
@@ -199,7 +203,8 @@ static void check_sums(ebb_array sums, ebb_array x) {
 }
 
 TEST(sums_are_right_in_either_order_and_gaps_change_no_bit) {
-    static const int64_t boxes[][3] = {{2, 3, 4}, {9, 1, 130}, {31, 7, 23}, {1100, 2, 21}, {8, 50, 90}};
+    static const int64_t boxes[][3] = {
+        {2, 3, 4}, {9, 1, 130}, {31, 7, 23}, {1100, 2, 21}, {8, 50, 90}};
     for (size_t box = 0; box < COUNT_OF(boxes) * 3; box++) {
         EBB_SCOPE(s);
         const int kept = (int)(box % 3);

@@ -47,8 +47,10 @@ static const function exact_functions[] = {LIST_2(fmax) LIST_2(fmin) LIST_1(sqrt
 /* The first trials are all pairs of special values. Of the rest, half are near 1, and half are of
  * any size, subnormals included. */
 static double argument(int trial, int which, bool is_float) {
-    const double least = is_float ? FLT_TRUE_MIN : DBL_TRUE_MIN, most = is_float ? FLT_MAX : DBL_MAX;
-    const double specials[] = {0, -0.0, 1, -1, 2, -3, 88.5, least, -least, most, INFINITY, -INFINITY, NAN};
+    const double least = is_float ? FLT_TRUE_MIN : DBL_TRUE_MIN,
+                 most = is_float ? FLT_MAX : DBL_MAX;
+    const double specials[] = {0,     -0.0,   1,    -1,       2,         -3, 88.5,
+                               least, -least, most, INFINITY, -INFINITY, NAN};
     const int count = (int)COUNT_OF(specials);
     if (trial < count * count)
         return specials[which ? trial / count : trial % count];
@@ -68,8 +70,9 @@ static void check_value(const function *tried, double x, double y, bool is_float
     feclearexcept(TRAPPED);
     const double found = call(tried, x, y, is_float);
     const bool has_false_exception = fetestexcept(TRAPPED) && isfinite(rounded);
-    const double ulp = fmax(ldexp(is_float ? FLT_EPSILON : DBL_EPSILON, rounded == 0 ? -2000 : ilogb(rounded)),
-                            is_float ? FLT_TRUE_MIN : DBL_TRUE_MIN);
+    const double ulp =
+        fmax(ldexp(is_float ? FLT_EPSILON : DBL_EPSILON, rounded == 0 ? -2000 : ilogb(rounded)),
+             is_float ? FLT_TRUE_MIN : DBL_TRUE_MIN);
     const bool is_right = isnan(rounded)   ? isnan(found)
                           : isinf(rounded) ? found == rounded
                                            : fabsl(found - exact) <= ulps * ulp;
@@ -97,8 +100,9 @@ TEST(sqrt_fmax_and_fmin_are_exact) {
 }
 
 TEST(odd_functions_keep_the_sign_of_zero) {
-    const float of_floats[] = {sin_of_float(-0.0F, 0), tanh_of_float(-0.0F, 0), sqrt_of_float(-0.0F, 0),
-                               erf_of_float(-0.0F, 0), expm1_of_float(-0.0F, 0), log1p_of_float(-0.0F, 0)};
+    const float of_floats[] = {sin_of_float(-0.0F, 0),   tanh_of_float(-0.0F, 0),
+                               sqrt_of_float(-0.0F, 0),  erf_of_float(-0.0F, 0),
+                               expm1_of_float(-0.0F, 0), log1p_of_float(-0.0F, 0)};
     for (size_t i = 0; i < COUNT_OF(of_floats); i++)
         CHECK(of_floats[i] == 0 && signbit(of_floats[i]));
 }
@@ -127,12 +131,13 @@ TEST(square_is_the_product_whether_or_not_the_compiler_sees_the_2) {
 #if defined(__x86_64__) && defined(__ELF__) && EBB_INTERNAL_IS_GCC
 
 /* Calls a variant for vectors of that many bytes, and leaves its result in x. */
-#define DEFINE_CALLER(features, bytes)                                                             \
-    __attribute__((target(#features))) static void call_##features(void *variant, void *x, void *y) { \
-        typedef float vector __attribute__((vector_size(bytes), may_alias));                       \
-        vector (*typed)(vector, vector);                                                           \
-        memcpy(&typed, &variant, sizeof typed);                                                    \
-        *(vector *)x = typed(*(vector *)x, *(vector *)y);                                          \
+#define DEFINE_CALLER(features, bytes)                                                     \
+    __attribute__((target(#features))) static void call_##features(void *variant, void *x, \
+                                                                   void *y) {              \
+        typedef float vector __attribute__((vector_size(bytes), may_alias));               \
+        vector (*typed)(vector, vector);                                                   \
+        memcpy(&typed, &variant, sizeof typed);                                            \
+        *(vector *)x = typed(*(vector *)x, *(vector *)y);                                  \
     }
 DEFINE_CALLER(sse2, 16)
 DEFINE_CALLER(avx, 32)
@@ -158,9 +163,11 @@ static void check_width(const function *tried, const width *kind, bool is_float)
             double doubles[8];
         } x, y, wanted;
         for (int lane = 0; lane < lanes; lane++) {
-            const double a = argument(first + lane, 0, is_float), b = argument(first + lane, 1, is_float);
+            const double a = argument(first + lane, 0, is_float),
+                         b = argument(first + lane, 1, is_float);
             if (is_float)
-                wanted.floats[lane] = tried->of_float(x.floats[lane] = (float)a, y.floats[lane] = (float)b);
+                wanted.floats[lane] =
+                    tried->of_float(x.floats[lane] = (float)a, y.floats[lane] = (float)b);
             else
                 wanted.doubles[lane] = tried->of_double(x.doubles[lane] = a, y.doubles[lane] = b);
         }
