@@ -136,7 +136,8 @@ typedef struct ebb_dialect {
     bool has_hosts_char;          /**< Its sign is the platform's. Otherwise `char` is signed. */
 } ebb_dialect;
 
-/** A kernel has an entry for arrays whose last strides are all 1, and one for any. */
+/** A kernel has an entry for arrays whose last strides are all 1, and a *general* one for any. The
+ *  first entry of a reduction on a GPU is instead for ranges of fewer than 2^31 points. */
 #define EBB_ENTRIES 2
 
 /** A compiled entry. It lasts for ever, and any thread may launch it on any queue of its domain. */

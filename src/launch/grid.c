@@ -34,7 +34,9 @@ ebb_status ebb_packet_fill(ebb_packet *packet, const ebb_job *job) {
     packet->job = job;
     packet->most_group_items =
         ebb_smaller(functions[0].max_group_items, functions[1].max_group_items);
-    packet->grid = (ebb_grid){.function = &functions[job->binding.is_strided],
+    const bool is_general = ebb_needs_general_entry(job->kernel, job->binding.stream->device,
+                                                    job->binding.is_strided, ebb_job_points(job));
+    packet->grid = (ebb_grid){.function = &functions[is_general],
                               .groups = {1, 1, 1},
                               .group = {1, 1, 1},
                               .block = &packet->block,

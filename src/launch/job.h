@@ -5,6 +5,8 @@
 #include "program/fields.h"
 #include "program/program.h"
 
+#include <assert.h>
+
 /* Who starts a team, and from how many points on. */
 typedef struct {
     void (*spread)(struct ebb_internal_team_work *work);
@@ -33,14 +35,23 @@ typedef struct {
     /* For the library's own kernels. */
     const ebb_host_code *host_code; /* In place of the kernel's own, or NULL. */
     bool is_uncounted;              /* In EBB_STAT_LAUNCHES. */
-    bool has_adjacent_rows;   /* A reduction's rows lie side by side in memory, as columns do. */
-    int64_t rows_of_all_jobs; /* Of a reduction that may take several jobs. Else 0. */
+    int64_t rows_of_all_jobs;       /* Of a reduction that may take several jobs. Else 0. */
+
+    /* For a reduction on a GPU. */
+    int64_t adjacent_rows; /* How many rows lie side by side in memory, as columns do. May be 0. */
+    int moves[3];          /* Points are numbered with axis a + moves[a] of the box in place a. */
 
     /* The stream's workspace, while the job has it. A kernel that checks bounds reports at its
      * start, and a reduction on a device keeps its partial results behind that. */
     ebb_block *scratch;
     size_t partials_offset;
 } ebb_job;
+
+/* For a count and a unit that are both positive. */
+static inline int64_t ebb_divide_up(int64_t count, int64_t unit) {
+    assert(unit > 0);
+    return (count - 1) / unit + 1;
+}
 
 static inline int64_t ebb_job_points(const ebb_job *job) {
     return job->box.end[0] * job->box.end[1] * job->box.end[2];

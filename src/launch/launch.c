@@ -3,6 +3,7 @@
 #include "array/peers.h"
 #include "base/error.h"
 #include "launch/overlaps.h"
+#include "launch/reduce_device.h"
 #include "launch/vetting.h"
 #include "program/compiled.h"
 #include "program/limits.h"
@@ -155,18 +156,6 @@ static ebb_status check_group_kernel(ebb_internal_kernel *kernel, const ebb_devi
     return ebb_vet_kernel(kernel, &vetting);
 }
 
-/* A GPU reads whole sectors only if neighbouring items take neighbouring elements. */
-static ebb_status find_adjacent_rows(ebb_job *job) {
-    const int kept = job->result->rank;
-    ebb_vetting *vetting;
-    if (!job->binding.stream->device->facts.is_gpu || kept == 0 || kept == job->kernel->rank)
-        return EBB_OK;
-    EBB_TRY(ebb_vet_kernel(job->kernel, &vetting));
-    job->has_adjacent_rows =
-        ebb_lies_closer_along(vetting, job->form, kept - 1, job->kernel->rank - 1);
-    return EBB_OK;
-}
-
 static ebb_status run_in_order(launch *call) {
     EBB_TRY(each_operand(call, follow_array));
     ebb_status ran = ebb_job_run_with_overlaps(&call->job);
@@ -193,7 +182,7 @@ static ebb_status check_and_run(launch *call) {
     if (ebb_job_points(job) == 0)
         return job->result ? ebb_array_fill_number(job->result, 0) : EBB_OK;
     if (job->result)
-        EBB_TRY(find_adjacent_rows(job));
+        EBB_TRY(ebb_order_reduction(job));
     return job->binding.needs_care ? run_in_order(call) : ebb_job_run_with_overlaps(job);
 }
 

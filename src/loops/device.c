@@ -5,9 +5,16 @@
 #include "loops/generate.h"
 #include "loops/kernels.h"
 #include "program/compiled.h"
+#include "program/prelude_numbering.h"
 
 /* A CPU pays for each row that it starts, which shows in rows that are shorter than this. */
 #define SHORT_ROW 16
+
+/* With fewer, the elements of a group of items span enough rows as they are. */
+#define FEWEST_COLUMNS_FOR_PATCHES 48
+
+/* With fewer tiles along a side, a GPU wastes more in those that the edge cuts than tiles gain. */
+#define FEWEST_TILES_FOR_A_GPU 4
 
 /* Nothing can be compiled during a capture, so on a device that has captures, the kernel from a
  * formula's first use must serve all views. */
@@ -19,15 +26,15 @@ static int depth_for(const ebb_work *work, int axes) {
 typedef struct {
     ebb_job job;
     ebb_array *views;
-    int packing;
+    int walk;
+    int64_t elements;
 } launch;
 
 static ebb_status start(launch *call, const ebb_work *work, int kind, ebb_array views[]) {
     *call = (launch){{.binding.stream = work->stream,
                       .front_end = ebb_generate_text,
                       .is_uncounted = work->is_uncounted},
-                     views,
-                     UNPACKED};
+                     .views = views};
     return ebb_generate_kernel(work->formula, kind, &call->job.kernel);
 }
 
@@ -42,23 +49,46 @@ static void take_views(launch *call, const ebb_formula *formula, const ebb_itera
     call->job.box = ebb_internal_box_3(dims[0] * dims[1] * dims[2] * dims[3], dims[4], dims[5]);
 }
 
-static bool can_take_packs(const launch *call, const ebb_work *work, const ebb_iterator *iterator) {
-    bool are_aligned_rows = work->stream->device->facts.is_gpu && iterator->rank <= 1;
-    for (int i = 0; i < work->formula->arrays; i++)
-        are_aligned_rows &= call->views[i].strides[EBB_MAX_RANK - 1] == 1 &&
-                            ebb_array_alignment(&call->views[i]) >= PACK_BYTES;
-    return are_aligned_rows;
+static bool is_on_gpu(const ebb_work *work) {
+    return work->stream->device->facts.is_gpu;
 }
 
-static void count_in_packs(launch *call, const ebb_formula *formula, int packing) {
-    call->packing = packing;
-    call->job.box =
-        ebb_internal_box_1((ebb_job_points(&call->job) - 1) / ebb_pack_lanes(formula) + 1);
+static bool is_narrow(const ebb_array *view) {
+    return view->dims[0] * view->dims[1] * view->dims[2] == 1 &&
+           ebb_array_length(view) < EBB_INTERNAL_NARROW_END &&
+           ebb_array_extent(view) <= UINT32_MAX * ebb_element_size(view);
+}
+
+/* Whether each row starts a pack that can be loaded at once. */
+static bool has_aligned_rows(const ebb_array *view, int64_t lanes) {
+    for (int axis = 0; axis < EBB_MAX_RANK - 1; axis++)
+        if (view->dims[axis] > 1 && view->strides[axis] % lanes != 0)
+            return false;
+    return view->strides[EBB_MAX_RANK - 1] == 1 && ebb_array_alignment(view) >= PACK_BYTES;
+}
+
+/* For a GPU. Packs are counted through that many elements: one row's, or all. */
+static void choose_walk(launch *call, const ebb_formula *formula, int64_t elements) {
+    const int64_t lanes = ebb_pack_lanes(formula), row = call->job.box.end[2];
+    const bool is_one_row = row == ebb_job_points(&call->job);
+    bool are_narrow = true, are_aligned = elements == row || row % lanes == 0;
+    for (int i = 0; i < formula->arrays; i++) {
+        are_narrow &= is_narrow(&call->views[i]);
+        are_aligned &= has_aligned_rows(&call->views[i], lanes);
+    }
+    call->elements = elements;
+    call->walk = (are_narrow ? IS_NARROW : 0) | (is_one_row ? IS_ONE_ROW : 0) |
+                 (elements > row ? SPANS_AXES : 0) |
+                 (are_aligned && (are_narrow || is_one_row) ? IS_ALIGNED : 0);
+}
+
+static int64_t count_packs(const launch *call, const ebb_formula *formula) {
+    return ebb_divide_up(call->elements, ebb_pack_lanes(formula));
 }
 
 static ebb_status queue(const launch *call, const ebb_work *work) {
     const ebb_formula *formula = work->formula;
-    const void *arguments[formula->arrays + 2 * formula->numbers + 1];
+    const void *arguments[formula->arrays + 2 * formula->numbers + 4];
     const void **next = arguments;
     for (int i = 0; i < formula->arrays; i++)
         *next++ = &call->views[i];
@@ -67,14 +97,49 @@ static ebb_status queue(const launch *call, const ebb_work *work) {
         if (formula->parameters[formula->arrays + i].role == EBB_COEFFICIENT)
             *next++ = work->numbers[i].scalar;
     }
-    *next = &call->packing;
+    const int64_t *dims = call->views[0].dims;
+    const int64_t reciprocals[] = {ebb_reciprocal_of(dims[4]), ebb_reciprocal_of(dims[5])};
+    *next++ = &call->walk;
+    *next++ = &call->elements;
+    *next++ = &reciprocals[0];
+    *next = &reciprocals[1];
     return ebb_bind_and_run(call->job, arguments);
 }
 
-static ebb_status queue_map(launch *call, const ebb_work *work, const ebb_iterator *iterator) {
-    take_views(call, work->formula, iterator, EBB_MAX_RANK);
-    if (can_take_packs(call, work, iterator))
-        count_in_packs(call, work->formula, IN_PACKS);
+/* Makes the axis along which a transposed input lies one of the two innermost. A short one goes
+ * inside, since a warp's elements then span enough of the other with no patches. */
+static bool needs_patches(ebb_iterator *iterator) {
+    const int transposed = ebb_transposed_axis(iterator, 1);
+    if (!transposed)
+        return false;
+    ebb_iterator_move_axis(iterator, transposed, 1);
+    if (iterator->dims[0] >= PATCH_ROWS && iterator->dims[1] < PATCH_ROWS)
+        ebb_iterator_move_axis(iterator, 1, 0);
+    return iterator->dims[0] >= FEWEST_COLUMNS_FOR_PATCHES;
+}
+
+static void plan_map_for_gpu(launch *call, const ebb_formula *formula, ebb_iterator *iterator) {
+    const bool wants_patches = iterator->rank <= 3 && needs_patches(iterator);
+    take_views(call, formula, iterator, EBB_MAX_RANK);
+    choose_walk(call, formula, ebb_job_points(&call->job));
+    int64_t *end = call->job.box.end;
+    if (call->walk & IS_ALIGNED) {
+        call->job.box = ebb_internal_box_1(count_packs(call, formula));
+    } else if (call->walk & IS_NARROW && wants_patches) {
+        call->walk |= IN_PATCHES;
+        end[1] = ebb_divide_up(end[1], PATCH_ROWS);
+        end[2] = ebb_divide_up(end[2], PATCH_COLUMNS) * WARP;
+    } else if (call->walk & IS_NARROW) {
+        call->job.box =
+            ebb_internal_box_1(ebb_divide_up(call->elements, (int64_t)WARP * SPREAD) * WARP);
+    }
+}
+
+static ebb_status queue_map(launch *call, const ebb_work *work, ebb_iterator *iterator) {
+    if (is_on_gpu(work))
+        plan_map_for_gpu(call, work->formula, iterator);
+    else
+        take_views(call, work->formula, iterator, EBB_MAX_RANK);
     return queue(call, work);
 }
 
@@ -85,13 +150,22 @@ ebb_status ebb_map_on_device(const ebb_work *work, ebb_iterator *iterator) {
     return queue_map(&call, work, iterator);
 }
 
+/* A large tile of the widest words would take over half of the shared memory that Metal has. */
+static bool has_large_tiles(const ebb_work *work) {
+    return is_on_gpu(work) && ebb_internal_size(work->formula->parameters[0].dtype) < PACK_BYTES;
+}
+
+static int64_t tile_side(const ebb_work *work) {
+    return TILE_SIDE(has_large_tiles(work));
+}
+
 static ebb_status queue_tiles(launch *call, const ebb_work *work, ebb_iterator *iterator,
                               int transposed) {
     ebb_iterator_move_axis(iterator, transposed, 1);
     take_views(call, work->formula, iterator, EBB_MAX_RANK);
     ebb_array_exchange_axes(&call->views[1], 4, 5);
     for (int axis = 1; axis < 3; axis++)
-        call->job.box.end[axis] = (call->job.box.end[axis] - 1) / TILE + 1;
+        call->job.box.end[axis] = ebb_divide_up(call->job.box.end[axis], tile_side(work));
     return queue(call, work);
 }
 
@@ -113,12 +187,13 @@ compile_if_possible(ebb_internal_kernel *kernel, ebb_stream *stream, bool *is_re
 }
 
 ebb_status ebb_try_map_on_device(const ebb_work *work, ebb_iterator *iterator, bool *done) {
-    const bool can_tile = work->stream->device->facts.max_group_items >= (size_t)TILE * TILE;
-    const int transposed = can_tile ? ebb_transposed_axis(iterator, TILE) : 0;
+    const bool can_tile = work->stream->device->facts.max_group_items >= TILE_ITEMS;
+    const int64_t least_side = tile_side(work) * (is_on_gpu(work) ? FEWEST_TILES_FOR_A_GPU : 1);
+    const int tiled = EBB_TILED | (has_large_tiles(work) ? EBB_LARGE_TILES : 0);
+    const int transposed = can_tile ? ebb_transposed_axis(iterator, (size_t)least_side) : 0;
     ebb_array views[work->formula->arrays];
     launch call;
-    EBB_TRY(
-        start(&call, work, depth_for(work, iterator->rank) | (transposed ? EBB_TILED : 0), views));
+    EBB_TRY(start(&call, work, depth_for(work, iterator->rank) | (transposed ? tiled : 0), views));
     *done = ebb_compiled_functions(call.job.kernel, work->stream);
     if (!*done && !work->stream->lacks_compiler)
         EBB_TRY(compile_if_possible(call.job.kernel, work->stream, done));
@@ -130,18 +205,17 @@ ebb_status ebb_try_map_on_device(const ebb_work *work, ebb_iterator *iterator, b
 
 ebb_status ebb_fold_all_on_device(const ebb_work *work, ebb_iterator *inputs,
                                   const ebb_array *result) {
-    const bool is_gpu = work->stream->device->facts.is_gpu;
     const bool keeps_order = ebb_does_order_matter(work->formula->parameters[0].dtype);
-    if (!is_gpu && !keeps_order && inputs->dims[0] < SHORT_ROW)
+    if (!is_on_gpu(work) && !keeps_order && inputs->dims[0] < SHORT_ROW)
         ebb_iterator_move_axis(inputs, ebb_longest_axis(inputs, 0), 0);
     ebb_array views[work->formula->arrays];
     launch call;
     EBB_TRY(start(&call, work, depth_for(work, inputs->rank), views));
     take_views(&call, work->formula, inputs, EBB_MAX_RANK);
-    if (can_take_packs(&call, work, inputs))
-        count_in_packs(&call, work->formula, IN_PACKS);
-    else if (is_gpu && keeps_order)
-        count_in_packs(&call, work->formula, IN_GATHERED_PACKS);
+    if (is_on_gpu(work)) {
+        choose_walk(&call, work->formula, ebb_job_points(&call.job));
+        call.job.box = ebb_internal_box_1(count_packs(&call, work->formula));
+    }
     call.job.result = result;
     return queue(&call, work);
 }
@@ -156,19 +230,35 @@ static int axes_of_one_launch(const ebb_iterator *iterator) {
     return axes;
 }
 
+/* Gaps do not change this count, on which the order of combining depends. */
+static int64_t count_adjacent_rows(const ebb_iterator *iterator) {
+    const size_t *pitches = iterator->cursors[1].pitches;
+    size_t rows = 1;
+    for (int axis = 1; axis < iterator->rank; axis++)
+        if (pitches[axis] > 0 && pitches[axis] < pitches[0])
+            rows *= iterator->dims[axis];
+    return (int64_t)rows;
+}
+
 ebb_status ebb_fold_rows_on_device(const ebb_work *work, ebb_iterator *iterator) {
     const size_t *input_pitches = iterator->cursors[1].pitches;
+    if (is_on_gpu(work) && iterator->rank == 3 && input_pitches[2] < input_pitches[1])
+        ebb_iterator_move_axis(iterator, 2, 1);
     const int axes = axes_of_one_launch(iterator);
     ebb_array input, totals;
     launch call;
     EBB_TRY(start(&call, work, depth_for(work, axes), &input));
     call.job.result = &totals;
-    call.job.has_adjacent_rows = iterator->rank > 1 && input_pitches[1] < input_pitches[0];
+    call.job.adjacent_rows = count_adjacent_rows(iterator);
     call.job.rows_of_all_jobs = (int64_t)ebb_iterator_length(iterator, 1);
     do {
         take_views(&call, work->formula, iterator, axes);
         ebb_iterator_view(&totals, iterator, 0, 1, 3, iterator->cursors[0].array->dtype, 2);
         totals.dims[0] = call.job.box.end[0];
+        if (is_on_gpu(work)) {
+            choose_walk(&call, work->formula, call.job.box.end[2]);
+            call.job.box.end[2] = count_packs(&call, work->formula);
+        }
         EBB_TRY(queue(&call, work));
     } while (ebb_iterator_next(iterator, axes));
     return EBB_OK;

@@ -75,9 +75,10 @@ static inline bool ebb_does_order_matter(ebb_dtype dtype) {
 
 /* The kinds of kernel that a device may need for one formula. The flags can be combined. */
 enum {
-    EBB_DEEP = 1,  /* For views that have more than three axes left after merging. */
-    EBB_TILED = 2, /* For a copy that transposes. */
-    EBB_KERNEL_KINDS = 4
+    EBB_DEEP = 1,        /* For views that have more than three axes left after merging. */
+    EBB_TILED = 2,       /* For a copy that transposes. */
+    EBB_LARGE_TILES = 4, /* With that, for a GPU. */
+    EBB_KERNEL_KINDS = 8
 };
 
 typedef struct {

@@ -14,6 +14,7 @@ typedef struct {
     const ebb_formula *formula;
     int kind;
     ebb_internal_type parameters;
+    ebb_internal_group group;
     ebb_internal_shared tile;
     ebb_internal_type *types;
     ebb_internal_field fields[];
@@ -45,15 +46,18 @@ static void add_value(generated *made, const ebb_parameter *parameter) {
 }
 
 static void add_tile(generated *made, const ebb_parameter *element) {
-    static const ebb_internal_group group = {{1, TILE, TILE}, 2};
+    const int64_t side = TILE_SIDE(made->kind & EBB_LARGE_TILES);
+    made->group = (ebb_internal_group){{1, TILE_ITEMS / side, side}, 2};
     made->tile =
-        (ebb_internal_shared){{element->dtype, 2, .name = element->type}, {1, TILE, TILE + 1}};
+        (ebb_internal_shared){{element->dtype, 2, .name = element->type}, {1, side, side + 1}};
     ebb_internal_field *field = add_field(made, element, 0);
     field->type = &made->tile.type;
     field->is_shared = true;
     made->kernel.kind = EBB_INTERNAL_OF_GROUPS;
-    made->kernel.details = &group;
+    made->kernel.details = &made->group;
 }
+
+static const char *const counts[] = {"elements", "reciprocal_of_j", "reciprocal_of_k"};
 
 /* In the order of PARAMETERS in kernels.h. */
 static void describe(generated *made) {
@@ -72,7 +76,9 @@ static void describe(generated *made) {
         if (formula->parameters[i].role == EBB_COEFFICIENT)
             add_array(made, &formula->parameters[i], 1);
     }
-    add_value(made, &(ebb_parameter){EBB_NUMBER, EBB_I32, "int", "packing"});
+    add_value(made, &(ebb_parameter){EBB_NUMBER, EBB_I32, "int", "walk"});
+    for (size_t i = 0; i < EBB_COUNT_OF(counts); i++)
+        add_value(made, &(ebb_parameter){EBB_NUMBER, EBB_I64, "int64_t", counts[i]});
     if (made->kind & EBB_TILED)
         add_tile(made, &formula->parameters[0]);
 }
@@ -81,7 +87,8 @@ ebb_status ebb_generate_kernel(ebb_formula *formula, int kind, ebb_internal_kern
     *kernel = __atomic_load_n(&formula->generated[kind], __ATOMIC_ACQUIRE);
     if (*kernel)
         return EBB_OK;
-    const size_t most_fields = (size_t)formula->arrays + 2 * (size_t)formula->numbers + 2;
+    const size_t most_fields =
+        (size_t)formula->arrays + 2 * (size_t)formula->numbers + EBB_COUNT_OF(counts) + 2;
     generated *made =
         calloc(1, sizeof *made + most_fields * (sizeof *made->fields + sizeof *made->types));
     if (!made)
@@ -132,10 +139,11 @@ static void write_text(ebb_writer *writer, const void *subject) {
     ebb_write(
         writer,
         "#define NAME %s\n#define FIRST_VIEW %s_view\n#define FIRST_TYPE %s\n#define LANES %d\n"
-        "#define IS_DEEP %d\n#define IS_TILED %d\n#define EBB_INTERNAL_JOINS_ROWS %d\n%s\n",
+        "#define IS_DEEP %d\n#define IS_TILED %d\n#define HAS_LARGE_TILES %d\n"
+        "#define EBB_INTERNAL_JOINS_ROWS %d\n%s\n",
         formula->name, first->name, first->type, (int)ebb_pack_lanes(formula),
-        made->kind & EBB_DEEP, made->kind & EBB_TILED, ebb_does_order_matter(first->dtype),
-        formula->definitions);
+        made->kind & EBB_DEEP, made->kind & EBB_TILED, made->kind & EBB_LARGE_TILES,
+        ebb_does_order_matter(first->dtype), formula->definitions);
     EBB_WRITE_EMBEDDED(writer, "src/loops/kernels.h");
 }
 

@@ -6,18 +6,35 @@
  * others, so that any view is one launch. Few views are *deep*, with more than three axes, and
  * their divisions would slow the others down. So those get a kernel of their own.
  *
- * On a GPU, k may count *packs* of LANES elements instead, which are loaded and stored at once. */
+ * A GPU affords about 10 instructions for each byte that it moves, and finding one element that way
+ * takes over 100. So there the parameter `walk` says how a point stands for several elements
+ * instead. It is no constant, since nothing can be compiled during a capture. */
 #ifndef EBB_LOOPS_KERNELS_H
 #define EBB_LOOPS_KERNELS_H
 
+/* A *pack* is LANES elements with consecutive numbers. A fold on a GPU always takes packs, so that
+ * it groups its terms alike wherever they lie. */
 #define PACK_BYTES 16
-#define TILE 16
 
-/* Values of the parameter `packing`. */
+/* A map that takes no packs gives each item SPREAD elements, which lie a warp apart. If an input is
+ * transposed, a warp takes a *patch* instead, whose rows and columns are both whole sectors. */
+#define SPREAD 4
+#define WARP 32
+#define PATCH_COLUMNS 8
+#define PATCH_ROWS (WARP / PATCH_COLUMNS * SPREAD)
+
+/* A transposing copy's tile is a square, which a group passes in strips. A large one gives each
+ * item four elements. */
+#define TILE_SIDE(is_large) ((is_large) ? 32 : 16)
+#define TILE_ITEMS 256
+
+/* The flags of `walk`. */
 enum {
-    UNPACKED,
-    IN_PACKS,         /* Each view is one aligned row. */
-    IN_GATHERED_PACKS /* From any views, so that a fold groups its terms alike wherever they lie. */
+    IS_NARROW = 1,  /* The views have up to three axes, and 32 bits hold all numbers and offsets. */
+    IS_ALIGNED = 2, /* Each whole pack can be loaded at once. With IS_NARROW or IS_ONE_ROW. */
+    IS_ONE_ROW = 4,
+    SPANS_AXES = 8, /* `elements` counts more than the last axis. */
+    IN_PATCHES = 16
 };
 
 #ifdef EBB_ON_DEVICE
@@ -34,7 +51,10 @@ enum {
 #define DECLARE(role, T, name) DECLARE_##role(T, name)
 #define DECLARE_NUMBER(T, name) T name,
 #define DECLARE_COEFFICIENT(T, name) T name, EBB_ARRAY(T, 1) name##_scalar,
-#define PARAMETERS ARRAYS(DECLARE_VIEW) NUMBERS(DECLARE) int packing
+/* `elements` counts those of a whole map, or of one row of a fold. */
+#define PARAMETERS       \
+    ARRAYS(DECLARE_VIEW) \
+    NUMBERS(DECLARE) int walk, int64_t elements, int64_t reciprocal_of_j, int64_t reciprocal_of_k
 
 #define FETCH(role, T, name) FETCH_##role(name)
 #define FETCH_NUMBER(name)
@@ -66,6 +86,37 @@ static inline outer_place outer_place_of(int64_t i, int64_t dim_1, int64_t dim_2
 #define AT(name, row, column) \
     ebb_at(name##_view, outer.along[0], outer.along[1], outer.along[2], outer.along[3], row, column)
 
+/* In a narrow view an element is found from its *counts*: of the planes, the rows and the elements
+ * before it. That saves working out two remainders. Each row is taken to hold `wraps.k` elements,
+ * and each plane `wraps.j` rows, so where both are 0 the counts are plain indices. */
+typedef struct {
+    uint32_t i, j, k;
+} counts;
+
+static inline counts narrowed(int64_t i, int64_t j, int64_t k) {
+    const counts made = {ebb_internal_narrow(i), ebb_internal_narrow(j), ebb_internal_narrow(k)};
+    return made;
+}
+
+static inline counts counts_of(uint32_t number, int64_t reciprocal_of_j, int64_t reciprocal_of_k) {
+    const uint32_t rows = ebb_internal_quotient(number, reciprocal_of_k);
+    const counts made = {ebb_internal_quotient(rows, reciprocal_of_j), rows, number};
+    return made;
+}
+
+static inline uint32_t offset_at(counts at, counts wraps, counts strides) {
+    return at.k * strides.k + at.j * (strides.j - wraps.k * strides.k) +
+           at.i * (strides.i - wraps.j * strides.j);
+}
+
+#define COUNTS_OF(number) counts_of(number, reciprocal_of_j, reciprocal_of_k)
+#define WRAPS(spans_axes) \
+    const counts wraps = spans_axes ? narrowed(0, DIM(4), DIM(5)) : narrowed(0, 0, 0)
+#define NARROW_OFFSET(name, at) \
+    offset_at(at, wraps,        \
+              narrowed(name##_view.strides[3], name##_view.strides[4], name##_view.strides[5]))
+#define NARROW_AT(name, point) name##_view.internal_data[NARROW_OFFSET(name, point)]
+
 /* NVRTC loads 16 bytes at once only for a copy of a whole pack. */
 #define DEFINE_PACK(role, T, name)                                                   \
     typedef struct __attribute__((                                                   \
@@ -73,7 +124,10 @@ static inline outer_place outer_place_of(int64_t i, int64_t dim_1, int64_t dim_2
         T lanes[LANES];                                                              \
     } name##_pack_type;
 #define DECLARE_PACK(role, T, name) name##_pack_type name##_pack;
-#define WHOLE_PACK(name) ((EBB_INTERNAL_GLOBAL name##_pack_type *)name##_view.internal_data)[k]
+#define FIND_PACK(role, T, name) int64_t name##_offset = first;
+#define FIND_NARROW_PACK(role, T, name) name##_offset = NARROW_OFFSET(name, point);
+#define WHOLE_PACK(name) \
+    (*(EBB_INTERNAL_GLOBAL name##_pack_type *)(name##_view.internal_data + name##_offset))
 #define LOAD_PACK(role, T, name) \
     if (role & READ)             \
         name##_pack = WHOLE_PACK(name);
@@ -87,21 +141,28 @@ ARRAYS(DEFINE_PACK)
 /* A transposing copy goes through a tile in shared memory, so that its reads and its writes both
  * run along rows. `a` has its last two axes swapped. The tile's spare column puts the elements of a
  * column in different banks of a GPU's memory. */
-EBB_GROUP_KERNEL(NAME, (i, tile_row, tile_column), (TILE, TILE), PARAMETERS,
+#define TILE TILE_SIDE(HAS_LARGE_TILES)
+#define STRIP (TILE_ITEMS / TILE)
+
+/* clang-format off */
+EBB_GROUP_KERNEL(NAME, (i, tile_row, tile_column), (STRIP, TILE), PARAMETERS,
                  EBB_SHARED(FIRST_TYPE, TILE, TILE + 1) tile) {
     FIND_OUTER_PLACE(i);
     const int64_t top = tile_row * TILE, left = tile_column * TILE;
     const int64_t rows = DIM(4) - top, columns = DIM(5) - left;
     const bool is_whole = rows >= TILE && columns >= TILE;
-    EBB_EACH_ITEM (column, row) {
-        if (is_whole || (row < rows && column < columns))
-            ebb_at(tile, column, row) = AT(a, left + column, top + row);
+    EBB_EACH_ITEM(column, row) {
+        UNROLLED for (int strip = 0; strip < TILE; strip += STRIP)
+            if (is_whole || (row < rows && column + strip < columns))
+                ebb_at(tile, column + strip, row) = AT(a, left + column + strip, top + row);
     }
-    EBB_EACH_ITEM (row, column) {
-        if (is_whole || (row < rows && column < columns))
-            AT(out, top + row, left + column) = ebb_at(tile, column, row);
+    EBB_EACH_ITEM(row, column) {
+        UNROLLED for (int strip = 0; strip < TILE; strip += STRIP)
+            if (is_whole || (row + strip < rows && column < columns))
+                AT(out, top + row + strip, left + column) = ebb_at(tile, column, row + strip);
     }
 }
+/* clang-format on */
 
 #elif defined(MAP)
 
@@ -116,18 +177,51 @@ EBB_GROUP_KERNEL(NAME, (i, tile_row, tile_column), (TILE, TILE), PARAMETERS,
 #define STORE_LANE(role, T, name) STORE(role, T, name, name##_pack.lanes[lane])
 #define LOAD_ELEMENT(role, T, name) LOAD(role, T, name, AT(name, j, column))
 #define STORE_ELEMENT(role, T, name) STORE(role, T, name, AT(name, j, column))
+#define DECLARE_SPREAD(role, T, name) T name##_spread[SPREAD];
+#define FETCH_SPREAD(role, T, name) \
+    if (role & READ)                \
+        name##_spread[turn] = NARROW_AT(name, points[turn]);
+#define LOAD_SPREAD(role, T, name) LOAD(role, T, name, name##_spread[turn])
+#define STORE_SPREAD(role, T, name) STORE(role, T, name, NARROW_AT(name, points[turn]))
+
+/* The numbers of an item's elements are first, first + step and so on, up to the end. */
+typedef struct {
+    uint32_t first, step, end;
+} spread;
+
+static inline spread spread_in_order(int64_t item, int64_t elements) {
+    const uint32_t k = ebb_internal_narrow(item);
+    const spread own = {k / WARP * WARP * SPREAD + k % WARP, WARP, ebb_internal_narrow(elements)};
+    return own;
+}
+
+static inline spread spread_in_patch(uint32_t i, uint32_t j, uint32_t k, uint32_t rows,
+                                     uint32_t columns) {
+    const uint32_t row = j * PATCH_ROWS + k % WARP / PATCH_COLUMNS;
+    const uint32_t column = k / WARP * PATCH_COLUMNS + k % PATCH_COLUMNS;
+    const spread own = {(i * rows + row) * columns + column, WARP / PATCH_COLUMNS * columns,
+                        column < columns ? (i + 1) * rows * columns : 0};
+    return own;
+}
 
 /* clang-format off */
 EBB_KERNEL(NAME, (i, j, k), PARAMETERS) {
     NUMBERS(FETCH)
-    FIND_OUTER_PLACE(i);
 #if EBB_INTERNAL_IS_GPU
-    const int64_t first = packing ? k * LANES : k;
-    if (packing && first + LANES <= DIM(5)) {
+    WRAPS(true);
+    const int64_t first = walk & IS_ALIGNED ? k * LANES : k;
+    if (walk & IS_ALIGNED && first + LANES <= elements) {
+        int64_t first_column = first;
+        ARRAYS(FIND_PACK)
+        if (!(walk & IS_ONE_ROW)) {
+            const counts point = COUNTS_OF(ebb_internal_narrow(first));
+            first_column = point.k - point.j * wraps.k;
+            ARRAYS(FIND_NARROW_PACK)
+        }
         ARRAYS(DECLARE_PACK)
         ARRAYS(LOAD_PACK)
         UNROLLED for (int lane = 0; lane < LANES; lane++) {
-            const int64_t column = first + lane;
+            const int64_t column = first_column + lane;
             ARRAYS(LOAD_LANE)
             MAP;
             ARRAYS(STORE_LANE)
@@ -135,7 +229,31 @@ EBB_KERNEL(NAME, (i, j, k), PARAMETERS) {
         ARRAYS(STORE_PACK)
         return;
     }
-    const int64_t end = packing ? DIM(5) : k + 1;
+    if ((walk & (IS_NARROW | IS_ALIGNED)) == IS_NARROW) {
+        const spread own = walk & IN_PATCHES ? spread_in_patch(i, j, k, DIM(4), DIM(5))
+                                             : spread_in_order(k, elements);
+        if (own.first >= own.end)
+            return;
+        /* All loads come first, so a turn past the end can do the first element again. */
+        counts points[SPREAD];
+        ARRAYS(DECLARE_SPREAD)
+        UNROLLED for (int turn = 0; turn < SPREAD; turn++) {
+            const uint32_t number = own.first + turn * own.step;
+            points[turn] = COUNTS_OF(number < own.end ? number : own.first);
+            ARRAYS(FETCH_SPREAD)
+        }
+        UNROLLED for (int turn = 0; turn < SPREAD; turn++) {
+            const int64_t column = points[turn].k - points[turn].j * wraps.k;
+            ARRAYS(LOAD_SPREAD)
+            MAP;
+            ARRAYS(STORE_SPREAD)
+        }
+        return;
+    }
+#endif
+    FIND_OUTER_PLACE(i);
+#if EBB_INTERNAL_IS_GPU
+    const int64_t end = walk & IS_ALIGNED ? DIM(5) : k + 1;
     _Pragma("unroll 1") for (int64_t column = first; column < end; column++)
 #else
     const int64_t column = k;
@@ -154,7 +272,14 @@ EBB_KERNEL(NAME, (i, j, k), PARAMETERS) {
 #define WIDEN(role, T, name) const value_##T name = widen_##T(stored_##name);
 #define PASS_LANE(role, T, name) , name##_pack.lanes[lane]
 #define PASS_ELEMENT(role, T, name) , AT(name, point.j, point.k)
+#define PASS_NARROW(role, T, name) , NARROW_AT(name, point)
 #define GATHER_LANE(role, T, name) name##_pack.lanes[lane] = AT(name, point.j, point.k);
+#define GATHER_NARROW_LANE(role, T, name) name##_pack.lanes[lane] = NARROW_AT(name, point);
+
+/* For a GPU: no row spans axes of the range, which are not reordered, and a pack's loads are under
+ * way at once. */
+#define EBB_INTERNAL_ROWS_RUN_ALONG_K true
+#define EBB_INTERNAL_BEFORE_TERMS _Pragma("unroll 1")
 
 #ifdef FINISH
 #define EBB_INTERNAL_STORE_RESULT(T, start, number, total) \
@@ -171,31 +296,66 @@ static inline RESULT combined(RESULT a, RESULT b) {
     return COMBINE;
 }
 
-EBB_REDUCTION(NAME, (i, j, k), RESULT, combined, PARAMETERS) {
-    ebb_internal_point point = {i, j, k};
 #if EBB_INTERNAL_IS_GPU
+
+/* k counts the packs of a row, which is the last axis. In a fold of all elements it may span the
+ * others too, and then i = j = 0. */
+#define NARROW_PLACE(lane, spans_axes)                                         \
+    (spans_axes ? COUNTS_OF(ebb_internal_narrow(first) + lane)                 \
+                : narrowed(i, j, ebb_internal_narrow(first) + lane))
+
+#define GATHER_NARROW(spans_axes)                                   \
+    UNROLLED for (int lane = 0; lane < LANES; lane++) {             \
+        WRAPS(spans_axes);                                          \
+        const counts point = NARROW_PLACE(lane, spans_axes);        \
+        ARRAYS(GATHER_NARROW_LANE)                                  \
+    }
+
+/* For a pack that is not whole, or has too many lanes to gather. */
+#define FOLD_NARROW(spans_axes)                                     \
+    WRAPS(spans_axes);                                              \
+    counts point = NARROW_PLACE(0, spans_axes);                     \
+    RESULT total = term_of(0 ARRAYS(PASS_NARROW));                  \
+    _Pragma("unroll 1") for (int lane = 1; lane < lanes; lane++) {  \
+        point = NARROW_PLACE(lane, spans_axes);                     \
+        total = combined(total, term_of(0 ARRAYS(PASS_NARROW)));    \
+    }                                                               \
+    return total
+
+static inline ebb_internal_point wide_place(int64_t i, int64_t j, int64_t number,
+                                            ebb_internal_point dims) {
+    const ebb_internal_point row = {i, j, 0};
+    return ebb_internal_advance(row, ebb_internal_point_at(number, dims), dims);
+}
+
+EBB_REDUCTION(NAME, (i, j, k), RESULT, combined, PARAMETERS) {
     const ebb_internal_point dims = {0, DIM(4), DIM(5)}, step = {0, 0, 1};
-    const int64_t length = DIM(0) * DIM(1) * DIM(2) * DIM(3) * DIM(4) * DIM(5);
-    const bool gathers = packing == IN_GATHERED_PACKS;
-    int64_t left = packing ? ebb_internal_least(length - k * LANES, LANES) : 1;
-    if (packing)
-        point.k *= LANES;
-    if (gathers)
-        point = ebb_internal_point_at(point.k, dims);
+    const int64_t first = k * LANES;
 
     /* Which products a compiler fuses with sums can differ between two copies of the same code.
      * So a gathered pack of floats or doubles shares the arithmetic of an aligned one. */
-    const bool gathers_whole_pack = gathers && sizeof(FIRST_TYPE) >= sizeof(float);
-    if (packing && left == LANES && (!gathers || gathers_whole_pack)) {
+    const bool can_gather = sizeof(FIRST_TYPE) >= sizeof(float);
+    if (first + LANES <= elements && (walk & IS_ALIGNED || can_gather)) {
         ARRAYS(DECLARE_PACK)
-        if (gathers_whole_pack) {
+        if (walk & IS_ALIGNED) {
+            ARRAYS(FIND_PACK)
+            if (!(walk & IS_ONE_ROW)) {
+                WRAPS(walk & SPANS_AXES);
+                const counts point = NARROW_PLACE(0, walk & SPANS_AXES);
+                ARRAYS(FIND_NARROW_PACK)
+            }
+            ARRAYS(LOAD_PACK)
+        } else if (walk & IS_NARROW && walk & SPANS_AXES) {
+            GATHER_NARROW(true)
+        } else if (walk & IS_NARROW) {
+            GATHER_NARROW(false)
+        } else {
+            ebb_internal_point point = wide_place(i, j, first, dims);
             UNROLLED for (int lane = 0; lane < LANES; lane++) {
                 FIND_OUTER_PLACE(point.i);
                 ARRAYS(GATHER_LANE)
                 point = ebb_internal_advance(point, step, dims);
             }
-        } else {
-            ARRAYS(LOAD_PACK)
         }
         const int lane = 0;
         RESULT total = term_of(0 ARRAYS(PASS_LANE));
@@ -203,18 +363,33 @@ EBB_REDUCTION(NAME, (i, j, k), RESULT, combined, PARAMETERS) {
             total = combined(total, term_of(0 ARRAYS(PASS_LANE)));
         return total;
     }
-#endif
+
+    const int lanes = (int)ebb_internal_least(elements - first, LANES);
+    if (walk & IS_NARROW && walk & SPANS_AXES) {
+        FOLD_NARROW(true);
+    } else if (walk & IS_NARROW) {
+        FOLD_NARROW(false);
+    }
+    ebb_internal_point point = wide_place(i, j, first, dims);
     FIND_OUTER_PLACE(point.i);
     RESULT total = term_of(0 ARRAYS(PASS_ELEMENT));
-#if EBB_INTERNAL_IS_GPU
-    _Pragma("unroll 1") while (--left > 0) {
+    _Pragma("unroll 1") for (int lane = 1; lane < lanes; lane++) {
         point = ebb_internal_advance(point, step, dims);
         FIND_OUTER_PLACE(point.i);
         total = combined(total, term_of(0 ARRAYS(PASS_ELEMENT)));
     }
-#endif
     return total;
 }
+
+#else
+
+EBB_REDUCTION(NAME, (i, j, k), RESULT, combined, PARAMETERS) {
+    const ebb_internal_point point = {i, j, k};
+    FIND_OUTER_PLACE(i);
+    return term_of(0 ARRAYS(PASS_ELEMENT));
+}
+
+#endif
 /* clang-format on */
 
 #endif

@@ -8,8 +8,8 @@ typedef struct {
     ebb_writer *writer;
     const ebb_internal_kernel *kernel;
     const ebb_device *device;
-    bool strided;
-    size_t arrays; /* Written so far. */
+    bool is_general; /* See EBB_ENTRIES. */
+    size_t arrays;   /* Written so far. */
 } draft;
 
 size_t ebb_buffer_count(const ebb_internal_kernel *kernel) {
@@ -28,9 +28,18 @@ size_t ebb_reduction_group_items(const ebb_internal_kernel *kernel, const ebb_de
     return items;
 }
 
-ebb_text ebb_entry_name(const ebb_internal_kernel *kernel, bool strided) {
+static bool is_first_entry_narrow(const ebb_internal_kernel *kernel, const ebb_device *device) {
+    return ebb_reducer_of(kernel) && device->facts.is_gpu;
+}
+
+bool ebb_needs_general_entry(const ebb_internal_kernel *kernel, const ebb_device *device,
+                             bool is_strided, int64_t points) {
+    return is_first_entry_narrow(kernel, device) ? points >= EBB_INTERNAL_NARROW_END : is_strided;
+}
+
+ebb_text ebb_entry_name(const ebb_internal_kernel *kernel, bool is_general) {
     ebb_text name = {""};
-    ebb_text_append(&name, "ebb_%s_%.160s", strided ? "strided" : "kernel", kernel->name);
+    ebb_text_append(&name, "ebb_%s_%.160s", is_general ? "general" : "kernel", kernel->name);
     return name;
 }
 
@@ -93,7 +102,8 @@ static void write_array(draft *entry, const ebb_internal_type *type, size_t offs
         ebb_write(entry->writer, "(ebb_buffer_%zu + ebb_block.ebb_form[%zu])", entry->arrays,
                   at.data);
     write_axes(entry->writer, at.dims, type->rank, false);
-    write_axes(entry->writer, at.strides, type->rank, !entry->strided);
+    write_axes(entry->writer, at.strides, type->rank,
+               !entry->is_general && !is_first_entry_narrow(entry->kernel, entry->device));
     write_guard(entry, (int64_t)entry->arrays++);
 }
 
@@ -216,7 +226,11 @@ static void write_group(const draft *entry) {
 static void write_reduction(const draft *entry) {
     const ebb_internal_kernel *kernel = entry->kernel;
     size_t buffers = ebb_buffer_count(kernel);
-    ebb_write(entry->writer, "    const ebb_internal_plan ebb_plan = {");
+    const bool is_narrow = !entry->is_general && is_first_entry_narrow(kernel, entry->device);
+    ebb_write(entry->writer,
+              "    enum { ebb_rank = %d, ebb_is_narrow = %d };\n    typedef %s ebb_number;\n"
+              "    const ebb_internal_plan ebb_plan = {",
+              kernel->rank, is_narrow, is_narrow ? "uint32_t" : "int64_t");
     for (size_t word = 0; word < sizeof(ebb_internal_plan) / sizeof(uint64_t); word++)
         ebb_write(entry->writer, "ebb_block.ebb_form[%zu], ", ebb_form_words(kernel) + word);
     ebb_write(entry->writer,
@@ -244,7 +258,8 @@ static void write_entry(draft entry) {
                                                         [EBB_INTERNAL_OF_TERMS] = write_reduction};
     const ebb_internal_kernel *kernel = entry.kernel;
     ebb_write(entry.writer, "%s %s(EBB_INTERNAL_BLOCK(ebb_internal_block, ebb_block)",
-              entry.device->backend->dialect->entry, ebb_entry_name(kernel, entry.strided).chars);
+              entry.device->backend->dialect->entry,
+              ebb_entry_name(kernel, entry.is_general).chars);
     for (size_t i = 0, count = ebb_buffer_count(kernel); i < count; i++)
         ebb_write(entry.writer, ", EBB_INTERNAL_BUFFER(ebb_buffer_%zu, %zu)", i, i);
     ebb_write(entry.writer, ") {\n");
@@ -279,6 +294,18 @@ static void write_checks_against_host(ebb_writer *writer, const ebb_internal_ker
                   kernel->name, group->sides[0], group->sides[1], group->sides[2]);
 }
 
+/* What a program may define otherwise. A GPU's loop is unrolled so that several loads are under way
+ * at once. */
+static void write_defaults_of_reduction(ebb_writer *writer) {
+    static const char *const defaults[][2] = {{"JOINS_ROWS", "false"},
+                                              {"ROWS_RUN_ALONG_K", "false"},
+                                              {"BEFORE_TERMS", "_Pragma(\"unroll 4\")"},
+                                              {"STORE_RESULT", "EBB_INTERNAL_STORE_TOTAL"}};
+    for (size_t i = 0; i < EBB_COUNT_OF(defaults); i++)
+        ebb_write(writer, "#ifndef EBB_INTERNAL_%s\n#define EBB_INTERNAL_%s %s\n#endif\n",
+                  defaults[i][0], defaults[i][0], defaults[i][1]);
+}
+
 void ebb_write_entries(ebb_writer *writer, const ebb_internal_kernel *kernel,
                        const ebb_device *device) {
     const ebb_internal_group *group = ebb_group_of(kernel);
@@ -288,15 +315,13 @@ void ebb_write_entries(ebb_writer *writer, const ebb_internal_kernel *kernel,
         writer,
         "typedef struct { int64_t ebb_first[3], ebb_end[3], ebb_form[%zu]; } ebb_internal_block;\n",
         (ebb_argument_block_size(kernel) - sizeof(ebb_internal_box)) / sizeof(uint64_t));
-    ebb_write(writer,
-              "#ifndef EBB_INTERNAL_JOINS_ROWS\n#define EBB_INTERNAL_JOINS_ROWS false\n#endif\n"
-              "#ifndef EBB_INTERNAL_STORE_RESULT\n"
-              "#define EBB_INTERNAL_STORE_RESULT EBB_INTERNAL_STORE_TOTAL\n#endif\n");
+    if (ebb_reducer_of(kernel))
+        write_defaults_of_reduction(writer);
     ebb_write(writer, "#define EBB_INTERNAL_ENTRY_ATTRIBUTE");
     if (group)
         ebb_write(writer, " EBB_INTERNAL_GROUP_SIZE(%" PRId64 ", %" PRId64 ", %" PRId64 ")",
                   group->sides[2], group->sides[1], group->sides[0]);
     ebb_write(writer, "\n");
-    write_entry((draft){writer, kernel, device, .strided = false});
-    write_entry((draft){writer, kernel, device, .strided = true});
+    write_entry((draft){writer, kernel, device, .is_general = false});
+    write_entry((draft){writer, kernel, device, .is_general = true});
 }

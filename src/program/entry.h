@@ -39,7 +39,11 @@ size_t ebb_buffer_count(const ebb_internal_kernel *kernel);
 /* The most items that a reduction's group has: a power of two, whose terms fit in shared memory. */
 size_t ebb_reduction_group_items(const ebb_internal_kernel *kernel, const ebb_device *device);
 
-ebb_text ebb_entry_name(const ebb_internal_kernel *kernel, bool strided);
+/* Whether a launch over that many points takes the second of the kernel's entries. */
+bool ebb_needs_general_entry(const ebb_internal_kernel *kernel, const ebb_device *device,
+                             bool is_strided, int64_t points);
+
+ebb_text ebb_entry_name(const ebb_internal_kernel *kernel, bool is_general);
 
 void ebb_write_entries(ebb_writer *writer, const ebb_internal_kernel *kernel,
                        const ebb_device *device);

@@ -5,84 +5,116 @@
  * combine their totals in shared memory. On a CPU a group is one item, which folds its points in
  * lanes.
  *
+ * Where rows lie side by side in memory, neighbouring items take several rows *abreast*. With the
+ * rows counted from the task's first:
+ *
+ *     item = (row / abreast * width + lane) * abreast + row % abreast
+ *
+ * On a GPU, the first entry counts in 32 bits, and is for a narrow number of points.
+ *
  * If a row has several shares, their totals are partial results, and a second launch of the same
  * entry reduces those. */
 #ifndef EBB_PROGRAM_PRELUDE_REDUCTION_H
 #define EBB_PROGRAM_PRELUDE_REDUCTION_H
 
 #ifndef EBB_ON_DEVICE
-#include <ebbpool/internal/fold.h>
+#include "program/prelude_numbering.h"
 #endif
 
 typedef struct {
-    ebb_internal_point dims; /* Of the range. Partial results are one long row. */
+    /* The range, with its axes in the order in which points are numbered. Partial results are one
+     * long row. */
+    ebb_internal_numbering range;
+    int64_t sources; /* For i, j and k, from the lowest byte up: which of those axes it is. */
     ebb_internal_point pace; /* The point whose number is the width. */
     int64_t rows;
     int64_t row_length;
-    int64_t share;  /* Its length in points. A row's last may be shorter. */
-    int64_t shares; /* In a row. */
-    int64_t width;  /* A power of two. */
+    int64_t share;      /* Its length in points. A row's last may be shorter. */
+    int64_t shares;     /* In a row. */
+    int64_t width_bits; /* width = 2^width_bits. */
+    int64_t abreast;
+    int64_t reciprocal_of_abreast;
     int64_t rows_per_task;
-    int64_t tasks;
+    int64_t tasks_per_share; /* task = share * tasks_per_share + row / rows_per_task. */
+    int64_t reciprocal_of_tasks;
     int64_t tasks_per_group;
     int64_t reads_partials; /* In place of calling the body. */
     int64_t partials_offset;
-    /* The total of a share goes to the element whose number is row * shares + share. */
-    ebb_internal_point to_dims;
+    /* With several shares, a total goes to element row * shares + share of a dense vector. */
+    ebb_internal_numbering to;
     ebb_internal_point to_strides;
     int64_t to_offset; /* In bytes, as the other offset is. */
 } ebb_internal_plan;
 
 #ifdef EBB_ON_DEVICE
 
-/* What one item does in a task. */
-typedef struct {
-    int64_t lane;         /* Its place among the items of its share. */
-    int64_t share_points; /* 0 for an item past the last row. */
-    int64_t first;        /* The number of its own first point. */
-    int64_t points;
-    int64_t to; /* The offset of the share's total, in elements. */
-} ebb_internal_duty;
-
-static inline ebb_internal_duty ebb_internal_duty_of(ebb_internal_plan plan, int64_t task,
-                                                     int64_t item) {
-    const int64_t row = task / plan.shares * plan.rows_per_task + item / plan.width;
-    const int64_t share = task % plan.shares;
-    ebb_internal_duty duty;
-    duty.lane = item & (plan.width - 1);
-    duty.share_points =
-        row < plan.rows ? ebb_internal_least(plan.share, plan.row_length - share * plan.share) : 0;
-    duty.first = row * plan.row_length + share * plan.share + duty.lane;
-    duty.points = (duty.share_points - duty.lane + plan.width - 1) / plan.width;
-    duty.to = ebb_internal_offset_of(ebb_internal_point_at(row * plan.shares + share, plan.to_dims),
-                                     plan.to_strides);
-    return duty;
-}
+/* These macros use the entry's constants ebb_rank and ebb_is_narrow, and its type ebb_number. */
+#define EBB_INTERNAL_PLANNED(field) \
+    ((ebb_number)(ebb_is_narrow ? ebb_internal_narrow(ebb_plan.field) : ebb_plan.field))
+#define EBB_INTERNAL_LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define EBB_INTERNAL_POINT_AT(number, numbering)                                           \
+    (ebb_is_narrow ? ebb_internal_narrow_point_at((uint32_t)(number), ebb_rank, numbering) \
+                   : ebb_internal_point_at(number, numbering.dims))
 
 #if EBB_INTERNAL_IS_GPU
 
-/* The loop is unrolled so that several loads are under way at once. */
+static inline int64_t ebb_internal_index_along(ebb_internal_point point, int axis, int rank) {
+    return rank > 2 && axis == 0 ? point.i : rank > 1 && axis == 1 ? point.j : point.k;
+}
+
+#define EBB_INTERNAL_INDEX(point, name, axis) \
+    (EBB_INTERNAL_ROWS_RUN_ALONG_K            \
+         ? point.name                         \
+         : ebb_internal_index_along(point, (int)ebb_plan.sources >> 8 * axis & 3, ebb_rank))
+#define EBB_INTERNAL_TERM_AT(term, context, point)                                  \
+    term(context, EBB_INTERNAL_INDEX(point, i, 0), EBB_INTERNAL_INDEX(point, j, 1), \
+         EBB_INTERNAL_INDEX(point, k, 2))
+#define EBB_INTERNAL_STEP_ON(point, dims)                                       \
+    ebb_next += ebb_width;                                                      \
+    if (EBB_INTERNAL_ROWS_RUN_ALONG_K)                                          \
+        point.k = (ebb_number)point.k + ebb_width;                              \
+    else                                                                        \
+        point = ebb_is_narrow ? EBB_INTERNAL_POINT_AT(ebb_next, ebb_plan.range) \
+                              : ebb_internal_advance(point, ebb_plan.pace, dims)
+
 #define EBB_INTERNAL_ITEMS_LEAF(T) EBB_INTERNAL_DEPTH
-#define EBB_INTERNAL_FOLD_ITEMS_LEAF(T, combine, term, context, point, dims, count, result) \
-    result = term(context, point.i, point.j, point.k);                                      \
-    point = ebb_internal_advance(point, ebb_plan.pace, dims);                               \
-    _Pragma("unroll 4") for (int ebb_left = (int)(count)-1; ebb_left > 0; ebb_left--) {     \
-        result = combine(result, term(context, point.i, point.j, point.k));                 \
-        point = ebb_internal_advance(point, ebb_plan.pace, dims);                           \
+#define EBB_INTERNAL_FOLD_ITEMS_LEAF(T, combine, term, context, point, dims, count, result)   \
+    result = EBB_INTERNAL_TERM_AT(term, context, point);                                      \
+    EBB_INTERNAL_STEP_ON(point, dims);                                                        \
+    EBB_INTERNAL_BEFORE_TERMS for (int ebb_left = (int)(count)-1; ebb_left > 0; ebb_left--) { \
+        result = combine(result, EBB_INTERNAL_TERM_AT(term, context, point));                 \
+        EBB_INTERNAL_STEP_ON(point, dims);                                                    \
+    }
+
+/* Rows of one point, which may be a pack, would spend most of their time on finding their share. */
+#define EBB_INTERNAL_RETURN_IF_ROWS_ARE_POINTS(T, term)                                          \
+    if (ebb_is_narrow && EBB_INTERNAL_PLANNED(row_length) == 1) {                                \
+        const ebb_number ebb_items = EBB_INTERNAL_PLANNED(rows_per_task);                        \
+        const ebb_number ebb_end =                                                               \
+            EBB_INTERNAL_LEAST(ebb_end_task * ebb_items, EBB_INTERNAL_PLANNED(rows));            \
+        for (ebb_number ebb_row = ebb_first_task * ebb_items + ebb_item; ebb_row < ebb_end;      \
+             ebb_row += ebb_items) {                                                             \
+            const ebb_internal_point ebb_point = EBB_INTERNAL_POINT_AT(ebb_row, ebb_plan.range); \
+            EBB_INTERNAL_STORE_ROW(T, ebb_row, EBB_INTERNAL_TERM_AT(term, , ebb_point));         \
+        }                                                                                        \
+        return;                                                                                  \
     }
 
 #define EBB_INTERNAL_DECLARE_TOTALS(T, items) EBB_INTERNAL_SHARED_STORAGE T ebb_totals[items]
 
-/* Leaves the share's total with its first item. */
-#define EBB_INTERNAL_COMBINE_ITEMS(T, combine)                                                \
-    for (int ebb_half = (int)ebb_plan.width / 2; ebb_half > 0; ebb_half /= 2) {               \
-        if (ebb_duty.lane >= ebb_half && ebb_duty.lane < 2 * ebb_half && ebb_duty.points > 0) \
-            ebb_totals[ebb_own_item] = ebb_total;                                             \
-        ebb_internal_barrier();                                                               \
-        if (ebb_duty.lane < ebb_half && ebb_duty.lane + ebb_half < ebb_duty.share_points)     \
-            ebb_total = combine(ebb_total, ebb_totals[ebb_own_item + ebb_half]);              \
-    }                                                                                         \
-    ebb_internal_barrier()
+/* Leaves the share's total with its first item. An item writes its place once in a task, and the
+ * next task must not do so again before that has been read. */
+#define EBB_INTERNAL_COMBINE_ITEMS(T, combine)                                             \
+    for (uint32_t ebb_half = ebb_width / 2; ebb_half > 0; ebb_half /= 2) {                 \
+        if (ebb_lane >= ebb_half && ebb_lane < 2 * ebb_half && ebb_points > 0)             \
+            ebb_totals[ebb_item] = ebb_total;                                              \
+        ebb_internal_barrier();                                                            \
+        if (ebb_lane < ebb_half && ebb_lane + ebb_half < ebb_share_points)                 \
+            ebb_total = combine(ebb_total, ebb_totals[ebb_item + ebb_half * ebb_abreast]); \
+    }                                                                                      \
+    if (ebb_width > 1 && ebb_task + 1 < ebb_end_task) {                                    \
+        ebb_internal_barrier();                                                            \
+    }
 
 #else
 
@@ -90,18 +122,19 @@ static inline ebb_internal_duty ebb_internal_duty_of(ebb_internal_plan plan, int
 /* A program may ask to join rows. The library's sums do, whose rows end only at a view's gaps. */
 #define EBB_INTERNAL_FOLD_ITEMS_LEAF(...) \
     EBB_INTERNAL_FOLD_ROWS(EBB_INTERNAL_JOINS_ROWS, __VA_ARGS__)
+#define EBB_INTERNAL_RETURN_IF_ROWS_ARE_POINTS(T, term)
 #define EBB_INTERNAL_DECLARE_TOTALS(T, items)
 #define EBB_INTERNAL_COMBINE_ITEMS(T, combine)
 
 #endif
 
-#define EBB_INTERNAL_FOLD_DUTY(T, combine, term, context)                                          \
-    for (int64_t ebb_done = 0; ebb_done < ebb_duty.points;                                         \
-         ebb_done += EBB_INTERNAL_ITEMS_LEAF(T)) {                                                 \
+#define EBB_INTERNAL_FOLD_POINTS(T, combine, term, context)                                        \
+    for (ebb_number ebb_done = 0; ebb_done < ebb_points; ebb_done += EBB_INTERNAL_ITEMS_LEAF(T)) { \
         T ebb_leaf;                                                                                \
-        EBB_INTERNAL_FOLD_ITEMS_LEAF(                                                              \
-            T, combine, term, context, ebb_point, ebb_plan.dims,                                   \
-            ebb_internal_least(EBB_INTERNAL_ITEMS_LEAF(T), ebb_duty.points - ebb_done), ebb_leaf); \
+        const ebb_number ebb_count =                                                               \
+            EBB_INTERNAL_LEAST((ebb_number)EBB_INTERNAL_ITEMS_LEAF(T), ebb_points - ebb_done);     \
+        EBB_INTERNAL_FOLD_ITEMS_LEAF(T, combine, term, context, ebb_point, ebb_plan.range.dims,    \
+                                     ebb_count, ebb_leaf);                                         \
         if (ebb_done > 0)                                                                          \
             ebb_leaf = combine(ebb_total, ebb_leaf);                                               \
         ebb_total = ebb_leaf;                                                                      \
@@ -112,32 +145,70 @@ static inline ebb_internal_duty ebb_internal_duty_of(ebb_internal_plan plan, int
 #define EBB_INTERNAL_STORE_TOTAL(T, start, number, total) \
     ((EBB_INTERNAL_GLOBAL T *)(start))[number] = total
 
-/* The rest of the entry, once it has ebb_plan, and the buffers ebb_to and ebb_partials. A row's
- * whole total goes to EBB_INTERNAL_STORE_RESULT, which a program may define to change it on the
- * way. */
-#define EBB_INTERNAL_REDUCE(T, combine, term, items)                                               \
-    EBB_INTERNAL_DECLARE_TOTALS(T, items);                                                         \
-    const int64_t ebb_own_item = EBB_INTERNAL_ITEM(x, 0);                                          \
-    const int64_t ebb_first_task = EBB_INTERNAL_GROUP(x, 0) * ebb_plan.tasks_per_group;            \
-    const int64_t ebb_end_task =                                                                   \
-        ebb_internal_least(ebb_first_task + ebb_plan.tasks_per_group, ebb_plan.tasks);             \
-    for (int64_t ebb_task = ebb_first_task; ebb_task < ebb_end_task; ebb_task++) {                 \
-        const ebb_internal_duty ebb_duty = ebb_internal_duty_of(ebb_plan, ebb_task, ebb_own_item); \
-        ebb_internal_point ebb_point = ebb_internal_point_at(ebb_duty.first, ebb_plan.dims);       \
-        T ebb_total;                                                                               \
-        if (ebb_plan.reads_partials)                                                               \
-            EBB_INTERNAL_FOLD_DUTY(                                                                \
-                T, combine, EBB_INTERNAL_PARTIAL_AT,                                               \
-                ((EBB_INTERNAL_GLOBAL T *)(ebb_partials + ebb_plan.partials_offset)))              \
-        else                                                                                       \
-            EBB_INTERNAL_FOLD_DUTY(T, combine, term, )                                             \
-        EBB_INTERNAL_COMBINE_ITEMS(T, combine);                                                    \
-        EBB_INTERNAL_GLOBAL char *ebb_totals_start = ebb_to + ebb_plan.to_offset;                  \
-        const bool ebb_has_total = ebb_duty.lane == 0 && ebb_duty.points > 0;                      \
-        if (ebb_has_total && ebb_plan.shares > 1)                                                  \
-            EBB_INTERNAL_STORE_TOTAL(T, ebb_totals_start, ebb_duty.to, ebb_total);                 \
-        else if (ebb_has_total)                                                                    \
-            EBB_INTERNAL_STORE_RESULT(T, ebb_totals_start, ebb_duty.to, ebb_total);                \
+/* The item's lane, which is its place among the items of its share, and its row in a task. */
+#define EBB_INTERNAL_FIND_PLACE_IN_TASK                                                        \
+    const uint32_t ebb_item = (uint32_t)EBB_INTERNAL_ITEM(x, 0);                               \
+    const uint32_t ebb_abreast = ebb_internal_narrow(ebb_plan.abreast);                        \
+    const uint32_t ebb_width = 1U << ebb_plan.width_bits;                                      \
+    const uint32_t ebb_line = ebb_internal_quotient(ebb_item, ebb_plan.reciprocal_of_abreast); \
+    const uint32_t ebb_lane = ebb_line & (ebb_width - 1);                                      \
+    const uint32_t ebb_row_in_task =                                                           \
+        ebb_item - (ebb_line - (ebb_line >> ebb_plan.width_bits)) * ebb_abreast
+
+/* The item's row and share in ebb_task, the points of that share, and which of them are its own.
+ * Past the last row there are none. */
+#define EBB_INTERNAL_FIND_POINTS                                                                   \
+    const ebb_number ebb_share =                                                                   \
+        ebb_is_narrow ? ebb_internal_quotient((uint32_t)ebb_task, ebb_plan.reciprocal_of_tasks)    \
+                      : ebb_task / EBB_INTERNAL_PLANNED(tasks_per_share);                          \
+    const ebb_number ebb_row = (ebb_task - ebb_share * EBB_INTERNAL_PLANNED(tasks_per_share)) *    \
+                                   EBB_INTERNAL_PLANNED(rows_per_task) +                           \
+                               ebb_row_in_task;                                                    \
+    const ebb_number ebb_start = ebb_share * EBB_INTERNAL_PLANNED(share);                          \
+    const ebb_number ebb_rest =                                                                    \
+        ebb_row < EBB_INTERNAL_PLANNED(rows) ? EBB_INTERNAL_PLANNED(row_length) - ebb_start : 0;   \
+    const ebb_number ebb_share_points = EBB_INTERNAL_LEAST(EBB_INTERNAL_PLANNED(share), ebb_rest); \
+    const ebb_number ebb_points =                                                                  \
+        (ebb_share_points + (ebb_width - 1 - ebb_lane)) >> ebb_plan.width_bits;                    \
+    ebb_number ebb_next = ebb_row * EBB_INTERNAL_PLANNED(row_length) + ebb_start + ebb_lane;       \
+    ebb_internal_point ebb_point = EBB_INTERNAL_POINT_AT(ebb_next, ebb_plan.range)
+
+/* A row's whole total goes to EBB_INTERNAL_STORE_RESULT, which a program may define to change it on
+ * the way. */
+#define EBB_INTERNAL_STORE_ROW(T, row, total)                                                 \
+    EBB_INTERNAL_STORE_RESULT(                                                                \
+        T, ebb_totals_start,                                                                  \
+        ebb_internal_offset_of(EBB_INTERNAL_POINT_AT(row, ebb_plan.to), ebb_plan.to_strides), \
+        total)
+
+/* The rest of the entry, once it has ebb_plan, and the buffers ebb_to and ebb_partials. */
+#define EBB_INTERNAL_REDUCE(T, combine, term, items)                                              \
+    EBB_INTERNAL_DECLARE_TOTALS(T, items);                                                        \
+    EBB_INTERNAL_FIND_PLACE_IN_TASK;                                                              \
+    const ebb_number ebb_first_task =                                                             \
+        (ebb_number)EBB_INTERNAL_GROUP(x, 0) * EBB_INTERNAL_PLANNED(tasks_per_group);             \
+    const ebb_number ebb_end_task =                                                               \
+        EBB_INTERNAL_LEAST(ebb_first_task + EBB_INTERNAL_PLANNED(tasks_per_group),                \
+                           EBB_INTERNAL_PLANNED(tasks_per_share) * EBB_INTERNAL_PLANNED(shares)); \
+    EBB_INTERNAL_GLOBAL char *ebb_totals_start = ebb_to + ebb_plan.to_offset;                     \
+    EBB_INTERNAL_RETURN_IF_ROWS_ARE_POINTS(T, term)                                               \
+    for (ebb_number ebb_task = ebb_first_task; ebb_task < ebb_end_task; ebb_task++) {             \
+        EBB_INTERNAL_FIND_POINTS;                                                                 \
+        T ebb_total;                                                                              \
+        if (EBB_INTERNAL_PLANNED(reads_partials))                                                 \
+            EBB_INTERNAL_FOLD_POINTS(                                                             \
+                T, combine, EBB_INTERNAL_PARTIAL_AT,                                              \
+                ((EBB_INTERNAL_GLOBAL T *)(ebb_partials + ebb_plan.partials_offset)))             \
+        else                                                                                      \
+            EBB_INTERNAL_FOLD_POINTS(T, combine, term, )                                          \
+        EBB_INTERNAL_COMBINE_ITEMS(T, combine);                                                   \
+        const bool ebb_has_total = ebb_lane == 0 && ebb_points > 0;                               \
+        if (ebb_has_total && EBB_INTERNAL_PLANNED(shares) > 1)                                    \
+            EBB_INTERNAL_STORE_TOTAL(T, ebb_totals_start,                                         \
+                                     ebb_share + EBB_INTERNAL_PLANNED(shares) * ebb_row,          \
+                                     ebb_total);                                                  \
+        else if (ebb_has_total)                                                                   \
+            EBB_INTERNAL_STORE_ROW(T, ebb_row, ebb_total);                                        \
     }
 
 #endif

@@ -23,6 +23,7 @@ static void write_prelude(ebb_writer *writer, const program *of) {
     EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/numbers.h");
     EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/fold.h");
     EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/language.h");
+    EBB_WRITE_EMBEDDED(writer, "src/program/prelude_numbering.h");
     if (strstr(of->text, "ebb_atomic"))
         EBB_WRITE_EMBEDDED(writer, "include/ebbpool/internal/atomics.h");
     if (strstr(of->text, "ebb_rand")) {

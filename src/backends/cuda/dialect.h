@@ -69,6 +69,11 @@ template <class Word> static inline Word ebb_internal_atomic_load(Word *word) {
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value))
 #endif
 
+/* NVRTC sees through a cast to 32 bits, and does the arithmetic that follows in 64 after all. */
+#ifdef __CUDA_ARCH__
+#define EBB_INTERNAL_TAKE_LOW_HALF(low, whole) asm("cvt.u32.u64 %0, %1;" : "=r"(low) : "l"(whole))
+#endif
+
 #define restrict __restrict__
 /* NVRTC has no math.h, and before 12.3 it has no __builtin_bit_cast either. */
 #define INFINITY (1.0F / 0.0F)

@@ -164,7 +164,7 @@ static ebb_status launch_gemv(ebb_stream *stream, const ebb_product *p) {
     }
     ebb_job job = job_for(ebb_gemv_variants, stream, p, ebb_internal_box_2(a->dims[0], a->dims[1]));
     job.result = p->c;
-    job.has_adjacent_rows = lies_along_columns(a);
+    job.adjacent_rows = lies_along_columns(a) ? a->dims[0] : 0;
     return launch(job, (ebb_array[]){*a, *p->b, y_as_column}, p->factors);
 }
 

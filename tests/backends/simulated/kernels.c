@@ -106,6 +106,51 @@ TEST(rows_in_packs_are_right_up_to_a_last_pack_that_is_not_whole) {
     CHECK(ebb_matmul(product, sparse, ebb_transpose(sparse)) == EBB_OK && all_equal(product, 360));
 }
 
+/* ptx.py reads the kernels that this compiles, too. */
+TEST(view_of_three_axes_gives_each_thread_several_elements) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array all = ebb_ones(s, EBB_F32, 3, 130, 132);
+    ebb_array aligned = ebb_slice(ebb_slice(all, 1, 0, 128), 2, 0, 128);
+    ebb_array shifted = ebb_slice(ebb_slice(all, 1, 1, 129), 2, 1, 129);
+    ebb_array out = ebb_zeros(s, EBB_F32, 3, 128, 128);
+    const ebb_array inputs[] = {aligned, shifted, ebb_swap_axes(shifted, 1, 2)};
+    const uint64_t before = sim_count.items;
+    CHECK_OK(ebb_copy(out, inputs[2]));
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        CHECK_OK(ebb_add(out, out, inputs[i]));
+    CHECK(all_equal(out, 4));
+    CHECK_EQUAL(sim_count.items - before, ebb_length(out)); /* A quarter in each launch. */
+}
+
+TEST(short_rows_that_fill_the_gpu_go_several_to_a_group) {
+    enum {
+        ROWS = 300000
+    };
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array factors = ebb_randint(s, EBB_I32, 0, 1000, ROWS, 1);
+    ebb_array x = ebb_acquire(s, EBB_F32, ROWS, 1), sums = ebb_acquire(s, EBB_F32, ROWS);
+    CHECK_OK(ebb_convert(x, factors));
+    CHECK_OK(ebb_reduce_into(sums, row_totals, (ROWS, 8), ebb_broadcast(x, ROWS, 8)));
+    CHECK_OK(ebb_axpy(sums, -8, ebb_reshape(x, ROWS)));
+    CHECK(all_equal(sums, 0));
+}
+
+/* Only the last group runs, which has the last row. */
+TEST(reduction_finds_its_last_row_on_both_sides_of_2_to_the_31_points) {
+    for (int64_t rows = 2149633; rows < 9000000; rows *= 2) {
+        EBB_SCOPE_ON(s, any_pool());
+        ebb_array x = ebb_broadcast(ebb_ones(s, EBB_F32, 999), rows, 999);
+        ebb_array sums[] = {ebb_acquire(s, EBB_F32, rows), ebb_acquire(s, EBB_F32, rows)};
+        CHECK_OK(ebb_stream_wait(ebb_pool_stream(s.pool)));
+        sim_control.last_group_only = true;
+        CHECK_OK(ebb_reduce_into(sums[0], row_totals, (rows, 999), x));
+        CHECK_OK(ebb_sum_along_into(sums[1], x, 1));
+        sim_restore_controls();
+        for (int i = 0; i < 2; i++)
+            CHECK_EQUAL(ebb_item(ebb_select(sums[i], 0, rows - 1)), 999);
+    }
+}
+
 TEST(neighbouring_threads_of_a_reduction_read_neighbouring_columns) {
     static int32_t readers[200][96];
     EBB_SCOPE_ON(s, any_pool());
@@ -116,5 +161,5 @@ TEST(neighbouring_threads_of_a_reduction_read_neighbouring_columns) {
     CHECK(ebb_item(ebb_min(s, sums)) == 200 && ebb_item(ebb_max(s, sums)) == 200);
     for (int row = 0; row < 200; row++)
         for (int column = 0; column < 96; column++)
-            CHECK_EQUAL(readers[row][column], column);
+            CHECK_EQUAL(readers[row][column], readers[row][0] + column);
 }

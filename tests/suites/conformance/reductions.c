@@ -2,10 +2,10 @@
 #include "kernels/reductions.h"
 #include "support/test.h"
 
-/* With a step of 2, the result and the argument are both strided. */
-static void check_visits(ebb_pool *pool, const int64_t n[3], int kept, int64_t step) {
-    EBB_SCOPE_ON(s, pool);
-    ebb_array visits = ebb_every(ebb_zeros(s, EBB_I32, n[0], n[1], step * n[2]), 2, step);
+/* With a step of 2, the result is strided. */
+static void check_visits_of(ebb_scope s, ebb_array visits, int kept, int64_t step) {
+    ebb_pool *pool = s.pool;
+    const int64_t *n = visits.dims;
     int64_t frame[EBB_MAX_RANK] = {n[0], n[1], n[2], step};
     frame[kept] = step;
     ebb_array result = ebb_select(ebb_acquire_nd(s, EBB_I64, kept + 1, frame), kept, step - 1);
@@ -27,6 +27,12 @@ static void check_visits(ebb_pool *pool, const int64_t n[3], int kept, int64_t s
         CHECK_EQUAL(sums[row], 0);
 }
 
+static void check_visits(ebb_pool *pool, const int64_t n[3], int kept, int64_t step) {
+    EBB_SCOPE_ON(s, pool);
+    ebb_array visits = ebb_every(ebb_zeros(s, EBB_I32, n[0], n[1], step * n[2]), 2, step);
+    check_visits_of(s, visits, kept, step);
+}
+
 static void check_every_result_rank(const int64_t (*ranges)[3], size_t count) {
     ebb_pool *pool = any_pool();
     for (size_t i = 0; i < count; i++)
@@ -37,6 +43,17 @@ static void check_every_result_rank(const int64_t (*ranges)[3], size_t count) {
 TEST(reduction_kernel_runs_each_point_once_and_keeps_the_first_axes) {
     static const int64_t ranges[][3] = {{1, 1, 1}, {3, 5, 7}, {2, 1, 333}, {1, 70, 2}};
     check_every_result_rank(ranges, COUNT_OF(ranges));
+}
+
+TEST(reduction_kernel_takes_axes_in_any_order_of_memory) {
+    ebb_pool *pool = any_pool();
+    for (int order = 0; order < 6; order++) {
+        for (int kept = 0; kept <= 3; kept++) {
+            EBB_SCOPE_ON(s, pool);
+            ebb_array visits = ebb_swap_axes(ebb_zeros(s, EBB_I32, 150, 5, 3), 0, order / 2);
+            check_visits_of(s, ebb_swap_axes(visits, 1, 1 + order % 2), kept, 1);
+        }
+    }
 }
 
 /* Around the sizes of a leaf, of a batch of leaves, and of what one launch takes. */

@@ -148,14 +148,53 @@ TEST(advice_names_only_a_view_that_would_help) {
 TEST(transposing_copy_moves_whole_tiles_and_their_edges) {
     static const ebb_dtype types[] = {EBB_U8, EBB_I16, EBB_F32, EBB_C64, EBB_C128};
     ebb_pool *pool = any_pool();
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
+    for (size_t i = 0; i < 2 * COUNT_OF(types); i++) {
         OPEN_BENCH(b, pool, i);
-        const int64_t rows = 33 + choose(b, 60), columns = 33 + choose(b, 60);
-        sample from = make_sample(b, narrowed(types[i]), (shape){3, {rows, 2, columns}}, PACKED);
+        const int64_t least = i % 2 ? 129 : 33; /* A GPU takes tiles only for the larger. */
+        const int64_t rows = least + choose(b, 60), columns = least + choose(b, 60);
+        sample from =
+            make_sample(b, narrowed(types[i / 2]), (shape){3, {rows, 2, columns}}, PACKED);
         sample to = make_sample(b, from.view.dtype, (shape){3, {columns, 2, rows}}, PACKED);
         CHECK_OK(ebb_copy(to.view, ebb_swap_axes(from.view, 0, 2)));
         exact *copied = download_exactly(b, to.view);
         for (int64_t n = 0; n < to.length; n++)
             CHECK(copied[n] == from.values[(n % rows * 2 + n / rows % 2) * columns + n / rows / 2]);
+    }
+}
+
+static void check_sum_in_place(bench b, ebb_array out, ebb_array other) {
+    const exact *before = download_exactly(b, out), *added = download_exactly(b, other);
+    CHECK_OK(ebb_add(out, out, other));
+    const exact *after = download_exactly(b, out);
+    for (int64_t n = 0; n < ebb_length(out); n++)
+        CHECK(after[n] == (float)creall(before[n]) + (float)creall(added[n]));
+}
+
+TEST(addition_takes_a_transposed_input_with_long_or_short_sides) {
+    static const int64_t sides[][2] = {{17, 49}, {64, 64}, {3, 200}, {200, 3}, {20, 20}};
+    ebb_pool *pool = any_pool();
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        OPEN_BENCH(b, pool, i);
+        ebb_array out = ebb_rand(b.device, EBB_F32, sides[i][0], 3, sides[i][1]);
+        ebb_array other = ebb_rand(b.device, EBB_F32, sides[i][1], 3, sides[i][0]);
+        check_sum_in_place(b, out, ebb_swap_axes(other, 0, 2));
+    }
+}
+
+/* A GPU loads 16 bytes at once from these, unless a row's last pack would reach into the next. */
+TEST(views_whose_rows_are_all_aligned_end_each_row_in_time) {
+    ebb_pool *pool = any_pool();
+    for (int64_t columns = 7; columns <= 8; columns++) {
+        OPEN_BENCH(b, pool, 0);
+        ebb_array frame = ebb_ones(b.device, EBB_F32, 5, 40, 16);
+        ebb_array view = ebb_slice(ebb_slice(frame, 1, 1, 38), 2, 4, 4 + columns);
+        ebb_array bias = ebb_rand(b.device, EBB_F32, columns);
+        check_sum_in_place(b, view, ebb_broadcast(bias, 5, 37, columns));
+        const sample x = {view, frame, ebb_length(view), download_exactly(b, view)};
+        for (int axis = 0; axis < 3; axis++)
+            check_along(b, x, axis, false);
+        CHECK_OK(ebb_fill(view, 2));
+        CHECK_EQUAL(ebb_item(ebb_sum(b.device, view)), 2 * x.length);
+        CHECK_EQUAL(ebb_item(ebb_sum(b.device, frame)), ebb_length(frame) + x.length);
     }
 }

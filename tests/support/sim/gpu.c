@@ -246,6 +246,10 @@ static void guard_managed_memory(bool is_running_work) {
 
 void gpu_enqueue(gpu_stream *stream, gpu_work work) {
     if (work.launch) {
+        uint64_t items = 1;
+        for (int side = 0; side < 3; side++)
+            items *= (uint64_t)work.launch->grid.end[side] * work.launch->grid.group[side];
+        sim_count.items += items;
         sim_count.launches++;
     } else if (!work.awaited.stream) {
         resolve(work.to, work.to_pitch, &work);

@@ -48,6 +48,7 @@ typedef struct {
     uint64_t copies_through_host; /* Between two GPUs, for lack of peer access. */
     uint64_t peer_requests;
     uint64_t launches;
+    uint64_t items; /* Of all launches. */
     uint64_t blas_calls;
     uint64_t blas_handle_requests;
     int blas_version; /* The major version of the library that made the last handle. */
