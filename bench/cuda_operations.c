@@ -55,6 +55,75 @@ static void compare_with_copy(ebb_dtype dtype) {
     require(ebb_item(c) == 1 << 28, "the sum");
 }
 
+/* Work on views of `a` and `b`, which is timed against a dense copy of one into the other. */
+static ebb_array out, in;
+static int axis;
+
+IN_BATCHES(fill_view, ebb_fill(out, 0.1))
+IN_BATCHES(copy_view, ebb_copy(out, in))
+IN_BATCHES(add_view, ebb_add(out, out, in))
+IN_BATCHES(sum_view, ebb_sum_into(out, in))
+IN_BATCHES(sum_view_along, ebb_sum_along_into(out, in, axis))
+
+/* `passes` says how often it moves each element of the view. */
+static void compare_view(const char *label, void (*pass)(size_t), ebb_array view, double passes) {
+    const contender pair[] = {{label, .pass = pass}, {"a dense copy", .pass = copy}};
+    const double share = passes * (double)ebb_length(view) / (2.0 * (double)ebb_length(a));
+    judge(share / first_over_second("10 operations on a view on cuda", pair, 0, "2^26 floats"),
+          AT_LEAST, 0.8, "cuda, %s: bandwidth / copy bandwidth", label);
+}
+
+static ebb_array interior_of_cube(ebb_array all) {
+    ebb_array cube = ebb_reshape(all, 256, 512, 512);
+    for (int side = 0; side < 3; side++)
+        cube = ebb_slice(cube, side, 1, cube.dims[side] - 1);
+    return cube;
+}
+
+static void compare_maps_of_views(void) {
+    out = interior_of_cube(b);
+    in = interior_of_cube(a);
+    compare_view("a fill of an interior", fill_view, out, 1);
+    compare_view("a copy of an interior", copy_view, out, 2);
+    compare_view("an addition of an interior", add_view, out, 3);
+    out = b;
+    in = ebb_transpose(a);
+    compare_view("a transposing copy", copy_view, out, 2);
+    compare_view("an addition of a transpose", add_view, out, 3);
+    in = ebb_broadcast(ebb_select(a, 0, 0), b.dims[0], b.dims[1]);
+    compare_view("add_bias", add_view, out, 2);
+}
+
+static void compare_sums_of_views(ebb_scope s) {
+    static const struct {
+        const char *label;
+        int64_t columns;
+        int axis;
+    } cases[] = {{"sums of rows of 8192", 8192, 1},
+                 {"sums of rows of 1024", 1024, 1},
+                 {"sums of rows of 2", 2, 1},
+                 {"sums of 8192 columns", 8192, 0},
+                 {"sums of 4 columns", 4, 0}};
+    out = ebb_acquire(s, EBB_F32);
+    in = interior_of_cube(a);
+    compare_view("a sum of an interior", sum_view, in, 1);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        axis = cases[i].axis;
+        in = ebb_reshape(a, ebb_length(a) / cases[i].columns, cases[i].columns);
+        out = ebb_acquire(s, EBB_F32, in.dims[1 - axis]);
+        compare_view(cases[i].label, sum_view_along, in, 1 + 1.0 / (double)in.dims[axis]);
+        require(ebb_item(ebb_select(out, 0, 0)) == (double)in.dims[axis], cases[i].label);
+    }
+}
+
+static void compare_views_with_copy(void) {
+    EBB_SCOPE_ON(s, ebb_local_pool("cuda"));
+    a = ebb_ones(s, EBB_F32, 8192, 8192);
+    b = ebb_ones(s, EBB_F32, 8192, 8192);
+    compare_maps_of_views();
+    compare_sums_of_views(s);
+}
+
 static result measure_gemv(size_t is_transposed) {
     const int64_t n = 8192;
     stream = ebb_local_stream("cuda");
@@ -110,6 +179,7 @@ void bench_cuda_operations(void) {
     compare_gemm(256, "n = 256");
     compare_with_copy(EBB_F32);
     compare_with_copy(EBB_F16);
+    compare_views_with_copy();
     compare_gemm(4096, "n = 4096");
     compare_gemv();
     bench_views_on("cuda");
