@@ -151,12 +151,12 @@ EBB_GROUP_KERNEL(NAME, (i, tile_row, tile_column), (STRIP, TILE), PARAMETERS,
     const int64_t top = tile_row * TILE, left = tile_column * TILE;
     const int64_t rows = DIM(4) - top, columns = DIM(5) - left;
     const bool is_whole = rows >= TILE && columns >= TILE;
-    EBB_EACH_ITEM(column, row) {
+    EBB_INTERNAL_EACH_ITEM_AT_ONCE(column, row) {
         UNROLLED for (int strip = 0; strip < TILE; strip += STRIP)
             if (is_whole || (row < rows && column + strip < columns))
                 ebb_at(tile, column + strip, row) = AT(a, left + column + strip, top + row);
     }
-    EBB_EACH_ITEM(row, column) {
+    EBB_INTERNAL_EACH_ITEM_AT_ONCE(row, column) {
         UNROLLED for (int strip = 0; strip < TILE; strip += STRIP)
             if (is_whole || (row + strip < rows && column < columns))
                 AT(out, top + row + strip, left + column) = ebb_at(tile, column, row + strip);

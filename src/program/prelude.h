@@ -233,9 +233,11 @@ template <> struct ebb_internal_enum_type<true> { typedef unsigned type; };
 
 /* Both loops run once. The inner one declares the indices, and is what `break` and `continue` end.
  * The barrier before the block keeps it from changing what a slower item has yet to read outside.
- */
-#define EBB_EACH_ITEM(...)                                                                  \
-    for (bool ebb_internal_is_due = (ebb_internal_barrier(), true); ebb_internal_is_due;    \
+ * Where nothing has been read since the last barrier, a front end writes the form without it. */
+#define EBB_EACH_ITEM(...) EBB_INTERNAL_EACH_ITEM_AFTER(ebb_internal_barrier(), __VA_ARGS__)
+#define EBB_INTERNAL_EACH_ITEM_AT_ONCE(...) EBB_INTERNAL_EACH_ITEM_AFTER((void)0, __VA_ARGS__)
+#define EBB_INTERNAL_EACH_ITEM_AFTER(wait, ...)                                             \
+    for (bool ebb_internal_is_due = (wait, true); ebb_internal_is_due;                      \
          ebb_internal_is_due = false, ebb_internal_barrier())                               \
         for (const int64_t EBB_INTERNAL_JOIN(EBB_INTERNAL_NAME_ITEM_,                       \
                                              EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__); \

@@ -23,10 +23,15 @@ static ebb_status refuse(const ebb_token *token, const char *rule) {
                     EBB_SPELLING(token), rule);
 }
 
-/* The token after the statement that starts at a token. */
-static ebb_token *after_statement(ebb_token *token) {
+static ebb_token *after_pragmas(ebb_token *token) {
     while (token->kind == EBB_TOKEN_PRAGMA || ebb_token_is(token, "_Pragma"))
         token = ebb_step_over(token + (token->kind != EBB_TOKEN_PRAGMA));
+    return token;
+}
+
+/* The token after the statement that starts at a token. */
+static ebb_token *after_statement(ebb_token *token) {
+    token = after_pragmas(token);
     if (ebb_token_is(token, "do"))
         return after_statement(after_statement(token + 1));
     if (ebb_token_is_among(token, "if for while switch EBB_EACH_ITEM") &&
@@ -174,4 +179,66 @@ ebb_status ebb_check_phases(const ebb_uses *uses) {
     while (parameters.first < parameters.end)
         declare(&in, ebb_take_to_comma(&parameters));
     return check_statements(in, kernel->body);
+}
+
+/* A read goes through one of the language's accessors, a helper or a pointer. */
+static bool may_read(const ebb_outline *outline, ebb_span code) {
+    EBB_EACH_TOKEN (token, code) {
+        const ebb_token *before = token - 1;
+        const bool follows_operand = ebb_token_is_plain_name(before) ||
+                                     before->kind == EBB_TOKEN_NUMBER || ebb_token_is(before, "]");
+        if (ebb_token_is(token, "EBB_PER_ITEM"))
+            token = ebb_partner(token + 1);
+        else if (ebb_token_is_among(token, "ebb_* ->") || ebb_helper_called_at(outline, token) ||
+                 (ebb_token_is(token, "*") && !follows_operand) ||
+                 (ebb_token_is(token, "[") &&
+                  !(ebb_token_is_among(before, "dims strides") && ebb_token_is(before - 1, "."))))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    const ebb_outline *outline;
+    bool jumps_after_read; /* The flow is then not followed, and every barrier stays. */
+} flow;
+
+/* Takes and gives whether an item may have read an array since its last barrier. */
+static bool follow_statement(flow *in, ebb_token *first, bool has_read) {
+    ebb_token *end = after_statement(first);
+    first = after_pragmas(first);
+    if (ebb_token_is(first, "EBB_EACH_ITEM")) {
+        first->respelled = has_read ? NULL : "EBB_INTERNAL_EACH_ITEM_AT_ONCE";
+        return false;
+    }
+    if (ebb_token_is(first, "{")) {
+        for (ebb_token *next = first + 1; next < end - 1; next = after_statement(next))
+            has_read = follow_statement(in, next, has_read);
+        return has_read;
+    }
+    if (!ebb_token_is_among(first, "if for while")) {
+        has_read |= may_read(in->outline, (ebb_span){first, end});
+        EBB_EACH_TOKEN (token, ((ebb_span){first, end}))
+            in->jumps_after_read |= has_read && ebb_token_is_among(token, "break continue goto");
+        return has_read;
+    }
+    ebb_token *body = ebb_step_over(first + 1), *after_body = after_statement(body);
+    has_read |= may_read(in->outline, ebb_inside(first + 1));
+    const bool after_once = follow_statement(in, body, has_read);
+    if (after_body < end) /* At an `else`. */
+        return follow_statement(in, after_body + 1, has_read) || after_once;
+    if (!ebb_token_is(first, "if") && after_once && !has_read)
+        follow_statement(in, body, true);
+    return has_read || after_once;
+}
+
+void ebb_spare_barriers(const ebb_outline *outline) {
+    const ebb_span body = outline->kernel->body;
+    flow in = {outline, false};
+    if (outline->code.kernel->kind != EBB_INTERNAL_OF_GROUPS)
+        return;
+    follow_statement(&in, body.first - 1, false);
+    EBB_EACH_TOKEN (token, body)
+        if (in.jumps_after_read && ebb_token_is(token, "EBB_EACH_ITEM"))
+            token->respelled = NULL;
 }

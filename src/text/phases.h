@@ -13,4 +13,8 @@
 /* Fails where a group kernel breaks a rule, itself or through a helper. */
 ebb_status ebb_check_phases(const ebb_uses *uses);
 
+/* Respells each block that needs no barrier before it, since no item can have read an array after
+ * the last one. */
+void ebb_spare_barriers(const ebb_outline *outline);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "text/calls.h"
 #include "text/declarations.h"
+#include "text/phases.h"
 
 #include <limits.h>
 #include <string.h>
@@ -176,6 +177,7 @@ static void respell_token(const respelling *in, ebb_token *token) {
 
 void ebb_respell(const ebb_outline *outline, const ebb_device *device) {
     const respelling in = {outline->code.region, outline->code.host, device->backend->dialect};
+    ebb_spare_barriers(outline);
     EBB_EACH_PART (part, outline) {
         if (part->kind == EBB_PART_VARIABLE)
             respell_lasting(&in, part->tokens, false);

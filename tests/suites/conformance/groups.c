@@ -37,6 +37,15 @@ TEST(group_kernel_keeps_values_across_barriers_in_a_loop) {
     }
 }
 
+TEST(block_waits_for_items_that_still_read_outside_it) {
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_zeros(s, EBB_I64, 2, 3);
+    CHECK_OK(ebb_launch(read_between_blocks, (2), x));
+    CHECK(all_equal(ebb_slice(x, 1, 1, 3), 1245));
+    CHECK_OK(ebb_launch(read_and_jump_past_block, (2), x));
+    CHECK(all_equal(ebb_slice(x, 1, 1, 3), 7));
+}
+
 TEST(group_beyond_the_devices_limits_is_refused) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array out = ebb_zeros(s, EBB_I32, 1);

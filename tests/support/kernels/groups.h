@@ -43,6 +43,53 @@ EBB_GROUP_KERNEL(scan_rows, (row), (SCAN_ITEMS), EBB_ARRAY(int32_t, 2) x,
     }
 }
 
+static inline int64_t first_of(const EBB_ARRAY(int64_t, 2) x, int64_t row) {
+    return ebb_at(x, row, 0);
+}
+
+#define COUNT_UP                    \
+    EBB_EACH_ITEM (i) {             \
+        if (i == 0)                 \
+            ebb_at(x, row, 0) += 1; \
+    }
+
+/* Each way of reading outside a block is followed by a block that changes what was read. */
+EBB_GROUP_KERNEL(read_between_blocks, (row), (2), EBB_ARRAY(int64_t, 2) x) {
+    const __typeof__(ebb_at(x, row, 0)) *first = &ebb_at(x, row, 0);
+    int64_t digits = 0;
+    COUNT_UP
+    digits = 10 * digits + *first;
+    COUNT_UP
+    digits = 10 * digits + first[0];
+    COUNT_UP
+    for (int turn = 0; turn < 2; turn++) {
+        COUNT_UP
+        digits = 10 * digits + first_of(x, row);
+    }
+    if (row < 0) {
+        COUNT_UP
+    }
+    COUNT_UP
+    while (ebb_at(x, row, 0) < 7) {
+        COUNT_UP
+    }
+    EBB_EACH_ITEM (i)
+        ebb_at(x, row, 1 + i) = digits;
+}
+
+EBB_GROUP_KERNEL(read_and_jump_past_block, (row), (2), EBB_ARRAY(int64_t, 2) x) {
+    int64_t seen = 0;
+    for (;;) {
+        seen = ebb_at(x, row, 0);
+        if (row >= 0)
+            break;
+        COUNT_UP
+    }
+    COUNT_UP
+    EBB_EACH_ITEM (i)
+        ebb_at(x, row, 1 + i) = seen;
+}
+
 /* It needs two blocks, and has one. */
 EBB_GROUP_KERNEL(swap_without_barrier, (row), (2), EBB_ARRAY(int32_t, 2) out,
                  EBB_SHARED(int32_t, 2) pair) {
