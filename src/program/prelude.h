@@ -188,8 +188,17 @@ template <> struct ebb_internal_enum_type<true> { typedef unsigned type; };
 #define EBB_LOCAL
 #endif
 
-#define EBB_INTERNAL_BODY(result, name, indices, ...) \
-    static inline result ebb_internal_body_##name(EBB_INTERNAL_INDICES indices, __VA_ARGS__)
+/* LLVM forgets that a loop is safe to vectorise if it rewrites the parameters of a function that
+ * the loop calls. It leaves one alone that is `used`. */
+#ifdef EBB_INTERNAL_LOOPS_OVER_POINTS
+#define EBB_INTERNAL_BODY_ATTRIBUTE __attribute__((used, always_inline))
+#else
+#define EBB_INTERNAL_BODY_ATTRIBUTE
+#endif
+
+#define EBB_INTERNAL_BODY(result, name, indices, ...)                          \
+    static inline EBB_INTERNAL_BODY_ATTRIBUTE result ebb_internal_body_##name( \
+        EBB_INTERNAL_INDICES indices, __VA_ARGS__)
 
 #define EBB_KERNEL_FILE(name) EBB_INTERNAL_END
 #define EBB_KERNEL(name, indices, ...) EBB_INTERNAL_BODY(void, name, indices, __VA_ARGS__)

@@ -65,13 +65,16 @@ static void write_source(ebb_writer *writer, const void *subject) {
     ebb_write(writer,
               "#define EBB_ON_DEVICE 1\n#define EBB_HAS_F64 %d\n#define EBB_INTERNAL_IS_GPU %d\n",
               !facts->lack_of_f64, facts->is_gpu);
+    const bool loops = facts->loops_over_points && of->kernel->kind == EBB_INTERNAL_OF_POINTS;
+    if (loops)
+        ebb_write(writer, "#define EBB_INTERNAL_LOOPS_OVER_POINTS\n");
     if (of->kernel->checks_bounds)
         ebb_write(writer, "#define EBB_BOUNDS_CHECK 1\n");
     of->device->backend->dialect->write(writer);
     ebb_write_host_constants(writer);
     write_prelude(writer, of);
     ebb_write(writer, "%s", of->text);
-    if (facts->loops_over_points)
+    if (loops)
         write_loop_pragma(writer, of);
     ebb_write_entries(writer, of->kernel, of->device);
 }

@@ -244,3 +244,13 @@ static void race_to_the_first_launch(void) {
 TEST(threads_compile_and_launch_at_once) {
     CHECK_IN_NEW_PROCESS(race_to_the_first_launch);
 }
+
+TEST(each_point_of_a_kernel_has_local_arrays_of_its_own) {
+    float values[100];
+    EBB_SCOPE_ON(s, any_pool());
+    ebb_array x = ebb_acquire(s, EBB_F32, 100);
+    CHECK(ebb_launch(pick_from_local_array, (100), x) == EBB_OK &&
+          ebb_download(values, x) == EBB_OK);
+    for (int i = 0; i < 100; i++)
+        CHECK_EQUAL(values[i], i % 4 == i / 4 % 4 ? 0 : i);
+}

@@ -113,3 +113,10 @@ EBB_KERNEL(without_arrays, (i), int64_t value) {
 }
 
 #endif
+
+EBB_KERNEL(pick_from_local_array, (i), EBB_ARRAY(float, 1) x) {
+    float table[4];
+    table[0] = table[1] = table[2] = table[3] = (float)i;
+    table[i % 4] = 0;
+    ebb_at(x, i) = table[i / 4 % 4];
+}
