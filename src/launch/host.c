@@ -14,13 +14,13 @@
 #define ITEMS_ALWAYS_TIMED (1 << 16)
 
 /* Gives what ebb_spread does, or 0 if it started no team. */
-static int64_t run(const ebb_job *job, ebb_walk walk, ebb_threads threads) {
+static int64_t run(const ebb_job *job, const ebb_walk *walk, ebb_threads threads) {
     const ebb_internal_reducer *reducer = ebb_reducer_of(job->kernel);
     if (!reducer)
         return ebb_run_points(job, walk, threads);
-    if (walk.is_reversed)
-        return ebb_reduce_reversed(job, reducer->reversal->listers[walk.loop], threads);
-    ebb_internal_fold *fold = (job->host_code ? job->host_code->folds : reducer->folds)[walk.loop];
+    if (walk->is_reversed)
+        return ebb_reduce_reversed(job, reducer->reversal->listers[walk->loop], threads);
+    ebb_internal_fold *fold = (job->host_code ? job->host_code->folds : reducer->folds)[walk->loop];
     return ebb_reduce_on_host(&(ebb_host_reduction){reducer, threads, fold, job->form,
                                                     ebb_job_dims(job), job->result,
                                                     ebb_job_row_length(job)});
@@ -35,7 +35,7 @@ static void note_time(ebb_internal_kernel *kernel, int64_t items, int64_t nanose
 
 /* A point may take a nanosecond or a second, so only a clock can tell whether threads pay. They
  * change no result. */
-static void run_as_timing_suggests(const ebb_job *job, ebb_walk walk) {
+static void run_as_timing_suggests(const ebb_job *job, const ebb_walk *walk) {
     ebb_internal_kernel *kernel = job->kernel;
     const int64_t items = ebb_job_items(job);
     if (items >= __atomic_load_n(&kernel->items_worth_threads, __ATOMIC_RELAXED)) {
@@ -58,11 +58,11 @@ ebb_status ebb_job_run_on_host(const ebb_job *job) {
     ebb_walk walk;
     EBB_TRY(ebb_choose_walk(job, &walk));
     if (job->host_code)
-        run(job, walk, job->host_code->threads);
+        run(job, &walk, job->host_code->threads);
     else if (kernel->parallel_items == EBB_INTERNAL_USUAL_PARALLEL_ITEMS &&
              ebb_job_items(job) >= kernel->parallel_items)
-        run_as_timing_suggests(job, walk);
+        run_as_timing_suggests(job, &walk);
     else
-        run(job, walk, (ebb_threads){kernel->spread, kernel->parallel_items});
+        run(job, &walk, (ebb_threads){kernel->spread, kernel->parallel_items});
     return EBB_OK;
 }

@@ -16,15 +16,13 @@ static bool are_first_strides_1(const ebb_vetting *vetting, const void *form) {
     return true;
 }
 
-static bool may_reverse(const ebb_job *job) {
+static bool has_choice_of_order(const ebb_job *job) {
     const ebb_internal_kernel *kernel = job->kernel;
     if (kernel->rank == 1 || job->host_code || ebb_group_of(kernel))
         return false;
-    const bool has_many_points = ebb_job_points(job) >= EBB_INTERNAL_FEW_POINTS;
-    if (!job->result)
-        return has_many_points || job->binding.is_strided;
-    return has_many_points && job->result->rank < kernel->rank &&
-           job->box.end[3 - kernel->rank] >= SHORTEST_REVERSED_RUN;
+    return !job->result ||
+           (ebb_job_points(job) >= EBB_INTERNAL_FEW_TERMS && job->result->rank < kernel->rank &&
+            job->box.end[3 - kernel->rank] >= SHORTEST_REVERSED_RUN);
 }
 
 static ebb_walk walk_forward(const ebb_job *job, bool crosses_rows) {
@@ -32,18 +30,48 @@ static ebb_walk walk_forward(const ebb_job *job, bool crosses_rows) {
     const int fast_loop = !job->binding.is_strided ? EBB_INTERNAL_BY_ROWS
                           : has_strided_loop       ? EBB_INTERNAL_STRIDED
                                                    : EBB_INTERNAL_ANYHOW;
-    return (ebb_walk){job->has_aliases ? EBB_INTERNAL_ANYHOW : fast_loop, false, crosses_rows};
+    return (ebb_walk){job->has_aliases ? EBB_INTERNAL_ANYHOW : fast_loop, false, crosses_rows,
+                      job->box};
 }
 
 static ebb_walk walk_terms_reversed(const ebb_job *job, bool lies_in_columns) {
     const int fast_lister = lies_in_columns ? EBB_INTERNAL_BY_COLUMNS : EBB_INTERNAL_STRIDED;
     const bool is_fast =
         !job->has_aliases && ebb_reducer_of(job->kernel)->reversal->listers[fast_lister];
-    return (ebb_walk){is_fast ? fast_lister : EBB_INTERNAL_ANYHOW, true, false};
+    return (ebb_walk){is_fast ? fast_lister : EBB_INTERNAL_ANYHOW, true, false, job->box};
+}
+
+/* Whether a step of one index goes as far in every array as `length` steps of another. */
+static bool continues(const ebb_vetting *vetting, const void *form, int outer, int inner,
+                      int64_t length) {
+    for (const ebb_vetted_array *array = vetting->arrays; array < vetting->arrays + vetting->count;
+         array++) {
+        const int64_t *strides = ebb_dims_in(form, array) + array->rank;
+        const int *axes = array->access.pattern.axes;
+        if (array->access.subscripts > 0 &&
+            (array->access.is_scattered || strides[axes[outer]] != length * strides[axes[inner]]))
+            return false;
+    }
+    return true;
+}
+
+/* Starting a row costs a loop as much as some dozens of points. */
+static void join_rows(const ebb_job *job, const ebb_vetting *vetting, ebb_walk *walk) {
+    const int rank = job->kernel->rank, outwards = walk->is_reversed ? 1 : -1;
+    int64_t *lengths = walk->box.end + 3 - rank;
+    int inner = walk->is_reversed ? 0 : rank - 1;
+    for (int outer = inner + outwards; outer >= 0 && outer < rank; outer += outwards) {
+        if (lengths[inner] > 1 && continues(vetting, job->form, outer, inner, lengths[inner])) {
+            lengths[inner] *= lengths[outer];
+            lengths[outer] = 1;
+        } else {
+            inner = outer;
+        }
+    }
 }
 
 ebb_status ebb_choose_walk(const ebb_job *job, ebb_walk *walk) {
-    if (!may_reverse(job)) {
+    if (!has_choice_of_order(job)) {
         *walk = walk_forward(job, false);
         return EBB_OK;
     }
@@ -55,8 +83,11 @@ ebb_status ebb_choose_walk(const ebb_job *job, ebb_walk *walk) {
     if (wants_reversal && job->result)
         *walk = walk_terms_reversed(job, lies_in_columns);
     else if (lies_in_columns && !job->has_aliases && job->kernel->loops[EBB_INTERNAL_BY_COLUMNS])
-        *walk = (ebb_walk){EBB_INTERNAL_BY_COLUMNS, true, votes.farther > 0};
+        *walk = (ebb_walk){EBB_INTERNAL_BY_COLUMNS, true, votes.farther > 0, job->box};
     else
         *walk = walk_forward(job, votes.closer > 0);
+    if (!job->result && !job->kernel->checks_bounds &&
+        vetting->findings.indices_only_choose_elements)
+        join_rows(job, vetting, walk);
     return EBB_OK;
 }

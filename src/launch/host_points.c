@@ -77,21 +77,25 @@ static void run_share_of_range(const ebb_team_work *work, int thread, int thread
     run_box(range, &share);
 }
 
-int64_t ebb_run_points(const ebb_job *job, ebb_walk walk, ebb_threads threads) {
+int64_t ebb_run_points(const ebb_job *job, const ebb_walk *walk, ebb_threads threads) {
     ebb_internal_loop *loop =
-        (job->host_code ? job->host_code->loops : job->kernel->loops)[walk.loop];
-    const bool has_tiles = walk.crosses_rows && ebb_job_points(job) >= POINTS_WORTH_TILES;
+        (job->host_code ? job->host_code->loops : job->kernel->loops)[walk->loop];
+    const bool has_tiles = walk->crosses_rows && ebb_job_points(job) >= POINTS_WORTH_TILES;
     const bool is_shared = ebb_job_items(job) >= threads.least_points && ebb_job_points(job) > 1;
     if (!is_shared && !has_tiles) {
-        loop(job->form, &job->box);
+        loop(job->form, &walk->box);
         return 0;
     }
     const int first = 3 - job->kernel->rank;
-    shared_range range = {
-        {.run = run_share_of_range},  loop,     job->form, job->box, walk.is_reversed ? first : 2,
-        walk.is_reversed ? 2 : first, has_tiles};
+    shared_range range = {{.run = run_share_of_range},
+                          loop,
+                          job->form,
+                          walk->box,
+                          walk->is_reversed ? first : 2,
+                          walk->is_reversed ? 2 : first,
+                          has_tiles};
     if (is_shared)
         return ebb_spread(threads, &range.work);
-    run_box(&range, &job->box);
+    run_box(&range, &walk->box);
     return 0;
 }

@@ -5,6 +5,6 @@
 #include "launch/host_loops.h"
 
 /* Gives what ebb_spread does, or 0 if it started no team. */
-int64_t ebb_run_points(const ebb_job *job, ebb_walk walk, ebb_threads threads);
+int64_t ebb_run_points(const ebb_job *job, const ebb_walk *walk, ebb_threads threads);
 
 #endif

@@ -9,7 +9,7 @@ static ebb_status add_array(const ebb_leaf *leaf, void *context) {
     ebb_vetting *vetting = context;
     const ebb_internal_type *type = leaf->field->type;
     vetting->arrays[vetting->count++] =
-        (ebb_vetted_array){{true, !leaf->read_only, false, EBB_NO_PATTERN},
+        (ebb_vetted_array){{true, !leaf->read_only, .pattern = EBB_NO_PATTERN},
                            ebb_array_words_at(leaf->form_offset, type->rank).data,
                            type->rank,
                            .dtype = type->dtype};
@@ -48,10 +48,7 @@ static ebb_status study(const ebb_internal_kernel *kernel, ebb_vetting *vetting)
     return EBB_OK;
 }
 
-ebb_status ebb_vet_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting) {
-    *vetting = __atomic_load_n(&kernel->vetting, __ATOMIC_ACQUIRE);
-    if (*vetting)
-        return EBB_OK;
+ebb_status ebb_vet_new_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting) {
     ebb_vetting *made =
         calloc(1, sizeof *made + ebb_array_count(kernel->parameters) * sizeof *made->arrays);
     if (!made)

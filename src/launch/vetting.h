@@ -24,8 +24,13 @@ typedef struct ebb_internal_vetting {
     ebb_vetted_array arrays[];
 } ebb_vetting;
 
+ebb_status ebb_vet_new_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting);
+
 /* Fails if it is a group kernel that breaks a rule. */
-ebb_status ebb_vet_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting);
+static inline ebb_status ebb_vet_kernel(ebb_internal_kernel *kernel, ebb_vetting **vetting) {
+    *vetting = __atomic_load_n(&kernel->vetting, __ATOMIC_ACQUIRE);
+    return *vetting ? EBB_OK : ebb_vet_new_kernel(kernel, vetting);
+}
 
 /* Counts the arrays in which the elements of points that are neighbours along one of the kernel's
  * indices lie closer than those of neighbours along another, and those in which they lie farther.

@@ -64,6 +64,7 @@ static void note_element(search *state, const names *in, ebb_token *at) {
                 read_offset(ebb_take_to_comma(&rest), in->indices[index], &pattern.offsets[index]);
         pattern.axes[index] = stands ? pattern.axes[index] : -1;
         found->is_scattered |= !stands;
+        found->subscripts += stands && in->body.first == state->uses->outline->kernel->body.first;
     }
     found->is_scattered |= found->is_used && memcmp(&pattern, &found->pattern, sizeof pattern) != 0;
     found->is_written |= ebb_writes_element(state->uses, at) || is_in_atomic(at);
@@ -107,7 +108,8 @@ static void note_mention(search *state, const names *in, ebb_token *variable) {
     if (ebb_token_is(named.first - 2, "ebb_at") && ebb_token_is(named.first - 1, "("))
         note_element(state, in, named.first - 2);
     else if (!ebb_token_is(named.first - 2, "void") && !search_helper(state, in, named, members))
-        state->found = (ebb_access){true, true, true, state->found.pattern};
+        state->found =
+            (ebb_access){true, true, true, state->found.pattern, state->found.subscripts};
 }
 
 /* An index that is assigned to, or declared again, is no longer the point's. */
@@ -135,6 +137,21 @@ void ebb_find_access(const ebb_uses *uses, const ebb_leaf *array, ebb_access *ac
     search_function(&state, in);
     *access = state.found;
     access->is_written &= !array->read_only;
+}
+
+bool ebb_indices_only_choose_elements(const ebb_uses *uses, const ebb_access *accesses,
+                                      size_t count) {
+    const ebb_part *kernel = uses->outline->kernel;
+    int other_mentions = 0;
+    for (ebb_span indices = ebb_inside(kernel->parameters.first + 2);
+         indices.first < indices.end;) {
+        const ebb_token *index = ebb_take_to_comma(&indices).first;
+        EBB_EACH_TOKEN (token, kernel->body)
+            other_mentions += is_name(token, index);
+    }
+    for (size_t i = 0; i < count; i++)
+        other_mentions -= accesses[i].is_scattered ? 0 : accesses[i].subscripts;
+    return other_mentions == 0;
 }
 
 bool ebb_writes_only_at_end(const ebb_uses *uses) {

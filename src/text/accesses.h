@@ -22,11 +22,17 @@ typedef struct {
     /* Two points may reach one element. Otherwise every access has the pattern. */
     bool is_scattered;
     ebb_pattern pattern; /* Of the last access. */
+    int subscripts;      /* How often the body itself has one of the point's indices as an index. */
 } ebb_access;
 
 /* Adds what the code does with an array to `access`. Where the text leaves a doubt, the array
  * counts as used, written and scattered. */
 void ebb_find_access(const ebb_uses *uses, const ebb_leaf *array, ebb_access *access);
+
+/* Whether the point's indices do nothing but choose elements, given the accesses of all arrays. The
+ * kernel then cannot tell two points apart if their elements lie at the same addresses. */
+bool ebb_indices_only_choose_elements(const ebb_uses *uses, const ebb_access *accesses,
+                                      size_t count);
 
 /* Whether the kernel's last statement sets an element, and no other does. Every element that a
  * point reads then goes into that store, or into nothing. */

@@ -120,8 +120,11 @@ static ebb_status study_as_audience(ebb_region *region, void *context) {
     if (ebb_first_refusal(&outline, true))
         return EBB_OK;
     const ebb_uses uses = ebb_prepare_uses(&outline);
-    ebb_each_array(state->kernel->parameters, add_access, &(access_list){&uses, state->accesses});
-    state->found = (ebb_findings){true, ebb_writes_only_at_end(&uses)};
+    access_list list = {&uses, state->accesses};
+    ebb_each_array(state->kernel->parameters, add_access, &list);
+    const size_t count = (size_t)(list.next - state->accesses);
+    state->found = (ebb_findings){true, ebb_writes_only_at_end(&uses),
+                                  ebb_indices_only_choose_elements(&uses, state->accesses, count)};
     return ebb_check_phases(&uses);
 }
 
@@ -137,8 +140,10 @@ ebb_status ebb_study_kernel(const ebb_internal_kernel *kernel, ebb_findings *fin
         const ebb_status status = ebb_work_in_region(study_as_audience, &state);
         if (status != EBB_OK && (state.found.is_exact || status == EBB_ERROR_MEMORY))
             return status;
-        findings->is_exact |= state.found.is_exact;
-        findings->writes_only_at_end |= !is_device && state.found.writes_only_at_end;
+        if (is_device)
+            findings->is_exact |= state.found.is_exact;
+        else
+            *findings = state.found;
     }
     ebb_restore_error(&earlier);
     return EBB_OK;

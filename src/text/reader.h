@@ -12,7 +12,9 @@ ebb_front_end ebb_read_kernel_files;
 typedef struct {
     /* Otherwise the text could not be read, for the host or for devices, and shows nothing. */
     bool is_exact;
-    bool writes_only_at_end; /* On the host. */
+    /* Of the host's code. See accesses.h. */
+    bool writes_only_at_end;
+    bool indices_only_choose_elements;
 } ebb_findings;
 
 /* Also gives an access for each of the kernel's arrays. Fails if it is a group kernel that breaks a

@@ -98,15 +98,9 @@ EBB_INTERNAL_INLINE ebb_internal_binding ebb_internal_start_binding(bool names_s
     return start;
 }
 
-/* A range of fewer points runs in the order of its indices, unless an array is strided. To know
- * better, the library would have to read the kernel's text. */
-#define EBB_INTERNAL_FEW_POINTS 1024
-
-/* For a range of fewer points, the library would choose the loop by rows, on one thread. */
-#define EBB_INTERNAL_INLINE_POINTS(rank)                                  \
-    ((rank) == 1 || EBB_INTERNAL_PARALLEL_ITEMS < EBB_INTERNAL_FEW_POINTS \
-         ? EBB_INTERNAL_PARALLEL_ITEMS                                    \
-         : EBB_INTERNAL_FEW_POINTS)
+/* From this many rows on, it pays to ask the library, which may join them or find a better order.
+ */
+#define EBB_INTERNAL_FEW_ROWS 32
 
 /* A *plain* launch is on the CPU, and has nothing left to check or to order. */
 EBB_INTERNAL_INLINE bool ebb_internal_is_plain(ebb_internal_binding binding, ebb_internal_box box) {
@@ -124,8 +118,9 @@ EBB_INTERNAL_INLINE ebb_status ebb_internal_submit(ebb_internal_kernel *kernel,
                                                    char *form, ebb_internal_binding binding,
                                                    const char *site) {
     if (EBB_INTERNAL_LIKELY(inline_points > 0 && ebb_internal_is_plain(binding, box))) {
-        const bool is_inline = are_apart && !binding.is_strided &&
-                               box.end[0] * box.end[1] * box.end[2] < inline_points;
+        const int64_t rows = box.end[0] * box.end[1];
+        const bool is_inline = are_apart && !binding.is_strided && rows < EBB_INTERNAL_FEW_ROWS &&
+                               rows * box.end[2] < inline_points;
         const ebb_internal_box copy = box; /* So that `box` need not be in memory. */
         if (EBB_INTERNAL_LIKELY(is_inline))
             unit_loop(form, &copy);
@@ -259,7 +254,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                                     EBB_INTERNAL_CALL_BODY(name, rank, __VA_ARGS__))           \
     EBB_INTERNAL_DESCRIBE_KERNEL(name, rank, form, indices, EBB_INTERNAL_OF_POINTS,            \
                                  EBB_INTERNAL_NULL, EBB_INTERNAL_LIST_POINT_LOOPS(name, rank)) \
-    EBB_INTERNAL_DEFINE_LAUNCH(name, form, EBB_INTERNAL_INLINE_POINTS(rank), __VA_ARGS__)      \
+    EBB_INTERNAL_DEFINE_LAUNCH(name, form, EBB_INTERNAL_PARALLEL_ITEMS, __VA_ARGS__)           \
     EBB_INTERNAL_EXPECT_CALLS(BY_LAUNCH, name, rank, __VA_ARGS__)                              \
     EBB_INTERNAL_BODY(START, void, name, indices, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__))
 

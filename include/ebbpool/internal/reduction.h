@@ -46,6 +46,9 @@ typedef struct ebb_internal_reducer {
 
 #define EBB_INTERNAL_MAX_TERM_BYTES 256
 
+/* A range of fewer points is never reversed. */
+#define EBB_INTERNAL_FEW_TERMS 1024
+
 /* With EBB_INTERNAL_MUST, a failure goes to the error handler. */
 EBB_INTERNAL_API ebb_status ebb_internal_run_reduction(const ebb_internal_job *job,
                                                        const ebb_array *result,
@@ -63,7 +66,7 @@ EBB_INTERNAL_INLINE bool ebb_internal_reduce_plainly(const ebb_internal_reducer 
                                                      const ebb_internal_job *job, void *total) {
     const int64_t *n = job->box.end, points = n[0] * n[1] * n[2];
     if (EBB_INTERNAL_LIKELY(!job->binding.is_strided && points <= reducer->leaf &&
-                            (!reducer->reversal || points < EBB_INTERNAL_FEW_POINTS))) {
+                            (!reducer->reversal || points < EBB_INTERNAL_FEW_TERMS))) {
         const ebb_internal_runs run = {{n[0], n[1], n[2]}, 0, points, points, total, 0};
         reducer->folds[EBB_INTERNAL_BY_ROWS](job->form, &run);
         return true;

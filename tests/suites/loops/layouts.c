@@ -28,6 +28,24 @@ EBB_KERNEL(number_points, (i, j, k), EBB_ARRAY(float, 3) out) {
     ebb_at(out, i, j, k) += (float)(10000 * i + 100 * j + k);
 }
 
+/* Where the arrays have no gaps, the first may run as one long row. The others may not. */
+EBB_KERNEL(scale_all, (i, j, k), EBB_ARRAY(float, 3) out, const EBB_ARRAY(float, 3) x,
+           const EBB_ARRAY(float, 0) factor) {
+    ebb_at(out, i, j, k) += ebb_at(factor) * ebb_at(x, i, j, k);
+}
+
+EBB_KERNEL(scale_by_last, (i, j, k), EBB_ARRAY(float, 3) out, const EBB_ARRAY(float, 3) x) {
+    ebb_at(out, i, j, k) += ebb_at(x, 0, 0, k) * ebb_at(x, i, j, k);
+}
+
+static inline float first_of_row(const EBB_ARRAY(float, 3) x, int64_t i, int64_t j) {
+    return ebb_at(x, i, j, 0);
+}
+
+EBB_KERNEL(scale_by_first, (i, j, k), EBB_ARRAY(float, 3) out, const EBB_ARRAY(float, 3) x) {
+    ebb_at(out, i, j, k) += first_of_row(x, i, j) * ebb_at(x, i, j, k);
+}
+
 EBB_KERNEL(look_up, (i), EBB_ARRAY(float, 1) out, const EBB_ARRAY(float, 1) x) {
     float own[4] = {ebb_at(x, i), 2 * ebb_at(x, i), 3 * ebb_at(x, i), 4 * ebb_at(x, i)};
     ebb_at(out, i) = own[i * i % 4];
@@ -161,6 +179,26 @@ TEST(each_point_of_three_dims_runs_once_in_any_layout) {
             const int number = n / 105 * 10000 + n / 35 % 3 * 100 + n % 35;
             CHECK_EQUAL(found[n], number);
         }
+    }
+}
+
+TEST(short_rows_are_joined_only_where_no_point_can_tell) {
+    static const int64_t boxes[][3] = {{50, 9, 3}, {40, 30, 1}, {1, 400, 3}};
+    for (size_t trial = 0; trial < COUNT_OF(boxes) * LAYOUTS; trial++) {
+        EBB_SCOPE(s);
+        const int64_t *n = boxes[trial / LAYOUTS];
+        const int layout = (int)(trial % LAYOUTS);
+        ebb_array dense = ebb_acquire(s, EBB_F32, n[0], n[1], n[2]);
+        for (int64_t at = 0; at < ebb_length(dense); at++)
+            floats_of(dense)[at] = (float)at;
+        ebb_array x = laid_out(s, dense, layout);
+        ebb_array out = laid_out(s, ebb_zeros(s, EBB_F32, n[0], n[1], n[2]), layout);
+        CHECK_OK(ebb_launch(scale_all, (n[0], n[1], n[2]), out, x, ebb_scalar(s, EBB_F32, 5)));
+        CHECK_OK(ebb_launch(scale_by_last, (n[0], n[1], n[2]), out, x));
+        CHECK_OK(ebb_launch(scale_by_first, (n[0], n[1], n[2]), out, x));
+        const float *found = floats_of(laid_out(s, out, 0));
+        for (int64_t at = 0; at < ebb_length(dense); at++)
+            CHECK_EQUAL(found[at], (5 + at) * at);
     }
 }
 
