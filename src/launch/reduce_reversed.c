@@ -3,6 +3,7 @@
 #include "launch/reduce_host.h"
 #include "launch/team.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Half of the smallest first-level cache. */
@@ -120,6 +121,7 @@ static void fold_share(const ebb_team_work *work, int thread, int threads) {
 int64_t ebb_reduce_reversed(const ebb_job *job, ebb_internal_lister *lister, ebb_threads threads) {
     ebb_internal_reducer reducer = *ebb_reducer_of(job->kernel);
     const int64_t term_size = (int64_t)ebb_internal_size(reducer.dtype);
+    assert(term_size > 0);
     const int64_t buffer_terms = (int64_t)BUFFER_BYTES / term_size;
     reduction all = {{.run = fold_share}, job, lister, reducer.reversal, .term_size = term_size};
     if (job->result->rank == 0) {

@@ -110,7 +110,8 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
                 EBB_INTERNAL_FIRST_TURN(term, context, point)                                      \
                 internal_has_lanes = true;                                                         \
             }                                                                                      \
-            EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, internal_end)                  \
+            if (internal_has_lanes)                                                                \
+                EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, internal_end)              \
             if (internal_k < internal_end) {                                                       \
                 EBB_INTERNAL_EACH_LANE(internal_end - internal_k)                                  \
                     EBB_INTERNAL_QUEUED = EBB_INTERNAL_LANES_TERM(term, context, point);           \

@@ -128,7 +128,7 @@ TEST(point_has_the_same_bits_in_any_layout_and_alone) {
                                 ebb_slice(ebb_slice(x, 0, i, rows), 1, j, columns),
                                 ebb_slice(down, 0, i, rows), ebb_slice(across, 0, j, columns)));
             const double own = floats_of(x)[n];
-            const double root = hypot(floats_of(down)[i], floats_of(across)[j]);
+            const double root = hypot((double)floats_of(down)[i], (double)floats_of(across)[j]);
             CHECK_BETWEEN(floats_of(alone)[n] - root * tanh(own) - exp(own) * fmax(own, 0.25),
                           -1e-6 * (root + exp(own) * (1 + fabs(own))),
                           1e-6 * (root + exp(own) * (1 + fabs(own))));
