@@ -16,7 +16,7 @@ typedef enum {
 } kind;
 
 /* From here on, the programs are other people's, and only their inputs are ours. */
-#define FIRST_PACKAGED 4
+#define FIRST_PACKAGED 5
 
 static const struct {
     const char *name;
@@ -29,6 +29,7 @@ static const struct {
     {"shallow-water", LARGE_TEMPORARIES, 9, BUILT("shallow_water"),
      "test -x " BUILT("shallow_water")},
     {"lattice", POWERS_OF_TWO, 9, BUILT("lattice"), "true"},
+    {"streams", LARGE_TEMPORARIES, 5, BUILT("streams"), "true"},
     {"words", SMALL_ALLOCATIONS, 15, BUILT("words"), "true"},
     [FIRST_PACKAGED] = {"numpy", LARGE_TEMPORARIES, 5, PYTHON INPUT("heat.py"),
                         PYTHON " -c 'import numpy'"},

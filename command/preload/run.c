@@ -7,6 +7,7 @@
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* glibc starts by giving back all but 128 KiB, and keeps up to 64 MiB once it has seen large frees.
@@ -17,6 +18,11 @@
 /* The step in which the cache makes way for glibc's heap. */
 #define HEAP_STEP (4 * EBB_MIB)
 
+/* From this size on, a few dozen arrays leave the last cache (`make bench ONLY=programs`). */
+#define LEAST_SHIFTED EBB_MIB
+#define SHIFT (EBB_INTERNAL_CPU_ALIGNMENT / 2)
+
+static size_t threshold;
 static size_t limit;
 static size_t idle_cap;
 static _Atomic(ebb_cache *) opened;
@@ -30,7 +36,6 @@ size_t large_start(const usual_allocator *usual) {
         explain_once(usual, "it runs without the cache");
         return SIZE_MAX;
     }
-    size_t threshold;
     if (read_threshold(&threshold) != EBB_OK || read_limit(&limit) != EBB_OK) {
         complain("This process runs without the cache");
         return SIZE_MAX;
@@ -69,14 +74,38 @@ static void *explained(void *memory, size_t size) {
     return memory;
 }
 
+/* The cache's memory starts with a cache line. A loop over many such arrays would miss the cache in
+ * all of them at the same step, and then in none. So every other long one is *shifted* by half a
+ * line, which still suits AVX2. Neighbours of one size are an odd number of lines apart, and in
+ * mode fast each has spare lines at its end. */
+static size_t shift_for(void *memory, size_t size) {
+    const bool is_due = size >= LEAST_SHIFTED && (uintptr_t)memory / SHIFT % 4 == 2;
+    return is_due && ebb_cache_owns(opened, memory) &&
+                   ebb_global_usable_size(memory) >= size + SHIFT
+               ? SHIFT
+               : 0;
+}
+
+static size_t shift_of(const char *memory) {
+    return (uintptr_t)memory % (2 * SHIFT) == SHIFT && ebb_cache_owns(opened, memory - SHIFT)
+               ? SHIFT
+               : 0;
+}
+
 void *large_malloc(size_t size) {
     prepare();
-    return explained(ebb_mixed_malloc(size), size);
+    char *memory = explained(ebb_mixed_malloc(size), size);
+    return memory ? memory + shift_for(memory, size) : NULL;
 }
 
 void *large_calloc(size_t size) {
     prepare();
-    return explained(ebb_mixed_calloc(1, size), size);
+    char *memory = explained(ebb_mixed_calloc(1, size), size);
+    if (!memory)
+        return NULL;
+    const size_t shift = shift_for(memory, size);
+    memset(memory + size, 0, shift);
+    return memory + shift;
 }
 
 void *large_aligned_alloc(size_t alignment, size_t size) {
@@ -84,24 +113,36 @@ void *large_aligned_alloc(size_t alignment, size_t size) {
     return explained(ebb_mixed_aligned_alloc(alignment, size), size);
 }
 
+/* Memory keeps its shift for as long as it is large. */
+static void *resize(char *memory, size_t size) {
+    const size_t shift = shift_of(memory);
+    if (shift == 0 || size > PTRDIFF_MAX)
+        return ebb_mixed_realloc(shift ? memory - shift : memory, size);
+    char *moved = ebb_mixed_realloc(memory - shift, size + shift);
+    if (!moved)
+        return NULL;
+    return size >= threshold ? moved + shift : memmove(moved, moved + shift, size);
+}
+
 void *large_realloc(void *memory, size_t size) {
     prepare();
     if (size > 0)
-        return explained(ebb_mixed_realloc(memory, size), size);
+        return explained(resize(memory, size), size);
     large_free(memory); /* As glibc does. */
     return NULL;
 }
 
 bool may_be_large(void *memory) {
-    return ebb_cache_owns(opened, memory);
+    return ebb_cache_owns(opened, memory) || shift_of(memory) > 0;
 }
 
 void large_free(void *memory) {
-    ebb_global_free(memory);
+    ebb_global_free((char *)memory - shift_of(memory));
 }
 
 size_t large_usable_size(void *memory) {
-    return ebb_global_usable_size(memory);
+    const size_t shift = shift_of(memory);
+    return ebb_global_usable_size((char *)memory - shift) - shift;
 }
 
 void large_trim(void) {

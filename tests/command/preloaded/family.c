@@ -85,6 +85,33 @@ TEST(realloc_keeps_the_bytes_across_the_threshold) {
     CHECK(realloc(realloc(memory, MIB), 0) == NULL); /* NOLINT(*.UnixAPI, *.Malloc) */
 }
 
+TEST(long_arrays_start_at_both_halves_of_a_cache_line_and_keep_their_bytes) {
+    static const size_t new_sizes[] = {5 * MIB, MIB / 2, 32 * KIB, 32 * KIB - 1, 100};
+    unsigned char *arrays[4 * COUNT_OF(new_sizes)];
+    size_t shifted = 0;
+    unsigned char *dirty = by_form(0, 64 * MIB);
+    CHECK(dirty);
+    memset(dirty, 0xff, 64 * MIB);
+    free(dirty);
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        const int form = (int)(i / 2 % 2); /* malloc or calloc */
+        arrays[i] = by_form(form, 2 * MIB);
+        CHECK(arrays[i] && malloc_usable_size(arrays[i]) >= 2 * MIB);
+        CHECK(form == 0 || holds(arrays[i], 0, 2 * MIB));
+        memset(arrays[i], (int)i, malloc_usable_size(arrays[i]));
+        shifted += (uintptr_t)arrays[i] % 64 == 32;
+    }
+    if (variable_has("EBB_MODE", "fast"))
+        CHECK_BETWEEN((double)shifted / COUNT_OF(arrays), 0.25, 0.75);
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        const size_t size = new_sizes[i / 4];
+        unsigned char *resized = realloc(arrays[i], size);
+        CHECK(resized && malloc_usable_size(resized) >= size);
+        CHECK(holds(resized, (int)i, size < 2 * MIB ? size : 2 * MIB));
+        free(resized);
+    }
+}
+
 TEST(failures_are_those_of_the_c_library) {
     void *kept = memset(by_form(0, MIB), 3, MIB);
     const size_t absurd[] = {(size_t)1 << 60, PTRDIFF_MAX, SIZE_MAX - 100};
