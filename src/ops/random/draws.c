@@ -11,46 +11,65 @@
 #if EBB_LEVELS > 1
 #include <immintrin.h>
 
-#define BATCH_BLOCKS 64
+/* A multiple of the blocks that each level makes at once. */
+#define BATCH_BLOCKS 96
 
-typedef struct {
-    _Alignas(64) uint64_t low[BATCH_BLOCKS];
-    uint64_t high[BATCH_BLOCKS];
-} batch;
+/* Of the 32-bit words in each 16 bytes of two vectors. */
+#define EVEN_WORDS 0x88
+#define ODD_WORDS 0xdd
 
-/* Makes at least `count` blocks. Several vectors are in flight, to hide a product's latency. */
-#define DEFINE_BATCH(level, Native, multiply, in_flight)                                          \
-    typedef uint64_t words_##level __attribute__((vector_size(sizeof(Native)), may_alias));       \
-    EBB_TARGET_##level static inline words_##level product_##level(words_##level a, uint32_t b) { \
-        return (words_##level)multiply((Native)a, (Native)((words_##level){0} + b));              \
-    }                                                                                             \
-    EBB_TARGET_##level __attribute__((noinline)) static void make_batch_##level(                  \
-        batch *restrict made, const ebb_random_state *restrict from, int64_t first,               \
-        int64_t count) {                                                                          \
-        enum {                                                                                    \
-            lanes = sizeof(Native) / sizeof(uint64_t)                                             \
-        };                                                                                        \
-        words_##level position;                                                                   \
-        for (unsigned lane = 0; lane < lanes; lane++)                                             \
-            position[lane] = lane;                                                                \
-        position += from->position + (uint64_t)first;                                             \
-        for (int64_t start = 0; start < count; start += (int64_t)in_flight * lanes) {             \
-            words_##level w[in_flight][4];                                                        \
-            UNROLLED for (int n = 0; n < in_flight; n++, position += (uint64_t)lanes)             \
-                EBB_INTERNAL_PHILOX_START(w[n], position, (words_##level){0} + from->sequence);   \
-            UNROLLED for (uint32_t turn = 0; turn < EBB_INTERNAL_PHILOX_TURNS; turn++) {          \
-                UNROLLED for (int n = 0; n < in_flight; n++) EBB_INTERNAL_PHILOX_TURN(            \
-                    words_##level, product_##level, w[n], from->seed, turn);                      \
-            }                                                                                     \
-            UNROLLED for (int n = 0; n < in_flight; n++) {                                        \
-                ((words_##level *)&made->low[start])[n] = EBB_INTERNAL_PHILOX_HALF(w[n], 0);      \
-                ((words_##level *)&made->high[start])[n] = EBB_INTERNAL_PHILOX_HALF(w[n], 2);     \
-            }                                                                                     \
-        }                                                                                         \
+/* Makes at least `count` blocks, whose positions differ only in their low words. Much of the first
+ * two turns is then the same for all. Several vectors are in flight, to hide a product's latency
+ * (`make bench ONLY=gemm-and-random`). Even lanes have the first half of a vector's blocks, since
+ * words are picked within each 16 bytes. */
+#define DEFINE_BATCH(level, bits, in_flight)                                                       \
+    typedef uint64_t words_##level __attribute__((vector_size(bits / 8)));                         \
+    EBB_TARGET_##level static inline words_##level product_##level(words_##level a, uint32_t b) {  \
+        return (words_##level)_mm##bits##_mul_epu32((__m##bits##i)a,                               \
+                                                    (__m##bits##i)((words_##level){0} + b));       \
+    }                                                                                              \
+    EBB_TARGET_##level static inline void store_##level(ebb_internal_bits128 *made,                \
+                                                        const words_##level w[4]) {                \
+        const __m##bits low =                                                                      \
+            _mm##bits##_shuffle_ps((__m##bits)w[0], (__m##bits)w[1], EVEN_WORDS);                  \
+        const __m##bits high =                                                                     \
+            _mm##bits##_shuffle_ps((__m##bits)w[2], (__m##bits)w[3], EVEN_WORDS);                  \
+        ((__m##bits *)made)[0] = _mm##bits##_shuffle_ps(low, high, EVEN_WORDS);                    \
+        ((__m##bits *)made)[1] = _mm##bits##_shuffle_ps(low, high, ODD_WORDS);                     \
+    }                                                                                              \
+    EBB_TARGET_##level __attribute__((noinline)) static void make_batch_##level(                   \
+        ebb_internal_bits128 *restrict made, const ebb_random_state *restrict from, int64_t first, \
+        int64_t count) {                                                                           \
+        enum {                                                                                     \
+            lanes = bits / 64                                                                      \
+        };                                                                                         \
+        words_##level offset, start[4];                                                            \
+        for (unsigned lane = 0; lane < lanes; lane++)                                              \
+            offset[lane] = lane / 2 + lane % 2 * lanes / 2;                                        \
+        EBB_INTERNAL_PHILOX_START(start, (words_##level){0} + (from->position + (uint64_t)first),  \
+                                  (words_##level){0} + from->sequence);                            \
+        start[0] += offset;                                                                        \
+        for (int64_t done = 0; done < count; done += (int64_t)in_flight * lanes) {                 \
+            words_##level w[in_flight][4];                                                         \
+            UNROLLED for (int n = 0; n < in_flight; n++, start[0] += (uint64_t)lanes) {            \
+                UNROLLED for (int word = 0; word < 4; word++) w[n][word] = start[word];            \
+            }                                                                                      \
+            UNROLLED for (uint32_t turn = 0; turn < EBB_INTERNAL_PHILOX_TURNS; turn++) {           \
+                UNROLLED for (int n = 0; n < in_flight; n++) EBB_INTERNAL_PHILOX_TURN(             \
+                    words_##level, product_##level, w[n], from->seed, turn);                       \
+            }                                                                                      \
+            UNROLLED for (int64_t n = 0; n < in_flight; n++)                                       \
+                store_##level(made + done + n * lanes, w[n]);                                      \
+        }                                                                                          \
     }
 
-DEFINE_BATCH(avx2, __m256i, _mm256_mul_epu32, 2)
-DEFINE_BATCH(avx512, __m512i, _mm512_mul_epu32, 4)
+DEFINE_BATCH(avx2, 256, 3)
+DEFINE_BATCH(avx512, 512, 4)
+
+static int64_t blocks_in_batch(const ebb_random_state *key, int64_t first, int64_t end) {
+    const int64_t before_carry = (INT64_C(1) << 32) - (uint32_t)(key->position + (uint64_t)first);
+    return ebb_internal_least(ebb_internal_least(end - first, before_carry), BATCH_BLOCKS);
+}
 
 #endif
 
@@ -64,13 +83,13 @@ DEFINE_BATCH(avx512, __m512i, _mm512_mul_epu32, 4)
         const int64_t per_block =                                                                  \
             sizeof((name##_block *)0)->values / sizeof *given.out.internal_data;                   \
         const int64_t whole_end = ebb_internal_least(box->end[2], given.out.dims[0] / per_block);  \
-        for (int64_t first = box->first[2]; first < whole_end; first += BATCH_BLOCKS) {            \
-            const int64_t count = ebb_internal_least(whole_end - first, BATCH_BLOCKS);             \
-            batch bits;                                                                            \
-            make_batch_##level(&bits, &((const form *)room)->from.key, first, count);              \
+        const ebb_random_state *key = &((const form *)room)->from.key;                             \
+        for (int64_t first = box->first[2], count; first < whole_end; first += count) {            \
+            count = blocks_in_batch(key, first, whole_end);                                        \
+            _Alignas(64) ebb_internal_bits128 bits[BATCH_BLOCKS];                                  \
+            make_batch_##level(bits, key, first, count);                                           \
             for (int64_t i = 0; i < count; i++) {                                                  \
-                const ebb_internal_bits128 block = {bits.low[i], bits.high[i]};                    \
-                const name##_block made = make_##name(block, given.from);                          \
+                const name##_block made = make_##name(bits[i], given.from);                        \
                 for (int64_t n = 0; n < per_block; n++)                                            \
                     ebb_at(given.out, (first + i) * per_block + n) = made.values[n];               \
             }                                                                                      \
