@@ -171,6 +171,23 @@ EBB_INTERNAL_INLINE ebb_status reduce_into(ebb_internal_reduction kind, const eb
     return EBB_OK;
 }
 
+/* The caller copies an array two words at a time. Such a load would stall if it met two stores,
+ * until the whole reduction before them had retired. */
+EBB_INTERNAL_INLINE ebb_array scalar_in_pairs(ebb_scope scope, ebb_dtype dtype, uintptr_t start) {
+    typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
+    const ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
+    ebb_array made;
+#define PAIR_AT(first) (*(pair *)((char *)&made + offsetof(ebb_array, first)))
+    PAIR_AT(data) = (pair){start, dtype};
+    EBB_INTERNAL_UNROLL
+    for (int axis = 0; axis < EBB_MAX_RANK; axis += 2)
+        PAIR_AT(dims[axis]) = PAIR_AT(strides[axis]) = (pair){0};
+    PAIR_AT(rank) = (pair){0, (uintptr_t)stack->block};
+    PAIR_AT(internal_offset) = (pair){start - stack->block_start, (uintptr_t)&stack->top->lifetime};
+    made.internal_generation = scope.internal_generation;
+    return made;
+}
+
 /* A short run also needs the scope to be warm, and on the CPU. Its result is built as
  * the inline path builds one, in the caller's variable. */
 EBB_INTERNAL_INLINE ebb_array reduce_in(ebb_scope scope, ebb_internal_reduction kind,
@@ -185,12 +202,7 @@ EBB_INTERNAL_INLINE ebb_array reduce_in(ebb_scope scope, ebb_internal_reduction 
         !ebb_internal_bump(scope, sizeof(ebb_element), &start))
         return reduce_any_in(scope, asked, site);
     reduce_short_run(asked, formula, length, stack->block->stream, (void *)start);
-    return (ebb_array){(void *)start,
-                       result_type(asked.kind, x->dtype),
-                       .internal_block = stack->block,
-                       start - stack->block_start,
-                       &stack->top->lifetime,
-                       scope.internal_generation};
+    return scalar_in_pairs(scope, result_type(asked.kind, x->dtype), start);
 }
 
 ebb_array ebb_internal_reduce(ebb_scope scope, ebb_array x, ebb_internal_reduction kind,
