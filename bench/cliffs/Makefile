@@ -16,7 +16,8 @@ SOURCES = $(sort bench/common.c bench/cliffs/sweep.c $(wildcard $(FILES:%=bench/
 .PHONY: sweep
 sweep: $(BUILDS:%=link-%)
 	@for build in $(BUILDS); do \
-		EBB_BLAS=builtin OMP_NUM_THREADS=$(THREADS) $(OUT)/$$build/sweep $(CELLS) || exit; \
+		EBB_BLAS=builtin OMP_PROC_BIND=$(if $(filter 1,$(THREADS)),false,true) OMP_NUM_THREADS=$(THREADS) \
+			$(OUT)/$$build/sweep $(CELLS) || exit; \
 	done >$(OUT)/cells.tsv
 	@python3 bench/cliffs/table.py $(WORST) <$(OUT)/cells.tsv
 

@@ -22,6 +22,9 @@
 #define LEAST_TRANSPOSED_BYTES 32
 #define BUFFER_BYTES (16 * EBB_KIB)
 
+/* Threads share the columns. In a shorter row, each would fetch the others' cache lines too. */
+#define LEAST_SHARED_ROW (8 * EBB_KIB)
+
 static bool lies_in_columns(const ebb_track *input) {
     return input->step > 0 && input->step < input->pitch;
 }
@@ -154,7 +157,11 @@ bool ebb_fold_as_columns(const ebb_work *work, ebb_iterator *kept, ebb_fold_axis
         return false;
     ebb_iterator_move_axis(kept, closest, 0);
     column_work all = {{.run = fold_share}, work->formula, kept, folded};
-    ebb_share_elements(&all.team, (int64_t)(ebb_iterator_length(kept, 0) * folded.length));
+    const size_t columns = ebb_iterator_length(kept, 0);
+    if (lies_in_columns(&input) && columns * input.step < LEAST_SHARED_ROW)
+        fold_share(&all.team, 0, 1);
+    else
+        ebb_share_elements(&all.team, (int64_t)(columns * folded.length));
     ebb_internal_count_launch(&work->stream->launches);
     return true;
 }

@@ -93,9 +93,16 @@ static void map_share(const ebb_team_work *team, int thread, int threads) {
     }
 }
 
+/* Bytes go so fast that it takes this many times the elements for a second thread to pay. */
+#define MORE_FOR_BYTES 4
+
 static ebb_threads threads_for(const ebb_work *work) {
-    return (ebb_threads){ebb_spread_over_openmp,
-                         work->parallel_elements ? work->parallel_elements : EBB_PARALLEL_ELEMENTS};
+    const int64_t usual = work->parallel_elements ? work->parallel_elements : EBB_PARALLEL_ELEMENTS;
+    const ebb_parameter *first = work->formula->parameters,
+                        *last = first + work->formula->arrays - 1;
+    const bool has_bytes =
+        ebb_internal_size(first->dtype) == 1 && ebb_internal_size(last->dtype) == 1;
+    return (ebb_threads){ebb_spread_over_openmp, has_bytes ? MORE_FOR_BYTES * usual : usual};
 }
 
 ebb_status ebb_map_on_cpu(const ebb_work *work, ebb_iterator *iterator) {
