@@ -61,7 +61,9 @@ static void join_rows(const ebb_job *job, const ebb_vetting *vetting, ebb_walk *
     int64_t *lengths = walk->box.end + 3 - rank;
     int inner = walk->is_reversed ? 0 : rank - 1;
     for (int outer = inner + outwards; outer >= 0 && outer < rank; outer += outwards) {
-        if (lengths[inner] > 1 && continues(vetting, job->form, outer, inner, lengths[inner])) {
+        if (lengths[inner] > 1 &&
+            lengths[inner] * lengths[outer] <= EBB_INTERNAL_MOST_SHORT_INDEX &&
+            continues(vetting, job->form, outer, inner, lengths[inner])) {
             lengths[inner] *= lengths[outer];
             lengths[outer] = 1;
         } else {

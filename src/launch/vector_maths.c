@@ -10,14 +10,13 @@
 #include "os/loader.h"
 #include "os/mutex.h"
 
-#include <ebbpool/base.h>
 #include <ebbpool/internal/each.h>
+#include <ebbpool/internal/maths_functions.h>
 
 #if defined(__x86_64__) && defined(__ELF__)
 
 #include <float.h>
 #include <immintrin.h>
-#include <math.h>
 
 #define TARGET(features) __attribute__((target(#features)))
 

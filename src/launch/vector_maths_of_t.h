@@ -16,9 +16,9 @@ typedef T OWN(v512) __attribute__((vector_size(64)));
 typedef V256 OWN(vector_form)(V256 x, V256 y);
 
 /* In its range, x is from `lowest` to `highest`. A second argument is no further from 0 than
- * `farthest`, and is not `excluded`. */
+ * `farthest`, and is none of those `excluded`. */
 typedef struct {
-    T lowest, highest, farthest, excluded;
+    T lowest, highest, farthest, excluded[3];
     T (*scalar)(T x, T y);
     const char *symbol;
     OWN(vector_form) * vector; /* NULL until it is found. */
@@ -30,6 +30,10 @@ TARGET(avx2) EBB_INTERNAL_INLINE int OWN(lanes_within)(V256 x, T lowest, T highe
     return PACKED(_mm256_movemask)(
         PACKED(_mm256_and)(PACKED(_mm256_cmp)(x, PACKED(_mm256_set1)(lowest), _CMP_GE_OQ),
                            PACKED(_mm256_cmp)(x, PACKED(_mm256_set1)(highest), _CMP_LE_OQ)));
+}
+
+TARGET(avx2) EBB_INTERNAL_INLINE int OWN(lanes_among)(V256 x, const T values[3]) {
+    return PACKED(_mm256_movemask)((V256)((x == values[0]) | (x == values[1]) | (x == values[2])));
 }
 
 static OWN(vector_form) * OWN(find_vector_form)(OWN(function) * function) {
@@ -68,7 +72,7 @@ EBB_INTERNAL_INLINE V256 OWN(compute)(V256 x, V256 y, OWN(function) * function, 
     int in_range = OWN(lanes_within)(x, function->lowest, function->highest);
     if (has_second)
         in_range &= OWN(lanes_within)(y, -function->farthest, function->farthest) &
-                    ~OWN(lanes_within)(y, function->excluded, function->excluded);
+                    ~OWN(lanes_among)(y, function->excluded);
     OWN(vector_form) *vector = __atomic_load_n(&function->vector, __ATOMIC_ACQUIRE);
     if (EBB_INTERNAL_LIKELY(in_range == (1 << LANES_OF(V256)) - 1 && vector && rounds_to_nearest()))
         return vector(x, y);
@@ -167,8 +171,9 @@ OF_ONE(log,   LEAST, FAR)
 OF_ONE(log10, LEAST, FAR)
 OF_ONE(log2,  LEAST, FAR)
 OF_ONE(log1p, -1, FAR)
-DEFINE(atan2, atan2, vv, OF_T(atan2)(x, y), -FAR, FAR, FAR, 0)
-DEFINE(power, pow, vv, y == 2 ? x * x : OF_T(pow)(x, y), LEAST, FAR, FAR_POWER, 2)
+DEFINE(atan2, atan2, vv, OF_T(atan2)(x, y), -FAR, FAR, FAR, {0})
+DEFINE(power, pow, vv, EBB_INTERNAL_IS_SMALL_POWER(y) ? EBB_INTERNAL_SMALL_POWER(x, y) : OF_T(pow)(x, y),
+       LEAST, FAR, FAR_POWER, {2, 3, 4})
 
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */

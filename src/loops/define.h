@@ -203,8 +203,8 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
             EBB_TAKE_INPUTS(signature, T, is_dense);                                               \
             ebb_internal_point point = {0, (int64_t)row, 0};                                       \
             Result total;                                                                          \
-            EBB_INTERNAL_FOLD_ROW(Result, ebb_internal_combine_##name, name##_term, inputs, point, \
-                                  (int64_t)length, total);                                         \
+            EBB_INTERNAL_FOLD_ROW(int64_t, Result, ebb_internal_combine_##name, name##_term,       \
+                                  inputs, point, (int64_t)length, total);                          \
             EBB_ELEMENT(Result, tracks[0], row, 0) = total;                                        \
         } while (++row < rows);                                                                    \
     }                                                                                              \
@@ -214,9 +214,9 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
         const ebb_internal_point dims = {1, INT64_MAX, (int64_t)length};                           \
         ebb_internal_point point = {0, 0, (int64_t)column};                                        \
         Result total;                                                                              \
-        EBB_INTERNAL_FOLD_ROWS(ebb_does_order_matter(EBB_INTERNAL_CONSTANT_DTYPE(T)), Result,      \
-                               ebb_internal_combine_##name, name##_term, inputs, point, dims,      \
-                               (int64_t)count, total);                                             \
+        EBB_INTERNAL_FOLD_ROWS(ebb_does_order_matter(EBB_INTERNAL_CONSTANT_DTYPE(T)), int64_t,     \
+                               Result, ebb_internal_combine_##name, name##_term, inputs, point,    \
+                               dims, (int64_t)count, total);                                       \
         EBB_ELEMENT(Result, tracks[0], 0, 0) = total;                                              \
     }                                                                                              \
     EBB_LOOPS(name)                                                                                \

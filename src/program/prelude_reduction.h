@@ -121,7 +121,7 @@ static inline int64_t ebb_internal_index_along(ebb_internal_point point, int axi
 #define EBB_INTERNAL_ITEMS_LEAF EBB_INTERNAL_LEAF
 /* A program may ask to join rows. The library's sums do, whose rows end only at a view's gaps. */
 #define EBB_INTERNAL_FOLD_ITEMS_LEAF(...) \
-    EBB_INTERNAL_FOLD_ROWS(EBB_INTERNAL_JOINS_ROWS, __VA_ARGS__)
+    EBB_INTERNAL_FOLD_ROWS(EBB_INTERNAL_JOINS_ROWS, int64_t, __VA_ARGS__)
 #define EBB_INTERNAL_RETURN_IF_ROWS_ARE_POINTS(T, term)
 #define EBB_INTERNAL_DECLARE_TOTALS(T, items)
 #define EBB_INTERNAL_COMBINE_ITEMS(T, combine)

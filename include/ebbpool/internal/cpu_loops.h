@@ -16,6 +16,13 @@ typedef struct ebb_internal_box {
     int64_t end[3];
 } ebb_internal_box;
 
+/* Whether the indices fit in 32 bits, with room to step past the last. */
+#define EBB_INTERNAL_MOST_SHORT_INDEX (INT32_MAX - 1024)
+
+EBB_INTERNAL_INLINE bool ebb_internal_box_is_short(const ebb_internal_box *box) {
+    return (box->end[0] | box->end[1] | box->end[2]) <= EBB_INTERNAL_MOST_SHORT_INDEX;
+}
+
 typedef void ebb_internal_loop(const void *form, const ebb_internal_box *box);
 
 /* A kernel's loops. Each further one would take a user's file a quarter longer to compile. */
@@ -41,13 +48,14 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_LEVEL "O3"
 #endif
 
-/* A short copy that became a call of memcpy would stall the loads after it. */
+/* A short copy that became a call of memcpy would stall the loads after it. Maths that was sunk
+ * into the branch that uses it would not vectorise. */
 #if EBB_INTERNAL_IS_GCC && defined(__OPTIMIZE__) && !defined(EBB_INTERNAL_LIBRARY)
 #define EBB_INTERNAL_EXACT __attribute__((optimize(EBB_INTERNAL_FUSING)))
 #define EBB_INTERNAL_TUNED(cost_model)                                                          \
     __attribute__((optimize(EBB_INTERNAL_LEVEL, EBB_INTERNAL_FUSING,                            \
                             "vect-cost-model=" #cost_model, "no-tree-loop-distribute-patterns", \
-                            "align-loops=32")))
+                            "no-tree-sink", "align-loops=32")))
 #else
 #define EBB_INTERNAL_EXACT
 #define EBB_INTERNAL_TUNED(cost_model)
@@ -60,9 +68,9 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 /* clang would take four vectors at a time, and leave up to 31 points of each row to scalar code. */
 #ifdef __clang__
-#define EBB_INTERNAL_INNERMOST _Pragma("clang loop interleave_count(1)")
+#define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME _Pragma("clang loop interleave_count(1)")
 #else
-#define EBB_INTERNAL_INNERMOST
+#define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME
 #endif
 
 /* AVX2 without FMA gives the bits of SSE2. */
@@ -80,6 +88,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_DEFINE_LOOP(function, form, Extent, unit, ...)                  \
     EBB_INTERNAL_EXACT __attribute__((flatten, unused)) static inline void function( \
         const void *ebb_internal_room, const Extent *ebb_internal_extent) {          \
+        typedef int64_t ebb_internal_index;                                          \
         const Extent ebb_internal_part = *ebb_internal_extent;                       \
         const form ebb_internal_form = form##_unit(EBB_INTERNAL_GIVEN(form), unit);  \
         __VA_ARGS__                                                                  \
@@ -100,7 +109,9 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 /* Compilers believe `restrict` only of a function's parameters. So the form's addresses are taken
  * out, passed as such parameters, and put back in. `ivdep` or `omp simd` would be simpler, but with
- * them gcc lets the lanes of a vector share the body's local arrays. */
+ * them gcc lets the lanes of a vector share the body's local arrays.
+ *
+ * The innermost index counts in 32 bits, since AVX2 cannot turn a longer one into a float. */
 #define EBB_INTERNAL_DEFINE_FAST_LOOP(function, otherwise, form, Extent, unit, ...)          \
     EBB_INTERNAL_TUNED_FOR_##unit EBB_INTERNAL_WIDE                                          \
         __attribute__((flatten, noinline, unused)) static void function##_apart(             \
@@ -108,6 +119,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
             EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                            \
         ebb_internal_addresses ebb_internal_all = {                                          \
             {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0, {0}, 0, 0};         \
+        typedef int32_t ebb_internal_index;                                                  \
         const Extent ebb_internal_part = *ebb_internal_extent;                               \
         const form ebb_internal_form =                                                       \
             form##_trade(form##_unit(EBB_INTERNAL_GIVEN(form), unit), &ebb_internal_all);    \
@@ -117,7 +129,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                                                         const Extent *ebb_internal_extent) { \
         ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};       \
         form##_trade(EBB_INTERNAL_GIVEN(form), &ebb_internal_all);                           \
-        if (EBB_INTERNAL_CAN_BE_WIDE)                                                        \
+        if (EBB_INTERNAL_CAN_BE_WIDE && Extent##_is_short(ebb_internal_extent))              \
             function##_apart(ebb_internal_room, ebb_internal_extent,                         \
                              EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_LISTED));                \
         else                                                                                 \
@@ -136,13 +148,19 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_FOR(box, axis)                                                                \
     for (int64_t ebb_internal_##axis = (box).first[axis]; ebb_internal_##axis < (box).end[axis];   \
          ebb_internal_##axis++)
-#define EBB_INTERNAL_NEST_1(box) EBB_INTERNAL_INNERMOST EBB_INTERNAL_FOR(box, 2)
+#define EBB_INTERNAL_INNERMOST_FOR(box, axis)                                                      \
+    EBB_INTERNAL_ONE_VECTOR_AT_A_TIME                                                              \
+    for (ebb_internal_index                                                                        \
+             ebb_internal_##axis = EBB_INTERNAL_CAST(ebb_internal_index, (box).first[axis]),       \
+             ebb_internal_end = EBB_INTERNAL_CAST(ebb_internal_index, (box).end[axis]);            \
+         ebb_internal_##axis < ebb_internal_end; ebb_internal_##axis++)
+#define EBB_INTERNAL_NEST_1(box) EBB_INTERNAL_INNERMOST_FOR(box, 2)
 #define EBB_INTERNAL_NEST_2(box) EBB_INTERNAL_FOR(box, 1) EBB_INTERNAL_NEST_1(box)
 #define EBB_INTERNAL_NEST_3(box) EBB_INTERNAL_FOR(box, 0) EBB_INTERNAL_NEST_2(box)
 #define EBB_INTERNAL_REVERSED_NEST_2(box) \
-    EBB_INTERNAL_FOR(box, 2) EBB_INTERNAL_INNERMOST EBB_INTERNAL_FOR(box, 1)
+    EBB_INTERNAL_FOR(box, 2) EBB_INTERNAL_INNERMOST_FOR(box, 1)
 #define EBB_INTERNAL_REVERSED_NEST_3(box) \
-    EBB_INTERNAL_FOR(box, 2) EBB_INTERNAL_FOR(box, 1) EBB_INTERNAL_INNERMOST EBB_INTERNAL_FOR(box, 0)
+    EBB_INTERNAL_FOR(box, 2) EBB_INTERNAL_FOR(box, 1) EBB_INTERNAL_INNERMOST_FOR(box, 0)
 
 /* The indices inside a nest. */
 #define EBB_INTERNAL_POINT_1 ebb_internal_2

@@ -82,16 +82,16 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
 #define EBB_INTERNAL_LEAF(T) (EBB_INTERNAL_DEPTH * EBB_INTERNAL_LANES(T))
 
 /* Sets `result` to the terms of `count` points combined, and moves `point` past them. The count is
- * from 1 to a leaf, and `term(context, i, j, k)` gives a term.
+ * from 1 to a leaf, and `term(context, i, j, k)` gives a term. The type `Index` holds any k.
  *
  * A user's combiner has no identity, so the first terms fill the lanes. What is left of a row after
  * its whole turns waits in a queue, until enough has gathered there for more turns. If it
  * `joins_rows`, the next row first completes the turn that waits. The points then go to the same
  * lanes as they would in one long row. */
 /* clang-format off */
-#define EBB_INTERNAL_FOLD_LEAF(...) EBB_INTERNAL_FOLD_ROWS(false, __VA_ARGS__)
-#define EBB_INTERNAL_FOLD_ROWS(joins_rows, T, combine, term, context, point, dims, count, result)  \
+#define EBB_INTERNAL_FOLD_ROWS(joins_rows, Index, T, combine, term, context, point, dims, count, result) \
     do {                                                                                           \
+        typedef Index internal_index;                                                              \
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
         T internal_lanes[internal_width];                                                          \
         T internal_queue[5 * internal_width];                                                      \
@@ -125,9 +125,10 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         EBB_INTERNAL_FINISH_LEAF(joins_rows, T, combine, result)                                   \
     } while (0)
 
-/* As EBB_INTERNAL_FOLD_LEAF, to the bit, for points that lie in one row. It needs no queue. */
-#define EBB_INTERNAL_FOLD_ROW(T, combine, term, context, point, count, result)                     \
+/* As EBB_INTERNAL_FOLD_ROWS that joins rows, to the bit, for points that lie in one row. It needs no queue. */
+#define EBB_INTERNAL_FOLD_ROW(Index, T, combine, term, context, point, count, result)              \
     do {                                                                                           \
+        typedef Index internal_index;                                                              \
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
         int64_t internal_k = point.k;                                                              \
         point.k += count;                                                                          \
@@ -165,7 +166,8 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
 #define EBB_INTERNAL_LANE internal_lanes[internal_lane]
 #define EBB_INTERNAL_QUEUED internal_queue[internal_queued + internal_lane]
 #define EBB_INTERNAL_LANES_TERM(term, context, point) \
-    term(context, point.i, point.j, internal_k + internal_lane)
+    term(context, point.i, point.j,                        \
+         EBB_INTERNAL_CAST(internal_index, internal_k) + EBB_INTERNAL_CAST(internal_index, internal_lane))
 
 /* Leaves fewer terms in the queue than there are lanes. */
 #define EBB_INTERNAL_DRAIN_QUEUE(combine)                                                          \

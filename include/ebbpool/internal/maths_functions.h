@@ -29,12 +29,17 @@
 #define EBB_INTERNAL_AS_IN_C_1(name)                                                               \
     EBB_INTERNAL_MATHS float ebb_internal_maths_##name##f(float x) { return (name##f)(x); }        \
     EBB_INTERNAL_MATHS double ebb_internal_maths_##name(double x) { return (name)(x); }
-#define EBB_INTERNAL_AS_IN_C_2(name) EBB_INTERNAL_RENAME_2(name, name)
-#define EBB_INTERNAL_RENAME_2(ours, own)                                                           \
-    EBB_INTERNAL_MATHS float ebb_internal_maths_##ours##f(float x, float y) { return (own##f)(x, y); } \
-    EBB_INTERNAL_MATHS double ebb_internal_maths_##ours(double x, double y) { return (own)(x, y); }
+#define EBB_INTERNAL_AS_IN_C_2(name)                                                               \
+    EBB_INTERNAL_MATHS float ebb_internal_maths_##name##f(float x, float y) { return (name##f)(x, y); } \
+    EBB_INTERNAL_MATHS double ebb_internal_maths_##name(double x, double y) { return (name)(x, y); }
 
 EBB_INTERNAL_EACH_UNCHANGED_FUNCTION(EBB_INTERNAL_AS_IN_C_1, EBB_INTERNAL_AS_IN_C_2)
+
+/* pow(x, 2), pow(x, 3) and pow(x, 4) are products, whether or not the compiler sees the exponent. */
+#define EBB_INTERNAL_IS_SAME(x, n) (__builtin_isgreaterequal(x, EBB_INTERNAL_CAST(__typeof__(x), n)) && !(x > n))
+#define EBB_INTERNAL_IS_SMALL_POWER(y) \
+    (EBB_INTERNAL_IS_SAME(y, 2) || EBB_INTERNAL_IS_SAME(y, 3) || EBB_INTERNAL_IS_SAME(y, 4))
+#define EBB_INTERNAL_SMALL_POWER(x, y) (y < 3 ? x * x : y < 4 ? x * x * x : x * x * (x * x))
 
 /* For a function that is declared `simd`, gcc calls a variant for each width of vector, by the names
  * of the x86-64 vector ABI. The library defines them all, in src/launch/vector_maths.c, so that
@@ -55,7 +60,12 @@ EBB_INTERNAL_FROM_LIBRARY_2(power)
 #else
 
 EBB_INTERNAL_EACH_VECTOR_FUNCTION(EBB_INTERNAL_AS_IN_C_1, EBB_INTERNAL_AS_IN_C_2)
-EBB_INTERNAL_RENAME_2(power, pow)
+#define EBB_INTERNAL_DEFINE_POWER(T, f)                                                            \
+    EBB_INTERNAL_MATHS T ebb_internal_maths_power##f(T x, T y) {                                   \
+        return EBB_INTERNAL_IS_SMALL_POWER(y) ? EBB_INTERNAL_SMALL_POWER(x, y) : (pow##f)(x, y);   \
+    }
+EBB_INTERNAL_DEFINE_POWER(float, f)
+EBB_INTERNAL_DEFINE_POWER(double, )
 
 #endif
 
@@ -74,7 +84,7 @@ EBB_INTERNAL_RENAME_2(power, pow)
 #define EBB_INTERNAL_ROOT(own) (own)
 #endif
 
-/* A NaN loses, as in C, and raises no exception. The library's power of 2 is the product too. */
+/* A NaN loses, as in C, and raises no exception. */
 #define EBB_INTERNAL_DEFINE_OWN_MATHS(T, f)                                                        \
     EBB_INTERNAL_MATHS T ebb_internal_maths_sqrt##f(T x) {                                         \
         EBB_INTERNAL_DECLARE_ROOT(T, sqrt##f);                                                     \
@@ -87,7 +97,8 @@ EBB_INTERNAL_RENAME_2(power, pow)
         return __builtin_isless(x, y) + __builtin_isnan(y) ? x : y;                                \
     }                                                                                              \
     EBB_INTERNAL_MATHS T ebb_internal_maths_pow##f(T x, T y) {                                     \
-        return __builtin_constant_p(y) && y >= 2 && y <= 2 ? x * x : ebb_internal_maths_power##f(x, y); \
+        const bool is_product = __builtin_constant_p(y) && EBB_INTERNAL_IS_SMALL_POWER(y);         \
+        return is_product ? EBB_INTERNAL_SMALL_POWER(x, y) : ebb_internal_maths_power##f(x, y);    \
     }
 
 EBB_INTERNAL_DEFINE_OWN_MATHS(float, f)

@@ -16,6 +16,10 @@ typedef struct ebb_internal_runs {
     int64_t result_stride;
 } ebb_internal_runs;
 
+EBB_INTERNAL_INLINE bool ebb_internal_runs_is_short(const ebb_internal_runs *runs) {
+    return runs->dims.k <= EBB_INTERNAL_MOST_SHORT_INDEX;
+}
+
 typedef void ebb_internal_fold(const void *form, const ebb_internal_runs *runs);
 
 /* A *lister* writes the terms of a box side by side, with the kernel's first index innermost. */
@@ -23,6 +27,10 @@ typedef struct ebb_internal_listing {
     ebb_internal_box box;
     void *terms;
 } ebb_internal_listing;
+
+EBB_INTERNAL_INLINE bool ebb_internal_listing_is_short(const ebb_internal_listing *listing) {
+    return ebb_internal_box_is_short(&listing->box);
+}
 
 typedef void ebb_internal_lister(const void *form, const ebb_internal_listing *listing);
 
@@ -121,9 +129,9 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_START_2(runs) ebb_internal_point_at(runs.first, runs.dims)
 #define EBB_INTERNAL_START_3 EBB_INTERNAL_START_2
 #define EBB_INTERNAL_FOLD_1(T, combine, term, context, point, dims, ...) \
-    EBB_INTERNAL_FOLD_ROW(T, combine, term, context, point, __VA_ARGS__)
-#define EBB_INTERNAL_FOLD_2 EBB_INTERNAL_FOLD_LEAF
-#define EBB_INTERNAL_FOLD_3 EBB_INTERNAL_FOLD_LEAF
+    EBB_INTERNAL_FOLD_ROW(ebb_internal_index, T, combine, term, context, point, __VA_ARGS__)
+#define EBB_INTERNAL_FOLD_2(...) EBB_INTERNAL_FOLD_ROWS(false, ebb_internal_index, __VA_ARGS__)
+#define EBB_INTERNAL_FOLD_3 EBB_INTERNAL_FOLD_2
 
 #define EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                     \
     ebb_internal_point internal_point = EBB_INTERNAL_START_##rank(ebb_internal_part);             \

@@ -11,7 +11,8 @@ EBB_KERNEL(blend, (i, j), EBB_ARRAY(float, 2) out, const EBB_ARRAY(float, 2) x,
            const EBB_ARRAY(float, 1) down, const EBB_ARRAY(float, 1) across) {
     const float squares = ebb_at(down, i) * ebb_at(down, i) + ebb_at(across, j) * ebb_at(across, j);
     const float own = ebb_at(x, i, j);
-    ebb_at(out, i, j) = sqrt(squares) * tanh(own) + expf(own) * fmax(own, 0.25F);
+    const float growth = expf(own);
+    ebb_at(out, i, j) = sqrt(squares) * tanh(own) + fmax(own, 0.25F) * (own > 9 ? own : growth);
 }
 
 #define AROUND(f) (ebb_at(f, i, j + 1) + ebb_at(f, i + 2, j + 1) + ebb_at(f, i + 1, j + 2))
@@ -25,7 +26,7 @@ EBB_KERNEL(shallow_water, (i, j), EBB_ARRAY(float, 2) h2, EBB_ARRAY(float, 2) u2
 }
 
 EBB_KERNEL(number_points, (i, j, k), EBB_ARRAY(float, 3) out) {
-    ebb_at(out, i, j, k) += (float)(10000 * i + 100 * j + k);
+    ebb_at(out, i, j, k) += (float)(10000 * i + 100 * j) + (float)k;
 }
 
 /* Where the arrays have no gaps, the first may run as one long row. The others may not. */
@@ -65,7 +66,7 @@ EBB_KERNEL(swap_parts, (i), EBB_ARRAY(ebb_c64, 1) out, const EBB_ARRAY(ebb_c64, 
 }
 
 EBB_REDUCTION(weighted, (i, j, k), float, EBB_SUM, const EBB_ARRAY(float, 3) x, float weight) {
-    return weight * ebb_at(x, i, j, k);
+    return weight * ebb_at(x, i, j, k) + (float)k;
 }
 
 typedef struct {
@@ -235,7 +236,7 @@ static void check_sums(ebb_array sums, ebb_array x) {
     for (int64_t row = 0; row < ebb_length(sums); row++) {
         double exact = 0;
         for (int64_t n = 0; n < terms; n++)
-            exact += 0.3 * floats_of(x)[row * terms + n];
+            exact += 0.3 * floats_of(x)[row * terms + n] + (double)(n % x.dims[2]);
         CHECK_BETWEEN(floats_of(sums)[row], exact * (1 - 1e-6), exact * (1 + 1e-6));
     }
 }

@@ -49,8 +49,8 @@ static const function exact_functions[] = {LIST_2(fmax) LIST_2(fmin) LIST_1(sqrt
 static double argument(int trial, int which, bool is_float) {
     const double least = is_float ? FLT_TRUE_MIN : DBL_TRUE_MIN,
                  most = is_float ? FLT_MAX : DBL_MAX;
-    const double specials[] = {0,     -0.0,   1,    -1,       2,         -3, 88.5,
-                               least, -least, most, INFINITY, -INFINITY, NAN};
+    const double specials[] = {0,    -0.0,  1,      -1,   2,        3,         4,  -3,
+                               88.5, least, -least, most, INFINITY, -INFINITY, NAN};
     const int count = (int)COUNT_OF(specials);
     if (trial < count * count)
         return specials[which ? trial / count : trial % count];
@@ -120,11 +120,12 @@ TEST(maths_stays_accurate_in_another_rounding_mode) {
     }
 }
 
-TEST(square_is_the_product_whether_or_not_the_compiler_sees_the_2) {
-    volatile float two = 2;
+TEST(small_power_is_a_product_whether_or_not_the_compiler_sees_it) {
+    volatile float two = 2, three = 3, four = 4;
     for (int trial = 0; trial < TRIALS; trial++) {
         const float x = (float)trial * 0.37F;
         CHECK(ebb_pow(x, 2) == ebb_pow(x, two) && ebb_pow(x, 2) == (float)((double)x * x));
+        CHECK(ebb_pow(-x, 3) == ebb_pow(-x, three) && ebb_pow(x, 4) == ebb_pow(x, four));
     }
 }
 

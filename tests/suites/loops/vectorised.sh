@@ -16,5 +16,6 @@ for loop in unit column strided; do
 done
 has unit_loop_shallow_water 'vmulps.*ymm'
 has column_loop_shallow_water 'vmulps.*ymm'
+has unit_loop_number_points 'vcvtdq2ps.*ymm'
 has unit_fold_weighted 'vaddps.*ymm'
 has column_lister_weighted 'vmulps.*ymm'
