@@ -10,7 +10,7 @@
 /* `make bench ONLY=cliffs` has set the numbers in this file. */
 
 /* The room for totals, which the levels of the tree share. */
-#define TOTALS_BYTES (32 * EBB_KIB)
+#define TOTALS_BYTES (64 * EBB_KIB)
 
 /* Rows of up to this length are too short to fill a fold's lanes, so they are taken as columns too.
  * Few go at once, so that they stay in the cache. */

@@ -30,7 +30,7 @@
 /* An output that bypasses the cache is made in small pieces, while the inputs are fetched some way
  * ahead. So loads and stores are under way together. */
 #define PIECE_BYTES 512
-#define FETCH_AHEAD_BYTES 1024
+#define FETCH_AHEAD_BYTES 1536
 #define LEAST_BYPASSING_ROW (4 * PIECE_BYTES)
 
 /* From this many bytes on, rows are copied by memcpy, which knows the processor. */
@@ -160,11 +160,11 @@ static void map_row_past_cache(const plane *all, size_t row) {
     const int shift = __builtin_ctzll(size_of(all, 0)), arrays = all->formula->arrays;
     for (size_t left = all->columns, count; left > 0; left -= count, to += count << shift) {
         count = ebb_smaller(left, (PIECE_BYTES - (uintptr_t)to % EBB_LINE) >> shift);
-        all->formula->dense[ebb_level](tracks, count, 1);
-        for (int i = 1; i < arrays; i++) {
+        for (int i = 1; i < arrays; i++)
             fetch_ahead(&tracks[i], count);
+        all->formula->dense[ebb_level](tracks, count, 1);
+        for (int i = 1; i < arrays; i++)
             tracks[i].data += count * tracks[i].step;
-        }
         ebb_copy_past_cache(to, piece, count << shift);
     }
 }
