@@ -75,12 +75,18 @@ static int64_t turns_for(const ebb_job *job, int64_t row_length) {
 
 /* A few adjacent rows all go abreast, since their next points then follow in memory. */
 static int64_t choose_abreast(int64_t adjacent_rows, int64_t items) {
-    return clamped(adjacent_rows, 1,
-                   adjacent_rows > items / 2 ? ebb_internal_least(WARP, items) : items);
+    if (adjacent_rows <= 1 || items <= 1)
+        return 1;
+    if (2 * adjacent_rows <= items)
+        return adjacent_rows;
+    return items < WARP ? items : WARP;
 }
 
 static int64_t widest_for(int64_t abreast, int64_t items) {
-    return (int64_t)1 << (63 - __builtin_clzll((uint64_t)(items / abreast)));
+    int64_t width = 1;
+    while (2 * width * abreast <= items)
+        width *= 2;
+    return width;
 }
 
 /* How many points of a row go to each group. */
@@ -109,8 +115,9 @@ size_t ebb_reduction_partials_size(const ebb_job *job) {
 }
 
 static int64_t choose_width(const ebb_internal_plan *plan, int64_t items, int64_t turns) {
+    const int64_t widest = widest_for(plan->abreast, items);
     int64_t width = 1;
-    while (width < widest_for(plan->abreast, items) &&
+    while (width < widest &&
            width * (width * plan->abreast < ITEMS_OF_A_SECTOR ? FEWEST_TURNS : turns) < plan->share)
         width *= 2;
     return width;
