@@ -11,6 +11,13 @@ extern ebb_formula *const ebb_fills[], *const ebb_copies[];
 /* For devices only. It fills bytes, along rows of whole elements, from a long_element. */
 extern ebb_formula *const ebb_long_fill;
 
+/* Whether every element of that type is one aligned word. */
+static inline bool ebb_is_one_word(ebb_dtype dtype) {
+    const unsigned kind = ebb_dtype_kind(dtype);
+    return kind == EBB_INTERNAL_FLOAT || kind == EBB_INTERNAL_SIGNED ||
+           kind == EBB_INTERNAL_UNSIGNED;
+}
+
 /* The size of the widest word that makes up the array's elements, and is aligned. */
 size_t ebb_word_size(const ebb_array *array);
 

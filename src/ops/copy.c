@@ -40,13 +40,9 @@ static void count_short_copy(const ebb_array *array) {
                           memory_order_relaxed);
 }
 
-/* For numbers that are one word each, since other elements may be less aligned than a word. */
 static bool copy_small_view(const ebb_array *to, const ebb_array *from) {
-    const unsigned kind = ebb_dtype_kind(to->dtype);
-    const bool is_word =
-        kind == EBB_INTERNAL_FLOAT || kind == EBB_INTERNAL_SIGNED || kind == EBB_INTERNAL_UNSIGNED;
     ebb_track tracks[2];
-    return is_word && from->dtype == to->dtype && from->rank == to->rank &&
+    return ebb_is_one_word(to->dtype) && from->dtype == to->dtype && from->rank == to->rank &&
            to->data != from->data &&
            ebb_map_small_views(ebb_copies[__builtin_ctzll(ebb_element_size(to))],
                                (const ebb_array *[]){to, from}, tracks);

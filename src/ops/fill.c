@@ -9,7 +9,15 @@
 #include <math.h>
 #include <string.h>
 
+EBB_INTERNAL_INLINE bool fill_small_view(const ebb_array *array, const void *word, size_t size) {
+    ebb_track tracks[2];
+    tracks[1].data = (char *)word;
+    return ebb_map_small_views(ebb_fills[__builtin_ctzll(size)], &array, tracks);
+}
+
 ebb_status ebb_fill_element(const ebb_array *array, const void *element) {
+    if (ebb_is_one_word(array->dtype) && fill_small_view(array, element, ebb_element_size(array)))
+        return EBB_OK;
     bool done = false;
     if (array->dtype != EBB_BIT && !ebb_array_is_empty(array))
         EBB_TRY(ebb_fill_by_formula(array, element, &done));
@@ -19,13 +27,10 @@ ebb_status ebb_fill_element(const ebb_array *array, const void *element) {
 /* `length` is the array's as a short run. */
 EBB_INTERNAL_INLINE bool fill_words(const ebb_array *array, size_t length, void *word,
                                     size_t size) {
-    const ebb_formula *formula = ebb_fills[__builtin_ctzll(size)];
-    ebb_track tracks[2];
-    tracks[1].data = word;
     if (length == 0)
-        return ebb_map_small_views(formula, &array, tracks);
-    tracks[0] = (ebb_track){array->data, size, 0};
-    formula->dense[ebb_level](tracks, length, 1);
+        return fill_small_view(array, word, size);
+    const ebb_track tracks[] = {{array->data, size, 0}, {.data = word}};
+    ebb_fills[__builtin_ctzll(size)]->dense[ebb_level](tracks, length, 1);
     return true;
 }
 
