@@ -16,6 +16,9 @@
 /* A cell that seems to miss its target gets this many times the rounds, for both of its passes. */
 #define ATTEMPTS 4
 
+/* On one thread, noise does not explain a ratio below this share of the target. */
+#define CLEAR_MISS 0.6
+
 const shape shapes[] = {{2, 5, "2x5"},
                         {10, 10, "10x10"},
                         {32, 32, "32x32"},
@@ -101,8 +104,9 @@ static double ratio_in(const family *kind, const runner *ours, const runner *riv
     return rival->least / fmax(ours->least - kind->allowance, ours->least / 4);
 }
 
-static bool meets(const family *kind, const runner *ours, const runner *rival) {
-    return ratio_in(kind, ours, rival) >= kind->worst;
+static bool is_in_doubt(const family *kind, const runner *ours, const runner *rival) {
+    const double ratio = ratio_in(kind, ours, rival);
+    return ratio < kind->worst && (ours->threads > 1 || ratio > CLEAR_MISS * kind->worst);
 }
 
 static void print_cell(const family *kind, const runner *ours, const runner *rival) {
@@ -113,11 +117,11 @@ static void print_cell(const family *kind, const runner *ours, const runner *riv
 void time_cell(void (*ours)(void), void (*rival)(void)) {
     runner runners[] = {{rival, 1, INFINITY}, {ours, 1, INFINITY}, {ours, 2, INFINITY}};
     const runner *theirs = &runners[0], *alone = &runners[1], *paired = &runners[2];
-    bool has_met = false;
-    for (int attempt = 0; attempt < ATTEMPTS && !has_met; attempt++) {
+    bool needs_rounds = true;
+    for (int attempt = 0; attempt < ATTEMPTS && needs_rounds; attempt++) {
         take_rounds(runners, 2 + has_two_threads);
-        has_met = meets(cell_family, alone, theirs) &&
-                  (!has_two_threads || meets(&two_threads, paired, alone));
+        needs_rounds = is_in_doubt(cell_family, alone, theirs) ||
+                       (has_two_threads && is_in_doubt(&two_threads, paired, alone));
     }
     require(ebb_stream_wait(ebb_local_stream("cpu")) == EBB_OK, cell_label);
     print_cell(cell_family, alone, theirs);
