@@ -7,6 +7,9 @@
 static const family turned = {"gemm and gemv, transposed", 0.8, .allowance = GEMM_ALLOWANCE};
 static const family tiny = {"gemm and gemv, sides of 2 to 8", 0.8, .allowance = GEMM_ALLOWANCE};
 
+static const family narrow = {"gemm with few columns, against a plain loop", 0.8,
+                              .allowance = GEMM_ALLOWANCE};
+
 /* For gemv, c and b are vectors. */
 typedef struct {
     ebb_array c, a, b;
@@ -30,18 +33,18 @@ static void multiply_plain(void) {
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type. */
-#define BY_HAND(T)                                                       \
-    static void by_hand_##T(void) {                                      \
-        T *restrict c = plain.c.data;                                    \
-        const T *restrict a = plain.a.data, *restrict b = plain.b.data;  \
-        const int64_t n = plain.a.dims[0], columns = plain.c.strides[0]; \
-        for (int64_t i = 0; i < n; i++)                                  \
-            for (int64_t j = 0; j < columns; j++) {                      \
-                T sum = 0;                                               \
-                for (int64_t k = 0; k < n; k++)                          \
-                    sum += a[i * n + k] * b[k * columns + j];            \
-                c[i * columns + j] = sum;                                \
-            }                                                            \
+#define BY_HAND(T)                                                                               \
+    static void by_hand_##T(void) {                                                              \
+        T *restrict c = plain.c.data;                                                            \
+        const T *restrict a = plain.a.data, *restrict b = plain.b.data;                          \
+        const int64_t rows = plain.a.dims[0], n = plain.a.dims[1], columns = plain.c.strides[0]; \
+        for (int64_t i = 0; i < rows; i++)                                                       \
+            for (int64_t j = 0; j < columns; j++) {                                              \
+                T sum = 0;                                                                       \
+                for (int64_t k = 0; k < n; k++)                                                  \
+                    sum += a[i * n + k] * b[k * columns + j];                                    \
+                c[i * columns + j] = sum;                                                        \
+            }                                                                                    \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -72,6 +75,24 @@ static void time_product(const char *form, ebb_dtype dtype, int64_t n) {
     time_cell(multiply_given, !is_tiny           ? multiply_plain
                               : dtype == EBB_F32 ? by_hand_float
                                                  : by_hand_double);
+}
+
+static void time_narrow_product(int64_t rows, int64_t depth, int64_t columns) {
+    if (!start_cell(&narrow, "ebb_gemm f32 narrow %dx%dx%d", (int)rows, (int)depth, (int)columns))
+        return;
+    EBB_SCOPE(s);
+    plain = (operands){ebb_acquire(s, EBB_F32, rows, columns), ebb_rand(s, EBB_F32, rows, depth),
+                       ebb_rand(s, EBB_F32, depth, columns)};
+    time_cell(multiply_plain, by_hand_float);
+}
+
+SWEEP(narrow_products) {
+    static const int64_t widths[] = {1, 3, 10, 31};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        time_narrow_product(5003, 3, widths[i]);
+        time_narrow_product(1003, 13, widths[i]);
+        time_narrow_product(301, 203, widths[i]);
+    }
 }
 
 SWEEP(matrices) {

@@ -13,7 +13,7 @@ typedef struct {
     int64_t least_points;
 } ebb_threads;
 
-/* What runs a kernel on the CPU. Each pair is for last strides of 1, and for any. */
+/* What runs a kernel on the CPU. Each pair is EBB_INTERNAL_BY_ROWS and EBB_INTERNAL_ANYHOW. */
 typedef struct {
     ebb_threads threads;
     ebb_internal_loop *loops[2];

@@ -80,6 +80,7 @@ static ebb_status settle(overlaps *all, argument *a, argument *b) {
     EBB_TRY(ebb_vet_kernel(all->job->kernel, &vetting));
     const ebb_access first = vetting->arrays[a - all->arguments].access;
     const ebb_access second = vetting->arrays[b - all->arguments].access;
+    all->job->has_aliases |= !vetting->findings.shows_all;
     if (!first.is_used || !second.is_used || (!first.is_written && !second.is_written))
         return EBB_OK;
     const bool is_one_view = ebb_are_same_elements(&a->array, &b->array);

@@ -17,6 +17,12 @@
 
 #define BOOL "bool _Bool"
 
+bool ebb_names_maths(const ebb_token *name) {
+    ebb_token shorter = *name;
+    shorter.text.length -= name->text.start[name->text.length - 1] == 'f';
+    return ebb_token_is_among(name, KERNELS_MATHS) || ebb_token_is_among(&shorter, KERNELS_MATHS);
+}
+
 /* Whether a call's value matters only by being 0 or not. */
 static bool is_used_as_truth(const ebb_part *part, ebb_span call) {
     call = ebb_with_parentheses(call);

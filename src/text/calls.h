@@ -8,4 +8,7 @@
 void ebb_respell_call(const ebb_outline *outline, const ebb_part *part, ebb_token *name,
                       bool has_f64);
 
+/* Such as `exp` or `expf`. */
+bool ebb_names_maths(const ebb_token *name);
+
 #endif

@@ -88,7 +88,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
         0, EBB_INTERNAL_POINT_##rank,                                     \
         EBB_INTERNAL_NULL EBB_INTERNAL_FIELDS(EBB_INTERNAL_PASS, ebb_internal_form, __VA_ARGS__));
 #define EBB_INTERNAL_GROUP_LOOPS(name, form, ...)                                              \
-    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_loop_##name, form, ebb_internal_box,             \
+    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_loop_##name, , form, ebb_internal_box,           \
                              EBB_INTERNAL_NO_UNIT, __VA_ARGS__)                                \
     EBB_INTERNAL_DEFINE_FAST_LOOP(ebb_internal_unit_loop_##name, ebb_internal_any_loop_##name, \
                                   form, ebb_internal_box, EBB_INTERNAL_LAST_IS_UNIT, __VA_ARGS__)

@@ -9,16 +9,11 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and declarations. */
 
-/* A loop that calls a helper stays scalar, and clang's `flatten` goes only one call deep. From
- * version 14 on, gcc can fuse products with sums as it reads the body, and so alike for every loop.
- */
+/* A loop that calls a helper stays scalar, and clang's `flatten` goes only one call deep. */
 #if defined(__clang__) && defined(__OPTIMIZE__)
-#define EBB_INTERNAL_OF_BODY __attribute__((flatten))
-#elif EBB_INTERNAL_IS_GCC && __GNUC__ >= 14 && defined(__FP_FAST_FMA) && \
-    !defined(EBB_INTERNAL_LIBRARY)
-#define EBB_INTERNAL_OF_BODY __attribute__((optimize("fp-contract=on")))
+#define EBB_INTERNAL_INLINES_HELPERS __attribute__((flatten))
 #else
-#define EBB_INTERNAL_OF_BODY
+#define EBB_INTERNAL_INLINES_HELPERS
 #endif
 
 #ifdef __cplusplus
@@ -70,7 +65,7 @@ template <class X, class Y, class Z> auto fma(X x, Y y, Z z) -> decltype(real(x 
     }                                                                                        \
     using ebb_internal_bodies::body
 #define EBB_INTERNAL_START_BODY(result, body, ...) \
-    EBB_INTERNAL_OF_BODY inline result ebb_internal_bodies::body(int, __VA_ARGS__)
+    EBB_INTERNAL_INLINES_HELPERS inline result ebb_internal_bodies::body(int, __VA_ARGS__)
 /* clang-format on */
 
 /* src/text/values.c reads this shape back. */
@@ -91,7 +86,7 @@ void ebb_internal_within(void);
     _Generic(ebb_internal_within, int : inside, default : elsewhere)
 #define EBB_INTERNAL_DECLARE_BODY EBB_INTERNAL_START_BODY
 #define EBB_INTERNAL_START_BODY(result, body, ...)  \
-    EBB_INTERNAL_OF_BODY static inline result body( \
+    EBB_INTERNAL_INLINES_HELPERS static inline result body( \
         int ebb_internal_within __attribute__((unused)), __VA_ARGS__)
 
 /* The function for a value's type: C's own, or the kernels'. src/text/values.c reads these shapes
@@ -194,7 +189,6 @@ void ebb_internal_within(void);
 #define fmaxf(...) EBB_INTERNAL_OF_FLOATS(fmaxf)(__VA_ARGS__)
 #define fminf(...) EBB_INTERNAL_OF_FLOATS(fminf)(__VA_ARGS__)
 #define logf(...) EBB_INTERNAL_OF_FLOATS(logf)(__VA_ARGS__)
-#define log10f(...) EBB_INTERNAL_OF_FLOATS(log10f)(__VA_ARGS__)
 #define log1pf(...) EBB_INTERNAL_OF_FLOATS(log1pf)(__VA_ARGS__)
 #define log2f(...) EBB_INTERNAL_OF_FLOATS(log2f)(__VA_ARGS__)
 #define powf(...) EBB_INTERNAL_OF_FLOATS(powf)(__VA_ARGS__)

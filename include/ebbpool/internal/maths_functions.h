@@ -5,20 +5,23 @@
 #define EBBPOOL_INTERNAL_MATHS_FUNCTIONS_H
 
 #include <ebbpool/base.h>
+#include <ebbpool/internal/each.h>
 
 #include <math.h>
 
+EBB_INTERNAL_HIDE_EXPANSIONS
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types. */
 
-/* These lists call ONE for a function of one argument, and TWO for one of two. */
+/* These lists call ONE for a function of one argument, and TWO for one of two. libmvec has more,
+ * but its cbrt(27) and log10(1e7) are not whole, and its others raise false exceptions near 0 or 1. */
 /* clang-format off */
 #define EBB_INTERNAL_EACH_VECTOR_FUNCTION(ONE, TWO)                                                \
     ONE(acos) ONE(asin) ONE(atan) ONE(cos) ONE(cosh) ONE(erf) ONE(erfc) ONE(exp) ONE(exp2)         \
-    ONE(expm1) ONE(log) ONE(log10) ONE(log1p) ONE(log2) ONE(sin) ONE(sinh) ONE(tan) ONE(tanh)      \
-    TWO(atan2)
+    ONE(expm1) ONE(log) ONE(log1p) ONE(log2) ONE(sin) ONE(sinh) ONE(tan) ONE(tanh) TWO(atan2)
 #define EBB_INTERNAL_EACH_UNCHANGED_FUNCTION(ONE, TWO)                                             \
     ONE(acosh) ONE(asinh) ONE(atanh) ONE(cbrt) ONE(ceil) ONE(fabs) ONE(floor) ONE(rint) ONE(round) \
-    ONE(trunc) TWO(copysign) TWO(fmod) TWO(hypot)
+    ONE(trunc) ONE(log10) TWO(copysign) TWO(fmod) TWO(hypot)
 #define EBB_INTERNAL_EACH_FUNCTION(ONE, TWO)                                                       \
     EBB_INTERNAL_EACH_VECTOR_FUNCTION(ONE, TWO) EBB_INTERNAL_EACH_UNCHANGED_FUNCTION(ONE, TWO)     \
     ONE(sqrt) TWO(fmax) TWO(fmin) TWO(pow)
@@ -70,25 +73,32 @@ EBB_INTERNAL_DEFINE_POWER(double, )
 #endif
 
 /* C's sqrt may set errno, which no vector instruction does. Each compiler has its own way to be told
- * that errno does not matter in one call. */
-#if EBB_INTERNAL_IS_GCC
-#define EBB_INTERNAL_DECLARE_ROOT(T, own) \
-    T (*const plain)(T) = own;                                                                     \
-    T (*root)(T) __attribute__((const)) = EBB_INTERNAL_POINTER(__typeof__(root), plain)
-#define EBB_INTERNAL_ROOT(own) root
-#elif defined(__ELF__)
-#define EBB_INTERNAL_DECLARE_ROOT(T, own) T ebb_internal_##own(T) __asm__(#own) __attribute__((const))
-#define EBB_INTERNAL_ROOT(own) ebb_internal_##own
+ * that one call has no effect.
+ *
+ * gcc would then also take the root where a condition should have skipped it. So it never gets a
+ * negative number. For one of those, 0 times infinity gives the NaN and the exception, and gcc knows
+ * that a product may trap. */
+#if defined(__NO_MATH_ERRNO__) || !defined(__ELF__)
+#define EBB_INTERNAL_RETURN_ROOT(T, Bits, own) return (own)(x)
+#elif EBB_INTERNAL_IS_GCC
+#define EBB_INTERNAL_RETURN_ROOT(T, Bits, own)                                                     \
+    T (*const internal_own)(T) = own;                                                              \
+    T (*internal_root)(T) __attribute__((const)) = EBB_INTERNAL_POINTER(__typeof__(internal_root), internal_own); \
+    union { T value; Bits bits; } internal_size = {x}, internal_factor = {1};                      \
+    const Bits internal_mask = -EBB_INTERNAL_CAST(Bits, __builtin_isless(x, 0));                   \
+    internal_size.bits &= ~internal_mask;                                                          \
+    internal_factor.bits |= internal_mask & EBB_INTERNAL_CAST(Bits, 1) << (8 * sizeof x - 2);      \
+    return internal_root(internal_size.value) * internal_factor.value
 #else
-#define EBB_INTERNAL_DECLARE_ROOT(T, own)
-#define EBB_INTERNAL_ROOT(own) (own)
+#define EBB_INTERNAL_RETURN_ROOT(T, Bits, own)                                                     \
+    T ebb_internal_##own(T) __asm__(#own) __attribute__((const));                                  \
+    return ebb_internal_##own(x)
 #endif
 
-/* A NaN loses, as in C, and raises no exception. */
-#define EBB_INTERNAL_DEFINE_OWN_MATHS(T, f)                                                        \
+/* In fmax and fmin a NaN loses, as in C, and raises no exception. */
+#define EBB_INTERNAL_DEFINE_OWN_MATHS(T, Bits, f)                                                  \
     EBB_INTERNAL_MATHS T ebb_internal_maths_sqrt##f(T x) {                                         \
-        EBB_INTERNAL_DECLARE_ROOT(T, sqrt##f);                                                     \
-        return EBB_INTERNAL_ROOT(sqrt##f)(x);                                                      \
+        EBB_INTERNAL_RETURN_ROOT(T, Bits, sqrt##f);                                                \
     }                                                                                              \
     EBB_INTERNAL_MATHS T ebb_internal_maths_fmax##f(T x, T y) {                                    \
         return __builtin_isgreater(x, y) + __builtin_isnan(y) ? x : y;                             \
@@ -101,8 +111,8 @@ EBB_INTERNAL_DEFINE_POWER(double, )
         return is_product ? EBB_INTERNAL_SMALL_POWER(x, y) : ebb_internal_maths_power##f(x, y);    \
     }
 
-EBB_INTERNAL_DEFINE_OWN_MATHS(float, f)
-EBB_INTERNAL_DEFINE_OWN_MATHS(double, )
+EBB_INTERNAL_DEFINE_OWN_MATHS(float, uint32_t, f)
+EBB_INTERNAL_DEFINE_OWN_MATHS(double, uint64_t, )
 /* clang-format on */
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -150,7 +150,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 /* clang-format off */
 #define EBB_INTERNAL_DEFINE_FOLDS(name, rank, form, T)                                             \
-    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_fold_##name, form, ebb_internal_runs,                \
+    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_fold_##name, , form, ebb_internal_runs,              \
                              EBB_INTERNAL_NO_UNIT, EBB_INTERNAL_FOLD_RUNS(name, rank, T))          \
     EBB_INTERNAL_DEFINE_FAST_LOOP(ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name,     \
                                   form, ebb_internal_runs, EBB_INTERNAL_LAST_IS_UNIT,              \
@@ -164,7 +164,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                                   ebb_internal_any_lister_##name, form, ebb_internal_listing,      \
                                   EBB_INTERNAL_##unit, __VA_ARGS__)
 #define EBB_INTERNAL_DEFINE_LISTERS(name, form, ...)                                               \
-    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_lister_##name, form, ebb_internal_listing,           \
+    EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_lister_##name, , form, ebb_internal_listing,         \
                              EBB_INTERNAL_NO_UNIT, __VA_ARGS__)                                    \
     EBB_INTERNAL_IF_FAST(EBB_INTERNAL_FAST_LISTER(strided, NO_UNIT, name, form, __VA_ARGS__)       \
                          EBB_INTERNAL_FAST_LISTER(column, FIRST_IS_UNIT, name, form, __VA_ARGS__))

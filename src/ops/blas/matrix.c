@@ -11,6 +11,11 @@
 /* From this many tiles on, however deep, the CPU uses threads. */
 #define PARALLEL_TILES 512
 
+/* Up to this many multiplications, OpenBLAS is slower than small_product.c (`make bench
+ * ONLY=gemm-and-random`). Our own kernel is slower at any size, up to this many columns. */
+#define SMALL_PRODUCT 8000
+#define NARROW_COLUMNS 12
+
 /* From this many rows of c on, a copy of b with contiguous rows pays for itself. */
 #define ROWS_WORTH_PACKING 8
 
@@ -104,20 +109,38 @@ static bool lies_along_columns(const ebb_array *matrix) {
     return matrix->dims[0] > 1 && matrix->dims[1] > 1 && matrix->strides[0] < matrix->strides[1];
 }
 
-/* The CPU's kernel is five times as fast if the rows of b are contiguous. It gives the same bits
- * either way, so without room for a copy it reads b where it is. */
+/* Columns of the copy beyond those of b repeat b's last, so that they raise no exception of their
+ * own. */
+static ebb_status pack(ebb_stream *stream, ebb_array packed, ebb_array b, bool *is_packed) {
+    const int64_t columns = b.dims[1], spare = packed.dims[1] - columns;
+    packed.dims[1] = columns;
+    EBB_TRY(ebb_copy_by_formula(stream, &packed, &b, is_packed));
+    if (spare == 0 || !*is_packed)
+        return EBB_OK;
+    ebb_array_advance(&packed, (size_t)columns * ebb_element_size(&b));
+    ebb_array_advance(&b, (size_t)((columns - 1) * b.strides[1]) * ebb_element_size(&b));
+    packed.dims[1] = b.dims[1] = spare;
+    b.strides[1] = 0;
+    return ebb_copy_by_formula(stream, &packed, &b, is_packed);
+}
+
+/* The CPU's kernel is five to ten times as fast if the rows of b are contiguous, and as wide as a
+ * tile. It gives the same bits either way, so without room for a copy it reads b where it is. */
 static ebb_status launch_on_packed_b(ebb_job job, ebb_array arrays[3], const ebb_factor *factors) {
     const ebb_array b = arrays[2];
+    ebb_array wide = b;
+    wide.dims[1] = (int64_t)ebb_larger((size_t)b.dims[1], TILE_BYTES / ebb_element_size(&b));
     size_t bytes;
-    ebb_array packed = ebb_array_packed_like(&b, NULL, &bytes);
+    ebb_array packed = ebb_array_packed_like(&wide, NULL, &bytes);
     ebb_workspace *workspace = NULL;
-    if (b.strides[1] > 1 && b.dims[1] > 1 && bytes > 0 && arrays[0].dims[0] >= ROWS_WORTH_PACKING)
+    if ((b.strides[1] > 1 || wide.dims[1] > b.dims[1]) && bytes > 0 &&
+        arrays[0].dims[0] >= ROWS_WORTH_PACKING)
         workspace = ebb_workspace_take_if_possible(job.binding.stream, bytes);
     if (!workspace)
         return launch(job, arrays, factors);
     ebb_array_place(&packed, &workspace->block, 0);
     bool is_packed = false;
-    ebb_status status = ebb_copy_by_formula(job.binding.stream, &packed, &b, &is_packed);
+    ebb_status status = pack(job.binding.stream, packed, b, &is_packed);
     arrays[2] = is_packed ? packed : b;
     if (status == EBB_OK)
         status = launch(job, arrays, factors);
@@ -190,12 +213,14 @@ static ebb_status multiply(ebb_operation *operation, int rank, const ebb_coeffic
     ebb_factor_from(&factors[1], operation, beta);
     bool done = false;
     EBB_TRY(ebb_vendor_multiply(operation->stream, &product, &done));
+    if (!done && rank == 2 && product.c->dims[1] <= NARROW_COLUMNS)
+        done = ebb_multiply_if_small(product.c, alpha, product.a, product.b, beta, 2, SIZE_MAX);
     return done ? EBB_OK : (rank == 1 ? launch_gemv : launch_gemm)(operation->stream, &product);
 }
 
 static ebb_status gemm(const ebb_array *c, ebb_coefficient alpha, const ebb_array *a,
                        const ebb_array *b, ebb_coefficient beta) {
-    if (ebb_multiply_if_small(c, &alpha, a, b, &beta, 2))
+    if (ebb_multiply_if_small(c, &alpha, a, b, &beta, 2, SMALL_PRODUCT))
         return EBB_OK;
     ebb_operation operation = {
         "multiply matrices", 1,
@@ -207,7 +232,7 @@ static ebb_status gemm(const ebb_array *c, ebb_coefficient alpha, const ebb_arra
 
 ebb_status(ebb_gemv)(ebb_array y, ebb_coefficient alpha, ebb_array a, ebb_array x,
                      ebb_coefficient beta) {
-    if (ebb_multiply_if_small(&y, &alpha, &a, &x, &beta, 1))
+    if (ebb_multiply_if_small(&y, &alpha, &a, &x, &beta, 1, SMALL_PRODUCT))
         return EBB_OK;
     ebb_operation operation = {
         "do gemv", 1,

@@ -8,9 +8,6 @@
 
 #include <stdalign.h>
 
-/* Up to this many multiplications, OpenBLAS is slower (`make bench ONLY=gemm-and-random`). */
-#define MOST_PRODUCTS 8000
-
 /* The RUN of gemm_kernels.h, up to which that kernel gives the same bits. */
 #define MOST_DEPTH 512
 
@@ -146,7 +143,8 @@ static bool is_real_number(const ebb_coefficient *given) {
 /* A vector is a column. Where the columns of c lie along memory, this does the transposed product.
  */
 bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
-                           const ebb_array *b, const ebb_coefficient *beta, int rank) {
+                           const ebb_array *b, const ebb_coefficient *beta, int rank,
+                           size_t most_products) {
     const ebb_dtype dtype = c->dtype;
     ebb_small_view out, left, right;
     if ((dtype != EBB_F64 && dtype != EBB_F32) || a->dtype != dtype || b->dtype != dtype ||
@@ -161,7 +159,7 @@ bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, con
     const size_t size = ebb_element_size(c), depth = right.rows;
     const size_t products = out.rows * out.columns * depth;
     if (left.rows != out.rows || left.columns != depth || right.columns != out.columns ||
-        depth > MOST_DEPTH || products > MOST_PRODUCTS)
+        depth > MOST_DEPTH || products > most_products)
         return false;
 
     product p = {out.track,   left.track, right.track, out.rows,

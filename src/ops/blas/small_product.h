@@ -13,9 +13,11 @@ static inline bool ebb_is_small_gemv(const ebb_array *a) {
     return a->dims[0] <= EBB_SMALL_GEMV_SIDE && a->dims[1] <= EBB_SMALL_GEMV_SIDE;
 }
 
-/* Sets c to alpha a b + beta c, if all are small and real, and would pass the full checks. Else
- * gives false. c and b have that rank: 1 for gemv. */
+/* Sets c to alpha a b + beta c, if all are small views of real numbers that would pass the full
+ * checks, and that takes at most so many multiplications. Else gives false. c and b have that rank:
+ * 1 for gemv. */
 bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
-                           const ebb_array *b, const ebb_coefficient *beta, int rank);
+                           const ebb_array *b, const ebb_coefficient *beta, int rank,
+                           size_t most_products);
 
 #endif
