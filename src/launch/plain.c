@@ -12,7 +12,8 @@ bool ebb_internal_try_plain_launch(ebb_internal_kernel *kernel, char *form,
         if (ebb_vet_kernel(kernel, &vetting) != EBB_OK ||
             !ebb_overlaps_only_in_place(vetting, form, &is_in_place))
             return false;
-        job.has_aliases = is_in_place ? !vetting->updates_in_one_store : !vetting->findings.shows_all;
+        job.has_aliases =
+            is_in_place ? !vetting->updates_in_one_store : !vetting->findings.shows_all;
     }
     return ebb_job_run_on_host(&job) == EBB_OK;
 }

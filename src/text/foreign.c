@@ -3,10 +3,10 @@
 #include "text/calls.h"
 #include "text/declarations.h"
 
-#define LANGUAGE_WORDS                                                                          \
-    "if else for while do switch case default break continue return sizeof static struct enum " \
+#define LANGUAGE_WORDS                                                                            \
+    "if else for while do switch case default break continue return sizeof static struct enum "   \
     "void volatile auto true false ptrdiff_t ebb_* EBB_* M_* FLT_* DBL_* INFINITY NAN HUGE_VAL* " \
-    "abs isnan isinf isfinite signbit " EBB_TYPE_WORDS
+    "__attribute__ unused dims strides re im abs isnan isinf isfinite signbit " EBB_TYPE_WORDS
 
 static void declare(const ebb_outline *outline, ebb_name_table *declared, const ebb_token *name) {
     if (name && name->kind == EBB_TOKEN_NAME)
@@ -15,7 +15,8 @@ static void declare(const ebb_outline *outline, ebb_name_table *declared, const 
 
 static void declare_locals(const ebb_outline *outline, ebb_name_table *declared, ebb_span body) {
     EBB_EACH_TOKEN (token, body) {
-        const bool starts_statement = ebb_token_is_among(token - 1, "; { }") || ebb_token_is(token - 2, "for");
+        const bool starts_statement =
+            ebb_token_is_among(token - 1, "; { }") || ebb_token_is(token - 2, "for");
         if (starts_statement && ebb_starts_declaration(token))
             for (ebb_span rest = ebb_statement_from(token); rest.first < rest.end;)
                 declare(outline, declared, ebb_read_declarator(ebb_take_to_comma(&rest)).name);
@@ -26,7 +27,8 @@ static void declare_locals(const ebb_outline *outline, ebb_name_table *declared,
 bool ebb_has_foreign_name(const ebb_outline *outline) {
     ebb_name_table declared = {0};
     EBB_EACH_PART (part, outline) {
-        EBB_EACH_TOKEN (token, ((ebb_span){part->tokens.first, part->body.first ? part->body.first : part->tokens.end}))
+        EBB_EACH_TOKEN (token, ((ebb_span){part->tokens.first,
+                                           part->body.first ? part->body.first : part->tokens.end}))
             declare(outline, &declared, token);
         declare_locals(outline, &declared, part->body);
     }

@@ -1,5 +1,5 @@
-/* A kernel that only ever runs on the CPU may use a macro of the host's own code, which can hide any
- * use of its indices and arrays. No device compiles it, but the CPU must not trust its text. */
+/* A kernel that only ever runs on the CPU may use a macro of the host's own code, which can hide
+ * any use of its indices and arrays. No device compiles it, but the CPU must not trust its text. */
 #ifndef EBB_TEXT_FOREIGN_H
 #define EBB_TEXT_FOREIGN_H
 

@@ -38,11 +38,11 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declarations. */
 
-/* Which products gcc fuses with sums depends on the loop around them. So it may fuse none, unless the
- * user has given up exact results. A fast loop is built as at -O3, which would undo -Ofast.
+/* Which products gcc fuses with sums depends on the loop around them. So it may fuse none, unless
+ * the user has given up exact results. A fast loop is built as at -O3, which would undo -Ofast.
  *
- * A short copy that became a call of memcpy would stall the loads after it. Maths that was sunk into
- * the branch that uses it would not vectorise. */
+ * A short copy that became a call of memcpy would stall the loads after it. Maths that was sunk
+ * into the branch that uses it would not vectorise. */
 #if EBB_INTERNAL_IS_GCC && defined(__OPTIMIZE__) && !defined(EBB_INTERNAL_LIBRARY)
 #ifdef __FAST_MATH__
 #define EBB_INTERNAL_EXACT
@@ -51,10 +51,10 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_EXACT __attribute__((optimize("fp-contract=off")))
 #define EBB_INTERNAL_LEVEL "O3", "fp-contract=off"
 #endif
-#define EBB_INTERNAL_TUNED(cost_model)                                                          \
-    __attribute__((optimize(EBB_INTERNAL_LEVEL,                            \
-                            "vect-cost-model=" #cost_model, "no-tree-loop-distribute-patterns", \
-                            "no-tree-sink", "align-loops=32")))
+#define EBB_INTERNAL_TUNED(cost_model)                                          \
+    __attribute__((optimize(EBB_INTERNAL_LEVEL, "vect-cost-model=" #cost_model, \
+                            "no-tree-loop-distribute-patterns", "no-tree-sink", \
+                            "align-loops=32")))
 #else
 #define EBB_INTERNAL_EXACT
 #define EBB_INTERNAL_TUNED(cost_model)
@@ -84,7 +84,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 /* Both of these define `function(form, extent)`. Their last arguments are its statements, which see
  * copies of those two as ebb_internal_form and ebb_internal_part. The copies tell the compiler that
  * no store in the loop changes a dim or a stride. Only a fast loop may call `otherwise` instead. */
-#define EBB_INTERNAL_DEFINE_LOOP(function, otherwise, form, Extent, unit, ...)                  \
+#define EBB_INTERNAL_DEFINE_LOOP(function, otherwise, form, Extent, unit, ...)       \
     EBB_INTERNAL_EXACT __attribute__((flatten, unused)) static inline void function( \
         const void *ebb_internal_room, const Extent *ebb_internal_extent) {          \
         typedef int64_t ebb_internal_index;                                          \

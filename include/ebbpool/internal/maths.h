@@ -85,7 +85,7 @@ void ebb_internal_within(void);
 #define EBB_INTERNAL_IN_BODY(inside, elsewhere) \
     _Generic(ebb_internal_within, int : inside, default : elsewhere)
 #define EBB_INTERNAL_DECLARE_BODY EBB_INTERNAL_START_BODY
-#define EBB_INTERNAL_START_BODY(result, body, ...)  \
+#define EBB_INTERNAL_START_BODY(result, body, ...)          \
     EBB_INTERNAL_INLINES_HELPERS static inline result body( \
         int ebb_internal_within __attribute__((unused)), __VA_ARGS__)
 

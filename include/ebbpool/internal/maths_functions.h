@@ -14,7 +14,8 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types. */
 
 /* These lists call ONE for a function of one argument, and TWO for one of two. libmvec has more,
- * but its cbrt(27) and log10(1e7) are not whole, and its others raise false exceptions near 0 or 1. */
+ * but its cbrt(27) and log10(1e7) are not whole, and its others raise false exceptions near 0 or 1.
+ */
 /* clang-format off */
 #define EBB_INTERNAL_EACH_VECTOR_FUNCTION(ONE, TWO)                                                \
     ONE(acos) ONE(asin) ONE(atan) ONE(cos) ONE(cosh) ONE(erf) ONE(erfc) ONE(exp) ONE(exp2)         \
@@ -75,19 +76,20 @@ EBB_INTERNAL_DEFINE_POWER(double, )
 /* C's sqrt may set errno, which no vector instruction does. Each compiler has its own way to be told
  * that one call has no effect.
  *
- * gcc would then also take the root where a condition should have skipped it. So it never gets a
- * negative number. For one of those, 0 times infinity gives the NaN and the exception, and gcc knows
- * that a product may trap. */
+ * gcc would then also take the root where a condition should have skipped it. So the root is of |x|,
+ * or of 0 if x is negative. A factor of 1, -1 or infinity then restores a zero's sign, or gives the
+ * NaN and its exception. gcc knows that a product may trap. */
 #if defined(__NO_MATH_ERRNO__) || !defined(__ELF__)
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own) return (own)(x)
 #elif EBB_INTERNAL_IS_GCC
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own)                                                     \
     T (*const internal_own)(T) = own;                                                              \
-    T (*internal_root)(T) __attribute__((const)) = EBB_INTERNAL_POINTER(__typeof__(internal_root), internal_own); \
+    T (*internal_root)(T) __attribute__((const)) = (__typeof__(internal_root))internal_own;       \
     union { T value; Bits bits; } internal_size = {x}, internal_factor = {1};                      \
     const Bits internal_mask = -EBB_INTERNAL_CAST(Bits, __builtin_isless(x, 0));                   \
-    internal_size.bits &= ~internal_mask;                                                          \
-    internal_factor.bits |= internal_mask & EBB_INTERNAL_CAST(Bits, 1) << (8 * sizeof x - 2);      \
+    const Bits internal_sign = EBB_INTERNAL_CAST(Bits, 1) << (8 * sizeof x - 1);                   \
+    internal_factor.bits |= (internal_size.bits & internal_sign) | (internal_mask & internal_sign >> 1); \
+    internal_size.bits &= ~(internal_mask | internal_sign);                                        \
     return internal_root(internal_size.value) * internal_factor.value
 #else
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own)                                                     \
