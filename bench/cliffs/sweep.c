@@ -81,12 +81,11 @@ static double nanoseconds_each(void (*pass)(void), long passes) {
     return (now() - start) / (double)passes;
 }
 
-/* The first pass brings the arrays into the caches of the threads that will use them. One that
- * takes as long as a whole cell should has too much data for that to matter. */
+/* The first pass leaves the caches as this runner does. Else it would pay to write back what the
+ * one before it had stored. */
 static void take_sample(runner *one) {
     omp_set_num_threads(one->threads);
-    if (one->least < CELL_NANOSECONDS)
-        one->pass();
+    one->pass();
     const long passes = 1 + (long)(SAMPLE_NANOSECONDS / one->least);
     one->least = fmin(one->least, nanoseconds_each(one->pass, passes));
 }
