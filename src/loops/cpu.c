@@ -62,13 +62,13 @@ static size_t distinct_bytes(const ebb_iterator *all, int array, size_t size) {
 
 /* An output that is also read is in the cache anyway. */
 static bool should_bypass_cache(const ebb_formula *formula, const ebb_iterator *all) {
+    if (!formula->bypassing)
+        return false;
     size_t bytes = 0;
     for (int i = 0; i < all->count; i++) {
-        const ebb_parameter *parameter = &formula->parameters[i];
-        if (parameter->role != (i == 0 ? EBB_WRITTEN : EBB_READ) ||
-            (i > 0 && all->cursors[i].array->data == all->cursors[0].array->data))
+        if (i > 0 && all->cursors[i].array->data == all->cursors[0].array->data)
             return false;
-        bytes += distinct_bytes(all, i, ebb_internal_size(parameter->dtype));
+        bytes += distinct_bytes(all, i, ebb_internal_size(formula->parameters[i].dtype));
     }
     return ebb_should_bypass_cache(bytes);
 }

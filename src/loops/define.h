@@ -229,7 +229,7 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
                                          EBB_BY_DENSE_LEVEL(NULL, name##_join),                    \
                                          columns##_LIST(name)};                                    \
     EBB_FORMULA(name, signature, Result, T, "#define RESULT " #Result "\n" text,                   \
-                EBB_LIST_LOOPS(name), &name##_fold)
+                EBB_LIST_LOOPS(name), NULL, &name##_fold)
 /* clang-format on */
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -48,6 +48,10 @@ static inline ebb_track ebb_turned(ebb_track track) {
  * a leaf. */
 typedef void ebb_loop(const ebb_track tracks[], size_t length, size_t rows);
 
+/* A map's dense loop for one row, whose stores bypass the cache. The output starts with a cache
+ * line, and the length is a multiple of EBB_LINE. */
+typedef void ebb_bypassing_loop(const ebb_track tracks[], size_t length);
+
 /* A fold's loop for one leaf that spans dense rows of that length, from a column of the first on.
  * It gives the bits that one long row would. */
 typedef void ebb_joining_loop(const ebb_track tracks[], size_t length, size_t column, size_t count);
@@ -86,7 +90,8 @@ typedef struct {
      * of 0. */
     ebb_loop *dense[EBB_LEVELS];
     ebb_loop *strided[EBB_LEVELS];
-    const ebb_fold *fold; /* NULL for a map. */
+    ebb_bypassing_loop *bypassing; /* NULL unless it is a map whose outputs are not read. */
+    const ebb_fold *fold;          /* NULL for a map. */
 
     const char *name;
     const ebb_parameter *parameters; /* The arrays, outputs first, and then the numbers. */

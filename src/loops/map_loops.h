@@ -6,6 +6,7 @@
 #ifndef EBB_LOOPS_MAP_LOOPS_H
 #define EBB_LOOPS_MAP_LOOPS_H
 
+#include "loops/bypass.h"
 #include "loops/formula.h"
 #include "loops/halves.h"
 
@@ -132,21 +133,50 @@
         } while (--rows > 0);                                                                      \
     }
 
-/* Only a formula with halves keeps its second strided loop. */
+#define EBB_AIM_PAST_CACHE(role, T, name)                                                          \
+    T *name##_from = (T *)(name##_row + i * name##_step), *name##_to = name##_held;
+#define EBB_STORE_PAST_CACHE(role, T, name)                                                        \
+    if (role & EBB_WRITTEN)                                                                        \
+        ebb_store_past_cache((T *)name##_row + i, name##_held, sizeof name##_held);
+
+#define EBB_BYPASSING_MAP(condition, name, signature, To, T, ...)                                  \
+    EBB_TARGET_avx2 __attribute__((flatten, unused))                                               \
+    static void name##_bypassing(const ebb_track tracks[], size_t length) {                        \
+        enum { lanes = EBB_LANES(avx2, To, T), has_f16c = EBB_HAS_F16C_avx2 };                     \
+        signature(EBB_TAKE_ARRAY, EBB_TAKE_NUMBER, To, T)                                          \
+        signature(EBB_START_ROW, EBB_INTERNAL_DROP, To, T)                                         \
+        _Pragma("GCC unroll 1") for (size_t i = 0; (condition) && i < length; i += lanes) {        \
+            EBB_TURN(EBB_AIM_PAST_CACHE, EACH_LANE, signature, To, T, __VA_ARGS__)                 \
+            signature(EBB_STORE_PAST_CACHE, EBB_INTERNAL_DROP, To, T)                              \
+        }                                                                                          \
+    }
+
+#define EBB_OR_IS_UPDATED(role, T, name) || role == EBB_UPDATED
+
+/* Only a formula that updates nothing keeps its bypassing loop, and only one with halves keeps its
+ * second strided loop. */
 #if EBB_LEVELS > 1
-#define EBB_STRIDED_MAPS(...) EBB_STRIDED_MAP(baseline, __VA_ARGS__) EBB_STRIDED_MAP(avx2, __VA_ARGS__)
+#define EBB_OTHER_MAPS(...)                                                                        \
+    EBB_STRIDED_MAP(baseline, __VA_ARGS__) EBB_STRIDED_MAP(avx2, __VA_ARGS__)                      \
+    EBB_BYPASSING_MAP(__VA_ARGS__)
+#define EBB_BYPASSING_OR_NULL(name, signature)                                                     \
+    __builtin_choose_expr(false signature(EBB_OR_IS_UPDATED, EBB_INTERNAL_DROP, , ), NULL,         \
+                          name##_bypassing)
 #define EBB_STRIDED_AT_DENSE_LEVEL(name, ...)                                                      \
     __builtin_choose_expr(EBB_HAS_HALVES(__VA_ARGS__), name##_strided_avx2, name##_strided_baseline)
 #else
-#define EBB_STRIDED_MAPS(...) EBB_STRIDED_MAP(baseline, __VA_ARGS__)
+#define EBB_OTHER_MAPS(...) EBB_STRIDED_MAP(baseline, __VA_ARGS__)
+#define EBB_BYPASSING_OR_NULL(name, signature) NULL
 #define EBB_STRIDED_AT_DENSE_LEVEL(name, ...) name##_strided_baseline
 #endif
 
 #define EBB_MAP_LOOPS(...)                                                                         \
-    EBB_STRIDED_MAPS(__VA_ARGS__) EBB_EACH_DENSE_LEVEL(EBB_DENSE_MAP, __VA_ARGS__)
-#define EBB_LIST_MAP_LOOPS(name, ...)                                                              \
+    EBB_OTHER_MAPS(__VA_ARGS__) EBB_EACH_DENSE_LEVEL(EBB_DENSE_MAP, __VA_ARGS__)
+#define EBB_LIST_MAP_LOOPS(name, signature, ...)                                                   \
     EBB_BY_DENSE_LEVEL(name##_strided_baseline, name##_loop),                                      \
-    EBB_BASELINE_AND_ABOVE(name##_strided_baseline, EBB_STRIDED_AT_DENSE_LEVEL(name, __VA_ARGS__))
+    EBB_BASELINE_AND_ABOVE(name##_strided_baseline,                                                \
+                           EBB_STRIDED_AT_DENSE_LEVEL(name, signature, __VA_ARGS__)),              \
+    EBB_BYPASSING_OR_NULL(name, signature)
 
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */

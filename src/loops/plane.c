@@ -27,11 +27,8 @@
 #define STRIDED_TILE_ROWS 256
 #define CLASHING_BYTES 256
 
-/* An output that bypasses the cache is made in small pieces, while the inputs are fetched some way
- * ahead. So loads and stores are under way together. */
-#define PIECE_BYTES 512
-#define FETCH_AHEAD_BYTES 1536
-#define LEAST_BYPASSING_ROW (4 * PIECE_BYTES)
+/* In a shorter row, too few cache lines are whole for stores to bypass the cache. */
+#define LEAST_BYPASSING_ROW (2 * EBB_KIB)
 
 /* From this many bytes on, rows are copied by memcpy, which knows the processor. */
 #define LEAST_MEMCPY_ROW (4 * EBB_KIB)
@@ -144,44 +141,33 @@ static void map_strided(const plane *all) {
                   STRIDED_TILE_ROWS, 0, NULL);
 }
 
-static void fetch_ahead(const ebb_track *input, size_t count) {
-    const uintptr_t start = (uintptr_t)input->data + FETCH_AHEAD_BYTES;
-    _Pragma("GCC unroll 1") for (size_t i = 0; i < count * input->step; i += EBB_LINE)
-        __builtin_prefetch((const void *)(start + i));
-}
-
-/* Each piece but the last ends with a cache line, if the elements' alignment allows. */
-static void map_row_past_cache(const plane *all, size_t row) {
-    alignas(EBB_LINE) char piece[PIECE_BYTES];
+static void map_part_of_row(const plane *all, size_t row, size_t column, size_t count) {
     ebb_track tracks[EBB_MOST_PARAMETERS];
-    aim(tracks, all, row, 0);
-    char *to = all->tracks[0].data + row * all->tracks[0].pitch;
-    tracks[0].data = piece;
-    const int shift = __builtin_ctzll(size_of(all, 0)), arrays = all->formula->arrays;
-    for (size_t left = all->columns, count; left > 0; left -= count, to += count << shift) {
-        count = ebb_smaller(left, (PIECE_BYTES - (uintptr_t)to % EBB_LINE) >> shift);
-        for (int i = 1; i < arrays; i++)
-            fetch_ahead(&tracks[i], count);
+    aim(tracks, all, row, column);
+    if (count > 0)
         all->formula->dense[ebb_level](tracks, count, 1);
-        for (int i = 1; i < arrays; i++)
-            tracks[i].data += count * tracks[i].step;
-        ebb_copy_past_cache(to, piece, count << shift);
-    }
 }
 
-static void map_long_dense_rows(const plane *all, bool bypasses_cache) {
-    const ebb_track *to = &all->tracks[0], *from = to + 1;
-    const size_t bytes = all->columns * to->step;
+/* Only whole cache lines go past the cache, so an element must start where one does. */
+static void map_past_cache(const plane *all) {
+    const ebb_track *out = &all->tracks[0];
     for (size_t row = 0; row < all->rows; row++) {
-        if (!is_copy(all))
-            map_row_past_cache(all, row);
-        else if (bypasses_cache)
-            ebb_copy_past_cache(to->data + row * to->pitch, from->data + row * from->pitch, bytes);
-        else
-            memcpy(to->data + row * to->pitch, from->data + row * from->pitch, bytes);
+        const size_t gap = -(uintptr_t)(out->data + row * out->pitch) % EBB_LINE;
+        const size_t head = gap / out->step;
+        const size_t middle = gap % out->step ? 0 : ebb_round_down(all->columns - head, EBB_LINE);
+        ebb_track tracks[EBB_MOST_PARAMETERS];
+        aim(tracks, all, row, head);
+        map_part_of_row(all, row, 0, head);
+        all->formula->bypassing(tracks, middle);
+        map_part_of_row(all, row, head + middle, all->columns - head - middle);
     }
-    if (bypasses_cache)
-        ebb_finish_stores_past_cache();
+    ebb_finish_stores_past_cache();
+}
+
+static void copy_rows(const plane *all) {
+    const ebb_track *to = &all->tracks[0], *from = to + 1;
+    for (size_t row = 0; row < all->rows; row++)
+        memcpy(to->data + row * to->pitch, from->data + row * from->pitch, all->columns * to->step);
 }
 
 __attribute__((noinline)) static void map_any(const plane *all, bool bypasses_cache) {
@@ -190,9 +176,10 @@ __attribute__((noinline)) static void map_any(const plane *all, bool bypasses_ca
         map_along_columns(all);
     else if (!is_dense(all))
         map_strided(all);
-    else if (bypasses_cache ? row_bytes >= LEAST_BYPASSING_ROW
-                            : row_bytes >= LEAST_MEMCPY_ROW && is_copy(all))
-        map_long_dense_rows(all, bypasses_cache);
+    else if (bypasses_cache && row_bytes >= LEAST_BYPASSING_ROW)
+        map_past_cache(all);
+    else if (row_bytes >= LEAST_MEMCPY_ROW && is_copy(all))
+        copy_rows(all);
     else
         all->formula->dense[ebb_level](all->tracks, all->columns, all->rows);
 }

@@ -19,7 +19,7 @@ FOR_WORD(uint64_t)
 FOR_WORD(widest_word)
 
 EBB_FORMULA(fill_bytes, OF_A_VALUE, uint8_t, long_element,
-            "#define MAP out = value.bytes[column % value.size]", {NULL}, {NULL}, NULL)
+            "#define MAP out = value.bytes[column % value.size]", {NULL}, {NULL}, NULL, NULL)
 
 #define BY_SIZE(name)                                                                              \
     {&name##_uint8_t_formula, &name##_uint16_t_formula, &name##_uint32_t_formula,                  \

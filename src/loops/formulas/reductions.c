@@ -90,7 +90,7 @@ static const ebb_fold sum_of_ebb_f16_fold = {
 EBB_FORMULA(sum_of_ebb_f16, OF_A, float, ebb_f16,
             "#define RESULT float\n#define COMBINE a + b\n#define TERM a",
             AT_EVERY_LEVEL(sum_rows_of_halves), AT_EVERY_LEVEL(sum_rows_of_halves),
-            &sum_of_ebb_f16_fold)
+            NULL, &sum_of_ebb_f16_fold)
 
 #define REAL_NUMBERS_AND_BOOLS(name)                                                               \
     EBB_FLOAT_VARIANTS(name), EBB_INTEGER_VARIANTS(name, int), EBB_VARIANT(EBB_BOOL, name##_truth)

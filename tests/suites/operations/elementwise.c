@@ -149,6 +149,22 @@ TEST(outputs_beyond_every_cache_get_each_element_and_no_other) {
     }
 }
 
+/* A turn of these stores half a vector, and then two. */
+TEST(conversions_beyond_every_cache_get_each_element) {
+    SKIP_IF(!device_is("cpu"), "it is about the CPU's loops");
+    const int64_t length = 11000001;
+    EBB_SCOPE(s);
+    const ebb_array x = ebb_acquire(s, EBB_I64, length), halves = ebb_acquire(s, EBB_F16, length);
+    int64_t *values = x.data, wrong = 0;
+    for (int64_t i = 0; i < length; i++)
+        values[i] = i % 2039;
+    CHECK(ebb_convert(halves, x) == EBB_OK && ebb_fill(x, 0) == EBB_OK);
+    CHECK_OK(ebb_convert(x, halves));
+    for (int64_t i = 0; i < length; i++)
+        wrong += values[i] != i % 2039;
+    CHECK(wrong == 0);
+}
+
 TEST(complex_division_stays_in_range) {
     EBB_SCOPE_ON(s, any_pool());
     ebb_array a = ebb_acquire(s, EBB_C64, 2);
