@@ -188,7 +188,9 @@ TEST(views_whose_rows_are_all_aligned_end_each_row_in_time) {
         OPEN_BENCH(b, pool, 0);
         ebb_array frame = ebb_ones(b.device, EBB_F32, 5, 40, 16);
         ebb_array view = ebb_slice(ebb_slice(frame, 1, 1, 38), 2, 4, 4 + columns);
-        ebb_array bias = ebb_rand(b.device, EBB_F32, columns);
+        /* Whole numbers, since the roundings of one repeated term would all go the same way. */
+        ebb_array bias = ebb_acquire(b.device, EBB_F32, columns);
+        CHECK_OK(ebb_upload(bias, ((float[]){3, 1, 4, 15, 9, 2, 6, 5})));
         check_sum_in_place(b, view, ebb_broadcast(bias, 5, 37, columns));
         const sample x = {view, frame, ebb_length(view), download_exactly(b, view)};
         for (int axis = 0; axis < 3; axis++)
