@@ -42,7 +42,7 @@ cells = sorted(map(parse, sys.stdin), key=share_of_target)
 if not cells:
     sys.exit("No cell has all those words in its label.")
 
-print(f"The worst of {len(cells)} cells. A ratio is the rival's time over ours, less the allowance.")
+print(f"The worst of {len(cells)} cells, by the rival's time over ours less the allowance:")
 print(f"{'Ratio':>6} {'Target':14} {'Ours, ns':>12} {'Rival, ns':>12}  Cell")
 for cell in cells[: int(sys.argv[1])]:
     times = f"{cell.ours:12.0f} {cell.rival:12.0f}"
