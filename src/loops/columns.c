@@ -1,6 +1,6 @@
 #include "loops/columns.h"
 
-#include "loops/threads.h"
+#include "launch/openmp.h"
 #include "loops/transpose.h"
 
 #include <assert.h>
@@ -112,6 +112,14 @@ void ebb_fold_columns(const ebb_formula *formula, ebb_track result, const ebb_tr
     }
 }
 
+void ebb_share_columns(ebb_team_work *work, const ebb_track *input, size_t columns, size_t rows) {
+    if (columns * rows < EBB_PARALLEL_ELEMENTS ||
+        (lies_in_columns(input) && columns * input->step < LEAST_SHARED_ROW))
+        work->run(work, 0, 1);
+    else
+        ebb_spread((ebb_threads){ebb_spread_over_openmp, EBB_PARALLEL_ELEMENTS}, work);
+}
+
 typedef struct {
     ebb_team_work team;
     const ebb_formula *formula;
@@ -157,11 +165,7 @@ bool ebb_fold_as_columns(const ebb_work *work, ebb_iterator *kept, ebb_fold_axis
         return false;
     ebb_iterator_move_axis(kept, closest, 0);
     column_work all = {{.run = fold_share}, work->formula, kept, folded};
-    const size_t columns = ebb_iterator_length(kept, 0);
-    if (lies_in_columns(&input) && columns * input.step < LEAST_SHARED_ROW)
-        fold_share(&all.team, 0, 1);
-    else
-        ebb_share_elements(&all.team, (int64_t)(columns * folded.length));
+    ebb_share_columns(&all.team, &input, ebb_iterator_length(kept, 0), folded.length);
     ebb_internal_count_launch(&work->stream->launches);
     return true;
 }

@@ -7,6 +7,7 @@
 #ifndef EBB_LOOPS_COLUMNS_H
 #define EBB_LOOPS_COLUMNS_H
 
+#include "launch/team.h"
 #include "loops/work.h"
 
 /* The axis that is folded. */
@@ -22,6 +23,9 @@ bool ebb_suits_columns(const ebb_track *input, size_t rows);
  * row. */
 void ebb_fold_columns(const ebb_formula *formula, ebb_track result, const ebb_track inputs[],
                       size_t columns, size_t rows);
+
+/* Runs work that shares out those columns: alone, or on a team if that pays. */
+void ebb_share_columns(ebb_team_work *work, const ebb_track *input, size_t columns, size_t rows);
 
 /* The iterator has the result and the first element of each of its totals' terms. Does the work,
  * and gives true, if it is better done so. */

@@ -4,7 +4,6 @@
 #include "loops/define.h"
 #include "loops/formulas/reductions.h"
 #include "loops/plane.h"
-#include "loops/threads.h"
 #include "ops/builtin.h"
 
 #include "ops/blas/gemv_kernels.h"
@@ -63,6 +62,9 @@ static void multiply_share(const ebb_team_work *team, int thread, int threads) {
 
 void ebb_gemv_by_columns(ebb_stream *stream, const ebb_product *product) {
     shared_product all = {{.run = multiply_share}, product};
-    ebb_share_elements(&all.team, ebb_array_length(product->a));
+    const ebb_array *a = product->a;
+    const size_t size = ebb_element_size(a);
+    const ebb_track columns = {a->data, (size_t)a->strides[0] * size, (size_t)a->strides[1] * size};
+    ebb_share_columns(&all.team, &columns, (size_t)a->dims[0], (size_t)a->dims[1]);
     ebb_internal_count_launch(&stream->launches);
 }
