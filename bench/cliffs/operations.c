@@ -1,8 +1,8 @@
 /* Each of the library's operations, beside the plain loop that a user would write for its layout.
  */
+#include "layouts.h"
 #include "sweep.h"
 
-#include <ebbpool/kernel.h>
 #include <tgmath.h>
 
 static const family dense = {"operations on dense arrays", 0.9, .allowance = CALL_ALLOWANCE};
@@ -13,20 +13,6 @@ static const family streams = {"copy, add and multiply, out of cache", .worst = 
 /* The three matrices have one shape. `other` has it too, and the type that `a` is converted to. */
 static ebb_array out, a, b, other, total, row_totals, column_totals;
 
-/* The rivals compute with the compiler's own halves, where it has instructions for them. */
-#if defined(__F16C__) && defined(__clang__)
-typedef __fp16 half;
-#elif defined(__F16C__) && defined(__FLT16_MAX__)
-__extension__ typedef _Float16 half;
-#else
-typedef ebb_f16 half;
-#define FROM_half ebb_f16_to_float
-#define TO_half ebb_f16_from_float
-#endif
-#ifndef TO_half
-#define FROM_half (float)
-#define TO_half (half)
-#endif
 #define FROM_float
 #define TO_float (float)
 #define FROM_double
@@ -35,10 +21,6 @@ typedef ebb_f16 half;
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, names and statements. */
 /* clang-format off */
 
-#define PRAGMA(...) _Pragma(#__VA_ARGS__)
-#define EACH_ROW for (int64_t i = 0; i < rows; i++)
-#define EACH_COLUMN(...) PRAGMA(omp simd __VA_ARGS__) for (int64_t j = 0; j < columns; j++)
-#define EACH_ELEMENT(...) EACH_ROW EACH_COLUMN(__VA_ARGS__)
 #define OUT to[i * to_pitch + j * to_step]
 #define A(T) FROM_##T(x[i * x_pitch + j * x_step])
 #define B(T) FROM_##T(y[i * y_pitch + j * y_step])
@@ -119,7 +101,7 @@ enum { USES_OUT = 1, USES_A = 2, USES_B = 4, STREAMS = 8, HAS_AXIS = 16 };
     X(fill,        ANY_FLOAT, USES_OUT,                  ebb_fill(out, 0.1))                       \
     X(copy,        ANY_FLOAT, USES_A | STREAMS,          ebb_copy(out, a))                         \
     X(negate,      ANY_FLOAT, USES_A,                    ebb_negate(out, a))                       \
-    X(sqrt,        ANY_FLOAT, USES_A,                    (ebb_sqrt)(out, a))                       \
+    X(sqrt,        ANY_FLOAT, USES_A,                    ebb_sqrt(out, a))                         \
     X(add,         ANY_FLOAT, USES_A | USES_B | STREAMS, ebb_add(out, a, b))                       \
     X(subtract,    ANY_FLOAT, USES_B,                    ebb_subtract(out, a, b))                  \
     X(multiply,    ANY_FLOAT, USES_B | STREAMS,          ebb_multiply(out, a, b))                  \
@@ -154,44 +136,6 @@ typedef struct {
 } operation;
 
 static const operation operations[] = {OPERATIONS(DESCRIBE)};
-
-/* Between 0 and 1. Repeating a few thousand of them is quicker than drawing millions. */
-static ebb_array numbers(ebb_scope s, ebb_dtype dtype, int64_t rows, int64_t columns) {
-    const int64_t length = rows * columns, period = length < 5003 ? length : 5003;
-    const int64_t repeats = (length + period - 1) / period;
-    ebb_array made = ebb_acquire(s, dtype, repeats, period);
-    EBB_SCOPE(inner);
-    ebb_convert(made, ebb_broadcast(ebb_rand(inner, EBB_F32, period), repeats, period));
-    return ebb_reshape(ebb_slice(ebb_reshape(made, repeats * period), 0, 0, length), rows, columns);
-}
-
-/* A layout makes one matrix. */
-typedef ebb_array maker(ebb_scope s, ebb_dtype dtype, int64_t rows, int64_t columns);
-
-static ebb_array sliced(ebb_scope s, ebb_dtype dtype, int64_t rows, int64_t columns) {
-    return ebb_slice(numbers(s, dtype, rows, columns + 2), 1, 1, columns + 1);
-}
-
-static ebb_array transposed(ebb_scope s, ebb_dtype dtype, int64_t rows, int64_t columns) {
-    return ebb_transpose(numbers(s, dtype, columns, rows));
-}
-
-/* Of an array whose last axis has three elements. */
-static ebb_array face(ebb_scope s, ebb_dtype dtype, int64_t rows, int64_t columns) {
-    return ebb_select(ebb_reshape(numbers(s, dtype, rows, columns * 3), rows, columns, 3), 2, 1);
-}
-
-static ebb_array one_row(ebb_scope s, ebb_dtype dtype, int64_t rows, int64_t columns) {
-    return ebb_broadcast(numbers(s, dtype, 1, columns), rows, columns);
-}
-
-static ebb_array one_column(ebb_scope s, ebb_dtype dtype, int64_t rows, int64_t columns) {
-    return ebb_broadcast(numbers(s, dtype, rows, 1), rows, columns);
-}
-
-static ebb_array one_element(ebb_scope s, ebb_dtype dtype, int64_t rows, int64_t columns) {
-    return ebb_broadcast(numbers(s, dtype, 1, 1), rows, columns);
-}
 
 typedef struct {
     const char *name;

@@ -35,7 +35,6 @@
 #define ebb_round(...) EBB_INTERNAL_MATHS_1(round, __VA_ARGS__)
 #define ebb_sin(...) EBB_INTERNAL_MATHS_1(sin, __VA_ARGS__)
 #define ebb_sinh(...) EBB_INTERNAL_MATHS_1(sinh, __VA_ARGS__)
-#define ebb_sqrt(...) EBB_INTERNAL_MATHS_1(sqrt, __VA_ARGS__)
 #define ebb_tan(...) EBB_INTERNAL_MATHS_1(tan, __VA_ARGS__)
 #define ebb_tanh(...) EBB_INTERNAL_MATHS_1(tanh, __VA_ARGS__)
 #define ebb_trunc(...) EBB_INTERNAL_MATHS_1(trunc, __VA_ARGS__)
@@ -49,11 +48,20 @@
 #define ebb_fma(x, y, z) EBB_INTERNAL_MATHS_3(fma, x, y, z)
 #define ebb_ldexp(x, exponent) EBB_INTERNAL_LDEXP(x, exponent)
 
+/** With two arguments, this is the operation on arrays. */
+#define ebb_sqrt(...) \
+    EBB_INTERNAL_BY_ARITY(__VA_ARGS__, (ebb_sqrt), EBB_INTERNAL_SQRT, )(__VA_ARGS__)
+
 /** Of a floating number or a signed integer, in that number's type. */
 #define ebb_abs(...) EBB_INTERNAL_ABS(__VA_ARGS__)
 
 /** These give 0 or 1. */
 #define ebb_signbit(x) (signbit(x) != 0)
 #define ebb_isinf(x) (isinf(x) != 0)
+
+/* Internals. */
+
+#define EBB_INTERNAL_BY_ARITY(first, second, chosen, ...) chosen
+#define EBB_INTERNAL_SQRT(x) EBB_INTERNAL_MATHS_1(sqrt, x)
 
 #endif

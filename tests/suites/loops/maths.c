@@ -99,6 +99,13 @@ TEST(sqrt_fmax_and_fmin_are_exact) {
     check_values(exact_functions, COUNT_OF(exact_functions), 0.5);
 }
 
+TEST(ebb_sqrt_takes_a_number_or_arrays) {
+    EBB_SCOPE(s);
+    ebb_array x = ebb_scalar(s, EBB_F32, ebb_sqrt(81.0F));
+    CHECK_OK(ebb_sqrt(x, x));
+    CHECK_EQUAL(ebb_item(x), 3);
+}
+
 TEST(odd_functions_keep_the_sign_of_zero) {
     const float of_floats[] = {sin_of_float(-0.0F, 0),   tanh_of_float(-0.0F, 0),
                                sqrt_of_float(-0.0F, 0),  erf_of_float(-0.0F, 0),
