@@ -1,7 +1,7 @@
 #include "launch/host_loops.h"
 
 #include "base/error.h"
-#include "launch/vetting.h"
+#include "launch/reshape.h"
 
 /* A reduction with fewer points along its first index gains nothing from having that innermost. */
 #define SHORTEST_REVERSED_RUN 8
@@ -41,35 +41,13 @@ static ebb_walk walk_terms_reversed(const ebb_job *job, bool lies_in_columns) {
     return (ebb_walk){is_fast ? fast_lister : EBB_INTERNAL_ANYHOW, true, false, job->box};
 }
 
-/* Whether a step of one index goes as far in every array as `length` steps of another. */
-static bool continues(const ebb_vetting *vetting, const void *form, int outer, int inner,
-                      int64_t length) {
-    for (const ebb_vetted_array *array = vetting->arrays; array < vetting->arrays + vetting->count;
-         array++) {
-        const int64_t *strides = ebb_dims_in(form, array) + array->rank;
-        const int *axes = array->access.pattern.axes;
-        if (array->access.subscripts > 0 &&
-            (array->access.is_scattered || strides[axes[outer]] != length * strides[axes[inner]]))
-            return false;
-    }
-    return true;
-}
-
-/* Starting a row costs a loop as much as some dozens of points. */
-static void join_rows(const ebb_job *job, const ebb_vetting *vetting, ebb_walk *walk) {
-    const int rank = job->kernel->rank, outwards = walk->is_reversed ? 1 : -1;
-    int64_t *lengths = walk->box.end + 3 - rank;
-    int inner = walk->is_reversed ? 0 : rank - 1;
-    for (int outer = inner + outwards; outer >= 0 && outer < rank; outer += outwards) {
-        if (lengths[inner] > 1 &&
-            lengths[inner] * lengths[outer] <= EBB_INTERNAL_MOST_SHORT_INDEX &&
-            continues(vetting, job->form, outer, inner, lengths[inner])) {
-            lengths[inner] *= lengths[outer];
-            lengths[outer] = 1;
-        } else {
-            inner = outer;
-        }
-    }
+/* The strided loop is quick wherever the steps of its innermost index turn out to be 1. */
+static ebb_walk walk_exchanged(const ebb_job *job, const ebb_vetting *vetting, bool crosses_rows) {
+    const bool is_fast = !job->has_aliases && job->kernel->loops[EBB_INTERNAL_STRIDED];
+    ebb_walk walk = {is_fast ? EBB_INTERNAL_STRIDED : EBB_INTERNAL_ANYHOW, false, crosses_rows,
+                     job->box};
+    ebb_exchange_indices(job, vetting, &walk.box);
+    return walk;
 }
 
 ebb_status ebb_choose_walk(const ebb_job *job, ebb_walk *walk) {
@@ -82,14 +60,16 @@ ebb_status ebb_choose_walk(const ebb_job *job, ebb_walk *walk) {
     const ebb_votes votes = ebb_compare_indices(vetting, job->form, 0, job->kernel->rank - 1);
     const bool wants_reversal = votes.closer > votes.farther;
     const bool lies_in_columns = wants_reversal && are_first_strides_1(vetting, job->form);
+    const bool can_reshape = ebb_can_reshape(job, vetting);
     if (wants_reversal && job->result)
         *walk = walk_terms_reversed(job, lies_in_columns);
     else if (lies_in_columns && !job->has_aliases && job->kernel->loops[EBB_INTERNAL_BY_COLUMNS])
         *walk = (ebb_walk){EBB_INTERNAL_BY_COLUMNS, true, votes.farther > 0, job->box};
+    else if (wants_reversal && can_reshape)
+        *walk = walk_exchanged(job, vetting, votes.farther > 0);
     else
         *walk = walk_forward(job, votes.closer > 0);
-    if (!job->result && !job->kernel->checks_bounds &&
-        vetting->findings.indices_only_choose_elements)
-        join_rows(job, vetting, walk);
+    if (can_reshape)
+        ebb_join_rows(job, vetting, walk);
     return EBB_OK;
 }

@@ -149,6 +149,10 @@ bool ebb_indices_only_choose_elements(const ebb_uses *uses, const ebb_access *ac
         EBB_EACH_TOKEN (token, kernel->body)
             other_mentions += is_name(token, index);
     }
+    EBB_EACH_PART (part, uses->outline)
+        EBB_EACH_TOKEN (token, part->body)
+            if (ebb_token_is(token, "strides"))
+                return false;
     for (size_t i = 0; i < count; i++)
         other_mentions -= accesses[i].is_scattered ? 0 : accesses[i].subscripts;
     return other_mentions == 0;

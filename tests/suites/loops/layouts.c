@@ -47,6 +47,11 @@ EBB_KERNEL(scale_by_first, (i, j, k), EBB_ARRAY(float, 3) out, const EBB_ARRAY(f
     ebb_at(out, i, j, k) += first_of_row(x, i, j) * ebb_at(x, i, j, k);
 }
 
+/* For row-major arrays, its first index should be the innermost. */
+EBB_KERNEL(shift_down_columns, (j, i), EBB_ARRAY(float, 2) out, const EBB_ARRAY(float, 2) x) {
+    ebb_at(out, i + 1, j) += ebb_at(x, i, j + 3);
+}
+
 EBB_KERNEL(look_up, (i), EBB_ARRAY(float, 1) out, const EBB_ARRAY(float, 1) x) {
     float own[4] = {ebb_at(x, i), 2 * ebb_at(x, i), 3 * ebb_at(x, i), 4 * ebb_at(x, i)};
     ebb_at(out, i) = own[i * i % 4];
@@ -200,6 +205,23 @@ TEST(short_rows_are_joined_only_where_no_point_can_tell) {
         const float *found = floats_of(laid_out(s, out, 0));
         for (int64_t at = 0; at < ebb_length(dense); at++)
             CHECK_EQUAL(found[at], (5 + at) * at);
+    }
+}
+
+TEST(indices_in_the_other_order_reach_the_same_elements) {
+    EBB_SCOPE(s);
+    const int64_t rows = 90, columns = 103;
+    ebb_array x = ebb_randn(s, EBB_F32, rows, columns),
+              wanted = ebb_zeros(s, EBB_F32, rows, columns);
+    CHECK_OK(ebb_copy(ebb_slice(ebb_slice(wanted, 0, 1, rows), 1, 0, columns - 3),
+                      ebb_slice(ebb_slice(x, 0, 0, rows - 1), 1, 3, columns)));
+    for (int layouts = 0; layouts < LAYOUTS * LAYOUTS; layouts++) {
+        EBB_SCOPE(inner);
+        ebb_array out =
+            laid_out(inner, ebb_zeros(inner, EBB_F32, rows, columns), layouts % LAYOUTS);
+        CHECK_OK(ebb_launch(shift_down_columns, (columns - 3, rows - 1), out,
+                            laid_out(inner, x, layouts / LAYOUTS)));
+        CHECK(have_same_bits(out, wanted));
     }
 }
 
