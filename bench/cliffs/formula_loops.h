@@ -14,7 +14,8 @@ extern float half_of_one; /* The formulas' s. */
 
 /* clang-format off */
 #define EACH_FORMULA(MAP, SUM)                                                                     \
-    EACH_MAP(MAP, float) EACH_MAP(MAP, double) EACH_MAP_OF_HALVES(MAP) EACH_SWAPPED_MAP(MAP, float) \
+    EACH_MAP(MAP, float) EACH_MAP(MAP, double) EACH_MAP_OF_HALVES(MAP)                             \
+    EACH_SWAPPED_MAP(MAP, float)                                                                   \
     EACH_SUM(SUM, float) EACH_SUM(SUM, double) EACH_SWAPPED_SUM(SUM, float)
 /* clang-format on */
 

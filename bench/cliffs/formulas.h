@@ -16,8 +16,9 @@ EBB_KERNEL_FILE("formulas.h");
 #define IN_2(OUT, IN, T)        IN(T, a, 0) IN(T, b, 1)
 #define OUT_1_IN_1(OUT, IN, T)  OUT(T, a, 0) IN(T, b, 1)
 #define OUT_1_IN_2(OUT, IN, T)  OUT(T, a, 0) IN(T, b, 1) IN(T, c, 2)
-#define OUT_3_IN_3(OUT, IN, T)  OUT(T, a, 0) OUT(T, b, 1) OUT(T, c, 2) IN(T, d, 3) IN(T, e, 4) IN(T, f, 5)
-#define OUT_3_IN_9(OUT, IN, T)  OUT_3_IN_3(OUT, IN, T) IN(T, g, 6) IN(T, h, 7) IN(T, p, 8) \
+#define OUT_3_IN_3(OUT, IN, T)  OUT(T, a, 0) OUT(T, b, 1) OUT(T, c, 2)                             \
+                                IN(T, d, 3) IN(T, e, 4) IN(T, f, 5)
+#define OUT_3_IN_9(OUT, IN, T)  OUT_3_IN_3(OUT, IN, T) IN(T, g, 6) IN(T, h, 7) IN(T, p, 8)         \
                                 IN(T, q, 9) IN(T, u, 10) IN(T, v, 11)
 
 #define OWN(x) AT(x, 0, 0)
@@ -31,7 +32,7 @@ EBB_KERNEL_FILE("formulas.h");
 
 /* X(name, family, arrays, margin, T, statements). The range is `margin` short of each side. */
 #define EACH_MAP(X, T)                                                                             \
-    X(scale,   arithmetic, OUT_1,      0, T, OWN(a) *= -2 * s)                                 \
+    X(scale,   arithmetic, OUT_1,      0, T, OWN(a) *= -2 * s)                                     \
     X(triad,   arithmetic, OUT_1_IN_2, 0, T, OWN(a) = OWN(b) + s * OWN(c))                         \
     X(horner,  arithmetic, OUT_1_IN_1, 0, T, const T x = OWN(b);                                   \
       OWN(a) = 1 + x * (2 + x * (3 + x * (4 + x * (5 + x * (6 + x * s))))))                        \
@@ -54,15 +55,18 @@ EBB_KERNEL_FILE("formulas.h");
 #define EACH_SUM(X, T)                                                                             \
     X(total,    sums, IN_1,       0, T, term = OWN(a))                                             \
     X(dot,      sums, IN_2,       0, T, term = OWN(a) * OWN(b))                                    \
-    X(residual, sums, OUT_1_IN_1, 2, T, AT(a, 1, 1) = s * LAPLACIAN(b); term = AT(a, 1, 1) * AT(a, 1, 1)) \
+    X(residual, sums, OUT_1_IN_1, 2, T, AT(a, 1, 1) = s * LAPLACIAN(b);                            \
+      term = AT(a, 1, 1) * AT(a, 1, 1))                                                            \
     X(work,     sums, OUT_3_IN_9, 0, T, THREE_PRODUCTS; term = OWN(a) + OWN(b) + OWN(c))
 
 /* These kernels have the range's last index along the arrays' first axis. */
-#define EACH_SWAPPED_MAP(X, T) X(swapped_triad, swapped, OUT_1_IN_2, 0, T, OWN(a) = OWN(b) + s * OWN(c))
+#define EACH_SWAPPED_MAP(X, T) \
+    X(swapped_triad, swapped, OUT_1_IN_2, 0, T, OWN(a) = OWN(b) + s * OWN(c))
 #define EACH_SWAPPED_SUM(X, T) X(swapped_dot, swapped, IN_2, 0, T, term = OWN(a) * OWN(b))
 
 #define EACH_MAP_OF_HALVES(X)                                                                      \
-    X(triad, choices, OUT_1_IN_2, 0, half, OWN(a) = TO_half(FROM_half(OWN(b)) + 3 * FROM_half(OWN(c))))
+    X(triad, choices, OUT_1_IN_2, 0, half,                                                         \
+      OWN(a) = TO_half(FROM_half(OWN(b)) + 3 * FROM_half(OWN(c))))
 
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */

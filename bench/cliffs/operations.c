@@ -30,7 +30,8 @@ static ebb_array out, a, b, other, total, row_totals, column_totals;
     __attribute__((always_inline)) static inline void name##_loop(                                 \
         To *restrict to, const T *restrict x, const T *restrict y, int64_t rows, int64_t columns,  \
         int64_t to_step, int64_t x_step, int64_t y_step) {                                         \
-        const int64_t to_pitch = result.strides[0], x_pitch = a.strides[0], y_pitch = b.strides[0]; \
+        const int64_t to_pitch = result.strides[0];                                                \
+        const int64_t x_pitch = a.strides[0], y_pitch = b.strides[0];                              \
         (void)x, (void)y, (void)to_pitch, (void)x_pitch, (void)y_pitch;                            \
         (void)to_step, (void)x_step, (void)y_step;                                                 \
         __VA_ARGS__;                                                                               \

@@ -171,7 +171,8 @@ OF_ONE(log,   LEAST, FAR)
 OF_ONE(log2,  LEAST, FAR)
 OF_ONE(log1p, -1, FAR)
 DEFINE(atan2, atan2, vv, OF_T(atan2)(x, y), -FAR, FAR, FAR, {0})
-DEFINE(power, pow, vv, EBB_INTERNAL_IS_SMALL_POWER(y) ? EBB_INTERNAL_SMALL_POWER(x, y) : OF_T(pow)(x, y),
+DEFINE(power, pow, vv,
+       EBB_INTERNAL_IS_SMALL_POWER(y) ? EBB_INTERNAL_SMALL_POWER(x, y) : OF_T(pow)(x, y),
        LEAST, FAR, FAR_POWER, {2, 3, 4})
 
 /* clang-format on */

@@ -139,13 +139,15 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
             EBB_EACH_COLUMN {                                                                      \
                 Result total = totals[k];                                                          \
                 UNROLLED for (int n = 0; n < 4; n++)                                               \
-                    total = ebb_internal_combine_##name(total, name##_term(inputs, 0, row + n, k)); \
+                    total = ebb_internal_combine_##name(total,                                     \
+                                                        name##_term(inputs, 0, row + n, k));       \
                 totals[k] = total;                                                                 \
             }                                                                                      \
         }                                                                                          \
         _Pragma("GCC unroll 1") for (; row < (int64_t)rows; row++) {                               \
             EBB_EACH_COLUMN                                                                        \
-                totals[k] = ebb_internal_combine_##name(totals[k], name##_term(inputs, 0, row, k)); \
+                totals[k] = ebb_internal_combine_##name(totals[k],                                 \
+                                                        name##_term(inputs, 0, row, k));           \
         }                                                                                          \
     }                                                                                              \
     __attribute__((flatten, noinline)) static void name##_strided_columns EBB_COLUMN_PARAMETERS {  \

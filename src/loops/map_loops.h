@@ -100,7 +100,7 @@
     char *name##_row = name##_track.data;                                                          \
     const size_t name##_step = role == EBB_READ ? name##_track.step : sizeof(T);                   \
     if (name##_step == 0) {                                                                        \
-        EBB_EACH_LANE __builtin_memcpy(&name##_held[lane], name##_row, sizeof(T));                         \
+        EBB_EACH_LANE __builtin_memcpy(&name##_held[lane], name##_row, sizeof(T));                 \
         name##_row = (char *)name##_held;                                                          \
     }
 #define EBB_AIM_AT_TURN(role, T, name)                                                             \
@@ -109,7 +109,8 @@
     T *name##_from = (T *)(name##_row + last * name##_step), *name##_to = name##_held;
 #define EBB_END_ROW(role, T, name)                                                                 \
     if (role & EBB_WRITTEN)                                                                        \
-        EBB_EACH_LANE __builtin_memcpy((T *)name##_row + last + lane, &name##_held[lane], sizeof(T));                          \
+        EBB_EACH_LANE                                                                              \
+            __builtin_memcpy((T *)name##_row + last + lane, &name##_held[lane], sizeof(T));        \
     EBB_NEXT_ROW(role, T, name)
 
 #define EBB_DENSE_MAP(level, condition, name, signature, To, T, ...)                               \

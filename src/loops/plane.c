@@ -55,8 +55,10 @@ static bool is_transposed(const plane *all, int array) {
 }
 
 static bool is_dense(const plane *all) {
-    _Pragma("GCC unroll 1") for (int i = 0; i < all->formula->arrays;
-                                 i++) if (!suits_dense_loop(all, i)) return false;
+#pragma GCC unroll 1
+    for (int i = 0; i < all->formula->arrays; i++)
+        if (!suits_dense_loop(all, i))
+            return false;
     return true;
 }
 

@@ -138,7 +138,8 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 /* clang-format off */
 #define EBB_INTERNAL_EACH_ADDRESS(X) \
-    X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
+    X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7),                                                \
+    X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
 #define EBB_INTERNAL_RESTRICTED(number) void *__restrict ebb_internal_address_##number
 #define EBB_INTERNAL_ADDRESS_NUMBER(number) ebb_internal_address_##number
 #define EBB_INTERNAL_LISTED(number) ebb_internal_all.list[number]

@@ -89,7 +89,8 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
  * `joins_rows`, the next row first completes the turn that waits. The points then go to the same
  * lanes as they would in one long row. */
 /* clang-format off */
-#define EBB_INTERNAL_FOLD_ROWS(joins_rows, Index, T, combine, term, context, point, dims, count, result) \
+#define EBB_INTERNAL_FOLD_ROWS(joins_rows, Index, T, combine, term, context, point, dims,          \
+                               count, result)                                                      \
     do {                                                                                           \
         typedef Index internal_index;                                                              \
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
@@ -125,7 +126,8 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         EBB_INTERNAL_FINISH_LEAF(joins_rows, T, combine, result)                                   \
     } while (0)
 
-/* As EBB_INTERNAL_FOLD_ROWS that joins rows, to the bit, for points that lie in one row. It needs no queue. */
+/* As EBB_INTERNAL_FOLD_ROWS that joins rows, to the bit, for points that lie in one row. It needs
+ * no queue. */
 #define EBB_INTERNAL_FOLD_ROW(Index, T, combine, term, context, point, count, result)              \
     do {                                                                                           \
         typedef Index internal_index;                                                              \
@@ -166,8 +168,9 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
 #define EBB_INTERNAL_LANE internal_lanes[internal_lane]
 #define EBB_INTERNAL_QUEUED internal_queue[internal_queued + internal_lane]
 #define EBB_INTERNAL_LANES_TERM(term, context, point) \
-    term(context, point.i, point.j,                        \
-         EBB_INTERNAL_CAST(internal_index, internal_k) + EBB_INTERNAL_CAST(internal_index, internal_lane))
+    term(context, point.i, point.j,                                                                \
+         EBB_INTERNAL_CAST(internal_index, internal_k) +                                           \
+             EBB_INTERNAL_CAST(internal_index, internal_lane))
 
 /* Leaves fewer terms in the queue than there are lanes. */
 #define EBB_INTERNAL_DRAIN_QUEUE(combine)                                                          \

@@ -231,7 +231,8 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                                   EBB_INTERNAL_##nest(ebb_internal_part) call;)
 #define EBB_INTERNAL_DEFINE_POINT_LOOPS(name, rank, form, call)                                    \
     EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_loop_##name, , form, ebb_internal_box,               \
-                             EBB_INTERNAL_NO_UNIT, EBB_INTERNAL_NEST_##rank(ebb_internal_part) call;) \
+                             EBB_INTERNAL_NO_UNIT,                                                 \
+                             EBB_INTERNAL_NEST_##rank(ebb_internal_part) call;)                    \
     EBB_INTERNAL_POINT_LOOP(unit, LAST_IS_UNIT, NEST_##rank, name, form, call)                     \
     EBB_INTERNAL_IF_FAST(                                                                          \
         EBB_INTERNAL_POINT_LOOP(strided, NO_UNIT, NEST_##rank, name, form, call)                   \

@@ -56,7 +56,8 @@ template <class X, class Y, class Z> auto fma(X x, Y y, Z z) -> decltype(real(x 
 }
 }
 
-#define EBB_INTERNAL_USE(name) using ::ebb_internal_maths::name; using ::ebb_internal_maths::name##f;
+#define EBB_INTERNAL_USE(name) \
+    using ::ebb_internal_maths::name; using ::ebb_internal_maths::name##f;
 #define EBB_INTERNAL_DECLARE_BODY(result, body, ...)                                         \
     namespace ebb_internal_bodies {                                                          \
     EBB_INTERNAL_EACH_FUNCTION(EBB_INTERNAL_USE, EBB_INTERNAL_USE)                           \

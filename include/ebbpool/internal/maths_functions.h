@@ -34,23 +34,29 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     EBB_INTERNAL_MATHS float ebb_internal_maths_##name##f(float x) { return (name##f)(x); }        \
     EBB_INTERNAL_MATHS double ebb_internal_maths_##name(double x) { return (name)(x); }
 #define EBB_INTERNAL_AS_IN_C_2(name)                                                               \
-    EBB_INTERNAL_MATHS float ebb_internal_maths_##name##f(float x, float y) { return (name##f)(x, y); } \
-    EBB_INTERNAL_MATHS double ebb_internal_maths_##name(double x, double y) { return (name)(x, y); }
+    EBB_INTERNAL_MATHS float ebb_internal_maths_##name##f(float x, float y) {                      \
+        return (name##f)(x, y);                                                                    \
+    }                                                                                              \
+    EBB_INTERNAL_MATHS double ebb_internal_maths_##name(double x, double y) {                      \
+        return (name)(x, y);                                                                       \
+    }
 
 EBB_INTERNAL_EACH_UNCHANGED_FUNCTION(EBB_INTERNAL_AS_IN_C_1, EBB_INTERNAL_AS_IN_C_2)
 
-/* pow(x, 2), pow(x, 3) and pow(x, 4) are products, whether or not the compiler sees the exponent. */
-#define EBB_INTERNAL_IS_SAME(x, n) (__builtin_isgreaterequal(x, EBB_INTERNAL_CAST(__typeof__(x), n)) && !(x > n))
+/* pow(x, 2), pow(x, 3) and pow(x, 4) are products, whether or not the exponent is a constant. */
+#define EBB_INTERNAL_IS_SAME(x, n) \
+    (__builtin_isgreaterequal(x, EBB_INTERNAL_CAST(__typeof__(x), n)) && !(x > n))
 #define EBB_INTERNAL_IS_SMALL_POWER(y) \
     (EBB_INTERNAL_IS_SAME(y, 2) || EBB_INTERNAL_IS_SAME(y, 3) || EBB_INTERNAL_IS_SAME(y, 4))
 #define EBB_INTERNAL_SMALL_POWER(x, y) (y < 3 ? x * x : y < 4 ? x * x * x : x * x * (x * x))
 
-/* For a function that is declared `simd`, gcc calls a variant for each width of vector, by the names
- * of the x86-64 vector ABI. The library defines them all, in src/launch/vector_maths.c, so that
- * they give the same bits. clang vectorises no such call. */
+/* For a function that is declared `simd`, gcc calls a variant for each width of vector, by the
+ * names of the x86-64 vector ABI. The library defines them all, in src/launch/vector_maths.c, so
+ * that they give the same bits. clang vectorises no such call. */
 #if defined(__x86_64__) && defined(__ELF__) && EBB_INTERNAL_IS_GCC
 
-#define EBB_INTERNAL_SIMD EBB_INTERNAL_API __attribute__((const, nothrow, noplt, simd("notinbranch")))
+#define EBB_INTERNAL_SIMD \
+    EBB_INTERNAL_API __attribute__((const, nothrow, noplt, simd("notinbranch")))
 #define EBB_INTERNAL_FROM_LIBRARY_1(name)                                                          \
     EBB_INTERNAL_SIMD float ebb_internal_maths_##name##f(float);                                   \
     EBB_INTERNAL_SIMD double ebb_internal_maths_##name(double);
@@ -73,22 +79,23 @@ EBB_INTERNAL_DEFINE_POWER(double, )
 
 #endif
 
-/* C's sqrt may set errno, which no vector instruction does. Each compiler has its own way to be told
- * that one call has no effect.
+/* C's sqrt may set errno, which no vector instruction does. Each compiler has its own way to be
+ * told that one call has no effect.
  *
- * gcc would then also take the root where a condition should have skipped it. So the root is of |x|,
- * or of 0 if x is negative. A factor of 1, -1 or infinity then restores a zero's sign, or gives the
- * NaN and its exception. gcc knows that a product may trap. */
+ * gcc would then also take the root where a condition should have skipped it. So the root is of
+ * |x|, or of 0 if x is negative. A factor of 1, -1 or infinity then restores a zero's sign, or
+ * gives the NaN and its exception. gcc knows that a product may trap. */
 #if defined(__NO_MATH_ERRNO__) || !defined(__ELF__)
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own) return (own)(x)
 #elif EBB_INTERNAL_IS_GCC
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own)                                                     \
     T (*const internal_own)(T) = own;                                                              \
-    T (*internal_root)(T) __attribute__((const)) = (__typeof__(internal_root))internal_own;       \
+    T (*internal_root)(T) __attribute__((const)) = (__typeof__(internal_root))internal_own;        \
     union { T value; Bits bits; } internal_size = {x}, internal_factor = {1};                      \
     const Bits internal_mask = -EBB_INTERNAL_CAST(Bits, __builtin_isless(x, 0));                   \
     const Bits internal_sign = EBB_INTERNAL_CAST(Bits, 1) << (8 * sizeof x - 1);                   \
-    internal_factor.bits |= (internal_size.bits & internal_sign) | (internal_mask & internal_sign >> 1); \
+    internal_factor.bits |= internal_size.bits & internal_sign;                                    \
+    internal_factor.bits |= internal_mask & internal_sign >> 1;                                    \
     internal_size.bits &= ~(internal_mask | internal_sign);                                        \
     return internal_root(internal_size.value) * internal_factor.value
 #else

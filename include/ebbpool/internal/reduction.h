@@ -192,7 +192,8 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     }                                                                                              \
     EBB_INTERNAL_TABLE ebb_internal_reversal ebb_internal_reversal_##name = {                      \
         {EBB_INTERNAL_NULL, ebb_internal_any_lister_##name,                                        \
-         EBB_INTERNAL_IF_FAST(ebb_internal_strided_lister_##name, ebb_internal_column_lister_##name)}, \
+         EBB_INTERNAL_IF_FAST(ebb_internal_strided_lister_##name,                                  \
+                              ebb_internal_column_lister_##name)},                                 \
         ebb_internal_pairing_##name};
 /* clang-format on */
 

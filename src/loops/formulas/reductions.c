@@ -75,7 +75,8 @@ static void sum_rows_of_halves(const ebb_track tracks[], size_t length, size_t r
     }
 }
 
-static void sum_columns_of_halves(void *totals, const ebb_track *input, size_t columns, size_t rows) {
+static void sum_columns_of_halves(void *totals, const ebb_track *input, size_t columns,
+                                  size_t rows) {
     const ebb_track floats = {totals, sizeof(float), 0};
     const ebb_track rest = {input->data + input->pitch, input->step, input->pitch};
     map_halves(&widen_halves_formula, floats, *input, columns, 1);

@@ -25,7 +25,9 @@ typedef struct {
 #define WRAP(name, arguments)                                                                      \
     static float name##_of_float(float x, float y UNUSED) { return ebb_##name arguments; }         \
     static double name##_of_double(double x, double y UNUSED) { return ebb_##name arguments; }     \
-    static long double name##_exact(long double x, long double y UNUSED) { return name##l arguments; }
+    static long double name##_exact(long double x, long double y UNUSED) {                         \
+        return name##l arguments;                                                                  \
+    }
 #define WRAP_1(name) WRAP(name, (x))
 #define WRAP_2(name) WRAP(name, (x, y))
 #define LIST(symbol, name, kinds) {#symbol, kinds, name##_of_float, name##_of_double, name##_exact},
