@@ -101,8 +101,9 @@ TEST(long_arrays_start_at_both_halves_of_a_cache_line_and_keep_their_bytes) {
         memset(arrays[i], (int)i, malloc_usable_size(arrays[i]));
         shifted += (uintptr_t)arrays[i] % 64 == 32;
     }
+    const size_t count = COUNT_OF(arrays);
     if (variable_has("EBB_MODE", "fast"))
-        CHECK_BETWEEN((double)shifted / COUNT_OF(arrays), 0.25, 0.75);
+        CHECK_BETWEEN(shifted / (double)count, 0.25, 0.75);
     for (size_t i = 0; i < COUNT_OF(arrays); i++) {
         const size_t size = new_sizes[i / 4];
         unsigned char *resized = realloc(arrays[i], size);
