@@ -94,9 +94,10 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     }
 #define EBB_INTERNAL_GIVEN(form) *EBB_INTERNAL_CAST(const form *, ebb_internal_room)
 
-/* Without optimisation, or with bounds checks, fast loops would only be slower to build. The
- * library compiles its own kernels' loops for each instruction set. */
-#if !defined(__OPTIMIZE__) || defined(EBB_BOUNDS_CHECK) || defined(EBB_INTERNAL_LIBRARY)
+/* Without optimisation, with bounds checks or under gcc's sanitizers, fast loops would only be
+ * slower to build. The library compiles its own kernels' loops for each instruction set. */
+#if !defined(__OPTIMIZE__) || defined(EBB_BOUNDS_CHECK) || defined(__SANITIZE_ADDRESS__) || \
+    defined(__SANITIZE_THREAD__) || defined(EBB_INTERNAL_LIBRARY)
 
 #define EBB_INTERNAL_IF_FAST EBB_INTERNAL_DROP
 #define EBB_INTERNAL_DEFINE_FAST_LOOP EBB_INTERNAL_DEFINE_LOOP
