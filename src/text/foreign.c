@@ -3,10 +3,12 @@
 #include "text/calls.h"
 #include "text/declarations.h"
 
-#define LANGUAGE_WORDS                                                                            \
-    "if else for while do switch case default break continue return sizeof static struct enum "   \
-    "void volatile auto true false ptrdiff_t ebb_* EBB_* M_* FLT_* DBL_* INFINITY NAN HUGE_VAL* " \
-    "__attribute__ unused dims strides re im abs isnan isinf isfinite signbit " EBB_TYPE_WORDS
+#define LANGUAGE_WORDS                                                                          \
+    "if else for while do switch case default break continue return sizeof static struct enum " \
+    "void volatile auto true false ptrdiff_t ebb_* EBB_* FLT_* DBL_* INFINITY NAN HUGE_VAL* "   \
+    "M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_SQRT2 "    \
+    "M_SQRT1_2 __attribute__ unused dims strides re im abs isnan isinf isfinite "               \
+    "signbit " EBB_TYPE_WORDS
 
 static void declare(const ebb_outline *outline, ebb_name_table *declared, const ebb_token *name) {
     if (name && name->kind == EBB_TOKEN_NAME)

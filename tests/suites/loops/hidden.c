@@ -4,6 +4,7 @@
 #include <fenv.h>
 
 #define NUMBER_OF_POINT (float)(1000 * i + j)
+#define M_NUMBER NUMBER_OF_POINT /* It starts as M_PI does. */
 #include "suites/loops/hidden.h"
 
 TEST(macro_of_the_host_sees_each_points_own_indices) {
@@ -11,6 +12,8 @@ TEST(macro_of_the_host_sees_each_points_own_indices) {
     ebb_array out = ebb_zeros(s, EBB_F32, 50, 10);
     CHECK_OK(ebb_launch(number_by_macro, (50, 10), out));
     CHECK_EQUAL(((float *)out.data)[32], 3002);
+    CHECK_OK(ebb_launch(add_by_macro, (50, 10), out));
+    CHECK_EQUAL(((float *)out.data)[32], 2 * 3002);
 }
 
 /* clang promises no exceptions without -ftrapping-math. */
