@@ -6,10 +6,11 @@
 #include "launch/reduce_reversed.h"
 #include "os/system.h"
 
-/* A launch that would take one thread less is not worth a team (`make bench ONLY=cliffs`). */
+/* A launch that takes a single thread less time is not worth a team (`make bench ONLY=cliffs`). */
 #define NANOSECONDS_WORTH_THREADS 12000
 
-/* Of a kernel's launches on one thread, one in so many is timed, and each one of many items. */
+/* A kernel's launches on a single thread are timed at this interval, and always from this size on.
+ */
 #define LAUNCHES_PER_TIMING 16
 #define ITEMS_ALWAYS_TIMED (1 << 16)
 

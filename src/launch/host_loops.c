@@ -25,34 +25,34 @@ static bool has_choice_of_order(const ebb_job *job) {
             job->box.end[3 - kernel->rank] >= SHORTEST_REVERSED_RUN);
 }
 
-static ebb_walk walk_forward(const ebb_job *job, bool crosses_rows) {
-    const bool has_strided_loop = !job->host_code && job->kernel->loops[EBB_INTERNAL_STRIDED];
-    const int fast_loop = !job->binding.is_strided ? EBB_INTERNAL_BY_ROWS
-                          : has_strided_loop       ? EBB_INTERNAL_STRIDED
-                                                   : EBB_INTERNAL_ANYHOW;
-    return (ebb_walk){job->has_aliases ? EBB_INTERNAL_ANYHOW : fast_loop, false, crosses_rows,
-                      job->box};
-}
-
-static ebb_walk walk_terms_reversed(const ebb_job *job, bool lies_in_columns) {
-    const int fast_lister = lies_in_columns ? EBB_INTERNAL_BY_COLUMNS : EBB_INTERNAL_STRIDED;
-    const bool is_fast =
-        !job->has_aliases && ebb_reducer_of(job->kernel)->reversal->listers[fast_lister];
-    return (ebb_walk){is_fast ? fast_lister : EBB_INTERNAL_ANYHOW, true, false, job->box};
+/* The fast loop, unless the arrays overlap or the job's table of loops lacks that loop. */
+static int fast_if_possible(const ebb_job *job, int fast_loop, bool is_in_table) {
+    return is_in_table && !job->has_aliases ? fast_loop : EBB_INTERNAL_ANYHOW;
 }
 
 /* The strided loop is quick wherever the steps of its innermost index turn out to be 1. */
+static ebb_walk walk_forward(const ebb_job *job, bool is_strided, bool crosses_rows) {
+    const bool has_strided_loop = !job->host_code && job->kernel->loops[EBB_INTERNAL_STRIDED];
+    const int loop = is_strided ? fast_if_possible(job, EBB_INTERNAL_STRIDED, has_strided_loop)
+                                : fast_if_possible(job, EBB_INTERNAL_BY_ROWS, true);
+    return (ebb_walk){loop, false, crosses_rows, job->box};
+}
+
+static ebb_walk walk_terms_reversed(const ebb_job *job, bool lies_in_columns) {
+    const int lister = lies_in_columns ? EBB_INTERNAL_BY_COLUMNS : EBB_INTERNAL_STRIDED;
+    const bool is_in_table = ebb_reducer_of(job->kernel)->reversal->listers[lister];
+    return (ebb_walk){fast_if_possible(job, lister, is_in_table), true, false, job->box};
+}
+
 static ebb_walk walk_exchanged(const ebb_job *job, const ebb_vetting *vetting, bool crosses_rows) {
-    const bool is_fast = !job->has_aliases && job->kernel->loops[EBB_INTERNAL_STRIDED];
-    ebb_walk walk = {is_fast ? EBB_INTERNAL_STRIDED : EBB_INTERNAL_ANYHOW, false, crosses_rows,
-                     job->box};
+    ebb_walk walk = walk_forward(job, true, crosses_rows);
     ebb_exchange_indices(job, vetting, &walk.box);
     return walk;
 }
 
 ebb_status ebb_choose_walk(const ebb_job *job, ebb_walk *walk) {
     if (!has_choice_of_order(job)) {
-        *walk = walk_forward(job, false);
+        *walk = walk_forward(job, job->binding.is_strided, false);
         return EBB_OK;
     }
     ebb_vetting *vetting;
@@ -68,7 +68,7 @@ ebb_status ebb_choose_walk(const ebb_job *job, ebb_walk *walk) {
     else if (wants_reversal && can_reshape)
         *walk = walk_exchanged(job, vetting, votes.farther > 0);
     else
-        *walk = walk_forward(job, votes.closer > 0);
+        *walk = walk_forward(job, job->binding.is_strided, votes.closer > 0);
     if (can_reshape)
         ebb_join_rows(job, vetting, walk);
     return EBB_OK;

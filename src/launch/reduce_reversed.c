@@ -79,7 +79,7 @@ static void fold_slices(const reduction *all, const block *part, int64_t first, 
         fold_buffer(all, part, first, slices, totals);
         return;
     }
-    const int64_t buffers = (slices - 1) / all->most_slices + 1;
+    const int64_t buffers = ebb_divide_up(slices, all->most_slices);
     const int64_t earlier = buffers / 2 * all->most_slices;
     EBB_TERMS(later, TOTALS_BYTES);
     fold_slices(all, part, first, earlier, totals);
