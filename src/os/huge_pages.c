@@ -1,5 +1,7 @@
 #include "os/huge_pages.h"
 
+#include "os/short_file.h"
+
 #ifdef __linux__
 
 #include <errno.h>
@@ -27,13 +29,10 @@ void ebb_advise_huge_pages(void *start, size_t size, bool are_wanted) {
 
 /* MADV_COLLAPSE ignores this setting, but an administrator who chose "never" meant it. */
 static bool system_allows_huge_pages(void) {
-    char setting[64] = "";
-    int file = open("/sys/kernel/mm/transparent_hugepage/enabled", O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool is_known = read(file, setting, sizeof setting - 1) > 0;
-    close(file);
-    return is_known && !strstr(setting, "[never]");
+    char setting[64];
+    return ebb_os_read_text("/sys/kernel/mm/transparent_hugepage/enabled", setting,
+                            sizeof setting) &&
+           !strstr(setting, "[never]");
 }
 
 /* For the range of one huge page. */

@@ -1,6 +1,7 @@
 #include "os/system.h"
 
-#include <fcntl.h>
+#include "os/short_file.h"
+
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
@@ -39,12 +40,8 @@ size_t ebb_os_last_cache_size(void) {
     for (int index = 0;; index++) {
         char path[80], text[32];
         snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
-        const int file = open(path, O_RDONLY | O_CLOEXEC);
-        if (file < 0)
+        if (!ebb_os_read_text(path, text, sizeof text))
             return largest;
-        const ssize_t length = read(file, text, sizeof text - 1);
-        close(file);
-        text[length > 0 ? length : 0] = 0;
         largest = ebb_larger(largest, strtoul(text, NULL, 10) * EBB_KIB);
     }
 }
