@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/profiler.h"
+#include "device/fault_record.h"
 #include "device/graphs.h"
 #include "device/postponed.h"
 #include "device/staging.h"
@@ -93,6 +94,7 @@ void ebb_stream_release(ebb_stream *stream) {
     ebb_reclaimers_forget(stream);
     ebb_workspace_destroy(stream);
     ebb_staging_destroy(stream);
+    ebb_fault_record_destroy(stream);
     if (ebb_postponed_awaits(stream))
         ebb_stream_finish(stream);
     ebb_stream_bound_endings(stream);

@@ -29,6 +29,7 @@ struct ebb_stream {
     _Atomic uint64_t waits;
     _Atomic uint64_t copies;
     _Atomic(struct ebb_failure *) failure;
+    _Atomic(struct ebb_fault_record *) fault_record; /* NULL until a kernel needs one. */
     _Atomic(struct ebb_workspace *) workspace;
     atomic_size_t expired_workspace_bytes; /* Of the largest that was freed for lack of use. */
     /* These three are for allocator/workspaces.c. */
