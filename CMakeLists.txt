@@ -41,7 +41,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 if(ebb_cache_only) # All that the Python package and the command need.
-    list(FILTER sources EXCLUDE REGEX "/src/(pool|program|text|launch|loops|expr|ops)(/blas|/formulas|/random)?/[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/src/(pool|program|text|launch|loops|expr|ops)(/[a-z]+)?/[^/]*$")
     list(APPEND sources ${PROJECT_SOURCE_DIR}/src/ops/blas/libraries.c)
 endif()
 ebb_guard_sources(${sources})

@@ -22,6 +22,7 @@
 #include <ebbpool/expressions.h>
 #include <ebbpool/ops.h>
 #include <ebbpool/pool.h>
+#include <ebbpool/primitives.h>
 #include <ebbpool/random.h>
 #include <ebbpool/scope.h>
 #include <ebbpool/wrap.h>

@@ -18,6 +18,7 @@ ORDER = [
     "ops",
     "expressions",
     "blas",
+    "primitives",
     "random_state",
     "random",
     "kernel",

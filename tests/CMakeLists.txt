@@ -55,6 +55,8 @@ endfunction()
 
 add_test_program(suites/conformance ebbpool::ebbpool)
 add_test_program(suites/operations ebbpool::ebbpool)
+add_test_program(suites/primitives ebbpool::ebbpool)
+target_sources(test_primitives PRIVATE suites/operations/samples.c)
 add_test_program(suites/expressions ebbpool::ebbpool)
 add_test_program(suites/cache ebbpool::ebbpool)
 add_test_program(suites/idle ebbpool::ebbpool)
@@ -126,6 +128,9 @@ function(add_device label device)
         COMMAND test_operations ${device})
     add_suite(operations/${label}/builtin ENVIRONMENT EBB_BLAS=builtin EBB_MODE=check ${ARGN}
         COMMAND test_operations ${device})
+    add_suite(primitives/${label} ENVIRONMENT ${ARGN} COMMAND test_primitives ${device})
+    add_suite(primitives/${label}/all-types ENVIRONMENT ALL_TYPES=1 EBB_MODE=check ${ARGN}
+        COMMAND test_primitives ${device})
     add_suite(expressions/${label} ENVIRONMENT ${ARGN} COMMAND test_expressions ${device})
     if(NOT device STREQUAL cpu) # It compiles each text, and limits a kernel's arguments.
         add_suite(expressions/${label}/refusals ENVIRONMENT ${ARGN}

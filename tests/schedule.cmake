@@ -4,6 +4,7 @@
 set(exhaustive
     "/intel(/|$)"
     "^operations/(opencl|simulated-metal)/"
+    "^primitives/(opencl|simulated-metal|.*/all-types)$"
     "^(all-conversions/|footprint/many-phases$|idle/(opencl|simulated-metal)$)"
     "^(expressions/(opencl|simulated-[a-z]+)|(expressions|against-numpy)/.*/long)$"
     "^real-nvrtc/(operations|expressions|12\\.0/)"

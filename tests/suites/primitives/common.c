@@ -1,0 +1,46 @@
+#include "suites/primitives/common.h"
+
+bool tries_all_types(void) {
+    return device_is("cpu") || getenv("ALL_TYPES");
+}
+
+ebb_dtype choose_type(bench b, const ebb_dtype *list, size_t count) {
+    return narrowed(list[choose(b, tries_all_types() ? (int64_t)count : 1)]);
+}
+
+int64_t choose_length(bench b, int trial, int64_t most) {
+    if (trial < 12)
+        return trial;
+    const int64_t power = (int64_t)1 << choose(b, 64 - __builtin_clzll((uint64_t)most));
+    const int64_t length = choose(b, 3) ? power + choose(b, power) : power - 1 + choose(b, 3);
+    return length < most ? length : most;
+}
+
+shape choose_shape_around(bench b, int64_t length, bool is_last) {
+    const int rank = 1 + (int)choose(b, length > 5000 ? 2 : 3);
+    shape chosen = choose_shape(b, rank, length > 200 ? 3 : rank == 2 ? 70 : 6);
+    chosen.dims[is_last ? rank - 1 : 0] = length;
+    return chosen;
+}
+
+sample choose_sample(bench b, ebb_dtype dtype, shape of) {
+    return make_sample(b, dtype, of, choose(b, 2) ? PACKED : choose(b, 2) ? PADDED : SCATTERED);
+}
+
+sample choose_indices(bench b, int64_t count, int64_t limit) {
+    sample indices = choose_sample(b, choose(b, 2) ? EBB_I32 : EBB_I64, (shape){1, {count}});
+    for (int64_t i = 0; i < count; i++)
+        indices.values[i] = choose(b, limit);
+    upload_sample(b, indices);
+    return indices;
+}
+
+size_t size_of(ebb_array array) {
+    return (size_t)ebb_length(array) * ebb_dtype_size(array.dtype);
+}
+
+char *bytes_of(bench b, ebb_array array) {
+    char *bytes = ebb_new_of(b.host, array.dtype, (size_t)ebb_length(array));
+    CHECK_OK(ebb_download((void *)bytes, array));
+    return bytes;
+}
