@@ -40,7 +40,8 @@ TEST(add_at_skips_and_names_a_bad_index) {
 TEST(add_at_refuses_what_does_not_fit) {
     EBB_SCOPE_ON(s, any_pool());
     const ebb_array x = ebb_zeros(s, EBB_I64, 4), indices = ebb_zeros(s, EBB_I32, 4);
-    CHECK_FAILS(ebb_add_at(x, x, indices), EBB_ERROR_ARGUMENT, "x overlaps indices");
+    CHECK_FAILS(ebb_add_at(x, x, ebb_ones(s, EBB_I64, 4)), EBB_ERROR_ARGUMENT,
+                "x overlaps indices");
     CHECK_FAILS(ebb_add_at(x, indices, ebb_ones(s, EBB_I64)), EBB_ERROR_ARGUMENT, "ebb_broadcast");
     CHECK_FAILS(ebb_add_at(x, indices, ebb_ones(s, EBB_F32, 4)), EBB_ERROR_ARGUMENT,
                 "values must be i64[4]. Use ebb_convert");
