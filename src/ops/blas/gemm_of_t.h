@@ -1,15 +1,6 @@
 /* gemm for a type T. Included once for each. */
 EBB_KERNEL_FILE(EBB_ROOT "src/ops/blas/gemm_of_t.h");
 
-/* With a beta of 0, whatever the output held is left out, NaN included. The sum starts from 0, so
- * that no addition has two products to choose from. */
-static inline T OF_T(blend)(T alpha, T product, T beta, T old) {
-    const T scaled = OF_T(plus_product)(OF_T(zero)(), alpha, product);
-    if (OF_T(is_zero)(beta))
-        return scaled;
-    return OF_T(plus_product)(scaled, beta, old);
-}
-
 /* Each item keeps a tile of c in registers. A tile at the right edge is moved back inside, and one
  * that still does not fit repeats the last row or column. Only the item's own part is stored.
  *
