@@ -119,9 +119,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT APPLE)
 endif()
 # Only these fuse a multiply with an add. Elsewhere a loop, its end and its strided twin would differ.
 # With "on", clang fuses within an expression in every loop. With "fast" it would in some.
-set_property(SOURCE src/ops/blas/matrix.c src/ops/blas/small_product.c APPEND PROPERTY COMPILE_OPTIONS
+set_property(SOURCE src/ops/blas/matrix.c src/ops/blas/small_product.c src/ops/sparse/tiles.c APPEND PROPERTY COMPILE_OPTIONS
     -ffp-contract=$<IF:$<C_COMPILER_ID:GNU>,fast,on>)
 set_property(SOURCE src/ops/random/draws.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
+# These files spell out their vectors and their unrolling. More would only take longer to build.
+set_property(SOURCE src/ops/sparse/rows.c src/ops/sparse/tiles.c src/ops/sparse/device.c APPEND PROPERTY
+    COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-unroll-loops -fno-tree-vectorize)
 # Each loop of this file is one call, and gcc vectorises floor only with this.
 set_property(SOURCE src/loops/formulas/maths_steps.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 # No number that this file makes can raise an exception, whichever branch it takes.

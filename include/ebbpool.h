@@ -25,6 +25,7 @@
 #include <ebbpool/primitives.h>
 #include <ebbpool/random.h>
 #include <ebbpool/scope.h>
+#include <ebbpool/sparse.h>
 #include <ebbpool/wrap.h>
 
 #ifdef EBB_LINT

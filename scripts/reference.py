@@ -19,6 +19,7 @@ ORDER = [
     "expressions",
     "blas",
     "primitives",
+    "sparse",
     "random_state",
     "random",
     "kernel",

@@ -58,6 +58,8 @@ add_test_program(suites/operations ebbpool::ebbpool)
 add_test_program(suites/primitives ebbpool::ebbpool)
 target_sources(test_primitives PRIVATE suites/operations/samples.c)
 add_test_program(suites/expressions ebbpool::ebbpool)
+add_test_program(suites/sparse ebbpool::ebbpool)
+target_sources(test_sparse PRIVATE suites/operations/samples.c suites/primitives/common.c)
 add_test_program(suites/cache ebbpool::ebbpool)
 add_test_program(suites/idle ebbpool::ebbpool)
 
@@ -139,6 +141,9 @@ function(add_device label device)
         add_against_numpy(${label}/long ${device}
             "--first 100 --cases 80 --packed 20 --arrays 8 --table single_types" ${ARGN})
     endif()
+    add_suite(sparse/${label} ENVIRONMENT ${ARGN} COMMAND test_sparse ${device})
+    add_suite(sparse/${label}/all-types ENVIRONMENT ALL_TYPES=1 EBB_MODE=check ${ARGN}
+        COMMAND test_sparse ${device})
     add_examples(${label} ${device} ${ARGN})
     if(NOT device STREQUAL cpu AND NOT sanitized)
         add_suite(all-conversions/${label} ENVIRONMENT ALL_PAIRS=1 ${ARGN}

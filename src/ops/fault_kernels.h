@@ -10,7 +10,11 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/fault_kernels.h");
 enum {
     EBB_FAULT_IN_TAKE = 1,
     EBB_FAULT_IN_ADD_AT,
-    EBB_FAULT_IN_COMPACT
+    EBB_FAULT_IN_COMPACT,
+    EBB_FAULT_IN_ROW_STARTS,
+    EBB_FAULT_OF_FALLING_STARTS,
+    EBB_FAULT_IN_COLUMNS,
+    EBB_FAULT_IN_ROWS
 };
 
 /* The first item to get here fills in the record: the kind, and then each number as two words. */

@@ -19,6 +19,27 @@ static const char *describe(uint32_t kind, int64_t position, int64_t value, int6
                       ". Make out as long as x",
                       value, limit);
         return "compact";
+    case EBB_FAULT_IN_ROW_STARTS:
+        ebb_set_error(EBB_ERROR_ARGUMENT,
+                      "row_starts[%" PRId64 "] is %" PRId64
+                      ", and must be from 0 up to the number of entries, which is %" PRId64,
+                      position, value, limit);
+        return "use a sparse matrix";
+    case EBB_FAULT_OF_FALLING_STARTS:
+        ebb_set_error(EBB_ERROR_ARGUMENT,
+                      "row_starts[%" PRId64 "] is %" PRId64
+                      ", and cannot be below the one before it, which is %" PRId64,
+                      position, value, limit);
+        return "use a sparse matrix";
+    case EBB_FAULT_IN_COLUMNS:
+    case EBB_FAULT_IN_ROWS: {
+        const char *name = kind == EBB_FAULT_IN_ROWS ? "rows" : "columns";
+        ebb_set_error(EBB_ERROR_ARGUMENT,
+                      "%s[%" PRId64 "] is %" PRId64
+                      ", and must be from 0 and below the number of %s, which is %" PRId64,
+                      name, position, value, name, limit);
+        return "use a sparse matrix";
+    }
     default:
         ebb_set_error(EBB_ERROR_STATE, "a kernel has written outside its arrays. Build it with "
                                        "-DEBB_BOUNDS_CHECK to find where");
