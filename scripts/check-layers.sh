@@ -21,7 +21,7 @@ allowed() {
     src/loops) echo "$(allowed src/launch) loops" ;;
     src/loops/formulas) echo "$(allowed src/loops) loops/formulas" ;;
     src/expr) echo "$(allowed src/loops/formulas) expr ebbpool/expressions.h" ;;
-    src/ops) echo "$(allowed src/expr) ops ebbpool/ops.h ebbpool/blas.h" ;;
+    src/ops) echo "$(allowed src/expr) ops ebbpool/ops.h ebbpool/blas.h ebbpool/primitives.h" ;;
     src/ops/sparse) echo "$(allowed src/ops/blas) $(allowed src/ops/primitives) ops/sparse ebbpool/sparse.h" ;;
     src/ops/*) echo "$(allowed src/ops) ${1#src/} backends/backend_blas.h" ;;
     src/backends) echo 'ebbpool/device.h ebbpool/dtype.h base/text.h backends' ;;

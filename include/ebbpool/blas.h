@@ -50,6 +50,19 @@ EBB_INTERNAL_API ebb_status ebb_gemm(ebb_array c, ebb_coefficient alpha, ebb_arr
 /** c = a b. */
 EBB_INTERNAL_API ebb_status ebb_matmul(ebb_array c, ebb_array a, ebb_array b);
 
+/** Which part of a square matrix counts. The rest is not read, nor is a unit triangle's diagonal.
+ */
+typedef enum ebb_triangle {
+    EBB_LOWER,
+    EBB_UPPER,
+    EBB_UNIT_LOWER,
+    EBB_UNIT_UPPER
+} ebb_triangle;
+
+/** Solves a x = b in place: x starts as b. As in any BLAS, a 0 on the diagonal is no failure, and
+ *  gives infinities or NaNs. */
+EBB_INTERNAL_API ebb_status ebb_trsv(ebb_array x, ebb_array a, ebb_triangle triangle);
+
 /* Internals. */
 
 EBB_INTERNAL_API ebb_array ebb_internal_dot(ebb_scope scope, ebb_array x, ebb_array y,

@@ -145,7 +145,7 @@ static void search_function(search *state, names in) {
 void ebb_find_access(const ebb_uses *uses, const ebb_leaf *array, ebb_access *access) {
     const ebb_code *code = &uses->outline->code;
     const ebb_part *kernel = uses->outline->kernel;
-    const ebb_span path = ebb_scan(code->region, ebb_leaf_path(array).chars);
+    const ebb_span path = ebb_scan_text(code->region, ebb_leaf_path(array).chars);
     search state = {uses, code->kernel->rank, MOST_HELPERS_SEARCHED, *access};
     names in = {kernel->body, path.first, .members = {path.first + 1, path.end}};
     ebb_span indices = ebb_inside(kernel->parameters.first + 2);

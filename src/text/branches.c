@@ -10,9 +10,10 @@ static ebb_span condition_of(const ebb_text_place *in, ebb_token *hash) {
     ebb_region *region = in->reader->region;
     ebb_token_list condition = {0};
     if (ebb_starts_directive(hash, "ifdef elifdef ifndef elifndef"))
-        ebb_list_add_all(
-            region, &condition,
-            ebb_scan(region, ebb_starts_directive(hash, "ifdef elifdef") ? "defined" : "!defined"));
+        ebb_list_add_all(region, &condition,
+                         ebb_scan_text(region, ebb_starts_directive(hash, "ifdef elifdef")
+                                                   ? "defined"
+                                                   : "!defined"));
     EBB_EACH_TOKEN (token, ((ebb_span){hash + 2, ebb_next_line(hash)})) {
         ebb_token copy = ebb_placed(in, token);
         if (ebb_token_is(token, "__has_include") && ebb_token_is(token + 1, "(") &&

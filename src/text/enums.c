@@ -13,7 +13,7 @@ typedef struct {
 
 static void add_text(rewriting *in, ebb_token_list *list, const ebb_token *place,
                      const char *text) {
-    const ebb_span tokens = ebb_scan(in->code->region, text);
+    const ebb_span tokens = ebb_scan_text(in->code->region, text);
     EBB_EACH_TOKEN (token, tokens) {
         token->visit = place->visit;
         token->line = place->line;

@@ -56,7 +56,7 @@ ebb_file_set ebb_gather_files(ebb_region *region, const ebb_internal_record *rec
 
 ebb_span ebb_tokens_of(const ebb_file_set *set, ebb_source_file *file) {
     if (!file->tokens.first)
-        file->tokens = ebb_scan(set->region, file->record->text);
+        file->tokens = ebb_scan_text(set->region, file->record->text);
     return file->tokens;
 }
 

@@ -32,7 +32,7 @@ static void write_definitions(ebb_writer *writer, const void *subject) {
 }
 
 static void read_definitions(ebb_macros *macros, const char *text) {
-    const ebb_span lines = ebb_scan(macros->region, text);
+    const ebb_span lines = ebb_scan_text(macros->region, text);
     for (ebb_token *line = lines.first; line < lines.end; line = ebb_next_line(line)) {
         ebb_macro *macro = ebb_define_macro(macros, (ebb_span){line + 2, ebb_next_line(line)});
         if (ebb_starts_directive(line, "undef"))

@@ -176,7 +176,7 @@ static void link_branches(ebb_span file) {
     }
 }
 
-ebb_span ebb_scan(ebb_region *region, const char *text) {
+ebb_span ebb_scan_text(ebb_region *region, const char *text) {
     const size_t size = strlen(text) + 1;
     int *lines = ebb_region_take(region, size * sizeof *lines);
     char *joined = ebb_region_take(region, size);

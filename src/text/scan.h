@@ -5,7 +5,7 @@
 
 #include "text/tokens.h"
 
-ebb_span ebb_scan(ebb_region *region, const char *text);
+ebb_span ebb_scan_text(ebb_region *region, const char *text);
 
 /* Sets a token's kind and text. Gives whether the text is just one token. */
 bool ebb_scan_one(const char *text, ebb_token *token);

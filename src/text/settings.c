@@ -47,9 +47,9 @@ ebb_declared_setting *ebb_find_settings(ebb_region *region, ebb_span file) {
 }
 
 static void adopt(ebb_macros *macros, ebb_word declared, ebb_word value) {
-    const ebb_span definition =
-        ebb_scan(macros->region, ebb_region_format(macros->region, "%.*s %.*s", declared.length,
-                                                   declared.start, value.length, value.start));
+    const ebb_span definition = ebb_scan_text(
+        macros->region, ebb_region_format(macros->region, "%.*s %.*s", declared.length,
+                                          declared.start, value.length, value.start));
     ebb_macro *macro = ebb_define_macro(macros, definition);
     macro->body = ebb_restore_maths(macros->region, macro->body);
     if (ebb_words_are_equal(declared, value))

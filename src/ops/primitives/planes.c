@@ -46,3 +46,22 @@ ebb_dtype ebb_common_word(const ebb_array *a, const ebb_array *b) {
     static const ebb_dtype words[] = {EBB_U8, EBB_U16, EBB_U32, EBB_U64, EBB_C128};
     return words[__builtin_ctzll(ebb_smaller(ebb_word_size(a), ebb_word_size(b)))];
 }
+
+ebb_array ebb_scratch_plane(ebb_block *block, size_t *offset, ebb_dtype dtype, int64_t lines,
+                            int64_t length) {
+    ebb_array plane = {.dtype = dtype, .dims = {lines, length}, .strides = {length, 1}, .rank = 2};
+    ebb_array_place(&plane, block, *offset);
+    *offset += ebb_scratch_bytes(dtype, lines * length);
+    return plane;
+}
+
+ebb_array ebb_plane_in_words(ebb_array plane, ebb_dtype word) {
+    const int64_t words = (int64_t)(ebb_element_size(&plane) / ebb_internal_size(word));
+    plane.dtype = word;
+    plane.rank = 3;
+    plane.dims[2] = words;
+    plane.strides[0] *= words;
+    plane.strides[1] *= words;
+    plane.strides[2] = 1;
+    return plane;
+}

@@ -18,6 +18,18 @@ ebb_status ebb_each_plane(const ebb_array *a, const ebb_array *b, int axis, ebb_
 /* The widest word that makes up the elements of two arrays of one type, and is aligned in both. */
 ebb_dtype ebb_common_word(const ebb_array *a, const ebb_array *b);
 
+/* With a third axis, along the words of each element. */
+ebb_array ebb_plane_in_words(ebb_array plane, ebb_dtype word);
+
+/* What a plane of that many elements takes of a workspace. */
+static inline size_t ebb_scratch_bytes(ebb_dtype dtype, int64_t elements) {
+    return ebb_round_up((size_t)elements * ebb_internal_size(dtype), 256);
+}
+
+/* A row-major plane at that offset of a workspace. Moves the offset past it. */
+ebb_array ebb_scratch_plane(ebb_block *block, size_t *offset, ebb_dtype dtype, int64_t lines,
+                            int64_t length);
+
 /* Of a plane, or of a vector, on the CPU. */
 static inline ebb_track ebb_track_of_plane(const ebb_array *plane) {
     const size_t size = ebb_element_size(plane);
@@ -47,6 +59,9 @@ static inline ebb_strips ebb_strips_of(const ebb_array *a, const ebb_array *b) {
         return (ebb_strips){INT64_MAX, 1, (size_t)a->dims[0] * size};
     return (ebb_strips){EBB_STRIP_LENGTH, a->dims[0], size};
 }
+
+/* Stands before a loop that gains too little from unrolling to be worth its time to build. */
+#define ROLLED _Pragma("GCC unroll 1")
 
 /* Expands a statement that returns, for each common size as a constant, and for any other. */
 #define EBB_WITH_CONSTANT_SIZE(size, RETURN) \

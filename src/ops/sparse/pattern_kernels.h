@@ -20,8 +20,8 @@ typedef struct {
 
 /* Reports bad row starts, and gives no entries for them. */
 static inline entry_span entries_of_row(PATTERN pattern, int64_t row, FAULTS faults) {
-    const entry_span span = {index_in_list(pattern.row_starts, row),
-                             index_in_list(pattern.row_starts, row + 1)};
+    const entry_span span = {index_at(pattern.row_starts, row),
+                             index_at(pattern.row_starts, row + 1)};
     const entry_span none = {0, 0};
     if (span.start < 0 || span.start > pattern.entries)
         ebb_report_fault(faults, EBB_FAULT_IN_ROW_STARTS, row, span.start, pattern.entries);

@@ -8,6 +8,15 @@ ebb_dtype choose_type(bench b, const ebb_dtype *list, size_t count) {
     return narrowed(list[choose(b, tries_all_types() ? (int64_t)count : 1)]);
 }
 
+ebb_dtype choose_moved_type(bench b) {
+    static const ebb_dtype types[] = {EBB_F32, EBB_U8, EBB_F16, EBB_I64, EBB_C64, EBB_C128};
+    return CHOOSE_TYPE(b, types);
+}
+
+int trials(void) {
+    return (device_is("cpu") ? 200 : 50) * (getenv("ALL_TYPES") ? 5 : 1);
+}
+
 int64_t choose_length(bench b, int trial, int64_t most) {
     if (trial < 12)
         return trial;
@@ -33,6 +42,25 @@ sample choose_indices(bench b, int64_t count, int64_t limit) {
         indices.values[i] = choose(b, limit);
     upload_sample(b, indices);
     return indices;
+}
+
+static uint64_t bits_of(exact integer) {
+    return creall(integer) < 0 ? (uint64_t)(int64_t)creall(integer) : (uint64_t)creall(integer);
+}
+
+exact plus(ebb_dtype dtype, exact a, exact b) {
+    if (is_integer(dtype))
+        return wrapped_to(dtype, bits_of(a) + bits_of(b));
+    if (epsilon_of(dtype) == FLT_EPSILON)
+        return (float complex)a + (float complex)b;
+    return (double complex)a + (double complex)b;
+}
+
+void check_values(bench b, sample expected) {
+    const exact *found = download_exactly(b, expected.view);
+    for (int64_t i = 0; i < expected.length; i++)
+        CHECK(found[i] == expected.values[i]);
+    check_frame(b, expected);
 }
 
 size_t size_of(ebb_array array) {

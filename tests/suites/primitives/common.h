@@ -10,6 +10,11 @@
 ebb_dtype choose_type(bench b, const ebb_dtype *list, size_t count);
 bool tries_all_types(void);
 
+/* For calls that only move elements: one type of each size. */
+ebb_dtype choose_moved_type(bench b);
+
+int trials(void);
+
 /* For the first trials it is the trial's number. Later lengths are spread evenly in the logarithm,
  * and one in three is within 1 of a power of two. */
 int64_t choose_length(bench b, int trial, int64_t most);
@@ -22,6 +27,12 @@ sample choose_sample(bench b, ebb_dtype dtype, shape of);
 
 /* I32 or I64, each from 0 and below the limit. */
 sample choose_indices(bench b, int64_t count, int64_t limit);
+
+/* As C adds two values of that type. Integers wrap around. */
+exact plus(ebb_dtype dtype, exact a, exact b);
+
+/* The view holds exactly the sample's values, and nothing around it was written. */
+void check_values(bench b, sample expected);
 
 /* The elements in row-major order. */
 char *bytes_of(bench b, ebb_array array);

@@ -1,22 +1,20 @@
 #include "suites/primitives/common.h"
 
 TEST(take_matches_a_plain_loop) {
-    static const ebb_dtype types[] = {EBB_F32, EBB_U8, EBB_F16, EBB_I64, EBB_C64, EBB_C128};
     ebb_pool *pool = any_pool();
-    for (int trial = 0; trial < 100; trial++) {
+    for (int trial = 0; trial < trials(); trial++) {
         OPEN_BENCH(b, pool, trial);
         const int64_t count = choose_length(b, trial, 3000), limit = 1 + choose(b, 60);
         shape of = choose_shape_around(b, count, false);
-        const sample out = choose_sample(b, CHOOSE_TYPE(b, types), of);
+        const sample out = choose_sample(b, choose_moved_type(b), of);
         of.dims[0] = limit;
         const sample x = choose_sample(b, out.view.dtype, of);
         const sample indices = choose_indices(b, count, limit);
         CHECK_OK(ebb_take(out.view, x.view, indices.view));
-        const exact *taken = download_exactly(b, out.view);
         const int64_t width = x.length / limit;
         for (int64_t i = 0; i < out.length; i++)
-            CHECK(taken[i] == x.values[(int64_t)indices.values[i / width] * width + i % width]);
-        check_frame(b, out);
+            out.values[i] = x.values[(int64_t)indices.values[i / width] * width + i % width];
+        check_values(b, out);
     }
 }
 
