@@ -69,10 +69,21 @@ static size_t release_unneeded(ebb_holder *holder, size_t need) {
     return is_oversized ? release(holder, SIZE_MAX) : 0;
 }
 
+static void forget(ebb_stream *stream) {
+    workspace_holder *own = stream->workspace_holder;
+    if (!own)
+        return;
+    lock(&own->holder);
+    ebb_holder_leave(&own->holder);
+    free(own);
+}
+
 /* Gives it locked. NULL if it cannot be made, or another thread has just made one. */
 static workspace_holder *make_holder(ebb_stream *stream) {
     static const ebb_holder_kind kind = {try_lock, unlock,    idle_bytes,
                                          release,  read_need, release_unneeded};
+    static ebb_reclaimer reclaimer = {.forget = forget};
+    ebb_add_reclaimer(&reclaimer);
     workspace_holder *made = calloc(1, sizeof *made);
     if (!made)
         return NULL;
@@ -91,7 +102,7 @@ static workspace_holder *make_holder(ebb_stream *stream) {
     return made;
 }
 
-static void offer(ebb_stream *stream, size_t more) {
+void ebb_workspace_offer(ebb_stream *stream, size_t more) {
     workspace_holder *own = stream->workspace_holder;
     if (own)
         lock(&own->holder);
@@ -102,18 +113,4 @@ static void offer(ebb_stream *stream, size_t more) {
     ebb_holder_set_offer(&own->holder, own->core.budget.held_bytes);
     unlock(&own->holder);
     ebb_watch_idle_memory();
-}
-
-static void forget(ebb_stream *stream) {
-    workspace_holder *own = stream->workspace_holder;
-    if (!own)
-        return;
-    lock(&own->holder);
-    ebb_holder_leave(&own->holder);
-    free(own);
-}
-
-__attribute__((constructor)) static void hear_of_workspaces(void) {
-    static ebb_reclaimer reclaimer = {.note_workspace = offer, .forget = forget};
-    ebb_add_reclaimer(&reclaimer);
 }

@@ -105,8 +105,6 @@ typedef struct ebb_reclaimer {
     void (*reclaim)(const ebb_device *device);
     /* Optional. ebb_block_allocate is about to add that many bytes to those that are held. */
     void (*make_way)(const ebb_block *block, size_t bytes);
-    /* Optional. The stream's offered_workspace_bytes have risen by that many. */
-    void (*note_workspace)(ebb_stream *stream, size_t bytes);
     /* Optional. The stream is ending, and still works until this returns. */
     void (*forget)(ebb_stream *stream);
     struct ebb_reclaimer *next;
@@ -118,6 +116,5 @@ void ebb_add_reclaimer(ebb_reclaimer *reclaimer);
 /* Frees the stream's workspace, and calls every reclaimer for the stream's device. */
 void ebb_reclaim(ebb_stream *stream);
 void ebb_reclaimers_forget(ebb_stream *stream);
-void ebb_reclaimers_note_workspace(ebb_stream *stream, size_t bytes);
 
 #endif

@@ -5,10 +5,7 @@
 static _Atomic(ebb_reclaimer *) reclaimers;
 
 void ebb_add_reclaimer(ebb_reclaimer *reclaimer) {
-    /* A constructor comes here, when a sanitizer's locks may not work yet. */
-    const bool needs_lock = ebb_may_have_threads();
-    if (needs_lock)
-        ebb_lock(EBB_LOCK_LISTS);
+    ebb_lock(EBB_LOCK_LISTS);
     const ebb_reclaimer *known = reclaimers;
     while (known && known != reclaimer)
         known = known->next;
@@ -16,8 +13,7 @@ void ebb_add_reclaimer(ebb_reclaimer *reclaimer) {
         reclaimer->next = reclaimers;
         reclaimers = reclaimer;
     }
-    if (needs_lock)
-        ebb_unlock(EBB_LOCK_LISTS);
+    ebb_unlock(EBB_LOCK_LISTS);
 }
 
 void ebb_reclaim(ebb_stream *stream) {
@@ -33,12 +29,6 @@ void ebb_reclaimers_forget(ebb_stream *stream) {
     for (const ebb_reclaimer *reclaimer = reclaimers; reclaimer; reclaimer = reclaimer->next)
         if (reclaimer->forget)
             reclaimer->forget(stream);
-}
-
-void ebb_reclaimers_note_workspace(ebb_stream *stream, size_t bytes) {
-    for (const ebb_reclaimer *reclaimer = reclaimers; reclaimer; reclaimer = reclaimer->next)
-        if (reclaimer->note_workspace)
-            reclaimer->note_workspace(stream, bytes);
 }
 
 /* Small blocks come and go often, so only the whole MiB that their stream gains are announced. */

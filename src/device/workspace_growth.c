@@ -62,7 +62,7 @@ void ebb_workspace_put_back(ebb_workspace *workspace) {
     if (bytes <= offered || bytes < LEAST_OFFERED || stream->frozen_pools > 0)
         return;
     stream->offered_workspace_bytes = bytes;
-    ebb_reclaimers_note_workspace(stream, bytes - offered);
+    ebb_workspace_offer(stream, bytes - offered);
 }
 
 void ebb_workspace_put_back_outer(ebb_workspace *workspace) {

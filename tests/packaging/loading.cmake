@@ -1,4 +1,5 @@
-# The library under dlopen and dlclose: by itself, and in a plug-in that links it either way.
+# The library under dlopen and dlclose: by itself, and in a plug-in that links it either way. And
+# what a static link must bring along.
 
 add_executable(unload packaging/unload.c)
 target_link_libraries(unload PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
@@ -11,6 +12,10 @@ foreach(library ebbpool static)
     add_suite(unload/plugin/${library} COMMAND unload $<TARGET_FILE:plugin_${library}> plugin_pool)
     add_suite(unload/timer/${library} COMMAND unload_with_timer $<TARGET_FILE:plugin_${library}>)
 endforeach()
+
+add_executable(workspace_alone packaging/workspace_alone.c)
+target_link_libraries(workspace_alone PRIVATE ebbpool::static)
+add_suite(static/workspace ENVIRONMENT EBB_IDLE_SECONDS=0.1 COMMAND workspace_alone)
 
 if(EBB_HAS_GLIBC AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_library(plugin_without_calls SHARED packaging/plugin_without_calls.c)
