@@ -57,6 +57,39 @@ static bool is_loaded_by_musl(elf_file file) {
            memmem(start + name->p_offset, name->p_filesz, "ld-musl", strlen("ld-musl"));
 }
 
+/* NULL if the file has no section of that number. */
+static const Elf64_Shdr *section(elf_file file, size_t number) {
+    const Elf64_Shdr *sections =
+        table_at(file, file.header->e_shoff, file.header->e_shnum * sizeof *sections);
+    return sections && number < file.header->e_shnum ? &sections[number] : NULL;
+}
+
+typedef bool symbol_test(elf_file file, const Elf64_Shdr *table, const Elf64_Sym *symbol,
+                         const void *wanted);
+
+static bool has_symbol(elf_file file, symbol_test *matches, const void *wanted) {
+    const Elf64_Shdr *table;
+    for (size_t number = 0; (table = section(file, number)); number++) {
+        if (table->sh_type != SHT_SYMTAB && table->sh_type != SHT_DYNSYM)
+            continue;
+        const Elf64_Sym *symbols = table_at(file, table->sh_offset, table->sh_size);
+        for (size_t i = 0; symbols && i < table->sh_size / sizeof *symbols; i++)
+            if (matches(file, table, &symbols[i], wanted))
+                return true;
+    }
+    return false;
+}
+
+static bool is_exported_as(elf_file file, const Elf64_Shdr *table, const Elf64_Sym *symbol,
+                           const void *name) {
+    const Elf64_Shdr *names = section(file, table->sh_link);
+    if (table->sh_type != SHT_DYNSYM || symbol->st_shndx == SHN_UNDEF || !names)
+        return false;
+    const uint64_t offset = names->sh_offset + symbol->st_name;
+    const size_t size = strlen(name) + 1;
+    return offset <= file.size - size && memcmp((const char *)file.header + offset, name, size) == 0;
+}
+
 /* The loader then ignores LD_PRELOAD. */
 static bool changes_its_user(const char *path) {
     struct stat facts;
@@ -77,28 +110,22 @@ const char *obstacle_to_preloading(const char *path) {
         obstacle = "uses musl";
     else if (changes_its_user(path))
         obstacle = "changes its user or group";
+    else if (has_symbol(file, is_exported_as, "malloc"))
+        obstacle = "has a malloc or a sanitizer of its own";
     close_elf(file);
     return obstacle;
 }
 
-static bool table_has_function_at(elf_file file, const Elf64_Shdr *table, uint64_t address) {
-    const Elf64_Sym *symbols = table_at(file, table->sh_offset, table->sh_size);
-    for (size_t i = 0; symbols && i < table->sh_size / sizeof *symbols; i++)
-        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
-            address - symbols[i].st_value < symbols[i].st_size)
-            return true;
-    return false;
+static bool covers_address(elf_file file, const Elf64_Shdr *table, const Elf64_Sym *symbol,
+                           const void *address) {
+    (void)file, (void)table;
+    return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+           *(const uint64_t *)address - symbol->st_value < symbol->st_size;
 }
 
 bool has_function_at(const char *path, uint64_t address) {
     elf_file file = open_elf(path);
-    const Elf64_Shdr *sections =
-        file.header ? table_at(file, file.header->e_shoff, file.header->e_shnum * sizeof *sections)
-                    : NULL;
-    bool is_found = false;
-    for (size_t i = 0; sections && !is_found && i < file.header->e_shnum; i++)
-        if (sections[i].sh_type == SHT_SYMTAB || sections[i].sh_type == SHT_DYNSYM)
-            is_found = table_has_function_at(file, &sections[i], address);
+    const bool is_found = file.header && has_symbol(file, covers_address, &address);
     close_elf(file);
     return is_found;
 }

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Why no library can be preloaded into that program, such as "is linked statically". NULL if one
- * can be, or if the file is a script or cannot be read. */
+/* Why no preloaded library can serve that program, such as "is linked statically". NULL if one
+ * can, or if the file is a script or cannot be read. */
 const char *obstacle_to_preloading(const char *path);
 
 /* Whether some function of the file's symbol tables covers that address. */

@@ -24,13 +24,6 @@ const ElfW(Phdr) * segment_with(const struct dl_phdr_info *module, uintptr_t add
     return NULL;
 }
 
-/* Not exported. It takes our constructors straight to the C library's function, since they run
- * before a statically linked sanitizer's wrapper can work. */
-int dl_iterate_phdr(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data) {
-    return (__extension__(__typeof__(&dl_iterate_phdr))
-                dlsym(RTLD_NEXT, "dl_iterate_phdr"))(callback, data);
-}
-
 /* Widens the range from its start to the segment that has that address. */
 static int widen_to_segment(struct dl_phdr_info *module, size_t size, void *argument) {
     (void)size;

@@ -23,7 +23,6 @@
 /* 0 until `next` is known, and then SIZE_MAX until the library has started. */
 static atomic_size_t threshold;
 static bool has_started;
-static usual_allocator usual;
 
 #define FIND_NEXT(name) next.name = __extension__(__typeof__(next.name)) dlsym(RTLD_NEXT, #name)
 
@@ -66,13 +65,16 @@ static const char *file_that_defines(const void *function) {
     return is_known && symbol->st_shndx != SHN_UNDEF ? found.dli_fname : NULL;
 }
 
-static usual_allocator find_usual_allocator(void) {
+/* Whether the program has a malloc of its own, so that no request comes here. */
+static bool has_allocator_in_front(void) {
     Dl_info own;
     dladdr(&threshold, &own);
     const char *file = file_that_defines(dlsym(RTLD_DEFAULT, "malloc"));
-    if (file && file != own.dli_fname)
-        return (usual_allocator){.file = file, .is_in_front = true};
-    file = file_that_defines(dlsym(RTLD_NEXT, "malloc"));
+    return file && file != own.dli_fname;
+}
+
+static usual_allocator find_usual_allocator(void) {
+    const char *file = file_that_defines(dlsym(RTLD_NEXT, "malloc"));
     if (!file || strstr(file, "/libc.so."))
         return (usual_allocator){0};
     const bool is_sanitizer = dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace");
@@ -80,26 +82,22 @@ static usual_allocator find_usual_allocator(void) {
     return (usual_allocator){.file = file, .is_sanitizer = is_sanitizer};
 }
 
-/* glibc passes these arguments to constructors, and has not yet set `environ` itself. */
-__attribute__((constructor)) static void start(int argc, char **argv, char **environment) {
+/* glibc passes these arguments to constructors, and has not yet set `environ` itself. This one runs
+ * before those of the private cache. */
+__attribute__((constructor(101))) static void start(int argc, char **argv, char **environment) {
     if (!environ)
         environ = environment;
     program_name = argc > 0 ? argv[0] : "the program";
     knows_next();
-    usual = find_usual_allocator();
-    if (!usual.is_in_front) {
+    if (has_allocator_in_front()) {
+        large_stay_out();
+    } else {
+        const usual_allocator usual = find_usual_allocator();
         find_callers();
         threshold = large_start(&usual);
     }
     has_started = true;
     errno = 0;
-}
-
-/* An allocator in front may be a sanitizer's, whose versions of the C library's functions crash
- * until it has started. So the word that this library stayed out comes at the end. */
-__attribute__((destructor)) static void finish(void) {
-    if (usual.is_in_front)
-        large_start(&usual);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier) */

@@ -59,7 +59,6 @@ extern const char *program_name;
 typedef struct {
     const char *file; /* NULL for the C library. */
     bool is_sanitizer;
-    bool is_in_front; /* It is the program's own, so no call comes here. */
 } usual_allocator;
 
 /* Prints "ebbpool: PROGRAM uses the allocator of FILE, so <consequence>", in the first process. */
@@ -71,6 +70,10 @@ void explain_setting(const char *name);
 /* Mostly called before any other library starts, and so before the C library is whole. Gives the
  * least size that is large, or SIZE_MAX to stay out of the way. */
 size_t large_start(const usual_allocator *usual);
+
+/* Called instead if the program has its own malloc. That may be a sanitizer's, whose versions of the
+ * C library's functions crash until it has started. So the library must then call none. */
+void large_stay_out(void);
 
 /* Whether the requests that the C library makes for itself can be large. */
 extern const bool large_covers_c_library __attribute__((visibility("hidden")));

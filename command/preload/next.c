@@ -32,9 +32,6 @@ void explain_once(const usual_allocator *usual, const char *consequence) {
     if (usual->is_sanitizer)
         dprintf(STDERR_FILENO, "ebbpool: %s is built with a sanitizer, so %s\n", program_name,
                 consequence);
-    else if (usual->is_in_front)
-        dprintf(STDERR_FILENO, "ebbpool: %s has a malloc or a sanitizer of its own, so %s\n",
-                program_name, consequence);
     else
         dprintf(STDERR_FILENO, "ebbpool: %s uses the allocator of %s, so %s\n", program_name,
                 usual->file, consequence);

@@ -32,7 +32,7 @@ size_t large_start(const usual_allocator *usual) {
     tallies *mapped = map_tallies();
     if (!mapped)
         return SIZE_MAX;
-    if (usual->is_sanitizer || usual->is_in_front) {
+    if (usual->is_sanitizer) {
         explain_once(usual, "its allocations cannot be profiled");
         return SIZE_MAX;
     }
@@ -44,6 +44,8 @@ size_t large_start(const usual_allocator *usual) {
     shared->processes_seen++;
     return shared->threshold;
 }
+
+void large_stay_out(void) {}
 
 __attribute__((destructor)) static void finish(void) {
     if (shared && !must_stay_out())

@@ -71,6 +71,11 @@ size_t large_start(const usual_allocator *usual) {
     return raise_threshold(ebb_larger(least, read_user_settings()));
 }
 
+void large_stay_out(void) {
+    raise_threshold(SIZE_MAX);
+    ebb_timer_forgo();
+}
+
 static void open_cache(void) {
     ebb_cache *cache = ebb_global_cache("cpu");
     if (cache && ebb_cache_set_limit(cache, limit) == EBB_OK) {

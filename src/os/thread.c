@@ -51,7 +51,7 @@ static void after_fork_in_child(void) {
     after_fork_in_parent();
 }
 
-/* The first call is some constructor's, when a sanitizer's pthread_once may not work yet. */
+/* The first call is some constructor's, so no two threads race for it. */
 __attribute__((constructor)) static void handle_forks(void) {
     static bool has_registered;
     if (has_registered)

@@ -198,12 +198,14 @@ static void forget_thread(void) {
     is_running = false;
 }
 
-/* TSan ends a forked child that starts a thread, if its parent had several. */
-static void do_without_thread(void) {
+void ebb_timer_forgo(void) {
     is_stopped = true;
 }
 
+/* TSan ends a forked child that starts a thread, if its parent had several. */
 __attribute__((constructor)) static void prepare(void) {
+    if (is_stopped)
+        return;
     thread_local_bytes = ebb_thread_local_bytes();
-    ebb_at_fork(NULL, NULL, ebb_has_tsan() ? do_without_thread : forget_thread);
+    ebb_at_fork(NULL, NULL, ebb_has_tsan() ? ebb_timer_forgo : forget_thread);
 }

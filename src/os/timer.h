@@ -22,6 +22,9 @@ void ebb_timer_start(const ebb_timer_job *job);
  * as unshare, fail in a process that has several. */
 void ebb_timer_spare_lone_thread(void);
 
+/* For a process in which the thread has not started: it never will. */
+void ebb_timer_forgo(void);
+
 /* If the thread would end at its next tick, it is gone when this returns. */
 void ebb_timer_end_if_unwanted(void);
 

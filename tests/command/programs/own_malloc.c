@@ -1,6 +1,7 @@
-/* A program with an allocator of its own. */
+/* A program with an allocator of its own, which ends without running destructors. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier) */
 void *__libc_malloc(size_t size);
@@ -10,5 +11,5 @@ void *malloc(size_t size) {
 }
 
 int main(void) {
-    return puts("done") < 0;
+    _exit(puts("done") < 0 || fflush(stdout) != 0);
 }
