@@ -80,6 +80,7 @@ static void open_cache(void) {
     ebb_cache *cache = ebb_global_cache("cpu");
     if (cache && ebb_cache_set_limit(cache, limit) == EBB_OK) {
         cache->retention.is_frugal = true;
+        cache->stock.maps_slabs = true;
         if (user_wants_huge_pages() && cache->core.policy.huge_pages == EBB_HUGE_PAGES_AUTO)
             ebb_cache_set_huge_pages(cache, EBB_HUGE_PAGES_ALWAYS);
         cache->postpone_free = postpone_free;

@@ -164,10 +164,29 @@ void ebb_arena_end_withholding(ebb_arena *arena) {
     }
 }
 
+ebb_segment *ebb_segment_make(ebb_cache *cache) {
+    ebb_segment *segment = cache->retired_segments;
+    if (!segment)
+        return calloc(1, sizeof *segment);
+    cache->retired_segments = segment->next;
+    *segment = (ebb_segment){0};
+    return segment;
+}
+
+void ebb_segment_retire(ebb_cache *cache, ebb_segment *segment) {
+    segment->next = cache->retired_segments;
+    cache->retired_segments = segment;
+}
+
+void ebb_segments_free_retired(ebb_cache *cache) {
+    while (cache->retired_segments)
+        free(ebb_segment_make(cache));
+}
+
 static void forget_segment(ebb_cache *cache, ebb_segment *segment, size_t size) {
     ebb_budget_count(&cache->core, size, 0);
     ebb_heap_remove(segment);
-    free(segment);
+    ebb_segment_retire(cache, segment);
 }
 
 ebb_status ebb_segment_release(ebb_cache *cache, ebb_segment *segment) {
@@ -217,6 +236,7 @@ void ebb_arenas_destroy(ebb_cache *cache) {
         next = ebb_next_arena(each);
         destroy(cache, each);
     }
+    ebb_segments_free_retired(cache);
     free(cache->arena_buckets);
     cache->arena_buckets = NULL;
     cache->arena_bucket_count = cache->arena_count = 0;

@@ -64,6 +64,13 @@ static inline bool ebb_piece_is_held_by_graph(const ebb_piece *piece) {
  * Fails if its quarantine had damage. */
 ebb_status ebb_arena_close(ebb_cache *cache, const ebb_stream *stream);
 
+/* A struct of all zeros, or NULL if the host is out of memory. */
+ebb_segment *ebb_segment_make(ebb_cache *cache);
+
+/* Keeps the struct of a segment that is in no heap, for reuse. idle.h says why it is not freed. */
+void ebb_segment_retire(ebb_cache *cache, ebb_segment *segment);
+void ebb_segments_free_retired(ebb_cache *cache);
+
 /* Gives the block of a segment with no taken piece back to the device. */
 ebb_status ebb_segment_release(ebb_cache *cache, ebb_segment *segment);
 

@@ -77,6 +77,7 @@ struct ebb_cache { /* NOLINT(*.Padding): what the warm path reads comes first. *
     bool is_destroyed; /* By the user. It ends when it has no users left. */
     size_t users; /* Pieces that are taken + cached blocks that are open + reclaims under way. */
     ebb_stock stock;
+    ebb_segment *retired_segments; /* See ebb_segment_retire. */
     ebb_ring donors[EBB_HEAPS];
     /* A hash table from streams to the arenas other than the home. It has no fewer buckets than
      * arenas. */

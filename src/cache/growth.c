@@ -9,8 +9,6 @@
 #include "cache/thread_cache.h"
 #include "os/system.h"
 
-#include <stdlib.h>
-
 static size_t held_bytes(const ebb_cache *cache) {
     return cache->core.budget.held_bytes;
 }
@@ -58,16 +56,16 @@ static ebb_status take_from_new_block(ebb_cache *cache, ebb_order *order, ebb_he
                              ebb_smaller(wanted, ebb_block_max_size(empty_block)),
                              role == EBB_HEAP_UNPOOLED ? 1 : unit, &size));
     EBB_TRY(ebb_stock_refill(&cache->stock));
-    ebb_segment *segment = malloc(sizeof *segment);
+    ebb_segment *segment = ebb_segment_make(cache);
     if (!segment)
         return ebb_fail_host_memory();
-    *segment = (ebb_segment){.block = *empty_block};
+    segment->block = *empty_block;
     ebb_status status =
         has_pages        ? ebb_block_allocate_pages(&segment->block, size, role == EBB_HEAP_GENERAL)
         : is_replacement ? ebb_block_allocate_for_graph(&segment->block, size)
                          : ebb_block_allocate_once(&segment->block, size);
     if (status != EBB_OK) {
-        free(segment);
+        ebb_segment_retire(cache, segment);
         return status;
     }
     ebb_budget_count(&cache->core, 0, size);

@@ -117,6 +117,7 @@ size_t ebb_cache_drop_idle_pages(ebb_cache *cache, size_t bytes) {
 }
 
 void ebb_cache_trim_books(ebb_cache *cache) {
+    ebb_segments_free_retired(cache);
     ebb_stock_trim(&cache->stock);
     ebb_table_trim(&cache->table);
 }

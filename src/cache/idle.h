@@ -1,5 +1,8 @@
 /* Releasing a cache's idle memory. A block with no taken piece can be released whole. On the CPU,
- * the pages under any idle piece can also be decommitted. */
+ * the pages under any idle piece can also be decommitted.
+ *
+ * Under `ebbpool run`, a signal handler that forks or sleeps comes here, and may have interrupted
+ * glibc's malloc. So shrinking that cache must not call the malloc family. */
 #ifndef EBB_CACHE_IDLE_H
 #define EBB_CACHE_IDLE_H
 
@@ -30,7 +33,7 @@ ebb_status ebb_cache_release_idle(ebb_cache *cache);
  * Gives how many bytes it found. It allocates and frees nothing. */
 size_t ebb_cache_drop_idle_pages(ebb_cache *cache, size_t bytes);
 
-/* Gives back the memory that described pieces which no longer exist. */
+/* Gives back the memory that described pieces and segments which no longer exist. */
 void ebb_cache_trim_books(ebb_cache *cache);
 
 /* For when memory has been freed: releases the idle bytes that exceed the policy's cap. */

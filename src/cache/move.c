@@ -11,7 +11,6 @@
 #include "cache/thread_cache.h"
 #include "os/system.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Idle memory is held already, so if the caller copies into it, a repeated program stops
@@ -61,12 +60,11 @@ ebb_piece *ebb_cache_move_piece(ebb_cache *cache, ebb_piece *piece, size_t size,
     if (ebb_budget_grant(&cache->core, needed, needed + slack, page, &more) != EBB_OK ||
         ebb_stock_refill(&cache->stock) != EBB_OK)
         return NULL;
-    ebb_segment *segment = malloc(sizeof *segment);
+    ebb_segment *segment = ebb_segment_make(cache);
     if (!segment)
         return NULL;
-    *segment = (ebb_segment){0};
     if (!ebb_block_move_pages(old, first, moved, &segment->block, moved + more)) {
-        free(segment);
+        ebb_segment_retire(cache, segment);
         return NULL;
     }
     ebb_budget_count(&cache->core, 0, more);

@@ -1,6 +1,7 @@
 #include "cache/piece.h"
 
 #include "base/error.h"
+#include "os/huge_pages.h"
 #include "os/pages.h"
 
 #include <assert.h>
@@ -28,6 +29,13 @@ static size_t capacity_of(const slab *each) {
     return (each->size - sizeof *each) / sizeof *each->pieces;
 }
 
+static void *map_slab(size_t size) {
+    char *pages = ebb_pages_map(size);
+    if (pages && size >= EBB_HUGE_PAGE)
+        ebb_advise_huge_pages(pages, size, true);
+    return pages;
+}
+
 /* Moves the search on to the next slab, which it makes if there is none. */
 static ebb_status search_next_slab(ebb_stock *stock) {
     slab *last = stock->searched_slab;
@@ -35,7 +43,7 @@ static ebb_status search_next_slab(ebb_stock *stock) {
     if (!*next) {
         size_t size =
             last ? ebb_smaller(SLAB_GROWTH_FACTOR * last->size, EBB_HUGE_PAGE) : FIRST_SLAB_BYTES;
-        *next = ebb_calloc_unshared(size);
+        *next = stock->maps_slabs ? map_slab(size) : ebb_calloc_unshared(size);
         if (!*next)
             return ebb_fail_host_memory();
         (*next)->size = size;

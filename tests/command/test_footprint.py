@@ -95,6 +95,9 @@ class Footprint(Case):
         self.assertGreaterEqual(kept, PHASE_MIB)
         self.assertLess(left, 8)
 
+    def test_a_fork_that_releases_moved_buffers_leaves_glibcs_heap_alone(self):
+        self.numbers("4unwritten_growth 2forked_beside_the_heap")
+
     def test_short_stretches_stay_at_a_free_and_make_way_for_a_growth(self):
         kept, peak = self.numbers("holed resident small_calloc peak")
         self.assertGreaterEqual(kept, 2 * PHASE_MIB)

@@ -241,6 +241,20 @@ static void forked(void) {
     require(waitpid(child, NULL, 0) == child);
 }
 
+/* A signal handler may fork in the middle of a small request, so a fork must leave glibc's heap
+ * alone. Each of glibc's small bins gives out the chunk that it got last. */
+static void forked_beside_the_heap(void) {
+    void *last_freed[64];
+    for (size_t bin = 0; bin < 64; bin++) {
+        for (int i = 0; i < 8; i++)
+            last_freed[bin] = malloc(16 * bin + 24);
+        free(last_freed[bin]);
+    }
+    forked();
+    for (size_t bin = 0; bin < 64; bin++)
+        require(malloc(16 * bin + 24) == last_freed[bin]);
+}
+
 /* Frees every other one of many allocations that glibc would have in its heap. */
 static void holed(void) {
     const size_t count = 2 * PHASE / (64 * KIB);
@@ -337,6 +351,7 @@ static const struct {
              STEP(tables),
              STEP(padded_trim),
              STEP(forked),
+             STEP(forked_beside_the_heap),
              STEP(holed),
              STEP(briefly_mapped),
              STEP(many_large),
