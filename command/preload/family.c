@@ -264,20 +264,30 @@ EXPORTED void *calloc(size_t nmemb, size_t size) {
     return leave_with(large_calloc(bytes), bytes, old_errno);
 }
 
-static void *reallocate(void *ptr, size_t size, const void *caller) {
-    if (!knows_next())
-        return NULL;
-    if (!is_large_memory(ptr, caller) && !is_large_request(size, caller)) {
-        count_small(size, caller);
-        const size_t old_size = size_from_outside(ptr, caller);
-        return old_size > 0 ? realloc_from_outside(ptr, old_size, size) : next.realloc(ptr, size);
-    }
+SLOW static void *reallocate_large(void *ptr, size_t size) {
     int old_errno = enter();
     return leave_with(large_realloc(ptr, size), size, old_errno);
 }
 
+static WARM void *reallocate_small(void *ptr, size_t size, const void *caller) {
+    if (is_large_request(size, caller))
+        return large_takes_over(ptr, size) ? reallocate_large(ptr, size) : next.realloc(ptr, size);
+    count_small(size, caller);
+    return next.realloc(ptr, size);
+}
+
+SLOW static void *reallocate_in_range(void *ptr, size_t size, const void *caller) {
+    if (is_large_memory(ptr, caller))
+        return reallocate_large(ptr, size);
+    const size_t old_size = size_from_outside(ptr, caller);
+    return old_size > 0 ? realloc_from_outside(ptr, old_size, size)
+                        : reallocate_small(ptr, size, caller);
+}
+
 EXPORTED void *realloc(void *ptr, size_t size) {
-    return is_in_range(ptr) && large_suits(ptr, size) ? ptr : reallocate(ptr, size, CALLER);
+    if (is_in_range(ptr))
+        return large_suits(ptr, size) ? ptr : reallocate_in_range(ptr, size, CALLER);
+    return threshold > 0 || knows_next() ? reallocate_small(ptr, size, CALLER) : NULL;
 }
 
 /* Each aligned form has its own rule for other alignments, so those are left to `next`. */

@@ -87,6 +87,10 @@ void *large_aligned_alloc(size_t alignment, size_t size);
 /* The request may be small, if the memory is large. */
 void *large_realloc(void *memory, size_t size);
 
+/* Whether large_realloc wants memory of `next`, or NULL, that is to get a large size. It takes no
+ * lock. */
+bool large_takes_over(void *memory, size_t size);
+
 /* Whether a realloc to that size has nothing to do. It takes no lock, and suits any memory. */
 bool large_suits(void *memory, size_t size);
 

@@ -78,6 +78,11 @@ void *large_realloc(void *memory, size_t size) {
     return tallied(next.realloc(memory, size), size, memory != NULL);
 }
 
+bool large_takes_over(void *memory, size_t size) {
+    (void)memory, (void)size;
+    return true;
+}
+
 bool large_suits(void *memory, size_t size) {
     (void)memory, (void)size;
     return false;

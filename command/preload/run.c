@@ -240,14 +240,18 @@ static bool is_better_left(size_t old_size, size_t size) {
            (old_size > 0 && size < EBB_LEAST_MAPPED_ALONE && size > old_size + old_size / 2);
 }
 
+bool large_takes_over(void *memory, size_t size) {
+    return !may_leave_to_glibc() || !is_better_left(next.malloc_usable_size(memory), size);
+}
+
 void *large_realloc(void *memory, size_t size) {
+    const bool is_first = !opened; /* large_takes_over could not yet read the cache's settings. */
     prepare();
     if (size == 0) { /* As glibc does. */
         large_free(memory);
         return NULL;
     }
-    if (!may_be_large(memory) && may_leave_to_glibc() &&
-        is_better_left(next.malloc_usable_size(memory), size))
+    if (is_first && !large_takes_over(memory, size))
         return next.realloc(memory, size);
     void *moved = opened ? resize(memory, size) : NULL;
     if (!moved)
