@@ -285,12 +285,7 @@ void large_free(void *memory) {
 }
 
 void large_trim(size_t pad) {
-    if (opened && pad > 0) {
-        ebb_cache_trim_down_to(opened, pad);
-        return;
-    }
-    const ebb_status status = opened ? ebb_cache_trim(opened) : EBB_OK;
-    if (status != EBB_OK && status != EBB_ERROR_UNAVAILABLE)
+    if (opened && ebb_cache_trim_down_to(opened, pad) != EBB_OK)
         ebb_raise();
 }
 

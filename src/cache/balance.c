@@ -1,5 +1,8 @@
 #include "cache/balance.h"
 
+#include "allocator/damage.h"
+#include "allocator/trim.h"
+#include "base/error.h"
 #include "cache/idle.h"
 #include "cache/lock.h"
 #include "cache/retention.h"
@@ -122,16 +125,43 @@ bool ebb_cache_balance(ebb_cache *cache, ebb_balance *balance, bool is_urgent) {
     return pause >= LEAST_PAUSE_SECONDS;
 }
 
-void ebb_cache_trim_down_to(ebb_cache *cache, size_t idle_bytes) {
-    if (!ebb_cache_lock_if_alive(cache))
+/* A request for that many bytes must still fit afterwards, with its rounding. An excess of under
+ * EBB_LEAST_DECOMMIT stays too, since its release would take some of that room along. */
+static void keep_padding(ebb_cache *cache, size_t used, size_t padding) {
+    if (padding >= held_bytes(cache))
         return;
+    const size_t kept = used + ebb_size_on_host(padding) + 2 * ebb_os_page_size();
+    if (held_bytes(cache) <= kept + EBB_LEAST_DECOMMIT)
+        return;
+    ebb_thread_caches_drain(cache);
+    ebb_cache_shrink_to(cache, kept);
+    ebb_cache_trim_books(cache);
+}
+
+/* Programs trim in loops that make only small requests, where glibc's trim takes no system call. */
+static ebb_status trim_if_changed(ebb_cache *cache, size_t used) {
+    static size_t last_used;
+    static size_t last_held;
+    if (used == last_used && held_bytes(cache) == last_held &&
+        cache->core.policy.mode == EBB_MODE_FAST)
+        return EBB_OK;
+    EBB_TRY(ebb_core_trim(&cache->core));
+    last_used = ebb_cache_used_bytes(cache);
+    last_held = held_bytes(cache);
+    return ebb_core_report_damage(&cache->core);
+}
+
+ebb_status ebb_cache_trim_down_to(ebb_cache *cache, size_t padding) {
+    if (!ebb_cache_lock_if_alive(cache))
+        return EBB_OK;
     const size_t used = ebb_cache_used_bytes(cache);
-    if (held_bytes(cache) - used > idle_bytes) {
-        ebb_thread_caches_drain(cache);
-        ebb_cache_shrink_to(cache, used + idle_bytes);
-        ebb_cache_trim_books(cache);
-    }
+    ebb_status status = EBB_OK;
+    if (padding > 0)
+        keep_padding(cache, used, padding);
+    else
+        status = trim_if_changed(cache, used);
     ebb_cache_unlock(cache);
+    return ebb_cache_conclude(status, "trim", cache);
 }
 
 void ebb_cache_heed_limits(ebb_cache *cache) {

@@ -87,6 +87,7 @@ class Footprint(Case):
 
     def test_a_trim_keeps_its_padding_and_no_more(self):
         self.assert_warm("padded_trim")
+        self.assert_warm("tightly_padded_trim")
         [left] = self.numbers("2large padded_trim resident")
         self.assertLess(left, 8)
 

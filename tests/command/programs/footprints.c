@@ -199,6 +199,14 @@ static void padded_trim(void) {
     malloc_trim(4 * MIB);
 }
 
+/* The padding is just the size of the buffer, which the cache rounds up. */
+static void tightly_padded_trim(void) {
+    for (int pass = 0; pass < 100; pass++) {
+        churn(malloc, 64 * KIB, 64 * KIB, 0);
+        malloc_trim(64 * KIB);
+    }
+}
+
 static void limit_in_a_child(void) {
     const pid_t child = vfork(); /* NOLINT(*.vfork): as a program that spawns another does. */
     if (child == 0)
@@ -350,6 +358,7 @@ static const struct {
              STEP(statistics),
              STEP(tables),
              STEP(padded_trim),
+             STEP(tightly_padded_trim),
              STEP(forked),
              STEP(forked_beside_the_heap),
              STEP(holed),
