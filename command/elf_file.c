@@ -87,7 +87,8 @@ static bool is_exported_as(elf_file file, const Elf64_Shdr *table, const Elf64_S
         return false;
     const uint64_t offset = names->sh_offset + symbol->st_name;
     const size_t size = strlen(name) + 1;
-    return offset <= file.size - size && memcmp((const char *)file.header + offset, name, size) == 0;
+    return offset <= file.size - size &&
+           memcmp((const char *)file.header + offset, name, size) == 0;
 }
 
 /* The loader then ignores LD_PRELOAD. */

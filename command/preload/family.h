@@ -71,8 +71,8 @@ void explain_setting(const char *name);
  * least size that is large, or SIZE_MAX to stay out of the way. */
 size_t large_start(const usual_allocator *usual);
 
-/* Called instead if the program has its own malloc. That may be a sanitizer's, whose versions of the
- * C library's functions crash until it has started. So the library must then call none. */
+/* Called instead if the program has its own malloc. That may be a sanitizer's, whose versions of
+ * the C library's functions crash until it has started. So the library must then call none. */
 void large_stay_out(void);
 
 /* Whether the requests that the C library makes for itself can be large. */

@@ -45,7 +45,8 @@ size_t large_start(const usual_allocator *usual) {
     return shared->threshold;
 }
 
-void large_stay_out(void) {}
+void large_stay_out(void) {
+}
 
 __attribute__((destructor)) static void finish(void) {
     if (shared && !must_stay_out())

@@ -183,9 +183,12 @@ static void make_way(ebb_place wanted, const ebb_holder *grower, size_t bytes) {
     atomic_size_t *grown = &unanswered[is_host_memory(wanted)];
     if (atomic_fetch_add(grown, bytes) + bytes < EBB_MIB)
         return;
-    visit_all(&(round_of_visits){take_unkept, may_exceed_budget, wanted, grower,
-                                 TAKEN_PER_BYTE_GROWN * atomic_exchange(grown, 0), SPARED_BYTES,
-                                 0});
+    const size_t growth = atomic_exchange(grown, 0);
+    const size_t most = TAKEN_PER_BYTE_GROWN * growth;
+    round_of_visits round = {take_unkept, may_exceed_budget, wanted, grower, most, SPARED_BYTES, 0};
+    visit_all(&round);
+    if (is_host_memory(wanted))
+        ebb_loans_recall(ebb_beyond(growth, most - round.bytes));
 }
 
 void ebb_holder_make_way(ebb_holder *holder, size_t bytes) {

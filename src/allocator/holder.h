@@ -14,6 +14,7 @@
 #define EBB_ALLOCATOR_HOLDER_H
 
 #include "allocator/core.h"
+#include "allocator/loans.h"
 
 /* The timer looks at a holder this many times in an idle period. */
 #define EBB_TICKS_PER_PERIOD 8
@@ -78,6 +79,15 @@ void ebb_holder_start_afresh(ebb_holder *holder);
 
 /* The bytes that were taken lately, and that the program may still count on. */
 size_t ebb_holder_lost_bytes(const ebb_holder *holder);
+
+/* Whether the pages under a new array of that size may be lent (see loans.h). A recall splits a few
+ * huge pages, and with the setting `always` no survey would join them again. */
+static inline bool ebb_holder_may_lend(const ebb_holder *holder, size_t bytes) {
+    const ebb_core *core = holder->core;
+    return bytes >= EBB_LEAST_LENT && bytes > holder->kept && !core->is_frozen &&
+           core->policy.idle_seconds != EBB_NEVER &&
+           core->policy.huge_pages != EBB_HUGE_PAGES_ALWAYS && ebb_core_has_arrays_in_pages(core);
+}
 
 /* Call before the holder obtains that many more bytes. */
 void ebb_holder_make_way(ebb_holder *holder, size_t bytes);

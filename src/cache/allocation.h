@@ -25,7 +25,14 @@ typedef struct {
     ebb_block block; /* A copy of the piece's block, or of its stand-in's. */
     size_t offset;
     size_t dirty_bytes; /* Past this many bytes, the memory is known to be zero. */
+    bool may_lend;
 } ebb_allocation;
+
+/* Call without the lock, once the new memory is zero if it must be. */
+static inline void ebb_allocation_lend(const ebb_allocation *allocation) {
+    if (allocation->may_lend)
+        ebb_lend(allocation->block.host + allocation->offset, allocation->bytes);
+}
 
 /* Call without the lock. If the device is out of memory, has the other allocators on it release
  * their idle memory, and tries once more. */

@@ -30,8 +30,8 @@ void ebb_cache_heed_limits(ebb_cache *cache);
  * interrupted a call of the cache, and another allocator that holds its locks. */
 void ebb_cache_make_way_for_mapping(ebb_cache *cache, size_t size);
 
-/* As ebb_cache_trim, but room for a request of `padding` bytes stays. It does nothing if the lock is
- * stuck. */
+/* As ebb_cache_trim, but room for a request of `padding` bytes stays. It does nothing if the lock
+ * is stuck. */
 ebb_status ebb_cache_trim_down_to(ebb_cache *cache, size_t padding);
 
 /* May be out of date. */

@@ -48,6 +48,7 @@ static ebb_status supply(ebb_supplier *supplier, ebb_owner *owner, ebb_array *ar
                                  .owner = owner,
                                  .owner_list = &open->arrays};
     EBB_TRY(ebb_allocation_make(open->cache, &allocation));
+    ebb_allocation_lend(&allocation);
     owner->supplied = allocation.piece;
     owner->block = allocation.block;
     owner->block.stream = allocation.stream; /* On the CPU, the arena's may be another. */

@@ -69,8 +69,10 @@ static ebb_status allocate(ebb_cache *cache, ebb_allocation *allocation) {
 __attribute__((noinline)) static void *malloc_slowly(ebb_cache *cache, ebb_stream *stream,
                                                      size_t alignment, size_t size) {
     ebb_allocation allocation = {.stream = stream, .bytes = size, .alignment = alignment};
-    return allocate(cache, &allocation) == EBB_OK ? address_of(&allocation)
-                                                  : refuse(cache, "allocate", size);
+    if (allocate(cache, &allocation) != EBB_OK)
+        return refuse(cache, "allocate", size);
+    ebb_allocation_lend(&allocation);
+    return address_of(&allocation);
 }
 
 void *ebb_cache_malloc(ebb_cache *cache, size_t size) {
@@ -204,9 +206,12 @@ void *ebb_cache_calloc(ebb_cache *cache, size_t count, size_t size) {
     if (allocate(cache, &allocation) != EBB_OK)
         return refuse(cache, "allocate", size);
     /* Fresh pages are left untouched, so that those of a sparse array never become resident. */
-    if (ebb_stream_is_host(allocation.block.stream))
-        return ebb_sparse_clear(address_of(&allocation), allocation.dirty_bytes,
-                                allocation.block.span > 0);
+    if (ebb_stream_is_host(allocation.block.stream)) {
+        ebb_sparse_clear(address_of(&allocation), allocation.dirty_bytes,
+                         allocation.block.span > 0);
+        ebb_allocation_lend(&allocation);
+        return address_of(&allocation);
+    }
     ebb_array stale = ebb_bytes_in(&allocation.block, allocation.offset, allocation.dirty_bytes);
     return keep_if(ebb_array_fill_number(&stale, 0), cache, &allocation, "allocate");
 }

@@ -82,7 +82,7 @@ static inline bool ebb_piece_is_committable(const ebb_piece *piece) {
  * All zeros is an empty stock. */
 typedef struct {
     struct ebb_slab *slabs; /* From the oldest on. */
-    bool maps_slabs; /* Instead of calling malloc. Such a stock is never destroyed. */
+    bool maps_slabs;        /* Instead of calling malloc. Such a stock is never destroyed. */
     ebb_piece *spare;
     size_t spare_count;
     size_t issued_count;

@@ -95,8 +95,10 @@ void ebb_retention_note(ebb_cache *cache, ebb_taking taking) {
         drop_stale_pages(cache, &taking);
     if (is_fresh)
         note_fresh_memory(cache, taking, growth);
-    taking.piece->is_unproven = is_fresh && taking.piece->size > EBB_MAX_SMALL &&
-                                ebb_cache_most_retained(cache) != EBB_NO_LIMIT;
+    /* A parked piece would go to its next user with no check of the limits, and with no loan. */
+    taking.piece->is_unproven =
+        is_fresh && taking.piece->size > EBB_MAX_SMALL &&
+        (ebb_cache_most_retained(cache) != EBB_NO_LIMIT || taking.piece->size >= EBB_LEAST_LENT);
     if (taking.more_used == taking.piece->size && !taking.piece->is_growing)
         taking.piece->is_unproven |= ebb_newcomers_admit(cache, taking.piece);
 }

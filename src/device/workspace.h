@@ -28,7 +28,8 @@ ebb_status ebb_workspace_take_outer(ebb_stream *stream, size_t size, ebb_workspa
 void ebb_workspace_put_back_outer(ebb_workspace *workspace);
 
 /* Lets others take the workspace, whose offered_workspace_bytes have risen by `more`. It is defined
- * in allocator/workspaces.c. A call by name, unlike a hook, makes a static link include that file. */
+ * in allocator/workspaces.c. A call by name, unlike a hook, makes a static link include that file.
+ */
 void ebb_workspace_offer(ebb_stream *stream, size_t more);
 
 /* Frees the stream's workspace if it has gone unused for that long, unless a pool on the stream is

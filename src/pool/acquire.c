@@ -158,6 +158,13 @@ static inline ebb_status give_data(const ebb_array *array) {
     return array->data ? ebb_array_give_address(array) : EBB_OK;
 }
 
+/* For a new array that has been filled, if it had to be. */
+static inline void lend(const ebb_stack *stack, const ebb_request *asked, const ebb_array *array) {
+    if (ebb_holder_may_lend(&stack->holder, asked->bytes) && asked->intent != EBB_INTERNAL_ONES &&
+        array->internal_block->span > 0)
+        ebb_lend(array->data, asked->bytes);
+}
+
 static ebb_status acquire_the_long_way(ebb_scope scope, const ebb_request *asked,
                                        ebb_array *array) {
     if (!scope.pool || !scope.pool->state) /* Spelt out, so that analysers see that it fails. */
@@ -166,7 +173,9 @@ static ebb_status acquire_the_long_way(ebb_scope scope, const ebb_request *asked
     EBB_TRY(ebb_pool_enter(scope.pool->state));
     ebb_status status = ebb_acquire_inside(scope, asked, array);
     ebb_pool_leave(scope.pool->state);
-    return status == EBB_OK ? give_data(array) : status;
+    EBB_TRY(status);
+    lend(scope.pool, asked, array);
+    return give_data(array);
 }
 
 /* For a warm pool on the CPU, this does what the inline path does, even beyond the claim. It then
@@ -186,6 +195,7 @@ static inline bool bump_on_cpu(ebb_scope scope, const ebb_request *asked, ebb_ar
     tie_to_scope(array, scope);
     if (fills)
         fill(array, asked);
+    lend(scope.pool, asked, array);
     return true;
 }
 

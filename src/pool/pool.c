@@ -206,6 +206,7 @@ static void freeze(ebb_pool_state *state) {
         regain_lost_memory(stack);
         ebb_holder_set_offer(&stack->holder, 0);
     }
+    ebb_loans_cancel(&state->core);
     ebb_survey(&state->core); /* A frozen pool may be in a loop that cannot pause for one. */
     set_frozen(&state->core, true);
     renew_claims(state);

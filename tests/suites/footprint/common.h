@@ -12,13 +12,15 @@
 
 /* Some systems give huge pages to all large mappings, malloc's too. These tests turn that off, so
  * that their figures are the same everywhere. huge_pages.c has those that leave it on. */
-#define TEST_IN_NEW_PROCESS(name)                          \
+#define TEST_IN_NEW_PROCESS(name) TEST_IN_NEW_PROCESS_IF(name, true, "")
+#define TEST_IN_NEW_PROCESS_IF(name, is_possible, need)    \
     static void name##_body(void);                         \
     static void name##_in_child(void) {                    \
         CHECK(prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) == 0); \
         name##_body();                                     \
     }                                                      \
     TEST(name) {                                           \
+        NEEDS_MACHINE(is_possible, need);                  \
         CHECK_IN_NEW_PROCESS(name##_in_child);             \
     }                                                      \
     static void name##_body(void)

@@ -1,6 +1,8 @@
 /* The pages of a vast array that the program does not write take no memory, whatever lay there. */
 #include "suites/footprint/common.h"
 
+#include <sys/mman.h>
+
 #define VAST (256 * MIB)
 
 typedef struct {
@@ -43,6 +45,101 @@ TEST_IN_NEW_PROCESS(vast_array_that_makes_a_pool_grow_does_not_keep_the_pages_of
     use(NULL, 16 * MIB, PAGE);
     touch(begin(NULL, VAST / 2).bytes, VAST / 2, MIB);
     CHECK_BETWEEN(resident_bytes() - before, 0, 2 * MIB);
+}
+
+/* 21 is MADV_PAGEOUT, which older C libraries do not name. */
+#define TEST_WITH_LAZY_PAGES(name) \
+    TEST_IN_NEW_PROCESS_IF(name, madvise(NULL, 0, 21) == 0, "Linux 5.4 or later")
+
+typedef struct {
+    bool uses_cache;
+    int arrays; /* In each phase. */
+    bool are_zeros;
+    int written_quarters; /* A bit for each quarter of the second phase's arrays. */
+} phases;
+
+static char *take(ebb_cache *cache, ebb_scope scope, int64_t size, bool is_zeros) {
+    if (cache)
+        return is_zeros ? ebb_cache_calloc(cache, 1, (size_t)size)
+                        : ebb_cache_malloc(cache, (size_t)size);
+    return is_zeros ? ebb_zeros(scope, EBB_U8, size).data : ebb_new(scope, char, size);
+}
+
+/* Dense arrays, then ones of the same size that are hardly written, and beside those a dense one.
+ */
+static void check_that_unwritten_pages_go_back(phases plan) {
+    const int64_t total = 96 * MIB;
+    setenv("EBB_IDLE_SECONDS", "1000", 1);
+    ebb_cache *cache = plan.uses_cache ? any_cache() : NULL;
+    const int64_t size = total / plan.arrays;
+    const int64_t before = peak_resident_bytes();
+    char *arrays[4];
+    ebb_scope scope = ebb_checkpoint(ebb_local_pool("cpu"));
+    for (int i = 0; i < plan.arrays; i++)
+        arrays[i] = memset(take(cache, scope, size, false), 9, (size_t)size);
+    for (int i = 0; cache && i < plan.arrays; i++)
+        ebb_cache_free(cache, arrays[i]);
+    ebb_rewind(scope);
+
+    scope = ebb_checkpoint(ebb_local_pool("cpu"));
+    int64_t written = 0;
+    for (int i = 0; i < plan.arrays; i++) {
+        arrays[i] = touch(take(cache, scope, size, plan.are_zeros), size, MIB);
+        for (int quarter = 0; quarter < 4; quarter++) {
+            if (!(plan.written_quarters >> quarter & 1))
+                continue;
+            touch(arrays[i] + quarter * size / 4, size / 4, PAGE);
+            written += size / 4;
+        }
+    }
+    touch(take(cache, scope, total, false), total, PAGE);
+    CHECK_BETWEEN(peak_resident_bytes() - before, total,
+                  1.2 * (double)(total + written) + 16 * MIB);
+    for (int i = 0; i < plan.arrays; i++) {
+        for (int64_t at = 0; at < size; at += PAGE) {
+            if (at % MIB == 0 || plan.written_quarters >> (4 * at / size) & 1)
+                CHECK_EQUAL(arrays[i][at], 1);
+            CHECK(!plan.are_zeros || arrays[i][at + 1] == 0);
+        }
+    }
+}
+
+TEST_WITH_LAZY_PAGES(unwritten_array_gives_up_the_pages_of_a_dense_one_as_its_cache_grows) {
+    check_that_unwritten_pages_go_back((phases){.uses_cache = true, .arrays = 1});
+}
+
+TEST_WITH_LAZY_PAGES(unwritten_array_gives_up_the_pages_of_a_dense_one_as_its_pool_grows) {
+    check_that_unwritten_pages_go_back((phases){.arrays = 1});
+}
+
+TEST_WITH_LAZY_PAGES(unwritten_callocs_give_up_the_pages_of_dense_arrays) {
+    check_that_unwritten_pages_go_back(
+        (phases){.uses_cache = true, .arrays = 4, .are_zeros = true});
+}
+
+TEST_WITH_LAZY_PAGES(partly_written_zeros_give_up_only_their_unwritten_pages) {
+    check_that_unwritten_pages_go_back(
+        (phases){.arrays = 1, .are_zeros = true, .written_quarters = 8});
+}
+
+TEST_IN_NEW_PROCESS(ones_and_a_frozen_pool_keep_their_pages_when_another_grows) {
+    const int64_t size = 32 * MIB;
+    setenv("EBB_IDLE_SECONDS", "1000", 1);
+    ebb_pool *frozen = any_pool();
+    for (int pass = 0; pass < 2; pass++) {
+        EBB_SCOPE_ON(s, frozen);
+        touch(ebb_new(s, char, size), pass == 0 ? size : 1, PAGE);
+    }
+    CHECK_OK(ebb_pool_freeze(frozen));
+    use(NULL, size, PAGE);
+    EBB_SCOPE(s);
+    const char *ones = ebb_ones(s, EBB_U8, size).data;
+    use(any_cache(), 4 * size, 4 * size);
+    const int64_t faults = page_faults();
+    EBB_SCOPE_ON(inner, frozen);
+    touch(ebb_new(inner, char, size), size, PAGE);
+    CHECK_BETWEEN(page_faults() - faults, 0, 50);
+    CHECK(!memchr(ones, 0, (size_t)size));
 }
 
 /* All the passes together write 48 MiB. The naps let the clock move, however fast the machine. */

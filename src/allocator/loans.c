@@ -1,0 +1,104 @@
+/* The numbers here are bounded by tests/suites/footprint/sparse.c, and by the groups `idle` and
+ * `loops` of `make bench`. */
+#include "allocator/loans.h"
+
+#include "os/lazy_pages.h"
+
+#include <stdatomic.h>
+
+#define SLOTS 251 /* A prime, so that evenly spaced arrays have different slots. */
+#define LENT_USES 2
+
+/* In all, loans may cover 6 times the process's resident peak. */
+#define COST_IN_PEAKS 6
+
+/* Each quarter of a loan is judged apart, since an array may be written only in part. */
+#define SECTIONS 4
+
+/* Threads that race for a slot may mix two ranges up. That only wastes a recall, which is safe for
+ * any range. */
+typedef struct {
+    _Atomic(char *) start;
+    atomic_size_t size;
+    atomic_size_t outstanding; /* The bytes from the start on that may still be lazy. */
+    atomic_uint uses;
+} loan;
+
+static loan loans[SLOTS];
+static atomic_bool has_cost_enough; /* Until the next growth, which may raise the peak. */
+
+static size_t section_size(size_t size) {
+    return ebb_round_up(ebb_larger(size / SECTIONS, EBB_LEAST_LENT), EBB_HUGE_PAGE);
+}
+
+/* It asks only about the huge pages at which a recall would start. */
+static bool has_resident_section(const char *start, size_t size) {
+    for (size_t end = size; end > 0; end = (end - 1) / section_size(size) * section_size(size))
+        if (ebb_pages_resident(start + end - EBB_HUGE_PAGE, ebb_os_page_size()) > 0)
+            return true;
+    return false;
+}
+
+static bool can_afford(size_t size) {
+    static atomic_size_t cost;
+    const size_t peak = ebb_os_peak_resident_bytes();
+    has_cost_enough = cost >= COST_IN_PEAKS * peak;
+    if (has_cost_enough)
+        return false;
+    cost += ebb_smaller(size, peak);
+    return true;
+}
+
+void ebb_lend(char *start, size_t size) {
+    if (has_cost_enough)
+        return;
+    const size_t lead = -(uintptr_t)start % EBB_HUGE_PAGE;
+    start += lead;
+    size = ebb_round_down(size - lead, EBB_HUGE_PAGE);
+    loan *slot = &loans[((uintptr_t)start + size / 2) / EBB_MIB % SLOTS];
+    const unsigned uses = slot->start == start && slot->size == size ? slot->uses : 0;
+    if (uses == LENT_USES || !can_afford(size))
+        return;
+    const bool is_worth_it = has_resident_section(start, size);
+    if (is_worth_it)
+        ebb_pages_make_lazy(start, size);
+    slot->start = start;
+    slot->size = size;
+    slot->uses = uses + 1;
+    slot->outstanding = is_worth_it ? size : 0;
+}
+
+/* Gives how many of the bytes are still to be found. */
+static size_t recall(loan *slot, size_t bytes) {
+    const size_t section = section_size(slot->size);
+    size_t outstanding = slot->outstanding;
+    while (outstanding > 0 && bytes > 0) {
+        bytes = ebb_beyond(bytes, ebb_pages_take_lazy(slot->start, &outstanding, bytes));
+        if (bytes > 0)
+            outstanding -= outstanding % section;
+    }
+    slot->outstanding = outstanding;
+    return bytes;
+}
+
+void ebb_loans_recall(size_t bytes) {
+    has_cost_enough = false;
+    for (loan *each = loans; each < loans + SLOTS && bytes > 0; each++)
+        if (each->outstanding > 0)
+            bytes = recall(each, bytes);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is a visitor. */
+static void cancel_within(char *start, size_t size, void *unused) {
+    (void)unused;
+    for (loan *each = loans; each < loans + SLOTS; each++) {
+        const uintptr_t lent = (uintptr_t)each->start;
+        if (lent < (uintptr_t)start + size && (uintptr_t)start < lent + each->size)
+            each->outstanding = 0;
+    }
+}
+
+void ebb_loans_cancel(ebb_core *core) {
+    if (ebb_core_has_arrays_in_pages(core))
+        core->kind->visit_pages(core, cancel_within, NULL);
+}

@@ -1,0 +1,26 @@
+/* A new array that lies on an earlier one's pages keeps them resident, as a loop's second pass
+ * must. But it may never write them, where malloc's would have taken no memory. So those pages are
+ * only *lent* to it: they are made lazy (see os/lazy_pages.h), and a later growth *recalls* the
+ * ones that are still unwritten.
+ *
+ * A loan costs about two passes over the array. So a range is lent only at its first two uses, and
+ * all loans end once they have cost enough. These calls need no lock. */
+#ifndef EBB_ALLOCATOR_LOANS_H
+#define EBB_ALLOCATOR_LOANS_H
+
+#include "allocator/core.h"
+
+/* A loan leaves out the huge pages that an array shares with its neighbours. From this size on,
+ * those are under a quarter of it on average. */
+#define EBB_LEAST_LENT (8 * EBB_MIB)
+
+/* For a new array that is zero, or has not been written yet. Ask ebb_holder_may_lend first. */
+void ebb_lend(char *start, size_t size);
+
+/* Gives back about that many bytes of lent pages, if so many are unwritten. */
+void ebb_loans_recall(size_t bytes);
+
+/* Keeps later recalls away from the allocator's pages. Hold its lock. */
+void ebb_loans_cancel(ebb_core *core);
+
+#endif
