@@ -47,6 +47,11 @@ bool knows_next(void) {
     FIND_NEXT(sigaltstack);
     FIND_NEXT(unshare);
     FIND_NEXT(setns);
+    FIND_NEXT(sleep);
+    FIND_NEXT(usleep);
+    FIND_NEXT(nanosleep);
+    FIND_NEXT(clock_nanosleep);
+    FIND_NEXT(pause);
     FIND_NEXT(mmap);
     FIND_NEXT(mmap64);
     FIND_NEXT(setrlimit);

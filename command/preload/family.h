@@ -12,6 +12,7 @@
 #include <stddef.h>
 #include <sys/resource.h>
 #include <sys/types.h>
+#include <time.h>
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -42,6 +43,12 @@ typedef struct {
     int (*sigaltstack)(const stack_t *stack, stack_t *old);
     int (*unshare)(int flags);
     int (*setns)(int file, int type);
+    unsigned (*sleep)(unsigned seconds);
+    int (*usleep)(useconds_t microseconds);
+    int (*nanosleep)(const struct timespec *length, struct timespec *left);
+    int (*clock_nanosleep)(clockid_t clock, int flags, const struct timespec *time,
+                           struct timespec *left);
+    int (*pause)(void);
     mapper *mmap, *mmap64;
     limit_setter *setrlimit, *setrlimit64;
     limit_swapper *prlimit, *prlimit64;

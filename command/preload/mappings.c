@@ -6,28 +6,17 @@
 #include "preload/family.h"
 #include "preload/run.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* NULL if the cache is not open, or the call must leave it alone. */
-static ebb_cache *enter_cache(void) {
-    ebb_cache *cache = must_stay_out() ? NULL : opened_cache();
-    if (cache)
-        is_inside = true;
-    return cache;
-}
-
 static void make_way(size_t size) {
-    ebb_cache *cache = enter_cache();
-    if (!cache)
+    cache_entry entry;
+    if (!enter_cache(&entry))
         return;
-    const int old_errno = errno;
-    ebb_cache_make_way_for_mapping(cache, size);
-    errno = old_errno;
-    is_inside = false;
+    ebb_cache_make_way_for_mapping(entry.cache, size);
+    leave_cache(entry);
 }
 
 /* Another allocator may come here as it starts, when dlsym would call it back. */
@@ -43,13 +32,11 @@ static void *map(mapper *next_mapper, const void *caller, void *start, size_t si
 /* Gives the result of the call that set the limit. */
 static int heed_limit(int resource, int result) {
     const bool is_news = result == 0 && (resource == RLIMIT_AS || resource == RLIMIT_DATA);
-    ebb_cache *cache = is_news && getpid() == own_process ? enter_cache() : NULL;
-    if (!cache)
+    cache_entry entry;
+    if (!is_news || getpid() != own_process || !enter_cache(&entry))
         return result;
-    const int old_errno = errno;
-    ebb_cache_heed_limits(cache);
-    errno = old_errno;
-    is_inside = false;
+    ebb_cache_heed_limits(entry.cache);
+    leave_cache(entry);
     return result;
 }
 

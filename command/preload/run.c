@@ -9,6 +9,7 @@
 #include "os/loader.h"
 #include "os/patience.h"
 #include "os/timer.h"
+#include "preload/callers.h"
 #include "preload/family.h"
 #include "preload/glibc_heap.h"
 #include "preload/postponed.h"
@@ -16,6 +17,7 @@
 #include "preload/user_settings.h"
 #include "variables.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,8 +41,17 @@ static atomic_size_t threshold;
 static size_t limit;
 static _Atomic(ebb_cache *) opened;
 
-ebb_cache *opened_cache(void) {
-    return opened;
+bool enter_cache(cache_entry *entry) {
+    if (!opened || must_stay_out())
+        return false;
+    is_inside = true;
+    *entry = (cache_entry){opened, errno};
+    return true;
+}
+
+void leave_cache(cache_entry entry) {
+    errno = entry.old_errno;
+    is_inside = false;
 }
 
 static void complain(const char *consequence) {

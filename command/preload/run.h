@@ -4,7 +4,14 @@
 
 #include <ebbpool/cache.h>
 
-/* NULL until the first large request. */
-ebb_cache *opened_cache(void);
+typedef struct {
+    ebb_cache *cache;
+    int old_errno;
+} cache_entry;
+
+/* For a call that is not a request. False, with no need to leave, if the cache is not open yet or
+ * the call must stay out of it. */
+bool enter_cache(cache_entry *entry);
+void leave_cache(cache_entry entry);
 
 #endif

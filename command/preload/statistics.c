@@ -1,7 +1,6 @@
 /* glibc's statistics, with the cache's memory counted as glibc would count it: a large allocation
  * as a mapping of its own, and the rest as part of the heap. */
 #include "cache/census.h"
-#include "preload/callers.h"
 #include "preload/family.h"
 #include "preload/run.h"
 
@@ -9,12 +8,11 @@
 
 /* Gives the cache's peak, or 0 if there is nothing to add. */
 static size_t add_cache(wide_mallinfo *totals) {
-    ebb_cache *cache = opened_cache();
-    if (!cache || must_stay_out())
+    cache_entry entry;
+    if (!enter_cache(&entry))
         return 0;
-    is_inside = true;
-    const ebb_census census = ebb_cache_census(cache);
-    is_inside = false;
+    const ebb_census census = ebb_cache_census(entry.cache);
+    leave_cache(entry);
     totals->hblks += census.large.count;
     totals->hblkhd += census.large.bytes;
     totals->arena += census.small_bytes + census.idle.bytes;

@@ -192,3 +192,33 @@ void ebb_cache_make_way_for_mapping(ebb_cache *cache, size_t size) {
     }
     ebb_cache_end_visit(cache);
 }
+
+/* It counts from the first sleep after the cache's last use. A use shows as a poll, since this
+ * makes the thread caches miss. */
+static double seconds_unused(ebb_cache *cache, double now) {
+    static double poll_seen;
+    static double first_sleep;
+    if (cache->core.policy.last_poll != poll_seen)
+        first_sleep = now;
+    poll_seen = cache->core.policy.last_poll;
+    ebb_thread_caches_expire(cache);
+    return now - first_sleep;
+}
+
+/* A sleep of unknown length counts as the idle seconds. So if the memory is needed again after it,
+ * the idle period stretches, and later such sleeps leave the memory alone. */
+void ebb_cache_note_sleep(ebb_cache *cache, double seconds) {
+    if (ebb_cache_held_without_lock(cache) <= EBB_ALWAYS_RETAINED ||
+        (EBB_HAS_HAD_THREADS && ebb_program_has_threads(2)) || !ebb_cache_begin_visit(cache))
+        return;
+    const ebb_policy *policy = &cache->core.policy;
+    const double rest = seconds == EBB_NEVER ? policy->idle_seconds : seconds;
+    if (policy->idle_seconds != EBB_NEVER &&
+        seconds_unused(cache, ebb_os_seconds()) + rest >= ebb_policy_period(policy)) {
+        const size_t held = held_bytes(cache);
+        ebb_thread_caches_drain(cache);
+        ebb_cache_shrink_to(cache, 0);
+        ebb_holder_note_expiry(&cache->holder, ebb_cache_used_part_of_loss(cache, held));
+    }
+    ebb_cache_end_visit(cache);
+}

@@ -30,6 +30,11 @@ void ebb_cache_heed_limits(ebb_cache *cache);
  * interrupted a call of the cache, and another allocator that holds its locks. */
 void ebb_cache_make_way_for_mapping(ebb_cache *cache, size_t size);
 
+/* For when the caller is about to sleep that long, or with EBB_NEVER until a signal. If it is the
+ * program's only thread, and the cache will by then have been unused for an idle period, its idle
+ * memory goes back now. It suits a signal handler in the same way. */
+void ebb_cache_note_sleep(ebb_cache *cache, double seconds);
+
 /* As ebb_cache_trim, but room for a request of `padding` bytes stays. It does nothing if the lock
  * is stuck. */
 ebb_status ebb_cache_trim_down_to(ebb_cache *cache, size_t padding);

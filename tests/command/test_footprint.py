@@ -50,6 +50,17 @@ class Footprint(Case):
         self.assertGreaterEqual(kept, PHASE_MIB)
         self.assertLess(later, 8)
 
+    def test_what_a_loop_has_kept_goes_back_as_its_lone_thread_sleeps(self):
+        for sleep in ["slept", "slept_until", "15napped", "paused"]:
+            with self.subTest(sleep):
+                [left] = self.numbers(f"3large {sleep} resident", EBB_IDLE_SECONDS="0.1")
+                self.assertLess(left, 8)
+
+    def test_a_loop_that_sleeps_in_each_pass_becomes_warm(self):
+        self.assert_warm("large napped")
+        self.assert_warm("large paused")
+        self.assert_warm("large paused", EBB_IDLE_SECONDS="never")
+
     def test_threads_do_not_each_keep_what_one_loop_has_earned(self):
         [peak] = self.numbers("3few_small threads peak")
         self.assertLessEqual(peak, PHASE_MIB)  # 9 MiB are the loop's, and 18 a thread's.

@@ -6,6 +6,7 @@
 
 #include <malloc.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define KIB ((size_t)1 << 10)
@@ -163,6 +165,34 @@ static void trickle(void) {
         churn(malloc, 64 * KIB, 16 * KIB, 0);
         usleep(10000);
     }
+}
+
+/* The tests that sleep have an idle period of 0.1 s. */
+static void slept(void) {
+    require(nanosleep(&(struct timespec){.tv_nsec = 110000000}, NULL) == 0);
+}
+
+static void slept_until(void) {
+    struct timespec end;
+    require(clock_gettime(CLOCK_MONOTONIC, &end) == 0);
+    end.tv_sec += (end.tv_nsec + 150000000) / 1000000000;
+    end.tv_nsec = (end.tv_nsec + 150000000) % 1000000000;
+    require(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL) == 0);
+}
+
+static void napped(void) {
+    require(usleep(10000) == 0);
+}
+
+static void ignore(int number) {
+    (void)number;
+}
+
+static void paused(void) {
+    require(signal(SIGALRM, ignore) != SIG_ERR);
+    ualarm(10000, 10000);
+    pause();
+    ualarm(0, 0);
 }
 
 /* Field 0 is the address space, and 1 is what is resident. */
@@ -348,6 +378,10 @@ static const struct {
              STEP(mapped_at_once),
              STEP(vector),
              STEP(trickle),
+             STEP(slept),
+             STEP(slept_until),
+             STEP(napped),
+             STEP(paused),
              STEP(limit),
              STEP(limit_by_prlimit),
              STEP(keep_pages),
