@@ -23,8 +23,8 @@ if(EBB_HAS_GLIBC)
     target_compile_definitions(ebbpool_command PRIVATE EBB_CAN_PRELOAD EBB_BIN_TO_LIB="${bin_to_lib}")
 
     set(family preload/callers.c preload/family.c preload/next.c preload/postponed.c)
-    add_library(ebbpool_run MODULE ${family} preload/glibc_heap.c preload/fork_and_exit.c preload/redirect.c
-        preload/mappings.c preload/namespaces.c preload/run.c preload/sleeps.c preload/statistics.c
+    add_library(ebbpool_run MODULE ${family} preload/arenas.c preload/glibc_heap.c preload/fork_and_exit.c
+        preload/redirect.c preload/mappings.c preload/namespaces.c preload/run.c preload/sleeps.c preload/statistics.c
         preload/user_settings.c)
     target_link_libraries(ebbpool_run PRIVATE ebbpool_core)
     add_library(ebbpool_profile MODULE ${family} preload/profile.c preload/ledger.c preload/memos.c

@@ -1,8 +1,8 @@
 #include "preload/glibc_heap.h"
 
 #include "os/pages.h"
-#include "os/signals.h"
 #include "os/system.h"
+#include "preload/arenas.h"
 #include "preload/family.h"
 #include "preload/user_settings.h"
 
@@ -41,7 +41,7 @@ void find_glibcs_heap(void) {
 static void set_by_hand(size_t size) {
     has_set_by_hand = true;
     taught = size;
-    next.mallopt(M_TRIM_THRESHOLD, (int)(2 * size));
+    set_glibcs_trim_threshold(2 * size);
 }
 
 /* A real free leaves glibc's own rule at work, for the C library's large requests. */
@@ -138,20 +138,6 @@ void *reuse_glibcs_pages(size_t alignment, size_t size, size_t held_bytes) {
                                                                : NULL;
     return size > held_bytes && heap_is_as_large_as(size) ? from_resident_pages(alignment, size)
                                                           : NULL;
-}
-
-/* This holds other threads' arenas, so a handler that exits must not interrupt it. The signals by
- * which a collector stops threads must come, since a stopped thread may hold an arena too. */
-static void trim_every_arena(void) {
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGALRM, SIGTERM, SIGVTALRM, SIGPROF};
-    sigset_t blocked;
-    sigset_t callers;
-    sigemptyset(&blocked);
-    for (size_t i = 0; i < EBB_COUNT_OF(endings); i++)
-        sigaddset(&blocked, endings[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &callers);
-    next.malloc_trim(0);
-    ebb_restore_signals(&callers);
 }
 
 /* It takes time for each free chunk. False if it was done too lately. */

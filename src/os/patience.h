@@ -12,15 +12,21 @@
 /* Longer than a holder mostly loses its processor for. To give up early costs only speed. */
 #define EBB_PATIENCE_NANOSECONDS 50000000
 
-static inline bool ebb_mutex_wait_briefly(ebb_mutex *mutex) {
-#ifdef __APPLE__
-    return pthread_mutex_lock(mutex) == 0; /* It has no timed lock, and no preloaded library. */
-#else
+/* For a wait that starts now, by CLOCK_REALTIME. */
+static inline struct timespec ebb_end_of_patience(void) {
     struct timespec end;
     clock_gettime(CLOCK_REALTIME, &end);
     end.tv_nsec += EBB_PATIENCE_NANOSECONDS;
     end.tv_sec += end.tv_nsec / 1000000000;
     end.tv_nsec %= 1000000000;
+    return end;
+}
+
+static inline bool ebb_mutex_wait_briefly(ebb_mutex *mutex) {
+#ifdef __APPLE__
+    return pthread_mutex_lock(mutex) == 0; /* It has no timed lock, and no preloaded library. */
+#else
+    const struct timespec end = ebb_end_of_patience();
     return pthread_mutex_timedlock(mutex, &end) == 0;
 #endif
 }

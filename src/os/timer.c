@@ -111,12 +111,12 @@ static void make_condition(void) {
     pthread_condattr_destroy(&attributes);
 }
 
-static bool create(const ebb_timer_job *job) {
+bool ebb_start_quiet_thread(pthread_t *made, void *(*function)(void *), void *argument) {
     const sigset_t callers = ebb_block_signals();
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES + thread_local_bytes);
-    const int error = pthread_create(&thread, &attributes, run, (void *)job);
+    const int error = pthread_create(made, &attributes, function, argument);
     pthread_attr_destroy(&attributes);
     ebb_restore_signals(&callers);
     return error == 0;
@@ -134,7 +134,7 @@ static bool start(const ebb_timer_job *job) {
         make_condition();
     /* Set first, since creating may call malloc, which may lead here again. */
     if (has_condition && !is_stopped && !atomic_exchange(&is_running, true))
-        is_running = create(job);
+        is_running = ebb_start_quiet_thread(&thread, run, (void *)job);
     const bool has_started = is_running;
     ebb_mutex_unlock(&lock);
     return has_started;

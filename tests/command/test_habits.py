@@ -55,6 +55,7 @@ class Habits(Case):
     def test_a_handler_may_wait_for_threads_that_allocate(self):
         self.assert_works("exit_joins_threads")
         self.assert_works("exit_anywhere_joins_a_worker")
+        self.assert_works("holder_of_an_arena_joins_a_worker")
         self.assert_works("signals_come_once_as_they_were_sent")
 
     def test_queued_signals_keep_their_order(self):

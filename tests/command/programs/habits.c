@@ -332,6 +332,32 @@ static void exit_anywhere_joins_a_worker(void) {
         await_any_child();
 }
 
+static void *allocate_much_on_cue(void *unused) {
+    free(filled(100));
+    sem_wait(&is_holding);
+    return allocate_much(unused);
+}
+
+static ssize_t cue_and_join_the_worker(void *unused, const char *text, size_t size) {
+    (void)unused, (void)text;
+    if (!should_stop) {
+        sem_post(&is_holding);
+        stop_the_worker();
+    }
+    return (ssize_t)size;
+}
+
+/* malloc_stats writes while it holds the main arena. So its stream stands in for a handler that has
+ * interrupted a small malloc, and waits for another thread. */
+static void holder_of_an_arena_joins_a_worker(void) {
+    FILE *usual = stderr;
+    stderr = fopencookie(NULL, "w", (cookie_io_functions_t){.write = cue_and_join_the_worker});
+    setvbuf(stderr, NULL, _IONBF, 0);
+    worker = start(allocate_much_on_cue, NULL);
+    malloc_stats();
+    stderr = usual;
+}
+
 static void exit_joins_threads(void) {
     static const int numbers[] = {SIGTERM, SIGUSR1, SIGPROF};
     for (size_t i = 0; i < 3; i++) {
@@ -483,6 +509,7 @@ int main(int argc, char **argv) {
                   HABIT(jump_from_a_handler),
                   HABIT(exit_joins_threads),
                   HABIT(exit_anywhere_joins_a_worker),
+                  HABIT(holder_of_an_arena_joins_a_worker),
                   HABIT(queued_signals_keep_their_order),
                   HABIT(signals_come_once_as_they_were_sent),
                   HABIT(handlers_read_back_as_installed),
