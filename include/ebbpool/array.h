@@ -233,10 +233,12 @@ EBB_INTERNAL_API ebb_array ebb_internal_create(const char *device, int count, co
 EBB_INTERNAL_API ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_memory memory, int count,
                                                   const int64_t *list, const char *site);
 
-#ifdef __CUDACC__
+/* clang unrolls a short loop by itself. Given a count, it does so too late to keep the loop's
+ * arrays in registers. */
+#if defined(__CUDACC__) || defined(__clang__)
 #define EBB_INTERNAL_UNROLL
 #else
-#define EBB_INTERNAL_UNROLL _Pragma("GCC unroll 6")
+#define EBB_INTERNAL_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 /* No array is this large, so sums of a few sizes cannot overflow. */

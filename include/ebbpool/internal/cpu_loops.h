@@ -116,18 +116,17 @@ EBB_INTERNAL_HIDE_EXPANSIONS
         __attribute__((flatten, noinline, unused)) static void function##_apart(             \
             const void *ebb_internal_room, const Extent *ebb_internal_extent,                \
             EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                            \
-        ebb_internal_addresses ebb_internal_all = {                                          \
-            {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}, 0, {0}, 0, 0};         \
+        void *ebb_internal_all[] = {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}; \
         typedef int32_t ebb_internal_index;                                                  \
         const Extent ebb_internal_part = *ebb_internal_extent;                               \
         const form ebb_internal_form =                                                       \
-            form##_trade(form##_unit(EBB_INTERNAL_GIVEN(form), unit), &ebb_internal_all);    \
+            form##_trade(form##_unit(EBB_INTERNAL_GIVEN(form), unit), ebb_internal_all, 0);  \
         __VA_ARGS__                                                                          \
     }                                                                                        \
     __attribute__((unused)) static inline void function(const void *ebb_internal_room,       \
                                                         const Extent *ebb_internal_extent) { \
-        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};       \
-        form##_trade(EBB_INTERNAL_GIVEN(form), &ebb_internal_all);                           \
+        void *ebb_internal_all[EBB_INTERNAL_MAX_ADDRESSES] = {EBB_INTERNAL_NULL};            \
+        form##_trade(EBB_INTERNAL_GIVEN(form), ebb_internal_all, 0);                         \
         if (EBB_INTERNAL_CAN_BE_WIDE && Extent##_is_short(ebb_internal_extent))              \
             function##_apart(ebb_internal_room, ebb_internal_extent,                         \
                              EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_LISTED));                \
@@ -143,7 +142,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
 #define EBB_INTERNAL_RESTRICTED(number) void *__restrict ebb_internal_address_##number
 #define EBB_INTERNAL_ADDRESS_NUMBER(number) ebb_internal_address_##number
-#define EBB_INTERNAL_LISTED(number) ebb_internal_all.list[number]
+#define EBB_INTERNAL_LISTED(number) ebb_internal_all[number]
 
 #define EBB_INTERNAL_FOR(box, axis)                                                                \
     for (int64_t ebb_internal_##axis = (box).first[axis]; ebb_internal_##axis < (box).end[axis];   \

@@ -2,8 +2,8 @@
  *
  * Each array and struct has a *form*, its type inside kernels. Beside a form F stand F_host, its
  * type outside them; F_type, its table; F_bind, which makes one from the other; and F_unit, which
- * promises the compiler that one stride of each array is 1. F_trade exchanges the addresses of
- * its arrays for those of a list. */
+ * promises the compiler that one stride of each array is 1. F_arrays counts its arrays, and
+ * F_trade exchanges their addresses for those of a list. */
 #ifndef EBBPOOL_INTERNAL_DESCRIBE_H
 #define EBBPOOL_INTERNAL_DESCRIBE_H
 
@@ -165,41 +165,16 @@ EBB_INTERNAL_ASSERT(sizeof(long) == 8 && sizeof(long long) == 8 && sizeof(size_t
     , EBB_INTERNAL_THIRD(__VA_ARGS__, EBB_INTERNAL_FIRST(EBB_INTERNAL_DROP __VA_ARGS__, ), 1, ),
 #define EBB_INTERNAL_THIRD(first, second, third, ...) third
 
-/* The addresses of a form's first arrays, in the order of their declaration. */
+/* How many of a form's arrays can trade their addresses, from the first on. */
 #define EBB_INTERNAL_MAX_ADDRESSES 16
-typedef struct ebb_internal_addresses {
-    void *list[EBB_INTERNAL_MAX_ADDRESSES];
-    int count;
-    uintptr_t ends[EBB_INTERNAL_MAX_ADDRESSES]; /* Just past each array's last element. */
-    unsigned written;                           /* A bit for each array that is not const. */
-    int consts; /* How many const declarations enclose the array that is being listed. */
-} ebb_internal_addresses;
 
-/* Gives the list's next address, and leaves `address` in its place. */
-EBB_INTERNAL_INLINE void *ebb_internal_trade(ebb_internal_addresses *addresses, void *address,
-                                             int64_t bytes) {
-    if (addresses->count == EBB_INTERNAL_MAX_ADDRESSES)
+/* Gives the address at a place in the list, and leaves `address` there. */
+EBB_INTERNAL_INLINE void *ebb_internal_trade(void **addresses, int place, void *address) {
+    if (place >= EBB_INTERNAL_MAX_ADDRESSES)
         return address;
-    void *listed = addresses->list[addresses->count];
-    addresses->ends[addresses->count] =
-        EBB_INTERNAL_POINTER(uintptr_t, address) + EBB_INTERNAL_CAST(uintptr_t, bytes);
-    addresses->written |= (addresses->consts == 0 ? 1U : 0U) << addresses->count;
-    addresses->list[addresses->count++] = address;
+    void *listed = addresses[place];
+    addresses[place] = address;
     return listed;
-}
-
-/* Whether the list has all of a form's arrays, and none that is written spans a byte of another. */
-EBB_INTERNAL_INLINE bool ebb_internal_are_apart(const ebb_internal_addresses *addresses) {
-    EBB_INTERNAL_UNROLL
-    for (int i = 1; i < addresses->count; i++) {
-        EBB_INTERNAL_UNROLL
-        for (int j = 0; j < i; j++)
-            if ((addresses->written & (1U << i | 1U << j)) &&
-                EBB_INTERNAL_POINTER(uintptr_t, addresses->list[i]) < addresses->ends[j] &&
-                EBB_INTERNAL_POINTER(uintptr_t, addresses->list[j]) < addresses->ends[i])
-                return false;
-    }
-    return addresses->count < EBB_INTERNAL_MAX_ADDRESSES;
 }
 
 /* The elements from an array's first to its last. */
@@ -212,10 +187,44 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
     return span;
 }
 
+/* The addresses from an array's first byte up to its end. */
+typedef struct ebb_internal_reach {
+    uintptr_t start;
+    uintptr_t end;
+    bool is_written;
+} ebb_internal_reach;
+
+/* For an array that was declared with this rank, and with elements of this size. */
+EBB_INTERNAL_INLINE ebb_internal_reach ebb_internal_reach_of(const ebb_array *array, int rank,
+                                                             size_t size, bool is_written) {
+    const uintptr_t start = EBB_INTERNAL_POINTER(uintptr_t, array->data);
+    const int64_t span = ebb_internal_span(rank, array->dims, array->strides);
+    const ebb_internal_reach reach = {start, start + EBB_INTERNAL_CAST(size_t, span) * size,
+                                      is_written};
+    return reach;
+}
+
+/* Whether no array that is written reaches a byte of another. */
+EBB_INTERNAL_INLINE bool ebb_internal_are_apart(const ebb_internal_reach *reaches, int count) {
+    EBB_INTERNAL_UNROLL
+    for (int i = 1; i < count; i++) {
+        EBB_INTERNAL_UNROLL
+        for (int j = 0; j < i; j++)
+            if ((reaches[i].is_written || reaches[j].is_written) &&
+                !EBB_INTERNAL_LIKELY(reaches[j].end <= reaches[i].start ||
+                                     reaches[i].end <= reaches[j].start))
+                return false;
+    }
+    return true;
+}
+
 #define EBB_INTERNAL_DESCRIBE_ARRAY(form, element, rank) \
     EBB_INTERNAL_DESCRIBE_ARRAY_AS(form, element, #element, rank)
 #define EBB_INTERNAL_DESCRIBE_ARRAY_AS(form, element, spelling, rank)                         \
     typedef ebb_array form##_host;                                                            \
+    enum {                                                                                    \
+        form##_arrays = 1                                                                     \
+    };                                                                                        \
     EBB_INTERNAL_TABLE ebb_internal_type form##_type = {EBB_INTERNAL_CONSTANT_DTYPE(element), \
                                                         rank,                                 \
                                                         0,                                    \
@@ -223,7 +232,9 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
                                                         spelling,                             \
                                                         sizeof(ebb_array)};                   \
     EBB_INTERNAL_INLINE void form##_bind(ebb_internal_binding *binding, char *room,           \
-                                         ebb_array *kept, const ebb_array *given) {           \
+                                         ebb_array *kept, ebb_internal_reach *reach,          \
+                                         const ebb_array *given) {                            \
+        *reach = ebb_internal_reach_of(given, rank, sizeof(element), binding->consts == 0);   \
         ebb_internal_bind_array(binding, rank, room, kept, given);                            \
         ebb_internal_vet_array(binding, EBB_INTERNAL_CONSTANT_DTYPE(element), rank, given);   \
     }                                                                                         \
@@ -232,11 +243,9 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
             array.strides[unit == EBB_INTERNAL_LAST_IS_UNIT ? rank - !!rank : 0] = 1;         \
         return array;                                                                         \
     }                                                                                         \
-    EBB_INTERNAL_INLINE form form##_trade(form array, ebb_internal_addresses *addresses) {    \
-        const int64_t bytes = ebb_internal_span(rank, array.dims, array.strides) *            \
-                              EBB_INTERNAL_CAST(int64_t, sizeof(element));                    \
+    EBB_INTERNAL_INLINE form form##_trade(form array, void **addresses, int place) {          \
         array.internal_data = EBB_INTERNAL_CAST(                                              \
-            element *, ebb_internal_trade(addresses, array.internal_data, bytes));            \
+            element *, ebb_internal_trade(addresses, place, array.internal_data));            \
         return array;                                                                         \
     }
 
@@ -274,6 +283,9 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
 #define EBB_INTERNAL_HOST_MEMBER_FORM(owner, read_only, form, name) form##_host name;
 #define EBB_INTERNAL_HOST_MEMBER_VALUE(owner, read_only, type, name) type name;
 #define EBB_INTERNAL_HOST_MEMBER_SHARED EBB_INTERNAL_DROP
+#define EBB_INTERNAL_ARRAYS_IN_FORM(owner, read_only, form, name) +form##_arrays
+#define EBB_INTERNAL_ARRAYS_IN_VALUE EBB_INTERNAL_DROP
+#define EBB_INTERNAL_ARRAYS_IN_SHARED EBB_INTERNAL_DROP
 #define EBB_INTERNAL_UNIT_FORM(owner, read_only, form, name) \
     form##_unit(owner.name, ebb_internal_known),
 #define EBB_INTERNAL_UNIT_VALUE(owner, read_only, type, name) owner.name,
@@ -312,7 +324,8 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
 #define EBB_INTERNAL_BIND_FORM(owner, read_only, form, name)                                   \
     ebb_internal_bound->consts += read_only;                                                   \
     form##_bind(ebb_internal_bound, EBB_INTERNAL_PLACE(owner, name), &ebb_internal_kept->name, \
-                &EBB_INTERNAL_REST owner name);                                                \
+                ebb_internal_next, &EBB_INTERNAL_REST owner name);                             \
+    ebb_internal_next += form##_arrays;                                                        \
     ebb_internal_bound->consts -= read_only;
 #define EBB_INTERNAL_BIND_VALUE(owner, read_only, type, name) \
     __builtin_memcpy(EBB_INTERNAL_PLACE(owner, name), &EBB_INTERNAL_REST owner name, sizeof(type));
@@ -321,23 +334,24 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
                      sizeof(EBB_INTERNAL_SHARED_PART(type, _form)));
 
 /* In statements of their own, since the order within an initialiser is not fixed. */
-#define EBB_INTERNAL_TRADE_FORM(owner, read_only, form, name)                            \
-    ebb_internal_list->consts += read_only;                                              \
-    const form ebb_internal_traded_##name = form##_trade(owner.name, ebb_internal_list); \
-    ebb_internal_list->consts -= read_only;
+#define EBB_INTERNAL_TRADE_FORM(owner, read_only, form, name)            \
+    const form ebb_internal_traded_##name =                              \
+        form##_trade(owner.name, ebb_internal_list, ebb_internal_place); \
+    ebb_internal_place += form##_arrays;
 #define EBB_INTERNAL_TRADE_VALUE EBB_INTERNAL_DROP
 #define EBB_INTERNAL_TRADE_SHARED EBB_INTERNAL_DROP
 #define EBB_INTERNAL_TRADED_FORM(owner, read_only, form, name) ebb_internal_traded_##name,
 #define EBB_INTERNAL_TRADED_VALUE EBB_INTERNAL_UNIT_VALUE
 #define EBB_INTERNAL_TRADED_SHARED EBB_INTERNAL_UNIT_VALUE
-#define EBB_INTERNAL_DEFINE_TRADE(form, ...)                                           \
-    EBB_INTERNAL_INLINE form form##_trade(form ebb_internal_any,                       \
-                                          ebb_internal_addresses *ebb_internal_list) { \
-        (void)ebb_internal_list;                                                       \
-        EBB_INTERNAL_FIELDS(EBB_INTERNAL_TRADE, ebb_internal_any, __VA_ARGS__)         \
-        form ebb_internal_made = {                                                     \
-            EBB_INTERNAL_FIELDS(EBB_INTERNAL_TRADED, ebb_internal_any, __VA_ARGS__)};  \
-        return ebb_internal_made;                                                      \
+#define EBB_INTERNAL_DEFINE_TRADE(form, ...)                                               \
+    EBB_INTERNAL_INLINE form form##_trade(form ebb_internal_any, void **ebb_internal_list, \
+                                          int ebb_internal_place) {                        \
+                                                                                           \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_TRADE, ebb_internal_any, __VA_ARGS__)             \
+        (void)ebb_internal_list, (void)ebb_internal_place;                                 \
+        form ebb_internal_made = {                                                         \
+            EBB_INTERNAL_FIELDS(EBB_INTERNAL_TRADED, ebb_internal_any, __VA_ARGS__)};      \
+        return ebb_internal_made;                                                          \
     }
 
 /* Defines a form, and all that stands beside it but F_trade. */
@@ -345,6 +359,9 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
     typedef struct tag {                                                                          \
         EBB_INTERNAL_FIELDS(EBB_INTERNAL_HOST_MEMBER, , __VA_ARGS__)                              \
     } form##_host;                                                                                \
+    enum {                                                                                        \
+        form##_arrays = 0 EBB_INTERNAL_FIELDS(EBB_INTERNAL_ARRAYS_IN, , __VA_ARGS__)              \
+    };                                                                                            \
     EBB_INTERNAL_DEFINE_FORM(form, EBB_INTERNAL_DECLARATIONS(__VA_ARGS__));                       \
     EBB_INTERNAL_TABLE ebb_internal_field form##_fields[] = {                                     \
         EBB_INTERNAL_FIELDS(EBB_INTERNAL_ROW, form, __VA_ARGS__)};                                \
@@ -352,9 +369,10 @@ EBB_INTERNAL_INLINE int64_t ebb_internal_span(int rank, const int64_t *dims,
         0, 0, EBB_INTERNAL_COUNT(__VA_ARGS__), form##_fields, #tag, sizeof(form##_host)};         \
     EBB_INTERNAL_INLINE void form##_bind(ebb_internal_binding *ebb_internal_bound,                \
                                          char *ebb_internal_room, form##_host *ebb_internal_kept, \
+                                         ebb_internal_reach *ebb_internal_next,                   \
                                          const form##_host *ebb_internal_given) {                 \
-        (void)ebb_internal_bound, (void)ebb_internal_kept;                                        \
         EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ebb_internal_given->), __VA_ARGS__)         \
+        (void)ebb_internal_bound, (void)ebb_internal_kept, (void)ebb_internal_next;               \
     }                                                                                             \
     EBB_INTERNAL_INLINE form form##_unit(form ebb_internal_any,                                   \
                                          ebb_internal_unit ebb_internal_known) {                  \

@@ -185,28 +185,26 @@ EBB_INTERNAL_HIDE_EXPANSIONS
         return ebb_internal_box_##rank indices;                                      \
     }
 
-/* Declares what a launch hands on: ebb_internal_kept, ebb_internal_room and ebb_internal_bound. */
-#define EBB_INTERNAL_BIND_ARGUMENTS(form, start, ...)                                 \
-    form##_host ebb_internal_kept[1];                                                 \
-    char ebb_internal_room[sizeof(form)] __attribute__((aligned(__alignof__(form)))); \
-    ebb_internal_binding ebb_internal_bound[1] = {start};                             \
+/* Declares what a launch hands on: ebb_internal_kept, ebb_internal_room and ebb_internal_bound.
+ * ebb_internal_reaches has one for each array, and then room for a result's. */
+#define EBB_INTERNAL_BIND_ARGUMENTS(form, start, ...)                                     \
+    form##_host ebb_internal_kept[1];                                                     \
+    char ebb_internal_room[sizeof(form)] __attribute__((aligned(__alignof__(form))));     \
+    ebb_internal_binding ebb_internal_bound[1] = {start};                                 \
+    ebb_internal_reach ebb_internal_reaches[form##_arrays + 1];                           \
+    ebb_internal_reach *ebb_internal_next __attribute__((unused)) = ebb_internal_reaches; \
     EBB_INTERNAL_FIELDS(EBB_INTERNAL_BIND, (form, ), __VA_ARGS__)
 
-#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_points, ...)                              \
-    EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room) {         \
-        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};          \
-        form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);   \
-        return ebb_internal_are_apart(&ebb_internal_all);                                       \
-    }                                                                                           \
-    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                                  \
-        const char *ebb_internal_site, ebb_internal_binding ebb_internal_start,                 \
-        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
-                                                                __VA_ARGS__)) {                 \
-        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start, __VA_ARGS__)                      \
-        return ebb_internal_submit(ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name, \
-                                   inline_points, ebb_internal_apart_##name(ebb_internal_room), \
-                                   ebb_internal_range, ebb_internal_kept, ebb_internal_room,    \
-                                   *ebb_internal_bound, ebb_internal_site);                     \
+#define EBB_INTERNAL_DEFINE_LAUNCH(name, form, inline_points, ...)                           \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_launch_##name(                               \
+        const char *ebb_internal_site, ebb_internal_binding ebb_internal_start,              \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,    \
+                                                                __VA_ARGS__)) {              \
+        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start, __VA_ARGS__)                   \
+        return ebb_internal_submit(                                                          \
+            ebb_internal_kernel_##name(), ebb_internal_unit_loop_##name, inline_points,      \
+            ebb_internal_are_apart(ebb_internal_reaches, form##_arrays), ebb_internal_range, \
+            ebb_internal_kept, ebb_internal_room, *ebb_internal_bound, ebb_internal_site);   \
     }
 
 /* Calls function##name, which takes `first` before the range. `kind` is BY_LAUNCH or BY_REDUCE. */

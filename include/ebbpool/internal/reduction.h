@@ -117,9 +117,6 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 #define EBB_INTERNAL_SUMS_EBB_INTERNAL_PLUS , true,
 
-#define EBB_INTERNAL_WRITES_FORM(owner, read_only, form, name) || !read_only
-#define EBB_INTERNAL_WRITES_VALUE EBB_INTERNAL_DROP
-#define EBB_INTERNAL_WRITES_SHARED EBB_INTERNAL_DROP
 #define EBB_INTERNAL_FORWARD_FORM(owner, read_only, form, name) , name
 #define EBB_INTERNAL_FORWARD_VALUE EBB_INTERNAL_FORWARD_FORM
 #define EBB_INTERNAL_FORWARD_SHARED EBB_INTERNAL_DROP
@@ -228,55 +225,45 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                     internal_terms[internal_at], internal_terms[internal_at + internal_gap]); \
     }
 
-#define EBB_INTERNAL_DEFINE_REDUCE(name, form, T, ...)                                          \
-    EBB_INTERNAL_INLINE bool ebb_internal_apart_##name(const void *ebb_internal_room,           \
-                                                       void *ebb_internal_result) {             \
-        ebb_internal_addresses ebb_internal_all = {{EBB_INTERNAL_NULL}, 0, {0}, 0, 0};          \
-        ebb_internal_trade(&ebb_internal_all, ebb_internal_result, sizeof(T));                  \
-        form##_trade(*EBB_INTERNAL_CAST(const form *, ebb_internal_room), &ebb_internal_all);   \
-        return ebb_internal_are_apart(&ebb_internal_all);                                       \
-    }                                                                                           \
-    EBB_INTERNAL_INLINE ebb_status ebb_internal_reduce_with_##name(                             \
-        const char *ebb_internal_site, ebb_internal_intent ebb_internal_wish,                   \
-        const ebb_array *ebb_internal_result,                                                   \
-        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
-                                                                __VA_ARGS__)) {                 \
-        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start_binding(false, EBB_INTERNAL_NULL), \
-                                    __VA_ARGS__)                                                \
-        const ebb_internal_job ebb_internal_this = {ebb_internal_kernel_##name(),               \
-                                                    ebb_internal_range, ebb_internal_kept,      \
-                                                    ebb_internal_room, *ebb_internal_bound};    \
-        const bool ebb_internal_writes =                                                        \
-            false EBB_INTERNAL_FIELDS(EBB_INTERNAL_WRITES, , __VA_ARGS__);                      \
-        return ebb_internal_submit_reduction(                                                   \
-            &ebb_internal_reducer_##name,                                                       \
-            !ebb_internal_writes ||                                                             \
-                (!ebb_internal_bound->is_wrong &&                                               \
-                 ebb_internal_apart_##name(ebb_internal_room, ebb_internal_result->data)),      \
-            &ebb_internal_this, ebb_internal_result, ebb_internal_wish, ebb_internal_site);     \
-    }                                                                                           \
-    EBB_INTERNAL_INLINE ebb_status ebb_internal_reduce_to_##name(                               \
-        const char *ebb_internal_site, ebb_array ebb_internal_result,                           \
-        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
-                                                                __VA_ARGS__)) {                 \
-        return ebb_internal_reduce_with_##name(                                                 \
-            ebb_internal_site, EBB_INTERNAL_TRY, &ebb_internal_result,                          \
-            ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_FORWARD, , __VA_ARGS__));       \
-    }                                                                                           \
-    EBB_INTERNAL_INLINE ebb_array ebb_internal_reduce_in_##name(                                \
-        const char *ebb_internal_site, ebb_scope ebb_internal_scope,                            \
-        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,       \
-                                                                __VA_ARGS__)) {                 \
-        ebb_array ebb_internal_result =                                                         \
-            ebb_internal_acquire(ebb_internal_scope, EBB_INTERNAL_CONSTANT_DTYPE(T), 0,         \
-                                 EBB_INTERNAL_NULL, EBB_INTERNAL_MUST, ebb_internal_site);      \
-        if (ebb_internal_result.dtype &&                                                        \
-            ebb_internal_reduce_with_##name(                                                    \
-                ebb_internal_site, EBB_INTERNAL_MUST, &ebb_internal_result,                     \
-                ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_FORWARD, , __VA_ARGS__)) != \
-                EBB_OK)                                                                         \
-            __builtin_memset(&ebb_internal_result, 0, sizeof ebb_internal_result);              \
-        return ebb_internal_result;                                                             \
+#define EBB_INTERNAL_DEFINE_REDUCE(name, form, T, ...)                                           \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_reduce_with_##name(                              \
+        const char *ebb_internal_site, ebb_internal_intent ebb_internal_wish,                    \
+        const ebb_array *ebb_internal_result,                                                    \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,        \
+                                                                __VA_ARGS__)) {                  \
+        EBB_INTERNAL_BIND_ARGUMENTS(form, ebb_internal_start_binding(false, EBB_INTERNAL_NULL),  \
+                                    __VA_ARGS__)                                                 \
+        const ebb_internal_job ebb_internal_this = {ebb_internal_kernel_##name(),                \
+                                                    ebb_internal_range, ebb_internal_kept,       \
+                                                    ebb_internal_room, *ebb_internal_bound};     \
+        *ebb_internal_next = ebb_internal_reach_of(ebb_internal_result, 0, sizeof(T), false);    \
+        return ebb_internal_submit_reduction(                                                    \
+            &ebb_internal_reducer_##name,                                                        \
+            ebb_internal_are_apart(ebb_internal_reaches, form##_arrays + 1), &ebb_internal_this, \
+            ebb_internal_result, ebb_internal_wish, ebb_internal_site);                          \
+    }                                                                                            \
+    EBB_INTERNAL_INLINE ebb_status ebb_internal_reduce_to_##name(                                \
+        const char *ebb_internal_site, ebb_array ebb_internal_result,                            \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,        \
+                                                                __VA_ARGS__)) {                  \
+        return ebb_internal_reduce_with_##name(                                                  \
+            ebb_internal_site, EBB_INTERNAL_TRY, &ebb_internal_result,                           \
+            ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_FORWARD, , __VA_ARGS__));        \
+    }                                                                                            \
+    EBB_INTERNAL_INLINE ebb_array ebb_internal_reduce_in_##name(                                 \
+        const char *ebb_internal_site, ebb_scope ebb_internal_scope,                             \
+        ebb_internal_box ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_PARAMETER, ,        \
+                                                                __VA_ARGS__)) {                  \
+        ebb_array ebb_internal_result =                                                          \
+            ebb_internal_acquire(ebb_internal_scope, EBB_INTERNAL_CONSTANT_DTYPE(T), 0,          \
+                                 EBB_INTERNAL_NULL, EBB_INTERNAL_MUST, ebb_internal_site);       \
+        if (ebb_internal_result.dtype &&                                                         \
+            ebb_internal_reduce_with_##name(                                                     \
+                ebb_internal_site, EBB_INTERNAL_MUST, &ebb_internal_result,                      \
+                ebb_internal_range EBB_INTERNAL_FIELDS(EBB_INTERNAL_FORWARD, , __VA_ARGS__)) !=  \
+                EBB_OK)                                                                          \
+            __builtin_memset(&ebb_internal_result, 0, sizeof ebb_internal_result);               \
+        return ebb_internal_result;                                                              \
     }
 
 #define EBB_INTERNAL_REDUCTION(name, rank, form, indices, ...) \
