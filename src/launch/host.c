@@ -14,16 +14,27 @@
 #define LAUNCHES_PER_TIMING 16
 #define ITEMS_ALWAYS_TIMED (1 << 16)
 
+static ebb_internal_point dims_of_terms(const ebb_job *job, const ebb_walk *walk) {
+    int64_t dims[] = {job->box.end[0], job->box.end[1], job->box.end[2]};
+    for (int axis = 3 - job->kernel->rank + job->result->rank; walk->joins_terms && axis < 2;
+         axis++) {
+        dims[2] *= dims[axis];
+        dims[axis] = 1;
+    }
+    return (ebb_internal_point){dims[0], dims[1], dims[2]};
+}
+
 /* Gives what ebb_spread does, or 0 if it started no team. */
 static int64_t run(const ebb_job *job, const ebb_walk *walk, ebb_threads threads) {
     const ebb_internal_reducer *reducer = ebb_reducer_of(job->kernel);
     if (!reducer)
         return ebb_run_points(job, walk, threads);
     if (walk->is_reversed)
-        return ebb_reduce_reversed(job, reducer->reversal->dealers[walk->loop], threads);
+        return ebb_reduce_reversed(job, reducer->reversal->dealers[walk->loop], walk->joins_terms,
+                                   threads);
     ebb_internal_fold *fold = (job->host_code ? job->host_code->folds : reducer->folds)[walk->loop];
     return ebb_reduce_on_host(&(ebb_host_reduction){reducer, threads, fold, job->form,
-                                                    ebb_job_dims(job), job->result,
+                                                    dims_of_terms(job, walk), job->result,
                                                     ebb_job_row_length(job)});
 }
 

@@ -33,29 +33,16 @@ static int fast_if_possible(const ebb_job *job, int fast_loop, bool is_in_table)
 }
 
 /* The strided loop is quick wherever the steps of its innermost index turn out to be 1. */
-static ebb_walk walk_forward(const ebb_job *job, bool is_strided, bool crosses_rows) {
+static int forward_loop(const ebb_job *job, bool is_strided) {
     const bool has_strided_loop = !job->host_code && job->kernel->loops[EBB_INTERNAL_STRIDED];
-    const int loop = is_strided ? fast_if_possible(job, EBB_INTERNAL_STRIDED, has_strided_loop)
-                                : fast_if_possible(job, EBB_INTERNAL_BY_ROWS, true);
-    return (ebb_walk){loop, false, crosses_rows, .box = job->box};
-}
-
-static ebb_walk walk_terms_reversed(const ebb_job *job, bool lies_in_columns) {
-    const int dealer = lies_in_columns ? EBB_INTERNAL_BY_COLUMNS : EBB_INTERNAL_STRIDED;
-    const bool is_in_table = ebb_reducer_of(job->kernel)->reversal->dealers[dealer];
-    return (ebb_walk){fast_if_possible(job, dealer, is_in_table), true, false, .box = job->box};
-}
-
-static ebb_walk walk_exchanged(const ebb_job *job, const ebb_vetting *vetting, bool crosses_rows) {
-    ebb_walk walk = walk_forward(job, true, crosses_rows);
-    ebb_exchange_indices(job, vetting, &walk.box);
-    return walk;
+    return is_strided ? fast_if_possible(job, EBB_INTERNAL_STRIDED, has_strided_loop)
+                      : fast_if_possible(job, EBB_INTERNAL_BY_ROWS, true);
 }
 
 static void gather_if_it_pays(const ebb_job *job, const ebb_vetting *vetting, ebb_walk *walk) {
     const bool has_slow_input = walk->loop == EBB_INTERNAL_STRIDED ||
                                 (walk->loop == EBB_INTERNAL_BY_ROWS && walk->crosses_rows);
-    if (job->result || !has_slow_input || !job->kernel->loops[EBB_INTERNAL_STRIDED])
+    if (!has_slow_input || !job->kernel->loops[EBB_INTERNAL_STRIDED])
         return;
     const ebb_gathering plan = ebb_plan_gathering(job, vetting, &walk->box);
     walk->gathered = plan.arrays;
@@ -63,27 +50,50 @@ static void gather_if_it_pays(const ebb_job *job, const ebb_vetting *vetting, eb
         walk->loop = plan.has_unit_strides ? EBB_INTERNAL_BY_ROWS : EBB_INTERNAL_STRIDED;
 }
 
-ebb_status ebb_choose_walk(const ebb_job *job, ebb_walk *walk) {
-    if (!has_choice_of_order(job)) {
-        *walk = walk_forward(job, job->binding.is_strided, false);
-        return EBB_OK;
-    }
-    ebb_vetting *vetting;
-    EBB_TRY(ebb_vet_kernel(job->kernel, &vetting));
-    const ebb_votes votes = ebb_compare_indices(vetting, job->form, 0, job->kernel->rank - 1);
+static void order_terms(const ebb_job *job, const ebb_vetting *vetting, ebb_votes votes,
+                        ebb_walk *walk) {
     const bool wants_reversal = votes.closer > votes.farther;
-    const bool lies_in_columns = wants_reversal && are_first_strides_1(vetting, job->form);
+    walk->is_reversed = wants_reversal || ebb_has_short_rows(job);
+    walk->joins_terms = ebb_can_join_terms(job, vetting, walk->is_reversed);
+    if (!walk->is_reversed)
+        return;
+    const int dealer = wants_reversal && are_first_strides_1(vetting, job->form)
+                           ? EBB_INTERNAL_BY_COLUMNS
+                           : EBB_INTERNAL_STRIDED;
+    walk->loop =
+        fast_if_possible(job, dealer, ebb_reducer_of(job->kernel)->reversal->dealers[dealer]);
+}
+
+static void order_points(const ebb_job *job, const ebb_vetting *vetting, ebb_votes votes,
+                         ebb_walk *walk) {
+    const bool wants_reversal = votes.closer > votes.farther;
     const bool can_reshape = ebb_can_reshape(job, vetting);
-    if (job->result && (wants_reversal || ebb_has_short_rows(job)))
-        *walk = walk_terms_reversed(job, lies_in_columns);
-    else if (lies_in_columns && !job->has_aliases && job->kernel->loops[EBB_INTERNAL_BY_COLUMNS])
-        *walk = (ebb_walk){EBB_INTERNAL_BY_COLUMNS, true, votes.farther > 0, .box = job->box};
-    else if (wants_reversal && can_reshape)
-        *walk = walk_exchanged(job, vetting, votes.farther > 0);
-    else
-        *walk = walk_forward(job, job->binding.is_strided, votes.closer > 0);
+    walk->crosses_rows = votes.closer > 0;
+    if (wants_reversal && !job->has_aliases && job->kernel->loops[EBB_INTERNAL_BY_COLUMNS] &&
+        are_first_strides_1(vetting, job->form)) {
+        walk->loop = EBB_INTERNAL_BY_COLUMNS;
+        walk->is_reversed = true;
+        walk->crosses_rows = votes.farther > 0;
+    } else if (wants_reversal && can_reshape) {
+        ebb_exchange_indices(job, vetting, &walk->box);
+        walk->loop = forward_loop(job, true);
+        walk->crosses_rows = votes.farther > 0;
+    }
     if (can_reshape)
         ebb_join_rows(job, vetting, walk);
     gather_if_it_pays(job, vetting, walk);
+}
+
+ebb_status ebb_choose_walk(const ebb_job *job, ebb_walk *walk) {
+    *walk = (ebb_walk){forward_loop(job, job->binding.is_strided), .box = job->box};
+    if (!has_choice_of_order(job))
+        return EBB_OK;
+    ebb_vetting *vetting;
+    EBB_TRY(ebb_vet_kernel(job->kernel, &vetting));
+    const ebb_votes votes = ebb_compare_indices(vetting, job->form, 0, job->kernel->rank - 1);
+    if (job->result)
+        order_terms(job, vetting, votes, walk);
+    else
+        order_points(job, vetting, votes, walk);
     return EBB_OK;
 }

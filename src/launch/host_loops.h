@@ -8,6 +8,7 @@ typedef struct {
     int loop;          /* Such as EBB_INTERNAL_BY_ROWS. The kernel has it. */
     bool is_reversed;  /* The range is walked with its first index innermost. */
     bool crosses_rows; /* The loop steps through some array against the order of its elements. */
+    bool joins_terms;  /* See ebb_can_join_terms. */
     /* The job's, unless reshape.h has changed it, and maybe the job's form with it. */
     ebb_internal_box box;
     uint64_t gathered; /* See gather.h. */

@@ -79,10 +79,6 @@ static inline void ebb_job_count_launch(const ebb_job *job) {
         ebb_internal_count_launch(&job->binding.stream->launches);
 }
 
-static inline ebb_internal_point ebb_job_dims(const ebb_job *job) {
-    return (ebb_internal_point){job->box.end[0], job->box.end[1], job->box.end[2]};
-}
-
 /* Of a reduction: the points that go into one element of the result. They are called a *row*, and
  * are consecutive in the range's row-major order, whichever axes they span. */
 static inline int64_t ebb_job_row_length(const ebb_job *job) {

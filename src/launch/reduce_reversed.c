@@ -19,6 +19,7 @@ typedef struct {
     int64_t term_size;
     int64_t piece;          /* The most points along the first index that are dealt at once. */
     int64_t pieces_in_turn; /* How many of those the lanes hold. */
+    bool joins_tiles;       /* Each tile's points are dealt as one run. */
     int64_t tile[3];        /* Its sides. None of these depends on how threads share the work. */
 } reduction;
 
@@ -61,6 +62,19 @@ static int64_t tiles_in(const reduction *all, const block *part) {
     return tiles_along(all, part, 0) * tiles_along(all, part, 1) * tiles_along(all, part, 2);
 }
 
+/* For a tile of whole runs, whose points are consecutive. They reach the same lanes either way. */
+static ebb_internal_box as_one_run(const ebb_job *job, const ebb_internal_box *tile,
+                                   int64_t points) {
+    const int first_axis = 3 - job->kernel->rank;
+    int64_t start = 0;
+    for (int axis = 2; axis >= first_axis; axis--)
+        start = start * job->box.end[axis] + tile->first[axis];
+    ebb_internal_box run = ebb_internal_box_1(1);
+    run.first[first_axis] = start;
+    run.end[first_axis] = start + points;
+    return run;
+}
+
 /* Not inlined, so that its lanes are not on the stack at every level of fold_tiles. */
 __attribute__((noinline)) static void fold_tile(const reduction *all, const block *part,
                                                 int64_t number, void *totals) {
@@ -81,6 +95,8 @@ __attribute__((noinline)) static void fold_tile(const reduction *all, const bloc
     const int64_t run = deal.box.end[first_axis] - deal.box.first[first_axis];
     deal.width =
         ebb_internal_least(all->pieces_in_turn * ebb_internal_least(run, all->piece), points);
+    if (all->joins_tiles)
+        deal.box = as_one_run(all->job, &deal.box, points);
     all->dealer(all->job->form, &deal);
 
     const int64_t slice_size = part->totals * all->term_size;
@@ -144,12 +160,14 @@ static void fold_share(const ebb_team_work *work, int thread, int threads) {
             fold_totals(all, first, ebb_internal_least(all->piece, end - first), column);
 }
 
-int64_t ebb_reduce_reversed(const ebb_job *job, ebb_internal_dealer *dealer, ebb_threads threads) {
+int64_t ebb_reduce_reversed(const ebb_job *job, ebb_internal_dealer *dealer, bool joins_terms,
+                            ebb_threads threads) {
     ebb_internal_reducer reducer = *ebb_reducer_of(job->kernel);
     const int64_t term_size = (int64_t)ebb_internal_size(reducer.dtype);
     assert(term_size > 0);
     reduction all = {{.run = fold_share}, job, dealer, reducer.reversal, .term_size = term_size};
     plan_tiles(&all);
+    all.joins_tiles = joins_terms && all.piece == job->box.end[3 - job->kernel->rank];
     const bool is_shared = ebb_job_points(job) >= threads.least_points;
     if (job->result->rank == 0) {
         reducer.leaf = 1;

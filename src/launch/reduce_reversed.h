@@ -17,6 +17,7 @@ static inline bool ebb_has_short_rows(const ebb_job *job) {
 }
 
 /* Gives what ebb_spread does, or 0 if it started no team. */
-int64_t ebb_reduce_reversed(const ebb_job *job, ebb_internal_dealer *dealer, ebb_threads threads);
+int64_t ebb_reduce_reversed(const ebb_job *job, ebb_internal_dealer *dealer, bool joins_terms,
+                            ebb_threads threads);
 
 #endif

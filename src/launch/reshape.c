@@ -2,7 +2,7 @@
 
 /* The accesses count a device's code too, which may have another pattern than the host's. */
 bool ebb_can_reshape(const ebb_job *job, const ebb_vetting *vetting) {
-    if (job->result || job->kernel->checks_bounds || !vetting->findings.ignores_strides ||
+    if (job->kernel->checks_bounds || !vetting->findings.ignores_strides ||
         !vetting->findings.indices_only_choose_elements)
         return false;
     for (size_t i = 0; i < vetting->count; i++)
@@ -58,4 +58,29 @@ void ebb_join_rows(const ebb_job *job, const ebb_vetting *vetting, ebb_walk *wal
             inner = outer;
         }
     }
+}
+
+/* Whether the points along `count` indices, from the innermost outwards, are one row in every
+ * array. */
+static bool are_one_row(const ebb_job *job, const ebb_vetting *vetting, int inner, int count) {
+    const int64_t *lengths = job->box.end + 3 - job->kernel->rank;
+    int64_t joined = lengths[inner];
+    for (int depth = 1; depth < count; depth++) {
+        const int outer = inner == 0 ? depth : inner - depth;
+        if (lengths[outer] > 1 && !continues(vetting, job->form, outer, inner, joined))
+            return false;
+        joined *= lengths[outer];
+    }
+    return joined <= EBB_INTERNAL_MOST_SHORT_INDEX;
+}
+
+/* Forward, longer rows would give other bits if they were joined, and so would brief ones that were
+ * joined only in part. */
+bool ebb_can_join_terms(const ebb_job *job, const ebb_vetting *vetting, bool is_reversed) {
+    const int rank = job->kernel->rank, kept = job->result->rank;
+    const int64_t lanes = ebb_reducer_of(job->kernel)->leaf / EBB_INTERNAL_DEPTH;
+    const bool keeps_bits =
+        is_reversed ? kept == 0 : job->box.end[2] < EBB_INTERNAL_BRIEF_ROW(lanes);
+    return keeps_bits && ebb_can_reshape(job, vetting) &&
+           are_one_row(job, vetting, is_reversed ? 0 : rank - 1, rank - kept);
 }

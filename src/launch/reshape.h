@@ -16,4 +16,8 @@ void ebb_exchange_indices(const ebb_job *job, const ebb_vetting *vetting, ebb_in
  * a loop as much as some dozens of points. */
 void ebb_join_rows(const ebb_job *job, const ebb_vetting *vetting, ebb_walk *walk);
 
+/* Whether a reduction can take all the terms of each total as one row, with no change to any bit.
+ */
+bool ebb_can_join_terms(const ebb_job *job, const ebb_vetting *vetting, bool is_reversed);
+
 #endif

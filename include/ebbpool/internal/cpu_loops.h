@@ -65,13 +65,6 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_TUNED_FOR_EBB_INTERNAL_FIRST_IS_UNIT EBB_INTERNAL_TUNED(dynamic)
 #define EBB_INTERNAL_TUNED_FOR_EBB_INTERNAL_LAST_IS_UNIT EBB_INTERNAL_TUNED(dynamic)
 
-/* clang would take four vectors at a time, and leave up to 31 points of each row to scalar code. */
-#ifdef __clang__
-#define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME _Pragma("clang loop interleave_count(1)")
-#else
-#define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME
-#endif
-
 /* AVX2 without FMA gives the bits of SSE2. */
 #if defined(__x86_64__) && defined(__ELF__) && !defined(__AVX2__)
 #define EBB_INTERNAL_WIDE __attribute__((target("avx2")))
@@ -87,7 +80,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_DEFINE_LOOP(function, otherwise, form, Extent, unit, ...)       \
     EBB_INTERNAL_EXACT __attribute__((flatten, unused)) static inline void function( \
         const void *ebb_internal_room, const Extent *ebb_internal_extent) {          \
-        typedef int64_t ebb_internal_index;                                          \
+        typedef int64_t ebb_internal_index __attribute__((unused));                  \
         const Extent ebb_internal_part = *ebb_internal_extent;                       \
         const form ebb_internal_form = form##_unit(EBB_INTERNAL_GIVEN(form), unit);  \
         __VA_ARGS__                                                                  \
@@ -117,7 +110,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
             const void *ebb_internal_room, const Extent *ebb_internal_extent,                \
             EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_RESTRICTED)) {                            \
         void *ebb_internal_all[] = {EBB_INTERNAL_EACH_ADDRESS(EBB_INTERNAL_ADDRESS_NUMBER)}; \
-        typedef int32_t ebb_internal_index;                                                  \
+        typedef int32_t ebb_internal_index __attribute__((unused));                          \
         const Extent ebb_internal_part = *ebb_internal_extent;                               \
         const form ebb_internal_form =                                                       \
             form##_trade(form##_unit(EBB_INTERNAL_GIVEN(form), unit), ebb_internal_all, 0);  \

@@ -7,15 +7,20 @@
 #define EBB_INTERNAL_OVERLOADED
 #define EBB_INTERNAL_TYPEOF(value) __typeof__((value) + 0)
 
-/* Stands before a turn's loop over the lanes. gcc would otherwise merge the loops of two turns, and
- * keep a reduction's lanes in memory, which costs a fused stencil a third of its speed. */
-#define EBB_INTERNAL_BEFORE_TURN __asm__ volatile("");
-
-/* Stands before a loop over half of the lanes, which gcc would unroll before it could vectorise. */
+/* Each of these stands before a loop. */
 #ifdef __clang__
+/* Before a turn, it would take gcc's barrier to touch the lanes, and keep them in memory. */
+#define EBB_INTERNAL_BEFORE_TURN
 #define EBB_INTERNAL_BEFORE_HALVING
+/* It would take four vectors at a time, and leave up to 31 points of each row to scalar code. */
+#define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME _Pragma("clang loop interleave_count(1)")
 #else
+/* gcc would merge the loops of two turns, and keep a reduction's lanes in memory, which costs a
+ * fused stencil a third of its speed. */
+#define EBB_INTERNAL_BEFORE_TURN __asm__ volatile("");
+/* It would unroll a loop over half of the lanes before it could vectorise it. */
 #define EBB_INTERNAL_BEFORE_HALVING _Pragma("GCC unroll 4")
+#define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME
 #endif
 
 /* gcc cannot see that a leaf has a first term, and would warn of an uninitialised array. */

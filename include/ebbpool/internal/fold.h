@@ -74,6 +74,20 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
+/* The step past the next points, of which `left` remain: up to `most_rows` whole rows of one plane,
+ * or else a part of one row. Its k is the length of those rows, and its j is one less than their
+ * number. */
+static inline ebb_internal_point ebb_internal_next_rows(ebb_internal_point point,
+                                                        ebb_internal_point dims, int64_t left,
+                                                        int64_t most_rows) {
+    ebb_internal_point step = {0, 0, ebb_internal_least(left, dims.k - point.k)};
+    if (step.k == dims.k) {
+        const int64_t rows = left < most_rows * dims.k ? left / dims.k : most_rows;
+        step.j = ebb_internal_least(rows, dims.j - point.j) - 1;
+    }
+    return step;
+}
+
 /* The most terms that are added up one after another. It bounds the rounding error. */
 #define EBB_INTERNAL_DEPTH 64
 
@@ -81,6 +95,11 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
 #define EBB_INTERNAL_LANES_OF_SIZE(size) (size <= 4 ? 64 : size <= 8 ? 32 : size <= 16 ? 16 : 8)
 #define EBB_INTERNAL_LANES(T) EBB_INTERNAL_LANES_OF_SIZE(sizeof(T))
 #define EBB_INTERNAL_LEAF(T) (EBB_INTERNAL_DEPTH * EBB_INTERNAL_LANES(T))
+
+/* Rows of fewer points than this are *brief*. They give the bits of one long row, so a launch may
+ * join them where they have no gaps. `make bench ONLY=cliffs` has set both numbers. */
+#define EBB_INTERNAL_BRIEF_ROW(lanes) (2 * (lanes))
+#define EBB_INTERNAL_BRIEF_ROWS_AT_ONCE 8
 
 /* Sets `result` to the terms of `count` points combined, and moves `point` past them. The count is
  * from 1 to a leaf, and `term(context, i, j, k)` gives a term. The type `Index` holds any k.
@@ -96,11 +115,16 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         typedef Index internal_index;                                                              \
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
         T internal_lanes[internal_width];                                                          \
-        T internal_queue[5 * internal_width];                                                      \
+        T internal_queue[internal_width + EBB_INTERNAL_BRIEF_ROWS_AT_ONCE *                        \
+                                              EBB_INTERNAL_BRIEF_ROW(internal_width)];             \
         EBB_INTERNAL_SEEM_SET(&internal_queue[0]);                                                 \
         int64_t internal_queued = 0;                                                               \
         bool internal_has_lanes = false;                                                           \
-        for (int64_t internal_left = count; internal_left > 0;) {                                  \
+        int64_t internal_left = count;                                                             \
+        if (!joins_rows && dims.k < EBB_INTERNAL_BRIEF_ROW(internal_width) &&                      \
+            point.k + internal_left > dims.k)                                                      \
+            EBB_INTERNAL_FOLD_BRIEF_ROWS(combine, term, context, point, dims)                      \
+        while (internal_left > 0) {                                                                \
             ebb_internal_point internal_run = {                                                    \
                 0, 0, ebb_internal_least(internal_left, dims.k - point.k)};                        \
             if (joins_rows && internal_queued > 0)                                                 \
@@ -115,7 +139,7 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
             if (internal_has_lanes)                                                                \
                 EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, internal_end)              \
             if (internal_k < internal_end) {                                                       \
-                EBB_INTERNAL_EACH_LANE(internal_end - internal_k)                                  \
+                EBB_INTERNAL_SOME_LANES(internal_end - internal_k)                                 \
                     EBB_INTERNAL_QUEUED = EBB_INTERNAL_LANES_TERM(term, context, point);           \
                 internal_queued += internal_end - internal_k;                                      \
             }                                                                                      \
@@ -146,9 +170,36 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         T internal_lanes[internal_width];                                                          \
         EBB_INTERNAL_FIRST_TURN(term, context, point)                                              \
         EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, point.k)                           \
+        EBB_INTERNAL_ONE_VECTOR_AT_A_TIME                                                          \
         EBB_INTERNAL_TURN(combine, term, context, point, point.k - internal_k)                     \
         EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
     } while (0)
+
+/* All their terms go through the queue, in order. */
+#define EBB_INTERNAL_FOLD_BRIEF_ROWS(combine, term, context, point, dims)                          \
+    while (internal_left > 0) {                                                                    \
+        const ebb_internal_point internal_step =                                                   \
+            ebb_internal_next_rows(point, dims, internal_left, EBB_INTERNAL_BRIEF_ROWS_AT_ONCE);   \
+        int64_t internal_k = point.k;                                                              \
+        for (ebb_internal_point internal_row = point; internal_row.j <= point.j + internal_step.j; \
+             internal_row.j++, internal_queued += internal_step.k)                                 \
+            EBB_INTERNAL_SOME_LANES(internal_step.k)                                               \
+                EBB_INTERNAL_QUEUED = EBB_INTERNAL_LANES_TERM(term, context, internal_row);        \
+        internal_left -= (internal_step.j + 1) * internal_step.k;                                  \
+        point = ebb_internal_advance(point, internal_step, dims);                                  \
+        if (internal_queued < internal_width)                                                      \
+            continue;                                                                              \
+        internal_k = 0;                                                                            \
+        if (!internal_has_lanes) {                                                                 \
+            EBB_INTERNAL_FIRST_TURN(EBB_INTERNAL_FROM_QUEUE, , point)                              \
+        }                                                                                          \
+        internal_has_lanes = true;                                                                 \
+        EBB_INTERNAL_WHOLE_TURNS(combine, EBB_INTERNAL_FROM_QUEUE, , point, internal_queued)       \
+        internal_queued -= internal_k;                                                             \
+        EBB_INTERNAL_SOME_LANES(internal_queued)                                                   \
+            internal_queue[internal_lane] = internal_queue[internal_k + internal_lane];            \
+    }
+#define EBB_INTERNAL_FROM_QUEUE(context, i, j, k) internal_queue[k]
 
 #define EBB_INTERNAL_FIRST_TURN(term, context, point)                                              \
     EBB_INTERNAL_EACH_LANE(internal_width)                                                         \
@@ -164,11 +215,12 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
         EBB_INTERNAL_TURN(combine, term, context, point, internal_width)                           \
     }
 
-#define EBB_INTERNAL_EACH_LANE(count) \
+#define EBB_INTERNAL_EACH_LANE(count)                                                              \
     for (int64_t internal_lane = 0; internal_lane < (count); internal_lane++)
+#define EBB_INTERNAL_SOME_LANES(count) EBB_INTERNAL_ONE_VECTOR_AT_A_TIME EBB_INTERNAL_EACH_LANE(count)
 #define EBB_INTERNAL_LANE internal_lanes[internal_lane]
 #define EBB_INTERNAL_QUEUED internal_queue[internal_queued + internal_lane]
-#define EBB_INTERNAL_LANES_TERM(term, context, point) \
+#define EBB_INTERNAL_LANES_TERM(term, context, point)                                              \
     term(context, point.i, point.j,                                                                \
          EBB_INTERNAL_CAST(internal_index, internal_k) +                                           \
              EBB_INTERNAL_CAST(internal_index, internal_lane))
@@ -200,7 +252,7 @@ static inline int64_t ebb_internal_least(int64_t a, int64_t b) {
  * EBB_INTERNAL_FOLD_ROW. */
 #define EBB_INTERNAL_FINISH_LEAF(joins_rows, T, combine, result)                                   \
     if (internal_has_lanes) {                                                                      \
-        EBB_INTERNAL_EACH_LANE(internal_queued)                                                    \
+        EBB_INTERNAL_SOME_LANES(internal_queued)                                                   \
             EBB_INTERNAL_LANE = combine(EBB_INTERNAL_LANE, internal_queue[internal_lane]);         \
         EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
     } else {                                                                                       \

@@ -125,14 +125,21 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_LAST_2(i, j, k) j, k
 #define EBB_INTERNAL_LAST_3(i, j, k) i, j, k
 
+/* With indices of 32 bits, clang would work out the address of each vector of a turn afresh. */
+#ifdef __clang__
+#define EBB_INTERNAL_FOLD_INDEX int64_t
+#else
+#define EBB_INTERNAL_FOLD_INDEX ebb_internal_index
+#endif
+
 /* A range of one dim is a single row, which takes far less code. */
 #define EBB_INTERNAL_START_1(runs) \
     { 0, 0, runs.first }
 #define EBB_INTERNAL_START_2(runs) ebb_internal_point_at(runs.first, runs.dims)
 #define EBB_INTERNAL_START_3 EBB_INTERNAL_START_2
 #define EBB_INTERNAL_FOLD_1(T, combine, term, context, point, dims, ...) \
-    EBB_INTERNAL_FOLD_ROW(ebb_internal_index, T, combine, term, context, point, __VA_ARGS__)
-#define EBB_INTERNAL_FOLD_2(...) EBB_INTERNAL_FOLD_ROWS(false, ebb_internal_index, __VA_ARGS__)
+    EBB_INTERNAL_FOLD_ROW(EBB_INTERNAL_FOLD_INDEX, T, combine, term, context, point, __VA_ARGS__)
+#define EBB_INTERNAL_FOLD_2(...) EBB_INTERNAL_FOLD_ROWS(false, EBB_INTERNAL_FOLD_INDEX, __VA_ARGS__)
 #define EBB_INTERNAL_FOLD_3 EBB_INTERNAL_FOLD_2
 
 #define EBB_INTERNAL_FOLD_RUNS(name, rank, T)                                                     \

@@ -196,6 +196,33 @@ TEST(sums_are_right_in_either_order_and_gaps_change_no_bit) {
     }
 }
 
+TEST(joined_terms_have_the_bits_of_rows_with_gaps) {
+    static const int64_t boxes[][3] = {{9, 13, 20}, {40, 1, 127}, {40, 1, 128}, {21, 700, 17},
+                                       {8, 9, 700}, {1025, 2, 9}, {500, 3, 3}};
+    for (size_t trial = 0; trial < COUNT_OF(boxes) * 3; trial++) {
+        EBB_SCOPE(s);
+        const int64_t *n = boxes[trial / 3];
+        const ebb_array x = ebb_randn(s, EBB_F32, n[0], n[1], n[2]);
+        ebb_array sums[LAYOUTS];
+        for (int layout = 0; layout < LAYOUTS; layout++) {
+            sums[layout] = ebb_zeros_nd(s, EBB_F32, (int)(trial % 3), n);
+            CHECK_OK(
+                ebb_reduce_into(sums[layout], squares, (n[0], n[1], n[2]), laid_out(s, x, layout)));
+            CHECK(memcmp(sums[layout].data, sums[layout % 2].data,
+                         (size_t)ebb_length(sums[0]) * 4) == 0);
+        }
+        const int64_t terms = ebb_length(x) / ebb_length(sums[0]);
+        for (int64_t row = 0; row < ebb_length(sums[0]); row++) {
+            double exact = 0;
+            for (int64_t at = row * terms; at < (row + 1) * terms; at++)
+                exact += (double)floats_of(x)[at] * floats_of(x)[at];
+            for (int order = 0; order < 2; order++)
+                CHECK_BETWEEN(floats_of(sums[order])[row] / exact, 1 - 1e-6, 1 + 1e-6);
+        }
+    }
+    CHECK(FINDINGS_OF(squares).indices_only_choose_elements);
+}
+
 TEST(reduction_down_columns_visits_each_point_once) {
     EBB_SCOPE(s);
     const int64_t rows = 77, columns = 190;

@@ -67,6 +67,10 @@ EBB_KERNEL(swap_parts, (i), EBB_ARRAY(ebb_c64, 1) out, const EBB_ARRAY(ebb_c64, 
     ebb_at(out, i) = swapped;
 }
 
+EBB_REDUCTION(squares, (i, j, k), float, EBB_SUM, const EBB_ARRAY(float, 3) x) {
+    return ebb_at(x, i, j, k) * ebb_at(x, i, j, k);
+}
+
 EBB_REDUCTION(weighted, (i, j, k), float, EBB_SUM, const EBB_ARRAY(float, 3) x, float weight) {
     return weight * ebb_at(x, i, j, k) + (float)k;
 }
