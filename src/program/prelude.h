@@ -266,7 +266,9 @@ template <> struct ebb_internal_enum_type<true> { typedef unsigned type; };
 #define EBB_INTERNAL_POINTER(type, value) ((type)(value))
 #define EBB_INTERNAL_IS_SHARED(element) false /* Here it needs atomic instructions too. */
 #define EBB_INTERNAL_SEEM_SET(array)
-#define EBB_INTERNAL_BEFORE_HALVING
+#define EBB_INTERNAL_KEEP_LOOP
+#define EBB_INTERNAL_NEVER_UNROLL
+#define EBB_INTERNAL_BEFORE_FEW_LANES
 #define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME
 
 /* The indices along one axis that a group takes, on a device that loops over points. */

@@ -7,23 +7,26 @@
 #define EBB_INTERNAL_OVERLOADED
 #define EBB_INTERNAL_TYPEOF(value) __typeof__((value) + 0)
 
-/* Each of these stands before a loop. */
-#ifdef __clang__
-/* Before a turn, it would take gcc's barrier to touch the lanes, and keep them in memory. */
+/* EBB_INTERNAL_KEEP_LOOP is a statement in a loop, and each of the others stands before one. */
 #define EBB_INTERNAL_BEFORE_TURN
-#define EBB_INTERNAL_BEFORE_HALVING
+#ifdef __clang__
+#define EBB_INTERNAL_KEEP_LOOP /* It would take gcc's to touch the lanes, and keep them in memory. \
+                                */
+#define EBB_INTERNAL_BEFORE_FEW_LANES
+#define EBB_INTERNAL_NEVER_UNROLL _Pragma("clang loop unroll(disable) vectorize(disable)")
 /* It would take four vectors at a time, and leave up to 31 points of each row to scalar code. */
 #define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME _Pragma("clang loop interleave_count(1)")
 #else
 /* gcc would merge the loops of two turns, and keep a reduction's lanes in memory, which costs a
  * fused stencil a third of its speed. */
-#define EBB_INTERNAL_BEFORE_TURN __asm__ volatile("");
-/* It would unroll a loop over half of the lanes before it could vectorise it. */
-#define EBB_INTERNAL_BEFORE_HALVING _Pragma("GCC unroll 4")
+#define EBB_INTERNAL_KEEP_LOOP __asm__ volatile("");
+/* It would unroll a loop over a few lanes whole, before it could vectorise it. */
+#define EBB_INTERNAL_BEFORE_FEW_LANES _Pragma("GCC unroll 4")
+#define EBB_INTERNAL_NEVER_UNROLL _Pragma("GCC unroll 1")
 #define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME
 #endif
 
-/* gcc cannot see that a leaf has a first term, and would warn of an uninitialised array. */
+/* gcc cannot see that a leaf has a first term, and would warn of an uninitialised variable. */
 #define EBB_INTERNAL_SEEM_SET(array) __builtin_memset(array, 0, sizeof *(array))
 
 /* From version 15 on, clang vectorises casts of halves into the processor's own conversions. gcc

@@ -96,6 +96,9 @@ static inline ebb_internal_point ebb_internal_next_rows(ebb_internal_point point
 #define EBB_INTERNAL_LANES(T) EBB_INTERNAL_LANES_OF_SIZE(sizeof(T))
 #define EBB_INTERNAL_LEAF(T) (EBB_INTERNAL_DEPTH * EBB_INTERNAL_LANES(T))
 
+/* Fewer terms than this are quicker one by one (`make bench ONLY=cliffs`). */
+#define EBB_INTERNAL_TERMS_WORTH_LANES 16
+
 /* Rows of fewer points than this are *brief*. They give the bits of one long row, so a launch may
  * join them where they have no gaps. `make bench ONLY=cliffs` has set both numbers. */
 #define EBB_INTERNAL_BRIEF_ROW(lanes) (2 * (lanes))
@@ -148,7 +151,8 @@ static inline ebb_internal_point ebb_internal_next_rows(ebb_internal_point point
             if (internal_queued >= (joins_rows ? 1 : 4) * internal_width || internal_left == 0)    \
                 EBB_INTERNAL_DRAIN_QUEUE(combine)                                                  \
         }                                                                                          \
-        EBB_INTERNAL_FINISH_LEAF(joins_rows, T, combine, result)                                   \
+        int64_t internal_k = 0;                                                                    \
+        EBB_INTERNAL_FINISH_LEAF(T, combine, EBB_INTERNAL_FROM_QUEUE, , point, internal_queued, result)\
     } while (0)
 
 /* As EBB_INTERNAL_FOLD_ROWS that joins rows, to the bit, for points that lie in one row. It needs
@@ -159,20 +163,13 @@ static inline ebb_internal_point ebb_internal_next_rows(ebb_internal_point point
         enum { internal_width = EBB_INTERNAL_LANES(T) };                                           \
         int64_t internal_k = point.k;                                                              \
         point.k += count;                                                                          \
-        if (point.k - internal_k < internal_width) {                                               \
-            result = term(context, point.i, point.j, internal_k);                                  \
-            while (++internal_k < point.k) {                                                       \
-                T internal_term = term(context, point.i, point.j, internal_k);                     \
-                result = combine(result, internal_term);                                           \
-            }                                                                                      \
-            break;                                                                                 \
-        }                                                                                          \
         T internal_lanes[internal_width];                                                          \
-        EBB_INTERNAL_FIRST_TURN(term, context, point)                                              \
-        EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, point.k)                           \
-        EBB_INTERNAL_ONE_VECTOR_AT_A_TIME                                                          \
-        EBB_INTERNAL_TURN(combine, term, context, point, point.k - internal_k)                     \
-        EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
+        const bool internal_has_lanes = internal_k + internal_width <= point.k;                    \
+        if (internal_has_lanes) {                                                                  \
+            EBB_INTERNAL_FIRST_TURN(term, context, point)                                          \
+            EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, point.k)                       \
+        }                                                                                          \
+        EBB_INTERNAL_FINISH_LEAF(T, combine, term, context, point, point.k, result)                \
     } while (0)
 
 /* All their terms go through the queue, in order. */
@@ -205,14 +202,13 @@ static inline ebb_internal_point ebb_internal_next_rows(ebb_internal_point point
     EBB_INTERNAL_EACH_LANE(internal_width)                                                         \
         EBB_INTERNAL_LANE = EBB_INTERNAL_LANES_TERM(term, context, point);                         \
     internal_k += internal_width;
-#define EBB_INTERNAL_TURN(combine, term, context, point, count)                                    \
-    EBB_INTERNAL_EACH_LANE(count)                                                                  \
-        EBB_INTERNAL_LANE =                                                                        \
-            combine(EBB_INTERNAL_LANE, EBB_INTERNAL_LANES_TERM(term, context, point));
 #define EBB_INTERNAL_WHOLE_TURNS(combine, term, context, point, end)                               \
     for (; internal_k + internal_width <= end; internal_k += internal_width) {                     \
+        EBB_INTERNAL_KEEP_LOOP                                                                     \
         EBB_INTERNAL_BEFORE_TURN                                                                   \
-        EBB_INTERNAL_TURN(combine, term, context, point, internal_width)                           \
+        EBB_INTERNAL_EACH_LANE(internal_width)                                                     \
+            EBB_INTERNAL_LANE =                                                                    \
+                combine(EBB_INTERNAL_LANE, EBB_INTERNAL_LANES_TERM(term, context, point));         \
     }
 
 #define EBB_INTERNAL_EACH_LANE(count)                                                              \
@@ -237,40 +233,64 @@ static inline ebb_internal_point ebb_internal_next_rows(ebb_internal_point point
                 EBB_INTERNAL_LANE = EBB_INTERNAL_QUEUED;                                           \
     }
 
-/* Combines the second half of the lanes into the first, until one is left. */
+#define EBB_INTERNAL_FEW_LANES(count) EBB_INTERNAL_BEFORE_FEW_LANES EBB_INTERNAL_EACH_LANE(count)
+#define EBB_INTERNAL_FEW internal_few[internal_lane]
+#define EBB_INTERNAL_EIGHTH internal_eight[internal_lane]
+
+/* Combines the second half of the lanes that are left into the first. */
 #define EBB_INTERNAL_HALVE(combine, half)                                                          \
-    EBB_INTERNAL_BEFORE_HALVING                                                                    \
-    EBB_INTERNAL_EACH_LANE(half < internal_width ? half : 0)                                       \
+    EBB_INTERNAL_FEW_LANES(half < internal_width ? half : 0)                                       \
         EBB_INTERNAL_LANE =                                                                        \
             combine(EBB_INTERNAL_LANE, internal_lanes[internal_lane + half % internal_width]);
-#define EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
-    EBB_INTERNAL_HALVE(combine, 32) EBB_INTERNAL_HALVE(combine, 16) EBB_INTERNAL_HALVE(combine, 8) \
-    EBB_INTERNAL_HALVE(combine, 4) EBB_INTERNAL_HALVE(combine, 2) EBB_INTERNAL_HALVE(combine, 1)   \
-    result = internal_lanes[0];
 
-/* Terms too few for a turn are combined in one vector's lanes, unless they must give the bits of
- * EBB_INTERNAL_FOLD_ROW. */
-#define EBB_INTERNAL_FINISH_LEAF(joins_rows, T, combine, result)                                   \
+/* Combines the lanes with the terms from internal_k up to `end`, which are too few for a turn. Those
+ * go eight at a time, and the last ones singly. None of the three parts waits for another. No lane is
+ * chosen at run time, since a vector's load would stall behind a single lane's store. */
+#define EBB_INTERNAL_FINISH_LEAF(T, combine, term, context, point, end, result)                    \
+    T internal_eight[8];                                                                           \
+    EBB_INTERNAL_SEEM_SET(&internal_eight);                                                        \
+    EBB_INTERNAL_SEEM_SET(&result);                                                                \
     if (internal_has_lanes) {                                                                      \
-        EBB_INTERNAL_SOME_LANES(internal_queued)                                                   \
-            EBB_INTERNAL_LANE = combine(EBB_INTERNAL_LANE, internal_queue[internal_lane]);         \
-        EBB_INTERNAL_COMBINE_LANES(combine, result)                                                \
-    } else {                                                                                       \
-        int64_t internal_next = 1;                                                                 \
-        result = internal_queue[0];                                                                \
-        if (!joins_rows && internal_queued >= 8) {                                                 \
-            T internal_few[8];                                                                     \
-            EBB_INTERNAL_EACH_LANE(8) internal_few[internal_lane] = internal_queue[internal_lane]; \
-            for (internal_next = 8; internal_next + 8 <= internal_queued; internal_next += 8)      \
-                EBB_INTERNAL_EACH_LANE(8) internal_few[internal_lane] = combine(                   \
-                    internal_few[internal_lane], internal_queue[internal_next + internal_lane]);   \
-            EBB_INTERNAL_EACH_LANE(4) internal_few[internal_lane] =                                \
-                combine(internal_few[internal_lane], internal_few[internal_lane + 4]);             \
-            result = combine(combine(internal_few[0], internal_few[2]),                            \
-                             combine(internal_few[1], internal_few[3]));                           \
+        EBB_INTERNAL_HALVE(combine, 32)                                                            \
+        EBB_INTERNAL_HALVE(combine, 16)                                                            \
+        EBB_INTERNAL_HALVE(combine, 8)                                                             \
+        EBB_INTERNAL_FEW_LANES(8) EBB_INTERNAL_EIGHTH = EBB_INTERNAL_LANE;                         \
+    }                                                                                              \
+    const bool internal_has_few = end - internal_k >= EBB_INTERNAL_TERMS_WORTH_LANES;              \
+    if (internal_has_few) {                                                                        \
+        T internal_few[8];                                                                         \
+        EBB_INTERNAL_FEW_LANES(8) EBB_INTERNAL_FEW = EBB_INTERNAL_LANES_TERM(term, context, point);\
+        EBB_INTERNAL_NEVER_UNROLL                                                                  \
+        for (internal_k += 8; internal_k + 8 <= end; internal_k += 8) {                            \
+            EBB_INTERNAL_KEEP_LOOP                                                                 \
+            EBB_INTERNAL_FEW_LANES(8)                                                              \
+                EBB_INTERNAL_FEW =                                                                 \
+                    combine(EBB_INTERNAL_FEW, EBB_INTERNAL_LANES_TERM(term, context, point));      \
         }                                                                                          \
-        for (; internal_next < internal_queued; internal_next++)                                   \
-            result = combine(result, internal_queue[internal_next]);                               \
+        if (internal_has_lanes) {                                                                  \
+            EBB_INTERNAL_FEW_LANES(8)                                                              \
+                EBB_INTERNAL_EIGHTH = combine(EBB_INTERNAL_EIGHTH, EBB_INTERNAL_FEW);              \
+        } else {                                                                                   \
+            EBB_INTERNAL_FEW_LANES(8) EBB_INTERNAL_EIGHTH = EBB_INTERNAL_FEW;                      \
+        }                                                                                          \
+    }                                                                                              \
+    const bool internal_has_result = internal_has_lanes || internal_has_few;                       \
+    if (internal_has_result) {                                                                     \
+        EBB_INTERNAL_FEW_LANES(4)                                                                  \
+            EBB_INTERNAL_EIGHTH = combine(EBB_INTERNAL_EIGHTH, internal_eight[internal_lane + 4]); \
+        result = combine(combine(internal_eight[0], internal_eight[2]),                            \
+                         combine(internal_eight[1], internal_eight[3]));                           \
+    }                                                                                              \
+    if (internal_k < end) {                                                                        \
+        T internal_last = term(context, point.i, point.j, internal_k);                             \
+        EBB_INTERNAL_NEVER_UNROLL                                                                  \
+        for (internal_k++; internal_k < end; internal_k++) {                                       \
+            EBB_INTERNAL_KEEP_LOOP                                                                 \
+            internal_last = combine(internal_last, term(context, point.i, point.j, internal_k));   \
+        }                                                                                          \
+        if (internal_has_result)                                                                   \
+            internal_last = combine(result, internal_last);                                        \
+        result = internal_last;                                                                    \
     }
 /* clang-format on */
 
