@@ -21,7 +21,7 @@ typedef struct {
     _Atomic(char *) start;
     atomic_size_t size;
     atomic_size_t outstanding; /* The bytes from the start on that may still be lazy. */
-    atomic_uint uses;
+    atomic_uint uses;          /* From the last one that found no resident pages on. */
 } loan;
 
 static loan loans[SLOTS];
@@ -64,7 +64,7 @@ void ebb_lend(char *start, size_t size) {
         ebb_pages_make_lazy(start, size);
     slot->start = start;
     slot->size = size;
-    slot->uses = uses + 1;
+    slot->uses = is_worth_it ? uses + 1 : 1;
     slot->outstanding = is_worth_it ? size : 0;
 }
 

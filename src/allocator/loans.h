@@ -3,8 +3,9 @@
  * only *lent* to it: they are made lazy (see os/lazy_pages.h), and a later growth *recalls* the
  * ones that are still unwritten.
  *
- * A loan costs about two passes over the array. So a range is lent only at its first two uses, and
- * all loans end once they have cost enough. These calls need no lock. */
+ * A loan costs about two passes over the array. So a range is lent only at its first two uses since
+ * it was last without pages, and all loans end once they have cost enough. These calls need no
+ * lock. */
 #ifndef EBB_ALLOCATOR_LOANS_H
 #define EBB_ALLOCATOR_LOANS_H
 

@@ -38,6 +38,10 @@ class Footprint(Case):
                 [served] = self.numbers(f"{steps} peak")
                 self.assertLessEqual(served, 1.2 * alone + 16)
 
+    def test_an_unwritten_array_gives_up_the_pages_that_a_loop_has_kept(self):
+        [peak] = self.numbers("2large table_as_large peak", EBB_IDLE_SECONDS="1000")
+        self.assertLessEqual(peak, 1.2 * (PHASE_MIB + 2) + 16)
+
     def test_what_a_loop_has_kept_makes_way_for_any_growth(self):
         for step in ["small_calloc", "small_realloc", "small_aligned", "mapped", "mapped_at_once"]:
             with self.subTest(step):

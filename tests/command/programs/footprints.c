@@ -109,6 +109,12 @@ static void sparse_beside_dense(size_t table_size, size_t array_size) {
     free(table);
 }
 
+static void table_as_large(void) {
+    void *table = written(malloc(PHASE), SMALL);
+    large();
+    free(table);
+}
+
 static void tables(void) {
     sparse_beside_dense(8 * PHASE, PHASE + PHASE / 4);
     sparse_beside_dense(6 * PHASE, PHASE);
@@ -391,6 +397,7 @@ static const struct {
              STEP(faults),
              STEP(statistics),
              STEP(tables),
+             STEP(table_as_large),
              STEP(padded_trim),
              STEP(tightly_padded_trim),
              STEP(forked),
