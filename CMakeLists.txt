@@ -122,9 +122,9 @@ endif()
 set_property(SOURCE src/ops/blas/matrix.c src/ops/blas/small_product.c src/ops/sparse/tiles.c APPEND PROPERTY COMPILE_OPTIONS
     -ffp-contract=$<IF:$<C_COMPILER_ID:GNU>,fast,on>)
 set_property(SOURCE src/ops/random/draws.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
-# These files spell out their vectors and their unrolling. More would only take longer to build.
-set_property(SOURCE src/ops/sparse/rows.c src/ops/sparse/tiles.c src/ops/sparse/device.c APPEND PROPERTY
-    COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-unroll-loops -fno-tree-vectorize)
+# These files spell out their vectors and their unrolling, or have no use for either.
+set_property(SOURCE src/ops/sparse/rows.c src/ops/sparse/tiles.c src/ops/sparse/device.c
+    src/ops/sparse/assembly.c APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2> -fno-unroll-loops -fno-tree-vectorize)
 # Each loop of this file is one call, and gcc vectorises floor only with this.
 set_property(SOURCE src/loops/formulas/maths_steps.c APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 # No number that this file makes can raise an exception, whichever branch it takes.

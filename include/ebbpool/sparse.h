@@ -27,6 +27,18 @@ EBB_INTERNAL_API ebb_sparse ebb_csr(ebb_array row_starts, ebb_array columns, ebb
 EBB_INTERNAL_API ebb_sparse ebb_bsr(ebb_array row_starts, ebb_array columns, ebb_array blocks,
                                     int64_t column_count);
 
+/** The matrix with values[i] at rows[i] and columns[i]. Its columns are sorted in each row, and
+ *  repeats are summed in the order of their positions. The three vectors may be on any devices. The
+ *  matrix's arrays are the scope's, and have their types. Waits, and keeps its temporaries in the
+ *  twin of the scope's pool. A bad index fails the call itself, on a device too. */
+EBB_INTERNAL_API ebb_sparse ebb_csr_from_triplets(ebb_scope scope, ebb_array rows,
+                                                  ebb_array columns, ebb_array values,
+                                                  int64_t row_count, int64_t column_count);
+
+/** A transposed copy of a CSR or BSR matrix, with sorted columns, likewise. It does not conjugate,
+ * and keeps repeats apart. */
+EBB_INTERNAL_API ebb_sparse ebb_sparse_transpose(ebb_scope scope, ebb_sparse a);
+
 /** In elements, for BSR too. */
 EBB_INTERNAL_API int64_t ebb_sparse_row_count(ebb_sparse a);
 
@@ -41,6 +53,15 @@ EBB_INTERNAL_API ebb_status ebb_spmm(ebb_array c, ebb_coefficient alpha, ebb_spa
 
 /* Internals. */
 
+EBB_INTERNAL_API ebb_sparse ebb_internal_csr_from_triplets(ebb_scope scope, ebb_array rows,
+                                                           ebb_array columns, ebb_array values,
+                                                           int64_t row_count, int64_t column_count,
+                                                           const char *site);
+EBB_INTERNAL_API ebb_sparse ebb_internal_sparse_transpose(ebb_scope scope, ebb_sparse a,
+                                                          const char *site);
+
+#define ebb_csr_from_triplets(...) ebb_internal_csr_from_triplets(__VA_ARGS__, EBB_INTERNAL_SITE)
+#define ebb_sparse_transpose(...) ebb_internal_sparse_transpose(__VA_ARGS__, EBB_INTERNAL_SITE)
 #define ebb_spmv(y, alpha, a, x, beta) \
     ebb_spmv(y, EBB_INTERNAL_COEFFICIENT(alpha), a, x, EBB_INTERNAL_COEFFICIENT(beta))
 #define ebb_spmm(c, alpha, a, b, beta) \

@@ -6,7 +6,7 @@ ebb_dtype choose_value_type(bench b) {
 }
 
 static sample make_row_starts(bench b, outline of) {
-    sample starts = choose_sample(b, choose(b, 2) ? EBB_I32 : EBB_I64, (shape){1, {of.rows + 1}});
+    sample starts = choose_sample(b, choose_index_type(b), (shape){1, {of.rows + 1}});
     const int64_t usual = 1 + choose(b, choose(b, 4) ? 12 : 70), long_row = choose(b, of.rows + 1);
     starts.values[0] = 0;
     for (int64_t row = 0; row < of.rows; row++) {

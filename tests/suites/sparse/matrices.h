@@ -27,6 +27,10 @@ sparse_sample make_matrix(bench b, ebb_dtype dtype, outline of);
 /* One of the four types of the products. */
 ebb_dtype choose_value_type(bench b);
 
+static inline ebb_dtype choose_index_type(bench b) {
+    return choose(b, 2) ? EBB_I32 : EBB_I64;
+}
+
 static inline int64_t index_at(sample indices, int64_t position) {
     return (int64_t)creall(indices.values[position]);
 }
@@ -38,5 +42,9 @@ static inline int64_t index_at(sample indices, int64_t position) {
 ebb_array vector_of(ebb_scope s, ebb_dtype dtype, const int64_t *elements, size_t count);
 
 void set_index(ebb_array indices, int64_t position, int64_t value);
+
+/* In a test whose scope is `s`. */
+#define CHECK_NO_MATRIX(call, part) \
+    (CHECK_RAISES(call, EBB_ERROR_ARGUMENT, part), ebb_stream_clear_error(ebb_pool_stream(s.pool)))
 
 #endif

@@ -60,9 +60,6 @@ TEST(each_kind_of_bad_index_says_what_it_must_be) {
     CHECK_FAULT(ebb_spmv(y, 1, a, ebb_slice(x, 0, 0, 0), 0), s.pool, "columns, which is 0");
 }
 
-#define CHECK_NO_MATRIX(call, part) \
-    (CHECK_RAISES(call, EBB_ERROR_ARGUMENT, part), ebb_stream_clear_error(ebb_pool_stream(s.pool)))
-
 TEST(arrays_that_make_no_matrix_are_refused) {
     EBB_SCOPE_ON(s, any_pool());
     const ebb_array starts = ebb_zeros(s, EBB_I32, 3), columns = ebb_zeros(s, EBB_I32, 4);

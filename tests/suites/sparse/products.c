@@ -3,10 +3,6 @@
 
 #define A_VECTOR (-1)
 
-static int trials_here(int on_cpu) {
-    return device_is("cpu") ? on_cpu : on_cpu / 10;
-}
-
 static exact choose_factor(bench b, ebb_dtype dtype) {
     static const exact factors[] = {1, 0, -0.5, 2 + 0.25 * I, 1, -3 * I};
     const exact chosen = factors[choose(b, COUNT_OF(factors))];
@@ -60,7 +56,7 @@ static void check_product(bench b, ebb_dtype dtype, outline of, int64_t columns)
 
 TEST(csr_times_a_vector_matches_plain_c) {
     ebb_pool *pool = any_pool();
-    for (int trial = 0; trial < trials_here(400); trial++) {
+    for (int trial = 0; trial < 2 * trials(); trial++) {
         OPEN_BENCH(b, pool, (uint64_t)trial);
         const int64_t rows = choose_length(b, trial, 600);
         const outline of = {(pattern_kind)(trial % 3), rows,
@@ -71,7 +67,7 @@ TEST(csr_times_a_vector_matches_plain_c) {
 
 TEST(csr_and_bsr_times_vectors_and_matrices_match_plain_c) {
     ebb_pool *pool = any_pool();
-    for (int trial = 0; trial < trials_here(300); trial++) {
+    for (int trial = 0; trial < trials(); trial++) {
         OPEN_BENCH(b, pool, 1000 + (uint64_t)trial);
         const bool is_long = trial % 20 == 19;
         const int64_t most_side = is_long ? 3 : 9;
@@ -106,7 +102,7 @@ static ebb_array packed_copy(ebb_scope s, ebb_array view) {
 
 TEST(gaps_and_the_type_of_the_indices_change_no_bit) {
     ebb_pool *pool = any_pool();
-    for (int trial = 0; trial < trials_here(60); trial++) {
+    for (int trial = 0; trial < trials() / 4; trial++) {
         OPEN_BENCH(b, pool, 2000 + (uint64_t)trial);
         const ebb_dtype dtype = choose_value_type(b);
         const outline of = {(pattern_kind)(trial % 3), 50, 90, choose(b, 2) * 3, 2};
