@@ -10,6 +10,13 @@
 /* The first rows of a window show whether its rows' lengths are alike. */
 #define SAMPLED_ROWS 16
 
+/* Three rows of a band then have a vector of columns. */
+#define SHORTEST_BAND_ROW 3
+
+/* The check of a window does little but wait for its columns, so the loops ask for those this many
+ * entries ahead. */
+#define NEXT_WINDOW (EBB_SPARSE_RUN / 2)
+
 #ifdef __clang__
 #define SHUFFLED(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else

@@ -34,7 +34,7 @@ INLINE T NAMED(term)(const Operands *o, size_t entry) {
 
 INLINE void NAMED(prefetch)(const Operands *o, size_t entry) {
     ebb_prefetch_beyond(o->values + entry, EBB_PREFETCH_BYTES);
-    ebb_prefetch_beyond(o->columns + entry, EBB_SPARSE_RUN / 2 * sizeof(Index));
+    ebb_prefetch_beyond(o->columns + entry, NEXT_WINDOW * sizeof(Index));
 }
 
 INLINE void NAMED(store)(const Operands *o, size_t row, T total) {
@@ -88,34 +88,27 @@ APART size_t NAMED(multiply_by_masks)(const Operands *given, size_t rows) {
     return row;
 }
 
-/* Of `most` indices, how many at the start are `gain` less than the one `distance` further on. */
-INLINE size_t NAMED(count_steps)(const Index *indices, size_t most, size_t distance, Index gain) {
-    const size_t at_once = sizeof(Indices) / sizeof(Index);
-    size_t count = 0;
-    for (; count + at_once <= most; count += at_once) {
-        const Indices gains =
-            *(const Indices *)(indices + count + distance) - *(const Indices *)(indices + count);
-        const Indices misses = gains ^ gain;
-        if (!is_all_zero(&misses))
-            break;
-    }
-    while (count < most && indices[count + distance] - indices[count] == gain)
-        count++;
-    return count;
+/* A *band* is rows of one length, each of which has the columns of the one above, plus 1. Most of a
+ * stencil's matrix is bands. This tells whether the band of a row goes on for so many more. They
+ * must have at least a vector of columns between them. */
+INLINE bool NAMED(band_goes_on)(const Operands *o, size_t row, size_t more, size_t length) {
+    const size_t at_once = sizeof(Indices) / sizeof(Index), start = (size_t)o->starts[row];
+    UNROLLED for (size_t i = 2; i <= more + 1;
+                  i++) if ((size_t)o->starts[row + i] != start + i * length) return false;
+    const Index *columns = o->columns + start, *last = columns + more * length - at_once;
+    Indices misses = (*(const Indices *)(last + length) - *(const Indices *)last) ^ 1;
+    for (; columns < last; columns += at_once)
+        misses |= (*(const Indices *)(columns + length) - *(const Indices *)columns) ^ 1;
+    return is_all_zero(&misses);
 }
 
-/* A *band* is rows of one length, each of which has the columns of the one above, plus 1. Most of a
- * stencil's matrix is bands. Gives the height of the one that starts at a row, in whole fours. */
-INLINE size_t NAMED(band_height)(const Operands *o, size_t row, size_t rows) {
-    const Index *starts = o->starts + row, *columns = o->columns + starts[0];
-    const Index length = starts[1] - starts[0];
-    if (row + LANES > rows || length == 0 || starts[2] - starts[1] != length ||
-        columns[length] - 1 != columns[0] || starts[LANES] - starts[LANES - 1] != length)
-        return 0;
-    const size_t entries_below = (size_t)(o->starts[rows] - starts[1]);
-    const size_t shifted = NAMED(count_steps)(columns, entries_below, (size_t)length, 1);
-    const size_t most = ebb_smaller(shifted / (size_t)length + 1, rows - row);
-    return ebb_round_down(NAMED(count_steps)(starts, most, 1, length), LANES);
+/* Most rows that start no band fail the test of one column. */
+INLINE bool NAMED(starts_band)(const Operands *o, size_t row, size_t rows) {
+    const size_t start = (size_t)o->starts[row], length = (size_t)o->starts[row + 1] - start;
+    return row + LANES <= rows && length >= SHORTEST_BAND_ROW &&
+           (size_t)o->starts[row + 2] > start + length &&
+           o->columns[start + length] - 1 == o->columns[start] &&
+           NAMED(band_goes_on)(o, row, LANES - 1, length);
 }
 
 /* Here a vector has one element for each of four rows. So x is read without a gather, and the
@@ -148,35 +141,44 @@ INLINE Lanes NAMED(totals_of_four_rows)(const T *values, const Index *columns, c
     return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
-INLINE void NAMED(multiply_band_of)(const Operands *o, size_t row, size_t height, size_t length) {
-    const size_t start = (size_t)o->starts[row];
-    for (size_t i = 0; i < height; i += LANES) {
-        const size_t entry = start + i * length;
+INLINE size_t NAMED(multiply_band_of)(const Operands *o, size_t row, size_t rows, size_t length) {
+    size_t entry = (size_t)o->starts[row];
+    const Index *columns = o->columns + entry;
+    const T *x = o->x;
+    do {
         for (size_t k = 0; k < LANES * length; k += EBB_LINE / sizeof(T))
-            NAMED(prefetch)(o, entry + k);
+            ebb_prefetch_beyond(o->values + entry + k, EBB_PREFETCH_BYTES);
+        for (size_t k = 0; k < LANES * length; k += EBB_LINE / sizeof(Index))
+            ebb_prefetch_beyond(o->columns + entry + k, NEXT_WINDOW * sizeof(Index));
         const Lanes scaled =
-            o->alpha *
-            NAMED(totals_of_four_rows)(o->values + entry, o->columns + start, o->x + i, length);
-        Lanes *y = (Lanes *)(o->y + row + i);
+            o->alpha * NAMED(totals_of_four_rows)(o->values + entry, columns, x, length);
+        Lanes *y = (Lanes *)(o->y + row);
         if (EBB_INTERNAL_LIKELY(!o->has_beta))
             *y = scaled;
         else
             *y = scaled + o->beta * *y;
-    }
+        row += LANES;
+        x += LANES;
+        entry += LANES * length;
+    } while (row + LANES <= rows && NAMED(band_goes_on)(o, row - 1, LANES, length));
+    return row;
 }
 
-/* In a short row the loops would cost more than the terms, so the usual stencils get their own. */
-APART void NAMED(multiply_band)(const Operands *given, size_t row, size_t height) {
+/* Takes four rows at a time for as long as the band goes on, and gives the next row. In a short row
+ * the loops would cost more than the terms, so the usual stencils get their own. */
+APART size_t NAMED(multiply_band)(const Operands *given, size_t row, size_t rows) {
     const Operands o = *given;
     const size_t length = (size_t)(o.starts[row + 1] - o.starts[row]);
-    if (length == 3)
-        NAMED(multiply_band_of)(&o, row, height, 3);
-    else if (length == 5)
-        NAMED(multiply_band_of)(&o, row, height, 5);
-    else if (length == 7)
-        NAMED(multiply_band_of)(&o, row, height, 7);
-    else
-        NAMED(multiply_band_of)(&o, row, height, length);
+    switch (length) {
+    case 3:
+        return NAMED(multiply_band_of)(&o, row, rows, 3);
+    case 5:
+        return NAMED(multiply_band_of)(&o, row, rows, 5);
+    case 7:
+        return NAMED(multiply_band_of)(&o, row, rows, 7);
+    default:
+        return NAMED(multiply_band_of)(&o, row, rows, length);
+    }
 }
 
 INLINE bool NAMED(has_like_rows)(const Index *starts, size_t rows) {
@@ -198,12 +200,10 @@ EBB_SPARSE_TARGET static void NAMED(multiply)(const ebb_window *window) {
     const size_t rows = window->rows;
     size_t row = NAMED(has_like_rows)(own.starts, rows) ? 0 : NAMED(multiply_by_masks)(&o, rows);
     while (row < rows) {
-        const size_t height = NAMED(band_height)(&own, row, rows);
-        if (height > 0)
-            NAMED(multiply_band)(&o, row, height);
+        if (NAMED(starts_band)(&own, row, rows))
+            row = NAMED(multiply_band)(&o, row, rows);
         else
-            NAMED(multiply_exactly)(&own, row);
-        row += ebb_larger(height, 1);
+            NAMED(multiply_exactly)(&own, row++);
     }
 }
 
