@@ -155,6 +155,17 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_DEFINE_STRUCT(name, ...) \
     EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_DEFINE_STRUCT EBB_INTERNAL_LATER(name, __VA_ARGS__))
 
+/** Lets a parameter or a field of the type EBB_STRUCT(name) take an ebb_sparse in CSR, whose values
+ *  and indices have those types. A kernel sees the same four fields. */
+#define EBB_DEFINE_CSR(name, element, index)                            \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_DEFINE_SPARSE EBB_INTERNAL_LATER( \
+        name, EBB_INTERNAL_SPARSE_FIELDS(element, index, 1)))
+
+/** The same for BSR, whose `values` have rank 3. */
+#define EBB_DEFINE_BSR(name, element, index)                            \
+    EBB_INTERNAL_BRIEFLY(EBB_INTERNAL_DEFINE_SPARSE EBB_INTERNAL_LATER( \
+        name, EBB_INTERNAL_SPARSE_FIELDS(element, index, 3)))
+
 /** ebb_launch(kernel, (dims of the range), arguments...): gives an ebb_status. Queues the kernel on
  *  the stream of its first array, in order with the streams of the others. Once the kernel is
  *  compiled, it neither allocates nor waits. A failure runs nothing, and sticks to the stream. The
@@ -199,8 +210,8 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 
 /* Adapting a struct copies its values, and gives each array a row-major copy on another device.
  * Fields that overlap, unless both are const, become views of one copy that overlap in the same
- * way. Below, `type` is the struct's name, and `to`, `from` and `value` point at such structs. A
- * call that fails leaves *to as it was. */
+ * way. Below, `type` is the struct's name or ebb_sparse, and `to`, `from` and `value` point at such
+ * structs. A call that fails leaves *to as it was. */
 
 /** Returns a copy whose arrays belong to the scope. */
 #define ebb_adapt(scope, type, from)             \

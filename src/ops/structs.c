@@ -146,7 +146,7 @@ static ebb_status check_same_dims(const ebb_leaf *leaf, void *context) {
     if (!is_left_alone(leaf, job->to))
         EBB_TRY(in_field(ebb_array_check_writable(to), leaf));
     EBB_TRY(ebb_leaf_check(leaf, job->from));
-    if (ebb_have_same_dims(to, from))
+    if (to->dtype == from->dtype && ebb_have_same_dims(to, from))
         return EBB_OK;
     return ebb_fail(EBB_ERROR_ARGUMENT, "%s is %s, and would go into %s", ebb_leaf_path(leaf).chars,
                     ebb_array_text(from).chars, ebb_array_text(to).chars);

@@ -54,12 +54,13 @@ ebb_text ebb_leaf_path(const ebb_leaf *leaf) {
 ebb_status ebb_leaf_check(const ebb_leaf *leaf, const void *host) {
     const ebb_internal_type *declared = leaf->field->type;
     const ebb_array *array = ebb_leaf_array(leaf, host);
+    const bool is_free = declared->rank == EBB_INTERNAL_ANY_ARRAY;
     /* Binding does not keep the dims of an array of the wrong rank. */
-    if (array->internal_lifetime && array->rank != declared->rank)
+    if (!is_free && array->internal_lifetime && array->rank != declared->rank)
         return ebb_fail(EBB_ERROR_ARGUMENT, "%s has rank %d, and is declared with rank %d",
                         ebb_leaf_path(leaf).chars, array->rank, declared->rank);
     ebb_status status = ebb_array_check(array);
-    if (status == EBB_OK && array->dtype != declared->dtype)
+    if (!is_free && status == EBB_OK && array->dtype != declared->dtype)
         status = ebb_fail(EBB_ERROR_ARGUMENT, "it is declared as %s",
                           ebb_dtype_text(declared->dtype).chars);
     if (status != EBB_OK)

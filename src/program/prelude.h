@@ -207,6 +207,11 @@ template <> struct ebb_internal_enum_type<true> { typedef unsigned type; };
 #define EBB_VALUE(type) type
 #define EBB_DEFINE_ELEMENT(type) EBB_INTERNAL_DEFINE_ARRAYS(type)
 #define EBB_DEFINE_STRUCT(name, ...) EBB_INTERNAL_DEFINE_FORM(EBB_STRUCT(name), __VA_ARGS__)
+#define EBB_DEFINE_CSR(name, element, index) EBB_INTERNAL_DEFINE_SPARSE(name, element, index, 1)
+#define EBB_DEFINE_BSR(name, element, index) EBB_INTERNAL_DEFINE_SPARSE(name, element, index, 3)
+#define EBB_INTERNAL_DEFINE_SPARSE(name, element, index, rank)                           \
+    EBB_DEFINE_STRUCT(name, EBB_ARRAY(index, 1) row_starts, EBB_ARRAY(index, 1) columns, \
+                      EBB_ARRAY(element, rank) values, int64_t column_count)
 #define ebb_at(...) \
     EBB_INTERNAL_JOIN(EBB_INTERNAL_AT_, EBB_INTERNAL_COUNT(__VA_ARGS__))(__VA_ARGS__)
 

@@ -7,6 +7,7 @@
 #define LEFT_TO_DEVICES                                                                           \
     "EBB_KERNEL EBB_REDUCTION EBB_GROUP_KERNEL EBB_SUM EBB_MIN EBB_MAX EBB_SHARED EBB_EACH_ITEM " \
     "EBB_PER_ITEM EBB_ARRAY EBB_STRUCT EBB_VALUE EBB_DEFINE_ELEMENT EBB_DEFINE_STRUCT "           \
+    "EBB_DEFINE_CSR EBB_DEFINE_BSR "                                                              \
     "EBB_CONSTANT EBB_LOCAL ebb_at ebb_mine ebb_atomic_add ebb_atomic_exchange ebb_atomic_min "   \
     "ebb_atomic_max ebb_atomic_compare_swap INFINITY NAN HUGE_VAL HUGE_VALF FLT_MAX FLT_MIN "     \
     "FLT_EPSILON FLT_TRUE_MIN DBL_MAX DBL_MIN DBL_EPSILON DBL_TRUE_MIN"

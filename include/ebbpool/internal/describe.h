@@ -21,6 +21,9 @@ typedef struct ebb_internal_field {
     bool is_shared; /* A group's shared memory. Then `type` is part of an ebb_internal_shared. */
 } ebb_internal_field;
 
+/* In place of a rank, for a field of the host that may be an array of any type and rank. */
+#define EBB_INTERNAL_ANY_ARRAY (-1)
+
 typedef struct ebb_internal_type {
     ebb_dtype dtype; /* 0 for a struct. */
     int rank;
@@ -355,10 +358,14 @@ EBB_INTERNAL_INLINE bool ebb_internal_are_apart(const ebb_internal_reach *reache
     }
 
 /* Defines a form, and all that stands beside it but F_trade. */
-#define EBB_INTERNAL_DESCRIBE_STRUCT(form, tag, ...)                                              \
-    typedef struct tag {                                                                          \
-        EBB_INTERNAL_FIELDS(EBB_INTERNAL_HOST_MEMBER, , __VA_ARGS__)                              \
-    } form##_host;                                                                                \
+#define EBB_INTERNAL_DESCRIBE_STRUCT(form, tag, ...)                 \
+    typedef struct tag {                                             \
+        EBB_INTERNAL_FIELDS(EBB_INTERNAL_HOST_MEMBER, , __VA_ARGS__) \
+    } form##_host;                                                   \
+    EBB_INTERNAL_DESCRIBE_FORM(form, tag, __VA_ARGS__)
+
+/* The same, where F_host exists already. */
+#define EBB_INTERNAL_DESCRIBE_FORM(form, tag, ...)                                                \
     enum {                                                                                        \
         form##_arrays = 0 EBB_INTERNAL_FIELDS(EBB_INTERNAL_ARRAYS_IN, , __VA_ARGS__)              \
     };                                                                                            \
