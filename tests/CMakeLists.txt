@@ -75,7 +75,7 @@ else()
 endif()
 
 function(add_examples label device)
-    foreach(example adapt stencil cg ${ebb_gallery})
+    foreach(example adapt stencil cg gmres ${ebb_gallery})
         add_suite(example/${example}/${label} ENVIRONMENT ${ARGN} COMMAND ${example} ${device})
     endforeach()
     add_suite(example/porting/${label} ENVIRONMENT ${ARGN} COMMAND porting_device ${device} 50 20)

@@ -6,6 +6,7 @@ set(exhaustive
     "^operations/(opencl|simulated-metal)/"
     "^primitives/(opencl|simulated-metal|.*/all-types)$"
     "^(all-conversions/|footprint/many-phases$|idle/(opencl|simulated-metal)$)"
+    "^(example/gmres/(opencl|simulated-metal)|mpi/cg/simulated-cuda)$"
     "^sparse/(opencl|simulated-metal|.*/all-types)$"
     "^(expressions/(opencl|simulated-[a-z]+)|(expressions|against-numpy)/.*/long)$"
     "^real-nvrtc/(operations|expressions|sparse|12\\.0/)"
