@@ -46,6 +46,29 @@ add_executable(words programs/words.cpp)
 find_package(OpenMP REQUIRED COMPONENTS C)
 target_link_libraries(bench PRIVATE OpenMP::OpenMP_C)
 
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_path(EBB_EIGEN_INCLUDE_DIR Eigen/SparseCore PATH_SUFFIXES eigen3)
+target_sources(bench PRIVATE sparse.c sparse_matrices.c sparse_rivals.cpp cuda_sparse.c)
+target_link_libraries(bench PRIVATE OpenMP::OpenMP_CXX)
+set_source_files_properties(sparse.c PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(sparse_rivals.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+if(EBB_EIGEN_INCLUDE_DIR)
+    target_include_directories(bench SYSTEM PRIVATE ${EBB_EIGEN_INCLUDE_DIR})
+    set_source_files_properties(sparse_rivals.cpp PROPERTIES COMPILE_DEFINITIONS HAVE_EIGEN)
+endif()
+find_path(EBB_CUSPARSE_INCLUDE_DIR cusparse.h HINTS ${EBB_CUDA_INCLUDE_DIR})
+find_library(EBB_CUSPARSE_LIBRARY NAMES cusparse libcusparse.so.12 HINTS ${EBB_CUSPARSE_INCLUDE_DIR}/..
+    PATH_SUFFIXES lib lib64)
+if(EBB_CUSPARSE_INCLUDE_DIR AND EBB_CUSPARSE_LIBRARY)
+    # An older cuSPARSE lacks this.
+    file(STRINGS ${EBB_CUSPARSE_INCLUDE_DIR}/cusparse.h has_analysis REGEX cusparseSpMV_preprocess)
+endif()
+if(has_analysis)
+    target_include_directories(bench SYSTEM PRIVATE ${EBB_CUSPARSE_INCLUDE_DIR})
+    set_source_files_properties(cuda_sparse.c PROPERTIES
+        COMPILE_DEFINITIONS CUSPARSE_LIBRARY="${EBB_CUSPARSE_LIBRARY}")
+endif()
+
 # cliffs/Makefile builds these. They are listed here for clang-tidy.
 file(GLOB cliffs CONFIGURE_DEPENDS cliffs/*.c)
 add_library(cliffs OBJECT EXCLUDE_FROM_ALL ${cliffs})

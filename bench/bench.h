@@ -65,6 +65,14 @@ double count_in_new_process(const contender *runner, size_t size);
  * NaN if the loader could not preload a library. */
 __attribute__((format(printf, 1, 2))) result result_of_command(const char *format, ...);
 
+/* A script of this folder, which BENCH_PYTHON runs beside us. Without that, both files are NULL. */
+typedef struct {
+    FILE *input, *output;
+} coprocess;
+
+coprocess start_python(const char *script);
+void end_python(coprocess python);
+
 /* Takes one sample, if this process was started to. */
 bool serve_sample(int argc, char **argv);
 
@@ -170,6 +178,8 @@ void bench_cuda_fusion(void);
 void bench_operations(void);
 void bench_expressions(void);
 void bench_small_programs(void);
+void bench_sparse(void);
+void bench_cuda_sparse(void);
 void bench_threads(void);
 void bench_views_on(const char *device);
 void bench_gemm_and_random(void);

@@ -7,8 +7,6 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define ROUNDS 9
 #define SAMPLE_NANOSECONDS 3e6
@@ -62,34 +60,16 @@ static double sample(void (*pass)(size_t), size_t n) {
     return time_passes(pass, n, 1 + (long)(SAMPLE_NANOSECONDS / once)).nanoseconds;
 }
 
-static FILE *to_python, *from_python;
-
-static void start_python(void) {
-    int down[2], up[2];
-    require(pipe(down) == 0, "pipe");
-    require(pipe(up) == 0, "pipe");
-    if (fork() == 0) {
-        dup2(down[0], STDIN_FILENO);
-        dup2(up[1], STDOUT_FILENO);
-        close(down[1]);
-        execl("/bin/sh", "sh", "-c", "exec \"$BENCH_PYTHON\" \"$0\"",
-              BENCH_FOLDER "/expression_rivals.py", (char *)NULL);
-        _exit(1);
-    }
-    close(down[0]);
-    close(up[1]);
-    to_python = fdopen(down[1], "w");
-    from_python = fdopen(up[0], "r");
-}
+static coprocess python;
 
 static double best_of_python(const formula *timed, size_t n, int threads) {
-    if (!to_python)
+    if (!python.input)
         return NAN;
     char line[100], *rest;
-    fprintf(to_python, "float%d %zu %d %g %s\n", a.dtype == EBB_F32 ? 32 : 64, n, threads, k,
+    fprintf(python.input, "float%d %zu %d %g %s\n", a.dtype == EBB_F32 ? 32 : 64, n, threads, k,
             timed->text);
-    fflush(to_python);
-    require(fgets(line, sizeof line, from_python), "NumPy and numexpr");
+    fflush(python.input);
+    require(fgets(line, sizeof line, python.output), "NumPy and numexpr");
     const double numpy = strtod(line, &rest);
     return fmin(numpy, strtod(rest, NULL));
 }
@@ -245,16 +225,11 @@ static void race_calls(const char *name, void (*apart)(size_t), void (*fused)(si
 
 void bench_expressions(void) {
     const int usual_threads = omp_get_max_threads();
-    if (getenv("BENCH_PYTHON"))
-        start_python();
+    python = start_python("expression_rivals.py");
     printf("\nExpressions: %31s %8s %8s\n", "our nanoseconds", "loop", "Python");
     for (int threads = 1; threads <= 2; threads++)
         race_formulas(threads);
-    if (to_python) {
-        fclose(to_python);
-        fclose(from_python);
-        wait(NULL);
-    }
+    end_python(python);
     omp_set_num_threads(1);
     race_calls("add and sum", sum_in_two_calls, sum_in_one_call, 100, 1);
     for (size_t n = KIB; n <= OUT_OF_CACHE; n *= n == KIB ? 64 : 128) {

@@ -51,10 +51,12 @@ static const struct {
     {"operations", bench_operations},
     {"expressions", bench_expressions},
     {"small-programs", bench_small_programs},
+    {"sparse", bench_sparse},
     {"threads", bench_threads},
     {"gemm-and-random", bench_gemm_and_random},
     {"opencl-operations", bench_opencl_operations},
     {"cuda-operations", bench_cuda_operations},
+    {"cuda-sparse", bench_cuda_sparse},
 };
 
 static void run_group(const char *name) {

@@ -20,8 +20,8 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 . "$root/scripts/gpu-check-runner.sh"
 
 # Programs in examples/ that take a device's name, and groups of bench/main.c.
-examples="training_loop adapt stencil cg argmax deposit fused_cg histogram matmul random_walk softmax transpose"
-cuda_benchmarks="cuda cuda-kernels cuda-fusion cuda-operations"
+examples="training_loop adapt stencil cg gmres argmax deposit fused_cg histogram matmul random_walk softmax transpose"
+cuda_benchmarks="cuda cuda-kernels cuda-fusion cuda-operations cuda-sparse"
 opencl_benchmarks="opencl opencl-kernels opencl-groups opencl-operations"
 
 # Parts run in this order, whatever the order in which they are asked for. A visit to a card may be
