@@ -5,8 +5,8 @@
 #include "ops/faults.h"
 #include "ops/primitives/compact.h"
 #include "ops/primitives/planes.h"
-#include "ops/primitives/shares.h"
 #include "ops/primitives/take.h"
+#include "ops/shares.h"
 
 #include <string.h>
 

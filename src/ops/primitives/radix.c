@@ -5,7 +5,7 @@
  * The tuning numbers are from `make bench ONLY=primitives`. */
 #include "ops/primitives/radix.h"
 
-#include "ops/primitives/shares.h"
+#include "ops/shares.h"
 #include "os/sizes.h"
 
 #define FEW_RECORDS 16

@@ -6,8 +6,8 @@
 #include "loops/words.h"
 #include "ops/primitives/scan.h"
 #include "ops/primitives/scan_loops.h"
-#include "ops/primitives/shares.h"
 #include "ops/primitives/summands.h"
+#include "ops/shares.h"
 
 #include <string.h>
 

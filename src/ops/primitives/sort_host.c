@@ -3,8 +3,8 @@
 #include "launch/team.h"
 #include "ops/primitives/planes.h"
 #include "ops/primitives/radix.h"
-#include "ops/primitives/shares.h"
 #include "ops/primitives/sort.h"
+#include "ops/shares.h"
 
 /* From this many keys on, threads share the lines (`make bench ONLY=primitives`). */
 #define PARALLEL_KEYS (1 << 14)

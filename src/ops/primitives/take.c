@@ -4,7 +4,7 @@
 #include "ops/primitives/indices.h"
 #include "ops/primitives/launches.h"
 #include "ops/primitives/planes.h"
-#include "ops/primitives/shares.h"
+#include "ops/shares.h"
 
 #include "ops/primitives/take_kernels.h"
 

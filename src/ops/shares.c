@@ -1,4 +1,4 @@
-#include "ops/primitives/shares.h"
+#include "ops/shares.h"
 
 #include "launch/team.h"
 

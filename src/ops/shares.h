@@ -1,6 +1,6 @@
-/* Sharing a primitive's work among the threads of the program's OpenMP. */
-#ifndef EBB_OPS_PRIMITIVES_SHARES_H
-#define EBB_OPS_PRIMITIVES_SHARES_H
+/* Sharing an operation's work among the threads of the program's OpenMP. */
+#ifndef EBB_OPS_SHARES_H
+#define EBB_OPS_SHARES_H
 
 #include "launch/openmp.h"
 
