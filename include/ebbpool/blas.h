@@ -43,7 +43,8 @@ EBB_INTERNAL_API ebb_status ebb_rot(ebb_array x, ebb_array y, ebb_coefficient c,
 EBB_INTERNAL_API ebb_status ebb_gemv(ebb_array y, ebb_coefficient alpha, ebb_array a, ebb_array x,
                                      ebb_coefficient beta);
 
-/** c = alpha * a b + beta * c, likewise. Also for C64 and C128. */
+/** c = alpha * a b + beta * c, likewise. Also for C64 and C128. Axes before the last two make a
+ *  batch of products, which is one launch. Those of a and b broadcast, as in NumPy's matmul. */
 EBB_INTERNAL_API ebb_status ebb_gemm(ebb_array c, ebb_coefficient alpha, ebb_array a, ebb_array b,
                                      ebb_coefficient beta);
 

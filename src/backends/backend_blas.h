@@ -18,6 +18,7 @@ typedef struct ebb_blas_operand {
     size_t offset; /**< In bytes, and a multiple of the element's size. */
     int stride;    /**< Of a vector, or from one column to the next. */
     bool transposed;
+    int64_t batch_stride; /**< From one matrix to the next. 0 for an input that repeats. */
 } ebb_blas_operand;
 
 /** No dim is 0, and only gemm has complex types. */
@@ -25,6 +26,7 @@ typedef struct ebb_blas_call {
     ebb_blas_routine routine;
     ebb_dtype dtype;
     int m, n, k;
+    int batch_count; /**< Of gemm's products. 0 for a single one. */
     ebb_blas_operand a, b, c;
     const void *alpha; /**< An element. */
     const void *beta;
@@ -39,6 +41,7 @@ typedef struct ebb_blas {
     const ebb_backend *backend;
     unsigned routines; /**< Bit r is set if it offers routine r. */
     bool takes_device_scalars;
+    bool takes_batches;
 
     /** Loads the library, and names it. Called once. */
     ebb_status (*open)(const char **name);

@@ -99,9 +99,15 @@ static unsigned op(ebb_blas_operand matrix) {
 #define GEMV(letter)                                                                              \
     CALL(cublas##letter##gemv_v2, handle, op(call->a), call->m, call->n, call->alpha, OPERAND(a), \
          OPERAND(b), call->beta, OPERAND(c))
-#define GEMM(letter)                                                                           \
+#define SINGLE_GEMM(letter)                                                                    \
     CALL(cublas##letter##gemm_v2, handle, op(call->a), op(call->b), call->m, call->n, call->k, \
          call->alpha, OPERAND(a), OPERAND(b), call->beta, OPERAND(c))
+#define BATCH_OF(name) OPERAND(name), call->name.batch_stride
+#define BATCHED_GEMM(letter)                                                                     \
+    CALL(cublas##letter##gemmStridedBatched, handle, op(call->a), op(call->b), call->m, call->n, \
+         call->k, call->alpha, BATCH_OF(a), BATCH_OF(b), call->beta, BATCH_OF(c),                \
+         call->batch_count)
+#define GEMM(letter) (call->batch_count > 0 ? BATCHED_GEMM(letter) : SINGLE_GEMM(letter))
 
 /* Numbers alone go in host mode, which copies them at the call and spares two fills. */
 static ebb_status run(cublas_handle handle, cu_stream stream, const ebb_blas_call *call) {
@@ -129,6 +135,7 @@ const ebb_blas ebb_cuda_blas = {
     .backend = &ebb_cuda_backend,
     .routines = 1 << EBB_BLAS_GEMV | 1 << EBB_BLAS_GEMM,
     .takes_device_scalars = true,
+    .takes_batches = true,
     .open = cublas_open,
     .create = cublas_create,
     .destroy = cublas_put_back,

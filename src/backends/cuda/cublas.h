@@ -20,7 +20,10 @@ struct double2;
 
 #define EBB_CUBLAS_GEMM(X, letter, T)                                                              \
     X(cublas##letter##gemm_v2, cublas_handle, unsigned, unsigned, int, int, int, const T *,        \
-      const T *, int, const T *, int, const T *, T *, int)
+      const T *, int, const T *, int, const T *, T *, int)                                         \
+    X(cublas##letter##gemmStridedBatched, cublas_handle, unsigned, unsigned, int, int, int,        \
+      const T *, const T *, int, long long, const T *, int, long long, const T *, T *, int,        \
+      long long, int)
 
 #define EBB_CUBLAS_REAL(X, letter, T)                                                              \
     X(cublas##letter##gemv_v2, cublas_handle, unsigned, int, int, const T *, const T *, int,       \

@@ -2,6 +2,7 @@
 
 EBB_KERNEL_FILE(EBB_ROOT "src/ops/blas/gemm_kernels.h");
 
+#include "ops/blas/batch_kernels.h"
 #include "ops/blas/kernel_sums.h"
 
 /* On a CPU, an item makes a tile of c in vector registers. */
@@ -44,9 +45,9 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/blas/gemm_kernels.h");
 #define EACH_IN_TILE(T)                 \
     for (int i = 0; i < TILE_ROWS; i++) \
         for (int j = 0; j < TILE_COLUMNS(T); j++)
-#define ADD_PRODUCT(column)                                                                       \
-    tile[i][j] = OF_T(plus_product)(tile[i][j], ebb_at(a, at_most(top + i, a.dims[0] - 1), k, 0), \
-                                    ebb_at(b, k, column))
+#define ADD_PRODUCT(column)                                                                        \
+    tile[i][j] = OF_T(plus_product)(tile[i][j], ebb_at(a, at.a, at_most(top + i, rows - 1), k, 0), \
+                                    ebb_at(b, at.b, k, column))
 
 #define T float
 #include "ops/blas/gemm_of_t.h"

@@ -21,11 +21,7 @@
 /* For such a copy. */
 #define BUFFER_BYTES (8 * EBB_KIB)
 
-typedef struct {
-    ebb_track c, a, b;
-    size_t rows, columns, depth;
-    double alpha, beta;
-} product;
+typedef ebb_small_product product;
 
 #define AT(T, track, row, column) \
     (*(T *)((track).data + (row) * (track).pitch + (column) * (track).step))
@@ -118,33 +114,34 @@ static void (*const blenders[])(const product *, const ebb_track *,
 
 /* By way of copies: of b, so that its rows have no gaps, and of the result, so that no element is
  * blended twice. */
-__attribute__((noinline)) static bool multiply_copies(const product *p, size_t size,
-                                                      bool copies_b) {
+__attribute__((noinline)) static void multiply_copies(const product *p) {
     alignas(64) char b[BUFFER_BYTES], c[BUFFER_BYTES];
-    if ((copies_b &&
-         (p->depth * p->columns * size > sizeof b || !ebb_can_transpose(&p->b, size))) ||
-        (p->beta != 0 && p->rows * p->columns * size > sizeof c))
-        return false;
     product plain = *p;
-    if (copies_b)
+    if (p->copies_b)
         plain.b = ebb_transpose_into(b, &p->b, p->columns, p->depth);
     if (p->beta != 0)
-        plain.c = (ebb_track){c, size, p->columns * size};
-    multipliers[ebb_level](&plain, size);
+        plain.c = (ebb_track){c, p->size, p->columns * p->size};
+    multipliers[ebb_level](&plain, p->size);
     if (p->beta != 0)
-        blenders[ebb_level](p, &plain.c, size);
-    return true;
+        blenders[ebb_level](p, &plain.c, p->size);
+}
+
+EBB_INTERNAL_INLINE void run(const product *p) {
+    if (!p->copies_b && p->beta == 0)
+        multipliers[ebb_level](p, p->size);
+    else
+        multiply_copies(p);
 }
 
 static bool is_real_number(const ebb_coefficient *given) {
     return !given->scalar && given->im == 0;
 }
 
-/* A vector is a column. Where the columns of c lie along memory, this does the transposed product.
+/* A vector is a column. Where the columns of c lie along memory, this plans the transposed product.
  */
-bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
-                           const ebb_array *b, const ebb_coefficient *beta, int rank,
-                           size_t most_products) {
+EBB_INTERNAL_INLINE bool plan(product *p, const ebb_array *c, const ebb_coefficient *alpha,
+                              const ebb_array *a, const ebb_array *b, const ebb_coefficient *beta,
+                              int rank, size_t most_products) {
     const ebb_dtype dtype = c->dtype;
     ebb_small_view out, left, right;
     if ((dtype != EBB_F64 && dtype != EBB_F32) || a->dtype != dtype || b->dtype != dtype ||
@@ -162,23 +159,45 @@ bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, con
         depth > MOST_DEPTH || products > most_products)
         return false;
 
-    product p = {out.track,   left.track, right.track, out.rows,
-                 out.columns, depth,      alpha->re,   beta->re};
-    if (out.track.pitch == size && (out.columns > 1 || left.track.pitch == size)) {
-        p = (product){ebb_turned(out.track),
-                      ebb_turned(right.track),
-                      ebb_turned(left.track),
-                      out.columns,
-                      out.rows,
-                      depth,
-                      alpha->re,
-                      beta->re};
-    }
-    const bool copies_b = p.b.step != size && p.columns > 1 && products > MOST_SCALAR_PRODUCTS;
-    if (!copies_b && p.beta == 0)
-        multipliers[ebb_level](&p, size);
-    else if (!multiply_copies(&p, size, copies_b))
+    const bool turns = out.track.pitch == size && (out.columns > 1 || left.track.pitch == size);
+    out = ebb_turned_if(turns, out);
+    *p = (product){out.track,
+                   turns ? ebb_turned(right.track) : left.track,
+                   turns ? ebb_turned(left.track) : right.track,
+                   out.rows,
+                   out.columns,
+                   depth,
+                   size,
+                   alpha->re,
+                   beta->re,
+                   .is_turned = turns};
+    p->copies_b = p->b.step != size && p->columns > 1 && products > MOST_SCALAR_PRODUCTS;
+    if (p->copies_b &&
+        (depth * p->columns * size > BUFFER_BYTES || !ebb_can_transpose(&p->b, size)))
         return false;
+    return p->beta == 0 || p->rows * p->columns * size <= BUFFER_BYTES;
+}
+
+bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
+                           const ebb_array *b, const ebb_coefficient *beta, int rank,
+                           size_t most_products) {
+    product p;
+    if (!plan(&p, c, alpha, a, b, beta, rank, most_products))
+        return false;
+    run(&p);
     ebb_count_launch_on(c);
     return true;
+}
+
+bool ebb_plan_small_product(ebb_small_product *p, const ebb_array *c, const ebb_coefficient *alpha,
+                            const ebb_array *a, const ebb_array *b, const ebb_coefficient *beta) {
+    return plan(p, c, alpha, a, b, beta, 2, SIZE_MAX);
+}
+
+void ebb_run_small_product(const ebb_small_product *planned, int64_t c, int64_t a, int64_t b) {
+    product p = *planned;
+    p.c.data += (size_t)c * p.size;
+    p.a.data += (size_t)(p.is_turned ? b : a) * p.size;
+    p.b.data += (size_t)(p.is_turned ? a : b) * p.size;
+    run(&p);
 }

@@ -3,6 +3,8 @@
 #ifndef EBB_OPS_BLAS_SMALL_PRODUCT_H
 #define EBB_OPS_BLAS_SMALL_PRODUCT_H
 
+#include "launch/track.h"
+
 #include <ebbpool/blas.h>
 
 /* A gemv whose matrix has no longer sides than this is done as a gemm with one column
@@ -19,5 +21,21 @@ static inline bool ebb_is_small_gemv(const ebb_array *a) {
 bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
                            const ebb_array *b, const ebb_coefficient *beta, int rank,
                            size_t most_products);
+
+/* The same in two steps, for the products of a batch. These count no launch. */
+typedef struct {
+    ebb_track c, a, b;
+    size_t rows, columns, depth;
+    size_t size; /* Of an element. */
+    double alpha, beta;
+    bool is_turned; /* It is the transposed product, so `a` is the caller's b. */
+    bool copies_b;
+} ebb_small_product;
+
+bool ebb_plan_small_product(ebb_small_product *p, const ebb_array *c, const ebb_coefficient *alpha,
+                            const ebb_array *a, const ebb_array *b, const ebb_coefficient *beta);
+
+/* For matrices that start so many elements after the planned ones. */
+void ebb_run_small_product(const ebb_small_product *planned, int64_t c, int64_t a, int64_t b);
 
 #endif

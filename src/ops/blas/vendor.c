@@ -1,6 +1,7 @@
 #include "ops/blas/vendor.h"
 
 #include "device/workspace.h"
+#include "ops/blas/batch.h"
 #include "ops/blas/libraries.h"
 #include "ops/fill.h"
 
@@ -17,8 +18,8 @@ static bool is_aligned(const ebb_array *array) {
 
 static bool take_operand(ebb_blas_operand *operand, const ebb_array *array, int64_t stride,
                          bool transposed) {
-    *operand =
-        (ebb_blas_operand){array->internal_block, array->internal_offset, (int)stride, transposed};
+    *operand = (ebb_blas_operand){array->internal_block, array->internal_offset, (int)stride,
+                                  transposed, 0};
     return stride <= INT_MAX && is_aligned(array);
 }
 
@@ -57,7 +58,8 @@ static ebb_status find_vendor(const ebb_stream *stream, const ebb_blas_call *cal
     const ebb_blas_state *state;
     *blas = NULL;
     if (!offer || !(offer->routines >> call->routine & 1) ||
-        (call->scalars_on_device && !offer->takes_device_scalars))
+        (call->scalars_on_device && !offer->takes_device_scalars) ||
+        (call->batch_count > 0 && !offer->takes_batches))
         return EBB_OK;
     EBB_TRY(ebb_open_blas(number, &state));
     if (state->is_open && (state->takes_all || is_vendor_faster(stream->device, call)))
@@ -124,10 +126,7 @@ static ebb_status offer(ebb_stream *stream, ebb_blas_call *call, const ebb_facto
     EBB_TRY(find_vendor(stream, call, &blas));
     ebb_status status = blas ? measure_and_run(blas, stream, call, factors) : EBB_ERROR_UNSUPPORTED;
     *done = status != EBB_ERROR_UNSUPPORTED; /* With that status, the vendor declines the call. */
-    if (!*done)
-        return EBB_OK;
-    ebb_internal_count_launch(&stream->launches);
-    return status;
+    return *done ? status : EBB_OK;
 }
 
 static bool take_gemv(ebb_blas_call *call, const ebb_product *p) {
@@ -139,7 +138,7 @@ static bool take_gemv(ebb_blas_call *call, const ebb_product *p) {
 }
 
 /* A row-major c is its own transpose to the vendor, and that is the product of b's and a's. */
-static bool take_gemm(ebb_blas_call *call, const ebb_product *p) {
+static bool take_matrices(ebb_blas_call *call, const ebb_product *p, ebb_offsets steps) {
     if (!take_matrix(&call->c, p->c, 0))
         return false;
     int rows = call->c.transposed;
@@ -147,8 +146,24 @@ static bool take_gemm(ebb_blas_call *call, const ebb_product *p) {
     call->m = (int)p->c->dims[rows];
     call->n = (int)p->c->dims[1 - rows];
     call->k = (int)p->b->dims[0];
-    return take_matrix(&call->a, rows ? p->b : p->a, rows) &&
-           take_matrix(&call->b, rows ? p->a : p->b, rows);
+    if (!take_matrix(&call->a, rows ? p->b : p->a, rows) ||
+        !take_matrix(&call->b, rows ? p->a : p->b, rows))
+        return false;
+    call->c.batch_stride = steps.c;
+    call->a.batch_stride = rows ? steps.b : steps.a;
+    call->b.batch_stride = rows ? steps.a : steps.b;
+    return true;
+}
+
+static bool take_gemm(ebb_blas_call *call, const ebb_product *p) {
+    if (p->c->rank == 2)
+        return take_matrices(call, p, (ebb_offsets){0});
+    const ebb_batch batch = ebb_batch_of(p->c, p->a, p->b);
+    const ebb_array first[] = {ebb_matrix_in(p->c, 0), ebb_matrix_in(p->a, 0),
+                               ebb_matrix_in(p->b, 0)};
+    call->batch_count = (int)batch.count;
+    return batch.rank == 1 && batch.count <= INT_MAX &&
+           take_matrices(call, &(ebb_product){first, first + 1, first + 2, NULL}, batch.steps[0]);
 }
 
 ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, bool *done) {
@@ -159,7 +174,7 @@ ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, b
                           .scalars_on_device = ebb_factor_is_on_device(&factors[0]) ||
                                                ebb_factor_is_on_device(&factors[1])};
     /* Vendors differ on whether an alpha of 0 drops a NaN. */
-    bool adds_nothing = product->b->dims[0] == 0 || ebb_factor_is_zero(&factors[0]);
+    bool adds_nothing = ebb_array_is_empty(product->b) || ebb_factor_is_zero(&factors[0]);
     if (adds_nothing || !is_aligned(&factors[0].scalar) || !is_aligned(&factors[1].scalar) ||
         !(is_gemv ? take_gemv : take_gemm)(&call, product))
         return EBB_OK;

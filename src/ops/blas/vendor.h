@@ -5,7 +5,8 @@
 
 #include "ops/blas/coefficient.h"
 
-/* c = alpha * a b + beta * c, where c is not empty. It and b are both vectors or both matrices. */
+/* c = alpha * a b + beta * c, where c is not empty. Either it and b are vectors, or all are
+ * matrices, which may have batch axes. */
 typedef struct {
     const ebb_array *c;
     const ebb_array *a;
@@ -13,6 +14,7 @@ typedef struct {
     const ebb_factor *factors;
 } ebb_product;
 
+/* Counts no launch. */
 ebb_status ebb_vendor_multiply(ebb_stream *stream, const ebb_product *product, bool *done);
 
 #endif

@@ -190,16 +190,27 @@ static bool set_steps(long steps[2], cublasOperation_t op, int rows, int columns
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
-#define GEMM(letter, T, has_two_parts)                                                            \
-    cublasStatus_t cublas##letter##gemm_v2(cublasHandle_t handle, cublasOperation_t op_a,         \
-                                           cublasOperation_t op_b, int m, int n, int k,           \
-                                           const T *alpha, const T *a, int lda, const T *b,       \
-                                           int ldb, const T *beta, T *c, int ldc) {               \
-        product p = {.size = sizeof(T), has_two_parts, m, n, k};                                  \
-        if (!set_steps(p.steps[A], op_a, m, k, lda) || !set_steps(p.steps[B], op_b, k, n, ldb) || \
-            !set_steps(p.steps[C], CUBLAS_OP_N, m, n, ldc))                                       \
-            return CUBLAS_STATUS_INVALID_VALUE;                                                   \
-        return submit(handle, p, a, b, c, alpha, beta);                                           \
+#define GEMM(letter, T, has_two_parts)                                                             \
+    cublasStatus_t cublas##letter##gemm_v2(cublasHandle_t handle, cublasOperation_t op_a,          \
+                                           cublasOperation_t op_b, int m, int n, int k,            \
+                                           const T *alpha, const T *a, int lda, const T *b,        \
+                                           int ldb, const T *beta, T *c, int ldc) {                \
+        product p = {.size = sizeof(T), has_two_parts, m, n, k};                                   \
+        if (!set_steps(p.steps[A], op_a, m, k, lda) || !set_steps(p.steps[B], op_b, k, n, ldb) ||  \
+            !set_steps(p.steps[C], CUBLAS_OP_N, m, n, ldc))                                        \
+            return CUBLAS_STATUS_INVALID_VALUE;                                                    \
+        return submit(handle, p, a, b, c, alpha, beta);                                            \
+    }                                                                                              \
+    cublasStatus_t cublas##letter##gemmStridedBatched(                                             \
+        cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b, int m, int n,       \
+        int k, const T *alpha, const T *a, int lda, long long stride_a, const T *b, int ldb,       \
+        long long stride_b, const T *beta, T *c, int ldc, long long stride_c, int count) {         \
+        cublasStatus_t status = count > 0 ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;   \
+        for (int i = 0; i < count && status == CUBLAS_STATUS_SUCCESS; i++)                         \
+            status =                                                                               \
+                cublas##letter##gemm_v2(handle, op_a, op_b, m, n, k, alpha, a + i * stride_a, lda, \
+                                        b + i * stride_b, ldb, beta, c + i * stride_c, ldc);       \
+        return status;                                                                             \
     }
 
 #define REAL(letter, T)                                                                            \
