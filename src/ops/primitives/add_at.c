@@ -21,12 +21,11 @@ typedef struct {
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 /* clang-format off */
 
-/* Gives false if it skipped an index. */
+/* These give false if they skipped an index. */
 #define DEFINE_LOOP(T)                                                                             \
-    static bool add_##T(ebb_track x, int64_t x_length, ebb_track values, size_t lines,             \
-                        const ebb_array *indices) {                                                \
+    EBB_INTERNAL_INLINE bool add_lines_##T(ebb_track x, int64_t x_length, ebb_track values,        \
+                                           size_t lines, const ebb_array *indices, bool is_wide) { \
         const ebb_track list = ebb_track_of_plane(indices);                                        \
-        const bool is_wide = indices->dtype == EBB_I64;                                            \
         const bool are_side_by_side = x.pitch == sizeof(T) && values.pitch == sizeof(T);           \
         bool added_all = true;                                                                     \
         ROLLED for (int64_t i = 0, count = indices->dims[0]; i < count; i++) {                     \
@@ -37,9 +36,7 @@ typedef struct {
             }                                                                                      \
             T *restrict sums = (T *)(x.data + index * x.step);                                     \
             const T *restrict terms = (const T *)(values.data + (size_t)i * values.step);          \
-            if (lines == 1)                                                                        \
-                *sums += *terms;                                                                   \
-            else if (are_side_by_side)                                                             \
+            if (lines == 1 || are_side_by_side)                                                    \
                 ROLLED for (size_t line = 0; line < lines; line++)                                 \
                     sums[line] += terms[line];                                                     \
             else                                                                                   \
@@ -47,6 +44,14 @@ typedef struct {
                     sums[line * x.pitch / sizeof(T)] += terms[line * values.pitch / sizeof(T)];    \
         }                                                                                          \
         return added_all;                                                                          \
+    }                                                                                              \
+    static bool add_##T(ebb_track x, int64_t x_length, ebb_track values, size_t lines,             \
+                        const ebb_array *indices) {                                                \
+        const bool is_wide = indices->dtype == EBB_I64;                                            \
+        if (lines > 1)                                                                             \
+            return add_lines_##T(x, x_length, values, lines, indices, is_wide);                    \
+        return is_wide ? add_lines_##T(x, x_length, values, 1, indices, true)                      \
+                       : add_lines_##T(x, x_length, values, 1, indices, false);                    \
     }
 #define LIST_LOOP(T) add_##T,
 
@@ -61,7 +66,7 @@ static ebb_status add_plane_on_host(void *context, const ebb_array *x, const ebb
     adding *call = context;
     const int64_t together = LIES_ACROSS(*x) ? x->dims[0] : 1;
     for (int64_t line = 0; line < x->dims[0]; line += together)
-        call->has_skipped |= !loops[ebb_summand_class(x)](
+        call->has_skipped |= !loops[ebb_summand_class(x->dtype)](
             ebb_track_from(ebb_track_of_plane(x), line, 0), x->dims[1],
             ebb_track_from(ebb_track_of_plane(values), line, 0), (size_t)together, call->indices);
     return EBB_OK;
@@ -88,11 +93,7 @@ static ebb_status add_plane_in_order(void *context, const ebb_array *x, const eb
 
 static ebb_status sort_and_add(adding *call, const ebb_array *x, const ebb_array *values,
                                ebb_dtype word) {
-    ebb_array keys = *call->indices;
-    keys.rank = 2;
-    keys.dims[1] = keys.dims[0];
-    keys.strides[1] = keys.strides[0];
-    keys.dims[0] = 1;
+    const ebb_array keys = ebb_plane_of_vector(call->indices, call->indices->dtype);
     ebb_workspace *workspace;
     EBB_TRY(ebb_workspace_take(call->stream, ebb_sorting_bytes(&keys), &workspace));
     ebb_status status = ebb_find_sorted_positions(&keys, &workspace->block, &call->positions);

@@ -1,9 +1,11 @@
-/* The CPU's compaction lists the trues of a strip of the mask, and takes those elements. Neither
- * step branches on the mask, so a random one is as fast as any. */
+/* The CPU's compaction. What compress.c leaves, it does by listing the trues of a strip of the
+ * mask, and taking those elements. Neither step branches on the mask, so a random one is as fast as
+ * any. */
 #include "launch/team.h"
 #include "ops/fault_kernels.h"
 #include "ops/faults.h"
 #include "ops/primitives/compact.h"
+#include "ops/primitives/compress.h"
 #include "ops/primitives/planes.h"
 #include "ops/primitives/take.h"
 #include "ops/shares.h"
@@ -82,11 +84,19 @@ static void copy_shares(void *context, int64_t first, int64_t end) {
     const compacting *all = context;
     const ebb_strips strips = ebb_strips_of(all->out, all->x);
     const ebb_track out = ebb_track_of_plane(all->out), x = ebb_track_of_plane(all->x);
-    const int64_t stop = start_of(all, end), room = all->out->dims[1];
+    const int64_t stop = start_of(all, end);
+    const int64_t room = ebb_internal_least(all->starts[end], all->out->dims[1]);
+    int64_t i = start_of(all, first), place = all->starts[first];
+    if (strips.lines == 1 && place < room) {
+        const ebb_progress done =
+            ebb_compress(ebb_track_from(out, 0, place), room - place, ebb_track_from(x, 0, i),
+                         ebb_track_from(all->mask, 0, i), stop - i, strips.size);
+        i += done.read;
+        place += done.written;
+    }
     int32_t positions[STRIP + 4];
     const ebb_track indices = {(char *)positions, sizeof *positions, 0};
-    for (int64_t i = start_of(all, first), place = all->starts[first]; i < stop && place < room;
-         i += STRIP) {
+    for (; i < stop && place < room; i += STRIP) {
         const size_t trues = list_trues(positions, ebb_track_from(all->mask, 0, i),
                                         (int32_t)ebb_internal_least(STRIP, stop - i));
         const int64_t count = ebb_internal_least((int64_t)trues, room - place);

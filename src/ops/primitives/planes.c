@@ -26,6 +26,11 @@ static ebb_array plane_at(const ebb_iterator *across, int operand, const ebb_arr
 
 ebb_status ebb_each_plane(const ebb_array *a, const ebb_array *b, int axis, ebb_dtype word,
                           ebb_plane_visitor *visit, void *context) {
+    if (a->rank == 1 && (!word || ebb_internal_size(word) == ebb_element_size(a))) {
+        const ebb_array planes[] = {ebb_plane_of_vector(a, word ? word : a->dtype),
+                                    ebb_plane_of_vector(b, word ? word : b->dtype)};
+        return visit(context, &planes[0], &planes[1]);
+    }
     const ebb_array rest[] = {without_axis(a, axis), without_axis(b, axis)};
     ebb_cursor cursors[2];
     ebb_iterator across;

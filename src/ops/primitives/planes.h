@@ -15,6 +15,17 @@ typedef ebb_status ebb_plane_visitor(void *context, const ebb_array *a, const eb
 ebb_status ebb_each_plane(const ebb_array *a, const ebb_array *b, int axis, ebb_dtype word,
                           ebb_plane_visitor *visit, void *context);
 
+/* Its one line, with elements of a type of the same size. */
+static inline ebb_array ebb_plane_of_vector(const ebb_array *vector, ebb_dtype dtype) {
+    ebb_array plane = *vector;
+    plane.dtype = dtype;
+    plane.rank = 2;
+    plane.dims[0] = plane.strides[0] = 1;
+    plane.dims[1] = vector->dims[0];
+    plane.strides[1] = vector->strides[0];
+    return plane;
+}
+
 /* The widest word that makes up the elements of two arrays of one type, and is aligned in both. */
 ebb_dtype ebb_common_word(const ebb_array *a, const ebb_array *b);
 

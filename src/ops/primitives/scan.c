@@ -1,6 +1,7 @@
 /* The exported scans. */
 #include "ops/primitives/scan.h"
 
+#include "loops/words.h"
 #include "ops/primitives/indices.h"
 #include "ops/primitives/summands.h"
 
@@ -31,9 +32,21 @@ static ebb_status check_and_scan(ebb_operation *operation, const ebb_array *out,
                           &(scanning){operation->stream, mode});
 }
 
-static ebb_status scan(const ebb_array *out, const ebb_array *x, int mode) {
+__attribute__((noinline)) static ebb_status scan_any(const ebb_array *out, const ebb_array *x,
+                                                     int mode) {
     ebb_operation operation = {"scan", 1, .operands = {{"out", out}, {"x", x}}};
     return ebb_operation_end(&operation, check_and_scan(&operation, out, x, mode));
+}
+
+static ebb_status scan(const ebb_array *out, const ebb_array *x, int mode) {
+    const size_t length = out->rank == 1 ? ebb_short_run_length(out, true) : 0;
+    ebb_track tracks[2];
+    if (!ebb_is_one_word(out->dtype) || ebb_element_size(out) < sizeof(float) ||
+        !ebb_track_short_runs((const ebb_array *[]){out, x}, 2, tracks, length))
+        return scan_any(out, x, mode);
+    ebb_scan_short_run(out->data, x->data, out->dtype, (int64_t)length, mode);
+    ebb_count_launch_on(out);
+    return EBB_OK;
 }
 
 ebb_status ebb_scan(ebb_array out, ebb_array x) {

@@ -12,4 +12,7 @@ ebb_status ebb_scan_on_host(ebb_stream *stream, const ebb_array *out, const ebb_
 ebb_status ebb_scan_on_device(ebb_stream *stream, const ebb_array *out, const ebb_array *x,
                               int mode);
 
+/* On the CPU, for vectors without gaps, whose elements are one word of that type. */
+void ebb_scan_short_run(void *out, void *x, ebb_dtype word, int64_t length, int mode);
+
 #endif

@@ -22,7 +22,7 @@ static ebb_status scan_segments(ebb_stream *stream, const ebb_array *out, const 
     const ebb_device_facts *facts = &stream->device->facts;
     const bool by_groups =
         facts->is_gpu && facts->max_group_items >= SCAN_ITEMS && x->dims[1] > LONGEST_FOR_AN_ITEM;
-    return EBB_QUEUE_KERNEL(kernels[ebb_summand_class(x)][by_groups], stream,
+    return EBB_QUEUE_KERNEL(kernels[ebb_summand_class(x->dtype)][by_groups], stream,
                             ebb_internal_box_2(x->dims[0], segments_in(x->dims[1])), out, x, starts,
                             &mode);
 }

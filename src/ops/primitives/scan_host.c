@@ -54,8 +54,8 @@ __attribute__((noinline)) static void run_through_tile(const scanning *all, ebb_
 }
 
 /* The positions from `first`, which starts a segment, up to `end`. */
-static void scan_band(const scanning *all, int64_t top, size_t lines, int64_t first, int64_t end,
-                      ebb_running_sums sums[], int mode) {
+EBB_INTERNAL_INLINE void scan_band(const scanning *all, int64_t top, size_t lines, int64_t first,
+                                   int64_t end, ebb_running_sums sums[], int mode) {
     const bool is_dense = all->out.step == all->size && all->x.step == all->size;
     int64_t most = SEGMENT;
     while (!is_dense && (size_t)most * lines * all->size > TILE_BYTES)
@@ -134,7 +134,7 @@ static bool scan_line_on_threads(ebb_stream *stream, scanning all) {
 ebb_status ebb_scan_on_host(ebb_stream *stream, const ebb_array *out, const ebb_array *x,
                             int mode) {
     const int64_t lines = x->dims[0], elements = lines * x->dims[1];
-    scanning all = {ebb_scan_loops[ebb_summand_class(x)][ebb_level],
+    scanning all = {ebb_scan_loops[ebb_summand_class(x->dtype)][ebb_level],
                     ebb_track_of_plane(out),
                     ebb_track_of_plane(x),
                     ebb_element_size(x),
@@ -147,4 +147,13 @@ ebb_status ebb_scan_on_host(ebb_stream *stream, const ebb_array *out, const ebb_
         ebb_share_pieces(lines, elements >= EBB_PARALLEL_ELEMENTS, scan_lines, &all);
     ebb_internal_count_launch(&stream->launches);
     return EBB_OK;
+}
+
+void ebb_scan_short_run(void *out, void *x, ebb_dtype word, int64_t length, int mode) {
+    const size_t size = ebb_internal_size(word);
+    const scanning all = {ebb_scan_loops[ebb_summand_class(word)][ebb_level],
+                          {out, size, 0},
+                          {x, size, 0},
+                          .size = size};
+    scan_band(&all, 0, 1, 0, length, &(ebb_running_sums){0}, mode);
 }

@@ -11,22 +11,28 @@
 
 #include <string.h>
 
+/* gcc has a quicker shuffle for these than for integers of their size. */
+typedef double four_doubles __attribute__((vector_size(32)));
+
 #ifdef __clang__
 #define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
 #define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (picks){__VA_ARGS__})
 #endif
 
-/* A lane's number from the vector's width on picks from the second vector. */
-#define SCAN_4(v, zeros)                  \
-    (v) += SHUFFLE(v, zeros, 4, 0, 6, 2); \
-    (v) += SHUFFLE(v, zeros, 4, 5, 1, 1)
-#define SCAN_8(v, zeros)                                 \
+/* Moving a lane to the other half of a vector is slow. So each half is scanned by itself, and then
+ * the halves exchange their totals. A lane's number from the width on picks from the second vector.
+ */
+#define SCAN_HALVES_4(v) (v) += SHUFFLE(v, zeros, 4, 0, 6, 2)
+#define SCAN_HALVES_8(v)                                 \
     (v) += SHUFFLE(v, zeros, 8, 0, 10, 2, 12, 4, 14, 6); \
-    (v) += SHUFFLE(v, zeros, 8, 9, 1, 1, 12, 13, 5, 5);  \
-    (v) += SHUFFLE(v, zeros, 8, 9, 10, 11, 3, 3, 3, 3)
-#define LAST_4(v) SHUFFLE(v, v, 3, 3, 3, 3)
-#define LAST_8(v) SHUFFLE(v, v, 7, 7, 7, 7, 7, 7, 7, 7)
+    (v) += SHUFFLE(v, zeros, 8, 9, 1, 1, 12, 13, 5, 5)
+#define LAST_OF_HALVES_4(v) (vector) SHUFFLE((four_doubles)(v), (four_doubles)(v), 1, 1, 3, 3)
+#define LAST_OF_HALVES_8(v) SHUFFLE(v, v, 3, 3, 3, 3, 7, 7, 7, 7)
+#define EXCHANGED_4(v) SHUFFLE(v, v, 2, 3, 0, 1)
+#define EXCHANGED_8(v) SHUFFLE(v, v, 4, 5, 6, 7, 0, 1, 2, 3)
+#define RIGHT_HALF_4(v) (vector)((picks)(v) & -(picks){0, 0, 1, 1})
+#define RIGHT_HALF_8(v) (vector)((picks)(v) & -(picks){0, 0, 0, 0, 1, 1, 1, 1})
 #define SHIFTED_4(v, first) SHUFFLE(v, first, 4, 0, 1, 2)
 #define SHIFTED_8(v, first) SHUFFLE(v, first, 8, 0, 1, 2, 3, 4, 5, 6)
 
@@ -43,7 +49,7 @@
 #define DEFINE_LOOP(level, T, Bits, lanes)                                                         \
     EBB_TARGET_##level static void scan_##T##_##level(const ebb_scan_piece *given) {               \
         typedef T vector __attribute__((vector_size(lanes * sizeof(T))));                          \
-        typedef Bits picks __attribute__((vector_size(sizeof(vector)), unused));                   \
+        typedef Bits picks __attribute__((vector_size(sizeof(vector))));                           \
         const ebb_scan_piece piece = *given;                                                       \
         const vector zeros = {0};                                                                  \
         for (size_t line = 0; line < piece.lines; line++) {                                        \
@@ -56,11 +62,12 @@
             size_t i = 0;                                                                          \
             ROLLED for (vector sums; i + lanes <= piece.length; i += lanes) {                      \
                 memcpy(&sums, x + i, sizeof sums);                                                 \
-                SCAN_##lanes(sums, zeros);                                                         \
-                vector results = carried + sums;                                                   \
+                SCAN_HALVES_##lanes(sums);                                                         \
+                const vector own = LAST_OF_HALVES_##lanes(sums), other = EXCHANGED_##lanes(own);   \
+                vector results = carried + (sums + RIGHT_HALF_##lanes(other));                     \
                 if (piece.mode == EBB_SCAN_EXCLUSIVE)                                              \
                     results = SHIFTED_##lanes(results, carried);                                   \
-                carried += LAST_##lanes(sums);                                                     \
+                carried += own + other;                                                            \
                 if (piece.mode == EBB_SCAN_TOTALS)                                                 \
                     continue;                                                                      \
                 results += before;                                                                 \

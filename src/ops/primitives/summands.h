@@ -26,8 +26,8 @@ static inline ebb_status ebb_summed_as(const ebb_array *array, ebb_dtype *word) 
 /* For a table by those words, which ebb_summand_class indexes. */
 #define EBB_EACH_SUMMAND(X) X(uint8_t) X(uint16_t) X(uint32_t) X(uint64_t) X(float) X(double)
 
-static inline int ebb_summand_class(const ebb_array *plane) {
-    return __builtin_ctzll(ebb_element_size(plane)) + 2 * ebb_is_real_float(plane->dtype);
+static inline int ebb_summand_class(ebb_dtype word) {
+    return __builtin_ctzll(ebb_internal_size(word)) + 2 * ebb_is_real_float(word);
 }
 
 #endif
