@@ -107,7 +107,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
         -fno-loop-unroll-and-jam -fno-split-loops -fno-tree-loop-distribute-patterns
         -funroll-loops --param=max-unroll-times=4 -falign-loops=32)
     # A short run passes so many checks that gcc would guess its path to be rare, and optimise it for size.
-    file(GLOB entries src/ops/*.c src/expr/short_run.c src/ops/random/random.c src/ops/blas/vector.c)
+    file(GLOB entries src/ops/*.c src/expr/short_run.c src/ops/random/random.c src/ops/blas/vector.c
+        src/ops/blas/small_product.c src/ops/primitives/scan.c)
     set_property(SOURCE ${entries} APPEND PROPERTY COMPILE_OPTIONS --param=hot-bb-frequency-fraction=100000000)
 endif()
 file(GLOB_RECURSE operations src/launch/transpose.c src/launch/gather.c src/loops/*.c src/ops/*.c)
@@ -121,6 +122,8 @@ endif()
 # With "on", clang fuses within an expression in every loop. With "fast" it would in some.
 set_property(SOURCE src/ops/blas/matrix.c src/ops/blas/small_product.c src/ops/sparse/tiles.c APPEND PROPERTY COMPILE_OPTIONS
     -ffp-contract=$<IF:$<C_COMPILER_ID:GNU>,fast,on>)
+# Its vectors are written out, and its other loops are too short for any.
+set_property(SOURCE src/ops/blas/small_product.c APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
 set_property(SOURCE src/ops/random/draws.c APPEND PROPERTY COMPILE_OPTIONS -ffp-contract=fast)
 # These files spell out their vectors and their unrolling, or have no use for either.
 set_property(SOURCE src/ops/sparse/rows.c src/ops/sparse/tiles.c src/ops/sparse/device.c

@@ -17,17 +17,16 @@ typedef struct {
     const char *end; /* Of its last element. */
 } ebb_small_view;
 
-/* An input comes with the output that has been seen. The output itself comes with NULL. */
-EBB_INTERNAL_INLINE bool ebb_see_small_view(ebb_small_view *view, const ebb_array *array,
-                                            const ebb_array *output) {
-    const int rank = array->rank;
+/* An input comes with the output that has been seen. The output itself comes with NULL. The rank
+ * and the size are the array's own, for a caller that knows them better than the compiler does. */
+EBB_INTERNAL_INLINE bool ebb_see_small_view_as(ebb_small_view *view, const ebb_array *array,
+                                               const ebb_array *output, int rank, size_t size) {
     if (rank > 2 || !ebb_array_is_usable(array, !output))
         return false;
     const ebb_stream *stream = ebb_array_stream_of(array);
     if (output ? !ebb_needs_no_ordering(stream, ebb_array_stream_of(output))
                : !stream->launches.can_be_inline)
         return false;
-    const size_t size = ebb_element_size(array);
     const size_t columns = rank > 0 ? (size_t)array->dims[rank - 1] : 1;
     const size_t rows = rank > 1 ? (size_t)array->dims[0] : 1;
     const size_t step = columns > 1 ? (size_t)array->strides[rank - 1] * size : 0;
@@ -41,6 +40,11 @@ EBB_INTERNAL_INLINE bool ebb_see_small_view(ebb_small_view *view, const ebb_arra
                          rows,
                          (char *)array->data + (columns - 1) * step + (rows - 1) * pitch + size};
     return true;
+}
+
+EBB_INTERNAL_INLINE bool ebb_see_small_view(ebb_small_view *view, const ebb_array *array,
+                                            const ebb_array *output) {
+    return ebb_see_small_view_as(view, array, output, array->rank, ebb_element_size(array));
 }
 
 EBB_INTERNAL_INLINE bool ebb_small_views_are_apart(const ebb_small_view *a,

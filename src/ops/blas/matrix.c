@@ -210,7 +210,7 @@ static ebb_status launch_gemm(ebb_stream *stream, const ebb_product *p) {
 
 /* gemv's kernel adds the old y to the first term of each row, so a matrix without columns goes to
  * gemm. On the CPU, so does an alpha of 0: gemm then forms no products, whose overflow would raise
- * an exception. So does a small matrix, which must get the bits of ebb_multiply_if_small. */
+ * an exception. So does a small matrix, which must get the bits of ebb_gemv_if_small. */
 static ebb_status launch_gemv(ebb_stream *stream, const ebb_product *p) {
     const ebb_array *a = p->a;
     const ebb_array y_as_column = with_last_axis(*p->c);
@@ -304,7 +304,7 @@ static ebb_status multiply_checked(ebb_stream *stream, const ebb_product *p,
     if (done)
         ebb_internal_count_launch(&stream->launches);
     else if (rank == 2 && p->c->dims[1] <= NARROW_COLUMNS)
-        done = ebb_multiply_if_small(p->c, alpha, p->a, p->b, beta, 2, SIZE_MAX);
+        done = ebb_gemm_if_small(p->c, alpha, p->a, p->b, beta, SIZE_MAX);
     return done ? EBB_OK : (rank == 1 ? launch_gemv : launch_gemm)(stream, p);
 }
 
@@ -339,21 +339,28 @@ static ebb_status multiply(ebb_operation *operation, int rank, const ebb_coeffic
     return multiply_checked(operation->stream, &product, alpha, beta);
 }
 
-static ebb_status gemm(const ebb_array *c, ebb_coefficient alpha, const ebb_array *a,
-                       const ebb_array *b, ebb_coefficient beta) {
-    if (ebb_multiply_if_small(c, &alpha, a, b, &beta, 2, SMALL_PRODUCT))
-        return EBB_OK;
+__attribute__((noinline)) static ebb_status any_gemm(const ebb_array *c,
+                                                     const ebb_coefficient *alpha,
+                                                     const ebb_array *a, const ebb_array *b,
+                                                     const ebb_coefficient *beta) {
     ebb_operation operation = {
         "multiply matrices", 1,
-        .operands = {{"c", c}, {"a", a}, {"b", b}, {"alpha", alpha.scalar}, {"beta", beta.scalar}}};
-    return ebb_operation_end(&operation, multiply(&operation, 2, &alpha, &beta));
+        .operands = {
+            {"c", c}, {"a", a}, {"b", b}, {"alpha", alpha->scalar}, {"beta", beta->scalar}}};
+    return ebb_operation_end(&operation, multiply(&operation, 2, alpha, beta));
+}
+
+static ebb_status gemm(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
+                       const ebb_array *b, const ebb_coefficient *beta) {
+    return ebb_gemm_if_small(c, alpha, a, b, beta, SMALL_PRODUCT) ? EBB_OK
+                                                                  : any_gemm(c, alpha, a, b, beta);
 }
 
 /* The parentheses keep the macros of the same names away. */
 
 ebb_status(ebb_gemv)(ebb_array y, ebb_coefficient alpha, ebb_array a, ebb_array x,
                      ebb_coefficient beta) {
-    if (ebb_multiply_if_small(&y, &alpha, &a, &x, &beta, 1, SMALL_PRODUCT))
+    if (ebb_gemv_if_small(&y, &alpha, &a, &x, &beta))
         return EBB_OK;
     ebb_operation operation = {
         "do gemv", 1,
@@ -364,9 +371,10 @@ ebb_status(ebb_gemv)(ebb_array y, ebb_coefficient alpha, ebb_array a, ebb_array 
 
 ebb_status(ebb_gemm)(ebb_array c, ebb_coefficient alpha, ebb_array a, ebb_array b,
                      ebb_coefficient beta) {
-    return gemm(&c, alpha, &a, &b, beta);
+    return gemm(&c, &alpha, &a, &b, &beta);
 }
 
 ebb_status ebb_matmul(ebb_array c, ebb_array a, ebb_array b) {
-    return gemm(&c, (ebb_coefficient){.re = 1}, &a, &b, (ebb_coefficient){0});
+    static const ebb_coefficient one = {.re = 1}, zero = {0};
+    return gemm(&c, &one, &a, &b, &zero);
 }

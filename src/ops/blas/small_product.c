@@ -18,7 +18,15 @@
  * suit vectors (`make bench ONLY=cliffs`). */
 #define MOST_SCALAR_PRODUCTS 64
 
-/* For such a copy. */
+/* A *tiny* product takes less time than setting up tiles. The second limit is for one that would
+ * need that copy. */
+#define MOST_TINY_DEPTH 6
+#define MOST_TINY_PRODUCTS 36
+#define MOST_TINY_PRODUCTS_WITH_GAPS 216
+
+#define ROLLED _Pragma("GCC unroll 1")
+
+/* For the copies of multiply_copies. */
 #define BUFFER_BYTES (8 * EBB_KIB)
 
 typedef ebb_small_product product;
@@ -43,7 +51,7 @@ typedef ebb_small_product product;
                 row tile[TILE_ROWS];                                                               \
                 UNROLLED for (int r = 0; r < TILE_ROWS; r++)                                       \
                     tile[r] = (row){0};                                                            \
-                _Pragma("GCC unroll 1") for (size_t k = 0; k < p.depth; k++)                       \
+                ROLLED for (size_t k = 0; k < p.depth; k++)                       \
                     UNROLLED for (int r = 0; r < TILE_ROWS; r++)                                   \
                         tile[r] += AT(T, p.a, rows[r], k) * AT(row, p.b, k, left);                 \
                 UNROLLED for (int r = 0; r < TILE_ROWS; r++)                                       \
@@ -60,10 +68,38 @@ typedef ebb_small_product product;
     DEFINE_MULTIPLY(T, 1, )                                                                        \
     EBB_INTERNAL_INLINE void blend_##T(product p, ebb_track made) {                                \
         for (size_t i = 0; i < p.rows; i++)                                                        \
-            _Pragma("GCC unroll 1") for (size_t j = 0; j < p.columns; j++)                         \
+            ROLLED for (size_t j = 0; j < p.columns; j++)                         \
                 AT(T, p.c, i, j) = AT(T, made, i, j) + (T)p.beta * AT(T, p.c, i, j);               \
     }
+
+/* One element at a time, for any strides, with a column of b in registers. */
+#define DEFINE_TINY(T)                                                                             \
+    EBB_INTERNAL_INLINE void multiply_##T##_of_depth(const product *given, const size_t depth) {   \
+        const product p = *given;                                                                  \
+        ROLLED for (size_t j = 0; j < p.columns; j++) {                                            \
+            T column[MOST_TINY_DEPTH];                                                             \
+            UNROLLED for (size_t k = 0; k < depth; k++)                                            \
+                column[k] = AT(T, p.b, k, j);                                                      \
+            ROLLED for (size_t i = 0; i < p.rows; i++) {                                           \
+                T sum = 0;                                                                         \
+                UNROLLED for (size_t k = 0; k < depth; k++)                                        \
+                    sum += AT(T, p.a, i, k) * column[k];                                           \
+                const T made = 0 + (T)p.alpha * sum;                                               \
+                AT(T, p.c, i, j) = p.beta == 0 ? made : made + (T)p.beta * AT(T, p.c, i, j);       \
+            }                                                                                      \
+        }                                                                                          \
+    }
 /* clang-format on */
+
+#define EACH_TINY_DEPTH(X, ...) \
+    X(1, __VA_ARGS__)           \
+    X(2, __VA_ARGS__) X(3, __VA_ARGS__) X(4, __VA_ARGS__) X(5, __VA_ARGS__) X(6, __VA_ARGS__)
+#define TINY_AT_DEPTH(depth, T, level)                                              \
+    EBB_TARGET_##level static void tiny_##T##_##depth##_##level(const product *p) { \
+        multiply_##T##_of_depth(p, depth);                                          \
+    }
+#define LIST_TINY(depth, T) \
+    EBB_BASELINE_AND_ABOVE(tiny_##T##_##depth##_baseline, tiny_##T##_##depth##_avx2),
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_FOR_VECTORS(float, 8)
@@ -73,6 +109,18 @@ DEFINE_FOR_VECTORS(double, 4)
 DEFINE_FOR_VECTORS(double, 2)
 DEFINE_FOR_SCALARS(float)
 DEFINE_FOR_SCALARS(double)
+DEFINE_TINY(float)
+DEFINE_TINY(double)
+
+EACH_TINY_DEPTH(TINY_AT_DEPTH, float, baseline)
+EACH_TINY_DEPTH(TINY_AT_DEPTH, double, baseline)
+#if EBB_LEVELS > 1
+EACH_TINY_DEPTH(TINY_AT_DEPTH, float, avx2)
+EACH_TINY_DEPTH(TINY_AT_DEPTH, double, avx2)
+#endif
+
+static void (*const tiny_multipliers[2][MOST_TINY_DEPTH][EBB_LEVELS])(const product *) = {
+    {EACH_TINY_DEPTH(LIST_TINY, float)}, {EACH_TINY_DEPTH(LIST_TINY, double)}};
 
 /* Leaves beta out. */
 EBB_INTERNAL_INLINE void multiply(const product *p, size_t size) {
@@ -127,7 +175,9 @@ __attribute__((noinline)) static void multiply_copies(const product *p) {
 }
 
 EBB_INTERNAL_INLINE void run(const product *p) {
-    if (!p->copies_b && p->beta == 0)
+    if (p->is_tiny)
+        tiny_multipliers[p->size / sizeof(double)][p->depth - 1][ebb_level](p);
+    else if (!p->copies_b && p->beta == 0)
         multipliers[ebb_level](p, p->size);
     else
         multiply_copies(p);
@@ -135,6 +185,12 @@ EBB_INTERNAL_INLINE void run(const product *p) {
 
 static bool is_real_number(const ebb_coefficient *given) {
     return !given->scalar && given->im == 0;
+}
+
+EBB_INTERNAL_INLINE void turn(product *p) {
+    *p = (product){ebb_turned(p->c), ebb_turned(p->b), ebb_turned(p->a), p->columns,
+                   p->rows,          p->depth,         p->size,          p->alpha,
+                   p->beta,          p->is_tiny,       .is_turned = true};
 }
 
 /* A vector is a column. Where the columns of c lie along memory, this plans the transposed product.
@@ -147,30 +203,30 @@ EBB_INTERNAL_INLINE bool plan(product *p, const ebb_array *c, const ebb_coeffici
     if ((dtype != EBB_F64 && dtype != EBB_F32) || a->dtype != dtype || b->dtype != dtype ||
         c->rank != rank || a->rank != 2 || b->rank != rank || !is_real_number(alpha) ||
         !is_real_number(beta) || !(fabs(alpha->re) >= FLT_MIN) ||
-        (beta->re != 0 && !(fabs(beta->re) >= FLT_MIN)) || (rank == 1 && !ebb_is_small_gemv(a)) ||
-        !ebb_see_small_view(&out, c, NULL) || !ebb_see_small_view_apart(&left, a, &out, c) ||
-        !ebb_see_small_view_apart(&right, b, &out, c))
+        (beta->re != 0 && !(fabs(beta->re) >= FLT_MIN)) || (rank == 1 && !ebb_is_small_gemv(a)))
+        return false;
+    const size_t size = ebb_element_size(c);
+    if (!ebb_see_small_view_as(&out, c, NULL, rank, size) ||
+        !ebb_see_small_view_as(&left, a, c, 2, size) || !ebb_small_views_are_apart(&left, &out) ||
+        !ebb_see_small_view_as(&right, b, c, rank, size) ||
+        !ebb_small_views_are_apart(&right, &out))
         return false;
     out = ebb_turned_if(rank == 1, out);
     right = ebb_turned_if(rank == 1, right);
-    const size_t size = ebb_element_size(c), depth = right.rows;
+    const size_t depth = right.rows;
     const size_t products = out.rows * out.columns * depth;
     if (left.rows != out.rows || left.columns != depth || right.columns != out.columns ||
         depth > MOST_DEPTH || products > most_products)
         return false;
 
-    const bool turns = out.track.pitch == size && (out.columns > 1 || left.track.pitch == size);
-    out = ebb_turned_if(turns, out);
-    *p = (product){out.track,
-                   turns ? ebb_turned(right.track) : left.track,
-                   turns ? ebb_turned(left.track) : right.track,
-                   out.rows,
-                   out.columns,
-                   depth,
-                   size,
-                   alpha->re,
-                   beta->re,
-                   .is_turned = turns};
+    *p = (product){
+        out.track, left.track, right.track, out.rows, out.columns,
+        depth,     size,       alpha->re,   beta->re, .is_tiny = depth <= MOST_TINY_DEPTH};
+    if (p->is_tiny && products <= MOST_TINY_PRODUCTS)
+        return true;
+    if (out.track.pitch == size && (out.columns > 1 || left.track.pitch == size))
+        turn(p);
+    p->is_tiny &= p->b.step != size && products <= MOST_TINY_PRODUCTS_WITH_GAPS;
     p->copies_b = p->b.step != size && p->columns > 1 && products > MOST_SCALAR_PRODUCTS;
     if (p->copies_b &&
         (depth * p->columns * size > BUFFER_BYTES || !ebb_can_transpose(&p->b, size)))
@@ -178,15 +234,26 @@ EBB_INTERNAL_INLINE bool plan(product *p, const ebb_array *c, const ebb_coeffici
     return p->beta == 0 || p->rows * p->columns * size <= BUFFER_BYTES;
 }
 
-bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
-                           const ebb_array *b, const ebb_coefficient *beta, int rank,
-                           size_t most_products) {
+EBB_INTERNAL_INLINE bool multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha,
+                                           const ebb_array *a, const ebb_array *b,
+                                           const ebb_coefficient *beta, int rank,
+                                           size_t most_products) {
     product p;
     if (!plan(&p, c, alpha, a, b, beta, rank, most_products))
         return false;
-    run(&p);
     ebb_count_launch_on(c);
+    run(&p);
     return true;
+}
+
+bool ebb_gemv_if_small(const ebb_array *y, const ebb_coefficient *alpha, const ebb_array *a,
+                       const ebb_array *x, const ebb_coefficient *beta) {
+    return multiply_if_small(y, alpha, a, x, beta, 1, SIZE_MAX);
+}
+
+bool ebb_gemm_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
+                       const ebb_array *b, const ebb_coefficient *beta, size_t most_products) {
+    return multiply_if_small(c, alpha, a, b, beta, 2, most_products);
 }
 
 bool ebb_plan_small_product(ebb_small_product *p, const ebb_array *c, const ebb_coefficient *alpha,

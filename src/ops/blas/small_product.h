@@ -16,18 +16,19 @@ static inline bool ebb_is_small_gemv(const ebb_array *a) {
 }
 
 /* Sets c to alpha a b + beta c, if all are small views of real numbers that would pass the full
- * checks, and that takes at most so many multiplications. Else gives false. c and b have that rank:
- * 1 for gemv. */
-bool ebb_multiply_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
-                           const ebb_array *b, const ebb_coefficient *beta, int rank,
-                           size_t most_products);
+ * checks, and that takes at most so many multiplications. Else gives false. */
+bool ebb_gemm_if_small(const ebb_array *c, const ebb_coefficient *alpha, const ebb_array *a,
+                       const ebb_array *b, const ebb_coefficient *beta, size_t most_products);
+bool ebb_gemv_if_small(const ebb_array *y, const ebb_coefficient *alpha, const ebb_array *a,
+                       const ebb_array *x, const ebb_coefficient *beta);
 
-/* The same in two steps, for the products of a batch. These count no launch. */
+/* gemm in two steps, for the products of a batch. These count no launch. */
 typedef struct {
     ebb_track c, a, b;
     size_t rows, columns, depth;
     size_t size; /* Of an element. */
     double alpha, beta;
+    bool is_tiny;
     bool is_turned; /* It is the transposed product, so `a` is the caller's b. */
     bool copies_b;
 } ebb_small_product;
