@@ -4,7 +4,7 @@
 set(exhaustive
     "/intel(/|$)"
     "^operations/(opencl|simulated-metal)/"
-    "^primitives/(opencl|simulated-metal|.*/all-types)$"
+    "^(primitives/(opencl|simulated-metal|.*/all-types)|real-nvrtc/primitives)$"
     "^(all-conversions/|footprint/many-phases$|idle/(opencl|simulated-metal)$)"
     "^(example/gmres/(opencl|simulated-metal)|mpi/cg/simulated-cuda)$"
     "^sparse/(opencl|simulated-metal|.*/all-types)$"

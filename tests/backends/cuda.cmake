@@ -68,6 +68,7 @@ if(NOT sanitized)
     add_suite(real-nvrtc/operations ENVIRONMENT EBB_BLAS=builtin ${checked}
         COMMAND test_operations cuda)
     add_suite(real-nvrtc/sparse ENVIRONMENT ALL_TYPES=1 ${checked} COMMAND test_sparse cuda)
+    add_suite(real-nvrtc/primitives ENVIRONMENT ALL_TYPES=1 ${checked} COMMAND test_primitives cuda)
     add_suite(real-nvrtc/expressions ENVIRONMENT ${checked} COMMAND test_expressions cuda)
     add_against_numpy(real-nvrtc/long cuda "--cases 30 --packed 5 --arrays 8" ${checked})
     add_suite(real-nvrtc/atomics ENVIRONMENT ${checked}
