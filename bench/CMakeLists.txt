@@ -79,12 +79,27 @@ target_link_libraries(cliffs PRIVATE ebbpool::ebbpool OpenMP::OpenMP_C)
 # CUB is tuned for each generation of card, so it is built for this machine's, if there is one.
 if(EBB_NVCC)
     set(cub_library ${CMAKE_CURRENT_BINARY_DIR}/libcub_sum.so)
+    set(nvcc_library ${EBB_NVCC} -O3 -arch=native -shared -Xcompiler -fPIC -L${EBB_CUDA_INCLUDE_DIR}/../lib)
     add_custom_command(OUTPUT ${cub_library} DEPENDS cub.cu
-        COMMAND ${EBB_NVCC} -O3 -arch=native -shared -Xcompiler -fPIC -L${EBB_CUDA_INCLUDE_DIR}/../lib
-            ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${cub_library})
+        COMMAND ${nvcc_library} ${CMAKE_CURRENT_SOURCE_DIR}/cub.cu -o ${cub_library})
     target_sources(bench PRIVATE ${cub_library})
 endif()
 set_source_files_properties(cuda_fusion.c PROPERTIES COMPILE_DEFINITIONS CUB_LIBRARY="${cub_library}")
+
+target_sources(bench PRIVATE primitives.c primitive_rivals.cpp batches.c cuda_primitives.c)
+set_source_files_properties(primitives.c batches.c PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(primitive_rivals.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+
+# CUB's sort takes long to compile, so only the GPU check asks for this target.
+set(cub_primitives ${CMAKE_CURRENT_BINARY_DIR}/libcub_primitives.so)
+set_source_files_properties(cuda_primitives.c PROPERTIES COMPILE_DEFINITIONS CUB_PRIMITIVES="${cub_primitives}")
+if(EBB_NVCC)
+    add_custom_command(OUTPUT ${cub_primitives} DEPENDS cub_primitives.cu cub_primitives.h
+        COMMAND ${nvcc_library} ${CMAKE_CURRENT_SOURCE_DIR}/cub_primitives.cu -o ${cub_primitives})
+    add_custom_target(cub_primitives DEPENDS ${cub_primitives})
+else()
+    add_custom_target(cub_primitives)
+endif()
 
 if(EBB_OPENCL_INCLUDE_DIR AND EBB_OPENCL_LIBRARY)
     target_sources(bench PRIVATE opencl.c opencl_kernels.c opencl_groups.c)

@@ -185,5 +185,9 @@ void bench_views_on(const char *device);
 void bench_gemm_and_random(void);
 void bench_opencl_operations(void);
 void bench_cuda_operations(void);
+void bench_primitives(void);
+void bench_cuda_primitives(void);
+void bench_batches(void);
+void bench_batches_on(const char *device);
 
 #endif
