@@ -114,13 +114,16 @@ endif()
 file(GLOB_RECURSE operations src/launch/transpose.c src/launch/gather.c src/loops/*.c src/ops/*.c)
 set_property(SOURCE ${operations} APPEND PROPERTY COMPILE_OPTIONS ${vectorise})
 set_property(SOURCE src/expr/instructions.c APPEND PROPERTY COMPILE_OPTIONS ${vectorise})
+# Only devices run these files' kernels, so their loops for the CPU are not worth optimising.
+file(GLOB for_devices src/ops/primitives/*_device.c src/ops/blas/gemm_gpu.c)
+set_property(SOURCE ${for_devices} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 # clang passes wide vectors in registers only if the whole file is for AVX.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT APPLE)
     set_property(SOURCE src/expr/instructions.c APPEND PROPERTY COMPILE_OPTIONS -mavx2)
 endif()
 # Only these fuse a multiply with an add. Elsewhere a loop, its end and its strided twin would differ.
 # With "on", clang fuses within an expression in every loop. With "fast" it would in some.
-set_property(SOURCE src/ops/blas/matrix.c src/ops/blas/small_product.c src/ops/sparse/tiles.c APPEND PROPERTY COMPILE_OPTIONS
+set_property(SOURCE src/ops/blas/gemm.c src/ops/blas/small_product.c src/ops/sparse/tiles.c APPEND PROPERTY COMPILE_OPTIONS
     -ffp-contract=$<IF:$<C_COMPILER_ID:GNU>,fast,on>)
 # Its vectors are written out, and its other loops are too short for any.
 set_property(SOURCE src/ops/blas/small_product.c APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)

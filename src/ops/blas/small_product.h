@@ -7,6 +7,11 @@
 
 #include <ebbpool/blas.h>
 
+/* Up to this many multiplications, OpenBLAS is slower than these (`make bench
+ * ONLY=gemm-and-random`). Our own kernel is slower at any size, up to this many columns. */
+#define EBB_SMALL_PRODUCT 8000
+#define EBB_NARROW_COLUMNS 12
+
 /* A gemv whose matrix has no longer sides than this is done as a gemm with one column
  * (`make bench ONLY=cliffs`). */
 #define EBB_SMALL_GEMV_SIDE 16
