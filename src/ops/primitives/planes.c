@@ -61,8 +61,9 @@ ebb_array ebb_scratch_plane(ebb_block *block, size_t *offset, ebb_dtype dtype, i
 }
 
 ebb_array ebb_plane_in_words(ebb_array plane, ebb_dtype word) {
-    const int64_t words = (int64_t)(ebb_element_size(&plane) / ebb_internal_size(word));
+    const size_t size = ebb_element_size(&plane);
     plane.dtype = word;
+    const int64_t words = (int64_t)(size >> __builtin_ctzll(ebb_element_size(&plane)));
     plane.rank = 3;
     plane.dims[2] = words;
     plane.strides[0] *= words;

@@ -5,12 +5,14 @@
  * The tuning numbers are from `make bench ONLY=primitives`. */
 #include "ops/primitives/radix.h"
 
+#include "launch/team.h"
 #include "ops/shares.h"
 #include "os/sizes.h"
 
-#define FEW_RECORDS 16
 #define CACHED_BYTES (512 * EBB_KIB)
 #define SPLITTING_BITS 8
+#define BUCKETS (1 << SPLITTING_BITS)
+#define MOST_SPLITTING_THREADS 16
 #define MOST_DIGIT_BITS 11
 
 /* Sorting by this many bits more than the keys' crowding asks for leaves 1 in 2^4 with a tie. */
@@ -113,33 +115,99 @@ static void sort_ties(task work, uint64_t least, int low_bits) {
     }
 }
 
+/* A split, in which each thread takes a share of the records. */
 typedef struct {
     task whole;
-    size_t ends[1 << SPLITTING_BITS];
+    ebb_digit digit;
+    int shares;
+    size_t places[MOST_SPLITTING_THREADS][BUCKETS];
+} splitting;
+
+static task share_of(const splitting *all, int64_t share) {
+    const int64_t count = (int64_t)all->whole.count;
+    return part_of(all->whole, (size_t)ebb_share_start(count, (int)share, all->shares),
+                   (size_t)ebb_share_start(count, (int)share + 1, all->shares));
+}
+
+static void tally_shares(void *context, int64_t first, int64_t end) {
+    splitting *all = context;
+    for (int64_t share = first; share < end; share++) {
+        const task own = share_of(all, share);
+        tally(&own, all->digit, all->places[share]);
+    }
+}
+
+static void scatter_shares(void *context, int64_t first, int64_t end) {
+    splitting *all = context;
+    for (int64_t share = first; share < end; share++) {
+        const task own = share_of(all, share);
+        own.sorter->loops->scatter(all->whole.there, own.here, own.count, own.sorter->value_size,
+                                   all->places[share], all->digit);
+    }
+}
+
+/* Bucket b gets the positions from bounds[b] up to bounds[b + 1]. */
+__attribute__((noinline)) static void split(task *work, ebb_digit digit, int threads,
+                                            size_t bounds[]) {
+    splitting all;
+    all.whole = *work;
+    all.digit = digit;
+    all.shares = lesser(threads, MOST_SPLITTING_THREADS);
+    ebb_share_pieces(all.shares, true, tally_shares, &all);
+    bounds[0] = 0;
+    for (size_t bucket = 0, start = 0; bucket < BUCKETS; bounds[++bucket] = start) {
+        for (int share = 0; share < all.shares; share++) {
+            start += all.places[share][bucket];
+            all.places[share][bucket] = start - all.places[share][bucket];
+        }
+    }
+    ebb_share_pieces(all.shares, true, scatter_shares, &all);
+    change_places(work);
+}
+
+typedef struct {
+    task whole;
+    size_t bounds[BUCKETS + 1];
+    size_t most_alone; /* A larger bucket would keep the other threads waiting. */
+    atomic_size_t next;
 } buckets;
 
-/* Those that start in that range of positions. */
-static void sort_buckets(void *context, int64_t first, int64_t end) {
-    const buckets *all = context;
-    for (size_t number = 0, start = 0; start < (size_t)end; start = all->ends[number++])
-        if (start >= (size_t)first && start < all->ends[number])
-            sort(part_of(all->whole, start, all->ends[number]));
+/* Their sizes vary widely, so each thread takes the next one when it is free. */
+static void sort_small_buckets(void *context, int64_t first, int64_t end) {
+    (void)first, (void)end;
+    buckets *all = context;
+    for (size_t number; (number = all->next++) < BUCKETS;) {
+        const task bucket = part_of(all->whole, all->bounds[number], all->bounds[number + 1]);
+        if (bucket.count > 0 && bucket.count <= all->most_alone)
+            sort(bucket);
+    }
+}
+
+static size_t most_in_cache(const ebb_sorter *sorter) {
+    return CACHED_BYTES / (sorter->key_size + sorter->value_size);
 }
 
 __attribute__((noinline)) static void split_and_sort(task work, uint64_t least, int bits) {
-    const ebb_digit top = {least, bits - lesser(bits, SPLITTING_BITS), SPLITTING_BITS};
+    const int threads = work.sorter->may_use_threads
+                            ? lesser(ebb_count_threads(), (int)ebb_smaller(work.count, BUCKETS))
+                            : 1;
+    buckets all = {.most_alone = ebb_larger(work.count / (size_t)(2 * threads - 1),
+                                            most_in_cache(work.sorter))};
+    split(&work, (ebb_digit){least, bits - lesser(bits, SPLITTING_BITS), SPLITTING_BITS}, threads,
+          all.bounds);
     ebb_sorter alone = *work.sorter;
     alone.may_use_threads = false;
-    buckets all = {.whole = work};
+    all.whole = work;
     all.whole.sorter = &alone;
-    tally(&all.whole, top, all.ends);
-    scatter(&all.whole, top, all.ends);
-    ebb_share_pieces((int64_t)work.count, work.sorter->may_use_threads, sort_buckets, &all);
+    ebb_share_pieces(threads, true, sort_small_buckets, &all);
+    for (size_t number = 0; number < BUCKETS; number++)
+        if (all.bounds[number + 1] - all.bounds[number] > all.most_alone)
+            sort(part_of(work, all.bounds[number], all.bounds[number + 1]));
 }
 
 static void sort(task work) {
     const ebb_sorter *sorter = work.sorter;
-    if (work.count <= FEW_RECORDS) {
+    if (work.count <= EBB_FEW_RECORDS) {
         sorter->loops->sort_few(work.there, work.here, work.count, sorter->value_size);
         change_places(&work);
         settle(work);
@@ -149,7 +217,7 @@ static void sort(task work) {
     const int bits = bits_in(seen.greatest - seen.least);
     if (seen.is_sorted) {
         settle(work);
-    } else if (work.count * (sorter->key_size + sorter->value_size) > CACHED_BYTES) {
+    } else if (work.count > most_in_cache(sorter)) {
         split_and_sort(work, seen.least, bits);
     } else {
         const int low_bits = sort_by_top_digits(&work, seen.least, bits);

@@ -85,10 +85,18 @@
     }                                                                                              \
     static void sort_few_##T(ebb_records to, ebb_records from, size_t count, size_t value_size) {  \
         const T *keys = (const T *)from.keys;                                                      \
+        size_t places[EBB_FEW_RECORDS];                                                            \
         ROLLED for (size_t i = 0; i < count; i++) {                                                \
-            size_t place = 0;                                                                      \
-            ROLLED for (size_t other = 0; other < count; other++)                                  \
-                place += (keys[other] < keys[i]) | ((keys[other] == keys[i]) & (other < i));       \
+            size_t place = i;                                                                      \
+            ROLLED for (size_t earlier = 0; earlier < i; earlier++) {                              \
+                const size_t goes_later = keys[earlier] > keys[i];                                 \
+                places[earlier] += goes_later;                                                     \
+                place -= goes_later;                                                               \
+            }                                                                                      \
+            places[i] = place;                                                                     \
+        }                                                                                          \
+        ROLLED for (size_t i = 0; i < count; i++) {                                                \
+            const size_t place = places[i];                                                        \
             ((T *)to.keys)[place] = keys[i];                                                       \
             WITH_VALUE_SIZE(memcpy, to.values + place * value_size, from.values + i * value_size); \
         }                                                                                          \

@@ -4,6 +4,9 @@
 
 #include "ops/primitives/key_order.h"
 
+/* The most that sort_few takes. Beyond it, digits are quicker (`make bench ONLY=primitives`). */
+#define EBB_FEW_RECORDS 32
+
 /* Keys, and the values that move with them. The values' size may be 0. */
 typedef struct {
     char *keys, *values;

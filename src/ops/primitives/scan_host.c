@@ -13,8 +13,10 @@
 
 #define SEGMENT ((int64_t)4096)
 
-/* So many lines, a *band*, advance together. If they have gaps they pass through a tile. */
+/* So many lines, a *band*, advance together. If they have gaps they pass through a tile. Lines that
+ * lie side by side get the wider band, so that the tile is filled from long runs of memory. */
 #define BAND 32
+#define WIDE_BAND 256
 #define TILE_BYTES (16 * EBB_KIB)
 
 /* Threads read most of a line twice, so one line must be longer than a copy to gain from them. */
@@ -81,9 +83,10 @@ EBB_INTERNAL_INLINE void scan_band(const scanning *all, int64_t top, size_t line
 
 static void scan_lines(void *context, int64_t first, int64_t end) {
     const scanning *all = context;
-    for (int64_t top = first; top < end; top += BAND) {
-        const size_t lines = (size_t)ebb_internal_least(BAND, end - top);
-        ebb_running_sums sums[BAND];
+    const int64_t band = all->x.pitch < all->x.step ? WIDE_BAND : BAND;
+    for (int64_t top = first; top < end; top += band) {
+        const size_t lines = (size_t)ebb_internal_least(band, end - top);
+        ebb_running_sums sums[WIDE_BAND];
         memset(sums, 0, lines * sizeof *sums);
         scan_band(all, top, lines, 0, all->length, sums, all->mode);
     }
@@ -143,8 +146,11 @@ ebb_status ebb_scan_on_host(ebb_stream *stream, const ebb_array *out, const ebb_
     const bool is_aligned = ((uintptr_t)out->data | (lines > 1 ? all.out.pitch : 0)) % 32 == 0;
     all.bypasses_cache = all.length >= SEGMENT && is_aligned && out->data != x->data &&
                          ebb_should_bypass_cache(2 * (size_t)elements * all.size);
+    /* Threads would fight over the cache lines of a few lines that lie side by side. */
+    const bool can_share_lines = all.out.pitch > all.out.step || lines >= 2 * BAND;
     if (lines > 1 || all.length < PARALLEL_LINE || !scan_line_on_threads(stream, all))
-        ebb_share_pieces(lines, elements >= EBB_PARALLEL_ELEMENTS, scan_lines, &all);
+        ebb_share_pieces(lines, can_share_lines && elements >= EBB_PARALLEL_ELEMENTS, scan_lines,
+                         &all);
     ebb_internal_count_launch(&stream->launches);
     return EBB_OK;
 }

@@ -26,7 +26,7 @@ size_t ebb_sorting_bytes(const ebb_array *keys) {
 
 static ebb_status sort_tiles(ebb_stream *stream, const sorted_runs *runs, const ebb_array *keys) {
     static ebb_kernel_finder *const kernels[] = {EBB_FOR_INTEGER_SIZES(sort_tiles)};
-    const ebb_key_order order = ebb_order_of(keys->dtype);
+    const ebb_key_order order = ebb_order_of(keys);
     int32_t run_bits = 0;
     while (1 << run_bits < ebb_internal_least(keys->dims[1], TILE))
         run_bits++;

@@ -131,7 +131,7 @@ ebb_status ebb_sort_on_host(ebb_stream *stream, const ebb_array *keys, const ebb
     sorting all = {
         {ebb_radix_loops_for(key_size), key_size, values ? ebb_element_size(values) : 0,
          .may_use_threads = !shares_lines},
-        ebb_order_of(keys->dtype),
+        ebb_order_of(keys),
         ebb_track_of_plane(keys),
         values ? ebb_track_of_plane(values) : (ebb_track){.data = keys->data},
         keys->dims[0],

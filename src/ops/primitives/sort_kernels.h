@@ -12,6 +12,8 @@ EBB_KERNEL_FILE(EBB_ROOT "src/ops/primitives/sort_kernels.h");
 #define OWN_SLOTS 8
 #define TILE (SORT_ITEMS * OWN_SLOTS)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names. */
+
 #define EACH_OWN_SLOT(slot, end) for (int slot = (int)item; slot < (end); slot += SORT_ITEMS)
 
 static inline int64_t at_most(int64_t value, int64_t limit) {
@@ -31,6 +33,8 @@ static inline int64_t at_most(int64_t value, int64_t limit) {
     }
 #define IN_LINE(position) ebb_at(old_ranks, line, position)
 #define IN_TILE(slot) ebb_at(tile, slot)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define OF_T(name) EBB_INTERNAL_JOIN(name##_, T)
 

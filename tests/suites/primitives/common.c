@@ -5,7 +5,8 @@ bool tries_all_types(void) {
 }
 
 ebb_dtype choose_type(bench b, const ebb_dtype *list, size_t count) {
-    return narrowed(list[choose(b, tries_all_types() ? (int64_t)count : 1)]);
+    const ebb_dtype chosen = narrowed(list[choose(b, tries_all_types() ? (int64_t)count : 1)]);
+    return chosen == EBB_U64 && !IS_EXACT_WIDE ? EBB_I64 : chosen;
 }
 
 ebb_dtype choose_moved_type(bench b) {
@@ -32,8 +33,18 @@ shape choose_shape_around(bench b, int64_t length, bool is_last) {
     return chosen;
 }
 
+/* Where the reference is only a double, integers keep to 32 bits, so that it holds their sums. */
 sample choose_sample(bench b, ebb_dtype dtype, shape of) {
-    return make_sample(b, dtype, of, choose(b, 2) ? PACKED : choose(b, 2) ? PADDED : SCATTERED);
+    const sample made = make_sample(b, dtype, of,
+                                    choose(b, 2)   ? PACKED
+                                    : choose(b, 2) ? PADDED
+                                                   : SCATTERED);
+    if (IS_EXACT_WIDE || dtype != EBB_I64)
+        return made;
+    for (int64_t i = 0; i < made.length; i++)
+        made.values[i] = (uint32_t)(int64_t)creall(made.values[i]);
+    upload_sample(b, made);
+    return made;
 }
 
 sample choose_indices(bench b, int64_t count, int64_t limit) {

@@ -38,7 +38,7 @@ static long double choose_key(bench b, ebb_dtype dtype, int pattern, int64_t i, 
     case DESCENDING:
         return -(i >> 1);
     case CLUSTERS: /* Within each, keys differ only in their low bits. */
-        return ldexpl(1, 10 * (int)choose(b, 5)) + choose(b, 300);
+        return ((int64_t)1 << 10 * choose(b, 5)) + choose(b, 300);
     case SPECIAL:
         return is_integer(dtype) ? -choose(b, 2) : choose(b, 3) ? any : specials[choose(b, 7)];
     default:
