@@ -11,6 +11,7 @@ static struct {
     int (*level)(void);
     int (*thread_number)(void);
     int (*thread_count)(void);
+    int (*most_threads)(void);
 } openmp;
 static bool has_openmp;
 
@@ -19,6 +20,7 @@ static void look_for_openmp(void) {
                                   {"omp_get_level", &openmp.level},
                                   {"omp_get_thread_num", &openmp.thread_number},
                                   {"omp_get_num_threads", &openmp.thread_count},
+                                  {"omp_get_max_threads", &openmp.most_threads},
                                   {NULL, NULL}};
     has_openmp = ebb_find_in_program(symbols);
 }
@@ -27,10 +29,18 @@ static void run_share(void *work) {
     ebb_internal_run_share(work, openmp.thread_number(), openmp.thread_count());
 }
 
-void ebb_spread_over_openmp(struct ebb_internal_team_work *work) {
+static bool can_start_team(void) {
     static ebb_once once = EBB_ONCE_INIT;
     ebb_call_once(&once, look_for_openmp);
-    if (has_openmp && openmp.level() == 0)
+    return has_openmp && openmp.level() == 0;
+}
+
+int ebb_count_threads(void) {
+    return can_start_team() ? openmp.most_threads() : 1;
+}
+
+void ebb_spread_over_openmp(struct ebb_internal_team_work *work) {
+    if (can_start_team())
         openmp.parallel(run_share, work, 0, 0);
     else
         ebb_internal_run_share(work, 0, 1);

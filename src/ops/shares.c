@@ -24,15 +24,3 @@ void ebb_share_pieces(int64_t count, bool is_worth_threads, ebb_share_runner *ru
     else if (count > 0)
         run(context, 0, count);
 }
-
-static void count_thread(void *threads, int64_t first, int64_t end) {
-    (void)first;
-    (void)end;
-    ++*(atomic_int *)threads;
-}
-
-int ebb_count_threads(void) {
-    atomic_int threads = 0;
-    ebb_share_pieces(INT64_MAX, true, count_thread, &threads);
-    return threads;
-}

@@ -9,7 +9,4 @@ typedef void ebb_share_runner(void *context, int64_t first, int64_t end);
 /* Runs the pieces from 0 up to `count`, of which each thread gets a range that is not empty. */
 void ebb_share_pieces(int64_t count, bool is_worth_threads, ebb_share_runner *run, void *context);
 
-/* How many threads ebb_share_pieces would have. It starts them to find out. */
-int ebb_count_threads(void);
-
 #endif

@@ -6,11 +6,15 @@
 
 #include "ops/primitives/key_order.h"
 
+#include <assert.h>
+
 /* For integers and real floats. */
 static inline ebb_key_order ebb_order_of(const ebb_array *keys) {
     const ebb_dtype dtype = keys->dtype;
+    const size_t bits = 8 * ebb_element_size(keys);
+    assert(bits > 0);
     const bool is_unsigned = ebb_dtype_kind(dtype) == EBB_INTERNAL_UNSIGNED;
-    return (ebb_key_order){is_unsigned ? 0 : UINT64_C(1) << (8 * ebb_element_size(keys) - 1),
+    return (ebb_key_order){is_unsigned ? 0 : UINT64_C(1) << (bits - 1),
                            dtype == EBB_F64    ? UINT64_C(0x7ff0000000000000)
                            : dtype == EBB_F32  ? 0x7f800000
                            : dtype == EBB_BF16 ? 0x7f80
