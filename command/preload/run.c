@@ -54,6 +54,10 @@ void leave_cache(cache_entry entry) {
     is_inside = false;
 }
 
+bool cache_holds_much(void) {
+    return opened && !must_stay_out() && ebb_cache_held_without_lock(opened) > EBB_ALWAYS_RETAINED;
+}
+
 static void complain(const char *consequence) {
     dprintf(STDERR_FILENO, "ebbpool: %s. %s\n", ebb_last_error(), consequence);
 }

@@ -14,4 +14,7 @@ typedef struct {
 bool enter_cache(cache_entry *entry);
 void leave_cache(cache_entry entry);
 
+/* Whether enter_cache would find a cache that may have memory to give back. It takes no lock. */
+bool cache_holds_much(void);
+
 #endif

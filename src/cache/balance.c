@@ -208,8 +208,7 @@ static double seconds_unused(ebb_cache *cache, double now) {
 /* A sleep of unknown length counts as the idle seconds. So if the memory is needed again after it,
  * the idle period stretches, and later such sleeps leave the memory alone. */
 void ebb_cache_note_sleep(ebb_cache *cache, double seconds) {
-    if (ebb_cache_held_without_lock(cache) <= EBB_ALWAYS_RETAINED ||
-        (EBB_HAS_HAD_THREADS && ebb_program_has_threads(2)) || !ebb_cache_begin_visit(cache))
+    if ((EBB_HAS_HAD_THREADS && ebb_program_has_threads(2)) || !ebb_cache_begin_visit(cache))
         return;
     const ebb_policy *policy = &cache->core.policy;
     const double rest = seconds == EBB_NEVER ? policy->idle_seconds : seconds;

@@ -68,6 +68,16 @@ class Habits(Case):
         result = ebbpool("run", "--report=json", HABITS, "free_in_a_handler", PLUGIN)
         self.assertEqual(json.loads(result.stderr)["used_bytes"], 0)
 
+    def test_a_signal_ends_a_sleep_that_is_still_giving_memory_back(self):
+        self.assert_works("signal_ends_a_sleep_at_its_start")
+
+    def test_a_handler_that_jumps_out_of_a_sleep_leaves_the_cache_usable(self):
+        result = ebbpool("run", "--report=json", HABITS, "jump_from_a_sleep", PLUGIN)
+        self.assertEqual((result.returncode, json.loads(result.stderr)["used_bytes"]), (0, 0))
+
+    def test_a_sleep_keeps_its_errors_and_is_a_cancellation_point(self):
+        self.assert_works("sleeps_fail_and_are_cancelled_as_usual")
+
     def test_a_handler_may_allocate_on_an_alternate_stack(self):
         self.assert_works("alternate_stack_below_the_threads")
         self.assert_works("small_alternate_stack")

@@ -1,6 +1,7 @@
 /* Habits of programs that are right on glibc, and that a preloaded malloc could break. The first
  * argument names one, and the second is the path of the library from habits_plugin.c. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -440,6 +441,103 @@ static void handlers_read_back_as_installed(void) {
     }
 }
 
+/* Sleeps. The cache unmaps its idle memory as one begins, and a signal then comes at once. Where
+ * nothing is unmapped, a repeating alarm ends the sleep. */
+
+#define LONG_SLEEP_SECONDS 25
+
+static volatile sig_atomic_t should_interrupt_unmapping;
+
+int munmap(void *addr, size_t len) {
+    if (should_interrupt_unmapping) {
+        should_interrupt_unmapping = false;
+        alarm(LONG_SLEEP_SECONDS - 5);
+        raise(SIGALRM);
+    }
+    return (int)syscall(SYS_munmap, addr, len);
+}
+
+static void leave_idle_memory(void) {
+    for (int i = 0; i < 3; i++)
+        free(filled(8 * MIB));
+}
+
+static void interrupt_next_sleep(void (*handler)(int)) {
+    leave_idle_memory();
+    signal(SIGALRM, handler);
+    should_interrupt_unmapping = true;
+    ualarm(SETTLING_MICROSECONDS, SETTLING_MICROSECONDS);
+}
+
+static void do_nothing(int number) {
+    (void)number;
+}
+
+static bool is_interrupted(int kind) {
+    const struct timespec length = {.tv_sec = LONG_SLEEP_SECONDS};
+    struct timespec left = {0};
+    switch (kind) {
+    case 0:
+        return pause() == -1 && errno == EINTR;
+    case 1:
+        return sleep(LONG_SLEEP_SECONDS) > 0;
+    case 2:
+        return usleep(LONG_SLEEP_SECONDS * 1000000) == -1 && errno == EINTR;
+    case 3:
+        return nanosleep(&length, &left) == -1 && errno == EINTR && left.tv_sec > 0;
+    default:
+        errno = 0;
+        return clock_nanosleep(CLOCK_MONOTONIC, 0, &length, &left) == EINTR && errno == 0 &&
+               left.tv_sec > 0;
+    }
+}
+
+static void signal_ends_a_sleep_at_its_start(void) {
+    for (int kind = 0; kind < 5; kind++) {
+        if (fork() == 0) {
+            interrupt_next_sleep(do_nothing);
+            REQUIRE(is_interrupted(kind));
+            REQUIRE(should_interrupt_unmapping || alarm(0) > 0);
+            sigset_t mask;
+            REQUIRE(sigprocmask(SIG_BLOCK, NULL, &mask) == 0 && !sigismember(&mask, SIGALRM));
+            _exit(0);
+        }
+        await_any_child();
+    }
+}
+
+static void jump_from_a_sleep(void) {
+    static void *array;
+    array = filled(MIB);
+    if (sigsetjmp(way_out, true) == 0) {
+        interrupt_next_sleep(jump_out);
+        sleep(LONG_SLEEP_SECONDS);
+        REQUIRE(false);
+    }
+    signal(SIGALRM, SIG_IGN);
+    free(array);
+}
+
+static void *sleep_for_good(void *unused) {
+    sleep(LONG_SLEEP_SECONDS);
+    return unused;
+}
+
+static void sleeps_fail_and_are_cancelled_as_usual(void) {
+    const struct timespec *unreadable =
+        mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(nanosleep(unreadable, NULL) == -1 && errno == EFAULT);
+    leave_idle_memory();
+    const clockid_t no_clock = 1000;
+    errno = 0;
+    REQUIRE(clock_nanosleep(no_clock, TIMER_ABSTIME, &(struct timespec){0}, NULL) == EINVAL);
+    REQUIRE(errno == 0);
+    void *result;
+    const pthread_t sleeper = start(sleep_for_good, NULL);
+    REQUIRE(pthread_cancel(sleeper) == 0 && pthread_join(sleeper, &result) == 0);
+    REQUIRE(result == PTHREAD_CANCELED);
+}
+
 /* Stacks. Each has memory on both sides that cannot be read. */
 
 static char *guarded_stack(size_t size) {
@@ -513,6 +611,9 @@ int main(int argc, char **argv) {
                   HABIT(queued_signals_keep_their_order),
                   HABIT(signals_come_once_as_they_were_sent),
                   HABIT(handlers_read_back_as_installed),
+                  HABIT(signal_ends_a_sleep_at_its_start),
+                  HABIT(jump_from_a_sleep),
+                  HABIT(sleeps_fail_and_are_cancelled_as_usual),
                   HABIT(alternate_stack_below_the_threads),
                   HABIT(small_alternate_stack)};
     REQUIRE(argc == 3);
