@@ -28,7 +28,8 @@ typedef struct {
     ebb_status (*release_idle)(ebb_core *core);
     /* On a device with pages: visits each run of committed pages in the allocator's blocks. */
     void (*visit_pages)(ebb_core *core, ebb_pages_visitor *visit, void *context);
-    /* The same for the runs of bytes that no array uses. It may leave out any that is not vast. */
+    /* The same for the runs of bytes that no array uses. It may leave out any that is too small
+     * for a loan. */
     void (*visit_idle_pages)(ebb_core *core, ebb_pages_visitor *visit, void *context);
 } ebb_core_kind;
 

@@ -20,8 +20,9 @@
 typedef struct {
     _Atomic(char *) start;
     atomic_size_t size;
-    atomic_size_t outstanding; /* The bytes from the start on that may still be lazy. */
-    atomic_uint uses;          /* From the last one that found no resident pages on. */
+    atomic_size_t outstanding;   /* The bytes from the start on that may still be lazy. */
+    atomic_uint uses;            /* From the last one that found no resident pages on. */
+    atomic_bool was_passed_over; /* By a survey. */
 } loan;
 
 static loan loans[SLOTS];
@@ -49,6 +50,16 @@ static bool can_afford(size_t size) {
     return true;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is a visitor. */
+static void cancel_within(char *start, size_t size, void *unused) {
+    (void)unused;
+    for (loan *each = loans; each < loans + SLOTS && size >= EBB_HUGE_PAGE; each++) {
+        const uintptr_t lent = (uintptr_t)each->start;
+        if (lent < (uintptr_t)start + size && (uintptr_t)start < lent + each->size)
+            each->outstanding = 0;
+    }
+}
+
 void ebb_lend(char *start, size_t size) {
     if (has_cost_enough)
         return;
@@ -59,12 +70,14 @@ void ebb_lend(char *start, size_t size) {
     const unsigned uses = slot->start == start && slot->size == size ? slot->uses : 0;
     if (uses == LENT_USES || !can_afford(size))
         return;
+    cancel_within(start, size, NULL); /* Those loans' arrays have ended. */
     const bool is_worth_it = has_resident_section(start, size);
     if (is_worth_it)
         ebb_pages_make_lazy(start, size);
     slot->start = start;
     slot->size = size;
     slot->uses = is_worth_it ? uses + 1 : 1;
+    slot->was_passed_over = false;
     slot->outstanding = is_worth_it ? size : 0;
 }
 
@@ -88,17 +101,58 @@ void ebb_loans_recall(size_t bytes) {
             bytes = recall(each, bytes);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): it is a visitor. */
-static void cancel_within(char *start, size_t size, void *unused) {
-    (void)unused;
-    for (loan *each = loans; each < loans + SLOTS; each++) {
-        const uintptr_t lent = (uintptr_t)each->start;
-        if (lent < (uintptr_t)start + size && (uintptr_t)start < lent + each->size)
-            each->outstanding = 0;
-    }
-}
-
 void ebb_loans_cancel(ebb_core *core) {
     if (ebb_core_has_arrays_in_pages(core))
         core->kind->visit_pages(core, cancel_within, NULL);
+}
+
+typedef struct {
+    loan *slot; /* NULL if there is none. */
+    char *start;
+    char *end;
+} lent_range;
+
+static lent_range lowest_loan_in(const char *start, const char *end) {
+    lent_range lowest = {0};
+    for (loan *each = loans; each < loans + SLOTS; each++) {
+        if (each->outstanding == 0)
+            continue;
+        char *lent = each->start;
+        char *lent_end = lent + each->size;
+        if (lent < end && lent_end > start && (!lowest.slot || lent < lowest.start))
+            lowest = (lent_range){each, lent, lent_end};
+    }
+    return lowest;
+}
+
+static void visit_between_loans(char *start, size_t size, void *context) {
+    ebb_pages_visitor *const *visit = context;
+    char *const end = start + size;
+    while (start + EBB_HUGE_PAGE <= end) {
+        const lent_range lent = lowest_loan_in(start, end);
+        if (lent.slot && atomic_exchange(&lent.slot->was_passed_over, true)) {
+            recall(lent.slot, SIZE_MAX);
+            continue;
+        }
+        char *const stop = lent.slot ? lent.start : end;
+        if (stop > start)
+            (*visit)(start, (size_t)(stop - start), NULL);
+        start = lent.slot ? lent.end : end;
+    }
+}
+
+static bool has_any_loan(void) {
+    for (const loan *each = loans; each < loans + SLOTS; each++)
+        if (each->outstanding > 0)
+            return true;
+    return false;
+}
+
+void ebb_loans_visit_unlent_pages(ebb_core *core, ebb_pages_visitor *visit) {
+    if (!has_any_loan()) {
+        core->kind->visit_pages(core, visit, NULL);
+        return;
+    }
+    core->kind->visit_idle_pages(core, cancel_within, NULL);
+    core->kind->visit_pages(core, visit_between_loans, &visit);
 }

@@ -24,4 +24,9 @@ void ebb_loans_recall(size_t bytes);
 /* Keeps later recalls away from the allocator's pages. Hold its lock. */
 void ebb_loans_cancel(ebb_core *core);
 
+/* For a survey, whose huge pages would make lent ones count as written. It passes over a live
+ * array's loan once, since the program may be about to write it, and recalls it the next time.
+ * Ranges smaller than a huge page may be left out. Hold the allocator's lock. */
+void ebb_loans_visit_unlent_pages(ebb_core *core, ebb_pages_visitor *visit);
+
 #endif

@@ -1,5 +1,6 @@
 #include "allocator/survey.h"
 
+#include "allocator/loans.h"
 #include "base/error.h"
 #include "os/huge_pages.h"
 #include "os/system.h"
@@ -30,7 +31,7 @@ static bool needs_surveys(const ebb_core *core) {
 
 void ebb_survey(ebb_core *core) {
     if (needs_surveys(core))
-        core->kind->visit_pages(core, collapse, NULL);
+        ebb_loans_visit_unlent_pages(core, collapse);
 }
 
 void ebb_survey_poll(ebb_core *core) {

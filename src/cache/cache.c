@@ -44,7 +44,7 @@ static void visit_pages(ebb_core *core, ebb_pages_visitor *visit, void *context)
 static void visit_idle_pages(ebb_core *core, ebb_pages_visitor *visit, void *context) {
     const ebb_heap *heap = &ebb_home_arena(cache_of(core))->heaps[EBB_HEAP_GENERAL];
     ebb_thread_caches_drain(cache_of(core));
-    for (size_t bin = ebb_class_of(EBB_VAST); bin <= EBB_LAST_BIN; bin++)
+    for (size_t bin = ebb_class_of(EBB_LEAST_LENT); bin <= EBB_LAST_BIN; bin++)
         for (const ebb_piece *idle = heap->bins[bin]; idle; idle = idle->next)
             visit(idle->segment->block.host + idle->offset, idle->size, context);
 }

@@ -73,6 +73,31 @@ TEST_HUGE_PAGES(sparse_memory_stays_sparse_even_if_all_of_it_is_read) {
     CHECK_BETWEEN(resident_bytes() - before, 128 * PAGE, MIB);
 }
 
+/* Small requests, each of a new size, make the cache poll for at least two surveys. */
+static void poll_until_huge(ebb_cache *cache, int64_t huge_bytes) {
+    for (size_t i = 1; i < 3000 && huge_page_bytes() < huge_bytes; i++) {
+        ebb_cache_free(cache, ebb_cache_malloc(cache, 300 * KIB + i % 100 * 4 * KIB));
+        usleep(10000);
+    }
+    CHECK_BETWEEN(huge_page_bytes(), huge_bytes, huge_bytes + 6 * MIB);
+}
+
+TEST_HUGE_PAGES(of_two_arrays_on_earlier_pages_only_the_written_one_gets_huge_pages) {
+    const int64_t size = 32 * MIB;
+    setenv("EBB_IDLE_SECONDS", "1000", 1);
+    ebb_cache *cache = any_cache();
+    const int64_t before = resident_bytes();
+    char *first = touched_malloc(cache, size);
+    ebb_cache_free(cache, touched_malloc(cache, size));
+    ebb_cache_free(cache, first);
+    CHECK(ebb_cache_malloc(cache, (size_t)size));
+    const char *written = touched_malloc(cache, size);
+    poll_until_huge(cache, size - 2 * MIB);
+    CHECK_BETWEEN(resident_bytes() - before, size, size + 8 * MIB);
+    for (int64_t at = 0; at < size; at += PAGE)
+        CHECK_EQUAL(written[at], 1);
+}
+
 static pthread_barrier_t gate;
 
 static void *use_little_of_a_buffer(void *unused) {
