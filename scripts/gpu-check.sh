@@ -21,7 +21,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 
 # Programs in examples/ that take a device's name, and groups of bench/main.c.
 examples="training_loop adapt stencil cg gmres argmax deposit fused_cg histogram matmul random_walk softmax transpose"
-cuda_benchmarks="cuda cuda-kernels cuda-fusion cuda-operations cuda-primitives cuda-sparse"
+cuda_benchmarks="cuda cuda-kernels cuda-fusion cuda-primitives cuda-sparse cuda-operations"
 opencl_benchmarks="opencl opencl-kernels opencl-groups opencl-operations"
 
 # Parts run in this order, whatever the order in which they are asked for. A visit to a card may be
@@ -144,9 +144,10 @@ part_suites() {
     opencl) needs test_operations test_expressions test_conformance test_process test_cache test_opencl test_spied ;;
     esac
     operations operations ''
-    needs test_primitives
+    needs test_primitives test_sparse
     [ -n "$is_rehearsal" ] || export ALL_TYPES=1
     suite primitives 90 "$tests/test_primitives" "$gpu"
+    suite sparse 90 "$tests/test_sparse" "$gpu"
     suite expressions 90 "$tests/test_expressions" "$gpu"
     if [ "$gpu" = cuda ]; then
         spawn run_tests streams-and-graphs 30 "$tests/test_cuda" cuda
