@@ -29,6 +29,7 @@ if [ "$subject" = operations ]; then
         norm_neither bits_are_set bits_in_used follow_from_the_state coefficients_are_written rotg_ \
         rot_may_take addition_takes rows_are_all_aligned gemv_matches gemm_matches trsv_ heads_of_one
     is_silent "$build/tests/test_primitives" opencl
+    is_silent "$build/tests/test_sparse" opencl -million
     is_silent "$build/tests/test_expressions" opencl -threads_share -same_bits -other_streams
     exit
 fi
