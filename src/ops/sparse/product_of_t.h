@@ -24,7 +24,9 @@ static inline T OF_T(sum_entries)(PATTERN pattern, const EBB_ARRAY(T, 3) blocks,
 
 static inline void OF_T(store_element)(EBB_ARRAY(T, 2) out, int64_t row, int64_t column, T alpha,
                                        T product, T beta) {
-    const T old = OF_T(is_zero)(beta) ? beta : ebb_at(out, row, column);
+    T old = beta;
+    if (!OF_T(is_zero)(beta))
+        old = ebb_at(out, row, column);
     ebb_at(out, row, column) = OF_T(blend)(alpha, product, beta, old);
 }
 
