@@ -17,14 +17,14 @@ void bench_cuda_sparse(void) {
 #define BATCH 10
 
 /* The library is opened at run time, so that the other benchmarks start without it. */
-#define EACH_FUNCTION(X)                                                                          \
-    X(cusparseCreate)                                                                             \
-    X(cusparseSetStream)                                                                          \
-    X(cusparseCreateCsr)                                                                          \
-    X(cusparseCreateBsr) X(cusparseCreateDnVec) X(cusparseCreateDnMat) X(cusparseSpMV_bufferSize) \
-        X(cusparseSpMV_preprocess) X(cusparseSpMV) X(cusparseSpMM_bufferSize)                     \
-            X(cusparseSpMM_preprocess) X(cusparseSpMM) X(cusparseDestroySpMat)                    \
-                X(cusparseDestroyDnVec) X(cusparseDestroyDnMat)
+/* clang-format off */
+#define EACH_FUNCTION(X)                                                             \
+    X(cusparseCreate) X(cusparseSetStream) X(cusparseCreateCsr) X(cusparseCreateBsr) \
+    X(cusparseCreateDnVec) X(cusparseCreateDnMat)                                    \
+    X(cusparseSpMV_bufferSize) X(cusparseSpMV_preprocess) X(cusparseSpMV)            \
+    X(cusparseSpMM_bufferSize) X(cusparseSpMM_preprocess) X(cusparseSpMM)            \
+    X(cusparseDestroySpMat) X(cusparseDestroyDnVec) X(cusparseDestroyDnMat)
+/* clang-format on */
 #define DECLARE(function) __typeof__(function) *function; /* NOLINT(bugprone-macro-parentheses) */
 #define LOAD_CUSPARSE(function) load_function(&cu.function, CUSPARSE_LIBRARY, #function);
 
