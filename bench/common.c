@@ -6,8 +6,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 FILE *verdicts;
 
@@ -23,33 +21,6 @@ void load_function(void *function_pointer, const char *library, const char *name
     void *address = loaded ? dlsym(loaded, name) : NULL;
     require(address, name);
     memcpy(function_pointer, &address, sizeof address);
-}
-
-coprocess start_python(const char *script) {
-    if (!getenv("BENCH_PYTHON"))
-        return (coprocess){0};
-    int down[2], up[2];
-    require(pipe(down) == 0, "pipe");
-    require(pipe(up) == 0, "pipe");
-    if (fork() == 0) {
-        dup2(down[0], STDIN_FILENO);
-        dup2(up[1], STDOUT_FILENO);
-        close(down[1]);
-        execl("/bin/sh", "sh", "-c", "exec \"$BENCH_PYTHON\" \"$0/$1\"", BENCH_FOLDER, script,
-              (char *)NULL);
-        _exit(1);
-    }
-    close(down[0]);
-    close(up[1]);
-    return (coprocess){fdopen(down[1], "w"), fdopen(up[0], "r")};
-}
-
-void end_python(coprocess python) {
-    if (!python.input)
-        return;
-    fclose(python.input);
-    fclose(python.output);
-    wait(NULL);
 }
 
 bool has_device(const char *name) {

@@ -124,6 +124,33 @@ result result_of_command(const char *format, ...) {
     return (result){rest > line ? time : NAN, strtod(rest, NULL)};
 }
 
+coprocess start_python(const char *script) {
+    if (!getenv("BENCH_PYTHON"))
+        return (coprocess){0};
+    int down[2], up[2];
+    require(pipe(down) == 0, "pipe");
+    require(pipe(up) == 0, "pipe");
+    if (fork() == 0) {
+        dup2(down[0], STDIN_FILENO);
+        dup2(up[1], STDOUT_FILENO);
+        close(down[1]);
+        execl("/bin/sh", "sh", "-c", "exec \"$BENCH_PYTHON\" \"$0/$1\"", BENCH_FOLDER, script,
+              (char *)NULL);
+        _exit(1);
+    }
+    close(down[0]);
+    close(up[1]);
+    return (coprocess){fdopen(down[1], "w"), fdopen(up[0], "r")};
+}
+
+void end_python(coprocess python) {
+    if (!python.input)
+        return;
+    fclose(python.input);
+    fclose(python.output);
+    wait(NULL);
+}
+
 static int by_time(const void *a, const void *b) {
     double difference = ((const result *)a)->nanoseconds - ((const result *)b)->nanoseconds;
     return (difference > 0) - (difference < 0);
