@@ -28,7 +28,7 @@ if [ "$subject" = operations ]; then
         conversion_matches transposing_copy broadcast_view_repeats sums_along_an_axis extremes_are_nan \
         norm_neither bits_are_set bits_in_used follow_from_the_state coefficients_are_written rotg_ \
         rot_may_take addition_takes rows_are_all_aligned gemv_matches gemm_matches trsv_ heads_of_one
-    is_silent "$build/tests/test_primitives" opencl
+    is_silent "$build/tests/test_primitives" opencl -scan_of_a_view
     is_silent "$build/tests/test_sparse" opencl -million
     is_silent "$build/tests/test_expressions" opencl -threads_share -same_bits -other_streams
     exit
