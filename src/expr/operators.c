@@ -126,8 +126,8 @@ static ebb_value any_power(ebb_builder *builder, ebb_dtype dtype, ebb_value a, e
     if (ebb_number_kind_of(dtype) != EBB_COMPLEXES)
         return ebb_apply_in(builder, ebb_power_variants, dtype, a, b);
     return ebb_refuse(builder,
-                      "a complex number takes only a literal whole power, from 1 to %d or from -1 "
-                      "to -%d. For e ** z, write exp(z)",
+                      "a complex number takes only a literal whole power, from -%d to %d. For "
+                      "e ** z, write exp(z)",
                       MOST_MULTIPLIED_EXPONENT, MOST_MULTIPLIED_EXPONENT);
 }
 
@@ -143,6 +143,11 @@ ebb_value ebb_to_the_power(ebb_builder *builder, ebb_value a, ebb_value b) {
     }
     if (exponent == 0.5 && ebb_is_real_float(dtype))
         return ebb_apply(builder, ebb_sqrt_variants, ebb_promote(builder, a, dtype));
+    if (exponent == 0 && ebb_number_kind_of(dtype) == EBB_COMPLEXES) {
+        a.node = ebb_promote(builder, ebb_integer_literal(builder, 1), dtype).node;
+        a.dtype = dtype;
+        return a;
+    }
     if (exponent != 0 && fabs(exponent) <= MOST_MULTIPLIED_EXPONENT &&
         exponent == floor(exponent) && (!a.is_weak || dtype == EBB_C128))
         return multiplied_out(builder, ebb_promote(builder, a, dtype), (int)exponent);

@@ -337,7 +337,7 @@ def is_whole_power(base, exponent):
         and exponent.kind != "c"
         and (base.kind == "c" or not base.is_weak)
         and exponent.data.item() in range(-16, 17)
-        and exponent.data != 0
+        and (exponent.data != 0 or base.kind == "c")
     )
 
 

@@ -2,6 +2,7 @@
 #include "suites/expressions/common.h"
 
 #include <complex.h>
+#include <math.h>
 
 typedef struct {
     ebb_array u;
@@ -116,6 +117,15 @@ TEST(complex_numbers_of_c_and_of_the_library_keep_both_parts) {
     const ebb_c64 c = {100, 200};
     const ebb_c128 d = {1000, 2000};
     CHECK_HOLDS(ebb_eval(s, "x * (a + b + c + d)", x, a, b, c, d), ebb_c64, {2222, 4444});
+}
+
+TEST(complex_number_to_the_power_of_0_is_1) {
+    EBB_SCOPE(s);
+    const ebb_array x = VECTOR(s, float, 0, INFINITY, 3);
+    const ebb_c64 unit = {0, 1};
+    const ebb_array z = ebb_eval(s, "x * unit", x, unit);
+    CHECK_HOLDS(ebb_eval(s, "z ** 0", z), ebb_c64, {1, 0}, {1, 0}, {1, 0});
+    CHECK_HOLDS(ebb_eval(s, "sum(z ** 0)", z), ebb_c64, {3, 0});
 }
 
 TEST(call_may_have_no_operands) {
