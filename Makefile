@@ -11,7 +11,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all configure libraries demo test test-all test-python numpy-check torch-check cross-check gpu-check
-.PHONY: gpu-check-programs install package bench bench-prefix bench-program chart reference lint format clean
+.PHONY: gpu-check-programs install package bench bench-prefix bench-configure bench-program chart reference lint format clean
 
 all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
@@ -33,7 +33,7 @@ test-python:
 numpy-check torch-check:
 	@scripts/python.sh $(BUILD) $@
 
-cross-check: SYSTEMS = aarch64-macos x86_64-macos aarch64 musl
+cross-check: SYSTEMS = aarch64-macos x86_64-macos aarch64-clang aarch64-gcc musl
 cross-check:
 	@for system in $(SYSTEMS); do scripts/cross.sh $(BUILD)/cross $$system || exit; done
 
@@ -50,9 +50,11 @@ package: libraries
 bench-prefix:
 	@$(MAKE) install PREFIX=$(abspath $(BUILD))/bench/prefix >/dev/null
 
-bench-program: bench-prefix
+bench-configure: bench-prefix
 	@cmake -S bench -B $(BUILD)/bench --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
 		-DCMAKE_PREFIX_PATH=$(abspath $(BUILD))/bench/prefix $(CMAKE_FLAGS) >/dev/null
+
+bench-program: bench-configure
 	@cmake --build $(BUILD)/bench --parallel $(JOBS) $(BENCH_TARGET:%=--target %) >/dev/null
 
 # The sweep for cliffs is a program of its own. The other groups are those of bench/main.c.
@@ -80,7 +82,7 @@ gpu-check-programs:
 	@$(CONFIGURE) -DEBB_GPU_CHECK_PROGRAMS="$(PROGRAMS)"
 	@cmake --build $(BUILD) --parallel $(JOBS) --target gpu_check_programs
 
-lint: configure bench-program
+lint: configure bench-configure
 	@scripts/python.sh $(BUILD) lint
 	@scripts/lint.sh $(BUILD)
 

@@ -26,7 +26,7 @@ for group in "$@"; do
         needs_numpy=true
         ;;
     lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck gfortran libopenmpi-dev pkg-config python3-dev python3-venv" ;;
-    cross) packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user musl-tools python3-pip" ;;
+    cross) packages="$packages clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user musl-tools python3-pip" ;;
     bench) packages="$packages $allocators $programs g++ gfortran libopenblas-dev libeigen3-dev python3-dev python3-venv" ;;
     *)
         echo "There is no group \"$group\". Choose from: test lint cross bench" >&2
