@@ -17,7 +17,7 @@ GCC_ONLY = re.compile(
 # lint far slower. A test or an example is a long line of checks that always uses them all, so it
 # gets fewer.
 PRODUCT_STEPS = int(os.environ.get("ANALYSER_STEPS", "40000"))
-OTHER_STEPS = 20000
+OTHER_STEPS = PRODUCT_STEPS // 8
 ROOT = Path(__file__).resolve().parent.parent
 PRODUCT = ("src", "command", "bindings")
 
@@ -26,7 +26,9 @@ def command_for(entry: dict[str, str]) -> str:
     is_product = any(Path(entry["file"]).is_relative_to(ROOT / folder) for folder in PRODUCT)
     steps = PRODUCT_STEPS if is_product else OTHER_STEPS
     limit = f" -Xclang -analyzer-config -Xclang max-nodes={steps}"
-    return GCC_ONLY.sub("", entry["command"]) + limit
+    # With optimisation, each of these files expands the same macros for three instruction sets.
+    level = " -O0" if Path(entry["file"]).is_relative_to(ROOT / "src/loops/formulas") else ""
+    return GCC_ONLY.sub("", entry["command"]) + limit + level
 
 
 build, target = (Path(folder, "compile_commands.json") for folder in sys.argv[1:])
