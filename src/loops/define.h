@@ -83,7 +83,8 @@
                                          0 signature(EBB_INTERNAL_DROP, EBB_COUNT_PARAMETER, , ), \
                                          .definitions = text};
 
-/* For a loop that waits for memory, and so gains nothing beyond AVX2. */
+/* For a loop that waits for memory, or spends its time on the ends of rows, and so gains nothing
+ * beyond AVX2. */
 #if EBB_LEVELS > 1
 #define EBB_AT_MEMORY_LEVEL(...) EBB_AT_LEVEL(avx2, __VA_ARGS__)
 #define EBB_BY_MEMORY_LEVEL(otherwise, function) \
@@ -240,13 +241,13 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
         EBB_ELEMENT(Result, tracks[0], 0, 0) = total;                                              \
     }                                                                                              \
     EBB_LOOPS(name)                                                                                \
-    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_join,                                                \
-                         (const ebb_track tracks[], size_t length, size_t column, size_t count),   \
-                         (tracks, length, column, count))                                          \
+    EBB_AT_MEMORY_LEVEL(name##_join,                                                               \
+                        (const ebb_track tracks[], size_t length, size_t column, size_t count),    \
+                        (tracks, length, column, count))                                           \
     columns##_DEFINE(name, signature, Result, T)                                                   \
     EBB_INTERNAL_DEFINE_MERGE(name, Result)                                                        \
     static const ebb_fold name##_fold = {EBB_REDUCER(name, Result),                                \
-                                         EBB_BY_DENSE_LEVEL(NULL, name##_join),                    \
+                                         EBB_BY_MEMORY_LEVEL(NULL, name##_join),                   \
                                          columns##_LIST(name)};                                    \
     EBB_FORMULA(name, signature, Result, T, "#define RESULT " #Result "\n" text,                   \
                 EBB_LIST_LOOPS(name), NULL, &name##_fold)
