@@ -113,6 +113,15 @@ static ebb_status sort_triplets(const assembly *work, const triplets *given, ebb
     return ebb_sort_by_key(*keys, *positions);
 }
 
+/* Sums of floats start from -0, since -0 + x is x, and 0 + -0 is not -0. */
+static ebb_status start_sums(ebb_array sums) {
+    if (sums.dtype == EBB_F32 || sums.dtype == EBB_C64)
+        return ebb_fill_exact(sums, (const float[]){-0.0F, -0.0F});
+    if (sums.dtype == EBB_F64 || sums.dtype == EBB_C128)
+        return ebb_fill_exact(sums, (const double[]){-0.0, -0.0});
+    return ebb_fill(sums, 0);
+}
+
 /* The sort was stable, so repeats are added in the order in which they were given. */
 static ebb_status sum_repeats(assembly *work, ebb_array values, ebb_array positions,
                               ebb_array entries) {
@@ -121,7 +130,7 @@ static ebb_status sum_repeats(assembly *work, ebb_array values, ebb_array positi
     EBB_TRY(acquire_like(work, work->scratch, values, values.dims[0], &sorted));
     EBB_TRY(acquire_like(work, work->scope, values, work->made.columns.dims[0], sums));
     EBB_TRY(ebb_take(sorted, values, positions));
-    EBB_TRY(ebb_fill(*sums, 0));
+    EBB_TRY(start_sums(*sums));
     return ebb_add_at(*sums, entries, sorted);
 }
 

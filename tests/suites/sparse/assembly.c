@@ -63,6 +63,23 @@ TEST(triplets_give_sorted_rows_with_repeats_summed_in_their_order) {
     }
 }
 
+TEST(triplets_keep_the_sign_of_a_zero) {
+    static const ebb_dtype types[] = {EBB_F32, EBB_C64, EBB_F64, EBB_C128};
+    for (size_t i = 0; i < (tries_all_types() ? COUNT_OF(types) : 1); i++) {
+        OPEN_BENCH(b, any_pool(), i);
+        const ebb_dtype dtype = narrowed(types[i]);
+        const ebb_array values = ebb_zeros(b.device, dtype, 2);
+        const ebb_array rows = VECTOR(b.device, EBB_I32, 0, 1);
+        const float floats[] = {-0.0F, -0.0F};
+        const double doubles[] = {-0.0, -0.0};
+        const bool is_single = epsilon_of(dtype) == FLT_EPSILON;
+        CHECK_OK(
+            ebb_fill_exact(ebb_select(values, 0, 0), is_single ? (const void *)floats : doubles));
+        const ebb_sparse a = ebb_csr_from_triplets(b.device, rows, rows, values, 2, 2);
+        CHECK(memcmp(bytes_of(b, a.values), bytes_of(b, values), size_of(values)) == 0);
+    }
+}
+
 static void expect_turned_block(reader *made, const sparse_sample *a, int64_t entry, int64_t row) {
     const int64_t size = a->height * a->width;
     const exact *turned = &made->values[expect_entry(made, row) * size];
