@@ -23,7 +23,9 @@ static uint16_t parse_bound(ebb_parser *parser) {
         ebb_refuse(builder, "an index must be a literal or a C integer, or arithmetic on those%s",
                    bound.is_weak             ? ". Divide with //"
                    : bound.dtype == EBB_BOOL ? ". For a mask, use where(mask, a, b)"
-                                             : "");
+                   : ebb_number_kind_of(bound.dtype) == EBB_INTEGERS
+                       ? ". For an array of indices, use ebb_take"
+                       : "");
     return (uint16_t)ebb_promote(builder, bound, EBB_I64).node;
 }
 
@@ -200,6 +202,8 @@ static const char *what_to_write_for(ebb_word name) {
                                             {"clip", "minimum(maximum(x, least), most)"},
                                             {"sign", "i8(x > 0) - i8(x < 0)"},
                                             {"dot", "sum(a * b)"},
+                                            {"cumsum", "a call of ebb_scan before or after it"},
+                                            {"sort", "a call of ebb_sort before or after it"},
                                             {"np", "the function's name alone"},
                                             {"not", "(a < b) & (b < c), | or ~"}};
     for (size_t i = 0; i < EBB_COUNT_OF(habits); i++)

@@ -8,9 +8,15 @@
 static ebb_status check_shapes(const ebb_operation *operation, int rank) {
     const ebb_named_array *named_c = &operation->operands[0], *named_b = named_c + 2;
     const ebb_array *c = named_c->array, *a = named_c[1].array, *b = named_b->array;
-    for (int i = 0; i < 3; i++)
-        if (rank == 1 || operation->operands[i].array->rank < 2)
-            EBB_TRY(ebb_check_rank(operation, i, i == 1 ? 2 : rank));
+    for (int i = 0; i < 3; i++) {
+        if (rank == 1)
+            EBB_TRY(ebb_check_rank(operation, i, i == 1 ? 2 : 1));
+        else if (operation->operands[i].array->rank < 2)
+            return ebb_fail(
+                EBB_ERROR_ARGUMENT,
+                "%s must have rank 2 or more. Use ebb_reshape, or ebb_gemv for a vector",
+                operation->operands[i].name);
+    }
     if (a->dims[a->rank - 1] != b->dims[b->rank - rank])
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "a has %" PRId64 " columns, and %s has %" PRId64 " rows",

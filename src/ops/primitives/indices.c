@@ -8,7 +8,9 @@ ebb_status ebb_check_indices(const ebb_operation *operation, int indices) {
     if (dtype != EBB_I32 && dtype != EBB_I64)
         return ebb_fail(EBB_ERROR_ARGUMENT, "indices must be i32 or i64. Use %s",
                         dtype == EBB_BOOL ? "ebb_compact for a mask" : "ebb_convert");
-    return ebb_check_rank(operation, indices, 1);
+    if (operation->operands[indices].array->rank != 1)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "indices must have rank 1. Use ebb_reshape");
+    return EBB_OK;
 }
 
 ebb_status ebb_check_has_lines(const ebb_operation *operation, int number) {

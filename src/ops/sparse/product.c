@@ -35,9 +35,15 @@ static ebb_status check_shapes(const ebb_operation *operation, const ebb_sparse 
                         "a has %" PRId64 " columns, and %s has %" PRId64 " rows", a->column_count,
                         dense->name, dense->array->dims[0]);
     const int64_t dims[] = {ebb_rows_of_blocks(a) * ebb_block_height(a), dense->array->dims[1]};
-    if (out->array->dims[0] != dims[0] || (rank == 2 && out->array->dims[1] != dims[1]))
+    if (rank == 2 && out->array->dims[0] == dims[0] && out->array->dims[1] != dims[1])
         return ebb_fail(EBB_ERROR_ARGUMENT, "%s must be %s", out->name,
                         ebb_shape_text(out->array->dtype, rank, dims).chars);
+    if (out->array->dims[0] != dims[0])
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "%s must be %s, since row_starts has %" PRId64
+                        " elements: one for each row, and one for the end",
+                        out->name, ebb_shape_text(out->array->dtype, rank, dims).chars,
+                        a->row_starts.dims[0]);
     return EBB_OK;
 }
 

@@ -54,6 +54,8 @@ static const mistake mistakes[] = {
      "      ^", "For a power, write **"},
     {"x = max(x, 0)",
      "           ^", "For two values, use maximum"},
+    {"x = cumsum(x)",
+     "    ^~~~~~", "Write a call of ebb_scan"},
     {"x = where(x, 1)",
      "    ^~~~~", "where takes 3 arguments"},
     {"x = real(z ** rate)",

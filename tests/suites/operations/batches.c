@@ -104,7 +104,7 @@ TEST(batch_axes_that_do_not_broadcast_are_refused) {
     CHECK_FAILS(ebb_matmul(c, two, ebb_select(three, 0, 0)), EBB_ERROR_ARGUMENT,
                 "c must be f32[2][4][4]");
     CHECK_FAILS(ebb_matmul(c, three, ebb_ones(s, EBB_F32, 4)), EBB_ERROR_ARGUMENT,
-                "b must have rank 2");
+                "b must have rank 2 or more");
     CHECK_FAILS(ebb_matmul(c, three, ebb_select(c, 0, 2)), EBB_ERROR_ARGUMENT, "c overlaps b");
     ebb_stream_clear_error(ebb_pool_stream(s.pool));
     CHECK(all_equal(c, 0));

@@ -69,8 +69,8 @@ TEST(take_refuses_what_does_not_fit) {
     CHECK_FAILS(ebb_take(out, x, ebb_slice(indices, 0, 0, 2)), EBB_ERROR_ARGUMENT,
                 "out must be f32[2][3]");
     CHECK_FAILS(ebb_take(out, x, ebb_zeros(s, EBB_F32, 4)), EBB_ERROR_ARGUMENT, "i32 or i64");
-    CHECK_FAILS(ebb_take(out, x, ebb_reshape(indices, 4, 1)), EBB_ERROR_ARGUMENT,
-                "indices must have rank 1");
+    CHECK_FAILS(ebb_take(out, x, ebb_reshape(indices, 2, 2)), EBB_ERROR_ARGUMENT,
+                "indices must have rank 1. Use ebb_reshape");
     CHECK_FAILS(ebb_take(out, ebb_ones(s, EBB_F32), indices), EBB_ERROR_ARGUMENT, "x has no axis");
     CHECK_FAILS(ebb_take(ebb_trues(s, 4), ebb_trues(s, 4), indices), EBB_ERROR_UNSUPPORTED,
                 "packed bits");

@@ -91,7 +91,8 @@ TEST(operands_that_do_not_fit_are_refused_and_nothing_is_written) {
     ebb_sparse a = ebb_csr(indices, indices, ebb_ones(s, EBB_F32, 3), 3);
     const ebb_status bad = EBB_ERROR_ARGUMENT;
     CHECK_NO_PRODUCT(ebb_spmv(y, 1, a, ebb_ones(s, EBB_F32, 2), 0), bad, "3 columns, and x has 2");
-    CHECK_NO_PRODUCT(ebb_spmv(ebb_similar(s, x), 1, a, x, 0), bad, "y must be f32[2]");
+    CHECK_NO_PRODUCT(ebb_spmv(ebb_similar(s, x), 1, a, x, 0), bad,
+                     "y must be f32[2], since row_starts has 3 elements");
     CHECK_NO_PRODUCT(ebb_spmm(c, 1, a, b, 0), bad, "c must be f32[2][5]");
     CHECK_NO_PRODUCT(ebb_spmv(c, 1, a, b, 0), bad, "for matrices, use ebb_spmm");
     CHECK_NO_PRODUCT(ebb_spmm(y, 1, a, x, 0), bad, "for vectors, use ebb_spmv");
