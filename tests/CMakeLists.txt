@@ -153,6 +153,10 @@ function(add_device label device)
     if(TARGET test_spied AND NOT device STREQUAL metal)
         add_suite(spied/${label} ENVIRONMENT ${ARGN} COMMAND test_spied ${device})
     endif()
+    if(TARGET test_spied AND label STREQUAL opencl) # The tests that no other device can run.
+        add_suite(spied/opencl/limits ENVIRONMENT ${ARGN} COMMAND test_spied ${device}
+            device_without_f64_refuses pool_never_holds_more programs_with_very_large_blocks)
+    endif()
 endfunction()
 
 add_test_program(suites/host ebbpool::ebbpool)
