@@ -40,6 +40,11 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "/src/os/posix/[^/]*$")
+else()
+    list(FILTER sources EXCLUDE REGEX "/src/os/windows/[^/]*$")
+endif()
 if(ebb_cache_only) # All that the Python package and the command need.
     list(FILTER sources EXCLUDE REGEX "/src/(pool|program|text|launch|loops|expr|ops)(/[a-z]+)?/[^/]*$")
     list(APPEND sources ${PROJECT_SOURCE_DIR}/src/ops/blas/libraries.c)

@@ -7,7 +7,8 @@ cd "$(dirname "$0")/.."
 # The private folders, then the public headers, that code in a folder may include.
 allowed() {
     case $1 in
-    src/os) echo 'os' ;;
+    src/os) echo 'os os/posix os/windows' ;;
+    src/os/*) echo "os ${1#src/}" ;;
     src/base) echo 'os base ebbpool/base.h ebbpool/internal/embed.h' ;;
     src/device) echo "$(allowed src/base) device ebbpool/device.h ebbpool/wrap.h backends/backend.h" ;;
     src/array) echo "$(allowed src/device) array ebbpool/dtype.h ebbpool/array.h ebbpool/dlpack.h" ;;

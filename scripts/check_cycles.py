@@ -39,7 +39,8 @@ def symbols(objects: dict[Path, Path], option: str) -> dict[Path, set[str]]:
 
 def groups(build: Path) -> Iterator[dict[Path, Path]]:
     """Each maps sources to their objects."""
-    for folder in sorted({source.parent for source in ROOT.glob("src/**/*.c")}):
+    folders = {source.parent for source in ROOT.glob("src/**/*.c")} - {ROOT / "src/os/windows"}
+    for folder in sorted(folders):
         yield {source: object_of(build, source) for source in sorted(folder.glob("*.c"))}
     command = ROOT / "command"
     targets = sorted(build.glob("command/CMakeFiles/*.dir"))

@@ -333,7 +333,7 @@ echo "$card; processes at once: $processes" | tee -a "$logs/results.txt"
 
 # The run
 
-export EBB_MODE=fast EBB_BLAS='' EBB_IDLE_SECONDS=never
+export EBB_MODE=fast EBB_BLAS='' EBB_IDLE_SECONDS=never EBB_KERNEL_CACHE=off
 for part in $parts; do
     if contains "$only" "$part" || { contains "$only" default && [ "$part" != managed ]; }; then
         run_part

@@ -53,6 +53,16 @@ ebb_status ebb_setting_index(const char *variable, int *index) {
                : refuse(variable, value, "a whole number, from 0");
 }
 
+ebb_status ebb_setting_path(const char *variable, char *path, size_t size) {
+    const ebb_word value = read_variable(variable);
+    if ((size_t)value.length >= size)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "%s is too long. Set it to a path of under %zu bytes",
+                        variable, size);
+    if (value.length > 0)
+        snprintf(path, size, "%.*s", value.length, value.start);
+    return EBB_OK;
+}
+
 /* A table of units ends in one whose factor is 0. Its first is that of a bare number. */
 typedef struct {
     double factor;

@@ -12,6 +12,9 @@ ebb_status ebb_setting_choice(const char *variable, const char *const *choices, 
 /* Gives a whole number, from 0. */
 ebb_status ebb_setting_index(const char *variable, int *index);
 
+/* Copies a path into a buffer of that size. */
+ebb_status ebb_setting_path(const char *variable, char *path, size_t size);
+
 /* Gives a number of bytes, or SIZE_MAX for "unlimited". Units are powers of 1024: "64M", "64 MB"
  * and "64MiB" are the same. The name is for the message. */
 ebb_status ebb_parse_bytes(const char *name, const char *text, size_t *bytes);

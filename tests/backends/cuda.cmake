@@ -41,7 +41,7 @@ add_test_program(backends/simulated ebbpool::ebbpool simulated_cuda)
 foreach(suffix "" _12 _off_path)
     add_dependencies(test_simulated simulated_nvrtc${suffix} simulated_cublas${suffix})
 endforeach()
-set_source_files_properties(backends/simulated/toolkit.c PROPERTIES
+set_source_files_properties(backends/simulated/toolkit.c backends/simulated/disk_cache.c PROPERTIES
     COMPILE_DEFINITIONS SIM_LIBRARIES="${CMAKE_CURRENT_BINARY_DIR}/sim")
 
 # The simulator ends any process that holds more pinned or managed memory than these variables allow.

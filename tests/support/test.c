@@ -219,6 +219,7 @@ int main(int argc, char **argv) {
     test_device = argc > 1 ? argv[1] : test_device;
     program = argv[0];
     ebb_set_error_handler(on_error, NULL);
+    setenv("EBB_KERNEL_CACHE", "off", false); /* A run by hand leaves the user's cache alone. */
     if (argc == 4 && strcmp(argv[2], "--child") == 0) {
         in_child = true;
         ((void (*)(void))((uintptr_t)test_add + strtoull(argv[3], NULL, 10)))();
