@@ -26,6 +26,7 @@
 #include <ebbpool/random.h>
 #include <ebbpool/scope.h>
 #include <ebbpool/sparse.h>
+#include <ebbpool/team.h>
 #include <ebbpool/wrap.h>
 
 #ifdef EBB_LINT

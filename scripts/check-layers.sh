@@ -18,7 +18,7 @@ allowed() {
     src/pool) echo "$(allowed src/allocator) pool ebbpool/pool.h ebbpool/scope.h" ;;
     src/program) echo "$(allowed src/array) program ebbpool/internal" ;;
     src/text) echo "$(allowed src/program) text" ;;
-    src/launch) echo "$(allowed src/text) launch ebbpool/kernel.h" ;;
+    src/launch) echo "$(allowed src/text) launch ebbpool/kernel.h ebbpool/team.h" ;;
     src/loops) echo "$(allowed src/launch) loops" ;;
     src/loops/formulas) echo "$(allowed src/loops) loops/formulas" ;;
     src/expr) echo "$(allowed src/loops/formulas) expr ebbpool/expressions.h" ;;

@@ -4,8 +4,8 @@
 
 #include "expr/run.h"
 #include "expr/tiles.h"
-#include "launch/openmp.h"
 #include "launch/team.h"
+#include "launch/threads.h"
 
 #include <string.h>
 
@@ -18,7 +18,7 @@ static inline bool ebb_is_worth_threads(const ebb_plan *plan, size_t points) {
 }
 
 static inline void ebb_spread_over_team(ebb_team_work *work) {
-    ebb_spread((ebb_threads){.spread = ebb_spread_over_openmp}, work);
+    ebb_spread((ebb_threads){.spread = ebb_spread_over_threads}, work);
 }
 
 /* Declares places for one thread, with the run's uniform values. */

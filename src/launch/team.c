@@ -1,5 +1,6 @@
 #include "launch/team.h"
 
+#include "launch/threads.h"
 #include "os/system.h"
 #include "os/thread.h"
 
@@ -49,7 +50,7 @@ void ebb_internal_run_share(ebb_team_work *work, int thread, int threads) {
 }
 
 int64_t ebb_spread(ebb_threads threads, ebb_team_work *work) {
-    if (has_lost_threads) {
+    if (has_lost_threads && !ebb_is_over_lent_team(threads)) {
         ebb_internal_run_share(work, 0, 1);
         return work->nanoseconds;
     }

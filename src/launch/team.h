@@ -19,7 +19,8 @@ typedef struct ebb_internal_team_work {
 /* Runs the work on the team that `threads.spread` starts. Each thread has the caller's
  * rounding mode, flushing of subnormals and traps, and the caller gets their exceptions, so their
  * number changes no result and no flag. In the child of a process with threads, the caller works
- * alone. Gives the nanoseconds that one thread would have taken, judging by the caller's share. */
+ * without OpenMP. Gives the nanoseconds that one thread would have taken, judging by the caller's
+ * share. */
 int64_t ebb_spread(ebb_threads threads, ebb_team_work *work);
 
 /* Where a thread's share of `length` things starts. The next thread's start is its end. */

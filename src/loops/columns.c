@@ -1,6 +1,6 @@
 #include "loops/columns.h"
 
-#include "launch/openmp.h"
+#include "launch/threads.h"
 #include "launch/transpose.h"
 
 #include <assert.h>
@@ -117,7 +117,7 @@ void ebb_share_columns(ebb_team_work *work, const ebb_track *input, size_t colum
         (lies_in_columns(input) && columns * input->step < LEAST_SHARED_ROW))
         work->run(work, 0, 1);
     else
-        ebb_spread((ebb_threads){ebb_spread_over_openmp, EBB_PARALLEL_ELEMENTS}, work);
+        ebb_spread((ebb_threads){ebb_spread_over_threads, EBB_PARALLEL_ELEMENTS}, work);
 }
 
 typedef struct {

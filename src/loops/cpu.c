@@ -1,8 +1,8 @@
 #include "loops/cpu.h"
 
-#include "launch/openmp.h"
 #include "launch/reduce_host.h"
 #include "launch/team.h"
+#include "launch/threads.h"
 #include "loops/bypass.h"
 #include "loops/plane.h"
 #include "loops/words.h"
@@ -100,7 +100,7 @@ static ebb_threads threads_for(const ebb_work *work) {
                         *last = first + work->formula->arrays - 1;
     const bool has_bytes =
         ebb_internal_size(first->dtype) == 1 && ebb_internal_size(last->dtype) == 1;
-    return (ebb_threads){ebb_spread_over_openmp, has_bytes ? MORE_FOR_BYTES * usual : usual};
+    return (ebb_threads){ebb_spread_over_threads, has_bytes ? MORE_FOR_BYTES * usual : usual};
 }
 
 ebb_status ebb_map_on_cpu(const ebb_work *work, ebb_iterator *iterator) {

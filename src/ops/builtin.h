@@ -4,7 +4,7 @@
 #define EBB_OPS_BUILTIN_H
 
 #include "launch/bind.h"
-#include "launch/openmp.h"
+#include "launch/threads.h"
 #include "loops/formula.h"
 #include "text/reader.h"
 
@@ -39,8 +39,8 @@ static inline ebb_job ebb_builtin_job(const ebb_builtin *builtin, ebb_stream *st
         ebb_internal_kernel_##name,                                                         \
         {EBB_FOLDS(ebb_internal_unit_fold_##name, name)                                     \
              EBB_EACH_HIGHER_LEVEL(EBB_FOLDS_AT_LEVEL, name)}};
-#define EBB_FOLDS(unit_fold, name)                    \
-    {{ebb_spread_over_openmp, EBB_PARALLEL_ELEMENTS}, \
+#define EBB_FOLDS(unit_fold, name)                     \
+    {{ebb_spread_over_threads, EBB_PARALLEL_ELEMENTS}, \
      .folds = {unit_fold, ebb_internal_any_fold_##name}},
 #define EBB_FOLDS_AT_LEVEL(level, name) EBB_FOLDS(name##_fold_##level, name)
 

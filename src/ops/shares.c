@@ -19,7 +19,7 @@ static void run_share(const ebb_team_work *team, int thread, int threads) {
 
 void ebb_share_pieces(int64_t count, bool is_worth_threads, ebb_share_runner *run, void *context) {
     if (is_worth_threads && count > 1)
-        ebb_spread((ebb_threads){ebb_spread_over_openmp, 0},
+        ebb_spread((ebb_threads){ebb_spread_over_threads, 0},
                    &(shared_pieces){{.run = run_share}, count, run, context}.team);
     else if (count > 0)
         run(context, 0, count);

@@ -1,8 +1,8 @@
-/* Sharing an operation's work among the threads of the program's OpenMP. */
+/* Sharing an operation's work among the threads that the library borrows. */
 #ifndef EBB_OPS_SHARES_H
 #define EBB_OPS_SHARES_H
 
-#include "launch/openmp.h"
+#include "launch/threads.h"
 
 typedef void ebb_share_runner(void *context, int64_t first, int64_t end);
 

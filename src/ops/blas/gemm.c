@@ -19,7 +19,7 @@
 #define LOOP_AT_LEVEL(level, loop) \
     EBB_AT_LEVEL(level, loop, (const void *form, const ebb_internal_box *box), (form, box))
 #define LOOPS(unit_loop, any_loop) \
-    {{ebb_spread_over_openmp, PARALLEL_TILES}, .loops = {unit_loop, any_loop}},
+    {{ebb_spread_over_threads, PARALLEL_TILES}, .loops = {unit_loop, any_loop}},
 
 /* The loop for any strides must fuse a product with its sum wherever the other loop does. For that
  * it needs AVX2's level, and gains nothing from a higher one. */

@@ -98,8 +98,8 @@ static int64_t blocks_in_batch(const ebb_random_state *key, int64_t first, int64
             ebb_internal_body_##name(0, whole_end, given.out, given.from, given.replays);          \
     }
 
-#define LOOPS(unit_loop, name)                      \
-    {{ebb_spread_over_openmp, EBB_PARALLEL_BLOCKS}, \
+#define LOOPS(unit_loop, name)                       \
+    {{ebb_spread_over_threads, EBB_PARALLEL_BLOCKS}, \
      .loops = {unit_loop, ebb_internal_any_loop_##name}},
 #define LOOPS_AT_LEVEL(level, name) LOOPS(name##_##level, name)
 #define BUILTIN(name)                           \

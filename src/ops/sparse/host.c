@@ -7,7 +7,7 @@
 #include "ops/sparse/structure.h"
 #include "ops/sparse/window.h"
 
-#include "launch/openmp.h"
+#include "launch/threads.h"
 
 /* ebb_multiply_tiles may pass over a window several times. So a window has about this many bytes of
  * blocks and of the dense rows that they select (`make bench ONLY=sparse`). */
@@ -148,7 +148,7 @@ static ebb_status multiply_packed(const ebb_sparse_product *product) {
     all.loop = has_scalars_alone ? ebb_multiply_rows : ebb_multiply_tiles;
     all.window_rows = choose_window_rows(whole, all.entries);
     if (is_worth_threads(whole, all.entries))
-        ebb_spread((ebb_threads){ebb_spread_over_openmp, 0}, &all.team);
+        ebb_spread((ebb_threads){ebb_spread_over_threads, 0}, &all.team);
     else
         multiply_share(&all.team, 0, 1);
     ebb_internal_count_launch(&product->stream->launches);

@@ -29,8 +29,8 @@ static inline ebb_pattern_arguments ebb_pattern_of(const ebb_sparse *a) {
     static const ebb_builtin name##_builtin = { \
         ebb_internal_kernel_##name,             \
         {EBB_INDEXING_LOOPS(baseline, name) EBB_EACH_HIGHER_LEVEL(EBB_INDEXING_LOOPS, name)}};
-#define EBB_INDEXING_LOOPS(level, name)              \
-    {{ebb_spread_over_openmp, EBB_PARALLEL_ENTRIES}, \
+#define EBB_INDEXING_LOOPS(level, name)               \
+    {{ebb_spread_over_threads, EBB_PARALLEL_ENTRIES}, \
      .loops = {ebb_internal_any_loop_##name, ebb_internal_any_loop_##name}},
 
 #endif

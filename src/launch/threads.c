@@ -1,8 +1,16 @@
-#include "launch/openmp.h"
+#include "launch/threads.h"
 
 #include "launch/team.h"
 #include "os/loader.h"
 #include "os/mutex.h"
+
+#include <ebbpool/team.h>
+
+static _Atomic(const ebb_team *) lent_team;
+
+void ebb_set_team(const ebb_team *team) {
+    lent_team = team;
+}
 
 /* GOMP_parallel is what gcc makes of a parallel region. LLVM's and Intel's run times have it too.
  */
@@ -25,23 +33,37 @@ static void look_for_openmp(void) {
     has_openmp = ebb_find_in_program(symbols);
 }
 
-static void run_share(void *work) {
+static void run_lent_share(void *work, int share, int share_count) {
+    ebb_internal_run_share(work, share, share_count);
+}
+
+static void run_openmp_share(void *work) {
     ebb_internal_run_share(work, openmp.thread_number(), openmp.thread_count());
 }
 
-static bool can_start_team(void) {
+static bool can_use_openmp(void) {
     static ebb_once once = EBB_ONCE_INIT;
     ebb_call_once(&once, look_for_openmp);
     return has_openmp && openmp.level() == 0;
 }
 
 int ebb_count_threads(void) {
-    return can_start_team() ? openmp.most_threads() : 1;
+    const ebb_team *team = lent_team;
+    if (team)
+        return team->size(team->context);
+    return can_use_openmp() ? openmp.most_threads() : 1;
 }
 
-void ebb_spread_over_openmp(struct ebb_internal_team_work *work) {
-    if (can_start_team())
-        openmp.parallel(run_share, work, 0, 0);
+void ebb_spread_over_threads(struct ebb_internal_team_work *work) {
+    const ebb_team *team = lent_team;
+    if (team)
+        team->run(team->context, run_lent_share, work);
+    else if (can_use_openmp())
+        openmp.parallel(run_openmp_share, work, 0, 0);
     else
         ebb_internal_run_share(work, 0, 1);
+}
+
+bool ebb_is_over_lent_team(ebb_threads threads) {
+    return threads.spread == ebb_spread_over_threads && lent_team;
 }
