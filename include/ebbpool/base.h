@@ -92,6 +92,21 @@ EBB_INTERNAL_API const char *ebb_last_error(void);
 /** The status that goes with ebb_last_error, for calls that return a pointer or an array. */
 EBB_INTERNAL_API ebb_status ebb_last_status(void);
 
+/** What was wrong with an argument, for languages that have an exception for each. Expressions say
+ *  which. Later versions may add values. */
+typedef enum ebb_mistake {
+    EBB_MISTAKE_OTHER = 0,
+    EBB_MISTAKE_TYPE = 1,    /**< An operator or a function does not take such arguments. */
+    EBB_MISTAKE_LOSS = 2,    /**< The target's type cannot hold the value's. */
+    EBB_MISTAKE_NAME = 3,    /**< An operand or a function is unknown. */
+    EBB_MISTAKE_INDEX = 4,   /**< An index is out of range, or is no integer. */
+    EBB_MISTAKE_AXIS = 5,    /**< An axis is out of range. */
+    EBB_MISTAKE_OVERFLOW = 6 /**< An integer does not fit its type. */
+} ebb_mistake;
+
+/** The mistake that goes with ebb_last_error. */
+EBB_INTERNAL_API ebb_mistake ebb_last_mistake(void);
+
 /** May return, longjmp or throw. If it returns,
  *  the call that failed gives NULL, NaN, or a null array or scope, which later calls refuse. */
 typedef void ebb_error_handler(ebb_status status, const char *message, void *context);

@@ -9,6 +9,7 @@
 /* On the heap, because a library with large initial-exec TLS cannot be loaded by dlopen. */
 typedef struct {
     ebb_thread_hook hook;
+    ebb_mistake mistake;
     char text[EBB_MESSAGE_SIZE];
 } message_buffer;
 
@@ -44,6 +45,16 @@ void ebb_set_error(ebb_status status, const char *format, ...) {
     last_status = status;
     if (thread_message())
         memcpy(message->text, text, strlen(text) + 1);
+    ebb_classify_error(EBB_MISTAKE_OTHER);
+}
+
+void ebb_classify_error(ebb_mistake mistake) {
+    if (message)
+        message->mistake = mistake;
+}
+
+ebb_mistake ebb_last_mistake(void) {
+    return message ? message->mistake : EBB_MISTAKE_OTHER;
 }
 
 void ebb_prefix_error(const char *site, const char *format, ...) {
@@ -52,8 +63,10 @@ void ebb_prefix_error(const char *site, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    const ebb_mistake mistake = ebb_last_mistake();
     ebb_set_error(last_status, "%s%s%s: %s", site ? site : "", site ? ": " : "", text,
                   ebb_last_error());
+    ebb_classify_error(mistake);
 }
 
 void ebb_set_null_error(const char *what) {

@@ -14,6 +14,9 @@
 /* The arguments may include ebb_last_error(). */
 EBB_PRINTF(2) void ebb_set_error(ebb_status status, const char *format, ...);
 
+/* Says which mistake the latest failure was. ebb_set_error forgets that, and a prefix keeps it. */
+void ebb_classify_error(ebb_mistake mistake);
+
 /* Puts "site: text: " before the message. The site may be NULL. */
 EBB_PRINTF(2) void ebb_prefix_error(const char *site, const char *format, ...);
 
@@ -47,6 +50,8 @@ ebb_status ebb_fail_compile(const char *log);
 /* Macros, so that analysers see which status comes back. */
 #define ebb_fail(status, ...) (ebb_set_error(status, __VA_ARGS__), (ebb_status)(status))
 #define ebb_explain(status, ...) (ebb_prefix_error(NULL, __VA_ARGS__), (status))
+#define ebb_classify(mistake, failure) \
+    ((void)(failure), ebb_classify_error(mistake), (ebb_status)EBB_ERROR_ARGUMENT)
 #define ebb_fail_null(what) (ebb_set_null_error(what), (ebb_status)EBB_ERROR_ARGUMENT)
 #define ebb_fail_host_memory() ebb_fail(EBB_ERROR_MEMORY, "the host is out of memory")
 

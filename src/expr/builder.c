@@ -15,7 +15,7 @@ void ebb_take_failure(ebb_builder *builder) {
     builder->status = ebb_point_at(builder->request->call->text, builder->span);
 }
 
-ebb_value ebb_refuse(ebb_builder *builder, const char *format, ...) {
+ebb_value ebb_refuse_as(ebb_builder *builder, ebb_mistake mistake, const char *format, ...) {
     if (builder->status != EBB_OK)
         return harmless;
     char message[EBB_MESSAGE_SIZE];
@@ -24,6 +24,7 @@ ebb_value ebb_refuse(ebb_builder *builder, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     ebb_set_error(EBB_ERROR_ARGUMENT, "%s", message);
+    ebb_classify_error(mistake);
     ebb_take_failure(builder);
     return harmless;
 }
@@ -95,7 +96,8 @@ static int convert(ebb_builder *builder, int node, ebb_dtype to, bool must_be_ex
         return node;
     const ebb_formula *formula = ebb_find_variant(ebb_conversions_from(from), to)->formula;
     if (!formula)
-        return ebb_refuse(builder, "the imaginary parts would be lost. Use real(...) or abs(...)")
+        return ebb_refuse_as(builder, EBB_MISTAKE_LOSS,
+                             "the imaginary parts would be lost. Use real(...) or abs(...)")
             .node;
     return add_formula(builder, (ebb_node){.dtype = to,
                                            .formula = formula,
@@ -187,8 +189,8 @@ static ebb_value refuse_type(ebb_builder *builder, ebb_dtype dtype) {
         [EBB_COMPLEXES] = "Use real(...), imag(...) or abs(...)",
     };
     const ebb_word name = ebb_word_at(builder->request->call->text, builder->span);
-    return ebb_refuse(builder, "%.*s takes no %s. %s", name.length, name.start,
-                      ebb_dtype_name(dtype), cures[ebb_number_kind_of(dtype)]);
+    return ebb_refuse_as(builder, EBB_MISTAKE_TYPE, "%.*s takes no %s. %s", name.length, name.start,
+                         ebb_dtype_name(dtype), cures[ebb_number_kind_of(dtype)]);
 }
 
 ebb_value ebb_apply_to(ebb_builder *builder, const ebb_variant *operation, const ebb_value inputs[],

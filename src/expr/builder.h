@@ -28,7 +28,9 @@ static inline const ebb_node *ebb_node_of(const ebb_builder *builder, ebb_value 
 }
 
 /* The caret goes under the builder's span. */
-EBB_PRINTF(2) ebb_value ebb_refuse(ebb_builder *builder, const char *format, ...);
+EBB_PRINTF(3)
+ebb_value ebb_refuse_as(ebb_builder *builder, ebb_mistake mistake, const char *format, ...);
+#define ebb_refuse(builder, ...) ebb_refuse_as(builder, EBB_MISTAKE_OTHER, __VA_ARGS__)
 
 /* The same, for a call that has failed with a message of its own. */
 void ebb_take_failure(ebb_builder *builder);

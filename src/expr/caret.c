@@ -27,7 +27,9 @@ ebb_status ebb_point_at(const char *text, ebb_span span) {
             ebb_text_append(&marks, "%c", i < span.start ? ' ' : i == span.start ? '^' : '~');
     }
     const bool has_caret = span.start < span.end && span.start < end;
+    const ebb_mistake mistake = ebb_last_mistake();
     ebb_set_error(ebb_last_status(), "%.600s\n    %s%s\n    %s%s", ebb_last_error(), line.chars,
                   end < length ? "..." : "", marks.chars, has_caret ? "" : "^");
+    ebb_classify_error(mistake);
     return ebb_last_status();
 }

@@ -100,10 +100,11 @@ static void check_lossless(ebb_builder *builder, ebb_value value, ebb_dtype targ
             : ebb_find_wider_dtype(value.origins, target);
     const bool loses_parts = kind == EBB_COMPLEXES && ebb_number_kind_of(target) != kind;
     if (lost)
-        ebb_refuse(builder,
-                   "the assignment would be lossy, from %s to %s. If that is meant, write %s(...)",
-                   ebb_dtype_name(lost), ebb_dtype_name(target),
-                   loses_parts ? "real" : ebb_dtype_name(target));
+        ebb_refuse_as(
+            builder, EBB_MISTAKE_LOSS,
+            "the assignment would be lossy, from %s to %s. If that is meant, write %s(...)",
+            ebb_dtype_name(lost), ebb_dtype_name(target),
+            loses_parts ? "real" : ebb_dtype_name(target));
 }
 
 static void write_at(ebb_builder *builder, ebb_view wanted, ebb_stage stage, int node) {

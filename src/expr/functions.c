@@ -90,7 +90,8 @@ FUNCTION(truncated_remainder) {
 
 FUNCTION(scaled) {
     if (!is_whole(x[1]))
-        return ebb_refuse(builder, "the exponent of ldexp must be an integer. Use i32(...)");
+        return ebb_refuse_as(builder, EBB_MISTAKE_TYPE,
+                             "the exponent of ldexp must be an integer. Use i32(...)");
     return ebb_apply_in(builder, ebb_ldexp_variants, common_type(x, 1, true).dtype, x[0], x[1]);
 }
 

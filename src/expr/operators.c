@@ -58,7 +58,8 @@ PLAIN_OPERATOR(either, or, ebb_dtype_of_both(a, b))
 static ebb_value just_one(ebb_builder *builder, ebb_value a, ebb_value b) {
     const ebb_dtype dtype = ebb_dtype_of_both(a, b);
     if (ebb_number_kind_of(a.dtype) > EBB_INTEGERS)
-        return ebb_refuse(builder, "^ takes no %s. For a power, write **", ebb_dtype_name(dtype));
+        return ebb_refuse_as(builder, EBB_MISTAKE_TYPE, "^ takes no %s. For a power, write **",
+                             ebb_dtype_name(dtype));
     return ebb_apply_in(builder, ebb_xor_variants, dtype, a, b);
 }
 
@@ -125,10 +126,10 @@ static ebb_value multiplied_out(ebb_builder *builder, ebb_value base, int expone
 static ebb_value any_power(ebb_builder *builder, ebb_dtype dtype, ebb_value a, ebb_value b) {
     if (ebb_number_kind_of(dtype) != EBB_COMPLEXES)
         return ebb_apply_in(builder, ebb_power_variants, dtype, a, b);
-    return ebb_refuse(builder,
-                      "a complex number takes only a literal whole power, from -%d to %d. For "
-                      "e ** z, write exp(z)",
-                      MOST_MULTIPLIED_EXPONENT, MOST_MULTIPLIED_EXPONENT);
+    return ebb_refuse_as(builder, EBB_MISTAKE_TYPE,
+                         "a complex number takes only a literal whole power, from -%d to %d. For "
+                         "e ** z, write exp(z)",
+                         MOST_MULTIPLIED_EXPONENT, MOST_MULTIPLIED_EXPONENT);
 }
 
 ebb_value ebb_to_the_power(ebb_builder *builder, ebb_value a, ebb_value b) {

@@ -96,7 +96,8 @@ static ebb_value add_reduction(ebb_builder *builder, int kind, ebb_value term, e
                            builder->named,
                            builder->span};
     if (!added.formula)
-        return ebb_refuse(builder, "complex numbers have no order. Use abs(...) or real(...)");
+        return ebb_refuse_as(builder, EBB_MISTAKE_TYPE,
+                             "complex numbers have no order. Use abs(...) or real(...)");
 
     if (all->reduction_count > 0 && !fold_alike(all->folding, folding))
         return ebb_refuse(builder, "the reductions of one call must spell the same axis and "

@@ -45,8 +45,9 @@ static bool is_at(const ebb_run *run, int view, ebb_stage stage) {
 static ebb_status check_axis(const ebb_run *run, int axis, int rank, ebb_span span) {
     if (axis >= -rank && axis < rank)
         return EBB_OK;
-    return ebb_fail_at(run->request->call->text, span, EBB_ERROR_ARGUMENT,
-                       "there is no axis %d in a shape of rank %d", axis, rank);
+    return ebb_classify(EBB_MISTAKE_AXIS,
+                        ebb_fail_at(run->request->call->text, span, EBB_ERROR_ARGUMENT,
+                                    "there is no axis %d in a shape of rank %d", axis, rank));
 }
 
 static const char *cure_for_shapes(const ebb_expression *all, ebb_stage stage) {

@@ -76,7 +76,8 @@ static ebb_value parse_update(ebb_parser *parser, const ebb_operator *update, eb
 static void parse_store(ebb_parser *parser, int operand) {
     ebb_builder *builder = &parser->builder;
     if (!ebb_array_of_operand(builder->request, operand)) {
-        ebb_refuse(builder, "a C number cannot be assigned to. Pass an ebb_scalar");
+        ebb_refuse_as(builder, EBB_MISTAKE_TYPE,
+                      "a C number cannot be assigned to. Pass an ebb_scalar");
         return;
     }
     const ebb_view view = ebb_parse_view(parser, operand);
@@ -102,10 +103,11 @@ static void check_was_read(ebb_parser *parser, const ebb_local *local) {
         if (!parser->is_used[i])
             ebb_consider_name(&guess, parser->spellings[i]);
     parser->builder.span = local->name;
-    ebb_refuse(&parser->builder,
-               "the local %.*s is unused: it is no operand, and is never read%s To store it, pass "
-               "an array of that name",
-               (int)ebb_smaller((size_t)name.length, 80), name.start, ebb_guess_text(&guess).chars);
+    ebb_refuse_as(
+        &parser->builder, EBB_MISTAKE_NAME,
+        "the local %.*s is unused: it is no operand, and is never read%s To store it, pass "
+        "an array of that name",
+        (int)ebb_smaller((size_t)name.length, 80), name.start, ebb_guess_text(&guess).chars);
 }
 
 static void parse_local(ebb_parser *parser, ebb_word name) {

@@ -20,12 +20,13 @@ static uint16_t parse_bound(ebb_parser *parser) {
     builder->span =
         (ebb_span){start, (uint16_t)(start + ebb_trim(rest, (size_t)(parser->at - start)).length)};
     if (!bound.is_weak || ebb_number_kind_of(bound.dtype) != EBB_INTEGERS)
-        ebb_refuse(builder, "an index must be a literal or a C integer, or arithmetic on those%s",
-                   bound.is_weak             ? ". Divide with //"
-                   : bound.dtype == EBB_BOOL ? ". For a mask, use where(mask, a, b)"
-                   : ebb_number_kind_of(bound.dtype) == EBB_INTEGERS
-                       ? ". For an array of indices, use ebb_take"
-                       : "");
+        ebb_refuse_as(builder, EBB_MISTAKE_INDEX,
+                      "an index must be a literal or a C integer, or arithmetic on those%s",
+                      bound.is_weak             ? ". Divide with //"
+                      : bound.dtype == EBB_BOOL ? ". For a mask, use where(mask, a, b)"
+                      : ebb_number_kind_of(bound.dtype) == EBB_INTEGERS
+                          ? ". For an array of indices, use ebb_take"
+                          : "");
     return (uint16_t)ebb_promote(builder, bound, EBB_I64).node;
 }
 
@@ -76,7 +77,8 @@ static void parse_brackets(ebb_parser *parser, ebb_view *view) {
         spare_axes -= next.kind != EBB_NEW_AXIS;
         builder->span = next.span;
         if (spare_axes < 0 || count == EBB_COUNT_OF(list))
-            ebb_refuse(builder, "there are too many indices for an array of rank %d", view->rank);
+            ebb_refuse_as(builder, EBB_MISTAKE_INDEX,
+                          "there are too many indices for an array of rank %d", view->rank);
         else
             list[count++] = next;
     } while (ebb_accept(parser, ","));
@@ -99,8 +101,8 @@ ebb_view ebb_parse_view(ebb_parser *parser, int operand) {
     ebb_view view = {array->dtype, (uint8_t)operand, .rank = (uint8_t)array->rank,
                      .first_subscript = (uint16_t)builder->expression->subscript_count};
     if (ebb_number_kind_of(array->dtype) == EBB_NO_NUMBERS)
-        ebb_refuse(builder, "expressions take numbers and bools, and not %s",
-                   ebb_dtype_text(array->dtype).chars);
+        ebb_refuse_as(builder, EBB_MISTAKE_TYPE, "expressions take numbers and bools, and not %s",
+                      ebb_dtype_text(array->dtype).chars);
     while (operand != EBB_OUT && ebb_accept(parser, "["))
         parse_brackets(parser, &view);
     builder->span.start = start;
@@ -144,9 +146,10 @@ static ebb_folding parse_folding(ebb_parser *parser, const char *name) {
             folding.keeps_dims = parse_small_literal(parser, "keepdims must be True or False");
         } else {
             ebb_pass(parser, ebb_name_at(ebb_rest_of(parser)).length);
-            ebb_refuse(&parser->builder, "%s takes one value, axis= and keepdims=%s%s%s", name,
-                       is_extreme ? ". For two values, use " : "", is_extreme ? name : "",
-                       is_extreme ? "imum" : "");
+            ebb_refuse_as(&parser->builder, EBB_MISTAKE_TYPE,
+                          "%s takes one value, axis= and keepdims=%s%s%s", name,
+                          is_extreme ? ". For two values, use " : "", is_extreme ? name : "",
+                          is_extreme ? "imum" : "");
         }
     }
     return folding;
@@ -189,8 +192,9 @@ static ebb_value parse_arguments(ebb_parser *parser, const ebb_text_function *fu
         ebb_expect(parser, ")");
     parser->builder.span = name;
     if (has_more || count < function->arguments || parser->builder.status != EBB_OK)
-        return ebb_refuse(&parser->builder, "%s takes %d argument%s", function->name,
-                          function->arguments, function->arguments > 1 ? "s" : "");
+        return ebb_refuse_as(&parser->builder, EBB_MISTAKE_TYPE, "%s takes %d argument%s",
+                             function->name, function->arguments,
+                             function->arguments > 1 ? "s" : "");
     return function->apply(&parser->builder, function, arguments);
 }
 
@@ -213,8 +217,8 @@ static const char *what_to_write_for(ebb_word name) {
 }
 
 static ebb_value refuse_habit(ebb_builder *builder, ebb_word name) {
-    return ebb_refuse(builder, "expressions have no %.*s. Write %s", name.length, name.start,
-                      what_to_write_for(name));
+    return ebb_refuse_as(builder, EBB_MISTAKE_NAME, "expressions have no %.*s. Write %s",
+                         name.length, name.start, what_to_write_for(name));
 }
 
 static ebb_value parse_call(ebb_parser *parser, ebb_word name) {
@@ -239,9 +243,9 @@ static ebb_value parse_call(ebb_parser *parser, ebb_word name) {
     parser->builder.span = span;
     if (what_to_write_for(name))
         return refuse_habit(&parser->builder, name);
-    return ebb_refuse(&parser->builder, "the function %.*s is unknown%s",
-                      (int)ebb_smaller((size_t)name.length, 80), name.start,
-                      ebb_guess_text(&guess).chars);
+    return ebb_refuse_as(&parser->builder, EBB_MISTAKE_NAME, "the function %.*s is unknown%s",
+                         (int)ebb_smaller((size_t)name.length, 80), name.start,
+                         ebb_guess_text(&guess).chars);
 }
 
 ebb_value ebb_read_local(ebb_parser *parser, ebb_local *local) {
@@ -274,12 +278,13 @@ ebb_value ebb_refuse_name(ebb_parser *parser, ebb_word name) {
     for (int i = 0; i < count && parser->is_used[meant]; i++)
         meant = parser->is_used[i] ? meant : i;
     const ebb_word spelling = count > 0 ? parser->spellings[meant] : ebb_word_of("");
-    return ebb_refuse(&parser->builder,
-                      "the name %.*s is unknown%s Pass it as an operand, or name an operand by its "
-                      "place, as $%d%s%.*s",
-                      (int)ebb_smaller((size_t)name.length, 80), name.start,
-                      ebb_guess_text(&guess).chars, meant + 1, spelling.length ? " for " : "",
-                      (int)ebb_smaller((size_t)spelling.length, 80), spelling.start);
+    return ebb_refuse_as(
+        &parser->builder, EBB_MISTAKE_NAME,
+        "the name %.*s is unknown%s Pass it as an operand, or name an operand by its "
+        "place, as $%d%s%.*s",
+        (int)ebb_smaller((size_t)name.length, 80), name.start, ebb_guess_text(&guess).chars,
+        meant + 1, spelling.length ? " for " : "", (int)ebb_smaller((size_t)spelling.length, 80),
+        spelling.start);
 }
 
 static ebb_value parse_name(ebb_parser *parser, ebb_word name) {

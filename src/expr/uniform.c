@@ -40,10 +40,12 @@ static ebb_status check_exact(const ebb_node *nodes, const ebb_node *node, const
         return EBB_OK;
     if (fabs(expected - found) <= ROUNDING * largest)
         return EBB_OK;
-    return ebb_fail(EBB_ERROR_ARGUMENT, "%s cannot hold %.15g. %s", ebb_dtype_name(node->dtype),
-                    expected,
-                    node->operation ? "Make one side a float, as 2.0 or f64(n) are"
-                                    : "Give the array a wider type, as i64(x) or f32(x) do");
+    return ebb_classify(EBB_MISTAKE_OVERFLOW,
+                        ebb_fail(EBB_ERROR_ARGUMENT, "%s cannot hold %.15g. %s",
+                                 ebb_dtype_name(node->dtype), expected,
+                                 node->operation
+                                     ? "Make one side a float, as 2.0 or f64(n) are"
+                                     : "Give the array a wider type, as i64(x) or f32(x) do"));
 }
 
 ebb_status ebb_compute_node(const ebb_node *nodes, const ebb_node *node, void *result,

@@ -36,10 +36,11 @@ static ebb_status slice(const ebb_run *run, ebb_array *view, const ebb_subscript
 static ebb_status select_index(const ebb_run *run, ebb_array *view, const ebb_subscript *by) {
     const int64_t dim = view->dims[by->axis], index = bound_or(run, by->start, 0);
     if (index < -dim || index >= dim)
-        return ebb_fail_at(run->request->call->text, by->span, EBB_ERROR_ARGUMENT,
-                           "the index %" PRId64 " is out of range for an axis of %" PRId64
-                           " elements",
-                           index, dim);
+        return ebb_classify(EBB_MISTAKE_INDEX,
+                            ebb_fail_at(run->request->call->text, by->span, EBB_ERROR_ARGUMENT,
+                                        "the index %" PRId64
+                                        " is out of range for an axis of %" PRId64 " elements",
+                                        index, dim));
     skip(view, by->axis, index < 0 ? index + dim : index);
     view->rank--;
     for (int axis = by->axis; axis < view->rank; axis++) {
