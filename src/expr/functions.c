@@ -167,6 +167,27 @@ FUNCTION(conjugate) {
                      ebb_minus(builder, imaginary_part(builder, *x)));
 }
 
+FUNCTION(from_parts) {
+    if (is_complex(x[0]) || is_complex(x[1]))
+        return ebb_refuse_as(builder, EBB_MISTAKE_TYPE, "complex takes two real parts");
+    const ebb_dtype both = ebb_dtype_of_both(x[0], x[1]);
+    const bool is_single = ebb_computed_dtype(both) == EBB_F32;
+    return ebb_apply_in(builder, ebb_make_complex_variants, is_single ? EBB_F32 : EBB_F64, x[0],
+                        x[1]);
+}
+
+/* What is neither above nor below 0 is its own magnitude: a 0 or a NaN. */
+FUNCTION(sign) {
+    const ebb_value zero = ebb_integer_literal(builder, 0);
+    const ebb_value one = like(builder, *x, ebb_integer_literal(builder, 1));
+    const ebb_value unless_positive =
+        choice(builder, function,
+               (ebb_value[]){ebb_is_less(builder, *x, zero), ebb_minus(builder, one),
+                             magnitude(builder, function, x)});
+    return choice(builder, function,
+                  (ebb_value[]){ebb_is_less(builder, zero, *x), one, unless_positive});
+}
+
 FUNCTION(cast) {
     const ebb_value given = function->dtype == EBB_BOOL ? ebb_truth_of(builder, *x) : *x;
     return ebb_from_element(builder, ebb_as_element(builder, given, function->dtype));
@@ -175,6 +196,7 @@ FUNCTION(cast) {
 /* clang-format off */
 #define OF_ONE(name) {#name, 1, maths, .operation = ebb_##name##_variants},
 #define OF_TWO(name) {#name, 2, maths, .operation = ebb_##name##_variants},
+#define ARC(name, count) {"arc" #name, count, maths, .operation = ebb_a##name##_variants},
 #define ROUNDING(name) {#name, 1, rounding, .operation = ebb_##name##_variants},
 #define EXTREME(name, of_floats, of_integers)                                                      \
     {#name, 2, maths, ebb_##of_floats##_variants, .for_integers = ebb_##of_integers##_variants},
@@ -188,12 +210,15 @@ const ebb_text_function ebb_text_functions[] = {
      .for_integers = ebb_truncated_remainder_variants},
     {"fma", 3, maths, .operation = ebb_fma_variants},
     ROUNDING(ceil) ROUNDING(floor) ROUNDING(round) ROUNDING(trunc)
+    {"around", 1, rounding, .operation = ebb_rint_variants},
+    ARC(sin, 1) ARC(cos, 1) ARC(tan, 1) ARC(sinh, 1) ARC(cosh, 1) ARC(tanh, 1) ARC(tan2, 2)
     EXTREME(minimum, minimum, minimum) EXTREME(fmin, fmin, minimum)
     EXTREME(maximum, maximum, maximum) EXTREME(fmax, fmax, maximum)
     OF_ONE(sqrt) EBB_EACH_MATHS_STEP(OF_ONE, OF_TWO)
     OWN(pow, 2, power) OWN(ldexp, 2, scaled) OWN(abs, 1, magnitude) OWN(where, 3, choice)
     OWN(isnan, 1, is_nan) OWN(isinf, 1, is_infinite) OWN(isfinite, 1, is_finite)
     OWN(signbit, 1, sign_bit) OWN(real, 1, real) OWN(imag, 1, imaginary) OWN(conj, 1, conjugate)
+    OWN(complex, 2, from_parts) OWN(sign, 1, sign)
     CAST(f64, EBB_F64) CAST(f32, EBB_F32) CAST(f16, EBB_F16) CAST(bf16, EBB_BF16)
     CAST(i64, EBB_I64) CAST(i32, EBB_I32) CAST(i16, EBB_I16) CAST(i8, EBB_I8)
     CAST(u64, EBB_U64) CAST(u32, EBB_U32) CAST(u16, EBB_U16) CAST(u8, EBB_U8)

@@ -11,6 +11,7 @@
 
 enum {
     SUM,
+    PROD,
     MEAN,
     MIN,
     MAX,
@@ -20,8 +21,23 @@ enum {
     ARGMAX
 };
 
-const char *const ebb_reduction_names[] = {"sum", "mean",   "min",    "max", "any",
-                                           "all", "argmin", "argmax", NULL};
+const char *const ebb_reduction_names[] = {"sum", "prod", "mean",   "min",    "max",
+                                           "any", "all",  "argmin", "argmax", NULL};
+
+/* How each kind combines many terms, and two. */
+static const struct {
+    const ebb_variant *fold, *map;
+} combinations[] = {
+    [SUM] = {ebb_sum_variants, ebb_add_variants},
+    [PROD] = {ebb_product_variants, ebb_multiply_variants},
+    [MEAN] = {ebb_sum_variants, ebb_add_variants},
+    [MIN] = {ebb_min_variants, ebb_minimum_variants},
+    [MAX] = {ebb_max_variants, ebb_maximum_variants},
+    [ANY] = {ebb_max_variants, ebb_maximum_variants},
+    [ALL] = {ebb_min_variants, ebb_minimum_variants},
+    [ARGMIN] = {ebb_min_variants, ebb_minimum_variants},
+    [ARGMAX] = {ebb_min_variants, ebb_minimum_variants},
+};
 
 ebb_stage ebb_stage_of_terms(const ebb_request *request) {
     const ebb_case *special = request->special;
@@ -32,6 +48,7 @@ static ebb_dtype result_dtype(int kind, ebb_dtype argument) {
     const bool is_whole = ebb_number_kind_of(argument) <= EBB_INTEGERS;
     switch (kind) {
     case SUM:
+    case PROD:
         return !is_whole                                           ? argument
                : ebb_dtype_kind(argument) == EBB_INTERNAL_UNSIGNED ? EBB_U64
                                                                    : EBB_I64;
@@ -64,7 +81,7 @@ static ebb_value term_of(ebb_builder *builder, int kind, ebb_value argument, ebb
         return key_of(builder, argument, kind == ARGMAX);
     if (kind >= ANY)
         return ebb_truth_of(builder, argument);
-    return kind == MEAN || folding.has_axis
+    return kind == PROD || kind == MEAN || folding.has_axis
                ? ebb_promote(builder, argument, result_dtype(kind, argument.dtype))
                : argument;
 }
@@ -81,15 +98,9 @@ static bool reduce_alike(const ebb_reduction *a, const ebb_reduction *b) {
 static ebb_value add_reduction(ebb_builder *builder, int kind, ebb_value term, ebb_folding folding,
                                ebb_dtype dtype) {
     ebb_expression *all = builder->expression;
-    const ebb_variant *fold = kind <= MEAN                 ? ebb_sum_variants
-                              : kind == MAX || kind == ANY ? ebb_max_variants
-                                                           : ebb_min_variants;
-    const ebb_variant *map = fold == ebb_sum_variants   ? ebb_add_variants
-                             : fold == ebb_max_variants ? ebb_maximum_variants
-                                                        : ebb_minimum_variants;
     const ebb_dtype term_dtype = ebb_node_of(builder, term)->dtype;
-    ebb_reduction added = {ebb_find_variant(fold, term_dtype)->formula,
-                           ebb_find_variant(map, term_dtype)->formula,
+    ebb_reduction added = {ebb_find_variant(combinations[kind].fold, term_dtype)->formula,
+                           ebb_find_variant(combinations[kind].map, term_dtype)->formula,
                            (uint16_t)term.node,
                            EBB_NO_NODE,
                            .needs_points = kind == MIN || kind == MAX || kind >= ARGMIN,
@@ -148,10 +159,12 @@ ebb_value ebb_reduce_value(ebb_builder *builder, int kind, ebb_value argument,
         total = ebb_read_view(builder, (ebb_view){computed, EBB_TOTALS, .rank = rank});
     } else {
         const bool has_no_points = special && special->has_no_points;
-        total = has_no_points
-                    ? ebb_promote(builder, ebb_integer_literal(builder, kind == ALL), computed)
-                    : add_reduction(builder, kind, term_of(builder, kind, argument, folding),
-                                    folding, computed);
+        total =
+            has_no_points
+                ? ebb_promote(builder, ebb_integer_literal(builder, kind == ALL || kind == PROD),
+                              computed)
+                : add_reduction(builder, kind, term_of(builder, kind, argument, folding), folding,
+                                computed);
         total = kind == MEAN ? over_count(builder, total, has_no_points) : total;
     }
     if (special && special->pass == 1)
@@ -160,5 +173,5 @@ ebb_value ebb_reduce_value(ebb_builder *builder, int kind, ebb_value argument,
         return total;
     return (ebb_value){total.node, dtype,
                        .origins = (kind <= MAX ? argument.origins : 0) |
-                                  (kind == SUM || kind >= ARGMIN ? EBB_TOO_NARROW_FOR_COUNTS : 0)};
+                                  (kind <= PROD || kind >= ARGMIN ? EBB_TOO_NARROW_FOR_COUNTS : 0)};
 }

@@ -204,7 +204,6 @@ static const char *what_to_write_for(ebb_word name) {
                                             {"double", "f64(...)"},
                                             {"int", "i32(...) or i64(...)"},
                                             {"clip", "minimum(maximum(x, least), most)"},
-                                            {"sign", "i8(x > 0) - i8(x < 0)"},
                                             {"dot", "sum(a * b)"},
                                             {"cumsum", "a call of ebb_scan before or after it"},
                                             {"sort", "a call of ebb_sort before or after it"},

@@ -11,6 +11,7 @@
 
 #define SUM(T, Result) EBB_AXIS_FOLD(sum_of_##T, OF_A, Result, T, a + b, (Result)a)
 #define COMPLEX_SUM(T) EBB_AXIS_FOLD(sum_of_##T, OF_A, T, T, sum_##T(a, b), a)
+#define PRODUCT(T, combine) EBB_AXIS_FOLD(product_of_##T, OF_A, T, T, combine, a)
 
 #define FOR_INTEGERS(T)                                                                            \
     SUM(T, uint64_t)                                                                               \
@@ -49,6 +50,11 @@ SUM(float, float)
 SUM(ebb_bf16, float)
 COMPLEX_SUM(ebb_c128)
 COMPLEX_SUM(ebb_c64)
+PRODUCT(uint64_t, a * b)
+PRODUCT(double, a * b)
+PRODUCT(float, a * b)
+PRODUCT(ebb_c128, product_ebb_c128(a, b))
+PRODUCT(ebb_c64, product_ebb_c64(a, b))
 FOR_BLAS(double)
 FOR_BLAS(float)
 
@@ -102,6 +108,11 @@ EBB_FORMULA(sum_of_ebb_f16, OF_A, float, ebb_f16,
 
 const ebb_variant ebb_sum_variants[] = {
     REAL_NUMBERS_AND_BOOLS(sum_of), EBB_COMPLEX_VARIANTS(sum_of), {.dtype = EBB_BIT}, {0}};
+const ebb_variant ebb_product_variants[] = {EBB_REAL_VARIANTS(product_of),
+                                            EBB_COMPLEX_VARIANTS(product_of),
+                                            EBB_VARIANT(EBB_U64, product_of_uint64_t),
+                                            EBB_VARIANT(EBB_I64, product_of_uint64_t),
+                                            {0}};
 const ebb_variant ebb_count_variants[] = {
     {.dtype = EBB_BIT}, EBB_VARIANT(EBB_BOOL, sum_of_truth), {0}};
 const ebb_variant ebb_min_variants[] = {REAL_NUMBERS_AND_BOOLS(min_of), {0}};
