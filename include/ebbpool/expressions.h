@@ -52,6 +52,17 @@ EBB_INTERNAL_API ebb_status ebb_eval_list_into(ebb_array out, const char *text, 
 EBB_INTERNAL_API ebb_status ebb_assign_list(const char *text, int count, const char *const *names,
                                             const ebb_operand *operands);
 
+/** Gives an array of that type and those dims, with any strides, that overlaps no operand. The null
+ *  array makes the call fail. It may not evaluate expressions itself. */
+typedef ebb_array ebb_array_maker(void *context, ebb_dtype dtype, int rank, const int64_t *dims);
+
+/** As ebb_try_eval_list, for a caller that has its own memory. The maker is called at most once,
+ *  when the text has been checked and before any work starts. Its array gets the value. */
+EBB_INTERNAL_API ebb_status ebb_eval_list_with(ebb_array_maker *make, void *context,
+                                               const char *text, int count,
+                                               const char *const *names,
+                                               const ebb_operand *operands);
+
 #include <ebbpool/internal/operands.h>
 
 #endif

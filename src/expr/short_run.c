@@ -92,9 +92,8 @@ EBB_INTERNAL_INLINE void work(ebb_run *run, const extent extents[], size_t lengt
         reduce_and_finish(run, tiling, extents, length);
 }
 
-/* As the inline path would, from a scope that is warm. The new array is the last view, and at the
- * points it is the last port. */
-EBB_INTERNAL_INLINE bool acquire(ebb_run *run, ebb_scope scope, const ebb_array *model,
+/* As the inline path would, from a scope that is warm. */
+EBB_INTERNAL_INLINE bool acquire(const ebb_run *run, ebb_scope scope, const ebb_array *model,
                                  size_t length, ebb_array *made) {
     const ebb_expression *all = &run->plan->expression;
     const ebb_internal_stack *stack = ebb_internal_stack_of(scope.pool);
@@ -111,12 +110,21 @@ EBB_INTERNAL_INLINE bool acquire(ebb_run *run, ebb_scope scope, const ebb_array 
     made->internal_offset = start - stack->block_start;
     made->internal_lifetime = &stack->top->lifetime;
     made->internal_generation = scope.internal_generation;
-    const ebb_routine *routine = &run->plan->routines[EBB_AT_POINTS];
-    run->places[routine->first_port + routine->port_count - 1].start = made->data;
     return true;
 }
 
-bool ebb_run_short(ebb_plan *plan, ebb_request *request, ebb_scope scope, ebb_array *made) {
+__attribute__((noinline)) static bool make(const ebb_run *run, ebb_result_source *from,
+                                           const ebb_array *model) {
+    const ebb_expression *all = &run->plan->expression;
+    const bool reduces = all->reduction_count > 0;
+    ebb_call_maker(from, all->result_dtype, reduces ? 0 : model->rank, model->dims);
+    const ebb_array *made = from->made;
+    return ebb_array_is_usable(made, true) && made->dtype == all->result_dtype &&
+           ebb_array_stream_of(made) == ebb_array_stream_of(model) &&
+           (reduces ? made->rank == 0 : length_like(model, made) > 0);
+}
+
+bool ebb_run_short(ebb_plan *plan, ebb_request *request, ebb_result_source *from) {
     EBB_DECLARE_RUN(run, plan, request);
     extent extents[plan->expression.view_count];
     if (plan->slots_end[EBB_OF_NUMBERS] > 0 && ebb_compute_numbers(&run) != EBB_OK)
@@ -154,10 +162,16 @@ bool ebb_run_short(ebb_plan *plan, ebb_request *request, ebb_scope scope, ebb_ar
     if (!model || !stream->launches.can_be_inline || length > EBB_SHORT_RUN ||
         ebb_is_worth_threads(plan, length))
         return false;
-    if (made ? !acquire(&run, scope, model, length, made) : !are_targets_apart(&run, extents))
+    if (from) { /* The new array is the last view, and at the points it is the last port. */
+        if (from->make ? !make(&run, from, model)
+                       : !acquire(&run, from->scope, model, length, from->made))
+            return false;
+        const ebb_routine *routine = &plan->routines[EBB_AT_POINTS];
+        run.places[routine->first_port + routine->port_count - 1].start = from->made->data;
+        extents[plan->expression.view_count - 1].start = from->made->data;
+    } else if (!are_targets_apart(&run, extents)) {
         return false;
-    if (made)
-        extents[plan->expression.view_count - 1].start = made->data;
+    }
     work(&run, extents, length);
     ebb_internal_count_launch(&stream->launches);
     return true;

@@ -4,9 +4,10 @@
 #define EBB_EXPR_SHORT_RUN_H
 
 #include "expr/plan.h"
+#include "expr/source.h"
 
-/* Does the whole call, with a new array from the scope if it needs one. False, with nothing done,
+/* Does the whole call, with a new array from the source if there is one. False, with nothing done,
  * for any other call, and for whatever the full checks might refuse. The operands need not live. */
-bool ebb_run_short(ebb_plan *plan, ebb_request *request, ebb_scope scope, ebb_array *made);
+bool ebb_run_short(ebb_plan *plan, ebb_request *request, ebb_result_source *from);
 
 #endif

@@ -10,19 +10,12 @@
 /* For the names of a list, together. */
 #define MOST_NAME_BYTES 4096
 
-/* Where a call that gives a new array gets it. */
-typedef struct {
-    ebb_scope scope;
-    const char *site;
-    ebb_array *made;
-} source;
-
 static ebb_text name_of(const ebb_request *request, int operand) {
     ebb_word spellings[EBB_MOST_OPERANDS];
     ebb_text name = {""};
     ebb_find_spellings(request, spellings);
     if (operand == EBB_OUT)
-        ebb_text_append(&name, request->form == EBB_EVAL ? "the scope" : "out");
+        ebb_text_append(&name, request->form == EBB_EVAL ? "the result" : "out");
     else if (spellings[operand].length > 0)
         ebb_text_append(&name, "%.*s", spellings[operand].length, spellings[operand].start);
     else
@@ -118,10 +111,27 @@ __attribute__((noinline)) static ebb_status execute_across_streams(ebb_run *run)
     return status != EBB_OK ? status : ordered;
 }
 
-static ebb_status acquire_result(ebb_run *run, const source *from) {
-    *from->made =
-        ebb_internal_acquire(from->scope, run->plan->expression.result_dtype, run->result.rank,
-                             run->result.dims, EBB_INTERNAL_TRY, from->site);
+static ebb_status make_result(ebb_result_source *from, ebb_dtype dtype, const ebb_shape *shape) {
+    ebb_call_maker(from, dtype, shape->rank, shape->dims);
+    const ebb_array *made = from->made;
+    if (!made->dtype)
+        return ebb_fail(EBB_ERROR_MEMORY, "the maker gave no array for its result");
+    EBB_TRY(ebb_array_check_writable(made));
+    if (made->dtype == dtype && made->rank == shape->rank &&
+        memcmp(made->dims, shape->dims, (size_t)shape->rank * sizeof *shape->dims) == 0)
+        return EBB_OK;
+    return ebb_fail(EBB_ERROR_ARGUMENT, "the maker gave %s, and was asked for %s",
+                    ebb_array_text(made).chars,
+                    ebb_shape_text(dtype, shape->rank, shape->dims).chars);
+}
+
+static ebb_status acquire_result(ebb_run *run, ebb_result_source *from) {
+    const ebb_dtype dtype = run->plan->expression.result_dtype;
+    if (from->make)
+        EBB_TRY(make_result(from, dtype, &run->result));
+    else
+        *from->made = ebb_internal_acquire(from->scope, dtype, run->result.rank, run->result.dims,
+                                           EBB_INTERNAL_TRY, from->site);
     if (!from->made->dtype)
         return ebb_last_status();
     run->request->out = from->made;
@@ -131,7 +141,7 @@ static ebb_status acquire_result(ebb_run *run, const source *from) {
     return EBB_OK;
 }
 
-static ebb_status run_plan(ebb_plan *plan, ebb_request *request, const source *from) {
+static ebb_status run_plan(ebb_plan *plan, ebb_request *request, ebb_result_source *from) {
     EBB_DECLARE_RUN(run, plan, request);
     EBB_TRY(ebb_compute_numbers(&run));
     EBB_TRY(ebb_select_views(&run));
@@ -150,13 +160,12 @@ static ebb_status run_plan(ebb_plan *plan, ebb_request *request, const source *f
     return ebb_execute(&run);
 }
 
-EBB_INTERNAL_INLINE bool run_if_short(ebb_plan *plan, ebb_request *request, const source *from) {
-    return plan->short_view_count > 0 &&
-           ebb_run_short(plan, request, from ? from->scope : (ebb_scope){0},
-                         from ? from->made : NULL);
+EBB_INTERNAL_INLINE bool run_if_short(ebb_plan *plan, ebb_request *request,
+                                      ebb_result_source *from) {
+    return plan->short_view_count > 0 && ebb_run_short(plan, request, from);
 }
 
-static ebb_status evaluate(ebb_request *request, ebb_plan *plan, const source *from) {
+static ebb_status evaluate(ebb_request *request, ebb_plan *plan, ebb_result_source *from) {
     if (!request->call->text)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the text is NULL");
     EBB_TRY(check_operands(request));
@@ -184,12 +193,12 @@ __attribute__((cold)) static ebb_status conclude(const ebb_request *request, ebb
 }
 
 __attribute__((noinline)) static ebb_status
-evaluate_and_conclude(ebb_request *request, ebb_plan *plan, const source *from) {
+evaluate_and_conclude(ebb_request *request, ebb_plan *plan, ebb_result_source *from) {
     const ebb_status status = evaluate(request, plan, from);
     return status == EBB_OK ? EBB_OK : conclude(request, status);
 }
 
-EBB_INTERNAL_INLINE ebb_status answer(ebb_request request, const source *from) {
+EBB_INTERNAL_INLINE ebb_status answer(ebb_request request, ebb_result_source *from) {
     ebb_plan *plan = ebb_recall_plan(&request);
     if (plan && run_if_short(plan, &request, from))
         return EBB_OK;
@@ -198,8 +207,8 @@ EBB_INTERNAL_INLINE ebb_status answer(ebb_request request, const source *from) {
 
 ebb_array ebb_internal_eval(ebb_scope scope, const char *site, const ebb_internal_call *call) {
     ebb_array result;
-    const ebb_status status =
-        answer((ebb_request){EBB_EVAL, .call = call}, &(source){scope, site, &result});
+    const ebb_status status = answer((ebb_request){EBB_EVAL, .call = call},
+                                     &(ebb_result_source){scope, site, .made = &result});
     return status == EBB_OK ? result : ebb_result_or_raise(status, &result, site);
 }
 
@@ -226,7 +235,7 @@ static ebb_status join_names(ebb_internal_call *call, const char *const *names, 
 }
 
 static ebb_status evaluate_list(ebb_request request, ebb_internal_call call,
-                                const char *const *names, const source *from) {
+                                const char *const *names, ebb_result_source *from) {
     char joined[MOST_NAME_BYTES];
     call.spellings = joined;
     request.call = &call;
@@ -250,8 +259,18 @@ ebb_array ebb_try_eval_list(ebb_scope scope, const char *text, int count, const 
     ebb_array result;
     const ebb_status status = evaluate_list((ebb_request){.form = EBB_EVAL},
                                             (ebb_internal_call){.text = text, count, operands},
-                                            names, &(source){scope, NULL, &result});
+                                            names, &(ebb_result_source){scope, .made = &result});
     return status == EBB_OK ? result : (ebb_array){0};
+}
+
+ebb_status ebb_eval_list_with(ebb_array_maker *make, void *context, const char *text, int count,
+                              const char *const *names, const ebb_operand *operands) {
+    if (!make)
+        return ebb_fail(EBB_ERROR_ARGUMENT, "cannot evaluate the expression: the maker is NULL");
+    ebb_array result;
+    return evaluate_list((ebb_request){.form = EBB_EVAL},
+                         (ebb_internal_call){.text = text, count, operands}, names,
+                         &(ebb_result_source){.made = &result, make, context});
 }
 
 ebb_status ebb_eval_list_into(ebb_array out, const char *text, int count, const char *const *names,
