@@ -28,6 +28,11 @@ EBB_INTERNAL_API void ebb_cache_destroy(ebb_cache *cache);
 
 EBB_INTERNAL_API ebb_stream *ebb_cache_stream(const ebb_cache *cache);
 
+/** An uninitialised array from the cache, on this thread's stream, that lives until
+ *  ebb_array_destroy. It belongs to no cached block. The null array on failure. */
+EBB_INTERNAL_API ebb_array ebb_cache_create_array(ebb_cache *cache, ebb_dtype dtype, int rank,
+                                                  const int64_t *dims);
+
 /* Cached blocks. */
 
 /** A declaration. Until its block is left, the arrays that this thread creates on the cache's

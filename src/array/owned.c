@@ -10,6 +10,7 @@ typedef struct {
     int rank;
     const int64_t *dims;
     const char *site;
+    ebb_supplier *supplier; /* NULL for the innermost of this thread's that can serve it. */
 } request;
 
 EBB_THREAD_LOCAL ebb_supplier *ebb_suppliers;
@@ -61,7 +62,8 @@ static ebb_status create(ebb_stream *stream, ebb_memory memory, request asked, e
     ebb_stream_retain(stream);
     owner->block = ebb_block_empty(stream, memory);
     atomic_store_explicit(&owner->is_moved, false, memory_order_relaxed);
-    ebb_supplier *supplier = owner->supplier = supplier_for(place);
+    ebb_supplier *supplier = owner->supplier =
+        asked.supplier ? asked.supplier : supplier_for(place);
     ebb_status status = supplier ? supplier->supply(supplier, owner, array, bytes, asked.site)
                                  : allocate(&owner->block, array, bytes);
     if (status != EBB_OK) {
@@ -94,22 +96,32 @@ static ebb_array create_by_name(const char *device, request asked) {
 }
 
 ebb_array ebb_array_create_nd(const char *device, ebb_dtype dtype, int rank, const int64_t *dims) {
-    return create_by_name(device, (request){dtype, rank, dims, NULL});
+    return create_by_name(device, (request){dtype, rank, .dims = dims});
 }
 
 ebb_array ebb_array_create_on_nd(ebb_stream *stream, ebb_memory memory, ebb_dtype dtype, int rank,
                                  const int64_t *dims) {
-    return create_on(stream, memory, (request){dtype, rank, dims, NULL});
+    return create_on(stream, memory, (request){dtype, rank, .dims = dims});
 }
 
 ebb_array ebb_internal_create(const char *device, int count, const int64_t *list,
                               const char *site) {
-    return create_by_name(device, (request){(ebb_dtype)list[0], count - 1, list + 1, site});
+    return create_by_name(device, (request){(ebb_dtype)list[0], count - 1, list + 1, .site = site});
 }
 
 ebb_array ebb_internal_create_on(ebb_stream *stream, ebb_memory memory, int count,
                                  const int64_t *list, const char *site) {
-    return create_on(stream, memory, (request){(ebb_dtype)list[0], count - 1, list + 1, site});
+    return create_on(stream, memory,
+                     (request){(ebb_dtype)list[0], count - 1, list + 1, .site = site});
+}
+
+ebb_array ebb_array_create_from(ebb_supplier *supplier, ebb_dtype dtype, int rank,
+                                const int64_t *dims) {
+    ebb_stream *stream;
+    if (ebb_stream_of_thread(supplier->place.device, &stream) != EBB_OK)
+        return (ebb_array){0};
+    return create_on(stream, supplier->place.memory,
+                     (request){dtype, rank, dims, .supplier = supplier});
 }
 
 static ebb_owner *owner_of(const ebb_array *array) {
@@ -134,8 +146,9 @@ ebb_status ebb_array_check_owned(const ebb_array *array) {
 ebb_status ebb_array_give_away(const ebb_array *array) {
     EBB_TRY(ebb_array_check_owned(array));
     if (owner_of(array)->supplier)
-        return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "it ends with its cached block. Create it inside EBB_UNCACHED");
+        return ebb_fail(
+            EBB_ERROR_ARGUMENT,
+            "its memory is a cache's. Create it by ebb_array_create, inside EBB_UNCACHED");
     return atomic_exchange(&owner_of(array)->is_moved, true) ? refuse_moved() : EBB_OK;
 }
 

@@ -47,6 +47,10 @@ typedef struct ebb_supplier {
 /* This thread's suppliers, innermost first. */
 extern EBB_THREAD_LOCAL ebb_supplier *ebb_suppliers;
 
+/* On this thread's stream. The null array on failure. */
+ebb_array ebb_array_create_from(ebb_supplier *supplier, ebb_dtype dtype, int rank,
+                                const int64_t *dims);
+
 /* Ends the array, whose memory has been given back. */
 void ebb_owner_retire(ebb_owner *owner);
 

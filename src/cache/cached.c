@@ -92,6 +92,35 @@ static ebb_status close_region(region *open) {
     return ebb_pass_on_error(&damage);
 }
 
+static ebb_status take_back_and_close(ebb_owner *owner) {
+    region *alone = (region *)owner->supplier;
+    const ebb_status damage = take_back(owner);
+    close_region(alone);
+    free(alone);
+    return damage;
+}
+
+/* The array has a region to itself, which no thread has open. */
+ebb_array ebb_cache_create_array(ebb_cache *cache, ebb_dtype dtype, int rank, const int64_t *dims) {
+    region *alone = malloc(sizeof *alone);
+    if ((alone ? ebb_cache_lock(cache) : ebb_fail_host_memory()) != EBB_OK) {
+        ebb_prefix_error(NULL, "cannot create an array from a cache");
+        free(alone);
+        return (ebb_array){0};
+    }
+    *alone = (region){{NULL, {cache->device, cache->memory}, supply, take_back_and_close},
+                      cache,
+                      .site = "ebb_cache_create_array"};
+    cache->users++;
+    ebb_cache_unlock(cache);
+    const ebb_array made = ebb_array_create_from(&alone->supplier, dtype, rank, dims);
+    if (!made.dtype) {
+        close_region(alone);
+        free(alone);
+    }
+    return made;
+}
+
 static region *pop_innermost(void) {
     ebb_supplier *innermost = own->innermost;
     ebb_suppliers = own->innermost = innermost->outer;
