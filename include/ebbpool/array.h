@@ -42,6 +42,13 @@ EBB_INTERNAL_API int64_t ebb_length(ebb_array array);
 /** Whether the elements lie in row-major order without gaps. */
 EBB_INTERNAL_API bool ebb_is_contiguous(ebb_array array);
 
+/** False for an array that has died, a broadcast view, and what was wrapped from a pointer to
+ * const. */
+EBB_INTERNAL_API bool ebb_is_writable(ebb_array array);
+
+/** Whether both arrays live, and share a byte. Views that interleave do not. */
+EBB_INTERNAL_API bool ebb_overlap(ebb_array a, ebb_array b);
+
 EBB_INTERNAL_API ebb_stream *ebb_array_stream(ebb_array array);
 
 /* Views share the memory and the lifetime of their array. Bit arrays can only be reshaped. A

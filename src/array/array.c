@@ -81,6 +81,10 @@ const char *ebb_why_read_only(const ebb_array *array) {
     return NULL;
 }
 
+bool ebb_is_writable(ebb_array array) {
+    return ebb_array_lives(&array) && !ebb_why_read_only(&array);
+}
+
 ebb_status ebb_array_check_writable(const ebb_array *array) {
     EBB_TRY(ebb_array_check(array));
     const char *reason = ebb_why_read_only(array);

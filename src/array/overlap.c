@@ -96,3 +96,7 @@ bool ebb_are_same_elements(const ebb_array *a, const ebb_array *b) {
            ebb_internal_size(a->dtype) == ebb_internal_size(b->dtype) && ebb_have_same_dims(a, b) &&
            ebb_have_same_strides(a, b);
 }
+
+bool ebb_overlap(ebb_array a, ebb_array b) {
+    return ebb_array_lives(&a) && ebb_array_lives(&b) && ebb_arrays_overlap(&a, &b);
+}
