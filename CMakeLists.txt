@@ -45,10 +45,6 @@ if(WIN32)
 else()
     list(FILTER sources EXCLUDE REGEX "/src/os/windows/[^/]*$")
 endif()
-if(ebb_cache_only) # All that the Python package and the command need.
-    list(FILTER sources EXCLUDE REGEX "/src/(pool|program|text|launch|loops|expr|ops)(/[a-z]+)?/[^/]*$")
-    list(APPEND sources ${PROJECT_SOURCE_DIR}/src/ops/blas/libraries.c)
-endif()
 ebb_guard_sources(${sources})
 
 # The two libraries share their objects, but for those that use thread-local variables. The cache
@@ -183,7 +179,7 @@ if(CMAKE_Fortran_COMPILER_LOADED)
     add_subdirectory(bindings/fortran)
 endif()
 
-if(top_level OR EBB_INSTALL OR ebb_cache_only)
+if(top_level OR EBB_INSTALL OR ebb_builds_command)
     add_subdirectory(command)
 endif()
 

@@ -24,7 +24,7 @@ for folder in "$build" "$build/bench"; do
             --extra-arg=-fno-caret-diagnostics --extra-arg=-UNDEBUG
 done
 python=$build/venv/bin/python
-clang-tidy --quiet bindings/python/native.c examples/numpy_extension/activations.c -- \
+clang-tidy --quiet bindings/python/native/*.c examples/numpy_extension/activations.c -- \
     -Iinclude -Isrc -Iexamples -fno-caret-diagnostics \
     -isystem "$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')" \
     -isystem "$("$python" -c 'import numpy; print(numpy.get_include())')"

@@ -25,7 +25,7 @@ install_package() {
 }
 
 run_tests() {
-    "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/bindings/python"
+    "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/bindings/python" "$@"
 }
 
 # test_beside NAME INTERPRETER NUMPY SOURCE. From here on, $python is that of a new environment.
@@ -33,7 +33,7 @@ test_beside() {
     echo "With $1"
     "$2" -m venv --clear "$work/other"
     python=$work/other/bin/python
-    pip_install --only-binary numpy pytest "$3"
+    pip_install --only-binary numpy,scipy pytest scipy "$3"
     install_package "$4"
     run_tests
 }
@@ -65,14 +65,15 @@ lint)
     "$python" -m mypy --cache-dir "$venv/mypy"
     ;;
 test)
-    pip_install build pytest
+    pip_install build pytest scipy
     "$python" -m build --outdir "$work" . >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
     cd "$work"
-    for source in "git+file://$root" ./*.whl; do
-        echo "Installed from $source"
-        install_package "$source"
-        run_tests
-    done
+    echo "Installed from a git URL"
+    install_package "git+file://$root"
+    run_tests -k "docs or command"
+    echo "Installed from the wheel"
+    install_package ./*.whl
+    run_tests
     echo "The example extension"
     install_package "$root/examples/numpy_extension"
     "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/bindings/numpy_extension"

@@ -8,6 +8,7 @@
 #define EBB_DLPACK_CONSTANTS(X)                                                                    \
     X(DLPACK_MAJOR_VERSION, 1)                                                                     \
     X(DLPACK_FLAG_BITMASK_READ_ONLY, 1)                                                            \
+    X(DLPACK_FLAG_BITMASK_IS_COPIED, 2)                                                            \
     X(kDLCPU, 1)                                                                                   \
     X(kDLCUDA, 2)                                                                                  \
     X(kDLCUDAHost, 3)                                                                              \

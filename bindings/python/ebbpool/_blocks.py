@@ -50,6 +50,11 @@ if getattr(sys.flags, "thread_inherit_context", False):  # Free-threaded Python,
     _start_threads_outside_blocks()
 
 
+def handler_for_results() -> _native.Handler | None:
+    """For evaluate's large results, which are cached outside blocks too. None inside one."""
+    return None if _open.get() else global_cache()._handler
+
+
 class Block(Generic[Target]):
     """A context manager and a decorator, which any number of threads may share."""
 

@@ -1,17 +1,7 @@
 /* A cache as a NumPy data allocator (NEP 49). Python sees it as the capsule that NumPy expects.
  * Every array keeps its capsule, so the cache lasts as long as any of them. */
-#define PY_SSIZE_T_CLEAN
-#include <Python.h>
-
-#define NPY_NO_DEPRECATED_API NPY_1_22_API_VERSION
-#define NPY_TARGET_VERSION NPY_1_22_API_VERSION
-/* NumPy's table of functions is an array of data pointers. */
-#pragma GCC diagnostic ignored "-Wpedantic"
-#include <numpy/arrayobject.h>
-
 #include "base/settings.h"
-
-#include <ebbpool.h>
+#include "errors.h"
 
 #define CAPSULE "mem_handler"
 
@@ -24,20 +14,6 @@ typedef struct {
 static void deallocate(void *cache, void *memory, size_t size) {
     (void)size;
     ebb_cache_free(cache, memory);
-}
-
-static PyObject *raise_last_error(void) {
-    PyObject *type = PyExc_RuntimeError;
-    if (ebb_last_status() == EBB_ERROR_MEMORY)
-        type = PyExc_MemoryError;
-    else if (ebb_last_status() == EBB_ERROR_ARGUMENT || ebb_last_status() == EBB_ERROR_LIMIT)
-        type = PyExc_ValueError;
-    PyErr_SetString(type, ebb_last_error());
-    return NULL;
-}
-
-static PyObject *none_if(ebb_status status) {
-    return status == EBB_OK ? Py_NewRef(Py_None) : raise_last_error();
 }
 
 static void end(allocator *ended) {
@@ -56,7 +32,7 @@ static PyObject *create(PyObject *module, PyObject *unused) {
     (void)module, (void)unused;
     ebb_cache *cache = ebb_cache_create("cpu");
     if (!cache)
-        return raise_last_error();
+        return ebbpy_raise_last_error();
     allocator *made = malloc(sizeof *made);
     if (!made) {
         ebb_cache_destroy(cache);
@@ -115,21 +91,23 @@ static PyObject *install(PyObject *module, PyObject *capsule) {
     return PyDataMem_SetHandler(capsule == Py_None ? NULL : capsule);
 }
 
-static PyObject *stats(PyObject *module, PyObject *capsule) {
-    (void)module;
-    ebb_cache *cache;
-    if (!to_cache(capsule, &cache))
-        return NULL;
+PyObject *ebbpy_stats_of(const ebb_cache *cache) {
     unsigned long long values[EBB_STAT_ALLOCATIONS + 1];
     for (int stat = 0; stat <= EBB_STAT_ALLOCATIONS; stat++)
         values[stat] = ebb_cache_stat(cache, (ebb_stat)stat);
     return Py_BuildValue("KKKK", values[0], values[1], values[2], values[3]);
 }
 
+static PyObject *stats(PyObject *module, PyObject *capsule) {
+    (void)module;
+    ebb_cache *cache;
+    return to_cache(capsule, &cache) ? ebbpy_stats_of(cache) : NULL;
+}
+
 static PyObject *trim(PyObject *module, PyObject *capsule) {
     (void)module;
     ebb_cache *cache;
-    return to_cache(capsule, &cache) ? none_if(ebb_cache_trim(cache)) : NULL;
+    return to_cache(capsule, &cache) ? ebbpy_none_if(ebb_cache_trim(cache)) : NULL;
 }
 
 static PyObject *set_limit(PyObject *module, PyObject *arguments) {
@@ -138,7 +116,7 @@ static PyObject *set_limit(PyObject *module, PyObject *arguments) {
     Py_ssize_t bytes; /* -1 is none. */
     if (!PyArg_ParseTuple(arguments, "O&n", to_cache, &cache, &bytes))
         return NULL;
-    return none_if(ebb_cache_set_limit(cache, (size_t)bytes));
+    return ebbpy_none_if(ebb_cache_set_limit(cache, (size_t)bytes));
 }
 
 static PyObject *set_idle_seconds(PyObject *module, PyObject *arguments) {
@@ -147,7 +125,7 @@ static PyObject *set_idle_seconds(PyObject *module, PyObject *arguments) {
     double seconds;
     if (!PyArg_ParseTuple(arguments, "O&d", to_cache, &cache, &seconds))
         return NULL;
-    return none_if(ebb_cache_set_idle_seconds(cache, seconds));
+    return ebbpy_none_if(ebb_cache_set_idle_seconds(cache, seconds));
 }
 
 static PyObject *set_idle_bytes(PyObject *module, PyObject *arguments) {
@@ -156,7 +134,7 @@ static PyObject *set_idle_bytes(PyObject *module, PyObject *arguments) {
     Py_ssize_t bytes; /* -1 is no cap. */
     if (!PyArg_ParseTuple(arguments, "O&n", to_cache, &cache, &bytes))
         return NULL;
-    return none_if(ebb_cache_set_idle_bytes(cache, (size_t)bytes));
+    return ebbpy_none_if(ebb_cache_set_idle_bytes(cache, (size_t)bytes));
 }
 
 /* Gives -1 for no limit. */
@@ -168,7 +146,7 @@ static PyObject *parse_bytes(PyObject *module, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "ss", &name, &text))
         return NULL;
     return ebb_parse_bytes(name, text, &bytes) == EBB_OK ? PyLong_FromSsize_t((Py_ssize_t)bytes)
-                                                         : raise_last_error();
+                                                         : ebbpy_raise_last_error();
 }
 
 static PyObject *parse_seconds(PyObject *module, PyObject *arguments) {
@@ -179,7 +157,7 @@ static PyObject *parse_seconds(PyObject *module, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "ss", &name, &text))
         return NULL;
     return ebb_parse_seconds(name, text, &seconds) == EBB_OK ? PyFloat_FromDouble(seconds)
-                                                             : raise_last_error();
+                                                             : ebbpy_raise_last_error();
 }
 
 static PyObject *forbid_huge_pages(PyObject *module, PyObject *capsule) {
@@ -187,7 +165,7 @@ static PyObject *forbid_huge_pages(PyObject *module, PyObject *capsule) {
     ebb_cache *cache;
     if (!to_cache(capsule, &cache))
         return NULL;
-    return none_if(ebb_cache_set_huge_pages(cache, EBB_HUGE_PAGES_NEVER));
+    return ebbpy_none_if(ebb_cache_set_huge_pages(cache, EBB_HUGE_PAGES_NEVER));
 }
 
 static PyObject *report(PyObject *module, PyObject *capsule) {
@@ -202,7 +180,7 @@ static PyObject *report(PyObject *module, PyObject *capsule) {
         return PyErr_NoMemory();
     ebb_status status = ebb_cache_report(cache, EBB_FORMAT_TEXT, file);
     fclose(file);
-    PyObject *result = status == EBB_OK ? PyUnicode_FromString(text) : raise_last_error();
+    PyObject *result = status == EBB_OK ? PyUnicode_FromString(text) : ebbpy_raise_last_error();
     free(text);
     return result;
 }
@@ -223,19 +201,6 @@ static PyMethodDef functions[] = {
     {NULL, NULL, 0, NULL},
 };
 
-PyMODINIT_FUNC PyInit__native(void) {
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ebbpool._native",
-                                     .m_size = -1, .m_methods = functions};
-    import_array();
-    PyObject *module = PyModule_Create(&definition);
-#ifdef Py_GIL_DISABLED /* The module has no state, and any thread may use a cache. */
-    if (module && PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED) != 0)
-        Py_CLEAR(module);
-#endif
-    char version[40];
-    snprintf(version, sizeof version, "%d.%d.%d", EBB_VERSION_MAJOR, EBB_VERSION_MINOR,
-             EBB_VERSION_PATCH);
-    if (module && PyModule_AddStringConstant(module, "__version__", version) != 0)
-        Py_CLEAR(module);
-    return module;
+bool ebbpy_add_allocator(PyObject *module) {
+    return PyModule_AddFunctions(module, functions) == 0;
 }

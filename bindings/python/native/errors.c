@@ -1,0 +1,77 @@
+#include "errors.h"
+
+PyObject *ebbpy_lifetime_error;
+static PyObject *axis_error;
+
+static PyObject *type_for_mistake(ebb_mistake mistake) {
+    switch (mistake) {
+    case EBB_MISTAKE_TYPE:
+    case EBB_MISTAKE_LOSS:
+        return PyExc_TypeError;
+    case EBB_MISTAKE_NAME:
+        return PyExc_NameError;
+    case EBB_MISTAKE_INDEX:
+        return PyExc_IndexError;
+    case EBB_MISTAKE_AXIS:
+        return axis_error;
+    case EBB_MISTAKE_OVERFLOW:
+        return PyExc_OverflowError;
+    default:
+        return PyExc_ValueError;
+    }
+}
+
+static PyObject *type_for_status(ebb_status status) {
+    switch (status) {
+    case EBB_ERROR_ARGUMENT:
+    case EBB_ERROR_LIMIT:
+        return type_for_mistake(ebb_last_mistake());
+    case EBB_ERROR_MEMORY:
+        return PyExc_MemoryError;
+    case EBB_ERROR_LIFETIME:
+        return ebbpy_lifetime_error;
+    case EBB_ERROR_UNSUPPORTED:
+        return PyExc_TypeError;
+    case EBB_ERROR_BOUNDS:
+        return PyExc_IndexError;
+    default:
+        return PyExc_RuntimeError;
+    }
+}
+
+PyObject *ebbpy_raise_last_error(void) {
+    return PyErr_Format(type_for_status(ebb_last_status()), "%s", ebb_last_error());
+}
+
+PyObject *ebbpy_none_if(ebb_status status) {
+    return status == EBB_OK ? Py_NewRef(Py_None) : ebbpy_raise_last_error();
+}
+
+static void leave_to_caller(ebb_status status, const char *message, void *context) {
+    (void)status, (void)message, (void)context;
+}
+
+/* NumPy moved it in version 1.25. */
+static PyObject *find_axis_error(void) {
+    PyObject *home = PyImport_ImportModule("numpy.exceptions");
+    if (!home) {
+        PyErr_Clear();
+        home = PyImport_ImportModule("numpy");
+    }
+    PyObject *found = home ? PyObject_GetAttrString(home, "AxisError") : NULL;
+    Py_XDECREF(home);
+    return found;
+}
+
+bool ebbpy_add_errors(PyObject *module) {
+    ebb_set_error_handler(leave_to_caller, NULL);
+    axis_error = find_axis_error();
+    if (!axis_error)
+        return false;
+    ebbpy_lifetime_error = PyErr_NewExceptionWithDoc(
+        "ebbpool.LifetimeError",
+        "A scope, or one of its arrays, was used after the scope had ended.", PyExc_RuntimeError,
+        NULL);
+    return PyModule_AddObjectRef(module, "LifetimeError", ebbpy_lifetime_error) == 0 &&
+           PyModule_AddObjectRef(module, "AxisError", axis_error) == 0;
+}
