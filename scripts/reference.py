@@ -20,6 +20,7 @@ ORDER = [
     "blas",
     "primitives",
     "sparse",
+    "team",
     "random_state",
     "random",
     "kernel",

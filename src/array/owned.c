@@ -146,9 +146,8 @@ ebb_status ebb_array_check_owned(const ebb_array *array) {
 ebb_status ebb_array_give_away(const ebb_array *array) {
     EBB_TRY(ebb_array_check_owned(array));
     if (owner_of(array)->supplier)
-        return ebb_fail(
-            EBB_ERROR_ARGUMENT,
-            "its memory is a cache's. Create it by ebb_array_create, inside EBB_UNCACHED");
+        return ebb_fail(EBB_ERROR_ARGUMENT, "it ends with its cached block, or is from a cache. "
+                                            "Create it by ebb_array_create, inside EBB_UNCACHED");
     return atomic_exchange(&owner_of(array)->is_moved, true) ? refuse_moved() : EBB_OK;
 }
 

@@ -195,3 +195,21 @@ TEST(memory_moves_between_streams_only_after_its_last_use) {
     CHECK(cache_held(cache) <= 12 * MIB);
     CHECK(ebb_stream_destroy(streams[0]) == EBB_OK && ebb_stream_destroy(streams[1]) == EBB_OK);
 }
+
+TEST(array_from_a_cache_outlives_cached_blocks_and_the_cache) {
+    ebb_cache *cache = ebb_cache_create(test_device);
+    ebb_array kept, empty;
+    {
+        EBB_CACHED(cache);
+        kept = ebb_cache_create_array(cache, EBB_I64, 1, (int64_t[]){1000});
+        empty = ebb_cache_create_array(cache, EBB_I64, 1, (int64_t[]){0});
+    }
+    CHECK_OK(ebb_fill(kept, 4));
+    CHECK_BETWEEN(cache_used(cache), 8000, 8000 + 2 * MAX_PADDING);
+    CHECK_REFUSED(ebb_cache_create_array(cache, EBB_I64, 1, (int64_t[]){-1}).dtype,
+                  EBB_ERROR_ARGUMENT, "cannot create");
+    ebb_cache_destroy(cache);
+    CHECK(all_equal(kept, 4));
+    CHECK(ebb_array_destroy(kept) == EBB_OK && ebb_array_destroy(empty) == EBB_OK);
+    CHECK(!ebb_is_alive(kept));
+}

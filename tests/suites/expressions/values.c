@@ -236,3 +236,12 @@ TEST(device_without_f64_names_the_cast_that_avoids_it) {
     CHECK_OK(ebb_assign("y = f32(i) * sqrt(k * k) / 2", y, i, k));
     CHECK_HOLDS(y, float, 1.5F, 4.5F);
 }
+
+TEST(products_widen_and_an_empty_one_is_one) {
+    EBB_SCOPE_ON(s, any_pool());
+    const ebb_array x = ebb_reshape(VECTOR(s, int8_t, 100, -3, 100, 5), 2, 2);
+    CHECK_HOLDS(ebb_eval(s, "prod(x)", x), int64_t, -150000);
+    CHECK_HOLDS(ebb_eval(s, "prod(f32(x), axis=0)", x), float, 10000, -15);
+    CHECK_HOLDS(ebb_eval(s, "prod(x[:0])", x), int64_t, 1);
+    CHECK_HOLDS(ebb_eval(s, "imag(prod(complex(f32(sign(x[0])), 2)))", x), float, 0);
+}

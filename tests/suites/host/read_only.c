@@ -60,3 +60,13 @@ TEST(struct_goes_back_past_a_const_field_in_read_only_memory) {
     pair.target = ebb_wrap(table[1], EBB_F32, 4);
     CHECK_NOT_WRITTEN(ebb_struct_copy(signal_pair, &pair, &adapted));
 }
+
+TEST(arrays_say_whether_they_are_writable_and_overlap) {
+    double values[6] = {0};
+    const ebb_array all = ebb_wrap(values, EBB_F64, 6), even = ebb_every(all, 0, 2);
+    const ebb_array odd = ebb_every(ebb_slice(all, 0, 1, 6), 0, 2);
+    CHECK(ebb_is_writable(odd) && !ebb_is_writable(ebb_broadcast(all, 2, 6)));
+    CHECK(!ebb_is_writable(ebb_wrap((const double *)values, EBB_F64, 6)));
+    CHECK(ebb_overlap(all, odd) && !ebb_overlap(even, odd));
+    CHECK(!ebb_is_writable((ebb_array){0}) && !ebb_overlap(all, (ebb_array){0}));
+}
