@@ -31,7 +31,10 @@ allowed() {
     include) echo 'ebbpool ebbpool/internal' ;;
     bindings/cpp) echo 'ebbpool.h ebbpool/internal/definitions.hpp ebbpool/internal/allocators.hpp' ;;
     bindings/fortran) echo 'ebbpool.h variables.h' ;;
-    bindings/python/native) echo 'ebbpool.h . base/settings.h array/dlpack_layout.h' ;;
+    bindings/python/native)
+        echo 'ebbpool.h . base/settings.h array/dlpack_layout.h' \
+            'base/disk_cache.h base/text.h os/loader.h array/dtype.h program/program.h program/fields.h launch/threads.h'
+        ;;
     bindings/*) echo 'ebbpool.h' ;;
     command | command/preload | command/profile)
         echo "ebbpool.h ebbpool/cache.h os base . ${1#command/} cache/balance.h cache/census.h cache/lock.h"

@@ -51,12 +51,15 @@ def fortran_names() -> Iterator[str]:
 
 def python_names() -> Iterator[str]:
     package = ROOT / "bindings/python/ebbpool"
-    for node in (
-        node for path in package.glob("_*.py") for node in ast.parse(path.read_text()).body
-    ):
-        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
-            yield from ast.literal_eval(node.value)
-        for member in node.body if isinstance(node, ast.ClassDef) else []:
+    nodes = [node for path in package.glob("_*.py") for node in ast.parse(path.read_text()).body]
+    (exported,) = (
+        ast.literal_eval(node.value)
+        for node in nodes
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__"
+    )
+    yield from exported
+    for node in nodes:
+        for member in node.body if isinstance(node, ast.ClassDef) and node.name in exported else []:
             name = getattr(member, "name", None) or getattr(
                 getattr(member, "target", None), "id", "_"
             )

@@ -21,5 +21,13 @@ if(NOT APPLE) # So that it never mixes with a libebbpool that the process also h
 endif()
 install(TARGETS _native DESTINATION ebbpool)
 
+# What ebbpool.kernels compiles and links a user's header with.
+install(DIRECTORY ../../include DESTINATION ebbpool)
+add_library(ebbpool_maths STATIC
+    "$<FILTER:$<TARGET_OBJECTS:ebbpool_objects>,INCLUDE,/(vector_maths|vector_halves|loader)[.]c[.]>")
+add_dependencies(ebbpool_maths ebbpool_objects)
+set_target_properties(ebbpool_maths PROPERTIES LINKER_LANGUAGE C)
+install(TARGETS ebbpool_maths DESTINATION ebbpool/lib)
+
 add_dependencies(_native ebbpool_command)
 ebb_install_command(${SKBUILD_SCRIPTS_DIR} ${SKBUILD_DATA_DIR}/lib)

@@ -15,7 +15,16 @@ from . import _blocks, _evaluate, _formula, _native
 from ._array import Array
 from ._blocks import Block, cached, uncached
 from ._cache import Cache, Stats, global_cache
-from ._native import LifetimeError, __version__, evaluate, get_num_threads, set_num_threads
+from ._kernels import Kernels, kernels
+from ._native import (
+    CompileError,
+    Kernel,
+    LifetimeError,
+    __version__,
+    evaluate,
+    get_num_threads,
+    set_num_threads,
+)
 from ._scope import Scope, devices, scope
 from ._sparse import SparseMatrix
 
@@ -23,6 +32,9 @@ __all__ = [
     "Array",
     "Block",
     "Cache",
+    "CompileError",
+    "Kernel",
+    "Kernels",
     "LifetimeError",
     "Scope",
     "SparseMatrix",
@@ -33,6 +45,7 @@ __all__ = [
     "evaluate",
     "get_num_threads",
     "global_cache",
+    "kernels",
     "scope",
     "set_num_threads",
     "uncached",

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Mapping
-from typing import Any, NewType, TypeVar
+from typing import Any, NewType, SupportsIndex, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,10 @@ MOST_NAMES: int
 MOST_THREADS: int
 
 class LifetimeError(RuntimeError): ...
+
+class CompileError(RuntimeError):
+    filename: str | None
+    lineno: int | None
 
 AxisError = np.exceptions.AxisError
 
@@ -127,6 +131,24 @@ def to_dlpack(array: Array, stream: int, is_versioned: bool, is_copy: bool, /) -
 def dlpack_device(array: Array, /) -> tuple[int, int]: ...
 def from_dlpack(scope: Scope, capsule: object, /) -> _array.Array: ...
 def native_stream(device: str, /) -> int: ...
+
+# kernel.c and kernel_libraries.c
+
+class Kernel:
+    @property
+    def __name__(self) -> str: ...
+    def __call__(
+        self, range: SupportsIndex | tuple[SupportsIndex, ...], /, *arguments: Any, **named: Any
+    ) -> Any: ...
+
+def find_on_disk(key: str, /) -> bytes | None: ...
+def keep_on_disk(key: str, value: bytes, /) -> None: ...
+def load_kernels(
+    path: bytes,
+    text_of: Callable[[bytes], bytes | None],
+    field_of: Callable[[object, str, int], object],
+    /,
+) -> list[Kernel]: ...
 
 # threads.c
 

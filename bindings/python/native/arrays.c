@@ -4,8 +4,7 @@
 #include "errors.h"
 #include "scopes.h"
 
-/* The null array, with no exception, for what the library cannot describe. */
-static ebb_array wrap(PyArrayObject *given, ebb_dtype dtype) {
+ebb_array ebbpy_wrap(PyArrayObject *given, ebb_dtype dtype) {
     const int rank = PyArray_NDIM(given);
     if (rank > EBB_MAX_RANK || !PyArray_ISALIGNED(given) || !PyArray_ISNOTSWAPPED(given))
         return (ebb_array){0};
@@ -40,7 +39,7 @@ static bool borrow_copy(PyArrayObject *given, ebb_dtype dtype, ebbpy_loan *loan)
                : NULL;
     if (!copy)
         return false;
-    loan->array = wrap((PyArrayObject *)copy, dtype);
+    loan->array = ebbpy_wrap((PyArrayObject *)copy, dtype);
     if (!loan->array.dtype) {
         ebbpy_raise_last_error();
         Py_DECREF(copy);
@@ -55,7 +54,7 @@ static bool borrow_from_numpy(PyArrayObject *given, ebbpy_loan *loan) {
     const ebb_dtype dtype = ebbpy_dtype_from_numpy(PyArray_DESCR(given));
     if (!dtype || (loan->is_written && PyArray_FailUnlessWriteable(given, "the target") < 0))
         return false;
-    loan->array = wrap(given, dtype);
+    loan->array = ebbpy_wrap(given, dtype);
     if (!loan->array.dtype)
         return borrow_copy(given, dtype, loan);
     loan->keeper = Py_NewRef(given);

@@ -19,6 +19,9 @@ typedef struct {
     bool is_written;
 } ebbpy_loan;
 
+/* The null array, with no exception, for what the library cannot describe. */
+ebb_array ebbpy_wrap(PyArrayObject *given, ebb_dtype dtype);
+
 /* Takes a scope's array, a NumPy array, or unless it is written, whatever NumPy can make one of.
  * What the library cannot describe, such as negative strides, is copied. */
 bool ebbpy_borrow(PyObject *object, bool is_written, ebbpy_loan *loan);

@@ -2,6 +2,7 @@
 
 PyObject *ebbpy_lifetime_error;
 static PyObject *axis_error;
+static PyObject *compile_error;
 
 static PyObject *type_for_mistake(ebb_mistake mistake) {
     switch (mistake) {
@@ -32,6 +33,8 @@ static PyObject *type_for_status(ebb_status status) {
         return ebbpy_lifetime_error;
     case EBB_ERROR_UNSUPPORTED:
         return PyExc_TypeError;
+    case EBB_ERROR_COMPILE:
+        return compile_error;
     case EBB_ERROR_BOUNDS:
         return PyExc_IndexError;
     default:
@@ -63,10 +66,20 @@ static PyObject *find_axis_error(void) {
     return found;
 }
 
+static bool add_compile_error(PyObject *module) {
+    PyObject *place = Py_BuildValue("{sOsO}", "filename", Py_None, "lineno", Py_None);
+    if (!place)
+        return false;
+    compile_error = PyErr_NewExceptionWithDoc("ebbpool.CompileError", "A kernel does not compile.",
+                                              PyExc_RuntimeError, place);
+    Py_DECREF(place);
+    return PyModule_AddObjectRef(module, "CompileError", compile_error) == 0;
+}
+
 bool ebbpy_add_errors(PyObject *module) {
     ebb_set_error_handler(leave_to_caller, NULL);
     axis_error = find_axis_error();
-    if (!axis_error)
+    if (!axis_error || !add_compile_error(module))
         return false;
     ebbpy_lifetime_error = PyErr_NewExceptionWithDoc(
         "ebbpool.LifetimeError",

@@ -43,11 +43,17 @@ PyMODINIT_FUNC PyInit__native(void) {
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ebbpool._native",
                                      .m_size = -1, .m_methods = functions};
     static bool (*const steps[])(PyObject *) = {
-        allow_free_threading, add_version,
-        ebbpy_add_errors,     ebbpy_add_allocator,
-        ebbpy_add_scopes,     ebbpy_add_evaluate,
-        ebbpy_add_operations, ebbpy_add_dlpack,
-        ebbpy_add_threads,    NULL,
+        allow_free_threading,
+        add_version,
+        ebbpy_add_errors,
+        ebbpy_add_allocator,
+        ebbpy_add_scopes,
+        ebbpy_add_evaluate,
+        ebbpy_add_operations,
+        ebbpy_add_dlpack,
+        ebbpy_add_threads,
+        ebbpy_add_kernels,
+        NULL,
     };
     import_array();
     PyObject *module = PyModule_Create(&definition);

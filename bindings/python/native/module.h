@@ -40,6 +40,7 @@ bool ebbpy_add_allocator(PyObject *module);
 bool ebbpy_add_dlpack(PyObject *module);
 bool ebbpy_add_errors(PyObject *module);
 bool ebbpy_add_evaluate(PyObject *module);
+bool ebbpy_add_kernels(PyObject *module);
 bool ebbpy_add_operations(PyObject *module);
 bool ebbpy_add_scopes(PyObject *module);
 bool ebbpy_add_threads(PyObject *module);

@@ -8,6 +8,7 @@
 
 #include <ebbpool/internal/array_types.h>
 #include <ebbpool/internal/cpu_loops.h>
+#include <ebbpool/internal/loadable.h>
 #include <ebbpool/internal/records.h>
 
 struct ebb_internal_team_work;
@@ -180,6 +181,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
         EBB_INTERNAL_CHECK_MATHS                                                     \
         return &ebb_internal_this;                                                   \
     }                                                                                \
+    EBB_INTERNAL_LIST_KERNEL(name)                                                   \
     EBB_INTERNAL_INLINE ebb_internal_box ebb_internal_range_of_##name(               \
         EBB_INTERNAL_INDICES indices) {                                              \
         return ebb_internal_box_##rank indices;                                      \

@@ -6,6 +6,8 @@ import pytest
 
 import ebbpool
 
+os.environ["EBB_KERNEL_CACHE"] = "off"  # Tests that need it give it a folder of their own.
+
 
 @pytest.fixture(params=os.environ.get("TEST_DEVICES", "cpu opencl").split())
 def device(request):
