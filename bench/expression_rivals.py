@@ -52,10 +52,15 @@ def nanoseconds(work: Callable[[], object]) -> float:
     return timeit.timeit(work, number=passes) / passes * 1e9
 
 
-with ebbpool.cached():
+@ebbpool.cached()
+def main() -> None:
     for line in sys.stdin:
         dtype, length, threads, k, text = line.split(maxsplit=4)
         names = FUNCTIONS | arrays(dtype, int(length)) | {"k": float(k)}
         numexpr.set_num_threads(int(threads))
         rivals = eval(f"lambda: {text}", names), for_numexpr(text, names, dtype)
         print(*map(nanoseconds, rivals), flush=True)
+
+
+if __name__ == "__main__":
+    main()
