@@ -61,7 +61,7 @@ bench-program: bench-configure
 RACES = $(filter-out cliffs,$(ONLY))
 HAS_RACES = $(or $(RACES),$(if $(ONLY),,all))
 bench: $(if $(HAS_RACES),bench-program,bench-prefix)
-	@$(if $(filter packaged-programs numpy expressions sparse primitives gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
+	@$(if $(filter packaged-programs numpy python expressions sparse primitives gemm-and-random,$(or $(ONLY),numpy)),scripts/python.sh $(BUILD) install)
 	@$(if $(HAS_RACES),BENCH_PYTHON=$(abspath $(BUILD))/venv/bin/python $(BUILD)/bench/bench $(RACES))
 	@$(if $(filter cliffs,$(or $(ONLY),cliffs)),$(MAKE) -j $(JOBS) -f bench/cliffs/Makefile BENCH=$(abspath $(BUILD))/bench)
 

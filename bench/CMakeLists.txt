@@ -16,7 +16,7 @@ add_executable(bench
     main.c common.c race.c scope.c scaling.c loops.c footprint.c holding.c idle.c kernels.c fusion.c groups.c launches.c
     operations.c expressions.c expression_loops.c small_programs.c views.c native.c solver.c wrapping.c programs.c
     cuda.c cuda_driver.c cuda_kernels.c cuda_fusion.c cuda_operations.c
-    checking.c cache.c neighbour.c numpy.c languages.c containers.cpp
+    checking.c cache.c neighbour.c numpy.c python.c languages.c containers.cpp
     ../examples/heat.c ../tests/support/footprint.c ../tests/support/programs.c ../tests/support/sequences.c)
 set_source_files_properties(native.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffast-math;-funroll-loops")
 set_source_files_properties(expressions.c PROPERTIES COMPILE_OPTIONS -O2)

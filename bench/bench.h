@@ -164,6 +164,7 @@ void bench_cache(void);
 void bench_cache_holding(void);
 void bench_cache_scaling(void);
 void bench_numpy(void);
+void bench_python(void);
 void bench_opencl(void);
 void bench_cuda(void);
 void bench_checking(void);

@@ -35,6 +35,7 @@ static const struct {
     {"cache-holding", bench_cache_holding},
     {"cache-scaling", bench_cache_scaling},
     {"numpy", bench_numpy},
+    {"python", bench_python},
     {"cpp", bench_cpp},
     {"fortran", bench_fortran},
     {"opencl", bench_opencl},
