@@ -1,15 +1,12 @@
-/* Running a formula on Python's values, and making the array for its result. */
+/* Running a formula on Python's values. */
 #include "formula.h"
 
 #include "arrays.h"
-#include "dtypes.h"
 #include "errors.h"
 #include "evaluate.h"
+#include "results.h"
 
 #define MOST_OPERANDS 64
-
-/* From this size on, malloc is apt to give memory back at each free, and to fault it in again. */
-#define LEAST_CACHED_BYTES (128 * 1024)
 
 typedef struct {
     ebbpy_scope *scope; /* NULL if the result is NumPy's. */
@@ -103,73 +100,9 @@ static bool add_operand(evaluation *work, PyObject *formula, int name, PyObject 
     return operand->array;
 }
 
-/* The result follows the operands, so that one pass runs through all of them in order. */
-static bool are_column_major(const evaluation *work) {
-    bool has_any = false;
-    for (int i = 0; i < work->loan_count; i++) {
-        const ebb_array *array = &work->loans[i].array;
-        const int last = array->rank - 1;
-        if (last < 1 || array->dims[0] == 1 || array->dims[last] == 1 || array->strides[0] == 0 ||
-            array->strides[last] == 0)
-            continue;
-        if (array->strides[0] > array->strides[last])
-            return false;
-        has_any = true;
-    }
-    return has_any;
-}
-
-static PyObject *new_numpy_array(ebb_dtype dtype, int rank, const int64_t *dims,
-                                 bool is_column_major) {
-    npy_intp shape[EBB_MAX_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        shape[axis] = dims[axis];
-    PyArray_Descr *type = ebbpy_dtype_to_numpy(dtype);
-    return type ? PyArray_NewFromDescr(&PyArray_Type, type, rank, shape, NULL, NULL,
-                                       is_column_major, NULL)
-                : NULL;
-}
-
-/* None where the program has chosen NumPy's allocator itself. */
-static PyObject *find_handler(void) {
-    PyObject *current = PyDataMem_GetHandler();
-    if (!current)
-        return NULL;
-    const bool is_default = current == PyDataMem_DefaultHandler;
-    Py_DECREF(current);
-    return is_default ? PyObject_CallNoArgs(ebbpy_package.handler_for_results) : Py_NewRef(Py_None);
-}
-
-static PyObject *new_cached_array(ebb_dtype dtype, int rank, const int64_t *dims,
-                                  bool is_column_major) {
-    PyObject *handler = find_handler();
-    if (handler == Py_None) {
-        Py_DECREF(handler);
-        return new_numpy_array(dtype, rank, dims, is_column_major);
-    }
-    PyObject *replaced = handler ? PyDataMem_SetHandler(handler) : NULL;
-    Py_XDECREF(handler);
-    if (!replaced)
-        return NULL;
-    PyObject *made = new_numpy_array(dtype, rank, dims, is_column_major);
-    PyObject *type, *error, *traceback;
-    PyErr_Fetch(&type, &error, &traceback);
-    Py_XDECREF(PyDataMem_SetHandler(replaced));
-    PyErr_Restore(type, error, traceback);
-    Py_DECREF(replaced);
-    return made;
-}
-
 static ebb_array make_result(void *context, ebb_dtype dtype, int rank, const int64_t *dims) {
     evaluation *work = context;
-    double bytes = (double)ebb_dtype_size(dtype);
-    for (int axis = 0; axis < rank; axis++)
-        bytes *= (double)dims[axis];
-    const bool is_column_major = rank > 1 && are_column_major(work);
-    work->result = work->scope ? ebbpy_new_array(work->scope, dtype, rank, dims, is_column_major)
-                   : bytes < LEAST_CACHED_BYTES
-                       ? new_numpy_array(dtype, rank, dims, is_column_major)
-                       : new_cached_array(dtype, rank, dims, is_column_major);
+    work->result = ebbpy_new_result(work->scope, work->loans, work->loan_count, dtype, rank, dims);
     const ebb_array *made = work->result ? borrow(work, work->result, true) : NULL;
     if (!made)
         return (ebb_array){0};

@@ -90,22 +90,33 @@ static void end_keeper(PyObject *keeper) {
     destroy(PyCapsule_GetPointer(keeper, KEEPER));
 }
 
-PyObject *ebbpy_new_array(ebbpy_scope *scope, ebb_dtype dtype, int rank, const int64_t *dims,
-                          bool is_column_major) {
+/* Of an array whose axes are in the layout's order. */
+static ebb_array with_axes_in_place(ebb_array array, ebbpy_layout layout) {
+    for (int place = 0; place < layout.rank; place++) {
+        for (int axis; (axis = layout.order[place]) != place;) {
+            array = ebb_swap_axes(array, place, axis);
+            layout.order[place] = layout.order[axis];
+            layout.order[axis] = axis;
+        }
+    }
+    return array;
+}
+
+PyObject *ebbpy_new_array(ebbpy_scope *scope, ebb_dtype dtype, const ebbpy_layout *layout) {
     int64_t stored_dims[EBB_MAX_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        stored_dims[axis] = dims[is_column_major ? rank - 1 - axis : axis];
+    for (int place = 0; place < layout->rank; place++)
+        stored_dims[place] = layout->dims[layout->order[place]];
     ebb_array *owned = PyMem_Malloc(sizeof *owned);
     if (!owned)
         return PyErr_NoMemory();
-    *owned = ebb_cache_create_array(scope->cache, dtype, rank, stored_dims);
+    *owned = ebb_cache_create_array(scope->cache, dtype, layout->rank, stored_dims);
     PyObject *keeper =
         owned->dtype ? PyCapsule_New(owned, KEEPER, end_keeper) : ebbpy_raise_last_error();
     if (!keeper) {
         destroy(owned);
         return NULL;
     }
-    PyObject *made = ebbpy_adopt(scope, is_column_major ? ebb_transpose(*owned) : *owned, keeper);
+    PyObject *made = ebbpy_adopt(scope, with_axes_in_place(*owned, *layout), keeper);
     Py_DECREF(keeper);
     return made;
 }
@@ -174,7 +185,8 @@ static PyObject *empty(ebbpy_scope *scope, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "OO", &shape, &type) || !ebbpy_read_shape(shape, &rank, dims))
         return NULL;
     const ebb_dtype dtype = dtype_of(type);
-    return dtype ? ebbpy_new_array(scope, dtype, rank, dims, false) : NULL;
+    const ebbpy_layout layout = ebbpy_row_major(rank, dims);
+    return dtype ? ebbpy_new_array(scope, dtype, &layout) : NULL;
 }
 
 static PyObject *wrap(ebbpy_scope *scope, PyObject *array) {

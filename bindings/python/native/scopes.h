@@ -39,9 +39,20 @@ PyObject *ebbpy_hold(ebbpy_array *array);
 /* A new array of the scope, over memory that the keeper owns. */
 PyObject *ebbpy_adopt(ebbpy_scope *scope, ebb_array view, PyObject *keeper);
 
+/* The shape of an array with no gaps. */
+typedef struct {
+    int rank;
+    const int64_t *dims;
+    int order[EBB_MAX_RANK]; /* The axes, from that of the longest stride to that of the shortest.
+                              */
+} ebbpy_layout;
+
+static inline ebbpy_layout ebbpy_row_major(int rank, const int64_t *dims) {
+    return (ebbpy_layout){rank, dims, {0, 1, 2, 3, 4, 5}};
+}
+
 /* A new uninitialised array from the scope's cache. */
-PyObject *ebbpy_new_array(ebbpy_scope *scope, ebb_dtype dtype, int rank, const int64_t *dims,
-                          bool is_column_major);
+PyObject *ebbpy_new_array(ebbpy_scope *scope, ebb_dtype dtype, const ebbpy_layout *layout);
 
 /* From an integer, or a sequence of them. */
 bool ebbpy_read_shape(PyObject *given, int *rank, int64_t dims[EBB_MAX_RANK]);

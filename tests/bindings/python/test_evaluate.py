@@ -1,5 +1,6 @@
 """ebbpool.evaluate on NumPy's arrays. The library's own suites cover the arithmetic."""
 
+import itertools
 import sys
 import types
 import weakref
@@ -113,6 +114,16 @@ def test_result_is_column_major_if_the_operands_are():
         assert evaluate("a + b").flags.c_contiguous
     assert evaluate("a + a", order="C").flags.c_contiguous
     assert evaluate("b + b", order="F").flags.f_contiguous
+
+
+@pytest.mark.parametrize("axes", list(itertools.permutations(range(3))))
+def test_result_has_the_operands_order_of_axes(axes):
+    x = numbers(2, 3, 4).transpose(axes)
+    assert evaluate("x * x").strides == (x * x).strides
+    with ebbpool.scope() as s:
+        result = np.asarray(s.evaluate("x * x"))
+    assert result.strides == x.strides
+    assert_same(result, x * x)
 
 
 def test_names_come_from_keywords_then_locals_then_globals():
