@@ -173,10 +173,10 @@ static ebb_array wrap_tensor(void *tensor, bool is_versioned) {
 
 static PyObject *make_keeper(imported taken) {
     imported *kept = PyMem_Malloc(sizeof *kept);
-    PyObject *keeper = kept ? PyCapsule_New(kept, IMPORTED, end_import) : PyErr_NoMemory();
-    if (keeper) {
+    if (kept)
         *kept = taken;
-    } else {
+    PyObject *keeper = kept ? PyCapsule_New(kept, IMPORTED, end_import) : PyErr_NoMemory();
+    if (!keeper) {
         ebb_array_destroy(taken.anchor);
         PyMem_Free(kept);
     }

@@ -29,16 +29,16 @@ typedef struct {
 static atomic_int thread_count = 1;
 
 static struct pool {
+    offer offers[MOST_THREADS]; /* By the number of the share. */
     atomic_bool is_taken;
     int worker_count; /* This and the job are for the thread that has taken the pool to write. */
     ebb_share *function;
     void *work;
     int share_count;
-    alignas(128) atomic_int unfinished_shares;
+    atomic_int unfinished_shares;
     atomic_int sleepers;
     pthread_mutex_t lock;
     pthread_cond_t wake;
-    offer offers[MOST_THREADS]; /* By the number of the share. */
 } pool;
 
 /* A forked child has none of the workers, and none of their work. */
