@@ -28,7 +28,9 @@ static __m128i narrow_eight(__m128 first, __m128 second) {
     return _mm_loadu_si128((const void *)halves);
 }
 
-#define NARROW(width, floats) _mm##width##_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT)
+#define NARROW_EIGHT(floats) _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT)
+/* At -O0, gcc warns of its own macro for the form with no mask. */
+#define NARROW_SIXTEEN(floats) _mm512_maskz_cvtps_ph(UINT16_MAX, floats, _MM_FROUND_TO_NEAREST_INT)
 
 EXPORT("ebb_internal_maths_narrow", TARGET(sse2), uint16_t, narrow_one, (float value),
        narrow(value))
@@ -37,9 +39,9 @@ EXPORT("_ZGVbN8v_ebb_internal_maths_narrow", TARGET(sse2), __m128i, narrow_for_s
 EXPORT("_ZGVcN8v_ebb_internal_maths_narrow", TARGET(avx), __m128i, narrow_for_avx, (__m256 all),
        narrow_eight(_mm256_castps256_ps128(all), _mm256_extractf128_ps(all, 1)))
 EXPORT("_ZGVdN16v_ebb_internal_maths_narrow", WITH_F16C, __m256i, narrow_for_avx2,
-       (__m256 first, __m256 second), _mm256_set_m128i(NARROW(256, second), NARROW(256, first)))
+       (__m256 first, __m256 second), _mm256_set_m128i(NARROW_EIGHT(second), NARROW_EIGHT(first)))
 EXPORT("_ZGVeN32v_ebb_internal_maths_narrow", TARGET(avx512f), __m512i, narrow_for_avx512f,
        (__m512 first, __m512 second),
-       _mm512_inserti64x4(_mm512_castsi256_si512(NARROW(512, first)), NARROW(512, second), 1))
+       _mm512_inserti64x4(_mm512_castsi256_si512(NARROW_SIXTEEN(first)), NARROW_SIXTEEN(second), 1))
 
 #endif
