@@ -2,8 +2,8 @@
 # Jobs on the Python package, in a virtual environment inside the given build folder.
 #   install      installs the package from this checkout
 #   lint         ruff and mypy
-#   test         builds an sdist, and a wheel from that. Tests what a git URL and the wheel install,
-#                then the example extension, the wheel with NumPy 1.26, and the sdist with free-threaded Python.
+#   test         builds an sdist, and a wheel from that. Tests what the wheel installs, then the example
+#                extension, the wheel with NumPy 1.26, and a git URL with free-threaded Python.
 #   chart        draws the manual's chart from the benchmark's output on standard input
 #   numpy-check  runs part of NumPy's own suite alone, cached and under `ebbpool run`, and compares
 #   torch-check  trains with PyTorch alone and under `ebbpool run`, and compares. It installs gigabytes.
@@ -25,7 +25,7 @@ install_package() {
 }
 
 run_tests() {
-    "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/bindings/python" "$@"
+    "$python" -m pytest --quiet -p no:cacheprovider "$root/tests/bindings/python"
 }
 
 # test_beside NAME INTERPRETER NUMPY SOURCE. From here on, $python is that of a new environment.
@@ -68,9 +68,6 @@ test)
     pip_install build pytest scipy
     "$python" -m build --outdir "$work" . >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
     cd "$work"
-    echo "Installed from a git URL"
-    install_package "git+file://$root"
-    run_tests -k "docs or command"
     echo "Installed from the wheel"
     install_package ./*.whl
     run_tests
@@ -84,7 +81,7 @@ test)
     fi
     free_threaded=$root/.deps/python-freethreading/bin/python
     if [ -x "$free_threaded" ]; then
-        test_beside "free-threaded Python" "$free_threaded" numpy ./*.tar.gz
+        test_beside "free-threaded Python, from a git URL" "$free_threaded" numpy "git+file://$root"
     else
         skip "free-threaded Python. To enable: scripts/install-deps.sh test"
     fi
