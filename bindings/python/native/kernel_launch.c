@@ -177,7 +177,8 @@ static PyObject *reduce(launch *work, ebb_dtype dtype) {
         return reduce_into(work, work->call->out, dtype);
     if (!work->scope || ebb_dtype_kind(dtype) == EBB_INTERNAL_OPAQUE)
         return reduce_to_numpy(work, dtype);
-    PyObject *out = ebbpy_new_array(work->scope, dtype, 0, NULL, false);
+    const ebbpy_layout scalar = ebbpy_row_major(0, NULL);
+    PyObject *out = ebbpy_new_array(work->scope, dtype, &scalar);
     PyObject *result = out ? reduce_into(work, out, dtype) : NULL;
     Py_XDECREF(out);
     return result;
