@@ -119,12 +119,16 @@ static bool check_copies(const launch *work) {
 }
 
 static bool may_take_long(const launch *work) {
-    const ebb_internal_group *group = ebb_group_of(work->job.kernel);
+    const ebb_internal_kernel *kernel = work->job.kernel;
+    const ebb_internal_group *group = ebb_group_of(kernel);
     const int64_t *dims = work->job.box.end;
     const double items = (double)dims[0] * (double)dims[1] * (double)dims[2] *
                          (double)(group ? ebb_group_items(group) : 1);
-    return items >= (double)ebb_internal_least(work->job.kernel->parallel_items, EBBPY_LONG_WORK) ||
-           ebbpy_may_take_long(work->loans, work->count);
+    if (items < (double)ebb_internal_least(kernel->parallel_items, EBBPY_LONG_WORK))
+        return ebbpy_may_take_long(work->loans, work->count);
+    /* From that size on the library times a kernel, and what is too quick for threads is short. */
+    return (work->scope && !work->scope->is_on_cpu) ||
+           items >= (double)__atomic_load_n(&kernel->items_worth_threads, __ATOMIC_RELAXED);
 }
 
 /* `result` is a reduction's. If there is a `copy`, the result is downloaded to it. */
