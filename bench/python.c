@@ -1,4 +1,4 @@
-/* The Python package. Its races are all within one script, whose verdicts join the others. */
+/* The Python package. Its races are all within scripts, whose verdicts join the others. */
 #include "bench.h"
 
 #include <stdlib.h>
@@ -29,4 +29,5 @@ static void relay(const char *script) {
 
 void bench_python(void) {
     relay("python_evaluate.py");
+    relay("python_kernels.py");
 }

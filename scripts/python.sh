@@ -55,7 +55,7 @@ numpy_outcomes() {
 pip_install numpy
 case $2 in
 install)
-    pip_install numexpr scipy
+    pip_install numba numexpr scipy
     install_package .
     ;;
 lint)
