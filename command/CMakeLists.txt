@@ -28,7 +28,7 @@ if(EBB_HAS_GLIBC)
         preload/user_settings.c)
     target_link_libraries(ebbpool_run PRIVATE ebbpool_core)
     add_library(ebbpool_profile MODULE ${family} preload/profile.c preload/ledger.c preload/memos.c
-        preload/modules.c preload/stacks.c ../src/os/system_file.c)
+        preload/modules.c preload/stacks.c ../src/os/posix/system_file.c)
     # The unwinder that the program uses calls malloc under a lock, so the profiler has its own.
     target_link_options(ebbpool_profile PRIVATE -static-libgcc)
 
