@@ -51,7 +51,7 @@ ebb_guard_sources(${sources})
 # reads one in the inline functions of its headers.
 set(thread_local_sources)
 foreach(source ${sources})
-    file(STRINGS ${source} mentions REGEX "EBB_THREAD_LOCAL|ebb_internal_cpu_pool")
+    file(STRINGS ${source} mentions REGEX "EBB_THREAD_LOCAL|EBB_OWN|ebb_internal_cpu_pool")
     if(mentions OR source MATCHES "/src/cache/[^/]*$")
         list(APPEND thread_local_sources ${source})
     endif()
@@ -84,7 +84,7 @@ add_library(ebbpool SHARED ${on_demand} ${common_objects} $<TARGET_OBJECTS:ebbpo
     ${ebbpool_shared_objects_operations})
 add_library(ebbpool_static STATIC ${on_demand} ${common_objects} ${thread_local_sources})
 
-# The quickest model, where dlopen allows it. src/os/thread.h says why it does not elsewhere.
+# The quickest model, where dlopen allows it. src/os/thread_local.h says why it does not elsewhere.
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ limits.h EBB_HAS_GLIBC)
 if(EBB_HAS_GLIBC)

@@ -13,7 +13,7 @@ typedef struct {
     ebb_supplier *supplier; /* NULL for the innermost of this thread's that can serve it. */
 } request;
 
-EBB_THREAD_LOCAL ebb_supplier *ebb_suppliers;
+EBB_THREAD_STORAGE __typeof__(ebb_suppliers) ebb_suppliers;
 static ebb_owner *spare_owners;
 
 static ebb_owner *take_owner(void) {
@@ -36,7 +36,8 @@ void ebb_owner_retire(ebb_owner *owner) {
 }
 
 static ebb_supplier *supplier_for(ebb_place place) {
-    for (ebb_supplier *each = ebb_suppliers; each && each->place.device; each = each->outer)
+    for (ebb_supplier *each = EBB_OWN(ebb_suppliers); each && each->place.device;
+         each = each->outer)
         if (each->place.device == place.device && each->place.memory == place.memory)
             return each;
     return NULL;

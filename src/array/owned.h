@@ -45,7 +45,7 @@ typedef struct ebb_supplier {
 } ebb_supplier;
 
 /* This thread's suppliers, innermost first. */
-extern EBB_THREAD_LOCAL ebb_supplier *ebb_suppliers;
+extern EBB_THREAD_LOCAL(ebb_supplier *) ebb_suppliers;
 
 /* On this thread's stream. The null array on failure. */
 ebb_array ebb_array_create_from(ebb_supplier *supplier, ebb_dtype dtype, int rank,

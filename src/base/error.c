@@ -13,27 +13,27 @@ typedef struct {
     char text[EBB_MESSAGE_SIZE];
 } message_buffer;
 
-static EBB_THREAD_LOCAL message_buffer *message;
-static EBB_THREAD_LOCAL ebb_status last_status;
+static EBB_THREAD_LOCAL(message_buffer *) message;
+static EBB_THREAD_LOCAL(ebb_status) last_status;
 
 static ebb_error_handler *user_handler;
 static void *user_context;
 
 static void free_message(ebb_thread_hook *hook) {
-    message = NULL;
-    last_status = EBB_OK;
+    EBB_OWN(message) = NULL;
+    EBB_OWN(last_status) = EBB_OK;
     free(hook);
 }
 
 static message_buffer *thread_message(void) {
-    if (message)
-        return message;
+    if (EBB_OWN(message))
+        return EBB_OWN(message);
     message_buffer *buffer = malloc(sizeof *buffer);
     if (buffer && ebb_at_thread_exit(&buffer->hook, free_message))
-        message = buffer;
+        EBB_OWN(message) = buffer;
     else
         free(buffer);
-    return message;
+    return EBB_OWN(message);
 }
 
 void ebb_set_error(ebb_status status, const char *format, ...) {
@@ -42,19 +42,19 @@ void ebb_set_error(ebb_status status, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    last_status = status;
+    EBB_OWN(last_status) = status;
     if (thread_message())
-        memcpy(message->text, text, strlen(text) + 1);
+        memcpy(EBB_OWN(message)->text, text, strlen(text) + 1);
     ebb_classify_error(EBB_MISTAKE_OTHER);
 }
 
 void ebb_classify_error(ebb_mistake mistake) {
-    if (message)
-        message->mistake = mistake;
+    if (EBB_OWN(message))
+        EBB_OWN(message)->mistake = mistake;
 }
 
 ebb_mistake ebb_last_mistake(void) {
-    return message ? message->mistake : EBB_MISTAKE_OTHER;
+    return EBB_OWN(message) ? EBB_OWN(message)->mistake : EBB_MISTAKE_OTHER;
 }
 
 void ebb_prefix_error(const char *site, const char *format, ...) {
@@ -64,7 +64,7 @@ void ebb_prefix_error(const char *site, const char *format, ...) {
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     const ebb_mistake mistake = ebb_last_mistake();
-    ebb_set_error(last_status, "%s%s%s: %s", site ? site : "", site ? ": " : "", text,
+    ebb_set_error(EBB_OWN(last_status), "%s%s%s: %s", site ? site : "", site ? ": " : "", text,
                   ebb_last_error());
     ebb_classify_error(mistake);
 }
@@ -79,17 +79,17 @@ void ebb_set_null_error(const char *what) {
 }
 
 const char *ebb_last_error(void) {
-    if (message)
-        return message->text;
-    return last_status == EBB_OK ? "" : "the host is out of memory, even for this message";
+    if (EBB_OWN(message))
+        return EBB_OWN(message)->text;
+    return EBB_OWN(last_status) == EBB_OK ? "" : "the host is out of memory, even for this message";
 }
 
 ebb_status ebb_last_status(void) {
-    return last_status;
+    return EBB_OWN(last_status);
 }
 
 ebb_saved_error ebb_save_error(void) {
-    ebb_saved_error saved = {.status = last_status};
+    ebb_saved_error saved = {.status = EBB_OWN(last_status)};
     snprintf(saved.message, sizeof saved.message, "%s", ebb_last_error());
     return saved;
 }
@@ -120,7 +120,7 @@ void ebb_raise(void) {
         fprintf(stderr, "ebbpool: %s\n", ebb_last_error());
         abort();
     }
-    handler(last_status, ebb_last_error(), context);
+    handler(EBB_OWN(last_status), ebb_last_error(), context);
 }
 
 ebb_status ebb_check_written(FILE *file) {

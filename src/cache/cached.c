@@ -23,7 +23,7 @@ typedef struct {
     ebb_supplier *spare;
 } thread_state;
 
-static EBB_THREAD_LOCAL thread_state *own;
+static EBB_THREAD_LOCAL(thread_state *) regions;
 
 /* An array of no elements needs no piece, but still ends with its region. */
 static ebb_status supply_nothing(region *open, ebb_owner *owner, ebb_array *array) {
@@ -122,10 +122,10 @@ ebb_array ebb_cache_create_array(ebb_cache *cache, ebb_dtype dtype, int rank, co
 }
 
 static region *pop_innermost(void) {
-    ebb_supplier *innermost = own->innermost;
-    ebb_suppliers = own->innermost = innermost->outer;
-    innermost->outer = own->spare;
-    own->spare = innermost;
+    ebb_supplier *innermost = EBB_OWN(regions)->innermost;
+    EBB_OWN(ebb_suppliers) = EBB_OWN(regions)->innermost = innermost->outer;
+    innermost->outer = EBB_OWN(regions)->spare;
+    EBB_OWN(regions)->spare = innermost;
     return (region *)innermost;
 }
 
@@ -136,42 +136,43 @@ static void *close_and_raise(void *closing) {
 }
 
 static void end_thread(ebb_thread_hook *hook) {
-    own = (thread_state *)hook;
-    while (own->innermost) {
+    EBB_OWN(regions) = (thread_state *)hook;
+    while (EBB_OWN(regions)->innermost) {
         region *skipped = pop_innermost();
         if (skipped->cache)
             ebb_device_call_at_thread_exit(skipped->cache->device, close_and_raise, skipped);
     }
-    for (ebb_supplier *each = own->spare, *next; each; each = next) {
+    for (ebb_supplier *each = EBB_OWN(regions)->spare, *next; each; each = next) {
         next = each->outer;
         free(each);
     }
-    own = NULL;
+    EBB_OWN(regions) = NULL;
     free(hook);
 }
 
 static ebb_status make_sure_of_a_spare(void) {
-    if (!own) {
+    if (!EBB_OWN(regions)) {
         thread_state *made = calloc(1, sizeof *made);
         if (!made || !ebb_at_thread_exit(&made->hook, end_thread)) {
             free(made);
             return ebb_fail_host_memory();
         }
-        own = made;
+        EBB_OWN(regions) = made;
     }
-    if (!own->spare) {
+    if (!EBB_OWN(regions)->spare) {
         region *fresh = calloc(1, sizeof *fresh);
-        own->spare = (ebb_supplier *)fresh;
+        EBB_OWN(regions)->spare = (ebb_supplier *)fresh;
     }
-    return own->spare ? EBB_OK : ebb_fail_host_memory();
+    return EBB_OWN(regions)->spare ? EBB_OK : ebb_fail_host_memory();
 }
 
 static ebb_cached_block push(ebb_cache *cache, ebb_place place, const char *site) {
     static _Atomic uint64_t last_number;
-    region *opened = (region *)own->spare;
-    own->spare = opened->supplier.outer;
-    *opened = (region){{ebb_suppliers, place, supply, take_back}, cache, ++last_number, site, NULL};
-    ebb_suppliers = own->innermost = &opened->supplier;
+    region *opened = (region *)EBB_OWN(regions)->spare;
+    EBB_OWN(regions)->spare = opened->supplier.outer;
+    *opened = (region){
+        {EBB_OWN(ebb_suppliers), place, supply, take_back}, cache, ++last_number, site, NULL};
+    EBB_OWN(ebb_suppliers) = EBB_OWN(regions)->innermost = &opened->supplier;
     return (ebb_cached_block){opened->number};
 }
 
@@ -200,7 +201,7 @@ ebb_cached_block ebb_begin_uncached(void) {
 }
 
 static bool is_open(uint64_t number) {
-    for (const ebb_supplier *each = ebb_suppliers; each; each = each->outer)
+    for (const ebb_supplier *each = EBB_OWN(ebb_suppliers); each; each = each->outer)
         if (((const region *)each)->number == number)
             return true;
     return false;

@@ -7,10 +7,10 @@
 #include "os/patience.h"
 
 /* Set before the lock is taken, and cleared after it is released, for signal handlers. */
-static EBB_THREAD_LOCAL volatile bool holds_a_lock;
+static EBB_THREAD_LOCAL(volatile bool) holds_a_lock;
 
 bool ebb_thread_holds_a_cache_lock(void) {
-    return holds_a_lock;
+    return EBB_OWN(holds_a_lock);
 }
 
 void *ebb_cache_malloc_without_lock(ebb_cache *cache, size_t size) {
@@ -25,7 +25,7 @@ bool ebb_thread_may_have_locked(void) {
     for (ebb_cache *cache = ebb_registry_first(); cache; cache = cache->next_made)
         if (ebb_own_thread_cache(cache) && ebb_own_thread_cache(cache)->is_locked)
             return true;
-    return holds_a_lock;
+    return EBB_OWN(holds_a_lock);
 }
 
 size_t ebb_cache_size_after_miss(ebb_cache *cache, const void *memory) {
@@ -39,17 +39,17 @@ void ebb_cache_unlock_only(ebb_cache *cache) {
     if (cache->is_stuck) /* So that this thread frees what was postponed. */
         cache->is_stuck = false;
     ebb_mutex_unlock(&cache->lock);
-    holds_a_lock = false;
+    EBB_OWN(holds_a_lock) = false;
 }
 
 static inline bool lock_if_alive(ebb_cache *cache) {
     if (cache->is_spare || ebb_cache_is_inherited(cache))
         return false;
-    holds_a_lock = true;
+    EBB_OWN(holds_a_lock) = true;
     if (!cache->postpone_free) {
         ebb_mutex_lock(&cache->lock);
     } else if (!ebb_mutex_lock_unless_stuck(&cache->lock, &cache->is_stuck)) {
-        holds_a_lock = false;
+        EBB_OWN(holds_a_lock) = false;
         return false;
     }
     if (cache->core.home)
@@ -61,13 +61,13 @@ static inline bool lock_if_alive(ebb_cache *cache) {
 bool ebb_cache_begin_visit(ebb_cache *cache) {
     if (!ebb_mutex_try_lock(&cache->lock))
         return false;
-    cache->visitor_held_a_lock = holds_a_lock;
-    holds_a_lock = true;
+    cache->visitor_held_a_lock = EBB_OWN(holds_a_lock);
+    EBB_OWN(holds_a_lock) = true;
     return true;
 }
 
 void ebb_cache_end_visit(ebb_cache *cache) {
-    holds_a_lock = cache->visitor_held_a_lock;
+    EBB_OWN(holds_a_lock) = cache->visitor_held_a_lock;
     ebb_mutex_unlock(&cache->lock);
 }
 

@@ -13,7 +13,7 @@
 #define FOR_THREAD_CACHES(each, cache) \
     for (ebb_thread_cache * (each) = (cache)->first_thread_cache; (each); (each) = (each)->next)
 
-EBB_THREAD_LOCAL unsigned ebb_thread_number;
+EBB_THREAD_STORAGE __typeof__(ebb_thread_number) ebb_thread_number;
 
 __attribute__((noinline)) static bool wait_for(const ebb_cache *cache, ebb_thread_cache *any) {
     for (int tries = 0; tries < SPINS_BEFORE_YIELDING; tries++)
@@ -81,15 +81,15 @@ void ebb_thread_caches_drain(ebb_cache *cache) {
 /* NULL if the host is out of memory, which only makes this thread slower. */
 static ebb_thread_cache *find_or_make_own(ebb_cache *cache) {
     static atomic_uint threads;
-    if (ebb_thread_number == 0)
-        ebb_thread_number = 1 + threads++ % EBB_MAX_THREAD_CACHES;
+    if (EBB_OWN(ebb_thread_number) == 0)
+        EBB_OWN(ebb_thread_number) = 1 + threads++ % EBB_MAX_THREAD_CACHES;
     ebb_thread_cache *own = ebb_own_thread_cache(cache);
     if (own || !(own = ebb_calloc_unshared(sizeof *own)))
         return own;
     empty_small_bins(cache, own); /* These set the room. */
     empty_large_bin(cache, own);
     own->next = cache->first_thread_cache;
-    cache->thread_caches[ebb_thread_number] = cache->first_thread_cache = own;
+    cache->thread_caches[EBB_OWN(ebb_thread_number)] = cache->first_thread_cache = own;
     return own;
 }
 

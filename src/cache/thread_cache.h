@@ -50,11 +50,12 @@ static inline size_t ebb_most_parked_large_pieces(const ebb_cache *cache) {
 }
 
 /* This thread's index in every cache's thread_caches. 0 until the thread's first miss. */
-extern EBB_THREAD_LOCAL unsigned ebb_thread_number;
+extern EBB_THREAD_LOCAL(unsigned) ebb_thread_number;
 
 /* NULL if this thread has none in that cache yet. */
 static inline ebb_thread_cache *ebb_own_thread_cache(ebb_cache *cache) {
-    return atomic_load_explicit(&cache->thread_caches[ebb_thread_number], memory_order_acquire);
+    return atomic_load_explicit(&cache->thread_caches[EBB_OWN(ebb_thread_number)],
+                                memory_order_acquire);
 }
 
 static inline bool ebb_thread_cache_try_lock(ebb_thread_cache *own) {

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static EBB_THREAD_LOCAL ebb_stream *local_streams;
+static EBB_THREAD_LOCAL(ebb_stream *) local_streams;
 
 /* A stream's struct is reused and never freed, since wrapped arrays point into it for ever. A
  * thread's stream on the CPU does not even end, so that the arrays of ebb_wrap outlive the thread:
@@ -129,12 +129,12 @@ static void leave_local(ebb_stream *stream) {
 
 static void release_local(ebb_thread_hook *hook) {
     ebb_stream *stream = (ebb_stream *)((char *)hook - offsetof(ebb_stream, hook));
-    local_streams = stream->next; /* Hooks run newest first, so it is the head. */
+    EBB_OWN(local_streams) = stream->next; /* Hooks run newest first, so it is the head. */
     leave_local(stream);
 }
 
 ebb_stream *ebb_stream_of_thread_if_any(const ebb_device *device) {
-    ebb_stream *stream = local_streams;
+    ebb_stream *stream = EBB_OWN(local_streams);
     while (stream && stream->device != device)
         stream = stream->next;
     return stream;
@@ -162,8 +162,8 @@ ebb_status ebb_stream_of_thread(const ebb_device *device, ebb_stream **stream) {
         leave_local(*stream);
         return ebb_fail_host_memory();
     }
-    (*stream)->next = local_streams;
-    local_streams = *stream;
+    (*stream)->next = EBB_OWN(local_streams);
+    EBB_OWN(local_streams) = *stream;
     return EBB_OK;
 }
 
@@ -173,7 +173,7 @@ static ebb_internal_wrapping wrapping_of(ebb_stream *stream) {
 }
 
 ebb_internal_wrapping ebb_internal_cpu_wrapping(void) {
-    for (ebb_stream *each = local_streams; each; each = each->next)
+    for (ebb_stream *each = EBB_OWN(local_streams); each; each = each->next)
         if (ebb_stream_is_host(each))
             return wrapping_of(each);
     ebb_stream *made = ebb_local_stream("cpu");

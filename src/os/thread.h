@@ -3,12 +3,7 @@
 #define EBB_OS_THREAD_H
 
 #include "os/mutex.h"
-
-/* With glibc, the shared library compiles these as initial-exec, so keep their total under 128
- * bytes: dlopen has little room for such variables. Elsewhere they have the default model. musl has
- * no such room at all, and the static library may be linked into a plug-in, all of whose own
- * thread-local data would then need that room too. */
-#define EBB_THREAD_LOCAL _Thread_local
+#include "os/thread_local.h"
 
 /* All these locks are free in a forked child. Take them in this order. */
 typedef enum {

@@ -13,8 +13,8 @@
 static ebb_internal_frame no_frames[2];
 static ebb_pool no_pool = {.inlined.top = no_frames};
 
-EBB_THREAD_LOCAL ebb_pool *ebb_internal_cpu_pool = &no_pool;
-static EBB_THREAD_LOCAL ebb_pool *local_pools;
+_Thread_local ebb_pool *ebb_internal_cpu_pool = &no_pool;
+static EBB_THREAD_LOCAL(ebb_pool *) local_pools;
 
 ptrdiff_t ebb_internal_cpu_pool_offset;
 
@@ -47,7 +47,8 @@ static void end_local(ebb_thread_hook *hook) {
     ebb_pool_state *state = (ebb_pool_state *)((char *)hook - offsetof(ebb_pool_state, exit_hook));
     ebb_pool *pool = state->stacks[0];
     report_open_scope(state);
-    local_pools = state->next_local; /* Hooks run newest first, so this pool is the head. */
+    EBB_OWN(local_pools) =
+        state->next_local; /* Hooks run newest first, so this pool is the head. */
     if (ebb_internal_cpu_pool == pool)
         ebb_internal_cpu_pool = &no_pool;
     ebb_device_call_at_thread_exit(ebb_stack_stream(pool)->device, end_pool, state);
@@ -55,7 +56,7 @@ static void end_local(ebb_thread_hook *hook) {
 
 /* The pool that was refused may be one of them, in the midst of its call. */
 static void trim_local_pools(const ebb_device *device) {
-    for (ebb_pool *pool = local_pools; pool; pool = pool->state->next_local) {
+    for (ebb_pool *pool = EBB_OWN(local_pools); pool; pool = pool->state->next_local) {
         if (ebb_stack_stream(pool)->device != device)
             continue;
         const bool is_in_call = ebb_pool_is_locked_here(pool->state);
@@ -83,15 +84,15 @@ static ebb_pool *create_local(ebb_place place) {
     ebb_add_reclaimer(&reclaimer);
     pool->state->is_local = true;
     ebb_pool_adopt(pool->state);
-    pool->state->next_local = local_pools;
-    local_pools = pool;
+    pool->state->next_local = EBB_OWN(local_pools);
+    EBB_OWN(local_pools) = pool;
     if (ebb_stream_is_host(stream))
         ebb_internal_cpu_pool = pool;
     return pool;
 }
 
 static ebb_pool *find_by_place(ebb_place place) {
-    for (ebb_pool *pool = local_pools; pool; pool = pool->state->next_local)
+    for (ebb_pool *pool = EBB_OWN(local_pools); pool; pool = pool->state->next_local)
         if (ebb_stack_stream(pool)->device == place.device &&
             ebb_stack_empty_block(pool)->memory == place.memory)
             return pool;
@@ -100,7 +101,7 @@ static ebb_pool *find_by_place(ebb_place place) {
 
 /* Hot loops name their device on every pass, and should not pay for parsing it. */
 static ebb_pool *find_by_spelling(const char *name) {
-    for (ebb_pool *pool = local_pools; pool; pool = pool->state->next_local)
+    for (ebb_pool *pool = EBB_OWN(local_pools); pool; pool = pool->state->next_local)
         if (strcmp(pool->state->spelling, name) == 0)
             return ebb_device_is_reachable(ebb_stack_stream(pool)->device) ? pool : NULL;
     return NULL;

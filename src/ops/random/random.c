@@ -5,17 +5,18 @@
 #include "ops/random/draws.h"
 #include "os/system.h"
 
-static EBB_THREAD_LOCAL struct {
+typedef struct {
     ebb_random_state state;
     /* 0 before the first use, and SEEDED after the user has set the state. Else it tells the
-     * process that drew the seed, so that a forked child draws its own. */
+     * process that drew the seed, so that a forked child draws its EBB_OWN(own_generator). */
     unsigned origin;
-} own;
+} seeded_state;
+static EBB_THREAD_LOCAL(seeded_state) own_generator;
 #define SEEDED UINT_MAX
 
 void ebb_set_random_state(ebb_random_state given) {
-    own.state = given;
-    own.origin = SEEDED;
+    EBB_OWN(own_generator).state = given;
+    EBB_OWN(own_generator).origin = SEEDED;
 }
 
 void ebb_seed(uint64_t seed) {
@@ -23,16 +24,17 @@ void ebb_seed(uint64_t seed) {
 }
 
 ebb_random_state ebb_get_random_state(void) {
-    if (own.origin != SEEDED && own.origin != ebb_fork_depth() + 1) {
-        own.state = (ebb_random_state){ebb_os_entropy(), ebb_os_entropy(), 0};
-        own.origin = ebb_fork_depth() + 1;
+    if (EBB_OWN(own_generator).origin != SEEDED &&
+        EBB_OWN(own_generator).origin != ebb_fork_depth() + 1) {
+        EBB_OWN(own_generator).state = (ebb_random_state){ebb_os_entropy(), ebb_os_entropy(), 0};
+        EBB_OWN(own_generator).origin = ebb_fork_depth() + 1;
     }
-    return own.state;
+    return EBB_OWN(own_generator).state;
 }
 
 ebb_random_state ebb_next_random_key(void) {
     const ebb_random_state key = ebb_random_subkey(ebb_get_random_state(), 0);
-    own.state.position++;
+    EBB_OWN(own_generator).state.position++;
     return key;
 }
 
@@ -168,7 +170,7 @@ static ebb_status run(ebb_operation *operation, drawing *asked, const ebb_array 
     EBB_TRY(ebb_operation_start(operation));
     const int64_t blocks = aim(asked, ebb_length(*array));
     EBB_TRY(draw(asked, operation->stream, array, blocks));
-    own.state.position += (uint64_t)blocks;
+    EBB_OWN(own_generator).state.position += (uint64_t)blocks;
     return EBB_OK;
 }
 
@@ -188,7 +190,7 @@ static bool draw_short_run(drawing *asked, const ebb_array *array) {
     } form = {{.internal_data = array->data, {length}, {1}}, .from = asked->from};
     asked->variant->builtin->host_code[ebb_level].loops[0](&form, &range);
     ebb_count_launch_on(array);
-    own.state.position += (uint64_t)blocks;
+    EBB_OWN(own_generator).state.position += (uint64_t)blocks;
     return true;
 }
 

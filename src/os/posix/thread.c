@@ -19,7 +19,7 @@ static atomic_bool had_library_thread;
 static pthread_once_t key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
 static bool has_key;
-static EBB_THREAD_LOCAL ebb_thread_hook *hooks;
+static EBB_THREAD_LOCAL(ebb_thread_hook *) hooks;
 
 void ebb_lock(ebb_lock_id lock) {
     pthread_mutex_lock(&locks[lock]);
@@ -102,9 +102,9 @@ bool ebb_call_on_new_thread(void *(*function)(void *), void *argument) {
 }
 
 static void run_hooks(void *newest) {
-    for (hooks = newest; hooks;) {
-        ebb_thread_hook *hook = hooks;
-        hooks = hook->next;
+    for (EBB_OWN(hooks) = newest; EBB_OWN(hooks);) {
+        ebb_thread_hook *hook = EBB_OWN(hooks);
+        EBB_OWN(hooks) = hook->next;
         hook->run(hook);
     }
     pthread_setspecific(exit_key, NULL); /* Those that were added meanwhile have run too. */
@@ -119,13 +119,13 @@ bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *)) {
     pthread_once(&key_once, create_key);
     if (!has_key || pthread_setspecific(exit_key, hook) != 0)
         return false;
-    *hook = (ebb_thread_hook){.run = run, .next = hooks};
-    hooks = hook;
+    *hook = (ebb_thread_hook){.run = run, .next = EBB_OWN(hooks)};
+    EBB_OWN(hooks) = hook;
     return true;
 }
 
 ebb_thread_hook *ebb_find_thread_hook(void (*run)(ebb_thread_hook *)) {
-    ebb_thread_hook *hook = hooks;
+    ebb_thread_hook *hook = EBB_OWN(hooks);
     while (hook && hook->run != run)
         hook = hook->next;
     return hook;
@@ -133,8 +133,8 @@ ebb_thread_hook *ebb_find_thread_hook(void (*run)(ebb_thread_hook *)) {
 
 void *ebb_thread_token(void) {
     static atomic_uintptr_t last_token;
-    static EBB_THREAD_LOCAL uintptr_t token;
-    if (token == 0)
-        token = ++last_token;
-    return (void *)token;
+    static EBB_THREAD_LOCAL(uintptr_t) token;
+    if (EBB_OWN(token) == 0)
+        EBB_OWN(token) = ++last_token;
+    return (void *)EBB_OWN(token);
 }
