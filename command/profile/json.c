@@ -1,14 +1,22 @@
 /* The profile as JSON. docs/command.md lists its keys. */
 #include "base/json.h"
+#include "command.h"
 #include "profile/profile.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/wait.h>
+
+static void print_string(const char *text, FILE *file) {
+    char *quoted = must_have(ebb_write_text(ebb_write_json_string, text));
+    fputs(quoted, file);
+    free(quoted);
+}
 
 static void print_member(const char *key, const char *text, FILE *file) {
     fprintf(file, "\"%s\": ", key);
     if (text)
-        ebb_print_json_string(text, file);
+        print_string(text, file);
     else
         fputs("null", file);
     fputs(", ", file);
@@ -55,7 +63,7 @@ void print_json(const profile *found, FILE *file) {
     fputs("{\"command\": [", file);
     for (size_t i = 0; found->command[i]; i++) {
         fputs(i ? ", " : "", file);
-        ebb_print_json_string(found->command[i], file);
+        print_string(found->command[i], file);
     }
     fputs("],\n ", file);
     print_totals(found, file);

@@ -34,9 +34,14 @@ size_t ebb_core_resident_bytes(ebb_core *core) {
     return total;
 }
 
-ebb_status ebb_core_report(ebb_core *core, ebb_summary summary, ebb_format format, FILE *file) {
+ebb_summary ebb_core_measure(ebb_core *core, ebb_summary summary) {
     summary.knows_resident_bytes = ebb_core_has_arrays_in_pages(core);
     if (summary.knows_resident_bytes)
         summary.resident_bytes = ebb_core_resident_bytes(core);
+    return summary;
+}
+
+ebb_status ebb_core_report(ebb_core *core, ebb_summary summary, ebb_format format, FILE *file) {
+    summary = ebb_core_measure(core, summary);
     return ebb_print_summary(&summary, format, file);
 }

@@ -107,4 +107,7 @@ size_t ebb_core_resident_bytes(ebb_core *core);
 /* Prints a live allocator's summary, with its resident bytes. */
 ebb_status ebb_core_report(ebb_core *core, ebb_summary summary, ebb_format format, FILE *file);
 
+/* The summary, with the resident bytes that such a report would show. */
+ebb_summary ebb_core_measure(ebb_core *core, ebb_summary summary);
+
 #endif

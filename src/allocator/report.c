@@ -8,102 +8,117 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+typedef struct {
+    const ebb_summary *summary;
+    uint64_t page_faults;
+    const ebb_tally *types;
+    const ebb_tally *sites;
+} report;
+
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-static void print_text(const ebb_summary *summary, const ebb_tally *type, const ebb_tally *site,
-                       FILE *file) {
+static void write_text(ebb_writer *writer, const void *subject) {
+    const report *of = subject;
+    const ebb_summary *summary = of->summary;
+    const ebb_tally *type = of->types;
+    const ebb_tally *site = of->sites;
     const uint64_t *stats = summary->stats;
-    fprintf(file, "ebbpool: %s on %s, mode %s", summary->kind, ebb_place_name(summary->place),
-            ebb_mode_names[summary->mode]);
+    ebb_write(writer, "ebbpool: %s on %s, mode %s", summary->kind, ebb_place_name(summary->place),
+              ebb_mode_names[summary->mode]);
     if (summary->ended > 0)
-        fprintf(file, ", %" PRIu64 " ended", summary->ended);
-    fprintf(file, "\n  %s used, %s peak, %s held, %" PRIu64 " allocation%s, %" PRIu64 " wait%s\n",
-            ebb_bytes_text(stats[EBB_STAT_USED]).chars, ebb_bytes_text(stats[EBB_STAT_PEAK]).chars,
-            ebb_bytes_text(stats[EBB_STAT_HELD]).chars, stats[EBB_STAT_ALLOCATIONS],
-            plural(stats[EBB_STAT_ALLOCATIONS]), stats[EBB_STAT_WAITS],
-            plural(stats[EBB_STAT_WAITS]));
-    fputs("  ", file);
+        ebb_write(writer, ", %" PRIu64 " ended", summary->ended);
+    ebb_write(
+        writer, "\n  %s used, %s peak, %s held, %" PRIu64 " allocation%s, %" PRIu64 " wait%s\n",
+        ebb_bytes_text(stats[EBB_STAT_USED]).chars, ebb_bytes_text(stats[EBB_STAT_PEAK]).chars,
+        ebb_bytes_text(stats[EBB_STAT_HELD]).chars, stats[EBB_STAT_ALLOCATIONS],
+        plural(stats[EBB_STAT_ALLOCATIONS]), stats[EBB_STAT_WAITS], plural(stats[EBB_STAT_WAITS]));
+    ebb_write(writer, "  ");
     if (summary->knows_resident_bytes)
-        fprintf(file, "%s resident, ", ebb_bytes_text(summary->resident_bytes).chars);
-    uint64_t faults = ebb_os_page_faults();
-    fprintf(file, "%" PRIu64 " page fault%s in the process\n", faults, plural(faults));
+        ebb_write(writer, "%s resident, ", ebb_bytes_text(summary->resident_bytes).chars);
+    const uint64_t faults = of->page_faults;
+    ebb_write(writer, "%" PRIu64 " page fault%s in the process\n", faults, plural(faults));
     for (; type; type = type->next)
         if (type->peak.arrays > 0)
-            fprintf(file,
-                    "  %s: %" PRIu64 " array%s, %" PRIu64 " active, %" PRIu64 " element%s, %s\n",
-                    ebb_dtype_text(type->dtype).chars, type->peak.arrays, plural(type->peak.arrays),
-                    type->live.arrays, type->peak.elements, plural(type->peak.elements),
-                    ebb_bytes_text(type->peak.bytes).chars);
+            ebb_write(writer,
+                      "  %s: %" PRIu64 " array%s, %" PRIu64 " active, %" PRIu64 " element%s, %s\n",
+                      ebb_dtype_text(type->dtype).chars, type->peak.arrays,
+                      plural(type->peak.arrays), type->live.arrays, type->peak.elements,
+                      plural(type->peak.elements), ebb_bytes_text(type->peak.bytes).chars);
     if (site && site->peak.bytes > 0)
-        fputs("  at the peak:\n", file);
+        ebb_write(writer, "  at the peak:\n");
     for (; site && site->peak.bytes > 0; site = site->next)
-        fprintf(file, "    %s: %" PRIu64 " array%s, %s\n", site->site, site->peak.arrays,
-                plural(site->peak.arrays), ebb_bytes_text(site->peak.bytes).chars);
+        ebb_write(writer, "    %s: %" PRIu64 " array%s, %s\n", site->site, site->peak.arrays,
+                  plural(site->peak.arrays), ebb_bytes_text(site->peak.bytes).chars);
 }
 
-static void print_json(const ebb_summary *summary, const ebb_tally *type, const ebb_tally *site,
-                       FILE *file) {
+static void write_json(ebb_writer *writer, const void *subject) {
+    const report *of = subject;
+    const ebb_summary *summary = of->summary;
+    const ebb_tally *type = of->types;
+    const ebb_tally *site = of->sites;
     static const char *const keys[] = {"used_bytes", "peak_bytes", "held_bytes", "allocations",
                                        "waits"};
-    fprintf(file, "{\"kind\": \"%s\", \"device\": \"%s\", \"mode\": \"%s\", \"ended\": %" PRIu64,
-            summary->kind, ebb_place_name(summary->place), ebb_mode_names[summary->mode],
-            summary->ended);
+    ebb_write(writer,
+              "{\"kind\": \"%s\", \"device\": \"%s\", \"mode\": \"%s\", \"ended\": %" PRIu64,
+              summary->kind, ebb_place_name(summary->place), ebb_mode_names[summary->mode],
+              summary->ended);
     for (size_t stat = 0; stat < EBB_COUNT_OF(keys); stat++)
-        fprintf(file, ", \"%s\": %" PRIu64, keys[stat], summary->stats[stat]);
+        ebb_write(writer, ", \"%s\": %" PRIu64, keys[stat], summary->stats[stat]);
     if (summary->knows_resident_bytes)
-        fprintf(file, ", \"resident_bytes\": %" PRIu64, summary->resident_bytes);
+        ebb_write(writer, ", \"resident_bytes\": %" PRIu64, summary->resident_bytes);
     else
-        fputs(", \"resident_bytes\": null", file);
-    fprintf(file, ", \"process_page_faults\": %" PRIu64 ", \"types\": [", ebb_os_page_faults());
+        ebb_write(writer, ", \"resident_bytes\": null");
+    ebb_write(writer, ", \"process_page_faults\": %" PRIu64 ", \"types\": [", of->page_faults);
     for (const char *comma = ""; type; type = type->next) {
         if (type->peak.arrays == 0)
             continue;
-        fprintf(file,
-                "%s{\"type\": \"%s\", \"arrays\": %" PRIu64 ", \"active\": %" PRIu64
-                ", \"elements\": %" PRIu64 ", \"bytes\": %" PRIu64 "}",
-                comma, ebb_dtype_text(type->dtype).chars, type->peak.arrays, type->live.arrays,
-                type->peak.elements, type->peak.bytes);
+        ebb_write(writer,
+                  "%s{\"type\": \"%s\", \"arrays\": %" PRIu64 ", \"active\": %" PRIu64
+                  ", \"elements\": %" PRIu64 ", \"bytes\": %" PRIu64 "}",
+                  comma, ebb_dtype_text(type->dtype).chars, type->peak.arrays, type->live.arrays,
+                  type->peak.elements, type->peak.bytes);
         comma = ", ";
     }
-    fputs("], \"peak_sites\": [", file);
+    ebb_write(writer, "], \"peak_sites\": [");
     for (const char *comma = ""; site && site->peak.bytes > 0; site = site->next, comma = ", ") {
-        fprintf(file, "%s{\"site\": ", comma);
-        ebb_print_json_string(site->site, file);
-        fprintf(file, ", \"arrays\": %" PRIu64 ", \"bytes\": %" PRIu64 "}", site->peak.arrays,
-                site->peak.bytes);
+        ebb_write(writer, "%s{\"site\": ", comma);
+        ebb_write_json_string(writer, site->site);
+        ebb_write(writer, ", \"arrays\": %" PRIu64 ", \"bytes\": %" PRIu64 "}", site->peak.arrays,
+                  site->peak.bytes);
     }
-    fputs("]}\n", file);
+    ebb_write(writer, "]}\n");
 }
 
-static void print_in(const ebb_summary *summary, ebb_format format, FILE *file) {
-    void (*print)(const ebb_summary *, const ebb_tally *, const ebb_tally *, FILE *) =
-        format == EBB_FORMAT_JSON ? print_json : print_text;
+ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, char **text) {
+    if (format != EBB_FORMAT_TEXT && format != EBB_FORMAT_JSON)
+        return ebb_fail(EBB_ERROR_ARGUMENT,
+                        "%d is not a format. Pass EBB_FORMAT_TEXT or EBB_FORMAT_JSON", (int)format);
+    report subject = {summary, ebb_os_page_faults(), NULL, NULL};
     ebb_tracker *tracker = summary->tracker;
-    if (!tracker) {
-        print(summary, NULL, NULL, file);
-        return;
+    if (tracker) {
+        ebb_mutex_lock(&tracker->lock);
+        ebb_tracker_rank_sites(tracker);
+        subject.types = tracker->types;
+        subject.sites = tracker->sites;
     }
-    ebb_mutex_lock(&tracker->lock);
-    ebb_tracker_rank_sites(tracker);
-    print(summary, tracker->types, tracker->sites, file);
-    ebb_mutex_unlock(&tracker->lock);
+    *text = ebb_write_text(format == EBB_FORMAT_JSON ? write_json : write_text, &subject);
+    if (tracker)
+        ebb_mutex_unlock(&tracker->lock);
+    return *text ? EBB_OK : ebb_fail_host_memory();
+}
+
+ebb_status ebb_print_draft(char *text, FILE *file) {
+    fputs(text, file);
+    free(text);
+    return ebb_check_written(file);
 }
 
 ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file) {
     if (!file)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the file is NULL");
-    if (format != EBB_FORMAT_TEXT && format != EBB_FORMAT_JSON)
-        return ebb_fail(EBB_ERROR_ARGUMENT,
-                        "%d is not a format. Pass EBB_FORMAT_TEXT or EBB_FORMAT_JSON", (int)format);
-    /* In one write, so that the reports of processes that share stderr do not mix. */
-    char *text = NULL;
-    size_t length;
-    FILE *buffer = open_memstream(&text, &length);
-    print_in(summary, format, buffer ? buffer : file);
-    if (buffer && fclose(buffer) == 0 && text)
-        fputs(text, file);
-    free(text);
-    return ebb_check_written(file);
+    char *text;
+    EBB_TRY(ebb_draft_report(summary, format, &text));
+    return ebb_print_draft(text, file);
 }

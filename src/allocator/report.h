@@ -16,6 +16,12 @@ typedef struct {
     ebb_tracker *tracker;    /* NULL if nothing was tracked. */
 } ebb_summary;
 
+/* A report is drafted in memory and printed in one write, so that those of processes that share
+ * stderr do not mix. To print a draft frees it. */
+ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, char **text);
+ebb_status ebb_print_draft(char *text, FILE *file);
+
+/* Does both. */
 ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file);
 
 /* Prints to stderr the summary of every live pool, or of every live cache. */

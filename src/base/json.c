@@ -23,15 +23,15 @@ static size_t utf8_length(const unsigned char *text) {
     return code >= least_code[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
-void ebb_print_json_string(const char *text, FILE *file) {
-    fputc('"', file);
-    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+void ebb_write_json_string(ebb_writer *writer, const void *text) {
+    ebb_write(writer, "\"");
+    for (const unsigned char *at = text; *at;) {
         size_t length = utf8_length(at);
         if (length == 0 || *at == '"' || *at == '\\' || *at < ' ')
-            fprintf(file, "\\u%04x", *at);
+            ebb_write(writer, "\\u%04x", *at);
         else
-            fwrite(at, 1, length, file);
+            ebb_write(writer, "%.*s", (int)length, at);
         at += ebb_larger(length, 1);
     }
-    fputc('"', file);
+    ebb_write(writer, "\"");
 }

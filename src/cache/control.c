@@ -74,28 +74,23 @@ ebb_status ebb_cache_set_mode(ebb_cache *cache, ebb_mode mode) {
     RETURN_UNDER_LOCK(cache, "set the mode of", set_mode(cache, mode));
 }
 
-static ebb_status print_under_lock(ebb_cache *cache, ebb_format format, FILE *file) {
-    RETURN_UNDER_LOCK(cache, "report on",
-                      ebb_core_report(&cache->core, ebb_cache_summary(cache), format, file));
+static ebb_status draft(ebb_cache *cache, ebb_format format, char **text) {
+    const ebb_summary summary = ebb_core_measure(&cache->core, ebb_cache_summary(cache));
+    return ebb_draft_report(&summary, format, text);
+}
+
+static ebb_status draft_under_lock(ebb_cache *cache, ebb_format format, char **text) {
+    RETURN_UNDER_LOCK(cache, "report on", draft(cache, format, text));
 }
 
 /* The report is drafted in memory, and written without the lock. A write to the user's file may
  * stall, or wait for a thread that is allocating from this cache. */
 ebb_status ebb_cache_report(const ebb_cache *cache, ebb_format format, FILE *file) {
+    if (!file)
+        return ebb_cache_conclude(ebb_fail_null("the file"), "report on", cache);
     char *text = NULL;
-    size_t length;
-    FILE *draft = file ? open_memstream(&text, &length) : NULL;
-    if (!draft)
-        return ebb_cache_conclude(file ? ebb_fail_host_memory() : ebb_fail_null("the file"),
-                                  "report on", cache);
-    ebb_status status = print_under_lock((ebb_cache *)cache, format, draft);
-    fclose(draft);
-    if (status == EBB_OK) {
-        fputs(text, file);
-        status = ebb_cache_conclude(ebb_check_written(file), "report on", cache);
-    }
-    free(text);
-    return status;
+    EBB_TRY(draft_under_lock((ebb_cache *)cache, format, &text));
+    return ebb_cache_conclude(ebb_print_draft(text, file), "report on", cache);
 }
 
 typedef struct {
