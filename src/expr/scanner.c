@@ -1,6 +1,7 @@
 /* The parser's smallest steps: symbols, names, numbers and operands. */
+#include "base/decimal.h"
 #include "expr/parser.h"
-#include "os/system.h"
+#include "os/sizes.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -83,7 +84,12 @@ static ebb_value read_number(ebb_builder *builder, const char *start, char **end
     errno = 0;
     const uint64_t integer = strtoull(start, &integer_end, is_hex ? 16 : 10);
     const bool fits = errno == 0;
-    const double real = strtod(start, end);
+    double real;
+    if (!ebb_read_decimal(start, end, &real)) {
+        *end = integer_end;
+        builder->status = ebb_fail_host_memory();
+        return ebb_integer_literal(builder, 0);
+    }
     if (**end == 'j') {
         ++*end;
         return ebb_literal(builder, EBB_C128, &(ebb_c128){0, real});
@@ -96,16 +102,10 @@ static ebb_value read_number(ebb_builder *builder, const char *start, char **end
 ebb_value ebb_parse_number(ebb_parser *parser) {
     ebb_builder *builder = &parser->builder;
     const char *start = ebb_rest_of(parser);
-    void *own_locale = ebb_os_enter_c_locale();
-    if (!own_locale) {
-        builder->status = ebb_fail_host_memory();
-        return ebb_integer_literal(builder, 0);
-    }
     char *end;
     const int callers_errno = errno;
     const ebb_value value = read_number(builder, start, &end);
     errno = callers_errno;
-    ebb_os_leave_c_locale(own_locale);
     const int suffix = ebb_name_at(end).length;
     const bool looks_octal = start[0] == '0' && ebb_is_digit(start[1]) && value.dtype == EBB_I64;
     ebb_pass(parser, (int)(end - start) + suffix);

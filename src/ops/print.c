@@ -1,6 +1,6 @@
 #include "array/array.h"
+#include "base/decimal.h"
 #include "base/error.h"
-#include "os/system.h"
 
 #include <ebbpool/ops.h>
 
@@ -22,6 +22,7 @@ static void print_float(FILE *file, ebb_dtype dtype, const unsigned char *bytes,
         if (memcmp(element.bytes, read_back.bytes, sizeof element.bytes) == 0)
             break;
     }
+    ebb_restore_point(text); /* A comma could not be told from those between elements. */
     fprintf(file, "%s%s", *text == '-' ? "" : sign, text);
 }
 
@@ -64,14 +65,9 @@ static void print_axis(FILE *file, const ebb_array *packed, int axis, int64_t fi
     fputc(']', file);
 }
 
-/* In the C locale, since a decimal comma could not be told from the commas between elements. */
 static ebb_status print_line(FILE *file, const ebb_array *packed) {
-    void *own = ebb_os_enter_c_locale();
-    if (!own)
-        return ebb_fail_host_memory();
     print_axis(file, packed, 0, 0);
     fputc('\n', file);
-    ebb_os_leave_c_locale(own);
     return ebb_check_written(file);
 }
 

@@ -1,4 +1,4 @@
-/* Facts about the machine and the process, the clock, and the locale. */
+/* Facts about the machine and the process, and the clock. */
 #ifndef EBB_OS_SYSTEM_H
 #define EBB_OS_SYSTEM_H
 
@@ -51,9 +51,5 @@ double ebb_os_seconds(void);
 
 /* Monotonic, and good for timing microseconds. */
 int64_t ebb_os_nanoseconds(void);
-
-/* Puts this thread in the C locale. Gives the locale to go back to, or NULL for lack of memory. */
-void *ebb_os_enter_c_locale(void);
-void ebb_os_leave_c_locale(void *own);
 
 #endif

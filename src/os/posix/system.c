@@ -2,7 +2,6 @@
 
 #include "os/system_file.h"
 
-#include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -182,13 +181,4 @@ uint64_t ebb_os_entropy(void) {
     clock_gettime(CLOCK_REALTIME, &now);
     return ((uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec) ^ (uint64_t)getpid() << 40 ^
            (uintptr_t)&now;
-}
-
-void *ebb_os_enter_c_locale(void) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return plain ? uselocale(plain) : NULL;
-}
-
-void ebb_os_leave_c_locale(void *own) {
-    freelocale(uselocale(own));
 }

@@ -146,6 +146,7 @@ static void print_under_a_decimal_comma(void) {
     ebb_array pair = ebb_acquire(s, EBB_F32, 2);
     CHECK(setlocale(LC_ALL, "de_DE") && ebb_upload(pair, (float[]){0.1F, 1.125F}) == EBB_OK);
     CHECK_PRINTS(pair, "[0.1, 1.125]");
+    CHECK_PRINTS(ebb_eval(s, "minimum(pair,1)+minimum(2,pair)*0+.25e1+1.", pair), "[3.6, 4.5]");
     CHECK_CONTAINS(localeconv()->decimal_point, ",");
 }
 
