@@ -1,9 +1,9 @@
 /* The malloc family for hooks that see every size: large requests go to the CPU's global cache, and
  * small ones to the C library. */
 #include "cache/registry.h"
-#include "os/system.h"
+#include "os/heap.h"
+#include "os/sizes.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,13 +28,10 @@ void *ebb_mixed_calloc(size_t count, size_t size) {
 }
 
 void *ebb_mixed_aligned_alloc(size_t alignment, size_t size) {
-    if (size >= threshold || __builtin_popcountll(alignment) != 1)
+    if (size >= threshold || __builtin_popcountll(alignment) != 1 ||
+        alignment > EBB_MOST_ALIGNMENT_FOR_FREE)
         return ebb_global_aligned_alloc(alignment, size);
-    void *memory = NULL;
-    int failure = posix_memalign(&memory, ebb_larger(alignment, sizeof memory), size);
-    if (failure)
-        errno = failure;
-    return memory;
+    return ebb_aligned_malloc(alignment, size);
 }
 
 void ebb_mixed_free(void *memory) {

@@ -1,6 +1,7 @@
 #include "cache/piece.h"
 
 #include "base/error.h"
+#include "os/heap.h"
 #include "os/huge_pages.h"
 #include "os/pages.h"
 
@@ -105,7 +106,7 @@ void ebb_stock_trim(ebb_stock *stock) {
 void ebb_stock_destroy(ebb_stock *stock) {
     for (slab *each = stock->slabs, *next; each; each = next) {
         next = each->next;
-        free(each);
+        ebb_aligned_free(each);
     }
     *stock = (ebb_stock){0};
 }

@@ -1,5 +1,6 @@
 #include "cache/registry.h"
 
+#include "os/heap.h"
 #include "os/system.h"
 
 /* Held to change any of the lists, and to read the spare ones. */

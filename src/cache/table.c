@@ -1,6 +1,7 @@
 #include "cache/table.h"
 
 #include "base/error.h"
+#include "os/heap.h"
 #include "os/mutex.h"
 #include "os/pages.h"
 #include "os/signals.h"
@@ -111,7 +112,7 @@ void ebb_table_destroy(ebb_table *table) {
         each = each->larger;
     for (ebb_buckets *smaller; each; each = smaller) {
         smaller = each->smaller;
-        free(each);
+        ebb_aligned_free(each);
     }
     table->capacity = 0;
 }

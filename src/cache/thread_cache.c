@@ -1,6 +1,7 @@
 #include "cache/thread_cache.h"
 
 #include "cache/heap.h"
+#include "os/heap.h"
 #include "os/patience.h"
 #include "os/system.h"
 
@@ -135,7 +136,7 @@ void ebb_thread_caches_expire(ebb_cache *cache) {
 
 void ebb_thread_caches_destroy(ebb_cache *cache) {
     for (size_t i = 0; i < EBB_COUNT_OF(cache->thread_caches); i++)
-        free(atomic_exchange(&cache->thread_caches[i], NULL));
+        ebb_aligned_free(atomic_exchange(&cache->thread_caches[i], NULL));
     cache->first_thread_cache = NULL;
 }
 

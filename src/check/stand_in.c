@@ -1,6 +1,6 @@
 #include "check/stand_in.h"
 
-#include <stdlib.h>
+#include "os/heap.h"
 
 static ebb_block empty_block_like(const ebb_array *array) {
     return ebb_block_empty(ebb_array_stream_of(array), array->internal_block->memory);
@@ -12,9 +12,9 @@ void ebb_stand_in_from_malloc(ebb_stand_in *stand_in, ebb_array *array, size_t b
     ebb_block block = empty_block_like(array);
     size_t alignment =
         ebb_larger(ebb_internal_alignment(array->dtype), block.stream->device->facts.alignment);
-    if (posix_memalign(&block.handle, alignment, bytes) != 0)
+    block.handle = block.host = ebb_aligned_malloc(alignment, bytes);
+    if (!block.host)
         return;
-    block.host = block.handle;
     block.size = bytes;
     stand_in->from_malloc = block;
     ebb_array_place(array, &stand_in->from_malloc, 0);
@@ -34,5 +34,5 @@ void ebb_stand_in_release(ebb_stand_in *stand_in, ebb_quarantine *quarantine,
     if (stand_in->guarded)
         ebb_quarantine_admit(quarantine, stand_in->guarded, ending);
     if (stand_in->from_malloc.size > 0)
-        free(stand_in->from_malloc.handle);
+        ebb_aligned_free(stand_in->from_malloc.handle);
 }

@@ -33,13 +33,6 @@ size_t ebb_os_thread_stack_size(void);
 /* The processors that any thread which has called this could run on, since each may be pinned. */
 size_t ebb_os_processors_seen(void);
 
-/* Like calloc, for any size, but no other allocation shares its cache lines, and it has huge pages
- * if it is large. */
-void *ebb_calloc_unshared(size_t size);
-
-/* Of memory from the C library's malloc. 0 for NULL. */
-size_t ebb_os_usable_size(const void *memory);
-
 /* Of all the process's threads, since it started. */
 uint64_t ebb_os_page_faults(void);
 

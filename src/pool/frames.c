@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "device/lifetime.h"
+#include "os/heap.h"
 #include "os/system.h"
 
 #include <assert.h>

@@ -4,6 +4,7 @@
 #include "allocator/damage.h"
 #include "allocator/survey.h"
 #include "base/error.h"
+#include "os/heap.h"
 #include "os/system.h"
 #include "pool/chain.h"
 #include "pool/claim.h"
@@ -131,7 +132,7 @@ static ebb_status open_pool(ebb_stream *stream, ebb_memory memory, ebb_stack **f
     state->on_stream.empty_block = ebb_block_empty(stream, memory);
     ebb_status status = add_stack(state, 0);
     if (status != EBB_OK) {
-        free(state);
+        ebb_aligned_free(state);
         return status;
     }
     ebb_stream_retain(stream);
@@ -259,7 +260,7 @@ static void retire(ebb_pool_state *state, const ebb_summary *summary) {
     }
     ebb_unlock(EBB_LOCK_LISTS);
     ebb_stream_release(ebb_core_stream(&state->core));
-    free(state);
+    ebb_aligned_free(state);
 }
 
 void ebb_pool_end(ebb_pool_state *state) {

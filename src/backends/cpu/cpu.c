@@ -3,6 +3,7 @@
 #include "backends/cpu/plots.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "os/heap.h"
 #include "os/pages.h"
 
 #include <stdlib.h>
@@ -49,10 +50,8 @@ static ebb_status refused(size_t size) {
 /* From malloc's heap and of the exact size, so that memory checkers see each array. */
 static ebb_status cpu_allocate(const ebb_queue *queue, ebb_block *block) {
     (void)queue;
-    if (posix_memalign(&block->handle, ALIGNMENT, block->size) != 0)
-        return refused(block->size);
-    block->host = block->handle;
-    return EBB_OK;
+    block->handle = block->host = ebb_aligned_malloc(ALIGNMENT, block->size);
+    return block->host ? EBB_OK : refused(block->size);
 }
 
 /* A block that gets no plot cannot grow. A pool then goes on in a chain, and a cache in segments.
@@ -95,7 +94,7 @@ static bool cpu_move_pages(const ebb_block *from, size_t offset, size_t size, eb
 static ebb_status cpu_release(const ebb_queue *queue, const ebb_block *block) {
     (void)queue;
     if (block->span == 0) {
-        free(block->host);
+        ebb_aligned_free(block->host);
         return EBB_OK;
     }
     if (block->size > 0)

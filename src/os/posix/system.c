@@ -14,17 +14,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#include <malloc/malloc.h>
-#define malloc_usable_size malloc_size
-#else
-#include <malloc.h>
-#endif
-
-size_t ebb_os_usable_size(const void *memory) {
-    return malloc_usable_size((void *)memory);
-}
-
 size_t ebb_os_page_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
@@ -126,17 +115,6 @@ size_t ebb_os_room_under_limits(void) {
 size_t ebb_os_resident_bytes(void) {
     page_counts pages;
     return count_pages(&pages) ? pages.resident * ebb_os_page_size() : 0;
-}
-
-void *ebb_calloc_unshared(size_t size) {
-    const size_t line = 128; /* Apple's cache line, and the pair that x86 prefetches together. */
-    void *memory;
-    size = ebb_round_up(size, line);
-    if (posix_memalign(&memory, size < EBB_HUGE_PAGE ? line : EBB_HUGE_PAGE, size) != 0)
-        return NULL;
-    if (size >= EBB_HUGE_PAGE)
-        ebb_advise_huge_pages(memory, ebb_round_down(size, EBB_HUGE_PAGE), true);
-    return memset(memory, 0, size);
 }
 
 size_t ebb_os_peak_resident_bytes(void) {
