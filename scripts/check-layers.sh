@@ -37,7 +37,7 @@ allowed() {
         ;;
     bindings/*) echo 'ebbpool.h' ;;
     command | command/preload | command/profile)
-        echo "ebbpool.h ebbpool/cache.h os base . ${1#command/} cache/balance.h cache/census.h cache/lock.h"
+        echo "ebbpool.h ebbpool/cache.h os os/posix base . ${1#command/} cache/balance.h cache/census.h cache/lock.h"
         ;;
     examples) echo 'ebbpool .' ;;
     examples/*) echo "ebbpool.h ebbpool ${1#examples/}" ;;

@@ -1,6 +1,7 @@
 #include "preload/arenas.h"
 
 #include "os/patience.h"
+#include "os/posix/quiet_thread.h"
 #include "os/signals.h"
 #include "os/thread.h"
 #include "os/timer.h"

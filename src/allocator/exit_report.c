@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/settings.h"
 #include "os/sizes.h"
+#include "os/thread.h"
 #include "os/timer.h"
 
 #include <stdlib.h>
@@ -49,7 +50,7 @@ ebb_status ebb_report_arrange(ebb_report_source *source) {
     ebb_lock(EBB_LOCK_LISTS);
     sources[sources[0] && sources[0] != source] = source;
     if (!arranged) {
-        arranged = atexit(print_all) == 0;
+        arranged = ebb_at_process_exit(print_all);
         fork_depth = ebb_fork_depth();
         format = choice == JSON ? EBB_FORMAT_JSON : EBB_FORMAT_TEXT;
     }

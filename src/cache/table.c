@@ -42,7 +42,7 @@ static size_t capacity_of(const ebb_buckets *buckets) {
 /* Lookups wait for a move, so no signal handler may interrupt one. */
 static void move_to(ebb_table *table, ebb_buckets *empty) {
     ebb_buckets *old = table->buckets;
-    const sigset_t callers = ebb_block_signals();
+    const ebb_signal_mask callers = ebb_block_signals();
     advance_version(table, 1);
     for (size_t i = 0; i < table->capacity; i++) {
         for (ebb_piece *piece = old->heads[i], *next; piece; piece = next) {

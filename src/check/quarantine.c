@@ -1,6 +1,7 @@
 #include "check/quarantine.h"
 
 #include "base/error.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 
@@ -90,7 +91,7 @@ ebb_quarantine *ebb_quarantine_create(const ebb_block *empty_block) {
     ebb_lock(EBB_LOCK_LISTS);
     made->next = quarantines;
     quarantines = made;
-    inspects_at_exit = inspects_at_exit || atexit(inspect_at_exit) == 0;
+    inspects_at_exit = inspects_at_exit || ebb_at_process_exit(inspect_at_exit);
     ebb_unlock(EBB_LOCK_LISTS);
     return made;
 }

@@ -76,7 +76,7 @@ static ebb_status load_driver(const ebb_backend *backend, driver_state *driver) 
     driver->touched = driver->loaded && !is_host;
     /* Registered after the driver's own exit handlers, so that it runs before them. */
     if (driver->touched)
-        atexit(note_exit);
+        ebb_at_process_exit(note_exit);
     return status;
 }
 

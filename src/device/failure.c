@@ -4,6 +4,7 @@
  * returned is printed when its last stream ends, or else when the process does. */
 #include "base/error.h"
 #include "device/stream.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 
@@ -69,7 +70,7 @@ static failure *describe_latest(void) {
         return &undescribed;
     *fresh = (failure){failures, ebb_fork_depth(), .status = ebb_last_status()};
     snprintf(fresh->message, sizeof fresh->message, "%s", ebb_last_error());
-    prints_at_exit = prints_at_exit || atexit(print_all_unseen) == 0;
+    prints_at_exit = prints_at_exit || ebb_at_process_exit(print_all_unseen);
     return failures = fresh;
 }
 

@@ -1,46 +1,11 @@
-/* Mutexes, and other ways to wait for a thread. They are inline, so they cost no extra call. */
+/* Mutexes, and other ways to wait for a thread. The POSIX header has the contracts. */
 #ifndef EBB_OS_MUTEX_H
 #define EBB_OS_MUTEX_H
 
-#include <pthread.h>
-#include <sched.h>
-#include <stdbool.h>
+/* How long a brief wait is: longer than a holder mostly loses its processor for. To give up early
+ * costs only speed. */
+#define EBB_PATIENCE_NANOSECONDS 50000000
 
-/* Not recursive. A static one starts as EBB_MUTEX_INIT, and any other needs ebb_mutex_init. */
-typedef pthread_mutex_t ebb_mutex;
-#define EBB_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
-
-static inline void ebb_mutex_init(ebb_mutex *mutex) {
-    pthread_mutex_init(mutex, NULL);
-}
-
-static inline void ebb_mutex_destroy(ebb_mutex *mutex) {
-    pthread_mutex_destroy(mutex);
-}
-
-static inline void ebb_mutex_lock(ebb_mutex *mutex) {
-    pthread_mutex_lock(mutex);
-}
-
-static inline void ebb_mutex_unlock(ebb_mutex *mutex) {
-    pthread_mutex_unlock(mutex);
-}
-
-static inline bool ebb_mutex_try_lock(ebb_mutex *mutex) {
-    return pthread_mutex_trylock(mutex) == 0;
-}
-
-typedef pthread_once_t ebb_once;
-#define EBB_ONCE_INIT PTHREAD_ONCE_INIT
-
-/* The first caller runs the function, and the others wait until it has returned. */
-static inline void ebb_call_once(ebb_once *once, void (*function)(void)) {
-    pthread_once(once, function);
-}
-
-/* Lets another thread have the processor. */
-static inline void ebb_yield(void) {
-    sched_yield();
-}
+#include "os/posix/mutex.h"
 
 #endif

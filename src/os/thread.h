@@ -48,6 +48,10 @@ typedef struct ebb_thread_hook {
  * all that it needs from itself. */
 bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *));
 
+/* As atexit. The function runs while the other threads still do, even if this code is in a shared
+ * library. False if the host is out of memory. */
+bool ebb_at_process_exit(void (*function)(void));
+
 /* The newest of this thread's hooks that runs that function, or NULL. */
 ebb_thread_hook *ebb_find_thread_hook(void (*run)(ebb_thread_hook *));
 

@@ -4,7 +4,6 @@
 #ifndef EBB_OS_TIMER_H
 #define EBB_OS_TIMER_H
 
-#include <pthread.h>
 #include <stdbool.h>
 
 typedef struct {
@@ -31,8 +30,5 @@ void ebb_timer_end_if_unwanted(void);
 
 /* For when the process exits: ends the thread for good, and waits for that. */
 void ebb_timer_stop(void);
-
-/* Starts a thread such as the timer's: with all signals blocked, and a small stack. */
-bool ebb_start_quiet_thread(pthread_t *made, void *(*function)(void *), void *argument);
 
 #endif

@@ -1,12 +1,11 @@
 #include "os/thread.h"
 
-#include "os/loader.h"
 #include "os/tasks.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdint.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -15,11 +14,6 @@ static pthread_mutex_t locks[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITI
 static unsigned fork_depth;
 static atomic_bool has_library_thread;
 static atomic_bool had_library_thread;
-
-static pthread_once_t key_once = PTHREAD_ONCE_INIT;
-static pthread_key_t exit_key;
-static bool has_key;
-static EBB_THREAD_LOCAL(ebb_thread_hook *) hooks;
 
 void ebb_lock(ebb_lock_id lock) {
     pthread_mutex_lock(&locks[lock]);
@@ -101,40 +95,6 @@ bool ebb_call_on_new_thread(void *(*function)(void *), void *argument) {
     return true;
 }
 
-static void run_hooks(void *newest) {
-    for (EBB_OWN(hooks) = newest; EBB_OWN(hooks);) {
-        ebb_thread_hook *hook = EBB_OWN(hooks);
-        EBB_OWN(hooks) = hook->next;
-        hook->run(hook);
-    }
-    pthread_setspecific(exit_key, NULL); /* Those that were added meanwhile have run too. */
-}
-
-static void create_key(void) {
-    has_key = pthread_key_create(&exit_key, run_hooks) == 0;
-}
-
-bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *)) {
-    ebb_stay_loaded();
-    pthread_once(&key_once, create_key);
-    if (!has_key || pthread_setspecific(exit_key, hook) != 0)
-        return false;
-    *hook = (ebb_thread_hook){.run = run, .next = EBB_OWN(hooks)};
-    EBB_OWN(hooks) = hook;
-    return true;
-}
-
-ebb_thread_hook *ebb_find_thread_hook(void (*run)(ebb_thread_hook *)) {
-    ebb_thread_hook *hook = EBB_OWN(hooks);
-    while (hook && hook->run != run)
-        hook = hook->next;
-    return hook;
-}
-
-void *ebb_thread_token(void) {
-    static atomic_uintptr_t last_token;
-    static EBB_THREAD_LOCAL(uintptr_t) token;
-    if (EBB_OWN(token) == 0)
-        EBB_OWN(token) = ++last_token;
-    return (void *)EBB_OWN(token);
+bool ebb_at_process_exit(void (*function)(void)) {
+    return atexit(function) == 0;
 }

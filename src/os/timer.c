@@ -2,17 +2,13 @@
 
 #include "os/loader.h"
 #include "os/patience.h"
-#include "os/signals.h"
 #include "os/system.h"
 #include "os/tasks.h"
 #include "os/thread.h"
+#include "os/timer_thread.h"
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <time.h>
-
-/* The default of 8 MiB would count against `ulimit -v`. */
-#define STACK_BYTES (512 * EBB_KIB)
 
 #define FIRST_SLEEP_SECONDS 0.005
 
@@ -27,13 +23,9 @@
 #define LONGEST_STOP_SECONDS 1
 
 static ebb_mutex lock = EBB_MUTEX_INIT;
-static pthread_cond_t stopping;
-static bool has_condition;
-static pthread_t thread;
-static size_t thread_local_bytes;
 static bool must_be_joined;
 static unsigned choices; /* Of whether to go on. */
-static _Atomic pid_t ended_thread;
+static _Atomic ebb_thread_id ended_thread;
 static atomic_bool is_running;
 static atomic_bool is_stopped;
 static atomic_bool spares_lone_thread;
@@ -46,30 +38,13 @@ static bool has_company(void) {
     return ebb_program_has_threads(spares_lone_thread ? 2 : 1);
 }
 
-/* Hold the lock. */
-static void sleep_for(double seconds) {
-    struct timespec time = {0};
-#ifndef __APPLE__
-    clock_gettime(CLOCK_MONOTONIC, &time);
-#endif
-    time.tv_nsec +=
-        (long)(1e9 * (seconds < LONGEST_SLEEP_SECONDS ? seconds : LONGEST_SLEEP_SECONDS));
-    time.tv_sec += time.tv_nsec / 1000000000;
-    time.tv_nsec %= 1000000000;
-#ifdef __APPLE__
-    pthread_cond_timedwait_relative_np(&stopping, &lock, &time);
-#else
-    pthread_cond_timedwait(&stopping, &lock, &time);
-#endif
-}
-
 /* Only ebb_timer_stop joins the thread, so that a leak checker at exit finds nothing of it. */
 static void sign_off(void) {
     ebb_note_library_thread(false);
     ended_thread = ebb_os_thread_id();
     must_be_joined = is_stopped;
     if (!must_be_joined)
-        pthread_detach(pthread_self());
+        ebb_timer_thread_detach();
 }
 
 /* is_running is false while the job is asked, so a need that comes meanwhile is seen either here or
@@ -77,7 +52,8 @@ static void sign_off(void) {
 static bool wait_for_next_tick(const ebb_timer_job *job, double seconds) {
     ebb_mutex_lock(&lock);
     if (!is_stopped && job->is_needed())
-        sleep_for(seconds);
+        ebb_timer_thread_sleep(&lock,
+                               seconds < LONGEST_SLEEP_SECONDS ? seconds : LONGEST_SLEEP_SECONDS);
     is_running = false;
     const bool goes_on = !is_stopped && job->is_needed() && has_company();
     if (!goes_on)
@@ -90,36 +66,10 @@ static bool wait_for_next_tick(const ebb_timer_job *job, double seconds) {
 
 static void *run(void *argument) {
     const ebb_timer_job *job = argument;
-#ifdef __APPLE__
-    pthread_setname_np("ebbpool-idle");
-#else
-    pthread_setname_np(pthread_self(), "ebbpool-idle");
-#endif
     ebb_note_library_thread(true);
     for (double seconds = FIRST_SLEEP_SECONDS; wait_for_next_tick(job, seconds);)
         seconds = job->tick();
     return NULL;
-}
-
-static void make_condition(void) {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-#ifndef __APPLE__
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-#endif
-    has_condition = pthread_cond_init(&stopping, &attributes) == 0;
-    pthread_condattr_destroy(&attributes);
-}
-
-bool ebb_start_quiet_thread(pthread_t *made, void *(*function)(void *), void *argument) {
-    const sigset_t callers = ebb_block_signals();
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES + thread_local_bytes);
-    const int error = pthread_create(made, &attributes, function, argument);
-    pthread_attr_destroy(&attributes);
-    ebb_restore_signals(&callers);
-    return error == 0;
 }
 
 static bool start(const ebb_timer_job *job) {
@@ -130,11 +80,9 @@ static bool start(const ebb_timer_job *job) {
         ebb_at_fork(NULL, NULL, job->in_child);
     if (!ebb_mutex_wait_briefly(&lock))
         return false;
-    if (!has_condition)
-        make_condition();
     /* Set first, since creating may call malloc, which may lead here again. */
-    if (has_condition && !is_stopped && !atomic_exchange(&is_running, true))
-        is_running = ebb_start_quiet_thread(&thread, run, (void *)job);
+    if (!is_stopped && !atomic_exchange(&is_running, true))
+        is_running = ebb_timer_thread_start(run, (void *)job);
     const bool has_started = is_running;
     ebb_mutex_unlock(&lock);
     return has_started;
@@ -167,9 +115,9 @@ static void await_choice(double end) {
         has_asked = true;
         earlier = choices;
         if (!has_chosen)
-            pthread_cond_signal(&stopping);
+            ebb_timer_thread_wake();
         else if (must_be_joined)
-            pthread_join(thread, NULL);
+            ebb_timer_thread_join();
         must_be_joined = false;
         ebb_mutex_unlock(&lock);
         if (has_chosen)
@@ -182,19 +130,19 @@ void ebb_timer_end_if_unwanted(void) {
         return;
     const double end = ebb_os_seconds() + LONGEST_STOP_SECONDS;
     await_choice(end);
-    for (const pid_t id = atomic_exchange(&ended_thread, 0);
+    for (const ebb_thread_id id = atomic_exchange(&ended_thread, 0);
          ebb_os_has_thread(id) && ebb_os_seconds() < end;)
         ebb_nap();
 }
 
 __attribute__((destructor)) void ebb_timer_stop(void) {
-    if (!atomic_exchange(&is_stopped, true))
+    if (!atomic_exchange(&is_stopped, true) && !ebb_timer_thread_was_killed())
         await_choice(ebb_os_seconds() + LONGEST_STOP_SECONDS);
 }
 
 static void forget_thread(void) {
     ebb_mutex_init(&lock);
-    has_condition = false;
+    ebb_timer_thread_forget();
     is_running = false;
 }
 
@@ -206,6 +154,5 @@ void ebb_timer_forgo(void) {
 __attribute__((constructor)) static void prepare(void) {
     if (is_stopped)
         return;
-    thread_local_bytes = ebb_thread_local_bytes();
     ebb_at_fork(NULL, NULL, ebb_has_tsan() ? ebb_timer_forgo : forget_thread);
 }
