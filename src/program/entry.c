@@ -47,6 +47,8 @@ ebb_text ebb_entry_name(const ebb_internal_kernel *kernel, bool is_general) {
 static const char *spelled(const char *type) {
     if (strstr(type, "long long"))
         return strstr(type, "unsigned") ? "uint64_t" : "int64_t";
+    if (sizeof(long) == 4 && (strcmp(type, "long") == 0 || strcmp(type, "unsigned long") == 0))
+        return *type == 'u' ? "uint32_t" : "int32_t";
     return strcmp(type, "_Bool") == 0 ? "bool" : type;
 }
 

@@ -5,11 +5,11 @@
 typedef signed char int8_t;
 typedef short int16_t;
 typedef int int32_t;
-typedef long int64_t;
+typedef EBB_INTERNAL_WIDE_INTEGER int64_t;
 typedef unsigned char uint8_t;
 typedef unsigned short uint16_t;
 typedef unsigned int uint32_t;
-typedef unsigned long uint64_t;
+typedef unsigned EBB_INTERNAL_WIDE_INTEGER uint64_t;
 #endif
 
 #ifndef FLT_MAX
@@ -154,16 +154,16 @@ template <class X, class Y, class Z> static inline auto ebb_internal_mixed_fma(X
 #undef labs
 #undef llabs
 #define abs(...) ebb_internal_absolute((int)(__VA_ARGS__))
-#define labs(...) ebb_internal_absolute((int64_t)(__VA_ARGS__))
-#define llabs labs
-#define lround(...) ((int64_t)ebb_round(__VA_ARGS__))
-#define lroundf(...) ((int64_t)roundf(__VA_ARGS__))
-#define lrint(...) ((int64_t)ebb_rint(__VA_ARGS__))
-#define lrintf(...) ((int64_t)rintf(__VA_ARGS__))
-#define llround lround
-#define llroundf lroundf
-#define llrint lrint
-#define llrintf lrintf
+#define labs(...) ebb_internal_absolute((EBB_INTERNAL_HOSTS_LONG)(__VA_ARGS__))
+#define llabs(...) ebb_internal_absolute((int64_t)(__VA_ARGS__))
+#define llround(...) ((int64_t)ebb_round(__VA_ARGS__))
+#define llroundf(...) ((int64_t)roundf(__VA_ARGS__))
+#define llrint(...) ((int64_t)ebb_rint(__VA_ARGS__))
+#define llrintf(...) ((int64_t)rintf(__VA_ARGS__))
+#define lround(...) ((EBB_INTERNAL_HOSTS_LONG)llround(__VA_ARGS__))
+#define lroundf(...) ((EBB_INTERNAL_HOSTS_LONG)llroundf(__VA_ARGS__))
+#define lrint(...) ((EBB_INTERNAL_HOSTS_LONG)llrint(__VA_ARGS__))
+#define lrintf(...) ((EBB_INTERNAL_HOSTS_LONG)llrintf(__VA_ARGS__))
 
 /* What src/text writes for a helper's maths, which is C's own, or that of C++ and <tgmath.h>. */
 #define EBB_INTERNAL_ALL_IN_DOUBLE(name, ...) EBB_INTERNAL_CONVERTING(name, (double), __VA_ARGS__)

@@ -45,7 +45,7 @@ static void add_check_of_values(rewriting *in, const ebb_token *open) {
                           "; typedef char "
                           "ebb_enum_values_must_all_fit_an_int_so_define_larger_ones_as_macros_%d[",
                           in->count++));
-    add_test_of_all(in, open, "(", " + 0x80000000L) >> 32 == 0");
+    add_test_of_all(in, open, "(", " + 2147483648) >> 32 == 0");
     add_text(in, &in->done, open, "||");
     add_test_of_all(in, open, "", " >> 31 == 1");
     add_text(in, &in->done, open, "? 1 : -1];");

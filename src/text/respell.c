@@ -3,6 +3,7 @@
 #include "text/calls.h"
 #include "text/declarations.h"
 #include "text/phases.h"
+#include "program/constants.h"
 
 #include <limits.h>
 #include <string.h>
@@ -55,11 +56,21 @@ static bool is_compilers_macro(const ebb_token *name) {
             text[2] <= 'Z');
 }
 
+/* Gives the device an integer of the host's width. OpenCL's long long has 128 bits, and its long has
+ * 64 even where the host's has 32. */
+static const char *hosts_long(const respelling *in, const ebb_token *word) {
+    if (has_specifier(word, -1, "long"))
+        return ebb_has_wide_long(in->dialect) ? "" : "long";
+    if (sizeof(long) == 8 || has_specifier(word, 1, "long"))
+        return "long";
+    return has_specifier_around(word, "int") ? "" : "int";
+}
+
 static void respell_name(const respelling *in, ebb_token *name) {
     if (ebb_token_is(name, "long") && has_specifier_around(name, "double"))
         *name = ebb_refusal(in->region, name, "devices have no long double. Use double");
-    else if (ebb_token_is(name, "long") && has_specifier(name, -1, "long"))
-        name->respelled = ""; /* It has 128 bits in OpenCL. */
+    else if (ebb_token_is(name, "long"))
+        name->respelled = hosts_long(in, name);
     else if (ebb_token_is(name, "char") && !has_specifier_around(name, "signed unsigned"))
         name->respelled = hosts_char(in);
     else if (ebb_token_is(name, "auto") && !in->host.is_cpp)
@@ -81,22 +92,34 @@ static void respell_name(const respelling *in, ebb_token *name) {
         name->respelled = ebb_region_format(in->region, "user_%.*s", EBB_SPELLING(name));
 }
 
-/* An l is no digit in any base, so it is a suffix, and a doubled one loses its twin. gcc's DBL_MAX
- * is a long double that is cast to double at once. */
+/* How many of a number's l's a device gets, so that the number has the host's width. */
+static int count_kept_ls(const respelling *in, int given, bool is_floating) {
+    if (given == 2)
+        return ebb_has_wide_long(in->dialect) ? 1 : 2;
+    return is_floating || sizeof(long) == 8 ? given : 0;
+}
+
+/* An l is no digit in any base, so it is a suffix. gcc's DBL_MAX is a long double that is cast to
+ * double at once. */
 static void respell_number(const respelling *in, ebb_token *number) {
     char *digits = ebb_region_take(in->region, (size_t)number->text.length + 1);
     char *end = digits;
+    int ls = 0;
     for (const char *c = number->text.start; c < number->text.start + number->text.length; c++)
-        if (*c != '\'' && !((*c == 'l' || *c == 'L') && c > number->text.start && c[-1] == *c))
+        if (*c == 'l' || *c == 'L')
+            ls++;
+        else if (*c != '\'')
             *end++ = *c;
     const bool is_floating = strpbrk(digits, strpbrk(digits, "xX") ? "pP" : ".eE") != NULL;
+    for (int kept = count_kept_ls(in, ls, is_floating); kept > 0; kept--)
+        *end++ = 'L';
     number->respelled = digits;
     if (number->is_counted)
         *number = ebb_refusal(in->region, number,
                               "a device cannot know the value of __COUNTER__. Use an enum");
-    else if (is_floating && strchr("lL", end[-1]) && ebb_token_is(number - 2, "double"))
+    else if (is_floating && ls > 0 && ebb_token_is(number - 2, "double"))
         end[-1] = '\0';
-    else if (is_floating && strchr("lL", end[-1]))
+    else if (is_floating && ls > 0)
         *number = ebb_refusal(in->region, number,
                               "devices have no long double. Leave out the L of %s", digits);
 }

@@ -131,10 +131,9 @@ template <class Then, class Otherwise> struct ebb_internal_choice<false, Then, O
     __typeof__(*__builtin_choose_expr(test, (then *)0, (otherwise *)0))
 #endif
 
-/* The devices' long and size_t have 64 bits. */
-EBB_INTERNAL_ASSERT(sizeof(long) == 8 && sizeof(long long) == 8 && sizeof(size_t) == 8 &&
-                        sizeof(ptrdiff_t) == 8,
-                    "ebbpool: kernels need a host whose long and size_t have 64 bits");
+/* The devices' size_t has 64 bits. */
+EBB_INTERNAL_ASSERT(sizeof(long long) == 8 && sizeof(size_t) == 8 && sizeof(ptrdiff_t) == 8,
+                    "ebbpool: kernels need a host whose size_t has 64 bits");
 
 /* These members take no room. The first is const where the array is, and ebb_at casts to its type.
  * The sizes of the others tell the rank, and whether the array is a group's shared memory. */

@@ -196,7 +196,17 @@ typedef unsigned long long ebb_internal_unsigned_long_long;
 
 /* OpenCL C has it built in. */
 #if defined(EBB_ON_DEVICE) && defined(__cplusplus)
-typedef long ptrdiff_t;
+typedef int64_t ptrdiff_t;
+#endif
+
+/* Where the host's long has 32 bits, a device is given `int` for it. So any long that a device sees
+ * has 64. */
+#if !defined(EBB_ON_DEVICE) && __SIZEOF_LONG__ == 4
+#define EBB_INTERNAL_LONG_ELEMENT int32_t
+#define EBB_INTERNAL_UNSIGNED_LONG_ELEMENT uint32_t
+#else
+#define EBB_INTERNAL_LONG_ELEMENT int64_t
+#define EBB_INTERNAL_UNSIGNED_LONG_ELEMENT uint64_t
 #endif
 
 /* C's own integers, by their words without `int`. Each gives ", VALUE, type, element,": an array of
@@ -206,13 +216,13 @@ typedef long ptrdiff_t;
 #define EBB_INTERNAL_INTEGER_signed_char         , VALUE, signed char, int8_t,
 #define EBB_INTERNAL_INTEGER_short               , VALUE, short, int16_t,
 #define EBB_INTERNAL_INTEGER_signed              , VALUE, int, int32_t,
-#define EBB_INTERNAL_INTEGER_long                , VALUE, long, int64_t,
+#define EBB_INTERNAL_INTEGER_long                , VALUE, long, EBB_INTERNAL_LONG_ELEMENT,
 #define EBB_INTERNAL_INTEGER_long_long           , VALUE, ebb_internal_long_long, int64_t,
 #define EBB_INTERNAL_INTEGER_ptrdiff_t           , VALUE, ptrdiff_t, int64_t,
 #define EBB_INTERNAL_INTEGER_unsigned_char       , VALUE, unsigned char, uint8_t,
 #define EBB_INTERNAL_INTEGER_unsigned_short      , VALUE, unsigned short, uint16_t,
 #define EBB_INTERNAL_INTEGER_unsigned            , VALUE, unsigned, uint32_t,
-#define EBB_INTERNAL_INTEGER_unsigned_long       , VALUE, unsigned long, uint64_t,
+#define EBB_INTERNAL_INTEGER_unsigned_long       , VALUE, unsigned long, EBB_INTERNAL_UNSIGNED_LONG_ELEMENT,
 #define EBB_INTERNAL_INTEGER_unsigned_long_long  , VALUE, ebb_internal_unsigned_long_long, uint64_t,
 #define EBB_INTERNAL_INTEGER_size_t              , VALUE, size_t, uint64_t,
 #define EBB_INTERNAL_INTEGER_signed_short        EBB_INTERNAL_INTEGER_short

@@ -125,7 +125,7 @@ EBB_INTERNAL_INLINE const ebb_array *ebb_internal_array_with(const int64_t *dims
 #define EBB_INTERNAL_NUMBER_OPERAND(x)                                                             \
     _Generic((x), bool: ebb_internal_bool_operand, ebb_c64: ebb_internal_c64_operand,              \
              ebb_c128: ebb_internal_c128_operand,                                                  \
-             default: _Generic(_Generic((x), ebb_array: 0, ebb_c64: 0, ebb_c128: 0, default: (x)) * 1L, \
+             default: _Generic(_Generic((x), ebb_array: 0, ebb_c64: 0, ebb_c128: 0, default: (x)) * INT64_C(1), \
                                EBB_INTERNAL_NUMBER_TYPES(EBB_INTERNAL_NUMBER_CASE)                 \
                                float _Complex: ebb_internal_complex_operand,                       \
                                double _Complex: ebb_internal_complex_operand,                      \

@@ -78,14 +78,20 @@ template <class Pointer> ebb_internal_pointee ebb_internal_pointee_of(Pointer *)
 /* Not by decltype, which takes no lambda before C++20. */
 #define EBB_INTERNAL_POINTEE(pointer) ebb_internal_pointee_of(true ? nullptr : ebb_internal_classify(pointer))
 #else
+#if __SIZEOF_LONG__ == 8
+#define EBB_INTERNAL_OF_LONG(kind) 8##kind
+#else
+#define EBB_INTERNAL_OF_LONG(kind) 4##kind
+#endif
+
 /* Each type, a short name, and 10 * its size + its kind. All is kept short, since a user's macro may
  * make a string of a call, and -Wpedantic refuses a long one. */
 #define EBB_INTERNAL_POINTEES(X)                                                                  \
     X(double, d, 81) X(float, f, 41) X(ebb_f16, h, 21) X(bool, b, 15)                             \
     X(ebb_bf16, r, 27) X(long double, e, 10*sizeof(long double)+1)                                \
-    X(short, s, 22) X(int, i, 42) X(long, l, 82) X(long long, q, 82)                              \
+    X(short, s, 22) X(int, i, 42) X(long, l, EBB_INTERNAL_OF_LONG(2)) X(long long, q, 82)         \
     X(unsigned short, us, 23) X(unsigned, ui, 43)                                                 \
-    X(unsigned long, ul, 83) X(unsigned long long, uq, 83)                                        \
+    X(unsigned long, ul, EBB_INTERNAL_OF_LONG(3)) X(unsigned long long, uq, 83)                   \
     X(ebb_c64, c, 84) X(float _Complex, cf, 84)                                                   \
     X(ebb_c128, z, 164) X(double _Complex, cd, 164)
 
@@ -123,7 +129,7 @@ EBB_INTERNAL_INLINE ebb_internal_pointee ebb_internal_decode_pointee(unsigned co
     ebb_internal_decode_pointee(                                                                  \
         EBB_INTERNAL_CODE_OF(target, EBB_INTERNAL_POINTEES(EBB_INTERNAL_UP_TO_RANK_4)             \
                              EBB_INTERNAL_ROWS_OF(double) EBB_INTERNAL_ROWS_OF(float)             \
-                             EBB_INTERNAL_ROWS_OF(int) EBB_INTERNAL_ROWS_OF(long)),               \
+                             EBB_INTERNAL_ROWS_OF(int) EBB_INTERNAL_ROWS_OF(int64_t)),            \
         __builtin_types_compatible_p(target *, const target *))
 
 /* A shorter form for uploads and downloads, whose arguments often hold other long macros. */

@@ -98,7 +98,7 @@ EBB_INTERNAL_INLINE ebb_internal_value ebb_internal_of_complex(double _Complex n
 /* The product with 1 widens a bit-field to a type that has a name. */
 #define EBB_INTERNAL_SPLIT(type, how) type: ebb_internal_of_##how,
 #define EBB_INTERNAL_VALUE(...)                                                                   \
-    (__extension__ _Generic((__VA_ARGS__) * 1L, EBB_INTERNAL_WIDE_TYPES(EBB_INTERNAL_SPLIT)       \
+    (__extension__ _Generic((__VA_ARGS__) * INT64_C(1), EBB_INTERNAL_WIDE_TYPES(EBB_INTERNAL_SPLIT) \
                             float: ebb_internal_of_real, double: ebb_internal_of_real,            \
                             default: ebb_internal_of_complex))(__VA_ARGS__)
 #endif

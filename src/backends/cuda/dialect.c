@@ -24,4 +24,5 @@ const ebb_dialect ebb_cuda_dialect = {
     .own_words = "",
     .is_cpp = true,
     .has_hosts_char = true,
+    .has_hosts_long = true,
 };
