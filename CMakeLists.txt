@@ -5,6 +5,10 @@ string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version "." version)
 project(ebbpool VERSION ${version} LANGUAGES C DESCRIPTION "Scoped array pools for CPUs and GPUs")
 
+if(MSVC)
+    message(FATAL_ERROR "On Windows, ebbpool needs mingw-w64's gcc or clang, as in MSYS2, and not MSVC")
+endif()
+
 # Changes whenever a layout or a constant under include/ebbpool/internal does.
 set(abi_version 1)
 
@@ -36,6 +40,10 @@ endif()
 include(cmake/warnings.cmake)
 include(cmake/guard_flags.cmake)
 include(cmake/exceptions.cmake)
+set(system_libraries -pthread ${CMAKE_DL_LIBS})
+if(WIN32)
+    include(cmake/windows.cmake)
+endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 
@@ -167,11 +175,13 @@ foreach(library ebbpool ebbpool_static ebbpool_core)
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/bindings/cpp>
         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-    target_link_libraries(${library} PUBLIC m PRIVATE -pthread ${CMAKE_DL_LIBS})
+    target_link_libraries(${library} PUBLIC m PRIVATE ${system_libraries})
     target_compile_options(${library} INTERFACE $<$<COMPILE_LANGUAGE:C>:${exception_flag}>)
 endforeach()
 ebb_guard_link(ebbpool)
-if(NOT APPLE)
+if(WIN32)
+    ebb_adapt_to_windows(${compiled_targets})
+elseif(NOT APPLE)
     target_link_options(ebbpool PRIVATE LINKER:-Bsymbolic-functions)
 endif()
 

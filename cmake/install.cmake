@@ -19,6 +19,12 @@ install(FILES cmake/ebbpool-lint.cmake ${PROJECT_BINARY_DIR}/ebbpool-config.cmak
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/ebbpool.flags.in ebbpool.flags @ONLY)
 set(at @)
+set(pc_private_libraries "-pthread -ldl")
+if(WIN32)
+    list(JOIN system_libraries " " pc_private_libraries)
+    list(JOIN vector_move_flags " " pc_flags)
+    string(PREPEND pc_flags " ")
+endif()
 configure_file(cmake/ebbpool.pc.in ebbpool.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/ebbpool.pc ${PROJECT_BINARY_DIR}/ebbpool.flags
     DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

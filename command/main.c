@@ -11,8 +11,8 @@ static int start_program(int argc, char **argv) {
 #else
     (void)argc;
     fail(EXIT_MISTAKE,
-         "%s needs Linux with glibc, and does not work on macOS or with musl. Here, link the "
-         "library, or use the Python package",
+         "%s needs Linux with glibc, and does not work on macOS, on Windows or with musl. Here, "
+         "link the library",
          argv[0]);
 #endif
 }

@@ -80,6 +80,7 @@ def main() -> None:
     )
     # Macros declare the maths, and tests/suites/loops/maths.c looks for each of its variants.
     exported = {name for name in exported if "ebb_internal_maths_" not in name}
+    declared.remove("ebb_internal_thread_block")  # Only Windows has it.
     if odd := exported ^ {name for name in declared if "_lint_" not in name}:
         sys.exit(f"Exported and not declared, or the reverse: {sorted(odd)}")
     reference = (ROOT / "docs/reference.md").read_text()

@@ -10,6 +10,10 @@
 #ifndef EBBPOOL_BASE_H
 #define EBBPOOL_BASE_H
 
+#if defined(_WIN32) && !(defined(__MINGW64__) && defined(__x86_64__))
+#error "on Windows, ebbpool needs mingw-w64's gcc or clang for x86-64, as in MSYS2, and not MSVC"
+#endif
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -25,14 +29,24 @@
 #error "ebbpool needs a 64-bit target"
 #endif
 
+#ifndef _WIN32
+#define EBB_INTERNAL_VISIBLE __attribute__((visibility("default")))
+#elif defined(EBB_INTERNAL_LIBRARY)
+#define EBB_INTERNAL_VISIBLE __attribute__((dllexport))
+#else
+/* On Windows nothing is marked for import. The linker sees to that, so one object file suits both
+ * the DLL and the static library. */
+#define EBB_INTERNAL_VISIBLE
+#endif
+
 #ifdef __cplusplus
-#define EBB_INTERNAL_API extern "C" __attribute__((visibility("default")))
+#define EBB_INTERNAL_API extern "C" EBB_INTERNAL_VISIBLE
 #define EBB_INTERNAL_CAST(type, value) static_cast<type>(value)
 #define EBB_INTERNAL_POINTER(type, value) reinterpret_cast<type>(value)
 #define EBB_INTERNAL_LITERAL(type) type
 #define EBB_INTERNAL_NULL nullptr
 #else
-#define EBB_INTERNAL_API extern __attribute__((visibility("default")))
+#define EBB_INTERNAL_API extern EBB_INTERNAL_VISIBLE
 #define EBB_INTERNAL_CAST(type, value) ((type)(value))
 #define EBB_INTERNAL_POINTER(type, value) ((type)(value))
 #define EBB_INTERNAL_LITERAL(type) (type)

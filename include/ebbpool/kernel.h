@@ -208,6 +208,9 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_PARALLEL_ITEMS EBB_INTERNAL_USUAL_PARALLEL_ITEMS
 #endif
 
+/* With gcc for Windows, kernels use AVX only if EBB_UNALIGNED_VECTOR_MOVES is defined. It says that
+ * the assembler has -muse-unaligned-vector-move. CMake's targets and pkg-config pass both. */
+
 /* Adapting a struct copies its values, and gives each array a row-major copy on another device.
  * Fields that overlap, unless both are const, become views of one copy that overlap in the same
  * way. Below, `type` is the struct's name or ebb_sparse, and `to`, `from` and `value` point at such

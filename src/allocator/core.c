@@ -25,7 +25,7 @@ ebb_summary ebb_core_summary(ebb_core *core, size_t peak) {
 }
 
 static void add_resident(char *start, size_t size, void *total) {
-    *(size_t *)total += ebb_pages_resident(start, size);
+    *(size_t *)total += ebb_pages_measure_resident(start, size);
 }
 
 size_t ebb_core_resident_bytes(ebb_core *core) {

@@ -134,7 +134,7 @@ typedef struct ebb_dialect {
     bool is_cpp;
     bool takes_buffers_for_apart; /**< Its compiler assumes that no two slots hold one buffer. */
     bool has_hosts_char;          /**< Its sign is the platform's. Otherwise `char` is signed. */
-    bool has_hosts_long; /**< Its width is the platform's. Otherwise `long` has 64 bits. */
+    bool has_hosts_long;          /**< Its width is the platform's. Otherwise `long` has 64 bits. */
 } ebb_dialect;
 
 /** A kernel has an entry for arrays whose last strides are all 1, and a *general* one for any. The

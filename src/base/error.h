@@ -3,13 +3,15 @@
 #ifndef EBB_BASE_ERROR_H
 #define EBB_BASE_ERROR_H
 
+#include "os/attributes.h"
+
 #include <ebbpool/base.h>
 
 #include <stdio.h>
 
 #define EBB_MESSAGE_SIZE 1024
 #define EBB_PRINTF(format_index) \
-    __attribute__((cold, format(printf, format_index, (format_index) + 1)))
+    __attribute__((cold, format(EBB_PRINTF_KIND, format_index, (format_index) + 1)))
 
 /* The arguments may include ebb_last_error(). */
 EBB_PRINTF(2) void ebb_set_error(ebb_status status, const char *format, ...);

@@ -2,6 +2,7 @@
 #ifndef EBB_BASE_LIBRARY_H
 #define EBB_BASE_LIBRARY_H
 
+#include "os/library_names.h"
 #include "os/loader.h"
 
 #include <ebbpool/base.h>

@@ -5,8 +5,6 @@
 #include "os/loader.h"
 #include "os/mutex.h"
 
-#include <stdlib.h>
-
 enum {
     NVTX_VERSION = 3,
     TABLE_CALLBACKS = 1,
@@ -62,8 +60,10 @@ static const void *get_table(uint32_t table) {
 }
 
 static void attach(void) {
-    const char *path = getenv("NVTX_INJECTION64_PATH");
-    void *tool = path && *path ? ebb_loader_open(path, true) : NULL;
+    char path[EBB_PATH_SIZE];
+    void *tool = ebb_path_from_environment("NVTX_INJECTION64_PATH", path)
+                     ? ebb_loader_open(path, true)
+                     : NULL;
     int (*initialise)(const void *(*)(uint32_t)) = NULL;
     if (tool)
         ebb_loader_find(

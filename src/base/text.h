@@ -2,6 +2,8 @@
 #ifndef EBB_BASE_TEXT_H
 #define EBB_BASE_TEXT_H
 
+#include "os/attributes.h"
+
 #include <ebbpool/base.h>
 
 /* Returned by value, so that a call can stand among printf's arguments. */
@@ -10,7 +12,8 @@ typedef struct {
 } ebb_text;
 
 /* Cuts off what does not fit. */
-__attribute__((format(printf, 2, 3))) void ebb_text_append(ebb_text *text, const char *format, ...);
+__attribute__((format(EBB_PRINTF_KIND, 2, 3))) void ebb_text_append(ebb_text *text,
+                                                                    const char *format, ...);
 
 /* "100 B", "234.375 KiB", "64 MiB". */
 ebb_text ebb_bytes_text(uint64_t bytes);
@@ -36,7 +39,8 @@ typedef struct ebb_writer {
  * The function is called twice, first to learn the length. */
 char *ebb_write_text(void (*write)(ebb_writer *writer, const void *subject), const void *subject);
 
-__attribute__((format(printf, 2, 3))) void ebb_write(ebb_writer *writer, const char *format, ...);
+__attribute__((format(EBB_PRINTF_KIND, 2, 3))) void ebb_write(ebb_writer *writer,
+                                                              const char *format, ...);
 
 /* A piece of someone else's string. */
 typedef struct {

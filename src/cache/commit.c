@@ -3,7 +3,7 @@
 #include "allocator/budget.h"
 #include "allocator/survey.h"
 #include "base/error.h"
-#include "os/system.h"
+#include "os/pages.h"
 
 static bool is(const ebb_piece *piece, ebb_piece_kind kind) {
     return piece && piece->kind == kind;
@@ -51,8 +51,8 @@ static ebb_status unmap_if_a_hole(ebb_cache *cache, ebb_piece *piece) {
 static bool should_be_unmapped(const ebb_piece *before, size_t size, const ebb_piece *after) {
     size += is(before, EBB_PIECE_HOLE) ? before->size : 0;
     size += is(after, EBB_PIECE_HOLE) ? after->size : 0;
-    return size >= EBB_LEAST_UNMAPPED_GAP || is(before, EBB_PIECE_UNMAPPED) ||
-           is(after, EBB_PIECE_UNMAPPED);
+    return !EBB_CAN_DISCARD_PAGES || size >= EBB_LEAST_UNMAPPED_GAP ||
+           is(before, EBB_PIECE_UNMAPPED) || is(after, EBB_PIECE_UNMAPPED);
 }
 
 ebb_status ebb_decommit(ebb_cache *cache, ebb_piece *idle, size_t offset, size_t size) {

@@ -31,7 +31,7 @@ void *ebb_mixed_aligned_alloc(size_t alignment, size_t size) {
     if (size >= threshold || __builtin_popcountll(alignment) != 1 ||
         alignment > EBB_MOST_ALIGNMENT_FOR_FREE)
         return ebb_global_aligned_alloc(alignment, size);
-    return ebb_aligned_malloc(alignment, size);
+    return ebb_aligned_malloc_for_free(alignment, size);
 }
 
 void ebb_mixed_free(void *memory) {

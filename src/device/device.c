@@ -130,7 +130,9 @@ ebb_status ebb_device_check_reachable(const ebb_device *device) {
 void ebb_device_call_at_thread_exit(const ebb_device *device, void *(*function)(void *),
                                     void *argument) {
     bool has_driver = !ebb_device_has(device, EBB_TRAIT_HOST) && ebb_device_is_reachable(device);
-    if (!has_driver || !ebb_call_on_new_thread(function, argument))
+    if (has_driver)
+        ebb_call_beyond_thread_exit(function, argument);
+    else
         function(argument);
 }
 

@@ -20,6 +20,13 @@
 #define STORE_PAST_CACHE(to, value) (to) = (value)
 #endif
 
+/* Windows' own calling convention would pass vectors in memory. */
+#ifdef __x86_64__
+#define PASSING_VECTORS __attribute__((sysv_abi))
+#else
+#define PASSING_VECTORS
+#endif
+
 /* As many as the calling conventions of x86-64 and AArch64 pass in registers. */
 #define VECTORS 8
 
@@ -38,7 +45,7 @@ typedef struct bound bound;
 #define PARAMETERS                                                                           \
     const bound *self, size_t offset, vector r0, vector r1, vector r2, vector r3, vector r4, \
         vector r5, vector r6, vector r7
-typedef void handler(PARAMETERS);
+typedef PASSING_VECTORS void handler(PARAMETERS);
 struct bound {
     handler *run;
     operand operands[EBB_INSTRUCTION_OPERANDS];
@@ -153,7 +160,7 @@ DEFINE_TYPE(double, int64_t, sqrt) /* NOLINT(misc-redundant-expression) */
     ALONE(X, T, NEGATE)         ALONE(X, T, MAGNITUDE)          ALONE(X, T, ROOT)
 
 #define DEFINE_HANDLER(T, first, second)                                                           \
-    static void first##_##second##_##T##_handler(PARAMETERS) {                                     \
+    static PASSING_VECTORS void first##_##second##_##T##_handler(PARAMETERS) {                     \
         const operand given[] __attribute__((unused)) = {self->operands[0], self->operands[1],     \
                                                          self->operands[2]};                       \
         vector all[] = {r0, r1, r2, r3, r4, r5, r6, r7};                                           \
@@ -196,10 +203,11 @@ ebb_handler *ebb_find_handler(ebb_dtype dtype, ebb_action first, ebb_action seco
 
 /* In whole vectors, or the first tally would wait for narrower stores. */
 void ebb_clear_tallies(void *tallies, size_t size) {
-    const vector_float zeros =
-        size == sizeof(float) ? -(vector_float){0} : (vector_float)(-(vector_double){0});
     for (int i = 0; i < VECTORS; i++)
-        ((vector_float *)tallies)[i] = zeros;
+        if (size == sizeof(float))
+            ((vector_float *)tallies)[i] = -(vector_float){0};
+        else
+            ((vector_double *)tallies)[i] = -(vector_double){0};
 }
 
 /* A chain starts with a load, so the accumulator may hold anything. Clearing it would show. */

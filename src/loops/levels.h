@@ -3,6 +3,8 @@
 #ifndef EBB_LOOPS_LEVELS_H
 #define EBB_LOOPS_LEVELS_H
 
+#include "os/attributes.h"
+
 /* Without optimisation the loops would be the same, only slower to build. Not every compiler for
  * macOS has the run time that asks the processor. */
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__APPLE__)
@@ -16,7 +18,7 @@
 #define EBB_EACH_HIGHER_LEVEL(X, ...) X(avx2, __VA_ARGS__) X(avx512, __VA_ARGS__)
 
 /* The processor's, as an index. */
-extern __attribute__((visibility("hidden"))) unsigned long ebb_level;
+extern EBB_HIDDEN unsigned long ebb_level;
 
 #else
 

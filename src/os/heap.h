@@ -15,8 +15,13 @@ void *ebb_calloc_unshared(size_t size);
 /* For the memory of those two, or NULL. */
 void ebb_aligned_free(void *memory);
 
-/* Above this alignment, memory from ebb_aligned_malloc may not go to plain free. */
+/* Like ebb_aligned_malloc, but the memory goes to plain free. That limits the alignment. */
+void *ebb_aligned_malloc_for_free(size_t alignment, size_t size);
+#ifdef _WIN32
+#define EBB_MOST_ALIGNMENT_FOR_FREE 16
+#else
 #define EBB_MOST_ALIGNMENT_FOR_FREE SIZE_MAX
+#endif
 
 /* Of memory that may go to free. 0 for NULL. */
 size_t ebb_os_usable_size(const void *memory);

@@ -6,6 +6,10 @@
  * costs only speed. */
 #define EBB_PATIENCE_NANOSECONDS 50000000
 
+#ifdef _WIN32
+#include "os/windows/mutex.h"
+#else
 #include "os/posix/mutex.h"
+#endif
 
 #endif

@@ -3,11 +3,9 @@
 #ifndef EBB_OS_PRIVATE_FOLDER_H
 #define EBB_OS_PRIVATE_FOLDER_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "os/path.h"
 
-#define EBB_PATH_SIZE 4096
+#include <stdint.h>
 
 /* The path of `name` in the place where the system wants this user's caches. False if there is no
  * such place. */

@@ -33,8 +33,9 @@ void ebb_note_library_thread(bool is_running);
 /* Sleeps for a moment, as while another thread has a lock. It is no cancellation point. */
 void ebb_nap(void);
 
-/* Waits for the function to return. False, with no call, if no thread can be started. */
-bool ebb_call_on_new_thread(void *(*function)(void *), void *argument);
+/* For a thread's hook: calls a function that needs other libraries' data for the thread, and waits
+ * for it. Where that data may be gone already, a new thread makes the call, if one can start. */
+void ebb_call_beyond_thread_exit(void *(*function)(void *), void *argument);
 
 typedef struct ebb_thread_hook {
     void (*run)(struct ebb_thread_hook *);

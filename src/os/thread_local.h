@@ -15,7 +15,11 @@
     EBB_THREAD_STORAGE struct { type value; }
 #define EBB_OWN(variable) (EBB_THREADS_COPY(variable).value)
 
+#ifdef _WIN32
+#include "os/windows/thread_local.h"
+#else
 #define EBB_THREAD_STORAGE _Thread_local
 #define EBB_THREADS_COPY(variable) (variable)
+#endif
 
 #endif

@@ -13,10 +13,22 @@
 static ebb_internal_frame no_frames[2];
 static ebb_pool no_pool = {.inlined.top = no_frames};
 
-_Thread_local ebb_pool *ebb_internal_cpu_pool = &no_pool;
 static EBB_THREAD_LOCAL(ebb_pool *) local_pools;
 
 ptrdiff_t ebb_internal_cpu_pool_offset;
+
+#ifdef EBB_INTERNAL_HAS_THREAD_BLOCKS
+static EBB_THREAD_LOCAL(ebb_pool *) cpu_pool = {&no_pool};
+uint32_t ebb_internal_thread_block;
+
+/* Early, so that the constructors of C++ globals can open scopes. */
+__attribute__((constructor(101))) static void publish_place(void) {
+    ebb_internal_thread_block = ebb_thread_block;
+    ebb_internal_cpu_pool_offset = ebb_offset_in_thread_block(&cpu_pool);
+}
+#else
+_Thread_local ebb_pool *ebb_internal_cpu_pool = &no_pool;
+#endif
 
 #if defined(EBB_INITIAL_EXEC) && defined(EBB_INTERNAL_THREAD_POINTER)
 __attribute__((constructor)) static void publish_offset(void) {

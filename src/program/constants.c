@@ -90,14 +90,15 @@ static void write_spellings(ebb_writer *writer, const char *width, const char *s
     ebb_write(writer, "#undef UINT%s_C\n#define UINT%s_C(value) value%s%s\n", width, width,
               *suffix || *width == '3' ? "##U" : "", suffix);
     for (const char *conversion = "diouxX"; *conversion; conversion++)
-        ebb_write(writer, "#define PRI%c%s \"%.*s%c\"\n", *conversion, width, (int)strlen(suffix), "ll",
-                  *conversion);
+        ebb_write(writer, "#define PRI%c%s \"%.*s%c\"\n", *conversion, width, (int)strlen(suffix),
+                  "ll", *conversion);
 }
 
 void ebb_write_host_constants(ebb_writer *writer, bool has_wide_long) {
     static const char *const widths[] = {"8", "16", "32", "64", "MAX"};
     const char *wide_suffix = has_wide_long ? "L" : "LL";
-    ebb_write(writer, "#define EBB_INTERNAL_WIDE_INTEGER %s\n#define EBB_INTERNAL_HOSTS_LONG int%zu_t\n",
+    ebb_write(writer,
+              "#define EBB_INTERNAL_WIDE_INTEGER %s\n#define EBB_INTERNAL_HOSTS_LONG int%zu_t\n",
               has_wide_long ? "long" : "long long", 8 * sizeof(long));
     for (size_t i = 0; i < EBB_COUNT_OF(widths); i++)
         write_spellings(writer, widths[i], i >= 3 ? wide_suffix : "");

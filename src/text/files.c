@@ -71,7 +71,7 @@ static bool is_marked_on_recorded_line(const ebb_source_file *file) {
 }
 
 bool ebb_file_has_text(const char *path, const char *text) {
-    FILE *on_disk = fopen(path, "rb");
+    FILE *on_disk = ebb_path_open_to_read(path);
     if (!on_disk)
         return true;
     while (*text && fgetc(on_disk) == (unsigned char)*text)

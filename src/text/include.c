@@ -28,7 +28,7 @@ static inclusion inclusion_of(const ebb_file_set *set, const ebb_source_file *in
                               const ebb_token *token) {
     const int length = token->text.length > 2 ? token->text.length - 2 : 0;
     const char *name = ebb_region_format(set->region, "%.*s", length, token->text.start + 1);
-    const bool looks_beside = *token->text.start == '"' || *name == '/';
+    const bool looks_beside = *token->text.start == '"' || ebb_path_root_length(name);
     return (inclusion){set, includer, name, ebb_tidy_path(set->region, name),
                        looks_beside ? ebb_path_beside(set->region, includer->path, name) : ""};
 }

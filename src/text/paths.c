@@ -4,12 +4,13 @@
 
 const char *ebb_tidy_path(ebb_region *region, const char *path) {
     char *tidy = ebb_region_take(region, strlen(path) + 2);
-    const size_t root = *path == '/';
+    const size_t root = ebb_path_root_length(path);
     size_t length = root;
     int named_parts = 0;
-    tidy[0] = '/';
-    for (size_t size; *path; path += size + (path[size] == '/')) {
-        size = strcspn(path, "/");
+    for (size_t i = 0; i < root; i++, path++)
+        tidy[i] = (char)(ebb_is_path_separator(*path) ? '/' : *path);
+    for (size_t size; *path; path += size + ebb_is_path_separator(path[size])) {
+        size = strcspn(path, EBB_PATH_SEPARATORS);
         const bool is_up = size == 2 && strncmp(path, "..", 2) == 0;
         if (is_up && named_parts > 0) {
             while (length > root && tidy[--length] != '/')
@@ -28,26 +29,26 @@ const char *ebb_tidy_path(ebb_region *region, const char *path) {
 }
 
 const char *ebb_path_beside(ebb_region *region, const char *file, const char *name) {
-    const int folder = *name == '/' ? 0 : (int)(ebb_last_part_of_path(file) - file);
+    const int folder = ebb_path_root_length(name) ? 0 : (int)(ebb_last_part_of_path(file) - file);
     return ebb_tidy_path(region, ebb_region_format(region, "%.*s%s", folder, file, name));
-}
-
-const char *ebb_last_part_of_path(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 bool ebb_path_ends_in(const char *path, const char *end) {
     const size_t length = strlen(path);
     const size_t end_length = strlen(end);
-    return length >= end_length && strcmp(path + length - end_length, end) == 0 &&
-           (length == end_length || path[length - end_length - 1] == '/');
+    if (length < end_length ||
+        (length > end_length && !ebb_is_path_separator(path[length - end_length - 1])))
+        return false;
+    for (path += length - end_length; *end; path++, end++)
+        if (*path != *end && !(ebb_is_path_separator(*path) && ebb_is_path_separator(*end)))
+            return false;
+    return true;
 }
 
 bool ebb_may_be_one_path(const char *path, const char *other) {
-    if ((*path == '/') == (*other == '/'))
+    if (!ebb_path_root_length(path) == !ebb_path_root_length(other))
         return strcmp(path, other) == 0;
-    if (*other == '/')
+    if (ebb_path_root_length(other))
         return ebb_may_be_one_path(other, path);
     while (strncmp(other, "../", 3) == 0)
         other += 3;

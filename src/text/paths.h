@@ -2,15 +2,15 @@
 #ifndef EBB_TEXT_PATHS_H
 #define EBB_TEXT_PATHS_H
 
+#include "os/path.h"
 #include "text/region.h"
 
-/* Resolves ".", ".." and doubled slashes. Only a relative path can keep "..", at its start. */
+/* Resolves ".", ".." and doubled slashes, and makes each separator a slash. Only a relative path
+ * can keep "..", at its start. */
 const char *ebb_tidy_path(ebb_region *region, const char *path);
 
 /* The tidy path that a name has in the folder of a file. */
 const char *ebb_path_beside(ebb_region *region, const char *file, const char *name);
-
-const char *ebb_last_part_of_path(const char *path);
 
 /* Whether the last parts of a path are those of another. */
 bool ebb_path_ends_in(const char *path, const char *end);

@@ -18,8 +18,8 @@ _Noreturn void ebb_region_give_up(ebb_region *region, ebb_status status);
 __attribute__((returns_nonnull)) void *ebb_region_take(ebb_region *region, size_t size);
 #define EBB_REGION_NEW(region, type) ((type *)ebb_region_take(region, sizeof(type)))
 
-__attribute__((format(printf, 2, 3))) char *ebb_region_format(ebb_region *region,
-                                                              const char *format, ...);
+__attribute__((format(EBB_PRINTF_KIND, 2, 3))) char *ebb_region_format(ebb_region *region,
+                                                                       const char *format, ...);
 
 /* As ebb_write_text. */
 char *ebb_region_write(ebb_region *region, void (*write)(ebb_writer *writer, const void *subject),

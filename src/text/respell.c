@@ -1,9 +1,9 @@
 #include "text/respell.h"
 
+#include "program/constants.h"
 #include "text/calls.h"
 #include "text/declarations.h"
 #include "text/phases.h"
-#include "program/constants.h"
 
 #include <limits.h>
 #include <string.h>
@@ -56,8 +56,8 @@ static bool is_compilers_macro(const ebb_token *name) {
             text[2] <= 'Z');
 }
 
-/* Gives the device an integer of the host's width. OpenCL's long long has 128 bits, and its long has
- * 64 even where the host's has 32. */
+/* Gives the device an integer of the host's width. OpenCL's long long has 128 bits, and its long
+ * has 64 even where the host's has 32. */
 static const char *hosts_long(const respelling *in, const ebb_token *word) {
     if (has_specifier(word, -1, "long"))
         return ebb_has_wide_long(in->dialect) ? "" : "long";

@@ -64,8 +64,8 @@ static inline ptrdiff_t ebb_span_length(ebb_span span) {
 }
 
 /* A refusal at a token's place. Its message starts with that place. */
-__attribute__((format(printf, 3, 4))) ebb_token ebb_refusal(ebb_region *region, const ebb_token *at,
-                                                            const char *format, ...);
+__attribute__((format(EBB_PRINTF_KIND, 3, 4))) ebb_token
+ebb_refusal(ebb_region *region, const ebb_token *at, const char *format, ...);
 
 /* For "%.*s". */
 #define EBB_SPELLING(token) (token)->text.length, (token)->text.start

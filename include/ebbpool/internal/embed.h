@@ -20,7 +20,13 @@
 #endif
 
 /* Sets `text`. On other processors it is NULL, and kernels run on the CPU only. */
-#ifdef EBB_INTERNAL_TAKE_ADDRESS
+#if defined(EBB_INTERNAL_TAKE_ADDRESS) && defined(_WIN32)
+/* COFF's assembler cannot return to the section that it was in, so the text lies among the code. */
+#define EBB_INTERNAL_EMBED(text, file)                             \
+    __asm__("jmp Lebb_end%=\nLebb%=:\n.incbin \"" file             \
+            "\"\n.byte 0\nLebb_end%=:\n" EBB_INTERNAL_TAKE_ADDRESS \
+            : "=r"(text))
+#elif defined(EBB_INTERNAL_TAKE_ADDRESS)
 #define EBB_INTERNAL_EMBED(text, file)                                                        \
     __asm__(".pushsection " EBB_INTERNAL_STRINGS "\nLebb%=:\n.incbin \"" file "\"\n.byte 0\n" \
             ".popsection\n" EBB_INTERNAL_TAKE_ADDRESS                                         \

@@ -62,11 +62,30 @@ typedef enum ebb_internal_intent {
         ebb_internal_hidden;                                    \
     })
 
-/* Never NULL: until the thread has a pool, a dummy pool that turns every checkpoint away. */
-EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool;
-/* How far that variable lies from the thread pointer, if that is the same in all threads, as it is
- * in the shared library with glibc. Else 0. */
+/* How far ebb_internal_cpu_pool lies from the thread pointer, if that is the same in all threads,
+ * as it is in the shared library with glibc. Else 0. On Windows it is the offset in the thread's
+ * block of thread-local data. */
 EBB_INTERNAL_API ptrdiff_t ebb_internal_cpu_pool_offset;
+
+/* ebb_internal_cpu_pool is never NULL: until the thread has a pool, it is a dummy pool that turns
+ * every checkpoint away. */
+#ifndef _WIN32
+EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool;
+#else
+/* A DLL cannot export a thread-local variable. A thread has one block of them for each module, so
+ * the library publishes its module's number among those blocks. */
+#define EBB_INTERNAL_HAS_THREAD_BLOCKS
+EBB_INTERNAL_API uint32_t ebb_internal_thread_block;
+
+EBB_INTERNAL_INLINE ebb_pool **ebb_internal_find_cpu_pool(void) {
+    char **blocks;
+    __asm__("{movq %%gs:0x58, %0|mov %0, qword ptr gs:0x58}" : "=r"(blocks));
+    void *variable = blocks[ebb_internal_thread_block] + ebb_internal_cpu_pool_offset;
+    return EBB_INTERNAL_CAST(ebb_pool **, variable);
+}
+#define ebb_internal_cpu_pool (*ebb_internal_find_cpu_pool())
+#endif
+
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_slowly(ebb_pool *pool, bool pooled, const char *site);
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_open_cpu_slowly(bool pooled, const char *site);
 EBB_INTERNAL_SLOW ebb_scope ebb_internal_try_open_slowly(ebb_pool *pool, bool pooled,
@@ -124,6 +143,8 @@ EBB_INTERNAL_INLINE ebb_internal_thread_mark ebb_internal_this_thread(void) {
     __asm__("{movq %%fs:0, %0|mov %0, qword ptr fs:0}" : "=r"(thread));
 #elif defined(__linux__) && defined(__aarch64__)
     __asm__("mrs %0, tpidr_el0" : "=r"(thread));
+#elif defined(_WIN32)
+    __asm__("{movq %%gs:0x30, %0|mov %0, qword ptr gs:0x30}" : "=r"(thread));
 #else
     thread = EBB_INTERNAL_POINTER(ebb_internal_thread_mark, &ebb_internal_cpu_pool);
 #endif

@@ -132,6 +132,18 @@ void ebb_internal_within(void);
 #define isinf(x) EBB_INTERNAL_AS_TRUTH(__builtin_isinf_sign(x))
 #endif
 
+/* mingw-w64's are functions that no loop vectorises, and whose dead branches draw warnings. */
+#ifdef __MINGW32__
+#undef isfinite
+#undef isinf
+#undef isnan
+#undef signbit
+#define isfinite(x) __builtin_isfinite(x)
+#define isinf(x) (__builtin_isinf(x) != 0)
+#define isnan(x) __builtin_isnan(x)
+#define signbit(x) (__builtin_signbit(x) != 0)
+#endif
+
 /* lround is a macro only after <tgmath.h>, whose macros of one argument do as a body's should. */
 #ifndef lround
 #define acos(...) EBB_INTERNAL_PLAIN(acos, (__VA_ARGS__))(__VA_ARGS__)

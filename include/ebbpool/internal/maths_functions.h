@@ -69,7 +69,18 @@ EBB_INTERNAL_FROM_LIBRARY_2(power)
 
 #else
 
+/* mingw-w64's erfcf is some 20 units out in the last place. */
+#ifdef __MINGW32__
+EBB_INTERNAL_MATHS float ebb_internal_wide_erfcf(float x) {
+    return EBB_INTERNAL_CAST(float, (erfc)(EBB_INTERNAL_CAST(double, x)));
+}
+#define erfcf ebb_internal_wide_erfcf
+#endif
 EBB_INTERNAL_EACH_VECTOR_FUNCTION(EBB_INTERNAL_AS_IN_C_1, EBB_INTERNAL_AS_IN_C_2)
+#ifdef __MINGW32__
+#undef erfcf
+#endif
+
 #define EBB_INTERNAL_DEFINE_POWER(T, f)                                                            \
     EBB_INTERNAL_MATHS T ebb_internal_maths_power##f(T x, T y) {                                   \
         return EBB_INTERNAL_IS_SMALL_POWER(y) ? EBB_INTERNAL_SMALL_POWER(x, y) : (pow##f)(x, y);   \
@@ -85,7 +96,7 @@ EBB_INTERNAL_DEFINE_POWER(double, )
  * gcc would then also take the root where a condition should have skipped it. So the root is of
  * |x|, or of 0 if x is negative. A factor of 1, -1 or infinity then restores a zero's sign, or
  * gives the NaN and its exception. gcc knows that a product may trap. */
-#if defined(__NO_MATH_ERRNO__) || !defined(__ELF__)
+#if defined(__NO_MATH_ERRNO__) || !(defined(__ELF__) || defined(_WIN32))
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own) return (own)(x)
 #elif EBB_INTERNAL_IS_GCC
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own)                                                     \

@@ -42,15 +42,11 @@ static ebb_status cblas_open(const char **name) {
     EBB_TRY(check_room(1));
 #define SYMBOL(type, function, ...) {#function, &cblas.function},
     static const ebb_symbol symbols[] = {EBB_CBLAS_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const choices[][3] = {
-        {"Accelerate", "/System/Library/Frameworks/Accelerate.framework/Accelerate"},
-        {"FlexiBLAS", "libflexiblas.so.3"},
-        {"OpenBLAS", "libopenblas.so.0"},
-    };
+    static const char *const choices[][3] = {EBB_CBLAS_LIBRARIES};
     ebb_status status = EBB_ERROR_UNAVAILABLE;
     for (size_t i = 0; status != EBB_OK && i < sizeof choices / sizeof *choices; i++) {
         *name = choices[i][0];
-        status = ebb_load_library(&choices[i][1], symbols, "Debian: libopenblas0");
+        status = ebb_load_library(&choices[i][1], symbols, EBB_CBLAS_ADVICE);
     }
     return status;
 }

@@ -99,6 +99,7 @@ static ebb_status cpu_release(const ebb_queue *queue, const ebb_block *block) {
     }
     if (block->size > 0)
         EBB_TRY(cpu_unmap(block, 0, block->size));
+    ebb_pages_end_span(block->host);
     ebb_plot_give_back(block->host);
     return EBB_OK;
 }

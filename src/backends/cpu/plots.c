@@ -81,7 +81,8 @@ char *ebb_plot_take(size_t size, size_t *plot_size) {
         *plot_size = plot_size_in(tier_of(plot));
         char *start = (char *)(zone_top() - depth_of(plot));
         bool is_usable = size <= *plot_size && depth_of(plot) < zone_top();
-        ebb_pages_outcome outcome = is_usable ? ebb_pages_map_at(start, size) : EBB_PAGES_REFUSED;
+        ebb_pages_outcome outcome =
+            is_usable ? ebb_pages_begin_span(start, size, *plot_size) : EBB_PAGES_REFUSED;
         if (outcome == EBB_PAGES_MAPPED)
             return start;
         if (outcome == EBB_PAGES_REFUSED) {

@@ -3,7 +3,7 @@
  * A *plot* is a range of addresses that is set aside for one block, far from where the system puts
  * its own mappings. Only this library knows of it: the block maps the plot's pages as it grows, and
  * the rest count against no limit. So the process may map something else there, and then the block
- * can grow no further. */
+ * can grow no further. Windows needs a reservation, and charges nothing for one. */
 #ifndef EBB_BACKENDS_CPU_PLOTS_H
 #define EBB_BACKENDS_CPU_PLOTS_H
 

@@ -36,7 +36,7 @@ static ebb_status cublas_open(const char **name) {
 #define SYMBOL(function, ...) {#function, &cublas.function},
     static const ebb_symbol symbols[] = {EBB_CUBLAS_FUNCTIONS(SYMBOL){NULL, NULL}};
     *name = "cuBLAS";
-    return ebb_cuda_load_from_toolkit("cublas", symbols);
+    return ebb_cuda_load_from_toolkit(EBB_CUBLAS_FILE, EBB_UNVERSIONED_FILE("cublas"), symbols);
 }
 
 static kept_handle *take_idle_handle(int device) {

@@ -29,10 +29,9 @@ static ebb_status check(unsigned result, const char *call) {
 /* NVRTC asks the loader for its builtins by name, which fails if their folder is not on the path,
  * unless they are open already. If they are not beside it, the loader may still find them. */
 static void open_builtins_beside(const char *file, int major, int minor) {
-    const char *slash = strrchr(file, '/');
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*slibnvrtc-builtins.so.%d.%d",
-             slash ? (int)(slash + 1 - file) : 0, file, major, minor);
+    char path[EBB_PATH_SIZE];
+    snprintf(path, sizeof path, "%.*s" EBB_NVRTC_BUILTINS_FILE,
+             (int)(ebb_last_part_of_path(file) - file), file, major, minor);
     if (!ebb_loader_open(path, false))
         ebb_loader_take_error();
 }
@@ -40,16 +39,17 @@ static void open_builtins_beside(const char *file, int major, int minor) {
 static ebb_status open_nvrtc(void) {
 #define SYMBOL(name, ...) {#name, &nvrtc.name},
     static const ebb_symbol symbols[] = {EBB_NVRTC_FUNCTIONS(SYMBOL){NULL, NULL}};
-    ebb_status status = ebb_cuda_load_from_toolkit("nvrtc", symbols);
+    ebb_status status =
+        ebb_cuda_load_from_toolkit(EBB_NVRTC_FILE, EBB_UNVERSIONED_FILE("nvrtc"), symbols);
     if (status != EBB_OK)
         return ebb_explain(status, "kernels need NVRTC");
     int major, minor;
     EBB_TRY(CALL(nvrtcVersion, &major, &minor));
-    const char *file = ebb_loader_file_of(__extension__(void *) nvrtc.nvrtcVersion);
-    if (file)
+    char file[EBB_PATH_SIZE] = "";
+    if (ebb_loader_file_of(__extension__(void *) nvrtc.nvrtcVersion, file))
         open_builtins_beside(file, major, minor);
     /* Only its file tells one update of a version from the next. */
-    const ebb_file_facts facts = ebb_os_file_facts(file ? file : "");
+    const ebb_file_facts facts = ebb_os_file_facts(file);
     ebb_text_append(&identity, "NVRTC %d.%d, of %" PRIu64 " bytes, dated %" PRId64, major, minor,
                     facts.size, facts.nanoseconds);
     return EBB_OK;
@@ -78,10 +78,9 @@ static ebb_status choose_target(int architecture, int *target) {
         if (known[i] <= architecture && known[i] > *target)
             *target = known[i];
     if (*target == 0)
-        return ebb_fail(
-            EBB_ERROR_UNSUPPORTED,
-            "this NVRTC has dropped sm_%d. Put CUDA 12 on the library path, or set CUDA_HOME to it",
-            architecture);
+        return ebb_fail(EBB_ERROR_UNSUPPORTED,
+                        "this NVRTC has dropped sm_%d. Put CUDA 12 " EBB_CUDA_PLACE_ADVICE " to it",
+                        architecture);
     return EBB_OK;
 }
 

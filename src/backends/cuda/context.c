@@ -78,7 +78,7 @@ ebb_status ebb_cuda_leave(unsigned capture_mode, ebb_status status) {
 ebb_status ebb_cuda_open(int *device_count) {
 #define SYMBOL(name, ...) {#name, &ebb_cu.name},
     static const ebb_symbol symbols[] = {EBB_CUDA_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const files[] = {"libcuda.so.1", "libcuda.so", NULL};
+    static const char *const files[] = {EBB_CUDA_DRIVER_FILES, NULL};
     EBB_TRY(ebb_load_library(files, symbols, "Install NVIDIA's driver, version 525 or later"));
     cu_result result = ebb_cu.cuInit(0);
     if (result == EBB_CUDA_ERROR_STUB_LIBRARY)

@@ -3,9 +3,6 @@
 #include "backends/cuda/context.h"
 #include "os/sizes.h"
 
-#include <limits.h>
-#include <stdlib.h>
-
 #define OLDEST_MAJOR 12
 
 /* CUDA 13 dropped the cards before this one, which are Volta, Pascal and Maxwell. */
@@ -18,35 +15,41 @@ typedef struct {
 
 static bool try_file(search *state, const char *file) {
     if (ebb_load_library((const char *const[]){file, NULL}, state->symbols,
-                         "Put the libraries of CUDA 12 or later on the library path, or set "
-                         "CUDA_HOME to their toolkit") == EBB_OK)
+                         "Put the libraries of CUDA 12 or later " EBB_CUDA_PLACE_ADVICE
+                         " to their toolkit") == EBB_OK)
         return true;
     if (state->first_failure.status == EBB_OK)
         state->first_failure = ebb_save_error();
     return false;
 }
 
-/* The loader's own search comes first, as it also finds a copy that the process has open. */
-static bool try_everywhere(search *state, const char *file) {
-    static const char *const folders[] = {"lib64", "lib"};
-    const char *const roots[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), getenv("CONDA_PREFIX"),
-                                 "/usr/local/cuda"};
-    if (try_file(state, file))
-        return true;
-    for (size_t root = 0; root < EBB_COUNT_OF(roots); root++) {
-        for (size_t i = 0; roots[root] && *roots[root] && i < EBB_COUNT_OF(folders); i++) {
-            char path[PATH_MAX];
-            int length = snprintf(path, sizeof path, "%s/%s/%s", roots[root], folders[i], file);
-            if ((size_t)length < sizeof path && try_file(state, path))
-                return true;
-        }
+static bool try_root(search *state, const char *root, const char *file) {
+    static const char *const folders[] = {EBB_CUDA_FOLDERS};
+    for (size_t i = 0; root && i < EBB_COUNT_OF(folders); i++) {
+        char path[EBB_PATH_SIZE];
+        int length = snprintf(path, sizeof path, "%s/%s/%s", root, folders[i], file);
+        if ((size_t)length < sizeof path && try_file(state, path))
+            return true;
     }
     return false;
 }
 
-static bool try_version(search *state, const char *name, int major) {
+/* The loader's own search comes first, as it also finds a copy that the process has open. */
+static bool try_everywhere(search *state, const char *file) {
+    static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"};
+    if (try_file(state, file))
+        return true;
+    for (size_t i = 0; i < EBB_COUNT_OF(variables); i++) {
+        char root[EBB_PATH_SIZE];
+        if (ebb_path_from_environment(variables[i], root) && try_root(state, root, file))
+            return true;
+    }
+    return try_root(state, EBB_USUAL_CUDA_ROOT, file);
+}
+
+static bool try_version(search *state, const char *format, int major) {
     char file[64];
-    snprintf(file, sizeof file, "lib%s.so.%d", name, major);
+    snprintf(file, sizeof file, format, major);
     return try_everywhere(state, file);
 }
 
@@ -64,17 +67,18 @@ static bool has_an_old_card(void) {
 
 /* A driver cannot run what a newer major version of the toolkit makes, so the search starts at the
  * driver's own. With an old card and no CUDA 12, a newer toolkit still serves the other cards. */
-ebb_status ebb_cuda_load_from_toolkit(const char *name, const ebb_symbol *symbols) {
+ebb_status ebb_cuda_load_from_toolkit(const char *format, const char *unversioned,
+                                      const ebb_symbol *symbols) {
     search state = {.symbols = symbols};
     int driver_version = 0;
     ebb_cu.cuDriverGetVersion(&driver_version);
     int newest = driver_version / 1000;
-    if ((newest < OLDEST_MAJOR || has_an_old_card()) && try_version(&state, name, OLDEST_MAJOR))
+    if ((newest < OLDEST_MAJOR || has_an_old_card()) && try_version(&state, format, OLDEST_MAJOR))
         return EBB_OK;
     for (int major = newest; major >= OLDEST_MAJOR; major--)
-        if (try_version(&state, name, major))
+        if (try_version(&state, format, major))
             return EBB_OK;
-    char unversioned[64];
-    snprintf(unversioned, sizeof unversioned, "lib%s.so", name);
-    return try_everywhere(&state, unversioned) ? EBB_OK : ebb_pass_on_error(&state.first_failure);
+    return unversioned && try_everywhere(&state, unversioned)
+               ? EBB_OK
+               : ebb_pass_on_error(&state.first_failure);
 }

@@ -21,10 +21,9 @@ static ebb_mutex lock = EBB_MUTEX_INIT;
 static ebb_status clblast_open(const char **name) {
 #define SYMBOL(type, function, ...) {#function, &clblast.function},
     static const ebb_symbol symbols[] = {EBB_CLBLAST_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const files[] = {"libclblast.so.1", "libclblast.so", "libclblast.dylib",
-                                        NULL};
+    static const char *const files[] = {EBB_CLBLAST_FILES, NULL};
     *name = "CLBlast";
-    return ebb_load_library(files, symbols, "Debian: libclblast1");
+    return ebb_load_library(files, symbols, EBB_CLBLAST_ADVICE);
 }
 
 static unsigned op(ebb_blas_operand matrix) {

@@ -103,6 +103,12 @@ static ebb_status make_kernels(compiled *code, ocl_context context) {
     return status;
 }
 
+/* Gives the place after the copy's terminator. */
+static char *append_string(char *end, const char *string) {
+    const size_t size = strlen(string) + 1;
+    return (char *)memcpy(end, string, size) + size;
+}
+
 /* Gives a program that is not built yet, or NULL if the host is out of memory. */
 static compiled *copy_texts(const char *source, const char *const names[EBB_ENTRIES]) {
     size_t bytes = sizeof(compiled) + strlen(source) + 1;
@@ -111,10 +117,10 @@ static compiled *copy_texts(const char *source, const char *const names[EBB_ENTR
     compiled *code = calloc(1, bytes);
     if (!code)
         return NULL;
-    char *end = stpcpy(code->source, source);
+    char *end = append_string(code->source, source);
     for (int i = 0; i < EBB_ENTRIES; i++) {
-        code->entries[i] = (entry){.owner = code, .name = end + 1};
-        end = stpcpy(end + 1, names[i]);
+        code->entries[i] = (entry){.owner = code, .name = end};
+        end = append_string(end, names[i]);
     }
     return code;
 }

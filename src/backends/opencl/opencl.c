@@ -121,9 +121,8 @@ static ebb_status add_devices(ocl_platform platform, uint64_t type, int *count) 
 static ebb_status opencl_open(int *device_count) {
 #define SYMBOL(type, name, ...) {#name, &ebb_cl.name},
     static const ebb_symbol symbols[] = {EBB_OPENCL_FUNCTIONS(SYMBOL){NULL, NULL}};
-    static const char *const files[] = {"libOpenCL.so.1", "libOpenCL.so",
-                                        "/System/Library/Frameworks/OpenCL.framework/OpenCL", NULL};
-    EBB_TRY(ebb_load_library(files, symbols, "Install an OpenCL driver (Debian: pocl-opencl-icd)"));
+    static const char *const files[] = {EBB_OPENCL_FILES, NULL};
+    EBB_TRY(ebb_load_library(files, symbols, EBB_OPENCL_ADVICE));
 
     ocl_platform platforms[MAX_PLATFORMS];
     uint32_t platform_count = 0;

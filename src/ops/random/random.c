@@ -8,7 +8,7 @@
 typedef struct {
     ebb_random_state state;
     /* 0 before the first use, and SEEDED after the user has set the state. Else it tells the
-     * process that drew the seed, so that a forked child draws its EBB_OWN(own_generator). */
+     * process that drew the seed, so that a forked child draws its own. */
     unsigned origin;
 } seeded_state;
 static EBB_THREAD_LOCAL(seeded_state) own_generator;

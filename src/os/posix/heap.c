@@ -21,6 +21,10 @@ void *ebb_aligned_malloc(size_t alignment, size_t size) {
     return NULL;
 }
 
+void *ebb_aligned_malloc_for_free(size_t alignment, size_t size) {
+    return ebb_aligned_malloc(alignment, size);
+}
+
 void ebb_aligned_free(void *memory) {
     free(memory);
 }

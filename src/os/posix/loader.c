@@ -19,9 +19,14 @@ const char *ebb_loader_take_error(void) {
     return dlerror();
 }
 
-const char *ebb_loader_file_of(const void *address) {
+static const char *file_of(const void *address) {
     Dl_info found;
     return dladdr(address, &found) ? found.dli_fname : NULL;
+}
+
+bool ebb_loader_file_of(const void *address, char path[EBB_PATH_SIZE]) {
+    const char *file = file_of(address);
+    return file && snprintf(path, EBB_PATH_SIZE, "%s", file) < EBB_PATH_SIZE;
 }
 
 #ifdef __APPLE__
@@ -32,7 +37,7 @@ const char *ebb_loader_file_of(const void *address) {
 /* glibc knows the main program only by the name that it was started with. A file's ctime is used
  * because no copy can keep an older one. */
 bool ebb_file_predates_code(const char *path, const void *address) {
-    const char *code_path = ebb_loader_file_of(address);
+    const char *code_path = file_of(address);
     struct stat file;
     struct stat code;
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
@@ -62,8 +67,7 @@ bool ebb_find_in_program(const ebb_symbol *symbols) {
 
 void ebb_stay_loaded(void) {
     static atomic_flag done = ATOMIC_FLAG_INIT;
-    const char *own_file =
-        keeps_out || atomic_flag_test_and_set(&done) ? NULL : ebb_loader_file_of(&done);
+    const char *own_file = keeps_out || atomic_flag_test_and_set(&done) ? NULL : file_of(&done);
     /* This fails in a main program, which is never unloaded anyway. */
     if (own_file && !dlopen(own_file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE))
         dlerror();

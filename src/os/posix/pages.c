@@ -24,6 +24,17 @@ ebb_pages_outcome ebb_pages_map_at(char *start, size_t size) {
     return EBB_PAGES_OCCUPIED;
 }
 
+/* A reservation would count against `ulimit -v`. */
+ebb_pages_outcome ebb_pages_begin_span(char *start, size_t size, size_t span) {
+    (void)span;
+    return ebb_pages_map_at(start, size);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): Windows changes the span. */
+void ebb_pages_end_span(char *start) {
+    (void)start;
+}
+
 bool ebb_pages_unmap(char *start, size_t size) {
     return munmap(start, size) == 0;
 }
@@ -58,13 +69,6 @@ bool ebb_pages_discard(char *start, size_t size) {
            map(start, size, MAP_FIXED);
 }
 
-void ebb_pages_drop_within(void *start, size_t size) {
-    uintptr_t first = ebb_round_up((uintptr_t)start, ebb_os_page_size());
-    uintptr_t end = ebb_round_down((uintptr_t)start + size, ebb_os_page_size());
-    if (first < end)
-        ebb_pages_drop((char *)first, end - first);
-}
-
 /* mremap puts the pages at the start of the new mapping, so the first page is added afterwards. The
  * system fills gaps from the top, so that page is nearly always free. Naming a destination is no
  * alternative: a failure could then leave the destination unmapped. */
@@ -86,36 +90,6 @@ char *ebb_pages_move(char *start, size_t size, size_t new_size) {
 #endif
 }
 
-/* A page that the system says nothing of counts as resident. */
-void ebb_pages_visit_resident(char *start, size_t size, ebb_pages_visitor *visit, void *context) {
-    unsigned char states[1024];
-    size_t page = ebb_os_page_size();
-    size_t run_start = 0;
-    for (size_t done = 0, step; done < size; done += step) {
-        /* qemu-user writes a state for each 4 KiB, whatever size of page it emulates. */
-        step = ebb_smaller(size - done, sizeof states * 4 * EBB_KIB);
-        if (mincore(start + done, step, (void *)states) != 0)
-            continue;
-        for (size_t i = 0, at = done; at < done + step; i++, at += page) {
-            if (states[i] & 1U)
-                continue;
-            if (at > run_start)
-                visit(start + run_start, at - run_start, context);
-            run_start = at + page;
-        }
-    }
-    if (size > run_start)
-        visit(start + run_start, size - run_start, context);
-}
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): it is a visitor. */
-static void add_size(char *start, size_t size, void *total) {
-    (void)start;
-    *(size_t *)total += size;
-}
-
-size_t ebb_pages_resident(const char *start, size_t size) {
-    size_t total = 0;
-    ebb_pages_visit_resident((char *)start, size, add_size, &total);
-    return total;
+bool ebb_pages_find_resident(char *start, size_t size, unsigned char *states) {
+    return mincore(start, size, (void *)states) == 0;
 }

@@ -87,12 +87,12 @@ void ebb_nap(void) {
     pthread_setcancelstate(callers_state, NULL);
 }
 
-bool ebb_call_on_new_thread(void *(*function)(void *), void *argument) {
+void ebb_call_beyond_thread_exit(void *(*function)(void *), void *argument) {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, function, argument) != 0)
-        return false;
-    pthread_join(thread, NULL);
-    return true;
+    if (pthread_create(&thread, NULL, function, argument) == 0)
+        pthread_join(thread, NULL);
+    else
+        function(argument);
 }
 
 bool ebb_at_process_exit(void (*function)(void)) {

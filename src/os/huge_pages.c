@@ -1,8 +1,8 @@
 #include "os/huge_pages.h"
 
-#include "os/system_file.h"
-
 #ifdef __linux__
+
+#include "os/system_file.h"
 
 #include <errno.h>
 #include <stdint.h>
