@@ -10,7 +10,7 @@ CONFIGURE = cmake -S . -B $(BUILD) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF
 	-DCMAKE_TARGET_MESSAGES=OFF -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(CMAKE_FLAGS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all configure libraries demo test test-all test-python numpy-check torch-check cross-check gpu-check
+.PHONY: all configure libraries demo test test-all test-python numpy-check torch-check cross-check windows-check gpu-check
 .PHONY: gpu-check-programs install package bench bench-prefix bench-configure bench-program chart reference lint format clean
 
 all: configure
@@ -36,6 +36,10 @@ numpy-check torch-check:
 cross-check: SYSTEMS = aarch64-macos x86_64-macos aarch64-clang aarch64-gcc musl
 cross-check:
 	@for system in $(SYSTEMS); do scripts/cross.sh $(BUILD)/cross $$system || exit; done
+
+windows-check: BUILDS = gcc clang
+windows-check:
+	@for each in $(BUILDS); do JOBS=$(JOBS) scripts/windows.sh $(BUILD)/cross $$each || exit; done
 
 libraries: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target libraries

@@ -7,8 +7,27 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
+
+#ifdef _WIN32
+#include <windows.h>
+
+#include <psapi.h>
+
+static long count_page_faults(void) {
+    PROCESS_MEMORY_COUNTERS counters = {0};
+    GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters);
+    return (long)counters.PageFaultCount;
+}
+#else
+#include <sys/resource.h>
+
+static long count_page_faults(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+}
+#endif
 
 typedef struct {
     double seconds;
@@ -17,10 +36,8 @@ typedef struct {
 
 static cost spent_so_far(void) {
     struct timespec now;
-    struct rusage usage;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    getrusage(RUSAGE_SELF, &usage);
-    return (cost){(double)now.tv_sec + 1e-9 * (double)now.tv_nsec, usage.ru_minflt};
+    return (cost){(double)now.tv_sec + 1e-9 * (double)now.tv_nsec, count_page_faults()};
 }
 
 static void print_heading(void) {

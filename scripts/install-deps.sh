@@ -1,9 +1,10 @@
 #!/bin/sh
-# Installs, on Debian or Ubuntu, what the named groups need: test, lint, cross or bench. With no name, all.
+# Installs, on Debian or Ubuntu, what the named groups need: test, lint, cross, windows,
+# windows-quick or bench. With no name, all.
 # The library itself needs only a C compiler, make and CMake.
 set -eu
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- test lint cross bench
+[ $# -gt 0 ] || set -- test lint cross windows bench
 
 packages="gcc make cmake"
 allocators="libtcmalloc-minimal4 libmimalloc2.0 libjemalloc2"
@@ -11,6 +12,8 @@ programs="octave xtb"
 conda_packages=
 needs_cuda_header=false
 needs_numpy=false
+needs_windows_nvrtc=false
+windows="gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix wine wine64"
 for group in "$@"; do
     case $group in
     test)
@@ -27,9 +30,14 @@ for group in "$@"; do
         ;;
     lint) packages="$packages git clang clang-format clang-tidy libomp-dev shellcheck gfortran libopenmpi-dev pkg-config python3-dev python3-venv" ;;
     cross) packages="$packages clang gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user musl-tools python3-pip" ;;
+    windows-quick) packages="$packages $windows" ;;
+    windows)
+        packages="$packages $windows gfortran-mingw-w64-x86-64-posix clang lld pkg-config pocl-opencl-icd python3-pip"
+        needs_windows_nvrtc=true
+        ;;
     bench) packages="$packages $allocators $programs g++ gfortran libopenblas-dev libeigen3-dev python3-dev python3-venv" ;;
     *)
-        echo "There is no group \"$group\". Choose from: test lint cross bench" >&2
+        echo "There is no group \"$group\". Choose from: test lint cross windows windows-quick bench" >&2
         exit 2
         ;;
     esac
@@ -68,4 +76,10 @@ fi
 # Kernels must compile with the oldest NVRTC that is supported. Its wheel exists for x86-64 only.
 if $needs_cuda_header && [ "$(uname -m)" = x86_64 ] && [ ! -d .deps/nvrtc-12.0 ]; then
     python3 -m pip install --quiet --no-deps --target .deps/nvrtc-12.0 'nvidia-cuda-nvrtc-cu12==12.0.*'
+fi
+
+# Its build for Windows, whose `long` has 32 bits, runs under wine.
+if $needs_windows_nvrtc && [ ! -d .deps/nvrtc-windows ]; then
+    python3 -m pip install --quiet --no-deps --platform win_amd64 --only-binary=:all: \
+        --target .deps/nvrtc-windows 'nvidia-cuda-nvrtc-cu12==12.0.*'
 fi

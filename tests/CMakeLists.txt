@@ -13,7 +13,8 @@ include_directories(. support ../examples)
 add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE)
 add_compile_options(${ebb_warnings})
 
-add_library(harness OBJECT support/test.c support/helpers.c support/programs.c support/sequences.c)
+set(harness_core support/test.c support/helpers.c support/$<IF:$<BOOL:${WIN32}>,windows,posix>.c)
+add_library(harness OBJECT ${harness_core} support/programs.c support/sequences.c)
 target_include_directories(harness PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 # Builds the sources in a folder into one test program: suites/host gives test_host.
@@ -36,6 +37,9 @@ endfunction()
 
 # For a COMMAND: ${expect} success|failure PATTERN words...
 set(expect ${CMAKE_CURRENT_SOURCE_DIR}/support/expect.sh)
+if(CMAKE_HOST_WIN32)
+    list(PREPEND expect sh)
+endif()
 
 # Rehearses the check of a real GPU. Other suites run what --brief leaves out.
 # add_rehearsal(name backend parts variables...)
@@ -164,7 +168,12 @@ function(add_device label device)
 endfunction()
 
 add_test_program(suites/host ebbpool::ebbpool)
-target_sources(test_host PRIVATE support/footprint.c support/heap_invariants.c)
+target_sources(test_host PRIVATE support/heap_invariants.c)
+if(WIN32) # The invariants take a cache's lock.
+    target_sources(test_host PRIVATE ../src/os/windows/mutex.c)
+else()
+    target_sources(test_host PRIVATE support/footprint.c)
+endif()
 target_include_directories(test_host PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_test_program(suites/process ebbpool::ebbpool)
 add_device(cpu cpu)
@@ -195,6 +204,10 @@ if(APPLE) # Apple's OpenCL is deprecated, and its GPU is for gpu-check.
 else()
     add_suite(demo COMMAND demo --quick)
 endif()
+if(WIN32)
+    include(windows/windows.cmake)
+    return()
+endif()
 add_test_program(backends/metal ebbpool::ebbpool ${CMAKE_DL_LIBS})
 include(packaging/loading.cmake)
 include(command/command.cmake)
@@ -209,7 +222,7 @@ endif()
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT APPLE AND NOT sanitized)
     get_target_property(sources test_operations SOURCES)
-    add_executable(test_operations_as_on_a_mac ${sources} support/test.c support/helpers.c)
+    add_executable(test_operations_as_on_a_mac ${sources} ${harness_core})
     target_compile_options(test_operations_as_on_a_mac PRIVATE -mlong-double-64
         -include ${CMAKE_CURRENT_SOURCE_DIR}/suites/operations/short_long_double.h)
     target_link_libraries(test_operations_as_on_a_mac PRIVATE ebbpool::ebbpool Threads::Threads)
@@ -290,16 +303,7 @@ elseif(NOT sanitized)
     endforeach()
 endif()
 
-if(NOT OpenMP_C_FOUND)
-    skip("kernels under OpenMP")
-elseif(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # It cannot see into OpenMP's run time.
-    add_test_program(suites/openmp ebbpool::ebbpool OpenMP::OpenMP_C)
-    foreach(subject atomics bounds groups kernels reductions)
-        target_sources(test_openmp PRIVATE suites/conformance/${subject}.c)
-    endforeach()
-    target_compile_definitions(test_openmp PRIVATE EBB_PARALLEL_ITEMS=1000)
-    add_suite(openmp ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive COMMAND test_openmp)
-endif()
+include(suites/openmp/openmp.cmake)
 
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/sim)
 set_source_files_properties(support/sim/compile.c PROPERTIES COMPILE_DEFINITIONS

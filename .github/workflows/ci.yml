@@ -16,7 +16,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stage: [lint, gcc, python, cross, clang, asan, tsan, exhaustive]
+        stage: [lint, gcc, python, cross, windows, clang, asan, tsan, exhaustive]
     steps:
       # Without git, the checkout is a plain archive, and the lint cannot list the files.
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates
@@ -43,3 +43,24 @@ jobs:
         with:
           name: gpu-check-logs
           path: gpu-check-logs
+
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ucrt64, clang64]
+    defaults:
+      run:
+        shell: msys2 {0}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: msys2/setup-msys2@v2
+        with:
+          msystem: ${{ matrix.system }}
+          pacboy: cc:p cmake:p ninja:p ${{ matrix.system == 'ucrt64' && 'fc:p' || '' }}
+      - run: cmake -B build -G Ninja
+      - run: cmake --build build
+      - run: ctest --test-dir build --output-on-failure --parallel 4
+      - run: cmake --install build --prefix prefix && prefix/bin/ebbpool devices

@@ -7,6 +7,10 @@ if(CMAKE_CXX_COMPILER)
         add_suite(cpp/${mode} ENVIRONMENT EBB_MODE=${mode} COMMAND test_cpp)
     endforeach()
 
+    if(CMAKE_CROSSCOMPILING)
+        return()
+    endif()
+
     # The recipes for other libraries.
     function(add_recipe name headers)
         add_executable(${name} ../examples/${name}.cpp)

@@ -9,7 +9,7 @@ elseif(NOT sanitized)
     set(mistakes rank copy outer)
     set(messages "upper must have 1 element" "cannot be copied" "cannot acquire f32.3. .* a newer scope is open")
     foreach(mistake message IN ZIP_LISTS mistakes messages)
-        add_suite(fortran/${mistake} COMMAND ${expect} failure "${message}" $<TARGET_FILE:test_fortran> ${mistake})
+        add_suite(fortran/${mistake} COMMAND ${expect} failure "${message}" ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test_fortran> ${mistake})
     endforeach()
 
     add_executable(test_fortran_lifetimes bindings/fortran/lifetimes.f90)
@@ -21,7 +21,7 @@ elseif(NOT sanitized)
     set(messages "opened or closed by another. Declare it in a block" "vanished .* Call ebb_rewind"
         "keep being left open")
     foreach(mistake message IN ZIP_LISTS mistakes messages)
-        add_suite(fortran/${mistake} COMMAND ${expect} failure "${message}" $<TARGET_FILE:test_fortran_lifetimes> ${mistake})
+        add_suite(fortran/${mistake} COMMAND ${expect} failure "${message}" ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test_fortran_lifetimes> ${mistake})
     endforeach()
 
     add_executable(test_fortran_sites bindings/fortran/sites.F90)
@@ -29,7 +29,7 @@ elseif(NOT sanitized)
         "${ebb_fortran_warnings};-ffree-line-length-none")
     target_link_libraries(test_fortran_sites PRIVATE ebbpool::fortran)
     add_suite(fortran/sites ENVIRONMENT EBB_MODE=check COMMAND ${expect} failure
-        "acquired at [^ ]*sites.F90:9, .* opened at [^ ]*sites.F90:8 " $<TARGET_FILE:test_fortran_sites>)
+        "acquired at [^ ]*sites.F90:9, .* opened at [^ ]*sites.F90:8 " ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test_fortran_sites>)
 
     include(CheckFunctionExists)
     check_function_exists(__libc_malloc ebb_has_libc_malloc)

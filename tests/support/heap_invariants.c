@@ -3,7 +3,12 @@
 #include "support/invariants.h"
 #include "support/test.h"
 
+#ifdef _WIN32
+#define PAGE_BYTES 4096
+#else
 #include <unistd.h>
+#define PAGE_BYTES (size_t) sysconf(_SC_PAGESIZE)
+#endif
 
 /* What a walk over every piece of every segment finds. */
 typedef struct {
@@ -40,8 +45,7 @@ static void check_segment(const ebb_cache *cache, const ebb_segment *segment, ce
         CHECK(piece->offset == end && piece->size > 0);
         end += piece->size;
         committed += ebb_piece_is_committed(piece) ? piece->size : 0;
-        CHECK(ebb_piece_is_committed(piece) ||
-              (piece->offset | piece->size) % (size_t)sysconf(_SC_PAGESIZE) == 0);
+        CHECK(ebb_piece_is_committed(piece) || (piece->offset | piece->size) % PAGE_BYTES == 0);
         if (piece->kind == EBB_PIECE_TAKEN) {
             count_taken(cache, piece, seen);
             continue;

@@ -1,7 +1,5 @@
 #include "support/test.h"
 
-#include <glob.h>
-
 uint64_t used(const ebb_pool *pool) {
     return ebb_pool_stat(pool, EBB_STAT_USED);
 }
@@ -62,38 +60,34 @@ uintptr_t position_of(ebb_array array) {
     return has_addresses() ? (uintptr_t)buffer + offset : offset;
 }
 
-static char printed[8192];
-
-static FILE *open_printed(void) {
-    FILE *file = fmemopen(printed, sizeof printed, "w");
+FILE *open_printed(void) {
+    FILE *file = tmpfile();
     CHECK(file);
     return file;
+}
+
+const char *close_printed(FILE *file) {
+    static char text[8192];
+    rewind(file);
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    return text;
 }
 
 const char *report_of(const ebb_pool *pool, ebb_format format) {
     FILE *file = open_printed();
     CHECK_OK(ebb_pool_report(pool, format, file));
-    fclose(file);
-    return printed;
+    return close_printed(file);
 }
 
 const char *cache_report_of(const ebb_cache *cache, ebb_format format) {
     FILE *file = open_printed();
     CHECK_OK(ebb_cache_report(cache, format, file));
-    fclose(file);
-    return printed;
+    return close_printed(file);
 }
 
 const char *device_listing(void) {
     FILE *file = open_printed();
     CHECK_OK(ebb_print_devices(file));
-    fclose(file);
-    return printed;
-}
-
-int thread_count(void) {
-    glob_t tasks = {0};
-    const int count = glob("/proc/self/task/*", 0, NULL, &tasks) == 0 ? (int)tasks.gl_pathc : 0;
-    globfree(&tasks);
-    return count;
+    return close_printed(file);
 }

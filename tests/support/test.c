@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdarg.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* The exit status. CTest takes it for a failure, and gpu-check, which splits suites, does not. */
@@ -10,11 +9,11 @@
 
 const char *test_device = "cpu";
 char child_output[16384];
+bool in_child;
 
 static const char *program;
 static test_case *tests;
 static pthread_t test_thread;
-static bool in_child;
 static bool failed;
 static const char *skip_reason;
 
@@ -26,10 +25,22 @@ static size_t cache_count;
 static _Thread_local bool expecting_raise;
 static _Thread_local ebb_status raised;
 
+/* Tests run in the order of their sources, which on Windows is not that of their constructors. */
+static bool comes_before(const test_case *test, const test_case *added) {
+#ifdef _WIN32
+    const int order = strcmp(test->file, added->file);
+    return order ? order < 0 : test->line < added->line;
+#else
+    (void)test, (void)added;
+    return true;
+#endif
+}
+
 void test_add(test_case *test) {
     test_case **end = &tests;
-    while (*end)
+    while (*end && comes_before(*end, test))
         end = &(*end)->next;
+    test->next = *end;
     *end = test;
 }
 
@@ -44,6 +55,7 @@ void test_fail(const char *site, const char *format, ...) {
     if (in_child || !pthread_equal(pthread_self(), test_thread))
         _exit(1);
     pthread_exit(NULL);
+    abort(); /* Not every header says that it does not return. */
 }
 
 void test_skip(const char *reason) {
@@ -132,34 +144,15 @@ ebb_cache *cache_in(ebb_mode mode) {
     return cache;
 }
 
-/* The new process finds the function by its distance from one of ours. */
-static void restart_in(void (*body)(void)) {
+/* A new process finds the function by its distance from one of ours. */
+int run_in_child(void (*body)(void), bool forked) {
     char distance[32];
     snprintf(distance, sizeof distance, "%zu", (size_t)((uintptr_t)body - (uintptr_t)test_add));
-    const char *words[] = {
-        getenv("TEST_EMULATOR"), program, test_device, "--child", distance, NULL};
-    char *const *command = (char *const *)words + !words[0];
-    execvp(command[0], command);
-    _exit(127);
-}
-
-int run_in_child(void (*body)(void), bool forked) {
+    const char *const words[] = {program, test_device, "--child", distance};
     FILE *output = tmpfile();
     CHECK(output);
     fflush(NULL);
-    pid_t child = fork();
-    CHECK(child >= 0);
-    if (child == 0) {
-        in_child = true;
-        dup2(fileno(output), STDERR_FILENO);
-        alarm(120); /* Ends a child that hangs. */
-        if (!forked)
-            restart_in(body);
-        body();
-        _exit(0); /* A leak checker would miss the threads that the fork left behind. */
-    }
-    int status;
-    CHECK(waitpid(child, &status, 0) == child);
+    const int status = forked ? run_in_fork(body, output) : restart_with(words, output);
     rewind(output);
     child_output[fread(child_output, 1, sizeof child_output - 1, output)] = '\0';
     fclose(output);
@@ -222,6 +215,7 @@ int main(int argc, char **argv) {
     setenv("EBB_KERNEL_CACHE", "off", false); /* A run by hand leaves the user's cache alone. */
     if (argc == 4 && strcmp(argv[2], "--child") == 0) {
         in_child = true;
+        prepare_child();
         ((void (*)(void))((uintptr_t)test_add + strtoull(argv[3], NULL, 10)))();
         return 0;
     }

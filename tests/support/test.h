@@ -6,6 +6,7 @@
 #define TEST_H
 
 #include "support/programs.h"
+#include "support/system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,21 +20,29 @@
 typedef struct test_case {
     const char *name;
     void (*run)(void);
+    const char *file;
+    int line;
     struct test_case *next;
 } test_case;
 
 void test_add(test_case *test);
 
-#define TEST(name)                                              \
-    static void name(void);                                     \
-    __attribute__((constructor)) static void add_##name(void) { \
-        static test_case test = {#name, name, NULL};            \
-        test_add(&test);                                        \
-    }                                                           \
+#define TEST(name)                                                       \
+    static void name(void);                                              \
+    __attribute__((constructor)) static void add_##name(void) {          \
+        static test_case test = {#name, name, __FILE__, __LINE__, NULL}; \
+        test_add(&test);                                                 \
+    }                                                                    \
     static void name(void)
 
-__attribute__((noreturn, format(printf, 2, 3))) void test_fail(const char *site, const char *format,
-                                                               ...);
+/* gcc for Windows takes `printf` to mean Microsoft's, which has no %zu. */
+#if defined(_WIN32) && !defined(__clang__)
+#define LIKE_PRINTF(index) format(gnu_printf, index, (index) + 1)
+#else
+#define LIKE_PRINTF(index) format(printf, index, (index) + 1)
+#endif
+
+__attribute__((noreturn, LIKE_PRINTF(2))) void test_fail(const char *site, const char *format, ...);
 void test_compare(const char *site, const char *text, long double actual, long double least,
                   long double most);
 void test_contains(const char *site, const char *text, const char *part);
@@ -62,8 +71,11 @@ void test_check_raised(const char *site, ebb_status status, const char *part);
 /* Likewise, for what nobody can install, such as a kernel's setting. NO_SKIP=1 allows this. */
 #define NEEDS_MACHINE(condition, what) SKIP_IF(!(condition), "it needs a machine with " what)
 
+#define NEEDS_FORK() SKIP_IF(!CAN_FORK, "this system has no fork")
+
 /* The child of such a fork may start a thread, if only to read a file of /proc. */
 #define NEEDS_FORK_BESIDE_THREADS() \
+    NEEDS_FORK();                   \
     SKIP_IF(getenv("TEST_EMULATOR"), "qemu-user 7 aborts at a thread in the child of threads")
 
 static inline void test_equal(const char *site, const char *text, long double actual,
@@ -124,7 +136,11 @@ bool all_equal(ebb_array array, double value);
 /* The first element's address, or where there is none its offset. */
 uintptr_t position_of(ebb_array array);
 
-/* Valid until the next call. */
+/* A file to print to, and then its text. That closes the file. */
+FILE *open_printed(void);
+const char *close_printed(FILE *file);
+
+/* Like that text, these are valid until the next call. */
 const char *report_of(const ebb_pool *pool, ebb_format format);
 const char *cache_report_of(const ebb_cache *cache, ebb_format format);
 const char *device_listing(void);
@@ -138,9 +154,6 @@ extern char child_output[16384];
                                      : test_fail(HERE, "the child said:\n%s", child_output))
 #define CHECK_IN_NEW_PROCESS(body) CHECK_CHILD(body, false)
 #define CHECK_IN_FORK(body) CHECK_CHILD(body, true)
-
-/* The threads of this process, or 0 where the system does not list them. */
-int thread_count(void);
 
 /* Runs a function on a new thread, and waits for that to exit. */
 void run_on_thread(void *(*body)(void *), void *argument);

@@ -174,6 +174,7 @@ static void fork_with_handlers_that_allocate(void) {
 }
 
 TEST(fork_handlers_may_allocate) {
+    NEEDS_FORK();
     CHECK_IN_NEW_PROCESS(fork_with_handlers_that_allocate);
 }
 

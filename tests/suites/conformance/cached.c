@@ -136,6 +136,7 @@ static void *leave_by_exit(void *cache) {
     ebb_begin_cached(cache);
     filled(10, 1);
     pthread_exit(NULL);
+    return NULL; /* Not every header says that it does not return. */
 }
 
 TEST(cached_blocks_unwind_on_every_way_out) {

@@ -172,8 +172,7 @@ TEST(stale_array_is_refused_with_its_history) {
 }
 
 TEST(live_arrays_are_listed_with_their_sites) {
-    char text[1000];
-    FILE *file = fmemopen(text, sizeof text, "w");
+    FILE *file = open_printed();
     EBB_SCOPE_ON(s, pool_in(EBB_MODE_CHECK));
     ebb_acquire(s, EBB_F32, 2, 8);
     released(s.pool, EBB_I64, 7);
@@ -182,7 +181,7 @@ TEST(live_arrays_are_listed_with_their_sites) {
     CHECK_OK(ebb_pool_print_arrays(s.pool, file));
     CHECK_FAILS(ebb_pool_print_arrays(pool_in(EBB_MODE_FAST), file), EBB_ERROR_STATE,
                 "EBB_MODE=track");
-    fclose(file);
+    const char *text = close_printed(file);
     CHECK(strstr(text, "f32[2][8] on ") == text && strstr(text, "\nu8[3] on ") &&
           !strstr(text, "i64"));
     CHECK_CONTAINS(text, "(64 B), acquired at " __FILE__);

@@ -100,22 +100,23 @@ TEST(kernel_gets_values_of_every_type) {
 
 TEST(kernel_takes_size_t_long_and_the_other_integers_of_c) {
     const int64_t large = INT64_C(1) << 40;
+    const long large_long = LONG_MAX / (1L << 23) + 1; /* The same, unless long has 32 bits. */
     EBB_SCOPE_ON(s, any_pool());
     ebb_array longs = ebb_zeros(s, EBB_DTYPE_OF(long), 5);
     ebb_array shorts = ebb_zeros(s, EBB_U16, 1);
     ebb_array last = ebb_zeros_nd(s, EBB_U64, 0, NULL);
     const tally counted = {ebb_ones(s, EBB_DTYPE_OF(size_t), 2), -3 * large};
     CHECK_OK(ebb_fill(shorts, 65000));
-    CHECK_OK(ebb_launch(echo_integers, (1), -300, longs, UINT_MAX, UINT_MAX - 1, -large, 250,
+    CHECK_OK(ebb_launch(echo_integers, (1), -300, longs, UINT_MAX, UINT_MAX - 1, -large_long, 250,
                         ULLONG_MAX, large, SIZE_MAX - 5, counted, shorts, last));
 
-    const int64_t expected[] = {-300, INT64_C(8589934589), 250 - large, -2 * large, 65000};
+    const int64_t expected[] = {-300, INT64_C(8589934589), 250 - large_long, -2 * large, 65000};
     long echoed[COUNT_OF(expected)];
     size_t sizes[2];
     CHECK_OK(ebb_download(echoed, longs));
     CHECK_OK(ebb_download(sizes, counted.sizes));
     for (size_t i = 0; i < COUNT_OF(expected); i++)
-        CHECK_EQUAL(echoed[i], expected[i]);
+        CHECK_EQUAL(echoed[i], (long)expected[i]);
     CHECK(sizes[1] == SIZE_MAX - 4);
     CHECK(ebb_item(last) == 1);
 }

@@ -7,7 +7,7 @@
 static char text[4 * MIB];
 static size_t length;
 
-__attribute__((format(printf, 1, 2))) static void append(const char *format, ...) {
+__attribute__((LIKE_PRINTF(1))) static void append(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     length += (size_t)vsnprintf(text + length, sizeof text - length, format, arguments);

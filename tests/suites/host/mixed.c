@@ -54,6 +54,13 @@ static bool is_cached(const void *memory) {
     return ebb_cache_owns(ebb_global_cache("cpu"), memory);
 }
 
+/* Windows' free takes no memory that is aligned beyond 16 bytes, so the cache serves that. */
+#ifdef _WIN32
+#define CAN_FREE_ALIGNED false
+#else
+#define CAN_FREE_ALIGNED true
+#endif
+
 TEST(mixed_hooks_part_at_the_threshold) {
     for (size_t size = EBB_MIXED_THRESHOLD - 1; size <= EBB_MIXED_THRESHOLD; size++) {
         char *all[] = {ebb_mixed_calloc(size, 1), ebb_mixed_aligned_alloc(256, size),
@@ -61,7 +68,8 @@ TEST(mixed_hooks_part_at_the_threshold) {
                        ebb_mixed_realloc(NULL, size)};
         CHECK(all[0][size - 1] == 0 && (uintptr_t)all[1] % 256 == 0);
         for (size_t i = 0; i < COUNT_OF(all); i++) {
-            CHECK(is_cached(all[i]) == (size == EBB_MIXED_THRESHOLD));
+            CHECK(is_cached(all[i]) ==
+                  (size == EBB_MIXED_THRESHOLD || (i == 1 && !CAN_FREE_ALIGNED)));
             CHECK(ebb_mixed_usable_size(all[i]) >= size);
             ebb_mixed_free(all[i]);
         }

@@ -1,9 +1,6 @@
 /* Device names and environment variables, as people type them. */
 #include "support/test.h"
 
-#include <signal.h>
-#include <sys/wait.h>
-
 TEST(device_names_ignore_case_and_spaces) {
     const char *const names[] = {"CPU",     " cpu ", "Cpu:0", "cpu : 0", "cpu:device",
                                  "cpu\r\n", "",      "  ",    NULL};
@@ -160,7 +157,7 @@ static void open_scope_with_bad_setting(void) {
 
 TEST(default_handler_prints_and_aborts) {
     int status = run_in_child(open_scope_with_bad_setting, false);
-    CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
+    CHECK(has_aborted(status));
     CHECK_CONTAINS(child_output, "settings.c:");
     CHECK_CONTAINS(child_output, "cannot open a scope: the pool is NULL");
     CHECK_CONTAINS(child_output, "text or json");

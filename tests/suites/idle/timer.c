@@ -138,6 +138,7 @@ TEST_OF_THE_THREAD(thread_runs_only_while_much_is_idle) {
     CHECK_SOON(thread_count() == before);
 }
 
+#ifndef _WIN32
 TEST_OF_THE_THREAD(thread_takes_no_signal) {
     take_and_rewind(any_pool(), LARGE);
     sigset_t wanted;
@@ -148,6 +149,7 @@ TEST_OF_THE_THREAD(thread_takes_no_signal) {
     usleep(20000);
     CHECK(sigwait(&wanted, &taken) == 0 && taken == SIGUSR1);
 }
+#endif
 
 TEST_OF_THE_THREAD(process_exits_and_reports_while_the_thread_runs) {
     setenv("EBB_REPORT", "1", 1);

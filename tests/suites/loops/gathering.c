@@ -22,16 +22,16 @@ static ebb_array random_view(ebb_scope s, ebb_dtype dtype, const int64_t dims[3]
 
 TEST(each_point_reads_its_own_elements_of_any_size_and_layout) {
     static const int64_t ranges[][3] = {{1, 17, 16}, {2, 45, 70}, {1, 3, 1100}, {3, 130, 33}};
-    srand48(3);
+    uint64_t seed = 3;
     for (size_t trial = 0; trial < 40 * COUNT_OF(ranges); trial++) {
         EBB_SCOPE(s);
         const int64_t *n = ranges[trial % COUNT_OF(ranges)];
         const int64_t larger[] = {n[0] + 1, n[1] + 1, n[2] + 1}, turned[] = {n[0], n[2], n[1]};
-        const ebb_array out = random_view(s, EBB_F64, n, lrand48() % 4 == 0);
-        const ebb_array a = random_view(s, EBB_U8, n, (int)(lrand48() % LAYOUTS));
-        const ebb_array b = random_view(s, EBB_I16, larger, (int)(lrand48() % LAYOUTS));
-        const ebb_array c = random_view(s, EBB_F32, larger, (int)(lrand48() % LAYOUTS));
-        const ebb_array d = random_view(s, EBB_F64, turned, (int)(lrand48() % LAYOUTS));
+        const ebb_array out = random_view(s, EBB_F64, n, random_below(&seed, 4) == 0);
+        const ebb_array a = random_view(s, EBB_U8, n, (int)random_below(&seed, LAYOUTS));
+        const ebb_array b = random_view(s, EBB_I16, larger, (int)random_below(&seed, LAYOUTS));
+        const ebb_array c = random_view(s, EBB_F32, larger, (int)random_below(&seed, LAYOUTS));
+        const ebb_array d = random_view(s, EBB_F64, turned, (int)random_below(&seed, LAYOUTS));
         CHECK_OK(ebb_launch(mix_sizes, (n[0], n[1], n[2]), out, a, b, c, d));
         for (int64_t point = 0; point < n[0] * n[1] * n[2]; point++) {
             const int64_t i = point / n[2] / n[1], j = point / n[2] % n[1], k = point % n[2];

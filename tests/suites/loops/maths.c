@@ -3,8 +3,9 @@
 
 #include <ebbpool/kernel.h>
 
-#include <dlfcn.h>
 #include <fenv.h>
+
+static uint64_t seed;
 
 #define MOST_ULPS 4
 #define TRIALS 3000
@@ -57,8 +58,9 @@ static double argument(int trial, int which, bool is_float) {
     if (trial < count * count)
         return specials[which ? trial / count : trial % count];
     const int exponents = trial % 2 ? 8 : is_float ? 150 : 1070;
-    const int exponent = (int)(lrand48() % (2 * exponents)) - exponents;
-    const double value = fmin(ldexp(drand48(), exponent), most) * (lrand48() % 3 ? 1 : -1);
+    const int exponent = (int)random_below(&seed, 2 * (int64_t)exponents) - exponents;
+    const double fraction = 0x1p-48 * (double)random_below(&seed, INT64_C(1) << 48);
+    const double value = fmin(ldexp(fraction, exponent), most) * (random_below(&seed, 3) ? 1 : -1);
     return is_float ? (float)value : value;
 }
 
@@ -85,7 +87,7 @@ static void check_value(const function *tried, double x, double y, bool is_float
 }
 
 static void check_values(const function *functions, size_t count, double ulps) {
-    srand48(1);
+    seed = 1;
     for (const function *tried = functions; tried < functions + count; tried++)
         for (int is_float = 0; is_float < 2; is_float++)
             for (int trial = 0; trial < TRIALS; trial++)
@@ -94,6 +96,9 @@ static void check_values(const function *functions, size_t count, double ulps) {
 }
 
 TEST(maths_is_within_4_ulps_and_raises_no_false_exception) {
+#ifdef _WIN32
+    SKIP_IF(true, "mingw-w64's tanl, the reference, is wrong for large arguments");
+#endif
     check_values(vector_functions, COUNT_OF(vector_functions), MOST_ULPS);
 }
 
@@ -139,6 +144,7 @@ TEST(small_power_is_a_product_whether_or_not_the_compiler_sees_it) {
 }
 
 #if defined(__x86_64__) && defined(__ELF__) && EBB_INTERNAL_IS_GCC
+#include <dlfcn.h>
 
 /* Calls a variant for vectors of that many bytes, and leaves its result in x. */
 #define DEFINE_CALLER(features, bytes)                                                     \
@@ -192,7 +198,7 @@ TEST(every_width_of_vector_gives_the_bits_of_one_number) {
                             {'c', 32, call_avx, __builtin_cpu_supports("avx")},
                             {'d', 32, call_avx, __builtin_cpu_supports("avx2")},
                             {'e', 64, call_avx512f, __builtin_cpu_supports("avx512f")}};
-    srand48(2);
+    seed = 2;
     for (size_t i = 0; i < COUNT_OF(vector_functions); i++)
         for (size_t kind = 0; kind < COUNT_OF(widths) * 2; kind++)
             check_width(&vector_functions[i], &widths[kind / 2], kind % 2);

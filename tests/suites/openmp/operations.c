@@ -36,7 +36,8 @@ TEST(operations_give_the_same_bits_on_any_threads_in_a_region_and_after_a_fork) 
     }
 #pragma omp parallel num_threads(2)
     check_same_bits();
-    CHECK_IN_FORK(check_same_bits);
+    if (CAN_FORK)
+        CHECK_IN_FORK(check_same_bits);
     on_one_thread = NULL;
 }
 

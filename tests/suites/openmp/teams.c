@@ -52,6 +52,7 @@ static void launch_each_kind(void) {
 }
 
 TEST(every_kind_of_kernel_runs_after_a_fork) {
+    NEEDS_FORK();
     launch_each_kind();
     CHECK_IN_FORK(launch_each_kind);
 }

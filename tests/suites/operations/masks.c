@@ -23,10 +23,9 @@ TEST(any_byte_but_0_is_one_true_in_every_operation) {
     CHECK_OK(ebb_convert(numbers, mask));
     check_bytes(numbers, (const uint8_t[]){0, 1, 1, 0, 1, 1, 1, 1});
 
-    char text[64] = "";
-    FILE *file = fmemopen(text, sizeof text, "w");
-    CHECK(ebb_print(ebb_select(mask, 0, 0), file) == EBB_OK && fclose(file) == 0);
-    CHECK_CONTAINS(text, "[false, true, true, false]");
+    FILE *file = open_printed();
+    CHECK_OK(ebb_print(ebb_select(mask, 0, 0), file));
+    CHECK_CONTAINS(close_printed(file), "[false, true, true, false]");
 
     CHECK_OK(ebb_convert(mask, mask));
     check_bytes(mask, (const uint8_t[]){0, 1, 1, 0, 1, 1, 1, 1});

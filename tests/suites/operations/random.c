@@ -182,6 +182,6 @@ TEST(threads_and_forks_get_their_own_sequences) {
     run_on_thread(draw_one, &values[1]);
     CHECK(values[0] != values[1]);
     parents_state = ebb_get_random_state();
-    if (device_is("cpu"))
+    if (CAN_FORK && device_is("cpu"))
         CHECK_IN_FORK(compare_with_parent);
 }

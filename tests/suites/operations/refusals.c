@@ -131,27 +131,33 @@ TEST(operations_order_the_streams_of_their_operands) {
 }
 
 static const char *printed(ebb_array array) {
-    static char text[200];
-    FILE *file = fmemopen(text, sizeof text, "w");
-    CHECK(file && ebb_print(array, file) == EBB_OK);
-    fclose(file);
-    return text;
+    FILE *file = open_printed();
+    CHECK_OK(ebb_print(array, file));
+    return close_printed(file);
 }
 
 #define CHECK_PRINTS(array, text) \
     CHECK_CONTAINS(text "\n", printed(array)), CHECK(strlen(printed(array)) == sizeof(text))
 
+#ifdef _WIN32
+#define GERMAN "German"
+#define HAS_GERMAN true
+#else
+#define GERMAN "de_DE"
+#define HAS_GERMAN getenv("LOCPATH")
+#endif
+
 static void print_under_a_decimal_comma(void) {
     EBB_SCOPE_ON(s, ebb_local_pool(test_device));
     ebb_array pair = ebb_acquire(s, EBB_F32, 2);
-    CHECK(setlocale(LC_ALL, "de_DE") && ebb_upload(pair, (float[]){0.1F, 1.125F}) == EBB_OK);
+    CHECK(setlocale(LC_ALL, GERMAN) && ebb_upload(pair, (float[]){0.1F, 1.125F}) == EBB_OK);
     CHECK_PRINTS(pair, "[0.1, 1.125]");
     CHECK_PRINTS(ebb_eval(s, "minimum(pair,1)+minimum(2,pair)*0+.25e1+1.", pair), "[3.6, 4.5]");
     CHECK_CONTAINS(localeconv()->decimal_point, ",");
 }
 
 TEST(arrays_are_printed_alike_in_any_locale) {
-    SKIP_IF(!getenv("LOCPATH"), "LOCPATH names no folder with the locale de_DE");
+    SKIP_IF(!HAS_GERMAN, "LOCPATH names no folder with the locale de_DE");
     CHECK_IN_NEW_PROCESS(print_under_a_decimal_comma);
 }
 

@@ -37,6 +37,7 @@ static void open_and_fork(void) {
 }
 
 TEST(forked_child_is_refused_the_device_but_not_the_cpu) {
+    NEEDS_FORK();
     CHECK_IN_NEW_PROCESS(open_and_fork);
 }
 

@@ -1,0 +1,10 @@
+if(NOT OpenMP_C_FOUND)
+    skip("kernels under OpenMP")
+elseif(NOT CMAKE_C_FLAGS MATCHES "sanitize=thread") # It cannot see into OpenMP's run time.
+    add_test_program(suites/openmp ebbpool::ebbpool OpenMP::OpenMP_C)
+    foreach(subject atomics bounds groups kernels reductions)
+        target_sources(test_openmp PRIVATE suites/conformance/${subject}.c)
+    endforeach()
+    target_compile_definitions(test_openmp PRIVATE EBB_PARALLEL_ITEMS=1000)
+    add_suite(openmp ENVIRONMENT OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive COMMAND test_openmp)
+endif()

@@ -1,0 +1,4 @@
+#include "backends/cuda/cublas.h"
+#include "succeed.h"
+
+EBB_CUBLAS_FUNCTIONS(SUCCEED)

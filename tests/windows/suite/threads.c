@@ -1,0 +1,63 @@
+/* Windows' own threads and fibers, and the ways in which a process exits. */
+#include "support/test.h"
+
+#include <windows.h>
+
+static bool is_committed(const void *address) {
+    MEMORY_BASIC_INFORMATION region;
+    return VirtualQuery(address, &region, sizeof region) && region.State == MEM_COMMIT;
+}
+
+static void *address_in_own_pool(void) {
+    EBB_SCOPE(s);
+    CHECK(s.pool == ebb_local_pool("cpu"));
+    return ebb_new(s, char, MIB);
+}
+
+static DWORD WINAPI use_own_pool(void *address) {
+    *(void **)address = address_in_own_pool();
+    CHECK(is_committed(*(void **)address));
+    return 0;
+}
+
+TEST(pool_of_a_native_thread_is_freed_when_it_ends) {
+    void *own = address_in_own_pool();
+    void *other = NULL;
+    HANDLE thread = CreateThread(NULL, 0, use_own_pool, (void *)&other, 0, NULL);
+    CHECK(thread && WaitForSingleObject(thread, INFINITE) == WAIT_OBJECT_0 && CloseHandle(thread));
+    CHECK(other && other != own && !is_committed(other) && is_committed(own));
+}
+
+static void WINAPI make_pool_and_go_back(void *first_fiber) {
+    address_in_own_pool();
+    SwitchToFiber(first_fiber);
+}
+
+TEST(pool_outlives_the_fiber_that_made_it) {
+    void *fiber = CreateFiber(0, make_pool_and_go_back, ConvertThreadToFiber(NULL));
+    SwitchToFiber(fiber);
+    {
+        EBB_SCOPE(s);
+        ebb_array kept = ebb_ones(s, EBB_F64, 100);
+        DeleteFiber(fiber);
+        CHECK(ebb_is_alive(kept) && all_equal(kept, 1));
+    }
+    CHECK(ConvertFiberToThread());
+}
+
+static void leave_the_timer_running(void) {
+    setenv("EBB_REPORT", "1", 1);
+    setenv("EBB_IDLE_SECONDS", "1000", 1);
+    take_and_rewind(ebb_local_pool("cpu"), 64 * MIB);
+}
+
+static void end_without_the_c_library(void) {
+    leave_the_timer_running();
+    ExitProcess(7);
+}
+
+TEST(process_ends_either_way_while_the_timer_runs) {
+    CHECK_IN_NEW_PROCESS(leave_the_timer_running);
+    CHECK_CONTAINS(child_output, "0 B used, 64 MiB peak");
+    CHECK_EQUAL(run_in_child(end_without_the_c_library, false), 7);
+}
