@@ -141,10 +141,11 @@ typedef struct ebb_dialect {
  *  first entry of a reduction on a GPU is instead for ranges of fewer than 2^31 points. */
 #define EBB_ENTRIES 2
 
-/** A compiled entry. It lasts for ever, and any thread may launch it on any queue of its domain. */
+/** A compiled entry. Until it is unloaded, any thread may launch it on any queue of its domain. */
 typedef struct ebb_function {
     void *handle;
     size_t max_group_items;
+    void *module; /**< The back end's own. */
 } ebb_function;
 
 #define EBB_MAX_ARGUMENT_BYTES 4096
@@ -239,6 +240,9 @@ typedef struct ebb_backend {
     ebb_status (*compile)(const ebb_queue *queue, const char *source,
                           const char *const entries[EBB_ENTRIES],
                           ebb_function functions[EBB_ENTRIES]);
+    /** Frees what `compile` made, once queued work has no more need of it. No graph has it. After a
+     *  failure, it is as it was. */
+    ebb_status (*unload)(const ebb_queue *queue, const ebb_function functions[EBB_ENTRIES]);
     ebb_status (*launch)(const ebb_queue *queue, const ebb_grid *grid);
 } ebb_backend;
 

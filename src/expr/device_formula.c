@@ -1,6 +1,7 @@
 #include "expr/device_formula.h"
 
 #include "expr/device_text.h"
+#include "expr/plan_cache.h"
 #include "expr/promotion.h"
 #include "loops/device.h"
 #include "loops/generate.h"
@@ -198,6 +199,11 @@ static device_formula *find_formula(const ebb_run *run, ebb_view_set repeating) 
 
 /* A launch sees only the first of the views that share an array, so a graph is told of them all. */
 static ebb_status enter_capture(const ebb_run *run, const ebb_iterator *iterator) {
+    uint64_t capture;
+    EBB_TRY(ebb_stream_find_capture(run->stream, &capture));
+    if (!capture)
+        return EBB_OK;
+    ebb_keep_plan_for_ever(run->plan);
     const ebb_array *arrays[iterator->count];
     for (int i = 0; i < iterator->count; i++)
         arrays[i] = iterator->cursors[i].array;

@@ -17,8 +17,9 @@
 
 /* One allocation, which ends in its types, its text, its spellings and any special case. */
 typedef struct {
-    ebb_plan plan; /* First, so that the two have one address. */
-    int holders;   /* Under EBB_LOCK_LISTS. */
+    ebb_plan plan;             /* First, so that the two have one address. */
+    int holders;               /* Under EBB_LOCK_LISTS. */
+    const void *next_immortal; /* Likewise. NULL unless it is kept for ever. */
     uint64_t hash;
     ebb_call_form form;
     bool has_list_of_names;
@@ -113,6 +114,18 @@ void ebb_release_plan(ebb_plan *plan) {
         destroy(held);
 }
 
+void ebb_keep_plan_for_ever(ebb_plan *plan) {
+    static const void *immortals = &immortals; /* A list, so that no checker sees a leak. */
+    entry *kept = (entry *)plan;
+    ebb_lock(EBB_LOCK_LISTS);
+    if (!kept->next_immortal) {
+        kept->holders++;
+        kept->next_immortal = immortals;
+        immortals = kept;
+    }
+    ebb_unlock(EBB_LOCK_LISTS);
+}
+
 static ebb_status make_entry(const ebb_request *request, size_t text_length, uint64_t hash,
                              entry **out) {
     const ebb_internal_call *call = request->call;
@@ -124,7 +137,7 @@ static ebb_status make_entry(const ebb_request *request, size_t text_length, uin
         return ebb_fail_host_memory();
     char *text = (char *)made->types + types_size, *spellings = text + text_length + 1;
     *made = (entry){.holders = 2,
-                    hash,
+                    .hash = hash,
                     request->form,
                     request->has_list_of_names,
                     call->count,

@@ -19,4 +19,7 @@ ebb_status ebb_find_plan(const ebb_request *request, ebb_plan **plan);
 ebb_status ebb_hold_plan(const ebb_request *request, ebb_plan **plan);
 void ebb_release_plan(ebb_plan *plan);
 
+/* For a plan whose kernel a graph has. */
+void ebb_keep_plan_for_ever(ebb_plan *plan);
+
 #endif

@@ -15,6 +15,7 @@ typedef struct program {
     const ebb_device *device;
     const void *domain;
     char *source;
+    size_t users;   /* Under EBB_LOCK_LISTS. Kernels that have it, or have tried to. */
     ebb_mutex lock; /* Held while it compiles. */
     bool is_compiled;
     ebb_saved_error fault; /* In its source, which it would only take time to find again. */
@@ -24,7 +25,7 @@ typedef struct program {
 /* A kernel's list of its compiled programs. */
 typedef struct ebb_internal_compiled {
     struct ebb_internal_compiled *next;
-    const program *program;
+    program *program;
 } link;
 
 static program *programs;
@@ -33,7 +34,7 @@ static bool serves(const program *known, const ebb_stream *stream) {
     return known->device == stream->device && known->domain == stream->queue.domain;
 }
 
-/* Takes the source over. NULL if the host is out of memory. */
+/* Takes the source over, and counts one more user. NULL if the host is out of memory. */
 static program *find_program(const ebb_stream *stream, char *source) {
     ebb_lock(EBB_LOCK_LISTS);
     program *known = programs;
@@ -45,10 +46,41 @@ static program *find_program(const ebb_stream *stream, char *source) {
         ebb_mutex_init(&made->lock);
         programs = made;
     }
+    if (made || known)
+        (made ? made : known)->users++;
     ebb_unlock(EBB_LOCK_LISTS);
     if (!made)
         free(source);
     return made ? made : known;
+}
+
+/* NULL if the stream's device has no program without users. */
+static program *take_unused_program(const ebb_stream *stream) {
+    ebb_lock(EBB_LOCK_LISTS);
+    program **slot = &programs;
+    while (*slot && ((*slot)->users > 0 || !serves(*slot, stream)))
+        slot = &(*slot)->next;
+    program *unused = *slot;
+    if (unused)
+        *slot = unused->next;
+    ebb_unlock(EBB_LOCK_LISTS);
+    return unused;
+}
+
+/* This may wait for the device, so it is done only beside a compilation, which is slower still. */
+static void unload_unused_programs(const ebb_stream *stream) {
+    for (program *unused; (unused = take_unused_program(stream));) {
+        if (stream->device->backend->unload(&stream->queue, unused->functions) != EBB_OK) {
+            ebb_lock(EBB_LOCK_LISTS);
+            unused->next = programs;
+            programs = unused;
+            ebb_unlock(EBB_LOCK_LISTS);
+            break;
+        }
+        ebb_mutex_destroy(&unused->lock);
+        free(unused->source);
+        free(unused);
+    }
 }
 
 /* In the words of clang, NVRTC or gcc. */
@@ -83,12 +115,14 @@ static ebb_status compile(program *wanted, const ebb_internal_kernel *kernel,
     const char *const entries[EBB_ENTRIES] = {names[0].chars, names[1].chars};
     ebb_status status = EBB_OK;
     ebb_mutex_lock(&wanted->lock);
-    if (wanted->fault.status != EBB_OK)
+    if (wanted->fault.status != EBB_OK) {
         status = ebb_fail(wanted->fault.status, "%s", wanted->fault.message);
-    else if (!wanted->is_compiled)
+    } else if (!wanted->is_compiled) {
+        unload_unused_programs(stream);
         status = EBB_PROFILED("ebbpool: compile",
                               stream->device->backend->compile(&stream->queue, wanted->source,
                                                                entries, wanted->functions));
+    }
     wanted->is_compiled = status == EBB_OK;
     if (status == EBB_ERROR_COMPILE)
         wanted->fault = ebb_save_error();
@@ -141,6 +175,9 @@ void ebb_forget_functions(ebb_internal_kernel *kernel) {
     while (kernel->compiled) {
         link *first = kernel->compiled;
         kernel->compiled = first->next;
+        ebb_lock(EBB_LOCK_LISTS);
+        first->program->users--;
+        ebb_unlock(EBB_LOCK_LISTS);
         free(first);
     }
 }

@@ -1,4 +1,4 @@
-/* Kernels as compiled for devices. Each is compiled once, and lasts for ever. */
+/* Kernels as compiled for devices. Each is compiled once, and lasts until it is forgotten. */
 #ifndef EBB_PROGRAM_COMPILED_H
 #define EBB_PROGRAM_COMPILED_H
 
@@ -14,8 +14,8 @@ ebb_status ebb_find_functions(ebb_internal_kernel *kernel, ebb_front_end *front_
 const ebb_function *ebb_compiled_functions(const ebb_internal_kernel *kernel,
                                            const ebb_stream *stream);
 
-/* For a kernel whose tables are about to be freed. Its programs stay, since queued work and graphs
- * may use them. */
+/* For a kernel whose tables are about to be freed. No graph may have it. Programs that no other
+ * kernel shares are unloaded when their device next compiles. */
 void ebb_forget_functions(ebb_internal_kernel *kernel);
 
 #endif

@@ -156,12 +156,12 @@ static ebb_status finish_current_context(void) {
     return ebb_cuda_check(ebb_cu.cuCtxSynchronize(), "cuCtxSynchronize");
 }
 
-static ebb_status finish_device(int number) {
+ebb_status ebb_cuda_finish_device(int number) {
     RETURN_INSIDE(&(ebb_queue){.device = number}, finish_current_context());
 }
 
 ebb_status ebb_cuda_finish_devices(void) {
     for (int number = 0; number < MAX_DEVICES; number++)
-        EBB_TRY(contexts[number] ? finish_device(number) : EBB_OK);
+        EBB_TRY(contexts[number] ? ebb_cuda_finish_device(number) : EBB_OK);
     return EBB_OK;
 }

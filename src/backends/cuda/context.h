@@ -28,6 +28,9 @@ bool ebb_cuda_was_reset(int number);
  */
 void ebb_cuda_seek_peer_access(int number, int peer);
 
+/* Waits for all work in the context. Fails while a blocking stream is capturing. */
+ebb_status ebb_cuda_finish_device(int number);
+
 /* Waits for every context that has been retained. */
 ebb_status ebb_cuda_finish_devices(void);
 

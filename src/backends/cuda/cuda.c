@@ -290,7 +290,7 @@ static ebb_status load_module(const char *image, const char *const entries[EBB_E
             ebb_cu.cuModuleUnload(module);
             return status;
         }
-        functions[i] = (ebb_function){function, MAX_GROUP_ITEMS};
+        functions[i] = (ebb_function){function, MAX_GROUP_ITEMS, module};
     }
     return EBB_OK;
 }
@@ -316,6 +316,11 @@ static ebb_status cuda_compile(const ebb_queue *queue, const char *source,
                                const char *const entries[EBB_ENTRIES],
                                ebb_function functions[EBB_ENTRIES]) {
     RETURN_INSIDE(queue, compile(queue->device, source, entries, functions));
+}
+
+static ebb_status cuda_unload(const ebb_queue *queue, const ebb_function functions[EBB_ENTRIES]) {
+    EBB_TRY(ebb_cuda_finish_device(queue->device));
+    RETURN_INSIDE(queue, DRIVER(cuModuleUnload, functions->module));
 }
 
 static ebb_status cuda_launch(const ebb_queue *queue, const ebb_grid *grid) {
@@ -356,5 +361,6 @@ const ebb_backend ebb_cuda_backend = {
     .dialect = &ebb_cuda_dialect,
     .macro_value = cuda_macro_value,
     .compile = cuda_compile,
+    .unload = cuda_unload,
     .launch = cuda_launch,
 };

@@ -65,6 +65,15 @@ ebb_status ebb_metal_compile(const ebb_queue *queue, const char *source,
     return status;
 }
 
+/* A command buffer retains the pipelines that it uses. */
+ebb_status ebb_metal_unload(const ebb_queue *queue, const ebb_function functions[EBB_ENTRIES]) {
+    (void)queue;
+    AUTORELEASE_POOL;
+    for (int i = 0; i < EBB_ENTRIES; i++)
+        ASK(functions[i].handle, release);
+    return EBB_OK;
+}
+
 static mtl_size size_of(const size_t sides[3]) {
     return (mtl_size){sides[0], sides[1], sides[2]};
 }

@@ -113,5 +113,6 @@ const ebb_backend ebb_metal_backend = {
     .dialect = &ebb_metal_dialect,
     .macro_value = ebb_metal_macro_value,
     .compile = ebb_metal_compile,
+    .unload = ebb_metal_unload,
     .launch = ebb_metal_launch,
 };

@@ -63,6 +63,7 @@ ebb_status ebb_metal_encode_barrier(const ebb_queue *queue, objc_id batch, objc_
 
 /* compiler.c */
 ebb_status ebb_metal_macro_value(const ebb_queue *queue, const char *name, int *value);
+ebb_status ebb_metal_unload(const ebb_queue *queue, const ebb_function functions[EBB_ENTRIES]);
 ebb_status ebb_metal_compile(const ebb_queue *queue, const char *source,
                              const char *const entries[EBB_ENTRIES],
                              ebb_function functions[EBB_ENTRIES]);

@@ -16,6 +16,7 @@ ebb_status ebb_opencl_check(int result, const char *call);
 ebb_status ebb_opencl_copy(const ebb_queue *queue, const ebb_transfer *transfer);
 
 ebb_status ebb_opencl_macro_value(const ebb_queue *queue, const char *name, int *value);
+ebb_status ebb_opencl_unload(const ebb_queue *queue, const ebb_function functions[EBB_ENTRIES]);
 ebb_status ebb_opencl_compile(const ebb_queue *queue, const char *source,
                               const char *const entries[EBB_ENTRIES],
                               ebb_function functions[EBB_ENTRIES]);

@@ -2,9 +2,8 @@
 #include "backends/opencl/commands.h"
 #include "backends/opencl/domain.h"
 #include "base/error.h"
-#include "os/mutex.h"
+#include "os/thread.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -154,8 +153,25 @@ ebb_status ebb_opencl_compile(const ebb_queue *queue, const char *source,
     }
     ebb_mutex_init(&code->lock);
     ebb_opencl_domain *domain = queue->domain;
-    /* Nobody walks the list while the domain has a user, so it may be broken for a moment. */
-    code->next = atomic_exchange(&domain->programs, code);
+    ebb_lock(EBB_LOCK_LISTS);
+    code->next = domain->programs;
+    domain->programs = code;
+    ebb_unlock(EBB_LOCK_LISTS);
+    return EBB_OK;
+}
+
+/* The driver keeps a kernel until the commands that use it have run. */
+ebb_status ebb_opencl_unload(const ebb_queue *queue, const ebb_function functions[EBB_ENTRIES]) {
+    compiled *code = ((entry *)functions->handle)->owner;
+    ebb_lock(EBB_LOCK_LISTS);
+    compiled **slot = &((ebb_opencl_domain *)queue->domain)->programs;
+    while (*slot != code)
+        slot = &(*slot)->next;
+    *slot = code->next;
+    ebb_unlock(EBB_LOCK_LISTS);
+    release_kernels(code);
+    ebb_mutex_destroy(&code->lock);
+    free(code);
     return EBB_OK;
 }
 

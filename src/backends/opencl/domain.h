@@ -1,7 +1,7 @@
 /* The domain of an OpenCL queue: what we keep for its context while a queue of ours uses it.
  *
  * A kernel holds a reference to its context. So when a borrowed context's last queue closes, the
- * kernels that were built in it are released. The library's compiled functions last for ever,
+ * kernels that were built in it are released. The library's compiled functions outlast it,
  * though, so the record stays. It serves the next context that comes, in which each of its programs
  * is built again at its first launch. A process that makes a context for each job thus keeps only
  * as many records as it has contexts at once. */
@@ -15,7 +15,7 @@ typedef struct ebb_opencl_domain {
     ocl_context context; /* NULL while the record is spare. */
     size_t users;
     _Atomic int first_failure; /* The error of a command that failed in the context, or 0. */
-    _Atomic(struct ebb_opencl_program *) programs;
+    struct ebb_opencl_program *programs; /* Under EBB_LOCK_LISTS, while it has users. */
     /* Set once CLBlast has been called in the context. Makes it release what it built there. */
     void (*clear_blas)(void);
 } ebb_opencl_domain;

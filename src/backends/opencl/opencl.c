@@ -302,5 +302,6 @@ const ebb_backend ebb_opencl_backend = {
     .dialect = &ebb_opencl_dialect,
     .macro_value = ebb_opencl_macro_value,
     .compile = ebb_opencl_compile,
+    .unload = ebb_opencl_unload,
     .launch = ebb_opencl_launch,
 };

@@ -1,5 +1,6 @@
 /* Expressions that are captured once, and replayed. */
 #include "backends/cuda/capturing.h"
+#include "support/plans.h"
 
 static void take_step(ebb_array x, ebb_array total, ebb_array scale, double rate) {
     CHECK_OK(ebb_assign("x += scale * rate; total += sum(x)", x, total, scale, rate));
@@ -20,4 +21,17 @@ TEST(expressions_are_replayed_with_their_numbers_and_the_latest_scalars) {
     CHECK_OK(ebb_fill(scale, 3));
     replay(graph, s.pool, 1);
     CHECK(all_equal(x, 10) && all_equal(total, (2 + 4 + 10) * 10000));
+}
+
+TEST(graph_keeps_the_kernel_of_a_text_that_is_dropped) {
+    EBB_SCOPE_ON(s, any_pool());
+    const ebb_array x = ebb_ones(s, EBB_F32, 4);
+    CHECK_OK(ebb_assign("x += x + x", x));
+    begin_capture(s.pool);
+    CHECK_OK(ebb_assign("x += x + x", x));
+    CUgraphExec graph = end_capture(s.pool);
+    crowd_out_plans();
+    CHECK_OK(ebb_assign("x *= x * x", x));
+    replay(graph, s.pool, 1);
+    CHECK(all_equal(x, 81));
 }

@@ -1,5 +1,6 @@
 /* What calls share: streams, and the plans that are kept for their texts. */
 #include "suites/expressions/common.h"
+#include "support/plans.h"
 
 #include <pthread.h>
 
@@ -90,4 +91,14 @@ TEST(threads_share_plans_while_those_are_dropped) {
         CHECK_EQUAL(pthread_create(&threads[i], NULL, evaluate_many_texts, NULL), 0);
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
+}
+
+TEST(text_that_was_dropped_with_work_queued_runs_again) {
+    EBB_SCOPE_ON(s, any_pool());
+    const ebb_array x = ebb_ones(s, EBB_F32, 100000);
+    CHECK_OK(ebb_assign("x += x * x", x));
+    crowd_out_plans();
+    CHECK_OK(ebb_assign("x *= x + x", x));
+    CHECK_OK(ebb_assign("x += x * x", x));
+    CHECK(all_equal(x, 72));
 }
