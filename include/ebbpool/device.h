@@ -94,6 +94,10 @@ EBB_INTERNAL_API ebb_status ebb_stream_wait(ebb_stream *stream);
 /** Forgets a failure that the caller has handled, so that the next wait does not repeat it. */
 EBB_INTERNAL_API void ebb_stream_clear_error(ebb_stream *stream);
 
+/** With false, a failure that a call has returned sticks to no stream, in the whole process. For a
+ *  language that raises every failure. What a device finds later still shows at a wait. */
+EBB_INTERNAL_API void ebb_set_failures_stick(bool sticks);
+
 /** Makes each of the stream and a foreign one (as for ebb_stream_borrow) wait for what the other
  *  has queued so far. The host does not wait. Call it before foreign work on our memory, and again
  *  before that memory's scope closes. */

@@ -74,7 +74,7 @@ static failure *describe_latest(void) {
     return failures = fresh;
 }
 
-void ebb_stream_stick(ebb_stream *stream) {
+void ebb_stream_stick_unreturned(ebb_stream *stream) {
     ebb_lock(EBB_LOCK_LISTS);
     static bool has_stray;
     if (!stream && !has_stray)
@@ -82,6 +82,17 @@ void ebb_stream_stick(ebb_stream *stream) {
     else if (stream && !pending(stream))
         set_failure(stream, describe_latest());
     ebb_unlock(EBB_LOCK_LISTS);
+}
+
+static atomic_bool returned_failures_stick = true;
+
+void ebb_set_failures_stick(bool sticks) {
+    returned_failures_stick = sticks;
+}
+
+void ebb_stream_stick(ebb_stream *stream) {
+    if (returned_failures_stick)
+        ebb_stream_stick_unreturned(stream);
 }
 
 void ebb_stream_inherit_failure(ebb_stream *to, ebb_stream *from) {

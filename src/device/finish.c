@@ -47,7 +47,7 @@ static ebb_status finish_and_read(ebb_stream *stream, ebb_fault_record *record) 
     if (words[0] == 0)
         return EBB_OK;
     record->describe(stream, words);
-    ebb_stream_stick(stream);
+    ebb_stream_stick_unreturned(stream);
     return ebb_fault_record_clear(record);
 }
 
@@ -63,7 +63,7 @@ ebb_status ebb_stream_finish(ebb_stream *stream) {
     EBB_TRY(is_due ? finish_and_read(stream, record) : backend->finish(&stream->queue));
     ebb_postponed_note_wait(stream, wait);
     if (backend->collect_failure && backend->collect_failure(&stream->queue) != EBB_OK)
-        ebb_stream_stick(stream);
+        ebb_stream_stick_unreturned(stream);
     return EBB_OK;
 }
 

@@ -104,6 +104,9 @@ ebb_status ebb_stream_hand_back(ebb_stream *stream, ebb_stream *other, bool was_
  * a call whose arrays are all dead: the first such failure is printed when the process ends. */
 void ebb_stream_stick(ebb_stream *stream);
 
+/* The same for a failure that no call returns, whatever ebb_set_failures_stick has said. */
+void ebb_stream_stick_unreturned(ebb_stream *stream);
+
 /* Data that is copied between streams takes the source's stuck failure along. */
 void ebb_stream_inherit_failure(ebb_stream *to, ebb_stream *from);
 
