@@ -21,9 +21,11 @@ static ebb_status check_strided(const ebb_array *array) {
 }
 
 ebb_status ebb_refuse_axis(const char *subject, int axis) {
-    return ebb_fail(EBB_ERROR_ARGUMENT,
-                    "%s has no axis %d. Axes count from 0, or back from -1 for the last", subject,
-                    axis);
+    return ebb_classify(
+        EBB_MISTAKE_AXIS,
+        ebb_fail(EBB_ERROR_ARGUMENT,
+                 "%s has no axis %d. Axes count from 0, or back from -1 for the last", subject,
+                 axis));
 }
 
 static ebb_status find_axis(const ebb_array *array, int *axis) {

@@ -188,6 +188,12 @@ FUNCTION(sign) {
                   (ebb_value[]){ebb_is_less(builder, zero, *x), one, unless_positive});
 }
 
+FUNCTION(clip) {
+    const ebb_dtype dtype = common_type(x, 3, false).dtype;
+    const ebb_value raised = ebb_apply_in(builder, ebb_maximum_variants, dtype, x[0], x[1]);
+    return ebb_apply_in(builder, ebb_minimum_variants, dtype, raised, x[2]);
+}
+
 FUNCTION(cast) {
     const ebb_value given = function->dtype == EBB_BOOL ? ebb_truth_of(builder, *x) : *x;
     return ebb_from_element(builder, ebb_as_element(builder, given, function->dtype));
@@ -218,7 +224,7 @@ const ebb_text_function ebb_text_functions[] = {
     OWN(pow, 2, power) OWN(ldexp, 2, scaled) OWN(abs, 1, magnitude) OWN(where, 3, choice)
     OWN(isnan, 1, is_nan) OWN(isinf, 1, is_infinite) OWN(isfinite, 1, is_finite)
     OWN(signbit, 1, sign_bit) OWN(real, 1, real) OWN(imag, 1, imaginary) OWN(conj, 1, conjugate)
-    OWN(complex, 2, from_parts) OWN(sign, 1, sign)
+    OWN(complex, 2, from_parts) OWN(sign, 1, sign) OWN(clip, 3, clip)
     CAST(f64, EBB_F64) CAST(f32, EBB_F32) CAST(f16, EBB_F16) CAST(bf16, EBB_BF16)
     CAST(i64, EBB_I64) CAST(i32, EBB_I32) CAST(i16, EBB_I16) CAST(i8, EBB_I8)
     CAST(u64, EBB_U64) CAST(u32, EBB_U32) CAST(u16, EBB_U16) CAST(u8, EBB_U8)

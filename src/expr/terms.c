@@ -203,7 +203,7 @@ static const char *what_to_write_for(ebb_word name) {
     static const char *const habits[][2] = {{"float", "f32(...)"},
                                             {"double", "f64(...)"},
                                             {"int", "i32(...) or i64(...)"},
-                                            {"clip", "minimum(maximum(x, least), most)"},
+                                            {"square", "x**2"},
                                             {"dot", "sum(a * b)"},
                                             {"cumsum", "a call of ebb_scan before or after it"},
                                             {"sort", "a call of ebb_sort before or after it"},
