@@ -85,7 +85,8 @@ def training_steps(side: int) -> tuple[Work, Work]:
     """A layer's bias and GELU, the gradient through those, and Adam's update."""
     generator = np.random.default_rng(0)
     names: dict[str, Any] = {
-        name: generator.random((side, side), np.float32) for name in "x y dy dx w g m v".split()
+        name: generator.random((side, side), np.float32)
+        for name in ["x", "y", "dy", "dx", "w", "g", "m", "v"]
     }
     names |= {"bias": generator.random(side, np.float32), "tanh": np.tanh, "sqrt": np.sqrt}
     inner = "z = x + bias; t = tanh(0.79788456 * (z + 0.044715 * z * z * z)); "

@@ -67,6 +67,7 @@ set_num_threads(_default_thread_count())
 _native.set_callbacks(
     array_type=Array,
     read_formula=_formula.read_formula,
+    find_enclosed=_evaluate.find_enclosed,
     evaluate_in_steps=_evaluate.evaluate_in_steps,
     check_copies=_evaluate.check_copies,
     handler_for_results=_blocks.handler_for_results,

@@ -20,13 +20,24 @@ _DLPACK_CPU = (1, 0)
 _LEGACY_CUDA_STREAM = 1
 _MOST_SHOWN_ELEMENTS = 1000
 
+# What NumPy calls for an operator whose left side is its own.
+_SYMBOLS = {
+    np.add: "+", np.subtract: "-", np.multiply: "*", np.true_divide: "/", np.floor_divide: "//",
+    np.remainder: "%", np.power: "**", np.bitwise_and: "&", np.bitwise_or: "|", np.bitwise_xor: "^",
+    np.left_shift: "<<", np.right_shift: ">>", np.less: "<", np.less_equal: "<=", np.greater: ">",
+    np.greater_equal: ">=", np.equal: "==", np.not_equal: "!=",
+}  # fmt: skip
+
 
 def _unary(text: str) -> Callable[[Array], Array]:
     return lambda self: self.scope.evaluate(text, a=self)
 
 
 def _binary(text: str) -> Callable[[Array, Any], Array]:
-    return lambda self, other: self.scope.evaluate(text, a=self, b=other)
+    def method(self: Array, other: Any) -> Any:
+        return NotImplemented if other is None else self.scope.evaluate(text, a=self, b=other)
+
+    return method
 
 
 def _arithmetic(symbol: str) -> tuple[Callable[[Array, Any], Array], ...]:
@@ -46,7 +57,6 @@ class Array(_native.Array):
     """
 
     __slots__ = ()
-    __array_priority__ = 100  # So that NumPy's operators leave the work to these.
 
     if TYPE_CHECKING:
 
@@ -94,7 +104,11 @@ class Array(_native.Array):
         return map(self.__getitem__, range(len(self)))
 
     def __bool__(self) -> bool:
-        return bool(self.numpy())
+        if self.size != 1:
+            raise ValueError(
+                "the truth of several elements is ambiguous. Evaluate any(x) or all(x)"
+            )
+        return bool(self.item())
 
     def __int__(self) -> int:
         return int(self.item())
@@ -129,6 +143,19 @@ class Array(_native.Array):
             raise ValueError(f"NumPy needs a copy of {self!r}. Leave out copy=False")
         return np.asarray(host, dtype)
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """An operator stays in the scope. NumPy does anything else, such as `host += u`."""
+        if method == "__call__" and not options:
+            if ufunc is np.matmul:
+                return self.scope.matmul(*inputs)
+            if ufunc in _SYMBOLS:
+                return self.scope.evaluate(f"a {_SYMBOLS[ufunc]} b", a=inputs[0], b=inputs[1])
+        written = inputs[:1] if method == "at" else options.get("out", ())
+        if any(isinstance(x, Array) for x in (*written, options.get("where"))):
+            return NotImplemented
+        on_host = (np.asarray(x) if isinstance(x, Array) else x for x in inputs)
+        return getattr(ufunc, method)(*on_host, **options)
+
     def __dlpack_device__(self) -> tuple[int, int]:
         return _native.dlpack_device(self)
 
@@ -160,6 +187,10 @@ class Array(_native.Array):
     def __rmatmul__(self, other: Any) -> Array:
         return self.scope.matmul(other, self)
 
+    def __imatmul__(self, other: Any) -> Array:
+        return self.scope.matmul(self, other, out=self)
+
+    __pos__ = _unary("+a")
     __neg__, __abs__, __invert__ = _unary("-a"), _unary("abs(a)"), _unary("~a")
     __lt__, __le__ = _binary("a < b"), _binary("a <= b")
     __gt__, __ge__ = _binary("a > b"), _binary("a >= b")
@@ -174,3 +205,5 @@ class Array(_native.Array):
     __and__, __rand__, __iand__ = _arithmetic("&")
     __or__, __ror__, __ior__ = _arithmetic("|")
     __xor__, __rxor__, __ixor__ = _arithmetic("^")
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic("<<")
+    __rshift__, __rrshift__, __irshift__ = _arithmetic(">>")

@@ -1,38 +1,96 @@
-"""The rarer forms of evaluate, which take more than one call of the library."""
+"""The rarer forms of evaluate, which the extension leaves to Python."""
 
+import inspect
 import itertools
-from typing import Any, Literal
+import sys
+from types import FrameType
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from . import _native
 from ._array import Array
-from ._formula import Formula
+from ._formula import Formula, read_formula
 
 Order = Literal["K", "A", "C", "F"]
 Casting = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
 
 
-def _run_flattened(formula: Formula, values: tuple[Any, ...]) -> Any:
-    """For arrays with more axes than the library's have."""
-    if formula.statement_count or formula.names_axes:
+def find_enclosed(name: str) -> Any:
+    """A variable of a running function around the caller, such as a comprehension's. Else None.
+
+    Python gives an inner function only the variables that its code names, and a text is no code.
+    """
+    inner: FrameType = sys._getframe(1)
+    frame = inner.f_back
+    while frame and inner.f_code.co_flags & inspect.CO_NESTED:
+        code = frame.f_code
+        if any(constant is inner.f_code for constant in code.co_consts):
+            if name in code.co_varnames or name in code.co_cellvars:
+                return frame.f_locals.get(name)
+            inner = frame
+        frame = frame.f_back
+    return None
+
+
+def _has_too_many_axes(value: object) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim > _native.MAX_RANK
+
+
+def _run_flattened(scope: _native.Scope | None, formula: Formula, values: tuple[Any, ...]) -> Any:
+    if scope or not formula.is_flat or any(isinstance(x, Array) for x in values):
         raise ValueError(
-            f"with over {_native.MAX_RANK} axes, the text can have no statements, slices or axes. "
-            "Join some axes with reshape"
+            f"with over {_native.MAX_RANK} axes there can be no scope, statements, slices or axes, "
+            "and a reduction must come last. Join some axes with reshape"
         )
     shape = np.broadcast_shapes(*map(np.shape, values))
-    flat = tuple(np.broadcast_to(x, shape).ravel() if np.ndim(x) else x for x in values)
+    flat = tuple(np.broadcast_to(x, shape, subok=True).ravel() if np.ndim(x) else x for x in values)
     result = _native.run_formula(None, formula, flat, None)
     return result.reshape(shape) if result.ndim else result
 
 
 def _store(out: Any, result: Any, casting: Casting) -> None:
+    if not isinstance(out, np.ndarray | Array):
+        raise TypeError(f"out must be an array, and its type is {type(out).__name__}")
     if not np.can_cast(result.dtype, out.dtype, casting):
         raise TypeError(
             f"cannot cast the result from {result.dtype} to out's {out.dtype} by the rule "
             f"{casting!r}. Write the cast in the text, or pass casting='unsafe'"
         )
-    out[...] = result
+    if isinstance(out, np.ndarray) and _has_too_many_axes(out):
+        np.copyto(out, result, casting)
+    else:
+        _native.run_formula(None, read_formula("result"), (result.astype(out.dtype),), out)
+
+
+def _compute(scope: _native.Scope | None, formula: Formula, values: tuple[Any, ...]) -> Any:
+    if any(map(_has_too_many_axes, values)):
+        return _run_flattened(scope, formula, values)
+    return _native.run_formula(scope, formula, values, None)
+
+
+def _compute_into(
+    scope: _native.Scope | None,
+    formula: Formula,
+    values: tuple[Any, ...],
+    out: Any,
+    casting: Casting,
+) -> None:
+    """The library stores only what loses nothing, and else the value takes a temporary."""
+    loss = None
+    if casting in ("same_kind", "unsafe") and not any(map(_has_too_many_axes, (*values, out))):
+        try:
+            _native.run_formula(scope, formula, values, out)
+            return
+        except _native.LossError as error:
+            loss = error
+    try:
+        result = _compute(scope or getattr(out, "scope", None), formula, values)
+    except _native.AxisError:  # Only `out` gave it a shape, as in index(0).
+        if loss:
+            raise loss from None
+        raise
+    _store(out, result, casting)
 
 
 def evaluate_in_steps(
@@ -43,21 +101,22 @@ def evaluate_in_steps(
     order: Order | None,
     casting: Casting | None,
 ) -> Any:
-    if any(isinstance(x, np.ndarray) and x.ndim > _native.MAX_RANK for x in values):
-        result = _run_flattened(formula, values)
-    else:
-        result = _native.run_formula(
-            scope, formula, values, out if formula.statement_count else None
-        )
-    if result is None:
-        return None
+    for name, given, choices in (("order", order, Order), ("casting", casting, Casting)):
+        if given is not None and (not isinstance(given, str) or given not in get_args(choices)):
+            raise ValueError(
+                f"{name} must be one of {get_args(choices)}. "
+                "An operand of that name goes in local_dict"
+            )
     if out is not None:
-        _store(out, result, casting or "same_kind")
+        _compute_into(scope, formula, values, out, casting or "same_kind")
         return out
-    if order in (None, "K", "A") or result.ndim == 0:
+    result = _compute(scope, formula, values)
+    if result is None or order in (None, "K") or result.ndim == 0:
         return result
     if isinstance(result, Array):
         raise TypeError("order= is for NumPy's arrays. Leave it out")
+    if order == "A":
+        order = "F" if result.flags.f_contiguous else "C"
     return np.asarray(result, order=order)
 
 

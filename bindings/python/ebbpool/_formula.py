@@ -26,8 +26,10 @@ class Name(NamedTuple):
     is_written: bool
     is_index: bool
     """It is used between brackets, where a NumPy integer must pass for a Python one."""
-    is_optional: bool
-    """Without a variable of that name, it is a constant, or a local of the text."""
+    is_defined: bool
+    """Its first use is `name = ...`. Without a variable of that name, it is a local of the text."""
+    is_constant: bool
+    """Likewise, for `pi` and its like."""
 
 
 class Formula(NamedTuple):
@@ -35,8 +37,8 @@ class Formula(NamedTuple):
     statement_count: int
     """0 for an expression."""
     names: tuple[Name, ...]
-    names_axes: bool
-    """Its meaning depends on how the elements are arranged in axes."""
+    is_flat: bool
+    """It means the same if its operands are broadcast to one shape, and then flattened."""
 
 
 def _path_of(node: ast.AST) -> tuple[str, ...]:
@@ -78,8 +80,10 @@ def _list_names(statements: list[Statement]) -> tuple[Name, ...]:
             raise ValueError(f"the text may not read {'.'.join(path)}. Pass it as a keyword")
         spelling = ".".join(path)
         variable, *attributes = map(sys.intern, path)
-        is_optional = is_defined or spelling in _CONSTANTS
-        new = Name(spelling.encode(), variable, tuple(attributes), False, False, is_optional)
+        is_constant = spelling in _CONSTANTS
+        new = Name(
+            spelling.encode(), variable, tuple(attributes), False, False, is_defined, is_constant
+        )
         old = names.get(path, new)
         names[path] = old._replace(
             is_written=old.is_written or is_written, is_index=old.is_index or is_index
@@ -95,12 +99,41 @@ def _list_names(statements: list[Statement]) -> tuple[Name, ...]:
     return tuple(names.values())
 
 
-def _names_axes(node: ast.AST) -> bool:
-    if not isinstance(node, ast.Call):
-        return isinstance(node, ast.Subscript)
-    function = ".".join(_path_of(node.func))
-    has_bare_axis = function in _REDUCTIONS and len(node.args) > 1
-    return has_bare_axis or function == "index" or bool(node.keywords)
+def _is_flat(statement: Statement) -> bool:
+    for node in ast.walk(statement):
+        function = ".".join(_path_of(node.func)) if isinstance(node, ast.Call) else None
+        if isinstance(node, ast.Subscript | ast.keyword) or function == "index":
+            return False
+        if (
+            isinstance(node, ast.Call)
+            and function in _REDUCTIONS
+            and (node is not statement.value or len(node.args) > 1)
+        ):
+            return False
+    return isinstance(statement, ast.Expr)
+
+
+def _refuse_what_is_only_pythons(statements: list[Statement]) -> None:
+    views: set[tuple[str, ...]] = set()
+    for statement in statements:
+        for node in ast.walk(statement):
+            is_method = isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+            if is_method or (isinstance(node, ast.Attribute) and not _path_of(node)):
+                raise SyntaxError(
+                    "the text has functions, and no methods. Write sum(x), or real(a * b)"
+                )
+            if isinstance(node, ast.Constant) and isinstance(node.value, str | bytes):
+                raise SyntaxError("the text can have no strings. Pass that operand as a keyword")
+        if isinstance(statement, ast.Assign):
+            if len(statement.targets) > 1 or isinstance(statement.targets[0], ast.Tuple):
+                raise SyntaxError("a statement has one target. Write a statement for each")
+            if isinstance(statement.value, ast.Subscript | ast.Name | ast.Attribute):
+                views.add(_path_of(statement.targets[0]))
+        elif isinstance(statement, ast.AugAssign) and _path_of(statement.target) in views - {()}:
+            raise ValueError(
+                f"{ast.unparse(statement.target)} was given a copy, where NumPy would give a view. "
+                "Update the array itself, or write name = name + ..."
+            )
 
 
 def _parse(source: str) -> list[Statement]:
@@ -132,6 +165,7 @@ def read_formula(text: str) -> Formula:
         )
     source = text.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n")
     source = re.sub(r"\\\n|#.*", "", source)
+    source = re.sub(r"(?<![\w.])(?:np|numpy)\.(?=\w+\s*\(|newaxis\b)", "", source)
     # The library's round is C's, which takes halves away from 0.
     source = re.sub(r"\bround(?=\s*\()", "around", source)
     if not source.isascii():  # Python reads the micro sign in a name as a Greek mu.
@@ -140,9 +174,11 @@ def read_formula(text: str) -> Formula:
         source = unicodedata.normalize("NFKC", source)
     source = textwrap.dedent(source).strip()
     statements = _parse(source)
+    _refuse_what_is_only_pythons(statements)
     names = _list_names(statements)
     if len(names) > _native.MOST_NAMES:
         raise ValueError(f"the text has {len(names)} names. Split it into several calls")
     count = 0 if isinstance(statements[0], ast.Expr) else len(statements)
-    names_axes = any(map(_names_axes, ast.walk(statements[0])))
-    return Formula(b"; ".join(_sources_of(source, statements)), count, names, names_axes)
+    return Formula(
+        b"; ".join(_sources_of(source, statements)), count, names, _is_flat(statements[0])
+    )

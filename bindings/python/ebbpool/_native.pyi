@@ -17,6 +17,7 @@ MOST_NAMES: int
 MOST_THREADS: int
 
 class LifetimeError(RuntimeError): ...
+class LossError(TypeError): ...
 
 class CompileError(RuntimeError):
     filename: str | None
@@ -28,6 +29,7 @@ def set_callbacks(
     *,
     array_type: type[Array],
     read_formula: Callable[[str], Formula],
+    find_enclosed: Callable[[str], Any],
     evaluate_in_steps: Callable[
         [Scope | None, Formula, tuple[Any, ...], Any, Order | None, Casting | None], Any
     ],

@@ -22,8 +22,11 @@ def _shape_of_product(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]
 
 
 def _multiply_dense(product: Array, a: Array, b: Array) -> None:
-    if a.ndim == 2 and b.ndim == 1 and product.dtype.kind == "f":
-        _native.matvec(product, a, b)
+    if a.ndim == b.ndim == 1:
+        product.scope.evaluate("sum(a * b)", a=a, b=b, out=product)
+        return
+    if a.ndim + b.ndim == 3 and product.dtype.kind == "f":
+        _native.matvec(product, *((a, b) if a.ndim == 2 else (b.T, a)))
         return
     if b.ndim == 1:
         product, b = product[..., None], b[:, None]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     Shape = SupportsIndex | Sequence[SupportsIndex]
 
-_DLPACK_CUDA = 2
+_DLPACK_CPU, _DLPACK_CUDA = 1, 2
 
 
 def _ask_for_capsule(producer: Any) -> object:
@@ -31,12 +31,6 @@ def _ask_for_capsule(producer: Any) -> object:
         return producer.__dlpack__(stream=stream, max_version=(1, 0))
     except TypeError:  # It is from before version 1.
         return producer.__dlpack__(stream=stream)
-
-
-def _with_axis_last(array: Array, axis: int) -> Array:
-    if not -array.ndim <= axis < array.ndim:
-        raise _native.AxisError(axis, array.ndim)
-    return array.swapaxes(axis, -1)
 
 
 class Scope(_native.Scope):
@@ -59,6 +53,9 @@ class Scope(_native.Scope):
         array = self.empty(shape, dtype)
         _native.clear(array)
         return array
+
+    def ones(self, shape: Shape, dtype: DTypeLike = float) -> Array:
+        return self.evaluate("True", out=self.empty(shape, dtype))
 
     def asarray(self, value: Any, dtype: DTypeLike | None = None, *, copy: bool = True) -> Array:
         """Copies whatever NumPy takes, or any library's array that has `__dlpack__`.
@@ -91,7 +88,12 @@ class Scope(_native.Scope):
         if isinstance(value, np.ndarray):
             return np.asanyarray(value, dtype if may_copy else None)
         if hasattr(value, "__dlpack__"):
-            return _native.from_dlpack(self, _ask_for_capsule(value))
+            try:
+                return _native.from_dlpack(self, _ask_for_capsule(value))
+            except BufferError:
+                if not may_copy or value.__dlpack_device__()[0] != _DLPACK_CPU:
+                    raise
+                return np.asarray(np.from_dlpack(value), dtype)  # NumPy takes any strides.
         if not may_copy:
             raise ValueError(f"a {type(value).__name__} cannot be shared. Leave out copy=False")
         return np.asarray(value, dtype)
@@ -110,25 +112,27 @@ class Scope(_native.Scope):
             a = self.sparse(a)
         left = a if isinstance(a, SparseMatrix) else self._on_device(a)
         if isinstance(b, SparseMatrix) or is_from_scipy(b):
-            raise TypeError("only the left matrix may be sparse. Multiply the transposes")
+            raise TypeError(
+                "only the left matrix may be sparse. For B @ S, write (s.sparse(S.T) @ B.T).T"
+            )
         return multiply(self, left, self._on_device(b), out)
 
     def sort(self, array: Any, axis: int = -1) -> Array:
         """A sorted copy, with NaNs last."""
         keys = self.asarray(array)
-        _native.sort(_with_axis_last(keys, axis))
+        _native.sort(keys.swapaxes(axis, -1))
         return keys
 
     def argsort(self, array: Any, axis: int = -1) -> Array:
         """The indices that would sort the array. Equal elements keep their order."""
         keys = self.asarray(array)
         places = self.empty(keys.shape, np.int64)
-        lines = self.evaluate("index(-1)", out=_with_axis_last(places, axis))
-        _native.sort_by_key(_with_axis_last(keys, axis), lines)
+        lines = self.evaluate("index(-1)", out=places.swapaxes(axis, -1))
+        _native.sort_by_key(keys.swapaxes(axis, -1), lines)
         return places
 
     def scan(self, array: Any, axis: int = -1, *, exclusive: bool = False) -> Array:
-        """Running sums, of the type that numpy.cumsum gives. Exclusive ones start from 0."""
+        """Running sums, typed as by numpy.cumsum. Exclusive ones start from 0."""
         terms = self._on_device(array)
         wide = {"b": np.int64, "i": np.int64, "u": np.uint64}.get(terms.dtype.kind, terms.dtype)
         if terms.dtype == wide:
@@ -136,7 +140,7 @@ class Scope(_native.Scope):
         else:
             sums = terms = self.asarray(terms, wide)
         run = _native.scan_exclusive if exclusive else _native.scan
-        run(_with_axis_last(sums, axis), _with_axis_last(terms, axis))
+        run(sums.swapaxes(axis, -1), terms.swapaxes(axis, -1))
         return sums
 
     def wait(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -44,6 +44,11 @@ class SparseMatrix:
 
     def __matmul__(self, dense: Any) -> Array:
         return self.data.scope.matmul(self, dense)
+
+    def __mul__(self, other: object) -> NoReturn:
+        raise TypeError("write @ for a sparse product. To scale the matrix, multiply its data")
+
+    __rmul__ = __mul__
 
     def __repr__(self) -> str:
         data = self.data

@@ -82,10 +82,8 @@ bool ebbpy_borrow(PyObject *object, bool is_written, ebbpy_loan *loan) {
         return loan->keeper;
     }
     if (is_written) {
-        PyErr_Format(
-            PyExc_TypeError,
-            "the target must be an array, and its type is %s. For one number, pass numpy.zeros(())",
-            Py_TYPE(object)->tp_name);
+        PyErr_SetString(PyExc_TypeError, "the target must be an array of NumPy or of a scope. For "
+                                         "one number, pass numpy.zeros(())");
         return false;
     }
     PyObject *converted = PyArray_FROM_O(object);
@@ -96,9 +94,7 @@ bool ebbpy_borrow(PyObject *object, bool is_written, ebbpy_loan *loan) {
 
 bool ebbpy_give_back(ebbpy_loan loans[], int count, bool has_succeeded) {
     for (ebbpy_loan *loan = loans; loan < loans + count; loan++) {
-        if (!has_succeeded)
-            ebb_stream_clear_error(ebb_array_stream(loan->array));
-        else if (loan->copied && loan->is_written)
+        if (has_succeeded && loan->copied && loan->is_written)
             has_succeeded =
                 PyArray_CopyInto((PyArrayObject *)loan->copied, (PyArrayObject *)loan->keeper) == 0;
         Py_XDECREF(loan->copied);

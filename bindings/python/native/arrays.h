@@ -26,8 +26,7 @@ ebb_array ebbpy_wrap(PyArrayObject *given, ebb_dtype dtype);
  * What the library cannot describe, such as negative strides, is copied. */
 bool ebbpy_borrow(PyObject *object, bool is_written, ebbpy_loan *loan);
 
-/* After a success, writes the copies back. After a failure, which must have been raised, takes it
- * off the arrays' streams. Gives whether all has gone well. */
+/* After a success, writes the copies back. Gives whether all has gone well. */
 bool ebbpy_give_back(ebbpy_loan loans[], int count, bool has_succeeded);
 
 bool ebbpy_is_cpu(const ebb_stream *stream);

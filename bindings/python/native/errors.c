@@ -1,14 +1,15 @@
 #include "errors.h"
 
-PyObject *ebbpy_lifetime_error;
+PyObject *ebbpy_lifetime_error, *ebbpy_loss_error;
 static PyObject *axis_error;
 static PyObject *compile_error;
 
 static PyObject *type_for_mistake(ebb_mistake mistake) {
     switch (mistake) {
     case EBB_MISTAKE_TYPE:
-    case EBB_MISTAKE_LOSS:
         return PyExc_TypeError;
+    case EBB_MISTAKE_LOSS:
+        return ebbpy_loss_error;
     case EBB_MISTAKE_NAME:
         return PyExc_NameError;
     case EBB_MISTAKE_INDEX:
@@ -42,8 +43,29 @@ static PyObject *type_for_status(ebb_status status) {
     }
 }
 
+/* The library's cures for C, and Python's in their place. */
+static const char *const cures[][2] = {
+    {" (ebb_stream_clear_error forgets one that was handled)", ""},
+    {"a C integer", "a Python integer"},
+    {"Write f32(...)", "Write f64(...) or f32(...)"},
+    {"Copy it to ebb_similar first", "Reshape its copy()"},
+    {"use ebb_take", "index the array outside the text"},
+    {"ebb_convert", "astype"},
+    {"ebb_gemm", "matmul outside the text"},
+    {"ebb_reshape", "reshape"},
+    {"ebb_scan", "cumsum or a scope's scan"},
+    {"ebb_sort", "sort"},
+};
+
 PyObject *ebbpy_raise_last_error(void) {
-    return PyErr_Format(type_for_status(ebb_last_status()), "%s", ebb_last_error());
+    PyObject *type = type_for_status(ebb_last_status());
+    PyObject *message = PyUnicode_FromFormat("%s", ebb_last_error());
+    for (size_t i = 0; message && i < sizeof cures / sizeof *cures; i++)
+        Py_SETREF(message, PyObject_CallMethod(message, "replace", "ss", cures[i][0], cures[i][1]));
+    if (message)
+        PyErr_SetObject(type, message);
+    Py_XDECREF(message);
+    return NULL;
 }
 
 PyObject *ebbpy_none_if(ebb_status status) {
@@ -78,8 +100,12 @@ static bool add_compile_error(PyObject *module) {
 
 bool ebbpy_add_errors(PyObject *module) {
     ebb_set_error_handler(leave_to_caller, NULL);
+    ebb_set_failures_stick(false);
     axis_error = find_axis_error();
     if (!axis_error || !add_compile_error(module))
+        return false;
+    ebbpy_loss_error = PyErr_NewException("ebbpool._native.LossError", PyExc_TypeError, NULL);
+    if (PyModule_AddObjectRef(module, "LossError", ebbpy_loss_error) != 0)
         return false;
     ebbpy_lifetime_error = PyErr_NewExceptionWithDoc(
         "ebbpool.LifetimeError",

@@ -8,6 +8,9 @@
 /* ebbpool.LifetimeError. */
 extern PyObject *ebbpy_lifetime_error;
 
+/* The TypeError for a target whose type cannot hold the value. */
+extern PyObject *ebbpy_loss_error;
+
 /* Raises this thread's latest failure, as the exception that NumPy would. Gives NULL. */
 PyObject *ebbpy_raise_last_error(void);
 

@@ -1,7 +1,9 @@
 /* The arguments of evaluate, and the variables that its text names. */
 #include "evaluate.h"
 
+#include "errors.h"
 #include "formula.h"
+#include "variables.h"
 
 /* Those that may come by position are first, in numexpr's order. The last few are numexpr's too,
  * and change no value. */
@@ -14,9 +16,9 @@ enum {
     CASTING,
     POSITIONAL_COUNT
 };
-static const char *const option_spellings[] = {"text",     "local_dict",    "global_dict",
-                                               "out",      "order",         "casting",
-                                               "sanitize", "disable_cache", "optimization"};
+static const char *const option_spellings[] = {
+    "ex",      "local_dict", "global_dict",   "out",          "order",
+    "casting", "sanitize",   "disable_cache", "optimization", "truediv"};
 enum {
     OPTION_COUNT = sizeof option_spellings / sizeof *option_spellings
 };
@@ -28,7 +30,8 @@ typedef struct {
     PyObject *const *keyword_values;
     int keyword_count;
     bool is_keyword_used[EBBPY_MOST_NAMES];
-    PyObject *callers_locals; /* NULL until a name needs them. */
+    bool is_option[EBBPY_MOST_NAMES]; /* Likewise by keyword. */
+    ebbpy_variables variables;
 } call;
 
 static int find_keyword(const call *given, PyObject *interned) {
@@ -41,15 +44,18 @@ static int find_keyword(const call *given, PyObject *interned) {
     return -1;
 }
 
+static bool refuse_arguments(void) {
+    PyErr_SetString(
+        PyExc_TypeError,
+        "evaluate takes a str, and then its operands by name: evaluate('a + b', a=x, b=y)");
+    return false;
+}
+
 static bool read_options(call *given, PyObject *const *arguments, Py_ssize_t count) {
-    if (count < 1 || count > POSITIONAL_COUNT || given->keyword_count > EBBPY_MOST_NAMES ||
-        !PyUnicode_Check(arguments[0])) {
-        PyErr_SetString(
-            PyExc_TypeError,
-            "evaluate takes a str, and then its operands by name: evaluate('a + b', a=x, b=y)");
-        return false;
-    }
+    if (count > POSITIONAL_COUNT || given->keyword_count > EBBPY_MOST_NAMES)
+        return refuse_arguments();
     memset(given->is_keyword_used, 0, (size_t)given->keyword_count);
+    memset(given->is_option, 0, (size_t)given->keyword_count);
     for (int option = 0; option < OPTION_COUNT; option++) {
         const int keyword = option < count ? -1 : find_keyword(given, option_names[option]);
         PyObject *value = option < count ? arguments[option]
@@ -57,8 +63,12 @@ static bool read_options(call *given, PyObject *const *arguments, Py_ssize_t cou
                                          : Py_None;
         given->options[option] = value == Py_None ? NULL : value;
         if (keyword >= 0)
-            given->is_keyword_used[keyword] = true;
+            given->is_option[keyword] = true;
     }
+    if (!given->options[TEXT] || !PyUnicode_Check(given->options[TEXT]))
+        return refuse_arguments();
+    given->variables =
+        (ebbpy_variables){given->options[LOCAL_DICT], .globals = given->options[GLOBAL_DICT]};
     for (int option = LOCAL_DICT; option <= GLOBAL_DICT; option++) {
         PyObject *names = given->options[option];
         if (names && !PyDict_Check(names) &&
@@ -73,67 +83,35 @@ static bool read_options(call *given, PyObject *const *arguments, Py_ssize_t cou
     return true;
 }
 
-/* NULL, with no exception, if there is no such key or no mapping. */
-static PyObject *look_up(PyObject *mapping, PyObject *key) {
-    if (!mapping || (PyDict_CheckExact(mapping) && !PyDict_Contains(mapping, key)))
-        return NULL;
-    PyObject *found = PyObject_GetItem(mapping, key);
-    if (!found && PyErr_ExceptionMatches(PyExc_KeyError))
-        PyErr_Clear();
-    return found;
-}
-
-#if PY_VERSION_HEX >= 0x030d0000
-static PyObject *take_callers_locals(void) {
-    PyFrameObject *frame = PyEval_GetFrame();
-    return frame ? PyFrame_GetLocals(frame) : NULL;
-}
-
-static void drop_callers_locals(PyObject *locals) {
-    Py_DECREF(locals);
-}
-#else
-static PyObject *take_callers_locals(void) {
-    return PyEval_GetFrame() ? Py_XNewRef(PyEval_GetLocals()) : NULL;
-}
-
-/* A function's variables come as a snapshot that its frame keeps, which would keep their arrays
- * alive after `del`. It is emptied, unless the program has it too. */
-static void drop_callers_locals(PyObject *locals) {
-    PyCodeObject *code = PyFrame_GetCode(PyEval_GetFrame());
-    if (code->co_flags & CO_OPTIMIZED && Py_REFCNT(locals) == 2)
-        PyDict_Clear(locals);
-    Py_DECREF(code);
-    Py_DECREF(locals);
-}
-#endif
-
-static PyObject *find_variable(call *given, PyObject *variable) {
-    const int keyword = find_keyword(given, variable);
-    if (keyword >= 0) {
-        given->is_keyword_used[keyword] = true;
-        return Py_NewRef(given->keyword_values[keyword]);
+/* An option is no operand, but for `out` among statements, which have no use for that option. */
+static PyObject *find_variable(call *given, PyObject *formula, int name) {
+    PyObject *variable = ebbpy_name_field(formula, name, EBBPY_VARIABLE);
+    if (variable == option_names[OUT] && given->options[OUT] &&
+        ebbpy_statement_count(formula) > 0) {
+        PyObject *operand = given->options[OUT];
+        given->options[OUT] = NULL;
+        return Py_NewRef(operand);
     }
-    PyObject *locals = given->options[LOCAL_DICT], *globals = given->options[GLOBAL_DICT];
-    if (!locals && !given->callers_locals)
-        given->callers_locals = take_callers_locals();
-    PyObject *found = look_up(locals ? locals : given->callers_locals, variable);
-    if (found || PyErr_Occurred())
-        return found;
-    return look_up(globals ? globals : PyEval_GetGlobals(), variable);
+    const int keyword = find_keyword(given, variable);
+    if (keyword < 0 || given->is_option[keyword])
+        return ebbpy_find_variable(&given->variables, variable,
+                                   ebbpy_name_field(formula, name, EBBPY_IS_DEFINED) == Py_True);
+    given->is_keyword_used[keyword] = true;
+    return Py_NewRef(given->keyword_values[keyword]);
 }
 
 static PyObject *find_value(call *given, PyObject *formula, int name) {
     PyObject *variable = ebbpy_name_field(formula, name, EBBPY_VARIABLE);
     PyObject *attributes = ebbpy_name_field(formula, name, EBBPY_ATTRIBUTES);
-    PyObject *value = find_variable(given, variable);
+    PyObject *value = find_variable(given, formula, name);
     for (Py_ssize_t i = 0; value && i < PyTuple_GET_SIZE(attributes); i++)
         Py_SETREF(value, PyObject_GetAttr(value, PyTuple_GET_ITEM(attributes, i)));
     if ((value && value != Py_None) || PyErr_Occurred())
         return value;
     const bool is_none = value;
     Py_XDECREF(value);
-    if (ebbpy_name_field(formula, name, EBBPY_IS_OPTIONAL) == Py_True)
+    if (ebbpy_name_field(formula, name, EBBPY_IS_DEFINED) == Py_True ||
+        ebbpy_name_field(formula, name, EBBPY_IS_CONSTANT) == Py_True)
         Py_RETURN_NONE;
     if (is_none)
         return PyErr_Format(PyExc_TypeError, "the operand %s is None",
@@ -152,10 +130,9 @@ static PyObject *find_values(call *given, PyObject *formula) {
         else
             Py_CLEAR(values);
     }
-    if (given->callers_locals)
-        drop_callers_locals(given->callers_locals);
+    ebbpy_drop_variables(&given->variables);
     for (int i = 0; values && i < given->keyword_count; i++) {
-        if (given->is_keyword_used[i])
+        if (given->is_keyword_used[i] || given->is_option[i])
             continue;
         PyErr_Format(PyExc_TypeError,
                      "the keyword %R is unused. Leave it out, or name it in the text",
@@ -181,8 +158,7 @@ static PyObject *run(ebbpy_scope *scope, PyObject *formula, PyObject *values,
         needs_steps |= has_too_many_axes(PyTuple_GET_ITEM(values, i));
     if (!needs_steps) {
         PyObject *result = ebbpy_run_formula(scope, formula, values, options[OUT]);
-        if (result || !options[OUT] || !PyErr_ExceptionMatches(PyExc_TypeError) ||
-            ebb_last_mistake() != EBB_MISTAKE_LOSS)
+        if (result || !options[OUT] || !PyErr_ExceptionMatches(ebbpy_loss_error))
             return result;
         PyErr_Clear();
     }
@@ -201,7 +177,6 @@ PyObject *ebbpy_evaluate(PyObject *self, PyObject *const *arguments, Py_ssize_t 
     given.keyword_names = keyword_names;
     given.keyword_values = arguments + count;
     given.keyword_count = keyword_names ? (int)PyTuple_GET_SIZE(keyword_names) : 0;
-    given.callers_locals = NULL;
     if (!read_options(&given, arguments, count))
         return NULL;
     PyObject *formula = PyObject_CallOneArg(ebbpy_package.read_formula, given.options[TEXT]);

@@ -64,16 +64,31 @@ static const ebb_array *borrow(evaluation *work, PyObject *value, bool is_writte
     return &loan->array;
 }
 
+/* Puts the operand's name before the message of a TypeError. */
+static const ebb_array *borrow_named(evaluation *work, const char *name, PyObject *value,
+                                     bool is_written) {
+    const ebb_array *array = borrow(work, value, is_written);
+    if (array || !PyErr_ExceptionMatches(PyExc_TypeError))
+        return array;
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
+    PyErr_Format(PyExc_TypeError, "%s (%s): %S", name, Py_TYPE(value)->tp_name, error);
+    Py_XDECREF(type);
+    Py_XDECREF(error);
+    Py_XDECREF(traceback);
+    return NULL;
+}
+
 /* NumPy's scalars go to a device by themselves. Its arrays are too costly to copy unasked. */
 static const ebb_array *borrow_operand(evaluation *work, const char *name, PyObject *value,
                                        bool is_written) {
     if (!work->scope || work->scope->is_on_cpu || ebbpy_is_array(value))
-        return borrow(work, value, is_written);
+        return borrow_named(work, name, value, is_written);
     if (is_written || !PyArray_CheckScalar(value)) {
         PyErr_Format(PyExc_TypeError,
-                     "%s is in the host's memory, and the scope's arrays are not. Copy it with the "
+                     "%s (%s) is no array of a scope, as it must be on a device. Copy it with the "
                      "scope's asarray",
-                     name);
+                     name, Py_TYPE(value)->tp_name);
         return NULL;
     }
     PyObject *uploaded = PyObject_CallMethod((PyObject *)work->scope, "asarray", "O", value);
@@ -155,21 +170,11 @@ static ebbpy_scope *find_scope(PyObject *values, PyObject *out) {
     return NULL;
 }
 
-static bool is_among(PyObject *object, PyObject *values) {
-    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(values); i++)
-        if (PyTuple_GET_ITEM(values, i) == object)
-            return true;
-    return false;
-}
-
 PyObject *ebbpy_run_formula(ebbpy_scope *scope, PyObject *formula, PyObject *values,
                             PyObject *out) {
-    if (out && ebbpy_statement_count(formula) > 0) {
-        if (!is_among(out, values))
-            return PyErr_Format(PyExc_TypeError,
-                                "statements write to their own targets. Leave out out=");
-        out = NULL; /* It is an operand of that name. */
-    }
+    if (out && ebbpy_statement_count(formula) > 0)
+        return PyErr_Format(PyExc_TypeError,
+                            "statements write to their own targets. Leave out out=");
     evaluation work;
     work.scope = scope ? scope : find_scope(values, out);
     work.count = work.loan_count = 0;

@@ -18,7 +18,8 @@ enum {
     EBBPY_ATTRIBUTES,
     EBBPY_IS_WRITTEN,
     EBBPY_IS_INDEX,
-    EBBPY_IS_OPTIONAL
+    EBBPY_IS_DEFINED,
+    EBBPY_IS_CONSTANT
 };
 
 /* No formula has more names. */

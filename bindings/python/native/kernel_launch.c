@@ -148,10 +148,8 @@ static bool submit(const launch *work, const ebb_array *result, void *copy) {
     if (status == EBB_OK && copy)
         status = ebb_download(copy, *result);
     ebbpy_restore_gil(released);
-    if (status != EBB_OK) {
+    if (status != EBB_OK)
         ebbpy_raise_last_error();
-        ebb_stream_clear_error(ebb_local_stream(NULL)); /* A scalar result has no loan. */
-    }
     return status == EBB_OK;
 }
 

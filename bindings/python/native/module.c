@@ -6,11 +6,16 @@ ebbpy_callbacks ebbpy_package;
 
 static PyObject *set_callbacks(PyObject *module, PyObject *arguments, PyObject *keywords) {
     (void)module;
-    static char *names[] = {"array_type",   "read_formula",        "evaluate_in_steps",
-                            "check_copies", "handler_for_results", NULL};
+    static char *names[] = {"array_type",
+                            "read_formula",
+                            "find_enclosed",
+                            "evaluate_in_steps",
+                            "check_copies",
+                            "handler_for_results",
+                            NULL};
     ebbpy_callbacks given;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "$O!OOOO", names, &PyType_Type,
-                                     &given.array_type, &given.read_formula,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "$O!OOOOO", names, &PyType_Type,
+                                     &given.array_type, &given.read_formula, &given.find_enclosed,
                                      &given.evaluate_in_steps, &given.check_copies,
                                      &given.handler_for_results))
         return NULL;

@@ -26,6 +26,7 @@
 typedef struct {
     PyObject *array_type;
     PyObject *read_formula;
+    PyObject *find_enclosed;
     PyObject *evaluate_in_steps;
     PyObject *check_copies;
     PyObject *handler_for_results;

@@ -198,6 +198,38 @@ def test_operand_may_be_called_out():
     evaluate("out *= 3", out=out)
     evaluate("out + 1", out=out)
     assert_array_equal(out, 4)
+    assert_array_equal(evaluate("out * 2", out=np.zeros(2)), 8)
+    assert_array_equal(evaluate("out * order", {"out": out, "order": 3}, out=np.zeros(2)), 12)
+    with pytest.raises(ValueError, match="local_dict"):
+        evaluate("out", order=3)
+
+
+def test_inner_functions_see_the_variables_around_them():
+    GRAVITY = 2  # It hides the global.
+    assert [evaluate("GRAVITY * k") for k in (1, 2)] == [GRAVITY, 4]
+    assert sum(sum(evaluate("GRAVITY * k") for _ in "a") for k in (1, 2)) == 6
+
+
+def test_local_of_the_text_never_overwrites_a_global():
+    names = {"evaluate": evaluate, "v": np.zeros(2), "u": np.ones(2)}
+    exec("def step(text): evaluate(text)", names)
+    with pytest.raises(NameError, match="is a global"):
+        names["step"]("v = u * 2; u += v")
+    assert not names["v"].any()
+    names["step"]("v[...] = u * 2; u += v")
+    assert_array_equal(names["u"], 3)
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="there, exec leaves a function no variable")
+def test_variables_that_exec_made_stay():
+    exec("z = 5")
+    assert evaluate("z") == evaluate("z") == 5
+
+
+def test_functions_may_be_spelled_as_numpys():
+    x = numbers(5)
+    assert_same(evaluate("np.clip(x[:, np.newaxis], -9, 9.5)"), np.clip(x[:, None], -9, 9.5))
+    assert_same(evaluate("clip(i, 0, 2.5)", i=np.int8([-1, 9])), np.array([0, 2.5]))
 
 
 def test_out_takes_what_its_casting_allows():
@@ -209,6 +241,12 @@ def test_out_takes_what_its_casting_allows():
         evaluate("x", out=whole)
     assert_array_equal(whole, 0)
     assert_array_equal(evaluate("x", out=whole, casting="unsafe"), [1, 2])
+    assert_array_equal(evaluate("index(0)", out=whole, casting="same_kind"), [0, 1])
+    with pytest.raises(TypeError, match="i8"):
+        evaluate("index(0)", out=np.zeros(2, "i1"))
+    for wrong in ([0, 0], np.ma.zeros(2)):
+        with pytest.raises(TypeError):
+            evaluate("x", out=wrong, casting="safe")
 
 
 def test_copied_operand_never_hides_an_earlier_statements_writes():
@@ -227,7 +265,14 @@ MISTAKES = [
     ("a; a", SyntaxError, "one expression"),
     ("a + missing", NameError, "missing"),
     ("sine(a)", NameError, "Did you mean sin"),
-    ("np.sin(a)", NameError, "name alone"),
+    ("a.sum()", SyntaxError, "no methods"),
+    ("(a * a).real", SyntaxError, "no methods"),
+    ("a['x']", SyntaxError, "no strings"),
+    ("small = a = 1", SyntaxError, "one target"),
+    ("a @ a", ValueError, "matmul"),
+    ("a[small]", IndexError, "outside the text"),
+    ("part = small[1:]; part += 1; small[1:] += part", ValueError, "view"),
+    ("deep / sum(a)", ValueError, "must come last"),
     ("typo = a", NameError, "unused"),
     ("a + short", ValueError, "do not broadcast"),
     ("a[3]", IndexError, "out of range"),
@@ -241,7 +286,7 @@ MISTAKES = [
     ("small + 1000", OverflowError, "cannot hold"),
     ("small + thousand", OverflowError, "cannot hold"),
     ("a + vast", OverflowError, "64 bits"),
-    ("a + words", TypeError, "no element type"),
+    ("a + words", TypeError, "words .*no element type"),
     ("a + nothing", TypeError, "is None"),
     ("a + masked", TypeError, "mask"),
     ("thousand += 1", TypeError, "must be an array"),
@@ -318,7 +363,7 @@ def test_sign_and_round_are_numpys(dtype):
 
 def test_numexprs_names_work():
     x, y = np.linspace(0.1, 0.9, 7), np.linspace(1, 2, 7)
-    for name in "arcsin arccos arctan arcsinh arctanh".split():
+    for name in ["arcsin", "arccos", "arctan", "arcsinh", "arctanh"]:
         assert_allclose(evaluate(f"{name}(x)"), getattr(np, name)(x), 1e-14)
     assert_allclose(evaluate("arccosh(y) + arctan2(x, y)"), np.arccosh(y) + np.arctan2(x, y), 1e-14)
     assert_same(evaluate("complex(x, y)"), x + 1j * y)

@@ -143,6 +143,11 @@ def test_shared_array_keeps_its_owner_until_the_scope_ends(share):
     assert alive() is None
 
 
+def test_tensor_with_negative_strides_is_copied():
+    with ebbpool.scope() as s:
+        assert_array_equal(s.asarray(Producer(np.arange(3)[::-1])), [2, 1, 0])
+
+
 def test_read_only_stays_read_only():
     with ebbpool.scope() as s:
         u = s.asarray(np.frombuffer(bytes(16)), copy=False)

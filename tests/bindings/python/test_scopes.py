@@ -1,5 +1,7 @@
 """What a scope computes, on each device."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import scipy.sparse
@@ -34,6 +36,7 @@ def test_asarray_copies_any_layout(s):
     assert_same(s.asarray([1, 2], "f4"), np.float32([1, 2]))
     assert_same(s.zeros((2, 0), bool), np.zeros((2, 0), bool))
     assert_same(s.zeros(3, "c8"), np.zeros(3, "c8"))
+    assert_same(s.ones(3, "f4"), np.ones(3, "f4"))
 
 
 def test_without_a_copy_the_cpu_shares_and_others_refuse(s):
@@ -98,6 +101,12 @@ def test_operators_are_expressions():
         assert u is same
         assert_same(host * -u / 2 > 1, host * (1 - host) / 2 > 1)
         assert_same(u.astype("i2"), np.int16(host - 1))
+        assert_same(np.float32(2) * +u, 2 * (host - 1))
+        assert u not in [None]
+        row = rows = np.ones((1, 6), "f4")
+        row += u
+        assert_array_equal(rows, [host])
+        assert_array_equal(np.sin(u), np.sin(host - 1))
         with pytest.raises(ValueError, match="ambiguous"):
             bool(u == u)
 
@@ -186,3 +195,18 @@ def test_bad_requests_raise():
                 s.empty(shape)
         with pytest.raises(TypeError, match="no element type"):
             s.zeros(1, object)
+
+
+def test_one_threads_mistake_is_not_another_threads(s):
+    u, wrong = s.zeros(4, "f4"), s.zeros(3, "f4")
+
+    def make_mistakes():
+        for _ in range(3000):
+            with pytest.raises(ValueError, match="broadcast"):
+                ebbpool.evaluate("wrong + 1", wrong=wrong, out=u)
+
+    with ThreadPoolExecutor(1) as pool:
+        mistakes = pool.submit(make_mistakes)
+        while not mistakes.done():
+            assert not u.numpy().any()
+        mistakes.result()
