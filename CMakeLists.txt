@@ -123,6 +123,9 @@ endif()
 file(GLOB_RECURSE operations src/launch/transpose.c src/launch/gather.c src/loops/*.c src/ops/*.c)
 set_property(SOURCE ${operations} APPEND PROPERTY COMPILE_OPTIONS ${vectorise})
 set_property(SOURCE src/expr/instructions.c APPEND PROPERTY COMPILE_OPTIONS ${vectorise})
+# A formula's layout depends on whether its file is optimised (src/loops/levels.h), so all that read one must agree.
+file(GLOB expressions src/expr/*.c)
+set_property(SOURCE ${expressions} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 # Only devices run these files' kernels, so their loops for the CPU are not worth optimising.
 file(GLOB for_devices src/ops/primitives/*_device.c src/ops/blas/gemm_gpu.c)
 set_property(SOURCE ${for_devices} APPEND PROPERTY COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
