@@ -32,6 +32,8 @@ LINK_FLAGS = (
     else "-shared -Wl,--gc-sections,--exclude-libs,ALL,-Bsymbolic,-z,defs -lm -ldl -pthread"
 )
 
+NOT_THE_USERS = (OWN_FOLDER + os.sep, "/usr/include/", "/usr/lib/")
+
 INCLUDE_PATH_VARIABLES = ("CPATH", "C_INCLUDE_PATH")
 OTHER_VARIABLES = ("LIBRARY_PATH", "COMPILER_PATH", "GCC_EXEC_PREFIX", "SDKROOT", "DEVELOPER_DIR")
 
@@ -161,9 +163,30 @@ def error_from(log: str, request: Request) -> _native.CompileError:
     return compile_error(message, filename, number)
 
 
+def macro_names(request: Request) -> list[str]:
+    return [declared.partition("(")[0] for declared, _ in request.macros]
+
+
+def is_for_headers(macro: str) -> bool:
+    return macro.startswith(("EBB_", "_")) or macro == "NDEBUG"
+
+
+def check_macros_spare_the_headers(request: Request, log: str) -> None:
+    """For a failed build. The compiler quotes the lines of ours that a setting has broken."""
+    first_error = re.search(r"^(.*?):\d+:.*error:.*\n.*", log, re.MULTILINE)
+    in_a_setting = re.search(
+        r"^<command.line>.*error:.*\n(?:.*\n)?(.*?):\d+:.*note:.*\n.*", log, re.M
+    )
+    for place in filter(None, (first_error, in_a_setting)):
+        for name in macro_names(request):
+            if place[1].startswith(NOT_THE_USERS) and re.search(rf"\b{name}\b", place[0]):
+                raise ValueError(f"{place[1]} uses the word {name}. Give the setting another name")
+
+
 def check_macros_took_effect(request: Request, log: str, files: Mapping[str, bytes]) -> None:
-    texts = [request.source or b"", *files.values()]
-    for name in (declared.partition("(")[0] for declared, _ in request.macros):
+    users_own = (text for path, text in files.items() if not path.startswith(NOT_THE_USERS))
+    texts = [request.source or b"", *users_own]
+    for name in macro_names(request):
         if re.search(rf"warning: [\"']{name}[\"'] (macro )?redefined", log):
             raise ValueError(
                 f"the setting {name} would have no effect, since {request.name} defines it. "
@@ -171,7 +194,7 @@ def check_macros_took_effect(request: Request, log: str, files: Mapping[str, byt
             )
         # A source has been given the declaration, which is no use of the name.
         use = re.compile(rb"(?<!EBB_KERNEL_SETTING\()\b%s\b" % name.encode())
-        if not any(name.encode() in text and use.search(text) for text in texts):
+        if not any(map(use.search, files.values() if is_for_headers(name) else texts)):
             raise ValueError(f"{request.name} does not use the setting {name}")
 
 
@@ -194,6 +217,7 @@ def build(request: Request) -> Build:
         log = result.stdout.decode(errors="replace")
         if result.returncode != 0 or not os.path.exists(rule):
             log = log or f"{result.args[0]} made nothing, and its status was {result.returncode}"
+            check_macros_spare_the_headers(request, log)
             raise error_from(log, request)
         files = {path: read(path) for path in (*prerequisites(read(rule)), MATHS)}
         check_macros_took_effect(request, log, files)

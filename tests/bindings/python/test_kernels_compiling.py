@@ -204,6 +204,8 @@ def test_bounds_check_raises_index_error_with_the_line(project):
         ({"source": FILL, "settings": {"AMOUNT": 1, "AMUONT": 2}}, ValueError, "not use.* AMUONT"),
         ({"source": "#define AMOUNT 1\n" + FILL, "settings": {"AMOUNT": 2}}, ValueError, "#ifndef"),
         ({"source": FILL, "settings": {"START": 1}}, ValueError, "another name"),
+        ({"source": FILL, "settings": {"count": 1}}, ValueError, "another name"),
+        ({"source": FILL, "settings": {"SIZE": 1}}, ValueError, "does not use"),
         ({"source": FILL, "settings": {"A B": 1}}, ValueError, "cannot be a setting"),
         ({"source": FILL, "settings": {"AMOUNT": "1\n2"}}, ValueError, "one line"),
         ({"source": FILL, "settings": {"AMOUNT": [1]}}, TypeError, "Give a real number"),
