@@ -205,7 +205,7 @@ def test_bounds_check_raises_index_error_with_the_line(project):
         ({"source": "#define AMOUNT 1\n" + FILL, "settings": {"AMOUNT": 2}}, ValueError, "#ifndef"),
         ({"source": FILL, "settings": {"START": 1}}, ValueError, "another name"),
         ({"source": FILL, "settings": {"count": 1}}, ValueError, "another name"),
-        ({"source": FILL, "settings": {"SIZE": 1}}, ValueError, "does not use"),
+        ({"source": FILL, "settings": {"AMOUNT": 1, "SIZE": 1}}, ValueError, "does not use"),
         ({"source": FILL, "settings": {"A B": 1}}, ValueError, "cannot be a setting"),
         ({"source": FILL, "settings": {"AMOUNT": "1\n2"}}, ValueError, "one line"),
         ({"source": FILL, "settings": {"AMOUNT": [1]}}, TypeError, "Give a real number"),
