@@ -57,13 +57,14 @@ static bool is_compilers_macro(const ebb_token *name) {
 }
 
 /* Gives the device an integer of the host's width. OpenCL's long long has 128 bits, and its long
- * has 64 even where the host's has 32. */
+ * has 64 even where the host's has 32. The arrays of `signed`, unlike those of `int`, are
+ * int32_t's. */
 static const char *hosts_long(const respelling *in, const ebb_token *word) {
     if (has_specifier(word, -1, "long"))
         return ebb_has_wide_long(in->dialect) ? "" : "long";
     if (sizeof(long) == 8 || has_specifier(word, 1, "long"))
         return "long";
-    return has_specifier_around(word, "int") ? "" : "int";
+    return has_specifier_around(word, "signed unsigned") ? "" : "signed";
 }
 
 static void respell_name(const respelling *in, ebb_token *name) {

@@ -199,8 +199,8 @@ typedef unsigned long long ebb_internal_unsigned_long_long;
 typedef int64_t ptrdiff_t;
 #endif
 
-/* Where the host's long has 32 bits, a device is given `int` for it. So any long that a device sees
- * has 64. */
+/* Where the host's long has 32 bits, a device is given `signed` for it. So any long that a device
+ * sees has 64. */
 #if !defined(EBB_ON_DEVICE) && __SIZEOF_LONG__ == 4
 #define EBB_INTERNAL_LONG_ELEMENT int32_t
 #define EBB_INTERNAL_UNSIGNED_LONG_ELEMENT uint32_t
