@@ -2,6 +2,7 @@
 
 #include "os/loader.h"
 
+#include <corecrt_startup.h>
 #include <stdlib.h>
 #include <windows.h>
 
@@ -49,8 +50,12 @@ void ebb_call_beyond_thread_exit(void *(*function)(void *), void *argument) {
 }
 
 /* In a DLL, atexit has a list of its own. That runs only after Windows has ended all other threads,
- * whatever locks they held. _onexit has the process's list, and ignores its functions' results. */
+ * whatever locks they held. These calls have the process's list. */
 bool ebb_at_process_exit(void (*function)(void)) {
     ebb_stay_loaded();
-    return _onexit((_onexit_t)function) != NULL;
+#ifdef _UCRT
+    return _crt_atexit(function) == 0;
+#else
+    return _onexit((_onexit_t)function) != NULL; /* It ignores the function's result. */
+#endif
 }
