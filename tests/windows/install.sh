@@ -20,7 +20,7 @@ runs_the_example wine ebbpool/build/main.exe
 
 echo "The DLL needs only Windows' own, and exports only the library's names:"
 "$OBJDUMP" -p "$dll" >headers
-if grep 'DLL Name' headers | grep -viE ' (kernel32|msvcrt|ntdll|bcrypt)\.dll'; then exit 1; fi
+if grep 'DLL Name' headers | grep -viE ' (kernel32|msvcrt|api-ms-win-crt-.*|ntdll|bcrypt)\.dll'; then exit 1; fi
 sed -n '/^\[Ordinal.Name Pointer\]/,/^$/s/.*\] \([a-z_].*\)/\1/p' headers >exports
 grep -qx ebb_local_pool exports
 if grep -v '^ebb_' exports || grep -x ebb_pages_map exports; then exit 1; fi
@@ -33,9 +33,11 @@ cat >kernel.h <<'END'
 EBB_KERNEL_FILE("kernel.h");
 EBB_KERNEL(spill, (i), EBB_ARRAY(float, 1) x) {
     float powers[24] = {ebb_at(x, i)}, total = 0;
+#pragma GCC unroll 24
     for (int n = 1; n < 24; n++)
         powers[n] = powers[n - 1] * powers[0] + (float)n;
-    for (int n = 24; n-- > 0;)
+#pragma GCC unroll 24
+    for (int n = 0; n < 24; n++)
         total = total * powers[23 - n] + powers[n];
     ebb_at(x, i) = total;
 }
@@ -43,6 +45,10 @@ END
 cat >kernel.c <<'END'
 #include <ebbpool.h>
 #include "kernel.h"
+#ifdef EBB_UNALIGNED_VECTOR_MOVES
+/* Debian's gcc never writes this, but others do. */
+void spill_as_upstream(void) { __asm__("vmovaps %ymm0, (%rsp)"); }
+#endif
 int main(void) {
     EBB_SCOPE(s);
     return ebb_launch(spill, (1000), ebb_zeros(s, EBB_F32, 1000));
@@ -53,7 +59,7 @@ export PKG_CONFIG_PATH="$work/prefix/lib/pkgconfig"
 "$CC" -O3 -I. kernel.c -o kernel.exe $(pkg-config --cflags --libs ebbpool)
 wine kernel.exe
 "$OBJDUMP" -d kernel.exe "$dll" >code
-"$OBJDUMP" -d kernel.exe | grep -q '%ymm'
+"$OBJDUMP" -d kernel.exe | grep -q 'vmulps.*%ymm'
 if grep -E 'vmov(ap[sd]|dqa).*%[yz]mm' code; then exit 1; fi
 
 echo "Without the assembler's flag, a kernel keeps to SSE, and AVX is refused:"

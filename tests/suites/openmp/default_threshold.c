@@ -26,7 +26,7 @@ TEST(long_range_is_shared_and_short_one_is_not) {
 
 EBB_KERNEL(note_last_thread, (i), EBB_ARRAY(double, 0) out, bool is_slow) {
     if (i == 0 && is_slow)
-        usleep(100);
+        usleep(1000); /* Windows rounds a shorter sleep down to none. */
     if (i == 1023)
         ebb_at(out) = omp_get_thread_num();
 }
