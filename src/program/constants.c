@@ -9,7 +9,6 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/types.h> /* For BYTE_ORDER. */
 
 typedef struct {
@@ -83,25 +82,34 @@ static void write_constant(ebb_writer *writer, const constant *each, const char 
         ebb_write(writer, "%" PRIu64 "%s%s\n", each->bits, each->is_unsigned ? "U" : "", suffix);
 }
 
-/* INT64_C, PRId64 and their kin. The suffix is empty for a narrow type. */
+#define FIRST_WIDE 3
+static const char *const widths[] = {"8", "16", "32", "64", "MAX"};
+
+/* INT64_C and its kin. The suffix is empty for a narrow type. */
 static void write_spellings(ebb_writer *writer, const char *width, const char *suffix) {
     ebb_write(writer, "#undef INT%s_C\n#define INT%s_C(value) value%s%s\n", width, width,
               *suffix ? "##" : "", suffix);
     ebb_write(writer, "#undef UINT%s_C\n#define UINT%s_C(value) value%s%s\n", width, width,
               *suffix || *width == '3' ? "##U" : "", suffix);
-    for (const char *conversion = "diouxX"; *conversion; conversion++)
-        ebb_write(writer, "#define PRI%c%s \"%.*s%c\"\n", *conversion, width, (int)strlen(suffix),
-                  "ll", *conversion);
+}
+
+void ebb_write_conversions(ebb_writer *writer, bool has_wide_long) {
+    for (size_t i = 0; i < EBB_COUNT_OF(widths); i++)
+        for (const char *conversion = "diouxX"; *conversion; conversion++)
+            ebb_write(writer, "#define PRI%c%s \"%s%c\"\n", *conversion, widths[i],
+                      i < FIRST_WIDE  ? ""
+                      : has_wide_long ? "l"
+                                      : "ll",
+                      *conversion);
 }
 
 void ebb_write_host_constants(ebb_writer *writer, bool has_wide_long) {
-    static const char *const widths[] = {"8", "16", "32", "64", "MAX"};
     const char *wide_suffix = has_wide_long ? "L" : "LL";
     ebb_write(writer,
               "#define EBB_INTERNAL_WIDE_INTEGER %s\n#define EBB_INTERNAL_HOSTS_LONG int%zu_t\n",
               has_wide_long ? "long" : "long long", 8 * sizeof(long));
     for (size_t i = 0; i < EBB_COUNT_OF(widths); i++)
-        write_spellings(writer, widths[i], i >= 3 ? wide_suffix : "");
+        write_spellings(writer, widths[i], i >= FIRST_WIDE ? wide_suffix : "");
     for (size_t i = 0; i < EBB_COUNT_OF(constants); i++)
         write_constant(writer, &constants[i], wide_suffix);
     for (size_t i = 0; i < EBB_COUNT_OF(types); i++)

@@ -71,7 +71,9 @@ static void write_source(ebb_writer *writer, const void *subject) {
     if (of->kernel->checks_bounds)
         ebb_write(writer, "#define EBB_BOUNDS_CHECK 1\n");
     of->device->backend->dialect->write(writer);
-    ebb_write_host_constants(writer, ebb_has_wide_long(of->device->backend->dialect));
+    const bool has_wide_long = ebb_has_wide_long(of->device->backend->dialect);
+    ebb_write_host_constants(writer, has_wide_long);
+    ebb_write_conversions(writer, has_wide_long);
     write_prelude(writer, of);
     ebb_write(writer, "%s", of->text);
     if (loops)

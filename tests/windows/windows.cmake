@@ -47,10 +47,10 @@ include(suites/openmp/openmp.cmake)
 include(bindings/cpp.cmake)
 include(bindings/fortran.cmake)
 
-# wine passes OpenCL on to this machine's driver.
+# wine passes OpenCL on to this machine's driver, whose printing no Windows program can capture.
 if(CMAKE_CROSSCOMPILING)
     add_suite(windows/opencl COMMAND test_windows opencl long_has_32_bits)
-    add_suite(conformance/opencl/fast COMMAND test_conformance opencl)
+    add_suite(conformance/opencl/fast COMMAND test_conformance opencl -kernel_prints)
     add_suite(expressions/opencl COMMAND test_expressions opencl)
     add_suite(process/opencl COMMAND test_process opencl)
     add_examples(opencl opencl)
