@@ -4,6 +4,10 @@ add_compile_options(${ebb_warnings})
 # The assembler finds a kernel file on the include path.
 include_directories(.)
 
+if(WIN32) # It has clock_gettime.
+    link_libraries(winpthread)
+endif()
+
 # What `make demo` runs.
 foreach(step plain scopes fused)
     add_executable(porting_${step} porting/${step}.c)

@@ -46,7 +46,7 @@ gcc)
     run_suites 1200 -E 'vendor|/long'
     ;;
 clang)
-    build clang all
+    build clang all -DCMAKE_C_FLAGS_RELEASE=-O1
     run_suites 600 -E 'track|/off|vendor|/long|all-types|training|opencl'
     ;;
 *)
