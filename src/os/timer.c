@@ -154,5 +154,6 @@ void ebb_timer_forgo(void) {
 __attribute__((constructor)) static void prepare(void) {
     if (is_stopped)
         return;
+    ebb_timer_thread_prepare();
     ebb_at_fork(NULL, NULL, ebb_has_tsan() ? ebb_timer_forgo : forget_thread);
 }

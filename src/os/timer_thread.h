@@ -1,8 +1,12 @@
-/* What os/timer.c needs from each system. It holds its lock for all of these but the last two. */
+/* What os/timer.c needs from each system. It holds its lock to start, sleep, wake, detach or join.
+ */
 #ifndef EBB_OS_TIMER_THREAD_H
 #define EBB_OS_TIMER_THREAD_H
 
 #include "os/mutex.h"
+
+/* Called once, as the library is loaded. */
+void ebb_timer_thread_prepare(void);
 
 /* The thread blocks all signals, and has a small stack. */
 bool ebb_timer_thread_start(void *(*run)(void *), void *argument);

@@ -17,7 +17,7 @@ static void *(*body)(void *);
 static size_t thread_local_bytes;
 
 /* Asking later could wait for the loader's lock, inside malloc. */
-__attribute__((constructor)) static void measure_thread_locals(void) {
+void ebb_timer_thread_prepare(void) {
     thread_local_bytes = ebb_thread_local_bytes();
 }
 

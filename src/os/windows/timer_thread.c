@@ -17,6 +17,9 @@ static unsigned WINAPI run_body(void *argument) {
     return 0;
 }
 
+void ebb_timer_thread_prepare(void) {
+}
+
 /* Nothing ever waits for the thread to start or to end, since both need the loader's lock, which
  * the caller may hold. It is told to stop before the process's exit would end it in mid-step. */
 bool ebb_timer_thread_start(void *(*run)(void *), void *argument) {
