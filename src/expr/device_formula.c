@@ -1,7 +1,6 @@
 #include "expr/device_formula.h"
 
 #include "expr/device_text.h"
-#include "expr/plan_cache.h"
 #include "expr/promotion.h"
 #include "loops/device.h"
 #include "loops/generate.h"
@@ -197,19 +196,6 @@ static device_formula *find_formula(const ebb_run *run, ebb_view_set repeating) 
     return made;
 }
 
-/* A launch sees only the first of the views that share an array, so a graph is told of them all. */
-static ebb_status enter_capture(const ebb_run *run, const ebb_iterator *iterator) {
-    uint64_t capture;
-    EBB_TRY(ebb_stream_find_capture(run->stream, &capture));
-    if (!capture)
-        return EBB_OK;
-    ebb_keep_plan_for_ever(run->plan);
-    const ebb_array *arrays[iterator->count];
-    for (int i = 0; i < iterator->count; i++)
-        arrays[i] = iterator->cursors[i].array;
-    return ebb_arrays_enter_capture(run->stream, arrays, iterator->count);
-}
-
 ebb_status ebb_run_on_device(ebb_run *run, ebb_iterator *iterator) {
     const ebb_expression *all = &run->plan->expression;
     device_formula *made = find_formula(run, find_repeating(run, iterator));
@@ -226,8 +212,6 @@ ebb_status ebb_run_on_device(ebb_run *run, ebb_iterator *iterator) {
         scalar->dims[0] = scalar->strides[0] = scalar->rank = 1;
         numbers[i] = (ebb_number){.scalar = scalar};
     }
-    if (run->stream->may_capture)
-        EBB_TRY(enter_capture(run, iterator));
     const ebb_work work = {&made->formula, run->stream, .numbers = numbers};
     if (all->reduction_count == 0)
         return ebb_map_on_device(&work, iterator);

@@ -47,6 +47,19 @@ static ebb_status run_on_host(ebb_run *run, ebb_iterator *iterator) {
     return EBB_OK;
 }
 
+/* A launch sees only the first of the views that share an array, so a graph is told of them all. */
+static ebb_status enter_capture(const ebb_run *run, const ebb_iterator *iterator) {
+    uint64_t capture;
+    EBB_TRY(ebb_stream_find_capture(run->stream, &capture));
+    if (!capture)
+        return EBB_OK;
+    ebb_keep_plan_for_ever(run->plan);
+    const ebb_array *arrays[iterator->count];
+    for (int i = 0; i < iterator->count; i++)
+        arrays[i] = iterator->cursors[i].array;
+    return ebb_arrays_enter_capture(run->stream, arrays, iterator->count);
+}
+
 static ebb_status run_one_pass(ebb_run *run) {
     ebb_cursor cursors[ebb_count_cursors(run->plan)];
     ebb_iterator iterator;
@@ -54,6 +67,8 @@ static ebb_status run_one_pass(ebb_run *run) {
     ebb_start_on_points(run, &iterator, cursors);
     if (ebb_stream_is_host(run->stream))
         return EBB_PROFILED(EBB_NAME_OF_EXPRESSIONS, run_on_host(run, &iterator));
+    if (run->stream->may_capture)
+        EBB_TRY(enter_capture(run, &iterator));
     return ebb_run_on_device(run, &iterator);
 }
 

@@ -1,8 +1,17 @@
 #include "launch/team.h"
 
-#include "launch/threads.h"
 #include "os/system.h"
 #include "os/thread.h"
+
+static _Atomic(const ebb_team *) lent_team;
+
+void ebb_set_team(const ebb_team *team) {
+    lent_team = team;
+}
+
+const ebb_team *ebb_lent_team(void) {
+    return lent_team;
+}
 
 /* A forked child has none of its parent's threads, and OpenMP's run time would wait for them. */
 static atomic_bool had_threads_at_fork;
@@ -49,14 +58,22 @@ void ebb_internal_run_share(ebb_team_work *work, int thread, int threads) {
     }
 }
 
-int64_t ebb_spread(ebb_threads threads, ebb_team_work *work) {
-    if (has_lost_threads && !ebb_is_over_lent_team(threads)) {
+static void run_lent_share(void *work, int share, int share_count) {
+    ebb_internal_run_share(work, share, share_count);
+}
+
+void ebb_spread_without_openmp(ebb_team_work *work) {
+    const ebb_team *team = lent_team;
+    if (team)
+        team->run(team->context, run_lent_share, work);
+    else
         ebb_internal_run_share(work, 0, 1);
-        return work->nanoseconds;
-    }
+}
+
+int64_t ebb_spread(ebb_threads threads, ebb_team_work *work) {
     work->callers_mode = ebb_get_float_mode();
     work->callers_exceptions = fetestexcept(FE_ALL_EXCEPT);
-    threads.spread(work);
+    (has_lost_threads ? ebb_spread_without_openmp : threads.spread)(work);
     if (work->new_exceptions)
         feraiseexcept(work->new_exceptions);
     return work->nanoseconds;

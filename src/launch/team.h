@@ -5,6 +5,8 @@
 #include "launch/float_mode.h"
 #include "launch/job.h"
 
+#include <ebbpool/team.h>
+
 #include <stdatomic.h>
 
 /* What each thread of a team runs. It is the first member of a struct that holds the rest. */
@@ -22,6 +24,12 @@ typedef struct ebb_internal_team_work {
  * without OpenMP. Gives the nanoseconds that one thread would have taken, judging by the caller's
  * share. */
 int64_t ebb_spread(ebb_threads threads, ebb_team_work *work);
+
+/* That of ebb_set_team, or NULL. */
+const ebb_team *ebb_lent_team(void);
+
+/* A `spread` that runs on that team, or without one on the calling thread. */
+void ebb_spread_without_openmp(ebb_team_work *work);
 
 /* Where a thread's share of `length` things starts. The next thread's start is its end. */
 static inline int64_t ebb_share_start(int64_t length, int thread, int threads) {

@@ -4,14 +4,6 @@
 #include "os/loader.h"
 #include "os/mutex.h"
 
-#include <ebbpool/team.h>
-
-static _Atomic(const ebb_team *) lent_team;
-
-void ebb_set_team(const ebb_team *team) {
-    lent_team = team;
-}
-
 /* GOMP_parallel is what gcc makes of a parallel region. LLVM's and Intel's run times have it too.
  */
 static struct {
@@ -33,10 +25,6 @@ static void look_for_openmp(void) {
     has_openmp = ebb_find_in_program(symbols);
 }
 
-static void run_lent_share(void *work, int share, int share_count) {
-    ebb_internal_run_share(work, share, share_count);
-}
-
 static void run_openmp_share(void *work) {
     ebb_internal_run_share(work, openmp.thread_number(), openmp.thread_count());
 }
@@ -48,22 +36,15 @@ static bool can_use_openmp(void) {
 }
 
 int ebb_count_threads(void) {
-    const ebb_team *team = lent_team;
+    const ebb_team *team = ebb_lent_team();
     if (team)
         return team->size(team->context);
     return can_use_openmp() ? openmp.most_threads() : 1;
 }
 
 void ebb_spread_over_threads(struct ebb_internal_team_work *work) {
-    const ebb_team *team = lent_team;
-    if (team)
-        team->run(team->context, run_lent_share, work);
-    else if (can_use_openmp())
+    if (!ebb_lent_team() && can_use_openmp())
         openmp.parallel(run_openmp_share, work, 0, 0);
     else
-        ebb_internal_run_share(work, 0, 1);
-}
-
-bool ebb_is_over_lent_team(ebb_threads threads) {
-    return threads.spread == ebb_spread_over_threads && lent_team;
+        ebb_spread_without_openmp(work);
 }

@@ -12,9 +12,6 @@ void ebb_spread_over_threads(struct ebb_internal_team_work *work);
 /* The most threads that such a team would have. */
 int ebb_count_threads(void);
 
-/* Whether that `spread` would run on the team of ebb_set_team. */
-bool ebb_is_over_lent_team(ebb_threads threads);
-
 /* For work that only streams through memory. With far fewer elements, waking a team that sleeps
  * takes longer than the work (`make bench ONLY=threads`). */
 #define EBB_PARALLEL_ELEMENTS (1 << 18)
