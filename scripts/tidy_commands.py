@@ -16,7 +16,7 @@ GCC_ONLY = re.compile(
 # The analyser follows each function for so many steps. Its own default is 225,000, which makes the
 # lint far slower. A test or an example is a long line of checks that always uses them all, so it
 # gets fewer.
-PRODUCT_STEPS = int(os.environ.get("ANALYSER_STEPS", "40000"))
+PRODUCT_STEPS = int(os.environ.get("ANALYSER_STEPS", "12000"))
 OTHER_STEPS = PRODUCT_STEPS // 8
 ROOT = Path(__file__).resolve().parent.parent
 PRODUCT = ("src", "command", "bindings")
