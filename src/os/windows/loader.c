@@ -44,6 +44,7 @@ static HMODULE load_from_folder(const wchar_t *folder, size_t length, const wcha
     wmemcpy(path, folder, length);
     path[length] = L'\\';
     wcscpy(path + length + 1, name);
+    ebb_use_backslashes(path);
     return is_fully_qualified(path) && length > 1 ? load_path(path) : NULL;
 }
 

@@ -8,12 +8,16 @@
 
 typedef wchar_t ebb_wide_path[EBB_PATH_SIZE];
 
-/* It also makes each / a backslash, which is all that the loader takes. */
+/* The loader takes no other separator. */
+static inline void ebb_use_backslashes(wchar_t *path) {
+    for (wchar_t *slash = path; (slash = wcschr(slash, L'/'));)
+        *slash = L'\\';
+}
+
 static inline bool ebb_widen_path(const char *path, ebb_wide_path wide) {
     if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, EBB_PATH_SIZE))
         return false;
-    for (wchar_t *slash = wide; (slash = wcschr(slash, L'/'));)
-        *slash = L'\\';
+    ebb_use_backslashes(wide);
     return true;
 }
 

@@ -102,6 +102,15 @@ TEST_OF_LOADING(openblas_is_found_on_path, "[dgemm]") {
     CHECK_OK(ebb_gemm(ebb_similar(s, a), 1, a, a, 0));
 }
 
+TEST_OF_LOADING(folder_on_path_may_have_forward_slashes, "[found]") {
+    path folder = with_stand_in(scratch(L"driver"), L"nvcuda.dll");
+    for (wchar_t *slash = folder.chars; (slash = wcschr(slash, L'\\'));)
+        *slash = L'/';
+    set(L"PATH", folder.chars);
+    CHECK(ebb_local_pool("cuda"));
+    fputs("[found]", stderr);
+}
+
 TEST_OF_LOADING(profiler_gets_ranges, "<ebbpool: allocate><measure_widths>[launched]") {
     const path folder = with_stand_in(scratch(L"tool"), L"profiler.dll");
     set(L"NVTX_INJECTION64_PATH", joined(folder, L"profiler.dll").chars);
