@@ -1,6 +1,7 @@
 /* Windows' own threads and fibers, and the ways in which a process exits. */
 #include "support/test.h"
 
+#include <process.h>
 #include <windows.h>
 
 static bool is_committed(const void *address) {
@@ -60,4 +61,23 @@ TEST(process_ends_either_way_while_the_timer_runs) {
     CHECK_IN_NEW_PROCESS(leave_the_timer_running);
     CHECK_CONTAINS(child_output, "0 B used, 64 MiB peak");
     CHECK_EQUAL(run_in_child(end_without_the_c_library, false), 7);
+}
+
+/* Windows' msvcrt.dll does this as it is detached, and wine's does not. */
+static void WINAPI run_exit_list(void *unused) {
+    (void)unused;
+    fputs("[late]", stderr);
+    _cexit();
+}
+
+static void end_and_then_run_the_exit_list(void) {
+    CHECK(FlsSetValue(FlsAlloc(run_exit_list), "any value"));
+    leave_the_timer_running();
+    ExitProcess(0);
+}
+
+TEST(no_exit_handler_runs_once_the_other_threads_are_dead) {
+    CHECK_IN_NEW_PROCESS(end_and_then_run_the_exit_list);
+    CHECK_CONTAINS(child_output, "[late]");
+    CHECK(!strstr(child_output, "peak"));
 }
