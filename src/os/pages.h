@@ -10,6 +10,10 @@
 /* Maps pages wherever the system likes, as a span of that size. NULL if it refuses. */
 char *ebb_pages_map(size_t size);
 
+/* An address from which the system maps downwards, or one below all that it keeps for itself. Any
+ * copy of ebbpool in the process gets the same. */
+uintptr_t ebb_pages_of_system(void);
+
 typedef enum {
     EBB_PAGES_MAPPED,
     EBB_PAGES_OCCUPIED, /* Something else is mapped in the range. */

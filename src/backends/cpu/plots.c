@@ -9,7 +9,6 @@
 #include "os/pages.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 
 #define FIRST_TIER_PLOTS 4
 #define TIERS 12
@@ -29,13 +28,12 @@ static size_t tier_size(void) {
     return known;
 }
 
-/* Linux maps downwards from the C library, whose address is random, and is found here from its
- * stderr. Two copies of ebbpool in one process so agree on the plots, and see each other's as
- * occupied. If the C library lies low, as in a static program, the zone goes far above it. */
+/* Two copies of ebbpool in one process agree on the plots, and see each other's as occupied. If the
+ * system's mappings lie low, as in a static program, the zone goes far above them. */
 static uintptr_t zone_top(void) {
     static _Atomic uintptr_t known;
     if (!known) {
-        uintptr_t anchor = ebb_round_down((uintptr_t)stderr, EBB_HUGE_PAGE);
+        uintptr_t anchor = ebb_round_down(ebb_pages_of_system(), EBB_HUGE_PAGE);
         known = anchor >= 2 * tier_size() ? anchor - tier_size() : anchor + ((uintptr_t)1 << 45);
     }
     return known;

@@ -1,5 +1,6 @@
 #include "os/pages.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -25,6 +26,11 @@ ebb_pages_outcome ebb_pages_map_at(char *start, size_t size) {
 }
 
 /* A reservation would count against `ulimit -v`. */
+/* Linux maps downwards from the C library, whose address is random. */
+uintptr_t ebb_pages_of_system(void) {
+    return (uintptr_t)stderr;
+}
+
 ebb_pages_outcome ebb_pages_begin_span(char *start, size_t size, size_t span) {
     (void)span;
     return ebb_pages_map_at(start, size);

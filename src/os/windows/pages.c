@@ -9,6 +9,11 @@ char *ebb_pages_map(size_t size) {
     return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
 }
 
+/* The DLLs lie near 2^47, and Control Flow Guard reserves 2 TiB just below them. */
+uintptr_t ebb_pages_of_system(void) {
+    return (uintptr_t)1 << 46;
+}
+
 ebb_pages_outcome ebb_pages_begin_span(char *start, size_t size, size_t span) {
     if (!VirtualAlloc(start, span, MEM_RESERVE, PAGE_NOACCESS))
         return GetLastError() == ERROR_INVALID_ADDRESS ? EBB_PAGES_OCCUPIED : EBB_PAGES_REFUSED;
