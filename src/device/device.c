@@ -114,7 +114,8 @@ ebb_status ebb_device_check_process(const ebb_device *device) {
 }
 
 bool ebb_device_is_reachable(const ebb_device *device) {
-    return ebb_device_has(device, EBB_TRAIT_HOST) || (!exiting && !ebb_device_is_inherited(device));
+    return ebb_device_has(device, EBB_TRAIT_HOST) ||
+           (!exiting && !ebb_has_exit_ended_threads() && !ebb_device_is_inherited(device));
 }
 
 ebb_status ebb_device_check_reachable(const ebb_device *device) {

@@ -53,6 +53,10 @@ bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *));
  * library. False if the host is out of memory. */
 bool ebb_at_process_exit(void (*function)(void));
 
+/* Whether the process is exiting, and the system has ended its other threads already. Windows does
+ * that before it runs the destructors of DLLs. */
+bool ebb_has_exit_ended_threads(void);
+
 /* The newest of this thread's hooks that runs that function, or NULL. */
 ebb_thread_hook *ebb_find_thread_hook(void (*run)(ebb_thread_hook *));
 

@@ -98,3 +98,7 @@ void ebb_call_beyond_thread_exit(void *(*function)(void *), void *argument) {
 bool ebb_at_process_exit(void (*function)(void)) {
     return atexit(function) == 0;
 }
+
+bool ebb_has_exit_ended_threads(void) {
+    return false;
+}

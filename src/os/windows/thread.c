@@ -89,3 +89,7 @@ bool ebb_at_process_exit(void (*function)(void)) {
     InterlockedPushEntrySList(&exit_handlers, &handler->link);
     return true;
 }
+
+bool ebb_has_exit_ended_threads(void) {
+    return RtlDllShutdownInProgress();
+}
