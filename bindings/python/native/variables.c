@@ -30,12 +30,18 @@ static PyObject *take_callers_locals(void) {
     return PyEval_GetFrame() ? Py_XNewRef(PyEval_GetLocals()) : NULL;
 }
 
-static void forget_values(PyObject *snapshot, const char *list_of_names) {
+static void forget_values(PyObject *snapshot) {
+    static const char *const spellings[] = {"co_varnames", "co_cellvars"};
+    static PyObject *attributes[2]; /* To make these takes as long as a small evaluation. */
     PyObject *code = (PyObject *)PyFrame_GetCode(PyEval_GetFrame());
-    PyObject *names = PyObject_GetAttrString(code, list_of_names);
-    for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++)
-        PyDict_SetItem(snapshot, PyTuple_GET_ITEM(names, i), Py_None);
-    Py_XDECREF(names);
+    for (int list = 0; list < 2; list++) {
+        if (!attributes[list])
+            attributes[list] = PyUnicode_InternFromString(spellings[list]);
+        PyObject *names = attributes[list] ? PyObject_GetAttr(code, attributes[list]) : NULL;
+        for (Py_ssize_t i = 0; names && i < PyTuple_GET_SIZE(names); i++)
+            PyDict_SetItem(snapshot, PyTuple_GET_ITEM(names, i), Py_None);
+        Py_XDECREF(names);
+    }
     Py_DECREF(code);
 }
 
@@ -43,11 +49,8 @@ static void forget_values(PyObject *snapshot, const char *list_of_names) {
  * alive after `del`. Its values are dropped, unless the program has the snapshot too. */
 void ebbpy_drop_variables(ebbpy_variables *variables) {
     PyObject *snapshot = variables->callers_locals;
-    if (snapshot && Py_REFCNT(snapshot) == 2 && caller_has_flag(CO_OPTIMIZED) &&
-        !PyErr_Occurred()) {
-        forget_values(snapshot, "co_varnames");
-        forget_values(snapshot, "co_cellvars");
-    }
+    if (snapshot && Py_REFCNT(snapshot) == 2 && caller_has_flag(CO_OPTIMIZED) && !PyErr_Occurred())
+        forget_values(snapshot);
     Py_CLEAR(variables->callers_locals);
 }
 #endif
