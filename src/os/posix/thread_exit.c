@@ -8,7 +8,9 @@ static bool has_key;
 static void (*_Atomic at_exit)(void *);
 
 static void call_once_for_thread(void *value) {
-    at_exit(value);
+    /* gcc would not load it atomically for a direct call. */
+    void (*const function)(void *) = atomic_load(&at_exit);
+    function(value);
     pthread_setspecific(key, NULL);
 }
 
