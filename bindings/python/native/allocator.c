@@ -13,7 +13,16 @@ typedef struct {
 /* NumPy's idea of the size is sometimes wrong, and the cache does not need it. */
 static void deallocate(void *cache, void *memory, size_t size) {
     (void)size;
+    ebbpy_cannot_raise = true;
     ebb_cache_free(cache, memory);
+    ebbpy_cannot_raise = false;
+}
+
+static void *reallocate(void *cache, void *memory, size_t size) {
+    ebbpy_cannot_raise = true;
+    void *moved = ebb_cache_realloc(cache, memory, size);
+    ebbpy_cannot_raise = false;
+    return moved;
 }
 
 static void end(allocator *ended) {
@@ -40,9 +49,8 @@ static PyObject *create(PyObject *module, PyObject *unused) {
     }
     ebb_allocator calls = ebb_cache_allocator(cache);
     *made = (allocator){
-        .handler = {"ebbpool",
-                    1,
-                    {cache, calls.allocate, calls.allocate_zeroed, calls.reallocate, deallocate}}};
+        .handler = {
+            "ebbpool", 1, {cache, calls.allocate, calls.allocate_zeroed, reallocate, deallocate}}};
     PyObject *capsule = PyCapsule_New(made, CAPSULE, end_capsule);
     if (!capsule)
         end(made);

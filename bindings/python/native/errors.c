@@ -72,8 +72,14 @@ PyObject *ebbpy_none_if(ebb_status status) {
     return status == EBB_OK ? Py_NewRef(Py_None) : ebbpy_raise_last_error();
 }
 
-static void leave_to_caller(ebb_status status, const char *message, void *context) {
-    (void)status, (void)message, (void)context;
+_Thread_local bool ebbpy_cannot_raise;
+
+static void handle_error(ebb_status status, const char *message, void *context) {
+    (void)status, (void)context;
+    if (!ebbpy_cannot_raise)
+        return;
+    fprintf(stderr, "ebbpool: %s\n", message);
+    abort();
 }
 
 /* NumPy moved it in version 1.25. */
@@ -99,7 +105,7 @@ static bool add_compile_error(PyObject *module) {
 }
 
 bool ebbpy_add_errors(PyObject *module) {
-    ebb_set_error_handler(leave_to_caller, NULL);
+    ebb_set_error_handler(handle_error, NULL);
     ebb_set_failures_stick(false);
     axis_error = find_axis_error();
     if (!axis_error || !add_compile_error(module))
