@@ -107,16 +107,9 @@ bool ebbpy_is_cpu(const ebb_stream *stream) {
     return strncmp(ebb_stream_device(stream), "cpu", 3) == 0;
 }
 
-static int64_t length_of(const ebb_array *array) {
-    int64_t length = 1;
-    for (int axis = 0; axis < array->rank; axis++)
-        length *= array->dims[axis];
-    return length;
-}
-
 bool ebbpy_may_take_long(const ebbpy_loan loans[], int count) {
     for (const ebbpy_loan *loan = loans; loan < loans + count; loan++)
-        if (length_of(&loan->array) >= EBBPY_LONG_WORK ||
+        if (ebb_length(loan->array) >= EBBPY_LONG_WORK ||
             (!PyArray_CheckExact(loan->keeper) && !ebbpy_is_cpu(ebb_array_stream(loan->array))))
             return true;
     return false;

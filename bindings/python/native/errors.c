@@ -68,6 +68,22 @@ PyObject *ebbpy_raise_last_error(void) {
     return NULL;
 }
 
+void ebbpy_prefix_exception(const char *format, ...) {
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
+    PyErr_NormalizeException(&type, &error, &traceback);
+    va_list arguments;
+    va_start(arguments, format);
+    PyObject *prefix = PyUnicode_FromFormatV(format, arguments);
+    va_end(arguments);
+    if (prefix)
+        PyErr_Format(type, "%U: %S", prefix, error);
+    Py_XDECREF(prefix);
+    Py_DECREF(type);
+    Py_DECREF(error);
+    Py_XDECREF(traceback);
+}
+
 PyObject *ebbpy_none_if(ebb_status status) {
     return status == EBB_OK ? Py_NewRef(Py_None) : ebbpy_raise_last_error();
 }

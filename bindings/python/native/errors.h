@@ -18,6 +18,10 @@ extern _Thread_local bool ebbpy_cannot_raise;
 /* Raises this thread's latest failure, as the exception that NumPy would. Gives NULL. */
 PyObject *ebbpy_raise_last_error(void);
 
+/* Puts the text and a colon before the message of the exception that has been raised, whose type
+ * must take a message alone. The format is PyUnicode_FromFormat's. */
+void ebbpy_prefix_exception(const char *format, ...);
+
 /* None, or else the latest failure raised. */
 PyObject *ebbpy_none_if(ebb_status status);
 

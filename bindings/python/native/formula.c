@@ -68,15 +68,9 @@ static const ebb_array *borrow(evaluation *work, PyObject *value, bool is_writte
 static const ebb_array *borrow_named(evaluation *work, const char *name, PyObject *value,
                                      bool is_written) {
     const ebb_array *array = borrow(work, value, is_written);
-    if (array || !PyErr_ExceptionMatches(PyExc_TypeError))
-        return array;
-    PyObject *type, *error, *traceback;
-    PyErr_Fetch(&type, &error, &traceback);
-    PyErr_Format(PyExc_TypeError, "%s (%s): %S", name, Py_TYPE(value)->tp_name, error);
-    Py_XDECREF(type);
-    Py_XDECREF(error);
-    Py_XDECREF(traceback);
-    return NULL;
+    if (!array && PyErr_Occurred() == PyExc_TypeError)
+        ebbpy_prefix_exception("%s (%s)", name, Py_TYPE(value)->tp_name);
+    return array;
 }
 
 /* NumPy's scalars go to a device by themselves. Its arrays are too costly to copy unasked. */

@@ -21,18 +21,9 @@ typedef struct {
 
 /* Says which argument an exception is about, unless it is of a kind with its own constructor. */
 static bool blame(const launch *work, const char *argument) {
-    PyObject *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    if (type != PyExc_TypeError && type != PyExc_ValueError && type != PyExc_OverflowError) {
-        PyErr_Restore(type, value, traceback);
-        return false;
-    }
-    PyErr_NormalizeException(&type, &value, &traceback);
-    PyErr_Format(type, "cannot launch %s with this %s: %S", work->job.kernel->name, argument,
-                 value);
-    Py_DECREF(type);
-    Py_DECREF(value);
-    Py_XDECREF(traceback);
+    const PyObject *type = PyErr_Occurred();
+    if (type == PyExc_TypeError || type == PyExc_ValueError || type == PyExc_OverflowError)
+        ebbpy_prefix_exception("cannot launch %s with this %s", work->job.kernel->name, argument);
     return false;
 }
 
