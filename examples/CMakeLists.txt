@@ -18,7 +18,7 @@ add_custom_target(tour DEPENDS ebbpool_command porting_plain porting_scopes port
 
 link_libraries(ebbpool::ebbpool m)
 
-add_executable(demo demo.c heat.c product.c)
+add_executable(demo demo.c heat.c product.c $<IF:$<BOOL:${WIN32}>,windows,posix>/page_faults.c)
 add_executable(devices devices.c)
 add_executable(adapt adapt.c)
 add_executable(cg cg.c)

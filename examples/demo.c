@@ -1,5 +1,6 @@
 /* Runs real work with pooled temporaries and with plain allocation, and checks the answers. */
 #include "heat.h"
+#include "page_faults.h"
 #include "product.h"
 
 #include <ebbpool.h>
@@ -8,26 +9,6 @@
 #include <math.h>
 #include <string.h>
 #include <time.h>
-
-#ifdef _WIN32
-#include <windows.h>
-
-#include <psapi.h>
-
-static long count_page_faults(void) {
-    PROCESS_MEMORY_COUNTERS counters = {0};
-    GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters);
-    return (long)counters.PageFaultCount;
-}
-#else
-#include <sys/resource.h>
-
-static long count_page_faults(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_minflt;
-}
-#endif
 
 typedef struct {
     double seconds;

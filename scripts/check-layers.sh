@@ -40,6 +40,7 @@ allowed() {
         echo "ebbpool.h ebbpool/cache.h os os/posix base . ${1#command/} cache/balance.h cache/census.h cache/lock.h"
         ;;
     examples) echo 'ebbpool .' ;;
+    examples/posix | examples/windows) echo page_faults.h ;;
     examples/*) echo "ebbpool.h ebbpool ${1#examples/}" ;;
     esac
 }
