@@ -1,6 +1,6 @@
 #!/bin/sh
-# Fails if a file includes a header of a layer that it may not use, or if a file of src calls
-# the system other than through src/os. See docs/architecture.md.
+# Fails if a file includes a header of a layer that it may not use, if a file of src calls the
+# system other than through src/os, or if a file asks which system it is on. See docs/architecture.md.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -78,5 +78,16 @@ system_names() {
         }' {} +
 }
 
-faults=$(misplaced_includes && system_includes && system_names)
+# Two public headers may ask, for linkage and for embedding. The loops need to know of one system.
+may_ask='^(src/os/|include/ebbpool/(base|internal/embed)\.h|src/loops/levels\.h:.*__APPLE__)'
+systems='_WIN(32|64)|_MSC_VER|_UCRT|__(MINGW(32|64)|CYGWIN|APPLE|MACH|ELF|GLIBC|linux|unix)(__)?'
+
+# A list such as X(_WIN32) only passes the host's macros on to a device.
+questions_of_system() {
+    grep -rnIE "(^ *# *(el)?if(n?def)? +|defined *\(? *|[!&|] *)($systems)([^A-Za-z0-9_]|\$)" \
+        src include examples bindings command | grep -vE "$may_ask" |
+        sed 's|$|: ask for a capability that <ebbpool/base.h> or src/os names|'
+}
+
+faults=$(misplaced_includes && system_includes && system_names && questions_of_system)
 [ -z "$faults" ] || { echo "$faults" >&2 && exit 1; }

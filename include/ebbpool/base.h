@@ -14,6 +14,7 @@
 #error "on Windows, ebbpool needs mingw-w64's gcc or clang for x86-64, as in MSYS2, and not MSVC"
 #endif
 
+#include <limits.h> /* For __GLIBC__. */
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -58,6 +59,32 @@
 #define EBB_INTERNAL_IS_GCC 1
 #else
 #define EBB_INTERNAL_IS_GCC 0
+#endif
+
+/* What the system's linker and C library offer. Other files ask for these, and not for a system. */
+#if defined(__ELF__) || defined(_WIN32)
+#define EBB_INTERNAL_HAS_CPU_SUPPORTS  /* __builtin_cpu_supports is sure to link. */
+#define EBB_INTERNAL_HAS_PLAIN_SYMBOLS /* A function's symbol is its name, with no prefix. */
+#endif
+#if defined(__ELF__) && defined(__x86_64__)
+#define EBB_INTERNAL_HAS_VECTOR_ABI /* A `simd` function has a variant for each width. */
+#endif
+#ifdef __linux__
+#define EBB_INTERNAL_HAS_THREAD_REGISTER /* The ABI's thread pointer tells threads apart. */
+#endif
+#ifdef __GLIBC__
+#define EBB_INTERNAL_HAS_STATIC_TLS     /* A library's thread-local data can lie by that pointer. */
+#define EBB_INTERNAL_HAS_SIGNED_CLASSES /* signbit and isinf give other values than 0 and 1. */
+#endif
+#ifdef _WIN32
+#define EBB_INTERNAL_HAS_THREAD_BLOCKS /* A thread has a block of data for each module. */
+#define EBB_INTERNAL_HAS_SLOW_CLASSES  /* isnan and its kin are functions. */
+#define EBB_INTERNAL_HAS_ROUGH_ERFCF   /* It is some 20 units out in the last place. */
+#endif
+/* gcc spills AVX registers to addresses that its instructions may fault on (GCC bug 54412), unless
+ * the assembler replaces those instructions. */
+#if defined(_WIN32) && EBB_INTERNAL_IS_GCC && !defined(EBB_UNALIGNED_VECTOR_MOVES)
+#define EBB_INTERNAL_MISALIGNS_AVX
 #endif
 
 #define EBB_INTERNAL_INLINE static inline __attribute__((always_inline, unused))

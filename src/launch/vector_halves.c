@@ -4,7 +4,7 @@
 
 #include <ebbpool/kernel.h>
 
-#if defined(__x86_64__) && defined(__ELF__)
+#ifdef EBB_INTERNAL_HAS_VECTOR_ABI
 
 #include <immintrin.h>
 

@@ -14,7 +14,7 @@
 #include <ebbpool/internal/each.h>
 #include <ebbpool/internal/maths_functions.h>
 
-#if defined(__x86_64__) && defined(__ELF__)
+#ifdef EBB_INTERNAL_HAS_VECTOR_ABI
 
 #include <float.h>
 #include <immintrin.h>

@@ -65,19 +65,14 @@ EBB_INTERNAL_HIDE_EXPANSIONS
 #define EBB_INTERNAL_TUNED_FOR_EBB_INTERNAL_FIRST_IS_UNIT EBB_INTERNAL_TUNED(dynamic)
 #define EBB_INTERNAL_TUNED_FOR_EBB_INTERNAL_LAST_IS_UNIT EBB_INTERNAL_TUNED(dynamic)
 
-/* gcc for Windows spills AVX registers to addresses that its instructions may fault on (GCC bug
- * 54412), unless the assembler replaces those instructions. */
-#if defined(_WIN32) && EBB_INTERNAL_IS_GCC && !defined(EBB_UNALIGNED_VECTOR_MOVES)
-#ifdef __AVX__
+#if defined(EBB_INTERNAL_MISALIGNS_AVX) && defined(__AVX__)
 #error \
     "ebbpool: gcc for Windows misaligns AVX. Add -Wa,-muse-unaligned-vector-move -DEBB_UNALIGNED_VECTOR_MOVES"
 #endif
-#elif defined(__ELF__) || defined(_WIN32)
-#define EBB_INTERNAL_MAY_CHOOSE_AVX
-#endif
 
 /* AVX2 without FMA gives the bits of SSE2. */
-#if defined(__x86_64__) && defined(EBB_INTERNAL_MAY_CHOOSE_AVX) && !defined(__AVX2__)
+#if defined(__x86_64__) && defined(EBB_INTERNAL_HAS_CPU_SUPPORTS) && \
+    !defined(EBB_INTERNAL_MISALIGNS_AVX) && !defined(__AVX2__)
 #define EBB_INTERNAL_WIDE __attribute__((target("avx2")))
 #define EBB_INTERNAL_CAN_BE_WIDE EBB_INTERNAL_LIKELY(__builtin_cpu_supports("avx2"))
 #else

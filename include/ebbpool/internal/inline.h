@@ -10,8 +10,6 @@
 #error "include <ebbpool.h>"
 #endif
 
-#include <limits.h> /* For __GLIBC__. */
-
 /* Never defined. With a type of its own, a thread's mark is not read again after each store. */
 typedef const struct ebb_internal_thread *ebb_internal_thread_mark;
 
@@ -69,12 +67,11 @@ EBB_INTERNAL_API ptrdiff_t ebb_internal_cpu_pool_offset;
 
 /* ebb_internal_cpu_pool is never NULL: until the thread has a pool, it is a dummy pool that turns
  * every checkpoint away. */
-#ifndef _WIN32
+#ifndef EBB_INTERNAL_HAS_THREAD_BLOCKS
 EBB_INTERNAL_API __thread ebb_pool *ebb_internal_cpu_pool;
 #else
 /* A DLL cannot export a thread-local variable. A thread has one block of them for each module, so
  * the library publishes its module's number among those blocks. */
-#define EBB_INTERNAL_HAS_THREAD_BLOCKS
 EBB_INTERNAL_API uint32_t ebb_internal_thread_block;
 
 EBB_INTERNAL_INLINE ebb_pool **ebb_internal_find_cpu_pool(void) {
@@ -112,7 +109,7 @@ EBB_INTERNAL_API void *ebb_internal_renew(ebb_scope scope, const void *pointer, 
 #endif
 
 /* Where the compiler has __builtin_thread_pointer. */
-#if defined(__GLIBC__) && !defined(__CUDACC__) && !defined(__NVCOMPILER) && \
+#if defined(EBB_INTERNAL_HAS_STATIC_TLS) && !defined(__CUDACC__) && !defined(__NVCOMPILER) && \
     (defined(__aarch64__) || (defined(__x86_64__) && (__GNUC__ >= 11 || __clang_major__ >= 14)))
 #define EBB_INTERNAL_THREAD_POINTER EBB_INTERNAL_CAST(char *, __builtin_thread_pointer())
 #endif
@@ -137,13 +134,13 @@ EBB_INTERNAL_INLINE ebb_pool *ebb_internal_get_cpu_pool(void) {
  * builtin, whose uses are merged, read the same register. */
 EBB_INTERNAL_INLINE ebb_internal_thread_mark ebb_internal_this_thread(void) {
     ebb_internal_thread_mark thread;
-#if defined(__linux__) && defined(EBB_INTERNAL_THREAD_POINTER)
+#if defined(EBB_INTERNAL_HAS_THREAD_REGISTER) && defined(EBB_INTERNAL_THREAD_POINTER)
     thread = EBB_INTERNAL_POINTER(ebb_internal_thread_mark, EBB_INTERNAL_THREAD_POINTER);
-#elif defined(__linux__) && defined(__x86_64__)
+#elif defined(EBB_INTERNAL_HAS_THREAD_REGISTER) && defined(__x86_64__)
     __asm__("{movq %%fs:0, %0|mov %0, qword ptr fs:0}" : "=r"(thread));
-#elif defined(__linux__) && defined(__aarch64__)
+#elif defined(EBB_INTERNAL_HAS_THREAD_REGISTER) && defined(__aarch64__)
     __asm__("mrs %0, tpidr_el0" : "=r"(thread));
-#elif defined(_WIN32)
+#elif defined(EBB_INTERNAL_HAS_THREAD_BLOCKS)
     __asm__("{movq %%gs:0x30, %0|mov %0, qword ptr gs:0x30}" : "=r"(thread));
 #else
     thread = EBB_INTERNAL_POINTER(ebb_internal_thread_mark, &ebb_internal_cpu_pool);

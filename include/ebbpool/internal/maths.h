@@ -124,7 +124,7 @@ void ebb_internal_within(void);
 #endif
 
 /* glibc's give the sign's bit, and -1 for minus infinity. */
-#ifdef __GLIBC__
+#ifdef EBB_INTERNAL_HAS_SIGNED_CLASSES
 #undef signbit
 #undef isinf
 #define EBB_INTERNAL_AS_TRUTH(test) EBB_INTERNAL_IN_BODY(test != 0, test)
@@ -133,7 +133,7 @@ void ebb_internal_within(void);
 #endif
 
 /* mingw-w64's are functions that no loop vectorises, and whose dead branches draw warnings. */
-#ifdef __MINGW32__
+#ifdef EBB_INTERNAL_HAS_SLOW_CLASSES
 #undef isfinite
 #undef isinf
 #undef isnan

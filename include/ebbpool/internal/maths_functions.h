@@ -53,7 +53,7 @@ EBB_INTERNAL_EACH_UNCHANGED_FUNCTION(EBB_INTERNAL_AS_IN_C_1, EBB_INTERNAL_AS_IN_
 /* For a function that is declared `simd`, gcc calls a variant for each width of vector, by the
  * names of the x86-64 vector ABI. The library defines them all, in src/launch/vector_maths.c, so
  * that they give the same bits. clang vectorises no such call. */
-#if defined(__x86_64__) && defined(__ELF__) && EBB_INTERNAL_IS_GCC
+#if defined(EBB_INTERNAL_HAS_VECTOR_ABI) && EBB_INTERNAL_IS_GCC
 
 #define EBB_INTERNAL_SIMD \
     EBB_INTERNAL_API __attribute__((const, nothrow, noplt, simd("notinbranch")))
@@ -69,15 +69,14 @@ EBB_INTERNAL_FROM_LIBRARY_2(power)
 
 #else
 
-/* mingw-w64's erfcf is some 20 units out in the last place. */
-#ifdef __MINGW32__
+#ifdef EBB_INTERNAL_HAS_ROUGH_ERFCF
 EBB_INTERNAL_MATHS float ebb_internal_wide_erfcf(float x) {
     return EBB_INTERNAL_CAST(float, (erfc)(EBB_INTERNAL_CAST(double, x)));
 }
 #define erfcf ebb_internal_wide_erfcf
 #endif
 EBB_INTERNAL_EACH_VECTOR_FUNCTION(EBB_INTERNAL_AS_IN_C_1, EBB_INTERNAL_AS_IN_C_2)
-#ifdef __MINGW32__
+#ifdef EBB_INTERNAL_HAS_ROUGH_ERFCF
 #undef erfcf
 #endif
 
@@ -96,7 +95,7 @@ EBB_INTERNAL_DEFINE_POWER(double, )
  * gcc would then also take the root where a condition should have skipped it. So the root is of
  * |x|, or of 0 if x is negative. A factor of 1, -1 or infinity then restores a zero's sign, or
  * gives the NaN and its exception. gcc knows that a product may trap. */
-#if defined(__NO_MATH_ERRNO__) || !(defined(__ELF__) || defined(_WIN32))
+#if defined(__NO_MATH_ERRNO__) || !defined(EBB_INTERNAL_HAS_PLAIN_SYMBOLS)
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own) return (own)(x)
 #elif EBB_INTERNAL_IS_GCC
 #define EBB_INTERNAL_RETURN_ROOT(T, Bits, own)                                                     \

@@ -143,7 +143,7 @@ TEST(small_power_is_a_product_whether_or_not_the_compiler_sees_it) {
     }
 }
 
-#if defined(__x86_64__) && defined(__ELF__) && EBB_INTERNAL_IS_GCC
+#if defined(EBB_INTERNAL_HAS_VECTOR_ABI) && EBB_INTERNAL_IS_GCC
 #include <dlfcn.h>
 
 /* Calls a variant for vectors of that many bytes, and leaves its result in x. */
