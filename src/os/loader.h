@@ -31,7 +31,7 @@ bool ebb_file_predates_code(const char *path, const void *address);
 bool ebb_find_in_program(const ebb_symbol *symbols);
 
 /* Keeps dlclose from unmapping this code, wherever it was linked: threads that exit later run it.
- */
+ * The first call must hold none of the library's locks, so it comes before any device opens. */
 void ebb_stay_loaded(void);
 
 /* POSIX only. For a copy of the library that is preloaded, and so is never unloaded. It serves

@@ -5,7 +5,6 @@
 #include "os/windows/wide.h"
 
 #include <psapi.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -155,14 +154,6 @@ bool ebb_find_in_program(const ebb_symbol *symbols) {
         if (!ebb_loader_find(modules[i], symbols))
             return module_of(modules[i], GET_MODULE_HANDLE_EX_FLAG_PIN) != NULL;
     return false;
-}
-
-/* So FreeLibrary, which holds the loader's lock, has no thread to wait for and no hook to cancel.
- */
-void ebb_stay_loaded(void) {
-    static atomic_bool is_done;
-    if (!is_done)
-        is_done = module_of(&is_done, GET_MODULE_HANDLE_EX_FLAG_PIN) != NULL;
 }
 
 /* Only clang has ASan here, and its run time is a DLL. */

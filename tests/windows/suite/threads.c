@@ -81,3 +81,33 @@ TEST(no_exit_handler_runs_once_the_other_threads_are_dead) {
     CHECK_CONTAINS(child_output, "[late]");
     CHECK(!strstr(child_output, "peak"));
 }
+
+static HANDLE late_thread;
+
+/* Each of these needs a handler at exit, and first needs it under one of the library's locks. */
+static DWORD WINAPI need_exit_handlers(void *unused) {
+    (void)unused;
+    leave_the_timer_running();
+    setenv("EBB_MODE", "check", 1);
+    EBB_SCOPE_ON(s, ebb_pool_create("cpu"));
+    CHECK(ebb_fill(ebb_acquire(s, EBB_I32, 1), 0.5) == EBB_ERROR_ARGUMENT);
+    return 0;
+}
+
+static void await_late_thread(void) {
+    ResumeThread(late_thread);
+    CHECK(WaitForSingleObject(late_thread, 20000) == WAIT_OBJECT_0);
+}
+
+static void exit_beside_a_thread(void) {
+    address_in_own_pool();
+    late_thread = CreateThread(NULL, 0, need_exit_handlers, NULL, CREATE_SUSPENDED, NULL);
+    CHECK(late_thread && atexit(await_late_thread) == 0);
+}
+
+/* Windows' C libraries hold a lock while they run the handlers, and take it to add one. */
+TEST(no_thread_waits_for_the_lock_of_one_that_exits) {
+    CHECK_IN_NEW_PROCESS(exit_beside_a_thread);
+    CHECK_CONTAINS(child_output, "64 MiB peak");
+    CHECK_CONTAINS(child_output, "no wait returned its failure");
+}
