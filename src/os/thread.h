@@ -45,8 +45,9 @@ typedef struct ebb_thread_hook {
 /* Hooks run when this thread exits, newest first, but not when the process does. False if the host
  * is out of memory.
  *
- * macOS has set every thread-local variable back to its first value by then, so a hook must find
- * all that it needs from itself. */
+ * macOS has set every thread-local variable back to its first value by then, and Windows runs the
+ * hooks on another thread, just after this one has ended. So a hook must find all that it needs
+ * from itself. */
 bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *));
 
 /* As atexit. The function runs while the other threads still do, even if this code is in a shared

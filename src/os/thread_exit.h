@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-/* Has the function called when this thread exits, with the last value that the thread gave here.
- * Every call names the same function. A value that is given during that function leads to no
- * further call. False if the host is out of memory. */
+/* Has the function called when this thread exits, or on another just after, with the last value
+ * that the thread gave here. Every call names the same function. A value that is given during that
+ * function leads to no further call. False if the host is out of memory. */
 bool ebb_set_exit_value(void *value, void (*function)(void *));
 
 #endif

@@ -40,6 +40,9 @@ bool has_aborted(int status) {
 void prepare_child(void) {
 }
 
+void await_thread_clean_up(void) {
+}
+
 int thread_count(void) {
     glob_t tasks = {0};
     const int count = glob("/proc/self/task/*", 0, NULL, &tasks) == 0 ? (int)tasks.gl_pathc : 0;

@@ -26,6 +26,9 @@ extern bool in_child;
 /* For a process that restart_with started. */
 void prepare_child(void);
 
+/* For a thread that has been joined: waits until the library has freed what it owned. */
+void await_thread_clean_up(void);
+
 /* The threads of this process, or 0 where the system does not list them. */
 int thread_count(void);
 

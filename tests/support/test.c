@@ -166,6 +166,7 @@ void run_on_thread(void *(*body)(void *), void *argument) {
     CHECK(pthread_create(&thread, &roomy, body, argument) == 0);
     pthread_attr_destroy(&roomy);
     CHECK(pthread_join(thread, NULL) == 0);
+    await_thread_clean_up();
 }
 
 static void *run_test(void *test) {

@@ -49,6 +49,12 @@ void prepare_child(void) {
     signal(SIGABRT, exit_as_aborted);
 }
 
+void ebb_internal_await_reapers(void);
+
+void await_thread_clean_up(void) {
+    ebb_internal_await_reapers();
+}
+
 /* Windows starts and ends threads of its own in any process. */
 int thread_count(void) {
     return 0;

@@ -12,6 +12,7 @@ char *plugin_idle_address(void) {
 
 /* Under the loader's lock, this starts the timer thread. */
 BOOL WINAPI DllMain(HINSTANCE module, DWORD reason, void *reserved) {
-    (void)module, (void)reserved;
+    (void)reserved;
+    DisableThreadLibraryCalls(module); /* As many do. The library must still hear of threads. */
     return reason != DLL_PROCESS_ATTACH || !getenv("USE_WHILE_LOADING") || plugin_idle_address();
 }

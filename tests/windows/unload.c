@@ -1,5 +1,6 @@
 /* Loads and unloads the plug-in that the argument names. This program is not linked to ebbpool. */
-#include <stdbool.h>
+#include "suite/committed.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <windows.h>
@@ -11,11 +12,6 @@ static void require(bool condition, const char *what) {
         return;
     printf("It is not so that %s\n", what);
     exit(1);
-}
-
-static bool is_committed(const void *address) {
-    MEMORY_BASIC_INFORMATION region;
-    return VirtualQuery(address, &region, sizeof region) && region.State == MEM_COMMIT;
 }
 
 static char *use_and_unload(void) {
@@ -42,12 +38,11 @@ int main(int argc, char **argv) {
     _putenv("USE_WHILE_LOADING=1");
     _putenv("EBB_IDLE_SECONDS=0.1");
     char *address = use_and_unload();
-    for (int naps = 0; naps < 3000 && is_committed(address); naps++)
-        Sleep(10);
-    require(!is_committed(address), "idle memory goes back after unloading");
+    require(is_soon_decommitted(address), "idle memory goes back after unloading");
 
+    _putenv("EBB_IDLE_SECONDS=never");
     HANDLE thread = CreateThread(NULL, 0, use_on_thread, (void *)&address, 0, NULL);
     WaitForSingleObject(thread, INFINITE);
-    require(!is_committed(address), "a thread that exits after unloading frees its pool");
+    require(is_soon_decommitted(address), "a thread that exits after unloading frees its pool");
     return 0;
 }

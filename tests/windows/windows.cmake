@@ -13,6 +13,23 @@ add_suite(windows/dll COMMAND test_windows)
 add_suite(windows/static COMMAND test_windows_static)
 set_tests_properties(windows/dll windows/static PROPERTIES RESOURCE_LOCK copies_of_stand_ins)
 
+if(CMAKE_CXX_COMPILER)
+    add_library(destructors OBJECT windows/destructors.cpp)
+    set_target_properties(destructors PROPERTIES CXX_STANDARD 17)
+    target_include_directories(destructors PRIVATE ../include)
+    foreach(library ebbpool static)
+        # With libstdc++ a DLL destroys the objects. With mingw32's help the program does, later.
+        foreach(destroyer dll program)
+            set(program test_destructors_${library}_${destroyer})
+            add_executable(${program} $<TARGET_OBJECTS:destructors>)
+            set_target_properties(${program} PROPERTIES LINKER_LANGUAGE CXX)
+            target_link_libraries(${program} PRIVATE harness ebbpool::${library} Threads::Threads
+                $<$<STREQUAL:${destroyer},program>:mingw32>)
+            add_suite(windows/destructors/${library}/${destroyer} COMMAND ${program})
+        endforeach()
+    endforeach()
+endif()
+
 set(stand_ins nvcuda nvrtc64_130_0 nvrtc-builtins64_130 cublas64_13 libopenblas profiler)
 set(their_sources driver nvrtc nvrtc cublas openblas profiler)
 foreach(name source IN ZIP_LISTS stand_ins their_sources)

@@ -5,6 +5,7 @@
 #include "os/loader.h"
 #include "os/thread.h"
 #include "os/windows/exiting.h"
+#include "os/windows/thread_exit.h"
 
 #include <corecrt_startup.h>
 #include <stdatomic.h>
@@ -24,6 +25,7 @@ static EBB_THREAD_LOCAL(bool) has_run_handlers;
 static void run_handlers(void) {
     if (RtlDllShutdownInProgress())
         return;
+    ebb_stop_reaping();
     for (exit_handler *newest; (newest = (exit_handler *)InterlockedPopEntrySList(&handlers));) {
         newest->function();
         free(newest);

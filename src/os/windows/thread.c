@@ -40,7 +40,7 @@ void ebb_nap(void) {
         Sleep(1);
 }
 
-/* Hooks run before any DLL hears that the thread is exiting. */
+/* Hooks run on a new thread already. */
 void ebb_call_beyond_thread_exit(void *(*function)(void *), void *argument) {
     function(argument);
 }

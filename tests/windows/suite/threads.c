@@ -1,13 +1,10 @@
 /* Windows' own threads and fibers, and the ways in which a process exits. */
+#include "committed.h"
 #include "support/test.h"
 
 #include <process.h>
+#include <stdatomic.h>
 #include <windows.h>
-
-static bool is_committed(const void *address) {
-    MEMORY_BASIC_INFORMATION region;
-    return VirtualQuery(address, &region, sizeof region) && region.State == MEM_COMMIT;
-}
 
 static void *address_in_own_pool(void) {
     EBB_SCOPE(s);
@@ -21,20 +18,64 @@ static DWORD WINAPI use_own_pool(void *address) {
     return 0;
 }
 
+static void run_on_native_thread(LPTHREAD_START_ROUTINE body, void *argument) {
+    HANDLE thread = CreateThread(NULL, 0, body, argument, 0, NULL);
+    CHECK(thread && WaitForSingleObject(thread, INFINITE) == WAIT_OBJECT_0 && CloseHandle(thread));
+}
+
 TEST(pool_of_a_native_thread_is_freed_when_it_ends) {
     void *own = address_in_own_pool();
     void *other = NULL;
-    HANDLE thread = CreateThread(NULL, 0, use_own_pool, (void *)&other, 0, NULL);
-    CHECK(thread && WaitForSingleObject(thread, INFINITE) == WAIT_OBJECT_0 && CloseHandle(thread));
-    CHECK(other && other != own && !is_committed(other) && is_committed(own));
+    run_on_native_thread(use_own_pool, (void *)&other);
+    CHECK(other && other != own && is_soon_decommitted(other) && is_committed(own));
+}
+
+static void *_Atomic latest_address;
+static atomic_int uses_in_callback;
+static atomic_bool callback_uses_pool;
+
+/* It runs under the loader's lock, in the library's own threads too, and after its callback. */
+static void NTAPI use_pool_as_thread_starts_or_ends(void *module, DWORD event, void *unused) {
+    (void)module, (void)event, (void)unused;
+    if (!callback_uses_pool)
+        return;
+    void *address = address_in_own_pool();
+    if (uses_in_callback++ == 0)
+        latest_address = address;
+}
+
+__attribute__((section(".CRT$XLYZ"), used)) static const PIMAGE_TLS_CALLBACK last_callback =
+    use_pool_as_thread_starts_or_ends;
+
+static DWORD WINAPI let_callback_use_pool(void *unused) {
+    (void)unused;
+    callback_uses_pool = true;
+    return 0;
+}
+
+static void use_pools_in_callback(void) {
+    run_on_native_thread(let_callback_use_pool, NULL);
+    await_thread_clean_up();
+    Sleep(50);
+    callback_uses_pool = false;
+    CHECK_BETWEEN(uses_in_callback, 2,
+                  3); /* That thread's end, and the start and end of one more. */
+    void *other;
+    run_on_native_thread(use_own_pool, (void *)&other);
+    CHECK(is_soon_decommitted(latest_address));
+}
+
+TEST(pool_that_is_first_used_in_a_threads_last_callback_is_freed) {
+    CHECK_IN_NEW_PROCESS(use_pools_in_callback);
 }
 
 static void WINAPI make_pool_and_go_back(void *first_fiber) {
-    address_in_own_pool();
+    latest_address = address_in_own_pool();
     SwitchToFiber(first_fiber);
 }
 
-TEST(pool_outlives_the_fiber_that_made_it) {
+static DWORD WINAPI use_pool_of_deleted_fiber(void *unused) {
+    (void)unused;
     void *fiber = CreateFiber(0, make_pool_and_go_back, ConvertThreadToFiber(NULL));
     SwitchToFiber(fiber);
     {
@@ -43,7 +84,12 @@ TEST(pool_outlives_the_fiber_that_made_it) {
         DeleteFiber(fiber);
         CHECK(ebb_is_alive(kept) && all_equal(kept, 1));
     }
-    CHECK(ConvertFiberToThread());
+    return 0;
+}
+
+TEST(pool_outlives_the_fiber_that_made_it_but_not_its_thread) {
+    run_on_native_thread(use_pool_of_deleted_fiber, NULL);
+    CHECK(is_soon_decommitted(latest_address));
 }
 
 static void leave_the_timer_running(void) {
