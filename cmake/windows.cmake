@@ -1,5 +1,5 @@
 # What the libraries need on Windows, with mingw-w64's gcc or clang.
-set(system_libraries -lbcrypt -lntdll)
+set(system_libraries -ladvapi32 -lbcrypt -lntdll)
 
 # gcc aligns the stack to 16 bytes, and yet spills AVX registers with instructions that need 32 (GCC
 # bug 54412). With this flag, from binutils 2.38 on, the assembler writes the forms that need none.

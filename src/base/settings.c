@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "os/path.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -54,7 +55,10 @@ ebb_status ebb_setting_index(const char *variable, int *index) {
 }
 
 ebb_status ebb_setting_path(const char *variable, char *path, size_t size) {
-    const ebb_word value = read_variable(variable);
+    char in_utf8[EBB_PATH_SIZE];
+    const ebb_word value = ebb_path_from_environment(variable, in_utf8)
+                               ? ebb_trim(in_utf8, strlen(in_utf8))
+                               : read_variable(variable);
     if ((size_t)value.length >= size)
         return ebb_fail(EBB_ERROR_ARGUMENT, "%s is too long. Set it to a path of under %zu bytes",
                         variable, size);

@@ -20,7 +20,7 @@ runs_the_example wine ebbpool/build/main.exe
 
 echo "The DLL needs only Windows' own, and exports only the library's names:"
 "$OBJDUMP" -p "$dll" >headers
-if grep 'DLL Name' headers | grep -viE ' (kernel32|msvcrt|api-ms-win-crt-.*|ntdll|bcrypt)\.dll'; then exit 1; fi
+if grep 'DLL Name' headers | grep -viE ' (kernel32|msvcrt|api-ms-win-crt-.*|ntdll|advapi32|bcrypt)\.dll'; then exit 1; fi
 sed -n '/^\[Ordinal.Name Pointer\]/,/^$/s/.*\] \([a-z_].*\)/\1/p' headers >exports
 grep -qx ebb_local_pool exports
 if grep -v '^ebb_' exports || grep -x ebb_pages_map exports; then exit 1; fi

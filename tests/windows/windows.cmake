@@ -3,7 +3,7 @@
 configure_file(windows/suite/widths.h crlf/widths.h @ONLY NEWLINE_STYLE CRLF)
 file(GLOB sources CONFIGURE_DEPENDS windows/suite/*.c)
 add_executable(test_windows ${sources})
-add_executable(test_windows_static ${sources} windows/paths.c)
+add_executable(test_windows_static ${sources} windows/paths.c windows/disk_cache.c)
 foreach(program test_windows test_windows_static)
     target_include_directories(${program} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/crlf ../src)
 endforeach()

@@ -1,5 +1,5 @@
 /* The folder of compiled kernels, with plain texts for keys and values. */
-#include "base/disk_cache.h"
+#include "support/cached_texts.h"
 #include "support/scratch.h"
 #include "support/test.h"
 
@@ -28,26 +28,6 @@ ssize_t __wrap_write(int file, const void *bytes, size_t size) {
     return __real_write(file, bytes, size);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
-
-static void keep(const char *key, const char *value) {
-    ebb_disk_cache cache;
-    CHECK_OK(ebb_disk_cache_open(&cache));
-    ebb_disk_cache_keep(&cache, key, (ebb_blob){(char *)value, strlen(value)});
-    ebb_disk_cache_close(&cache);
-}
-
-/* Whether the key has that value, or for NULL none. */
-static bool has(const char *key, const char *value) {
-    ebb_disk_cache cache;
-    CHECK_OK(ebb_disk_cache_open(&cache));
-    const ebb_blob found = ebb_disk_cache_find(&cache, key);
-    ebb_disk_cache_close(&cache);
-    const bool is_same = found.bytes && value
-                             ? found.size == strlen(value) && strcmp(found.bytes, value) == 0
-                             : !found.bytes && !value;
-    free(found.bytes);
-    return is_same;
-}
 
 static size_t count_files(const char *pattern, char first[EBB_PATH_SIZE]) {
     glob_t found;

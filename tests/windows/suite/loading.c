@@ -63,14 +63,17 @@ static void launch_on(const char *device) {
     CHECK(strcmp(device, "cuda") == 0 || ebb_host_pointer(longs));
 }
 
-#define TEST_OF_LOADING(name, output)                                                     \
-    static void name##_body(void);                                                        \
-    TEST(name) {                                                                          \
-        NEEDS_MACHINE(!LoadLibraryExW(L"nvcuda.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32), \
-                      "no driver of NVIDIA's");                                           \
-        CHECK_IN_NEW_PROCESS(name##_body);                                                \
-        CHECK_CONTAINS(child_output, output);                                             \
-    }                                                                                     \
+#define NEEDS_NO_DRIVER                                                               \
+    NEEDS_MACHINE(!LoadLibraryExW(L"nvcuda.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32), \
+                  "no driver of NVIDIA's")
+
+#define TEST_OF_LOADING(name, output)         \
+    static void name##_body(void);            \
+    TEST(name) {                              \
+        NEEDS_NO_DRIVER;                      \
+        CHECK_IN_NEW_PROCESS(name##_body);    \
+        CHECK_CONTAINS(child_output, output); \
+    }                                         \
     static void name##_body(void)
 
 static void use_toolkit(path root, path folder) {
@@ -87,6 +90,20 @@ TEST_OF_LOADING(toolkit_is_found_through_cuda_path_on_first_use, "[compile][laun
     launch_on("cuda");
     CHECK(GetModuleHandleW(L"nvrtc-builtins64_130.dll") && !GetModuleHandleW(L"cublas64_13.dll"));
     CHECK_CONTAINS(device_listing(), "BLAS: cuBLAS");
+}
+
+static void launch_with_the_disk_cache(void) {
+    use_toolkit(scratch(L"old"), subfolder(scratch(L"old"), L"bin"));
+    setenv("EBB_KERNEL_CACHE", "auto", 1);
+    set(L"EBB_KERNEL_CACHE_FOLDER", joined(scratch(L"caches"), L"kernels").chars);
+    launch_on("cuda");
+}
+
+TEST(second_run_compiles_nothing) {
+    NEEDS_NO_DRIVER;
+    for (int run = 0; run < 2; run++)
+        CHECK_IN_NEW_PROCESS(launch_with_the_disk_cache);
+    CHECK(strstr(child_output, "[launch][launched]") && !strstr(child_output, "[compile]"));
 }
 
 TEST_OF_LOADING(host_touches_managed_memory_only_once_the_gpu_is_idle, "[launched][idle]") {
