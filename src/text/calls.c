@@ -1,8 +1,10 @@
 #include "text/calls.h"
 
+#include "program/constants.h"
 #include "text/declarations.h"
 #include "text/enums.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* For floats, these give the same value whether they compute in float or in double. */
@@ -85,38 +87,60 @@ static void respell_maths(const ebb_code *code, bool is_in_body, ebb_token *name
                         is_kernels ? "" : "f");
 }
 
-/* The length of the modifier, if the text starts with a conversion of a 64-bit integer that is not
- * spelled with one l. Else 0. */
-static size_t wide_modifier_length(const char *text) {
-    const size_t length = strncmp(text, "ll", 2) == 0 ? 2 : *text && strchr("jzt", *text);
+/* The length of the modifier, if the text starts with a conversion of an integer that has one for
+ * a long, or for 64 bits. Else 0. */
+static size_t modifier_length(const char *text) {
+    const size_t length = strncmp(text, "ll", 2) == 0 ? 2 : *text && strchr("ljzt", *text);
     return length > 0 && text[length] && strchr("diouxX\"", text[length]) ? length : 0;
 }
 
-/* A conversion can go on in the next string, as in "%" PRId64. */
-static void respell_format(ebb_region *region, ebb_span format) {
+/* What a device's printf calls the integer that the host's calls by that modifier. */
+static const char *devices_modifier(const char *modifier, size_t length, bool has_wide_long) {
+    if (sizeof(long) == 4 && length == 1 && *modifier == 'l')
+        return "";
+    return has_wide_long ? "l" : "ll";
+}
+
+/* A conversion can go on in the next string, as in "%" PRId64. False if there is no string. */
+static bool respell_format(ebb_region *region, ebb_span format, bool has_wide_long) {
+    bool has_string = false;
     bool is_in_conversion = false;
     EBB_EACH_TOKEN (string, format) {
         if (string->kind != EBB_TOKEN_STRING || *string->text.start != '"') {
             is_in_conversion = false;
             continue;
         }
-        char *out = ebb_region_take(region, (size_t)string->text.length + 1);
+        has_string = true;
+        char *out = ebb_region_take(region, 2 * (size_t)string->text.length);
         string->respelled = out;
         *out++ = '"';
         for (const char *c = string->text.start + 1;
              c < string->text.start + string->text.length - 1; c++) {
-            const size_t modifier = is_in_conversion ? wide_modifier_length(c) : 0;
-            *out++ = (char)(modifier ? 'l' : *c);
+            const size_t modifier = is_in_conversion ? modifier_length(c) : 0;
+            if (modifier)
+                out += sprintf(out, "%s", devices_modifier(c, modifier, has_wide_long));
+            else
+                *out++ = *c;
             c += modifier > 1;
             is_in_conversion =
                 is_in_conversion ? strchr("-+ #.*0123456789", *c) != NULL : *c == '%';
         }
         *out = '"';
     }
+    return has_string;
+}
+
+static void respell_printing(ebb_region *region, ebb_token *name, bool has_wide_long) {
+    ebb_span arguments = ebb_inside(name + 1);
+    if (!respell_format(region, ebb_take_to_comma(&arguments), has_wide_long) &&
+        has_wide_long != (sizeof(long) == 8))
+        *name = ebb_refusal(region, name,
+                            "the device's printf has a wider long than the host's, so its format "
+                            "must be a literal. Write the string in the call, or use a macro");
 }
 
 void ebb_respell_call(const ebb_outline *outline, const ebb_part *part, ebb_token *name,
-                      bool has_f64) {
+                      const ebb_device *device) {
     const ebb_code *code = &outline->code;
     const bool is_in_body = part->kind == EBB_PART_KERNEL && name >= part->body.first;
     const bool is_maths = ebb_token_is_among(name, KERNELS_MATHS " " OTHER_MATHS);
@@ -128,14 +152,13 @@ void ebb_respell_call(const ebb_outline *outline, const ebb_part *part, ebb_toke
     if (name->kind != EBB_TOKEN_NAME || !ebb_token_is(name + 1, "(") ||
         ebb_helper_called_at(outline, name))
         return;
-    ebb_span arguments = ebb_inside(name + 1);
     if (is_maths)
-        respell_maths(code, is_in_body, name, has_f64);
+        respell_maths(code, is_in_body, name, !device->facts.lack_of_f64);
     else if (ebb_token_is(name, "assert"))
         *name = ebb_refusal(code->region, name,
                             "devices have no assert. Put it under #ifndef EBB_ON_DEVICE");
     else if (ebb_token_is(name, "printf"))
-        respell_format(code->region, ebb_take_to_comma(&arguments));
+        respell_printing(code->region, name, ebb_has_wide_long(device->backend->dialect));
     else if (ebb_token_is(name, "abs") && (is_in_body || code->host.is_cpp))
         name->respelled = "ebb_abs";
     else if (ebb_token_is_among(name, "signbit isinf") && !is_in_body && !code->host.is_cpp &&

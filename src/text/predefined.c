@@ -20,11 +20,9 @@
 static void write_definitions(ebb_writer *writer, const void *subject) {
     const ebb_audience *audience = subject;
     const ebb_stream *stream = audience->stream;
-    ebb_write_host_constants(writer,
-                             sizeof(long) == 8); /* In the host's spelling, as the file is. */
-    ebb_write_conversions(writer, audience->is_device && stream
-                                      ? ebb_has_wide_long(stream->device->backend->dialect)
-                                      : sizeof(long) == 8);
+    /* In the host's spelling, as the file is. */
+    ebb_write_host_constants(writer, sizeof(long) == 8);
+    ebb_write_conversions(writer, sizeof(long) == 8);
     ebb_write(writer, "%s\n#define EBB_HAS_F64 %d\n",
               audience->is_device ? "#define EBB_ON_DEVICE 1" : "#undef EBB_ON_DEVICE",
               !stream || !stream->device->facts.lack_of_f64);

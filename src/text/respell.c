@@ -210,7 +210,7 @@ void ebb_respell(const ebb_outline *outline, const ebb_device *device) {
                 ebb_find_outside_brackets(ebb_statement_from(token), "static extern EBB_CONSTANT"))
                 respell_lasting(&in, ebb_statement_from(token), true);
         EBB_EACH_TOKEN (token, part->tokens) {
-            ebb_respell_call(outline, part, token, !device->facts.lack_of_f64);
+            ebb_respell_call(outline, part, token, device);
             if (!token->respelled)
                 respell_token(&in, token);
         }

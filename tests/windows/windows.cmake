@@ -30,6 +30,13 @@ if(CMAKE_CXX_COMPILER)
     endforeach()
 endif()
 
+function(add_printing device)
+    add_suite(windows/printing/${device} COMMAND ${expect} success
+        "widths -26 4294967270    1a( 1099511627776){3} 100%ld"
+        ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test_windows> ${device} prints_a_long)
+endfunction()
+add_printing(cpu)
+
 set(stand_ins nvcuda nvrtc64_130_0 nvrtc-builtins64_130 cublas64_13 libopenblas profiler)
 set(their_sources driver nvrtc nvrtc cublas openblas profiler)
 foreach(name source IN ZIP_LISTS stand_ins their_sources)
@@ -67,6 +74,7 @@ include(bindings/fortran.cmake)
 # wine passes OpenCL on to this machine's driver, whose printing no Windows program can capture.
 if(CMAKE_CROSSCOMPILING)
     add_suite(windows/opencl COMMAND test_windows opencl long_has_32_bits)
+    add_printing(opencl)
     add_suite(conformance/opencl/fast COMMAND test_conformance opencl -kernel_prints)
     add_suite(expressions/opencl COMMAND test_expressions opencl)
     add_suite(process/opencl COMMAND test_process opencl)

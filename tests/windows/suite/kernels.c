@@ -2,6 +2,7 @@
 #include "support/test.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <widths.h>
 
 TEST(long_has_32_bits_in_a_kernel_on_any_device) {
@@ -19,4 +20,14 @@ TEST(long_has_32_bits_in_a_kernel_on_any_device) {
     for (int i = 0; i < WIDTH_COUNT; i++)
         CHECK_EQUAL(values[i], expected[i]);
     CHECK(longs[0] == 0 && longs[1] == -1 && longs[2] == 0);
+}
+
+/* CTest reads the line, since under wine no Windows program can capture what OpenCL prints. */
+TEST(kernel_prints_a_long) {
+    ebb_stream *stream = ebb_pool_stream(any_pool());
+    CHECK_OK(ebb_launch_on(stream, print_widths, (1), -26, INT64_C(1) << 40));
+    CHECK_OK(ebb_stream_wait(stream));
+    if (device_is("opencl"))
+        CHECK_FAILS(ebb_compile(print_by_far_format, stream), EBB_ERROR_COMPILE,
+                    "must be a literal");
 }

@@ -3,6 +3,7 @@
 #include "support/test.h"
 
 #include <assert.h>
+#include <inttypes.h>
 #include <wchar.h>
 #include <widths.h>
 #include <windows.h>
@@ -90,6 +91,11 @@ TEST_OF_LOADING(toolkit_is_found_through_cuda_path_on_first_use, "[compile][laun
     launch_on("cuda");
     CHECK(GetModuleHandleW(L"nvrtc-builtins64_130.dll") && !GetModuleHandleW(L"cublas64_13.dll"));
     CHECK_CONTAINS(device_listing(), "BLAS: cuBLAS");
+}
+
+TEST_OF_LOADING(cudas_printf_gets_the_hosts_widths, "widths %d %u %5x %lld %llu %\" \"lld\"") {
+    use_toolkit(scratch(L"old"), subfolder(scratch(L"old"), L"bin"));
+    CHECK_OK(ebb_compile(print_widths, ebb_pool_stream(ebb_local_pool("cuda"))));
 }
 
 static void launch_with_the_disk_cache(void) {

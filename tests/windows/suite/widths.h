@@ -31,3 +31,14 @@ EBB_KERNEL(measure_widths, (i), EBB_ARRAY(long long, 1) out, EBB_ARRAY(long, 1) 
     EACH_WIDTH(KEEP_WIDTH, one, wide)
     ebb_at(longs, 1) = -one;
 }
+
+EBB_KERNEL(print_widths, (i), long narrow, long long wide) {
+    printf("widths %ld %lu %5lx %lld %zu %" PRId64 " 100%%ld\n", narrow, (unsigned long)narrow,
+           -(unsigned long)narrow, wide, (size_t)wide, wide + i);
+}
+
+static const char far_format[] = "%ld";
+
+EBB_KERNEL(print_by_far_format, (i), long narrow) {
+    printf(far_format, narrow + (long)i);
+}
