@@ -26,6 +26,12 @@ typedef struct spare {
     struct spare *next;
 } spare;
 
+/* What a thread's exit frees. Windows and macOS may have reset `own` by then. */
+typedef struct {
+    entry *entries;
+    spare *spares;
+} belongings;
+
 typedef struct {
     entry *entries;
     size_t count;
@@ -33,8 +39,8 @@ typedef struct {
     /* Below this count, an initialised variable opens with no search for a vanished one at its
      * address. Scopes that leak soon raise the count to it. It is 0 while a scope is buried. */
     size_t unsearched;
-    size_t covering; /* How many entries cover a buried scope. */
-    spare *spares;
+    size_t covering;  /* How many entries cover a buried scope. */
+    belongings *kept; /* NULL until the first scope opens. */
     bool has_limit;
     size_t limit;
 } thread_scopes;
@@ -67,15 +73,16 @@ static void *must_have(void *memory) {
     return memory;
 }
 
-static void end_thread(void *unused) {
-    (void)unused;
-    for (spare *each = own.spares, *next; each; each = next) {
+static void end_thread(void *its_belongings) {
+    belongings *kept = its_belongings;
+    for (spare *each = kept->spares, *next; each; each = next) {
         next = each->next;
         ebb_pool_reset(each->pool);
         ebb_pool_destroy(each->pool);
         free(each);
     }
-    free(own.entries);
+    free(kept->entries);
+    free(kept);
     own = (thread_scopes){0};
 }
 
@@ -95,9 +102,12 @@ static void make_room(void) {
         return;
     own.capacity = own.capacity ? 2 * own.capacity : 64;
     own.entries = must_have(realloc(own.entries, own.capacity * sizeof *own.entries));
+    if (!own.kept)
+        own.kept = must_have(calloc(1, sizeof *own.kept));
+    own.kept->entries = own.entries;
     pthread_once(&once, create_exit_key);
     if (has_exit_key)
-        pthread_setspecific(exit_key, &own);
+        pthread_setspecific(exit_key, own.kept);
 }
 
 static entry *find(const scope_variable *variable) {
@@ -191,8 +201,8 @@ static ebb_pool *choose_pool(const scope_variable *beside) {
     ebb_pool *pool = beside ? ebb_pool_twin(beside->scope.pool) : ebb_internal_get_cpu_pool();
     if (!beside && !ebb_internal_has_batch(pool))
         pool = ebb_local_pool("cpu");
-    for (spare **next = &own.spares; has_buried(pool) || (beside && pool == beside->scope.pool);
-         next = &(*next)->next) {
+    for (spare **next = &own.kept->spares;
+         has_buried(pool) || (beside && pool == beside->scope.pool); next = &(*next)->next) {
         if (!*next)
             *next = create_spare();
         if (!*next)
@@ -269,7 +279,7 @@ void ebb_internal_fortran_open(scope_variable *variable) {
 /* To Fortran, the spare pools are part of the thread's own. */
 
 static const spare *spares_of(const ebb_pool *pool) {
-    return pool == ebb_internal_get_cpu_pool() ? own.spares : NULL;
+    return own.kept && pool == ebb_internal_get_cpu_pool() ? own.kept->spares : NULL;
 }
 
 uint64_t ebb_internal_fortran_stat(ebb_pool *pool, ebb_stat stat) {

@@ -70,6 +70,12 @@ endif()
 include(suites/openmp/openmp.cmake)
 include(bindings/cpp.cmake)
 include(bindings/fortran.cmake)
+if(TARGET ebbpool_fortran)
+    add_executable(test_fortran_threads windows/fortran_threads.c)
+    target_include_directories(test_fortran_threads PRIVATE ../bindings/fortran)
+    target_link_libraries(test_fortran_threads PRIVATE harness ebbpool::fortran Threads::Threads)
+    add_suite(fortran/threads COMMAND test_fortran_threads)
+endif()
 
 # wine passes OpenCL on to this machine's driver, whose printing no Windows program can capture.
 if(CMAKE_CROSSCOMPILING)
