@@ -12,7 +12,7 @@ programs="octave xtb"
 conda_packages=
 needs_cuda_header=false
 needs_numpy=false
-needs_windows_nvrtc=false
+needs_windows_libraries=false
 windows="gcc-mingw-w64-x86-64-posix g++-mingw-w64-x86-64-posix wine wine64"
 for group in "$@"; do
     case $group in
@@ -33,7 +33,7 @@ for group in "$@"; do
     windows-quick) packages="$packages $windows" ;;
     windows)
         packages="$packages $windows gfortran-mingw-w64-x86-64-posix clang lld pkg-config pocl-opencl-icd python3-pip"
-        needs_windows_nvrtc=true
+        needs_windows_libraries=true
         ;;
     bench) packages="$packages $allocators $programs g++ gfortran libopenblas-dev libeigen3-dev python3-dev python3-venv" ;;
     *)
@@ -79,7 +79,17 @@ if $needs_cuda_header && [ "$(uname -m)" = x86_64 ] && [ ! -d .deps/nvrtc-12.0 ]
 fi
 
 # Its build for Windows, whose `long` has 32 bits, runs under wine.
-if $needs_windows_nvrtc && [ ! -d .deps/nvrtc-windows ]; then
+if $needs_windows_libraries && [ ! -d .deps/nvrtc-windows ]; then
     python3 -m pip install --quiet --no-deps --platform win_amd64 --only-binary=:all: \
         --target .deps/nvrtc-windows 'nvidia-cuda-nvrtc-cu12==12.0.*'
+fi
+
+# Debian has no OpenMP for clang on Windows.
+if $needs_windows_libraries && [ ! -d .deps/openmp-windows ]; then
+    if command -v micromamba >/dev/null; then
+        micromamba create --quiet --yes --platform win-64 --no-deps --prefix "$PWD/.deps/openmp-windows" \
+            --channel conda-forge llvm-openmp
+    else
+        echo "Without micromamba, clang for Windows is tested without OpenMP." >&2
+    fi
 fi

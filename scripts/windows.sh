@@ -3,12 +3,13 @@
 # and one of these:
 #   quick  gcc without optimisation, and the suites that meet the system most
 #   gcc    everything, with C++, Fortran, OpenMP, OpenCL and NVIDIA's compiler for Windows
-#   clang  the CPU's suites and the examples
+#   clang  the CPU's suites and the examples, with C++ and LLVM's OpenMP
 set -eu
 cd "$(dirname "$0")/.."
 mkdir -p "$1"
 folder=$(cd "$1" && pwd)/windows-$2
 jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
+openmp=$PWD/.deps/openmp-windows/Library
 
 # build COMPILER TARGETS CMAKE_FLAGS...
 build() {
@@ -27,7 +28,7 @@ run_suites() {
     WINEPREFIX=$(mktemp -d)
     gcc_folder=$(dirname "$(x86_64-w64-mingw32-gcc-posix -print-libgcc-file-name)")
     export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=' LC_ALL=C.UTF-8
-    export WINEPATH="/usr/x86_64-w64-mingw32/lib;$gcc_folder"
+    export WINEPATH="/usr/x86_64-w64-mingw32/lib;$gcc_folder;$openmp/bin"
     trap 'wineserver -k; timeout 20 wineserver -w; rm -rf "$WINEPREFIX"' EXIT
     trap 'exit 1' INT TERM HUP
     { wineserver -p && timeout 120 wineboot --init; } </dev/null >"$folder/wine.log" 2>&1
@@ -46,7 +47,10 @@ gcc)
     run_suites 1200 -E 'vendor|/long'
     ;;
 clang)
-    build clang all -DCMAKE_C_FLAGS_RELEASE=-O1
+    set -- -DCMAKE_C_FLAGS_RELEASE=-O1 -DCMAKE_CXX_FLAGS_RELEASE=-O1
+    [ ! -d "$openmp" ] || set -- "$@" -DOpenMP_C_FLAGS="-fopenmp -isystem$openmp/include" \
+        -DOpenMP_C_LIB_NAMES=omp -DOpenMP_omp_LIBRARY="$openmp/lib/libomp.lib"
+    build clang all "$@"
     run_suites 600 -E 'track|/off|vendor|/long|all-types|training|opencl'
     ;;
 *)

@@ -59,7 +59,7 @@ jobs:
       - uses: msys2/setup-msys2@v2
         with:
           msystem: ${{ matrix.system }}
-          pacboy: cc:p cmake:p ninja:p ${{ matrix.system == 'ucrt64' && 'fc:p' || '' }}
+          pacboy: cc:p omp:p cmake:p ninja:p ${{ matrix.system == 'ucrt64' && 'fc:p' || '' }}
       - run: cmake -B build -G Ninja
       - run: cmake --build build
       - run: ctest --test-dir build --output-on-failure --parallel 4
