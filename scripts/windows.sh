@@ -23,13 +23,15 @@ build() {
 }
 
 # wine's server and services start once, with no pipe of CTest's to hold open. They belong to this
-# prefix alone. Without a debugger, a program that crashes ends.
+# prefix alone, and so does the server's folder under TMPDIR. Without a debugger, a program that
+# crashes ends.
 run_suites() {
     WINEPREFIX=$(mktemp -d)
     gcc_folder=$(dirname "$(x86_64-w64-mingw32-gcc-posix -print-libgcc-file-name)")
+    export TMPDIR="$WINEPREFIX"
     export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe=' LC_ALL=C.UTF-8
     export WINEPATH="/usr/x86_64-w64-mingw32/lib;$gcc_folder;$openmp/bin"
-    trap 'wineserver -k; timeout 20 wineserver -w; rm -rf "$WINEPREFIX"' EXIT
+    trap 'wineserver -k && timeout 20 wineserver -w || true; rm -rf "$WINEPREFIX"' EXIT
     trap 'exit 1' INT TERM HUP
     { wineserver -p && timeout 120 wineboot --init; } </dev/null >"$folder/wine.log" 2>&1
     (cd "$folder" && timeout "$1" ctest --output-on-failure --no-tests=error --parallel "$jobs" "$2" "$3" </dev/null)
