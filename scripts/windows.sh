@@ -22,6 +22,12 @@ build() {
     cmake --build "$folder" --parallel "$jobs" --target $targets
 }
 
+# About once in 5,000 starts, Linux puts wine's heap where wine needs a page, and the program fails
+# without a word. Some containers do not let a process choose fixed addresses.
+at_fixed_addresses() {
+    if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}
+
 # wine's server and services start once, with no pipe of CTest's to hold open. They belong to this
 # prefix alone, and so does the server's folder under TMPDIR. Without a debugger, a program that
 # crashes ends.
@@ -34,7 +40,8 @@ run_suites() {
     trap 'wineserver -k && timeout 20 wineserver -w || true; rm -rf "$WINEPREFIX"' EXIT
     trap 'exit 1' INT TERM HUP
     { wineserver -p && timeout 120 wineboot --init; } </dev/null >"$folder/wine.log" 2>&1
-    (cd "$folder" && timeout "$1" ctest --output-on-failure --no-tests=error --parallel "$jobs" "$2" "$3" </dev/null)
+    (cd "$folder" && at_fixed_addresses timeout "$1" \
+        ctest --output-on-failure --no-tests=error --parallel "$jobs" "$2" "$3" </dev/null)
 }
 
 case $2 in
