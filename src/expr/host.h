@@ -9,12 +9,8 @@
 
 #include <string.h>
 
-/* From this cost on, in a routine's units, a second thread pays (`make bench ONLY=expressions`). */
-#define EBB_PARALLEL_COST (1 << 18)
-
 static inline bool ebb_is_worth_threads(const ebb_plan *plan, size_t points) {
-    return points >= EBB_PARALLEL_COST ||
-           (int64_t)points * plan->routines[EBB_AT_POINTS].cost >= EBB_PARALLEL_COST;
+    return points > plan->most_points_for_one_thread;
 }
 
 static inline void ebb_spread_over_team(ebb_team_work *work) {

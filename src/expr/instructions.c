@@ -11,12 +11,15 @@
 #define CLEAR_UPPER_HALVES() __builtin_ia32_vzeroupper()
 #define LEAVE_AS_IT_IS(value) __asm__ volatile("" : "=x"(value))
 #define KEEP_IN_ORDER(value) __asm__ volatile("" : "+x"(value))
+#define BLEND(mask, a, b) __builtin_ia32_blendvps256(b, a, mask)
 #define STORE_PAST_CACHE(to, value) __asm__ volatile("vmovntps %1, %0" : "=m"(to) : "x"(value))
 #else
 #define VECTOR_BYTES 16
 #define CLEAR_UPPER_HALVES() (void)0
 #define LEAVE_AS_IT_IS(value) ((value) = (vector){0})
 #define KEEP_IN_ORDER(value) (void)0
+#define BLEND(mask, a, b) \
+    (((bits_float)(mask) & (bits_float)(a)) | (~(bits_float)(mask) & (bits_float)(b)))
 #define STORE_PAST_CACHE(to, value) (to) = (value)
 #endif
 
@@ -59,7 +62,7 @@ struct bound {
     typedef T vector_##T __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(T)), may_alias));\
     typedef Bits bits_##T __attribute__((vector_size(VECTOR_BYTES)));                              \
     EBB_INTERNAL_INLINE vector_##T chosen_##T(vector_##T mask, vector_##T a, vector_##T b) {       \
-        return (vector_##T)(((bits_##T)mask & (bits_##T)a) | (~(bits_##T)mask & (bits_##T)b));     \
+        return (vector_##T)BLEND((vector)mask, (vector)a, (vector)b);                              \
     }                                                                                              \
     EBB_INTERNAL_INLINE vector_##T extreme_##T(bool is_maximum, vector_##T r, vector_##T a) {      \
         return chosen_##T((vector_##T)((is_maximum ? a > r : a < r) | (a != a)), a, r);            \

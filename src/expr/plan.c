@@ -1,9 +1,14 @@
 #include "expr/plan.h"
 
+#include "expr/short_run.h"
+#include "loops/formulas/elementwise.h"
 #include "loops/formulas/reductions.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+/* From this cost on, in a routine's units, a second thread pays (`make bench ONLY=expressions`). */
+#define PARALLEL_COST (1 << 18)
 
 static void mark_inputs(ebb_plan *plan) {
     const ebb_expression *all = &plan->expression;
@@ -47,6 +52,25 @@ static void give_slots(ebb_plan *plan) {
             plan->slots[i] = (uint16_t)count++;
         }
     }
+}
+
+static ebb_recipe recipe_of(const ebb_plan *plan, const ebb_node *node) {
+    static const ebb_variant *const operations[] = {[EBB_BY_ADDING] = ebb_add_variants,
+                                                    [EBB_BY_SUBTRACTING] = ebb_subtract_variants,
+                                                    [EBB_BY_MULTIPLYING] = ebb_multiply_variants,
+                                                    [EBB_BY_DIVIDING] = ebb_divide_variants};
+    if (node->kind != EBB_NODE_FORMULA)
+        return (ebb_recipe){node->kind == EBB_NODE_NUMBER ? EBB_FROM_OPERAND : EBB_BY_COUNTING,
+                            {node->source}};
+    const uint16_t left = plan->slots[node->inputs[0]];
+    if (plan->expression.nodes[node->inputs[0]].dtype != EBB_F64)
+        return (ebb_recipe){.method = EBB_BY_FORMULA};
+    if (!node->operation && node->dtype == EBB_F32)
+        return (ebb_recipe){EBB_BY_NARROWING, {left}};
+    for (unsigned method = EBB_BY_ADDING; method <= EBB_BY_DIVIDING; method++)
+        if (node->operation == operations[method])
+            return (ebb_recipe){method, {left, plan->slots[node->inputs[1]]}};
+    return (ebb_recipe){.method = EBB_BY_FORMULA};
 }
 
 static bool is_double(const ebb_node *node) {
@@ -96,41 +120,6 @@ static bool can_tally(const ebb_plan *plan) {
            ebb_turn_bytes == EBB_WIDE_TURN_BYTES && routine->tile >= routine->turn;
 }
 
-static bool has_short_runs(const ebb_plan *plan) {
-    const ebb_expression *all = &plan->expression;
-    for (int i = 0; i < all->view_count; i++)
-        if (ebb_is_index(&all->views[i]) ||
-            (all->views[i].stage == EBB_AT_FINISH && all->views[i].rank > 0))
-            return false;
-    return all->reduction_count <= 1 && !all->folding.has_axis && !all->folding.keeps_dims &&
-           (all->reduction_count == 0 ||
-            memcmp(&all->reductions->named, &(ebb_view_set){{0}}, sizeof(ebb_view_set)) != 0);
-}
-
-static ebb_status list_short_views(ebb_plan *plan, const ebb_request *request) {
-    const ebb_expression *all = &plan->expression;
-    const ebb_view_list *ports = &plan->views[EBB_AT_POINTS];
-    plan->short_views = calloc((size_t)all->view_count, sizeof *plan->short_views);
-    if (!plan->short_views)
-        return ebb_fail_host_memory();
-    const int spare = plan->place_count++;
-    for (int i = 0; i < all->view_count; i++) {
-        const ebb_view *view = &all->views[i];
-        const uint8_t *port = memchr(ports->views, i, (size_t)ports->count);
-        if (view->operand != EBB_OUT || request->form != EBB_EVAL)
-            plan->short_views[plan->short_view_count++] = (ebb_short_view){
-                (uint16_t)(port ? plan->routines[EBB_AT_POINTS].first_port + (port - ports->views)
-                                : spare),
-                (uint8_t)i,
-                view->operand,
-                (uint8_t)ebb_internal_size(view->dtype),
-                view->stage == EBB_AT_POINTS,
-                view->last_written,
-                view->subscripts > 0};
-    }
-    return EBB_OK;
-}
-
 ebb_status ebb_make_plan(ebb_plan *plan, const ebb_request *request) {
     *plan = (ebb_plan){.slots = NULL};
     EBB_TRY(ebb_parse_expression(&plan->expression, request));
@@ -138,11 +127,15 @@ ebb_status ebb_make_plan(ebb_plan *plan, const ebb_request *request) {
     plan->slots = calloc(count, sizeof *plan->slots);
     plan->occupants = calloc(count, sizeof *plan->occupants);
     plan->literals = calloc(count, sizeof *plan->literals);
+    plan->recipes = calloc(count, sizeof *plan->recipes);
     plan->is_needed = calloc(count, sizeof *plan->is_needed);
-    if (!plan->slots || !plan->occupants || !plan->literals || !plan->is_needed)
+    if (!plan->slots || !plan->occupants || !plan->literals || !plan->recipes || !plan->is_needed)
         return ebb_fail_host_memory();
     find_needed_nodes(plan);
     give_slots(plan);
+    for (int slot = plan->slots_end[EBB_OF_LITERALS]; slot < plan->slots_end[EBB_OF_NUMBERS];
+         slot++)
+        plan->recipes[slot] = recipe_of(plan, &plan->expression.nodes[plan->occupants[slot]]);
     plan->first_double = find_first_double(plan);
     for (ebb_stage stage = EBB_AT_POINTS; stage <= EBB_AT_FINISH; stage++) {
         list_views(plan, stage);
@@ -153,7 +146,9 @@ ebb_status ebb_make_plan(ebb_plan *plan, const ebb_request *request) {
             plan->place_count = routine->place_count;
     }
     plan->can_tally = can_tally(plan);
-    return has_short_runs(plan) ? list_short_views(plan, request) : EBB_OK;
+    plan->most_points_for_one_thread =
+        (PARALLEL_COST - 1) / (size_t)plan->routines[EBB_AT_POINTS].cost;
+    return ebb_plan_short_runs(plan, request->form);
 }
 
 void ebb_free_plan(ebb_plan *plan) {
@@ -163,6 +158,7 @@ void ebb_free_plan(ebb_plan *plan) {
     free(plan->slots);
     free(plan->occupants);
     free(plan->literals);
+    free(plan->recipes);
     free(plan->is_needed);
     free(plan->short_views);
 }

@@ -6,14 +6,30 @@
 
 /* What a small call needs to know of a view. */
 typedef struct {
-    uint16_t place; /* Of its port at the points, or else a spare one. */
+    uint16_t place; /* Of its port at the points, or else a spare one of its own. */
     uint8_t number;
     uint8_t operand;
     uint8_t size;
     bool is_at_points;
     bool is_written;
-    bool has_subscripts;
+    bool is_plain; /* It is a whole operand, at the points. */
 } ebb_short_view;
+
+/* How a call sets the slot of a node of numbers. For the commonest formulas, the call of a loop
+ * would show. */
+typedef struct {
+    enum {
+        EBB_BY_FORMULA,
+        EBB_FROM_OPERAND,
+        EBB_BY_NARROWING, /* A double to a float. */
+        EBB_BY_ADDING,    /* This and the next three take doubles. */
+        EBB_BY_SUBTRACTING,
+        EBB_BY_MULTIPLYING,
+        EBB_BY_DIVIDING,
+        EBB_BY_COUNTING /* That waits until the terms are known. */
+    } method;
+    uint16_t sources[2]; /* Slots, or else an operand. */
+} ebb_recipe;
 
 typedef struct ebb_plan {
     ebb_expression expression;
@@ -23,6 +39,7 @@ typedef struct ebb_plan {
     uint16_t *slots;     /* By node. EBB_NO_NODE for a node that is not needed, or not uniform. */
     uint16_t *occupants; /* The nodes, by slot. */
     ebb_step_place *literals;
+    ebb_recipe *recipes;          /* By slot. */
     int slots_end[EBB_OF_POINTS]; /* By variation. */
     int place_count;              /* Of either routine. */
 
@@ -31,10 +48,15 @@ typedef struct ebb_plan {
     ebb_view_list views[2]; /* At the points, and at the finish. */
     ebb_routine routines[2];
     bool can_tally; /* Its only reduction is a sum, whose terms a chain ends with. */
+    size_t most_points_for_one_thread;
 
-    /* For short_run.h: all views but a new array. The count is 0 if the plan has no short runs. */
+    /* For short_run.h: all views but a new array. The first is one of the points. The count is 0 if
+     * the plan has no short runs. */
     ebb_short_view *short_views;
     int short_view_count;
+    size_t longest_short_run;
+    uint16_t place_of_result; /* Of a new array. */
+    uint8_t size_of_result;
 
     const ebb_node *first_double;              /* That a device would have to work out, or NULL. */
     struct ebb_device_formula *device_formula; /* A list, made as devices need it. */

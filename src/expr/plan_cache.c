@@ -21,10 +21,7 @@ typedef struct {
     int holders;               /* Under EBB_LOCK_LISTS. */
     const void *next_immortal; /* Likewise. NULL unless it is kept for ever. */
     uint64_t hash;
-    ebb_call_form form;
-    bool has_list_of_names;
-    int count;
-    size_t spellings_length;
+    uint64_t outline;
     const char *text;
     const char *spellings;
     const ebb_case *special;
@@ -42,7 +39,7 @@ static entry *shared[SETS][WAYS];
 
 /* A type's kind leaves these bits free for the rank. */
 static inline uint64_t type_of_array(const ebb_array *array) {
-    return array->dtype ^ (uint64_t)(array->rank + 1) << 4;
+    return array->dtype ^ (((unsigned)array->rank + 1) << 4);
 }
 
 static inline uint64_t type_of(const ebb_operand *operand) {
@@ -54,12 +51,16 @@ static inline uint64_t type_of_out(const ebb_request *request) {
     return request->form == EBB_EVAL_INTO ? type_of_array(request->out) : 0;
 }
 
-static inline bool is_for_usual_case(const entry *known, const ebb_request *request) {
+/* The small facts of a request, in one word. */
+static inline uint64_t outline_of(const ebb_request *request) {
     const ebb_internal_call *call = request->call;
-    if (known->form != request->form || known->count != call->count ||
-        known->spellings_length != call->spellings_length ||
-        known->has_list_of_names != request->has_list_of_names ||
-        known->type_of_out != type_of_out(request))
+    return (uint64_t)call->spellings_length << 16 | (unsigned)call->count << 4 |
+           (unsigned)request->form << 1 | request->has_list_of_names;
+}
+
+EBB_INTERNAL_INLINE bool is_for_usual_case(const entry *known, const ebb_request *request) {
+    const ebb_internal_call *call = request->call;
+    if (known->outline != outline_of(request) || known->type_of_out != type_of_out(request))
         return false;
     for (int i = 0; i < call->count; i++)
         if (known->types[i] != type_of(&call->operands[i]))
@@ -138,10 +139,7 @@ static ebb_status make_entry(const ebb_request *request, size_t text_length, uin
     char *text = (char *)made->types + types_size, *spellings = text + text_length + 1;
     *made = (entry){.holders = 2,
                     .hash = hash,
-                    request->form,
-                    request->has_list_of_names,
-                    call->count,
-                    call->spellings_length,
+                    outline_of(request),
                     memcpy(text, call->text, text_length + 1),
                     memcpy(spellings, call->spellings, call->spellings_length),
                     request->special
@@ -210,8 +208,8 @@ static void drop_table(ebb_thread_hook *hook) {
 /* The addresses tell most calls apart, and the first type most uses of one call. */
 static inline entry **kept_for(thread_table *table, const ebb_request *request) {
     const ebb_internal_call *call = request->call;
-    const uint64_t key = (uintptr_t)call->text + call->spellings_length * 61 +
-                         (request->has_list_of_names ? 0 : (uintptr_t)call->spellings * 5) +
+    const uint64_t key = (uintptr_t)call->text + outline_of(request) +
+                         (request->has_list_of_names ? 0 : (uintptr_t)call->spellings * 4) +
                          (call->count > 0 ? type_of(call->operands) : 0);
     return &table->kept[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LOG2_KEPT_BY_A_THREAD)];
 }

@@ -230,6 +230,8 @@ ebb_status ebb_make_routine(ebb_routine *routine, const ebb_expression *all, ebb
         return ebb_fail_host_memory();
     const int chained = routine->chained.temporaries, plain = routine->plain.temporaries;
     routine->place_count = slot_count + count + (chained > plain ? chained : plain);
+    routine->is_one_chain =
+        routine->chained.step_count == 1 && !routine->chained.steps->loop && chained == 0;
     routine->copied_port = find_copied_port(routine);
     routine->tile = choose_tile(routine);
     return EBB_OK;

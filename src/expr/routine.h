@@ -41,6 +41,7 @@ typedef struct {
 
     ebb_schedule chained;
     ebb_schedule plain; /* With no chains, for rows that are shorter than a turn. */
+    bool is_one_chain;  /* With no temporaries, so that it needs no tiles. */
     int place_count;
     int ending_port; /* That the last step stores, if that is a chain. Else -1. */
     int copied_port; /* If the only step copies an input, that input. Else -1. */
@@ -60,10 +61,5 @@ typedef struct {
 ebb_status ebb_make_routine(ebb_routine *routine, const ebb_expression *all, ebb_stage stage,
                             const ebb_view_list *views, const uint16_t slots[], int slot_count);
 void ebb_free_routine(ebb_routine *routine);
-
-/* Such a routine needs no tiles. */
-static inline bool ebb_is_one_chain(const ebb_routine *routine) {
-    return routine->chained.step_count == 1 && routine->chained.temporaries == 0;
-}
 
 #endif

@@ -6,6 +6,9 @@
 #include "expr/plan.h"
 #include "expr/source.h"
 
+/* Sets the plan's fields for short runs, as the last step of making it. */
+ebb_status ebb_plan_short_runs(ebb_plan *plan, ebb_call_form form);
+
 /* Does the whole call, with a new array from the source if there is one. False, with nothing done,
  * for any other call, and for whatever the full checks might refuse. The operands need not live. */
 bool ebb_run_short(ebb_plan *plan, ebb_request *request, ebb_result_source *from);

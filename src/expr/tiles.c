@@ -50,7 +50,7 @@ static size_t count_head(const ebb_routine *routine, const ebb_step_place *ports
     return -(uintptr_t)ports[port].start % EBB_LINE / routine->ports[port].size;
 }
 
-__attribute__((noinline)) static void run_tiles(const ebb_tiling *tiling, size_t length) {
+void ebb_run_tiles(const ebb_tiling *tiling, size_t length) {
     const ebb_routine *routine = tiling->routine;
     ebb_step_place *ports = tiling->places + routine->first_port,
                    *temporaries = ports + routine->port_count;
@@ -65,7 +65,7 @@ __attribute__((noinline)) static void run_tiles(const ebb_tiling *tiling, size_t
     for (;; head = 0) {
         size_t done = ebb_smaller(length, head > 0 ? head : routine->tile);
         const bool chains = done >= routine->turn;
-        if (chains && ebb_is_one_chain(routine))
+        if (chains && routine->is_one_chain)
             done = length;
         if (chains && (tiling->is_in_place || tiling->ending != EBB_DO_STORE_AND_STOP))
             done = ebb_round_down(done, routine->turn);
@@ -80,16 +80,6 @@ __attribute__((noinline)) static void run_tiles(const ebb_tiling *tiling, size_t
             ports[i].start +=
                 tallies && i == routine->ending_port ? 0 : done * routine->ports[i].size;
     }
-}
-
-void ebb_run_row(const ebb_tiling *tiling, size_t length) {
-    const ebb_routine *routine = tiling->routine;
-    const bool may_overlap = !tiling->is_in_place || (length & (routine->turn - 1)) == 0;
-    if (ebb_is_one_chain(routine) && length >= routine->turn && may_overlap &&
-        tiling->ending == EBB_DO_STORE_AND_STOP)
-        run_steps(&routine->chained, tiling->ending, tiling->places, length);
-    else
-        run_tiles(tiling, length);
 }
 
 typedef struct {

@@ -20,7 +20,22 @@ typedef struct {
 } ebb_tiling;
 
 /* For ports with no gaps, whose places are set. It changes those. */
-void ebb_run_row(const ebb_tiling *tiling, size_t length);
+void ebb_run_tiles(const ebb_tiling *tiling, size_t length);
+
+/* The same. Most rows are one call of a chain. */
+static inline void ebb_run_row(const ebb_tiling *tiling, size_t length) {
+    const ebb_routine *routine = tiling->routine;
+    const bool may_repeat_points = !tiling->is_in_place && tiling->ending == EBB_DO_STORE_AND_STOP;
+    const ebb_step *step = routine->chained.steps;
+    if (routine->is_one_chain && length >= routine->turn &&
+        (may_repeat_points || (length & (routine->turn - 1)) == 0) &&
+        tiling->ending != EBB_DO_BYPASS_AND_STOP)
+        ebb_run_chain(routine->chained.instructions, step->count,
+                      step->endings[tiling->ending - EBB_DO_STORE_AND_STOP], tiling->places,
+                      length * step->sizes[0]);
+    else
+        ebb_run_tiles(tiling, length);
+}
 
 /* Takes a track for each port. */
 void ebb_run_plane(const ebb_tiling *tiling, const ebb_track tracks[], size_t columns, size_t rows);

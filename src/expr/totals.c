@@ -42,7 +42,7 @@ void ebb_total_lines(ebb_totals out, ebb_track terms, size_t first, size_t count
  * would have. Followed by the last terms, they give the fold's own bits. */
 static size_t tally(ebb_tiling tiling, char *terms, size_t count) {
     const size_t size = tiling.routine->ports[tiling.routine->ending_port].size,
-                 lanes = EBB_WIDE_TURN_BYTES / size;
+                 lanes = tiling.routine->turn;
     ebb_clear_tallies(terms, size);
     tiling.ending = EBB_DO_TALLY_AND_STOP;
     ebb_run_row(&tiling, count);
