@@ -130,9 +130,10 @@ DEFINE_TYPE(double, int64_t, sqrt) /* NOLINT(misc-redundant-expression) */
 
 /* Each of the commonest actions can be paired with each of the commonest that follow. */
 #define ALONE(X, T, first) X(T, first, NOTHING)
+#define OR_ENDING(X, T, first) ALONE(X, T, first)                                                  \
+    X(T, first, STORE_AND_STOP) X(T, first, BYPASS_AND_STOP) X(T, first, TALLY_AND_STOP)
 #define PAIRED_BRIEFLY(X, T, first)                                                                \
-    ALONE(X, T, first) X(T, first, STORE) X(T, first, SQUARE)                                      \
-    X(T, first, STORE_AND_STOP) X(T, first, BYPASS_AND_STOP) X(T, first, TALLY_AND_STOP)           \
+    OR_ENDING(X, T, first) X(T, first, STORE) X(T, first, SQUARE)                                  \
     X(T, first, ADD) X(T, first, SUBTRACT) X(T, first, MULTIPLY)                                   \
     X(T, first, ADD_NUMBER) X(T, first, SUBTRACT_NUMBER) X(T, first, MULTIPLY_NUMBER)
 #define PAIRED(X, T, first)                                                                        \
@@ -151,15 +152,15 @@ DEFINE_TYPE(double, int64_t, sqrt) /* NOLINT(misc-redundant-expression) */
     ALONE(X, T, SUBTRACT_FROM)  ALONE(X, T, SUBTRACT_FROM_NUMBER)                                  \
     ALONE(X, T, DIVIDE)         ALONE(X, T, DIVIDE_NUMBER)                                         \
     ALONE(X, T, DIVIDE_INTO)    ALONE(X, T, DIVIDE_INTO_NUMBER)                                    \
-    ALONE(X, T, MINIMUM)        ALONE(X, T, MINIMUM_NUMBER)                                        \
-    ALONE(X, T, MAXIMUM)        ALONE(X, T, MAXIMUM_NUMBER)                                        \
+    ALONE(X, T, MINIMUM)        OR_ENDING(X, T, MINIMUM_NUMBER)                                    \
+    ALONE(X, T, MAXIMUM)        OR_ENDING(X, T, MAXIMUM_NUMBER)                                    \
     ALONE(X, T, LESS)           ALONE(X, T, LESS_NUMBER)                                           \
     ALONE(X, T, GREATER)        ALONE(X, T, GREATER_NUMBER)                                        \
     ALONE(X, T, AT_MOST)        ALONE(X, T, AT_MOST_NUMBER)                                        \
     ALONE(X, T, AT_LEAST)       ALONE(X, T, AT_LEAST_NUMBER)                                       \
     ALONE(X, T, EQUAL)          ALONE(X, T, EQUAL_NUMBER)                                          \
-    ALONE(X, T, CHOOSE)         ALONE(X, T, CHOOSE_ARRAY_OR_NUMBER)                                \
-    ALONE(X, T, CHOOSE_NUMBERS) ALONE(X, T, CHOOSE_NUMBER_OR_ARRAY)                                \
+    OR_ENDING(X, T, CHOOSE)     OR_ENDING(X, T, CHOOSE_ARRAY_OR_NUMBER)                            \
+    ALONE(X, T, CHOOSE_NUMBERS) OR_ENDING(X, T, CHOOSE_NUMBER_OR_ARRAY)                            \
     ALONE(X, T, NEGATE)         ALONE(X, T, MAGNITUDE)          ALONE(X, T, ROOT)
 
 #define DEFINE_HANDLER(T, first, second)                                                           \
