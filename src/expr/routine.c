@@ -1,6 +1,7 @@
 #include "expr/routine.h"
 
 #include "expr/scheduler.h"
+#include "loops/divisors.h"
 #include "loops/formulas/conversions.h"
 #include "loops/formulas/elementwise.h"
 #include "loops/formulas/steps.h"
@@ -23,11 +24,22 @@ static const ebb_formula *copy_of(ebb_dtype dtype) {
                : ebb_copies[__builtin_ctzll(ebb_internal_size(dtype))];
 }
 
+static ebb_loop *loop_of(const scheduler *s, const ebb_formula *formula, const ebb_node *node) {
+    const bool gives_remainders = node->operation == ebb_remainder_variants;
+    const bool has_one_divisor =
+        formula == node->formula &&
+        (gives_remainders || node->operation == ebb_floor_divide_variants) &&
+        is_uniform(s, node->inputs[1]);
+    ebb_loop *quicker =
+        has_one_divisor ? ebb_loop_for_one_divisor(node->dtype, gives_remainders) : NULL;
+    return quicker ? quicker : formula->dense[ebb_level];
+}
+
 static void add_loop(scheduler *s, const ebb_formula *formula, int node, uint16_t place,
                      const uint16_t *inputs) {
     ebb_close_chain(s);
     s->routine->ending_port = -1;
-    ebb_step step = {formula->dense[ebb_level],
+    ebb_step step = {loop_of(s, formula, &s->nodes[node]),
                      .count = (uint16_t)formula->arrays,
                      .places = {place},
                      {(uint8_t)size_of(s, node)}};
