@@ -169,8 +169,9 @@ static void write_combining(ebb_writer *writer, const ebb_expression *all) {
     ebb_write(writer, "static inline totals both_totals(totals a, totals b) {\n");
     for (int i = 0; i < all->reduction_count; i++) {
         if (ebb_finds_place(&all->reductions[i]))
-            ebb_write(writer, "    TAKE_LESSER(a.value_%d, a.place_%d, b.value_%d, b.place_%d)\n",
-                      i, i, i, i);
+            ebb_write(writer,
+                      "    TAKE_BETTER(%c, a.value_%d, a.place_%d, b.value_%d, b.place_%d)\n",
+                      all->reductions[i].seeks_greatest ? '>' : '<', i, i, i, i);
         else
             ebb_write(writer, "    a.value_%d = both_%d(a.value_%d, b.value_%d);\n", i, i, i, i);
     }

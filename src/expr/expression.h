@@ -116,9 +116,10 @@ typedef struct {
     const ebb_formula *formula;  /* The fold of its terms. */
     const ebb_formula *combiner; /* The map that does the same for two. */
     uint16_t term;
-    /* For an argmin, whose total is the place of its least term: the node that loads the places.
-     * Else EBB_NO_NODE. */
+    /* For a *search*, whose total is the place of its least or greatest term: the node that loads
+     * the places. Else EBB_NO_NODE. */
     uint16_t place;
+    bool seeks_greatest;
     bool needs_points;
     ebb_view_set named; /* The views of the points that its term names, which give its shape. */
     ebb_span span;

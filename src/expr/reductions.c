@@ -36,7 +36,7 @@ static const struct {
     [ANY] = {ebb_max_variants, ebb_maximum_variants},
     [ALL] = {ebb_min_variants, ebb_minimum_variants},
     [ARGMIN] = {ebb_min_variants, ebb_minimum_variants},
-    [ARGMAX] = {ebb_min_variants, ebb_minimum_variants},
+    [ARGMAX] = {ebb_max_variants, ebb_maximum_variants},
 };
 
 ebb_stage ebb_stage_of_terms(const ebb_request *request) {
@@ -62,23 +62,21 @@ static ebb_dtype result_dtype(int kind, ebb_dtype argument) {
     }
 }
 
-/* Every search is for the least of some floats or of some signed integers. */
-static ebb_value key_of(ebb_builder *builder, ebb_value argument, bool seeks_greatest) {
+/* Every search is among floats, or among signed integers of 32 or 64 bits. */
+static ebb_value key_of(ebb_builder *builder, ebb_value argument) {
     if (ebb_number_kind_of(argument.dtype) > EBB_INTEGERS)
-        return seeks_greatest ? ebb_minus(builder, argument) : argument;
+        return argument;
     if (argument.dtype == EBB_U64)
         argument = ebb_apply(builder, ebb_xor_variants, argument,
                              ebb_literal(builder, EBB_U64, &(int64_t){INT64_MIN}));
-    argument =
-        ebb_promote(builder, argument,
-                    ebb_common_dtype(argument.dtype, EBB_I32) == EBB_I32 ? EBB_I32 : EBB_I64);
-    return seeks_greatest ? ebb_inverted(builder, argument) : argument;
+    return ebb_promote(builder, argument,
+                       ebb_common_dtype(argument.dtype, EBB_I32) == EBB_I32 ? EBB_I32 : EBB_I64);
 }
 
 /* Along an axis the CPU may combine terms with totals, so there the two have one type. */
 static ebb_value term_of(ebb_builder *builder, int kind, ebb_value argument, ebb_folding folding) {
     if (kind >= ARGMIN)
-        return key_of(builder, argument, kind == ARGMAX);
+        return key_of(builder, argument);
     if (kind >= ANY)
         return ebb_truth_of(builder, argument);
     return kind == PROD || kind == MEAN || folding.has_axis
@@ -103,6 +101,7 @@ static ebb_value add_reduction(ebb_builder *builder, int kind, ebb_value term, e
                            ebb_find_variant(combinations[kind].map, term_dtype)->formula,
                            (uint16_t)term.node,
                            EBB_NO_NODE,
+                           .seeks_greatest = kind == ARGMAX,
                            .needs_points = kind == MIN || kind == MAX || kind >= ARGMIN,
                            builder->named,
                            builder->span};

@@ -67,12 +67,13 @@ void ebb_total_dense_row(const ebb_plan *plan, ebb_tiling tiling, char *total, s
         (ebb_track){terms, routine->ports[routine->port_count - 1].size, 0}, first, count, false);
 }
 
-static void take_lesser(ebb_totals out, char *values, ebb_track places) {
+static void take_better(ebb_totals out, char *values, ebb_track places) {
     const size_t size = value_size(out.reduction);
     const ebb_track tracks[] = {
         {values_of(out), size, 0}, {out.totals, sizeof(int64_t), 0}, {values, size, 0}, places};
-    ebb_find_variant(ebb_take_lesser_variants, out.term_dtype)
-        ->formula->dense[ebb_level](tracks, out.lines, 1);
+    const ebb_variant *variants =
+        out.reduction->seeks_greatest ? ebb_take_greater_variants : ebb_take_lesser_variants;
+    ebb_find_variant(variants, out.term_dtype)->formula->dense[ebb_level](tracks, out.lines, 1);
 }
 
 static void find_places_in_rows(ebb_totals out, ebb_track terms, size_t first, size_t count,
@@ -83,7 +84,7 @@ static void find_places_in_rows(ebb_totals out, ebb_track terms, size_t first, s
             ((int64_t *)out.totals)[line] = (int64_t)first;
     }
     for (size_t row = starts; row < count; row++)
-        take_lesser(out, terms.data + row * terms.pitch,
+        take_better(out, terms.data + row * terms.pitch,
                     (ebb_track){.data = (char *)&(size_t){first + row}});
 }
 
@@ -102,7 +103,7 @@ void ebb_merge_totals(ebb_totals out, char *later) {
     ebb_totals others = out;
     others.totals = later;
     if (ebb_finds_place(out.reduction))
-        take_lesser(out, values_of(others), (ebb_track){later, sizeof(int64_t), 0});
+        take_better(out, values_of(others), (ebb_track){later, sizeof(int64_t), 0});
     else
         out.reduction->formula->fold->merge_columns(out.totals, later, out.lines);
 }

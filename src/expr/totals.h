@@ -1,7 +1,7 @@
 /* Combining the terms of one reduction on the CPU, with the folds that ebb_sum and its kin use.
  *
- * A *line* is the terms of one total. The totals of several lines lie side by side. For an argmin
- * their places come first, and then their least terms. */
+ * A *line* is the terms of one total. The totals of several lines lie side by side. For a search
+ * their places come first, and then their best terms. */
 #ifndef EBB_EXPR_TOTALS_H
 #define EBB_EXPR_TOTALS_H
 

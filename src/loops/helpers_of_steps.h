@@ -120,14 +120,14 @@
         return ebb_ldexp(a, (int)ebb_fmax(ebb_fmin(exponent, (T)4096), (T)-4096));               \
     }
 
-/* For a device's argmin, whose terms meet in any order. A NaN is less than any number, and of equal
+/* For a device's search, whose terms meet in any order. A NaN beats any number, and of equal
  * terms the first counts. */
-#define TAKE_LESSER(value, place, other, its_place)                       \
-    if ((other != other) != (value != value)                              \
-            ? other != other                                              \
-            : other < value || (!(value < other) && its_place < place)) { \
-        value = other;                                                    \
-        place = its_place;                                                \
+#define TAKE_BETTER(beats, value, place, other, its_place)                        \
+    if ((other != other) != (value != value)                                      \
+            ? other != other                                                      \
+            : other beats value || (!(value beats other) && its_place < place)) { \
+        value = other;                                                            \
+        place = its_place;                                                        \
     }
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -10,8 +10,8 @@
 /* The narrower of To and T sets the lanes, and a loop must load a whole vector of each array. */
 #define CHOICE(ARRAY, NUMBER, To, T)                                                               \
     ARRAY(EBB_WRITTEN, T, out) ARRAY(EBB_READ, To, a) ARRAY(EBB_READ, T, b) ARRAY(EBB_READ, T, c)
-#define RUNNING_LEAST(ARRAY, NUMBER, To, T)                                                        \
-    ARRAY(EBB_UPDATED, T, least) ARRAY(EBB_UPDATED, To, place)                                     \
+#define RUNNING_BEST(ARRAY, NUMBER, To, T)                                                         \
+    ARRAY(EBB_UPDATED, T, best) ARRAY(EBB_UPDATED, To, place)                                      \
     ARRAY(EBB_READ, T, a) ARRAY(EBB_READ, To, its_place)
 
 /* Each calls a macro with each type of a family, and the other arguments. */
@@ -38,9 +38,9 @@
 #define MAGNITUDE(T, name)       EBB_STEP(name##_##T, EBB_UNARY, T, T, out = magnitude_##T(a))
 #define RAISE(T, name)           EBB_STEP(name##_##T, EBB_BINARY, T, T, out = ebb_pow(a, b))
 #define FUSE(T, name)            EBB_STEP(name##_##T, TERNARY, T, T, out = ebb_fma(a, b, c))
-#define KEEP_LEAST(T, name, is_first_nan)                                                          \
-    EBB_STEP(name##_##T, RUNNING_LEAST, int64_t, T, const bool takes = (a < least) | is_first_nan; \
-             place = takes ? its_place : place; least = takes ? a : least)
+#define KEEP_BEST(T, name, beats, is_first_nan)                                                    \
+    EBB_STEP(name##_##T, RUNNING_BEST, int64_t, T, const bool takes = (a beats best) | is_first_nan;\
+             place = takes ? its_place : place; best = takes ? a : best)
 #define PARTS(Complex, T)                                                                          \
     EBB_STEP(real_part_##Complex, EBB_UNARY, T, Complex, out = a.re)                               \
     EBB_STEP(imaginary_part_##Complex, EBB_UNARY, T, Complex, out = a.im)                          \
@@ -123,8 +123,12 @@ LIST(fma, OF_REALS(fma))
 REALS(SLOW_CALL, ldexp, scaled)
 LIST(ldexp, OF_REALS(ldexp))
 
-REALS(KEEP_LEAST, take_lesser, (!!isnan(a) & !isnan(least))) WIDE_SIGNED(KEEP_LEAST, take_lesser, 0)
-LIST(take_lesser, OF_REALS(take_lesser), OF_WIDE_SIGNED(take_lesser, int))
+#define SEARCH(name, beats)                                                                        \
+    REALS(KEEP_BEST, name, beats, (!!isnan(a) & !isnan(best)))                                     \
+    WIDE_SIGNED(KEEP_BEST, name, beats, 0)                                                         \
+    LIST(name, OF_REALS(name), OF_WIDE_SIGNED(name, int))
+SEARCH(take_lesser, <)
+SEARCH(take_greater, >)
 
     /* clang-format on */
     /* NOLINTEND(bugprone-macro-parentheses, bugprone-signed-char-misuse) */

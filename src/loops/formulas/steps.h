@@ -27,8 +27,8 @@
 EBB_EACH_STEP(EBB_DECLARE_STEP)
 EBB_EACH_MATHS_STEP(EBB_DECLARE_STEP, EBB_DECLARE_STEP)
 
-/* For argmin, with the arrays least, place, a and its_place: takes a and its place if a is less, or
- * is the first NaN. */
-extern const ebb_variant ebb_take_lesser_variants[];
+/* For argmin and argmax, with the arrays best, place, a and its_place: takes a and its place if a
+ * is better, or is the first NaN. */
+extern const ebb_variant ebb_take_lesser_variants[], ebb_take_greater_variants[];
 
 #endif
