@@ -96,10 +96,8 @@ FUNCTION(scaled) {
 }
 
 FUNCTION(magnitude) {
-    if (is_complex(*x)) {
-        const ebb_value re = real_part(builder, *x), im = imaginary_part(builder, *x);
-        return ebb_apply(builder, ebb_modulus_variants, re, im);
-    }
+    if (is_complex(*x))
+        return ebb_apply(builder, ebb_modulus_variants, *x);
     if (!is_whole(*x))
         return ebb_apply(builder, ebb_fabs_variants, *x);
     if (x->is_weak && ebb_is_signed(x->dtype)) /* Unlike an array's, this must not wrap around. */
@@ -162,9 +160,7 @@ FUNCTION(imaginary) {
 FUNCTION(conjugate) {
     if (!is_complex(*x))
         return x->dtype == EBB_BOOL ? ebb_promote(builder, *x, EBB_I8) : *x;
-    const ebb_value re = real_part(builder, *x);
-    return ebb_apply(builder, ebb_make_complex_variants, re,
-                     ebb_minus(builder, imaginary_part(builder, *x)));
+    return ebb_apply(builder, ebb_conjugate_variants, *x);
 }
 
 FUNCTION(from_parts) {

@@ -90,12 +90,13 @@
         return size.bits <= largest.bits;                                                        \
     }                                                                                            \
     static inline T modulus_##T(T re, T im) {                                                    \
-        const T larger = ebb_fmax(ebb_fabs(re), ebb_fabs(im));                                   \
-        const bool is_plain = (int)is_finite_##T(re) & is_finite_##T(im) & (larger != 0);        \
-        const T ratio = or_zero_##T(is_plain, ebb_fmin(ebb_fabs(re), ebb_fabs(im))) /            \
-                        chosen_##T(is_plain, larger, 1);                                         \
-        const bool is_lost = ((int)!!isnan(re) | !!isnan(im)) & is_finite_##T(larger);           \
-        return chosen_##T(is_lost, (T)NAN, larger * ebb_sqrt(1 + ratio * ratio));                \
+        pun_##T x = {ebb_fabs(re)}, y = {ebb_fabs(im)}, infinity = {(T)INFINITY};                \
+        const T larger = of_bits_##T(x.bits > y.bits ? x.bits : y.bits);                         \
+        pun_##T smaller = {of_bits_##T(x.bits > y.bits ? y.bits : x.bits)};                      \
+        const bool is_plain = (int)is_finite_##T(larger) & (smaller.bits != 0);                  \
+        const T ratio = or_zero_##T(is_plain, smaller.value) / chosen_##T(is_plain, larger, 1);  \
+        return chosen_##T(smaller.bits == infinity.bits, smaller.value,                          \
+                          larger * ebb_sqrt(1 + ratio * ratio));                                 \
     }                                                                                            \
     static inline T truncated_remainder_##T(T a, T b) {                                          \
         if (!IS_HOST || !is_finite_##T(a) || !is_finite_##T(b) ||                                \

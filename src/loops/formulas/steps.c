@@ -44,6 +44,8 @@
 #define PARTS(Complex, T)                                                                          \
     EBB_STEP(real_part_##Complex, EBB_UNARY, T, Complex, out = a.re)                               \
     EBB_STEP(imaginary_part_##Complex, EBB_UNARY, T, Complex, out = a.im)                          \
+    EBB_STEP(modulus_of_##Complex, EBB_UNARY, T, Complex, out = modulus_##T(a.re, a.im))           \
+    EBB_STEP(conjugate_##Complex, EBB_UNARY, Complex, Complex, out = make_##Complex(a.re, -a.im))  \
     EBB_STEP(make_complex_##T, EBB_BINARY, Complex, T, out = make_##Complex(a, b))
 
 #define LIST(name, ...) const ebb_variant ebb_##name##_variants[] = {__VA_ARGS__, {0}};
@@ -94,9 +96,6 @@ LIST(is_nan, OF_REALS(is_nan))
 REALS(IS_FINITE, is_finite)
 LIST(is_finite, OF_REALS(is_finite))
 
-REALS(CALL, modulus, modulus)
-LIST(modulus, OF_REALS(modulus))
-
 REALS(RAISE, power) WIDE_INTEGERS(SLOW_CALL, power, power)
 LIST(power, OF_REALS(power), OF_WIDE_INTEGERS(power, int))
 
@@ -115,6 +114,8 @@ LIST(where, OF_REALS(where), EBB_COMPLEX_VARIANTS(where), OF_INTEGERS(where, uin
 PARTS(ebb_c128, double) PARTS(ebb_c64, float)
 LIST(real_part, EBB_COMPLEX_VARIANTS(real_part))
 LIST(imaginary_part, EBB_COMPLEX_VARIANTS(imaginary_part))
+LIST(modulus, EBB_COMPLEX_VARIANTS(modulus_of))
+LIST(conjugate, EBB_COMPLEX_VARIANTS(conjugate))
 LIST(make_complex, OF_REALS(make_complex))
 
 REALS(FUSE, fma)

@@ -15,7 +15,7 @@
     X(less) X(less_equal) X(equal) X(and) X(or) X(xor) X(shift_left) X(shift_right)                \
     X(floor_divide) X(remainder) X(truncated_remainder) X(power) X(magnitude) X(minimum)           \
     X(maximum) X(where) X(real_part) X(imaginary_part) X(make_complex) X(fma) X(ldexp)       \
-    X(is_nan) X(is_finite) X(modulus)
+    X(is_nan) X(is_finite) X(modulus) X(conjugate)
 /* clang-format on */
 
 /* The kernels' functions of floats that no other formula covers. */
