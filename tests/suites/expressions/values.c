@@ -28,6 +28,34 @@ TEST(division_by_a_literal_or_a_number_never_traps) {
     CHECK_HOLDS(u, uint32_t, 0, 0);
 }
 
+/* Numbers near each power of two, of either sign, wrapped to the type. */
+#define EDGES (6 * 64)
+static uint64_t edge(int number) {
+    const uint64_t size = (UINT64_C(1) << number / 6) + (uint64_t)(number % 3) - 1;
+    return number % 6 < 3 ? size : 0 - size;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+#define TEST_ONE_DIVISOR(name, T, dtype)                                                           \
+    TEST(name) {                                                                                   \
+        EBB_SCOPE(s);                                                                              \
+        const ebb_array a = ebb_acquire(s, dtype, EDGES), each = ebb_similar(s, a);                \
+        for (int i = 0; i < EDGES; i++)                                                            \
+            ((T *)a.data)[i] = (T)edge(i);                                                         \
+        for (int i = 0; i < EDGES; i++) {                                                          \
+            EBB_SCOPE(inner);                                                                      \
+            const T one = (T)edge(i);                                                              \
+            CHECK_OK(ebb_fill_exact(each, &one));                                                  \
+            CHECK(ebb_item(ebb_eval(inner, "all((a // one == a // each) & (a % one == a % each))", \
+                                    a, one, each)) == 1);                                          \
+        }                                                                                          \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+TEST_ONE_DIVISOR(one_i32_divides_as_an_array_of_them_does, int32_t, EBB_I32)
+TEST_ONE_DIVISOR(one_u32_divides_as_an_array_of_them_does, uint32_t, EBB_U32)
+TEST_ONE_DIVISOR(one_i64_divides_as_an_array_of_them_does, int64_t, EBB_I64)
+TEST_ONE_DIVISOR(one_u64_divides_as_an_array_of_them_does, uint64_t, EBB_U64)
+
 TEST(long_and_negative_shifts_leave_no_bit) {
     EBB_SCOPE_ON(s, any_pool());
     const ebb_array by = VECTOR(s, int8_t, 1, 7, 8, 32, 64, -1);
