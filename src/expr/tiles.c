@@ -1,5 +1,6 @@
 #include "expr/tiles.h"
 
+#include "launch/transpose.h"
 #include "loops/bypass.h"
 #include "loops/plane.h"
 
@@ -18,9 +19,6 @@
 
 /* So are rows of up to this length, unless that would add a copy of each element. */
 #define ROW_WORTH_JOINING 384
-
-/* With a transposed port, a tile has this many rows, so that it uses whole cache lines. */
-#define TRANSPOSED_ROWS 16
 
 const int64_t ebb_origin_of_indices;
 
@@ -113,6 +111,8 @@ static void fill_buffer(const ebb_port *port, passage *way, ebb_track from, size
                         size_t rows) {
     if (port->is_index)
         write_indices(way->buffer, from, columns, rows);
+    else if (from.pitch < from.step && ebb_can_transpose(&from, port->size))
+        way->buffer = ebb_transpose_into(way->buffer.data, &from, columns, rows);
     else
         ebb_map_plane(port->copy, (ebb_track[]){way->buffer, from}, columns, rows, false);
 }
@@ -149,12 +149,19 @@ static bool needs_buffer(const plane *all, int number, size_t columns) {
                           (all->joins_rows && track->pitch != columns * port->size));
 }
 
-static void choose_tile(plane *all, size_t columns, size_t rows, size_t bytes_per_point) {
+/* A tile takes a cache line of each column of a transposed port. More rows would make them shorter,
+ * and the processor fetches ahead only along long ones. */
+static size_t rows_for_whole_lines(const plane *all) {
     const ebb_routine *routine = all->tiling->routine;
-    bool is_transposed = false;
+    size_t rows = 1;
     for (int i = 0; i < routine->port_count; i++)
-        is_transposed |= !routine->ports[i].is_index && all->tracks[i].pitch > 0 &&
-                         all->tracks[i].pitch < all->tracks[i].step;
+        if (!routine->ports[i].is_index && all->tracks[i].pitch > 0 &&
+            all->tracks[i].pitch < all->tracks[i].step)
+            rows = ebb_larger(rows, EBB_LINE / routine->ports[i].size);
+    return rows;
+}
+
+static void choose_tile(plane *all, size_t columns, size_t rows, size_t bytes_per_point) {
     const size_t most = ebb_larger(BUFFER_BYTES / bytes_per_point, 1);
     all->joins_rows &= columns <= most;
     if (all->joins_rows) {
@@ -163,7 +170,7 @@ static void choose_tile(plane *all, size_t columns, size_t rows, size_t bytes_pe
             ebb_smaller(rows, ebb_larger(ebb_smaller(most, MOST_JOINED_POINTS) / columns, 1));
         return;
     }
-    all->rows = is_transposed ? ebb_smaller(ebb_smaller(rows, TRANSPOSED_ROWS), most) : 1;
+    all->rows = ebb_smaller(ebb_smaller(rows, rows_for_whole_lines(all)), most);
     const size_t room = ebb_smaller(most / all->rows, MOST_BUFFERED_COLUMNS);
     all->columns = ebb_smaller(columns, room >= EBB_LINE ? ebb_round_down(room, EBB_LINE) : room);
 }
