@@ -19,7 +19,7 @@ add_suite(command/family/profile COMMAND ebbpool_command profile $<TARGET_FILE:t
 add_suite(command/conformance COMMAND ebbpool_command run --threshold=4K $<TARGET_FILE:test_conformance> cpu)
 
 add_suite(command/tour COMMAND ${expect} success "plain.c:[0-9]+ in relax"
-    ${PROJECT_SOURCE_DIR}/examples/porting/tour.sh ${PROJECT_BINARY_DIR})
+    ${PROJECT_SOURCE_DIR}/examples/porting/tour.sh ${PROJECT_BINARY_DIR} cpu 1024 20)
 
 add_executable(patterns command/programs/patterns.c)
 target_compile_options(patterns PRIVATE -g)

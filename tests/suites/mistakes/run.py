@@ -2,8 +2,8 @@
 
 usage: run.py quick|all [--show] [CASE...]
 
-The first error must have the case's words, and the whole output must be short. `quick` gives most
-cases to one of the compilers, in turn. `all` gives every case to each.
+The first error must have the case's words, and the whole output must be short. `quick` gives every
+third case to one of the compilers, in turn. `all` gives every case to each.
 """
 
 import os
@@ -83,7 +83,8 @@ def main(mode, *arguments):
     results = [check_right_program(compiler) for compiler in COMPILERS if not names]
     for number, name in enumerate(names or CASES):
         for turn, compiler in enumerate(COMPILERS):
-            if mode == "all" or name in EVERYWHERE or turn == number % len(COMPILERS):
+            is_its_turn = number % (3 * len(COMPILERS)) == 3 * turn
+            if mode == "all" or name in EVERYWHERE or is_its_turn:
                 results.append(check_mistake(name, compiler, "--show" in arguments))
     return not all(results)
 

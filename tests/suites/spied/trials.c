@@ -69,6 +69,7 @@ void fail_each_call_in_each_mode(void (*program)(ebb_mode)) {
     fail_each_call(program, EBB_MODE_FAST, false);
     fill_queues_of_spares();
     fail_each_call(program, EBB_MODE_FAST, false);
-    for (ebb_mode mode = EBB_MODE_FAST; mode <= EBB_MODE_OFF; mode++)
+    const ebb_mode last = getenv("ONLY_MODE_FAST") ? EBB_MODE_FAST : EBB_MODE_OFF;
+    for (ebb_mode mode = EBB_MODE_FAST; mode <= last; mode++)
         CHECK(fail_each_call(program, mode, true) >= 5);
 }
