@@ -78,8 +78,8 @@ system_names() {
         }' {} +
 }
 
-# Two public headers may ask, for linkage and for embedding. The loops need to know of one system.
-may_ask='^(src/os/|include/ebbpool/(base|internal/embed)\.h|src/loops/levels\.h:.*__APPLE__)'
+# Two public headers may ask, for linkage and for embedding.
+may_ask='^(src/os/|include/ebbpool/(base|internal/embed)\.h)'
 systems='_WIN(32|64)|_MSC_VER|_UCRT|__(MINGW(32|64)|CYGWIN|APPLE|MACH|ELF|GLIBC|linux|unix)(__)?'
 
 # A list such as X(_WIN32) only passes the host's macros on to a device.

@@ -5,11 +5,13 @@
 
 #include "os/attributes.h"
 
+#include <ebbpool/base.h>
+
 /* Without optimisation the loops would be the same, only slower to build, and likewise under
  * TSan, whose calls keep them scalar. Not every compiler for macOS has the run time that asks the
  * processor. */
 #if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_THREAD__) && \
-    !defined(__APPLE__)
+    defined(EBB_INTERNAL_HAS_CPU_SUPPORTS)
 
 #define EBB_LEVELS 3
 #define EBB_TARGET_avx2 __attribute__((target("avx2,fma,f16c")))
