@@ -11,7 +11,7 @@ with ebbpool.cached():
 
 import os
 
-from . import _blocks, _evaluate, _formula, _native
+from . import _blocks, _enclosed, _evaluate, _formula, _native
 from ._array import Array
 from ._blocks import Block, cached, uncached
 from ._cache import Cache, Stats, global_cache
@@ -67,7 +67,7 @@ set_num_threads(_default_thread_count())
 _native.set_callbacks(
     array_type=Array,
     read_formula=_formula.read_formula,
-    find_enclosed=_evaluate.find_enclosed,
+    find_enclosed=_enclosed.find_enclosed,
     evaluate_in_steps=_evaluate.evaluate_in_steps,
     check_copies=_evaluate.check_copies,
     handler_for_results=_blocks.handler_for_results,

@@ -1,9 +1,6 @@
 """The rarer forms of evaluate, which the extension leaves to Python."""
 
-import inspect
 import itertools
-import sys
-from types import FrameType
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -14,23 +11,6 @@ from ._formula import Formula, read_formula
 
 Order = Literal["K", "A", "C", "F"]
 Casting = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
-
-
-def find_enclosed(name: str) -> Any:
-    """A variable of a running function around the caller, such as a comprehension's. Else None.
-
-    Python gives an inner function only the variables that its code names, and a text is no code.
-    """
-    inner: FrameType = sys._getframe(1)
-    frame = inner.f_back
-    while frame and inner.f_code.co_flags & inspect.CO_NESTED:
-        code = frame.f_code
-        if any(constant is inner.f_code for constant in code.co_consts):
-            if name in code.co_varnames or name in code.co_cellvars:
-                return frame.f_locals.get(name)
-            inner = frame
-        frame = frame.f_back
-    return None
 
 
 def _has_too_many_axes(value: object) -> bool:

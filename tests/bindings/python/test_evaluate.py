@@ -210,6 +210,22 @@ def test_inner_functions_see_the_variables_around_them():
     assert sum(sum(evaluate("GRAVITY * k") for _ in "a") for k in (1, 2)) == 6
 
 
+def test_no_global_stands_in_for_the_variable_of_a_function_that_has_returned():
+    def make_functions(GRAVITY):
+        return lambda: evaluate("GRAVITY * 2")
+
+    def make_reader_of_the_global():
+        return lambda: evaluate("GRAVITY * 2")
+
+    with pytest.raises(NameError, match="is a variable of .* Pass it as GRAVITY="):
+        make_functions(5)()
+    assert make_reader_of_the_global()() == GRAVITY * 2
+    without_source = {"evaluate": evaluate, "k": 1}
+    exec("def make(k): return lambda: evaluate('k + pi')", without_source)
+    with pytest.raises(NameError, match="'k' may be a variable"):
+        without_source["make"](5)()
+
+
 def test_local_of_the_text_never_overwrites_a_global():
     names = {"evaluate": evaluate, "v": np.zeros(2), "u": np.ones(2)}
     exec("def step(text): evaluate(text)", names)
