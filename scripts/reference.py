@@ -34,7 +34,7 @@ INTRODUCTION = """# API reference
 
 `make reference` writes this page from the headers. `<ebbpool.h>` includes all of them up to
 `random.h`. Names that contain `internal` serve the inline path, and programs must not use them. The
-[Fortran](fortran.md) and [Python](cache.md#numpy) interfaces are on their own pages.
+[Fortran](fortran.md) and [Python](python.md) interfaces are on their own pages.
 """
 
 # What a reader need not see, and what stands in its place.

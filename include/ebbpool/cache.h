@@ -133,7 +133,7 @@ EBB_INTERNAL_API ebb_status ebb_cache_set_idle_seconds(ebb_cache *cache, double 
  *  a sixteenth more, of its small frees. */
 EBB_INTERNAL_API ebb_status ebb_cache_set_idle_bytes(ebb_cache *cache, size_t bytes);
 
-/** Fails while any of its memory is in use. */
+/** Setting the mode fails while any of the cache's memory is in use. */
 EBB_INTERNAL_API ebb_status ebb_cache_set_mode(ebb_cache *cache, ebb_mode mode);
 EBB_INTERNAL_API ebb_mode ebb_cache_mode(const ebb_cache *cache);
 

@@ -66,7 +66,7 @@ EBB_INTERNAL_API ebb_status ebb_max_along_into(ebb_array result, ebb_array x, in
 #define ebb_trues(...) EBB_INTERNAL_BITS(EBB_INTERNAL_ONES, __VA_ARGS__)
 #define ebb_falses(...) EBB_INTERNAL_BITS(EBB_INTERNAL_ZEROS, __VA_ARGS__)
 
-/** Waits. */
+/** Getting a bit waits. */
 EBB_INTERNAL_API bool ebb_get_bit(ebb_array bits, int64_t index);
 EBB_INTERNAL_API ebb_status ebb_set_bit(ebb_array bits, int64_t index, bool value);
 

@@ -63,7 +63,7 @@ EBB_INTERNAL_API ebb_status ebb_pool_thaw(ebb_pool *pool);
  *  the settings, and the counts of allocations and waits. */
 EBB_INTERNAL_API ebb_status ebb_pool_reset(ebb_pool *pool);
 
-/** Fails while a scope is open. */
+/** Setting the mode fails while a scope is open. */
 EBB_INTERNAL_API ebb_status ebb_pool_set_mode(ebb_pool *pool, ebb_mode mode);
 EBB_INTERNAL_API ebb_mode ebb_pool_mode(const ebb_pool *pool);
 
