@@ -7,9 +7,12 @@ import functools
 import inspect
 import linecache
 import sys
+import warnings
 from collections.abc import Iterator
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
+
+COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 
 
 def _variables_of(code: CodeType) -> frozenset[str]:
@@ -28,40 +31,58 @@ def _each_inner(
 
 
 @functools.lru_cache(maxsize=256)
-def _variables_around(file: str, name: str, line: int) -> frozenset[str] | None:
-    """Of the functions around the one that starts there. None if the source does not show it."""
+def _variables_around(code: CodeType, _identity: int) -> frozenset[str] | None:
+    """By the source, or None if that does not show the function. Equal code may lie elsewhere."""
+    linecache.checkcache(code.co_filename)
+    source = "".join(linecache.getlines(code.co_filename))
     try:
-        module = compile("".join(linecache.getlines(file)), file, "exec", dont_inherit=True)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            module = compile(source, code.co_filename, "exec", dont_inherit=True)
     except SyntaxError:
         return None
     found = [
         around
-        for code, around in _each_inner(module, frozenset())
-        if (code.co_name, code.co_firstlineno) == (name, line)
+        for inner, around in _each_inner(module, frozenset())
+        if (inner.co_name, inner.co_firstlineno) == (code.co_name, code.co_firstlineno)
     ]
     return frozenset().union(*found) if found else None
 
 
-def find_enclosed(name: str) -> Any:
-    """A variable of a running function around the caller, such as a comprehension's. Else None.
+def _refusal(name: str, verb: str, code: CodeType) -> NameError:
+    return NameError(
+        f"{name!r} {verb} a variable of the function around {code.co_name}, "
+        f"which a text cannot see from there. Pass it as {name}=..."
+    )
 
-    A variable of a function that has returned is gone, and no global may stand in for it.
+
+def _value_in(frame: FrameType, name: str) -> Any:
+    value = frame.f_locals.get(name)
+    if value is None:
+        raise NameError(f"the variable {name!r} is None, or has no value yet")
+    return value
+
+
+def find_enclosed(name: str) -> Any:
+    """A variable of the function around the caller's comprehension. None if the name is a global's.
+
+    An inner function may run apart from the call that made it, so its outer variables are refused.
     """
     inner = sys._getframe(1)
     frame = inner.f_back
+    is_in_comprehensions = True
     while frame and inner.f_code.co_flags & inspect.CO_NESTED:
-        code = frame.f_code
-        if any(constant is inner.f_code for constant in code.co_consts):
-            if name in code.co_varnames or name in code.co_cellvars:
-                return frame.f_locals.get(name)
+        if any(constant is inner.f_code for constant in frame.f_code.co_consts):
+            is_in_comprehensions &= inner.f_code.co_name in COMPREHENSIONS
+            if name in _variables_of(frame.f_code):
+                if is_in_comprehensions:
+                    return _value_in(frame, name)
+                raise _refusal(name, "is", inner.f_code)
             inner = frame
         frame = frame.f_back
     code = inner.f_code
     if code.co_flags & inspect.CO_NESTED:
-        around = _variables_around(code.co_filename, code.co_name, code.co_firstlineno)
+        around = _variables_around(code, id(code))
         if name in (inner.f_globals if around is None else around):
-            raise NameError(
-                f"{name!r} {'may be' if around is None else 'is'} a variable of the function "
-                f"around {code.co_name}, which a text cannot see from here. Pass it as {name}=..."
-            )
+            raise _refusal(name, "may be" if around is None else "is", code)
     return None

@@ -204,10 +204,26 @@ def test_operand_may_be_called_out():
         evaluate("out", order=3)
 
 
-def test_inner_functions_see_the_variables_around_them():
+def test_comprehensions_see_the_variables_around_them():
     GRAVITY = 2  # It hides the global.
     assert [evaluate("GRAVITY * k") for k in (1, 2)] == [GRAVITY, 4]
     assert sum(sum(evaluate("GRAVITY * k") for _ in "a") for k in (1, 2)) == 6
+
+
+def test_no_global_stands_in_for_an_outer_variable_that_is_none():
+    def total(GRAVITY=None):
+        return sum(evaluate("GRAVITY * 2") for _ in "a")
+
+    with pytest.raises(NameError, match="'GRAVITY' is None"):
+        total()
+
+
+def test_inner_function_never_reads_the_variable_of_another_call():
+    def make(k, earlier=None):
+        return earlier() if earlier else lambda: evaluate("k * 2")
+
+    with pytest.raises(NameError, match="Pass it as k="):
+        make(2, make(1))
 
 
 def test_no_global_stands_in_for_the_variable_of_a_function_that_has_returned():
