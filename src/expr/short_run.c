@@ -54,10 +54,12 @@ ebb_status ebb_plan_short_runs(ebb_plan *plan, ebb_call_form form) {
             if ((all->views[i].stage == EBB_AT_POINTS) == is_at_points &&
                 (all->views[i].operand != EBB_OUT || form != EBB_EVAL))
                 list[count++] = describe_view(plan, i);
-    plan->short_view_count = list->is_at_points ? count : 0;
-    const ebb_short_view last = describe_view(plan, all->view_count - 1);
-    plan->place_of_result = last.place;
-    plan->size_of_result = last.size;
+    if (!list->is_at_points) /* No view gives the run its length. */
+        return EBB_OK;
+    plan->short_view_count = count;
+    const ebb_short_view result = describe_view(plan, all->view_count - 1); /* If there is one. */
+    plan->place_of_result = result.place;
+    plan->size_of_result = result.size;
     plan->longest_short_run = ebb_smaller(EBB_SHORT_RUN, plan->most_points_for_one_thread);
     return EBB_OK;
 }
@@ -226,7 +228,7 @@ bool ebb_run_short(ebb_plan *plan, ebb_request *request, ebb_result_source *from
         return false;
     ebb_stream *stream = ebb_array_stream_of(model);
     const size_t length = length_like(model, model);
-    if (!stream->launches.can_be_inline || length - 1 >= plan->longest_short_run)
+    if (!stream->launches.can_be_inline || length == 0 || length > plan->longest_short_run)
         return false;
     places[each->place].start = model->data;
     while (++each < end) {

@@ -9,8 +9,11 @@ __extension__ typedef unsigned __int128 uint128;
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names. */
 /* clang-format off */
 
-/* Only sizes are divided. If the quotient of a and b is negative, its floor is ~(~a / b) for a
- * positive b, and ~((a - 1) / -b) for a negative one. The masks are all ones or all zeros. */
+/* Only sizes are divided, by way of 2^bits + factor = floor(2^(bits + width) / size) + 1.
+ *
+ * If the quotient of a and b is negative, its floor is ~(~a / b) for a positive b, and
+ * ~((a - 1) / -b) for a negative one. With a negative b, both -a and ~a have the sign bit only if
+ * a > 0, even for the least integer. `flips` and `is_negative` are all ones or all zeros. */
 #define DIVIDE_ROW(U, Wide, bits)                                                                  \
     EBB_INTERNAL_INLINE void divide_row_##bits(const ebb_track tracks[], size_t length,            \
                                                bool is_signed, bool gives_remainders) {            \
