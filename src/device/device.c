@@ -74,7 +74,8 @@ static ebb_status load_driver(const ebb_backend *backend, driver_state *driver) 
     ebb_status status = backend->open(&driver->count);
     driver->loaded = status == EBB_OK;
     driver->touched = driver->loaded && !is_host;
-    /* Registered after the driver's own exit handlers, so that it runs before them. */
+    /* Registered after the driver's own exit handlers, so that it runs before any that share
+     * the C library's list. */
     if (driver->touched)
         ebb_at_process_exit(note_exit);
     return status;

@@ -50,9 +50,9 @@ typedef struct ebb_thread_hook {
  * from itself. */
 bool ebb_at_thread_exit(ebb_thread_hook *hook, void (*run)(ebb_thread_hook *));
 
-/* As atexit. The function runs while the other threads still do, even if this code is in a shared
- * library, which must call ebb_stay_loaded. The caller may hold any lock. False if the host is out
- * of memory. */
+/* As atexit, but on Windows it runs after the program's later handlers too. It runs while the other
+ * threads still do, even if this code is in a shared library, which must call ebb_stay_loaded. The
+ * caller may hold any lock. False if the host is out of memory. */
 bool ebb_at_process_exit(void (*function)(void));
 
 /* Whether the process is exiting, and the system has ended its other threads already. Windows does
