@@ -233,7 +233,7 @@ def test_no_global_stands_in_for_the_variable_of_a_function_that_has_returned():
     def make_reader_of_the_global():
         return lambda: evaluate("GRAVITY * 2")
 
-    with pytest.raises(NameError, match="is a variable of .* Pass it as GRAVITY="):
+    with pytest.raises(NameError, match=r"is a variable of .* Pass it as GRAVITY="):
         make_functions(5)()
     assert make_reader_of_the_global()() == GRAVITY * 2
     without_source = {"evaluate": evaluate, "k": 1}
