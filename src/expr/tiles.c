@@ -157,7 +157,7 @@ static size_t rows_for_whole_lines(const plane *all) {
     for (int i = 0; i < routine->port_count; i++)
         if (!routine->ports[i].is_index && all->tracks[i].pitch > 0 &&
             all->tracks[i].pitch < all->tracks[i].step)
-            rows = ebb_larger(rows, EBB_LINE / routine->ports[i].size);
+            rows = ebb_larger(rows, EBB_LINE / (size_t)routine->ports[i].size);
     return rows;
 }
 
