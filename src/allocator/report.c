@@ -91,7 +91,7 @@ static void write_json(ebb_writer *writer, const void *subject) {
     ebb_write(writer, "]}\n");
 }
 
-ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, char **text) {
+ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, ebb_draft *draft) {
     if (format != EBB_FORMAT_TEXT && format != EBB_FORMAT_JSON)
         return ebb_fail(EBB_ERROR_ARGUMENT,
                         "%d is not a format. Pass EBB_FORMAT_TEXT or EBB_FORMAT_JSON", (int)format);
@@ -103,22 +103,24 @@ ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, char 
         subject.types = tracker->types;
         subject.sites = tracker->sites;
     }
-    *text = ebb_write_text(format == EBB_FORMAT_JSON ? write_json : write_text, &subject);
+    draft->text = ebb_write_text_in(draft->room, sizeof draft->room,
+                                    format == EBB_FORMAT_JSON ? write_json : write_text, &subject);
     if (tracker)
         ebb_mutex_unlock(&tracker->lock);
-    return *text ? EBB_OK : ebb_fail_host_memory();
+    return draft->text ? EBB_OK : ebb_fail_host_memory();
 }
 
-ebb_status ebb_print_draft(char *text, FILE *file) {
-    fputs(text, file);
-    free(text);
+ebb_status ebb_print_draft(ebb_draft *draft, FILE *file) {
+    fputs(draft->text, file);
+    if (draft->text != draft->room)
+        free(draft->text);
     return ebb_check_written(file);
 }
 
 ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file) {
     if (!file)
         return ebb_fail(EBB_ERROR_ARGUMENT, "the file is NULL");
-    char *text;
-    EBB_TRY(ebb_draft_report(summary, format, &text));
-    return ebb_print_draft(text, file);
+    ebb_draft draft;
+    EBB_TRY(ebb_draft_report(summary, format, &draft));
+    return ebb_print_draft(&draft, file);
 }

@@ -17,9 +17,17 @@ typedef struct {
 } ebb_summary;
 
 /* A report is drafted in memory and printed in one write, so that those of processes that share
- * stderr do not mix. To print a draft frees it. */
-ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, char **text);
-ebb_status ebb_print_draft(char *text, FILE *file);
+ * stderr do not mix. Only one with dozens of sites needs malloc, which the report at exit must
+ * avoid: exit may have been called by a signal handler that interrupted malloc. */
+typedef struct {
+    char *text;
+    char room[2048];
+} ebb_draft;
+
+ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, ebb_draft *draft);
+
+/* Also frees what the draft holds. */
+ebb_status ebb_print_draft(ebb_draft *draft, FILE *file);
 
 /* Does both. */
 ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file);

@@ -74,13 +74,13 @@ ebb_status ebb_cache_set_mode(ebb_cache *cache, ebb_mode mode) {
     RETURN_UNDER_LOCK(cache, "set the mode of", set_mode(cache, mode));
 }
 
-static ebb_status draft(ebb_cache *cache, ebb_format format, char **text) {
+static ebb_status draft_report(ebb_cache *cache, ebb_format format, ebb_draft *draft) {
     const ebb_summary summary = ebb_core_measure(&cache->core, ebb_cache_summary(cache));
-    return ebb_draft_report(&summary, format, text);
+    return ebb_draft_report(&summary, format, draft);
 }
 
-static ebb_status draft_under_lock(ebb_cache *cache, ebb_format format, char **text) {
-    RETURN_UNDER_LOCK(cache, "report on", draft(cache, format, text));
+static ebb_status draft_under_lock(ebb_cache *cache, ebb_format format, ebb_draft *draft) {
+    RETURN_UNDER_LOCK(cache, "report on", draft_report(cache, format, draft));
 }
 
 /* The report is drafted in memory, and written without the lock. A write to the user's file may
@@ -88,9 +88,9 @@ static ebb_status draft_under_lock(ebb_cache *cache, ebb_format format, char **t
 ebb_status ebb_cache_report(const ebb_cache *cache, ebb_format format, FILE *file) {
     if (!file)
         return ebb_cache_conclude(ebb_fail_null("the file"), "report on", cache);
-    char *text = NULL;
-    EBB_TRY(draft_under_lock((ebb_cache *)cache, format, &text));
-    return ebb_cache_conclude(ebb_print_draft(text, file), "report on", cache);
+    ebb_draft draft;
+    EBB_TRY(draft_under_lock((ebb_cache *)cache, format, &draft));
+    return ebb_cache_conclude(ebb_print_draft(&draft, file), "report on", cache);
 }
 
 typedef struct {

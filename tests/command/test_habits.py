@@ -52,6 +52,12 @@ class Habits(Case):
         for habit in ("exit_in", "free_in", "fork_in", "jump_from"):
             self.assert_works(f"{habit}_a_handler")
 
+    def test_a_handler_that_interrupts_a_small_request_may_exit(self):
+        self.assert_works("holder_of_an_arena_exits")
+        command = (HABITS, "holder_of_an_arena_exits", PLUGIN)
+        result = ebbpool("run", "--mode=check", "--report=json", *command)
+        self.assertEqual((result.returncode, json.loads(result.stderr)["used_bytes"]), (0, 0))
+
     def test_a_handler_may_wait_for_threads_that_allocate(self):
         self.assert_works("exit_joins_threads")
         self.assert_works("exit_anywhere_joins_a_worker")

@@ -359,6 +359,26 @@ static void holder_of_an_arena_joins_a_worker(void) {
     stderr = usual;
 }
 
+static ssize_t exit_at_once(void *usual_stderr, const char *text, size_t size) {
+    (void)text, (void)size;
+    stderr = usual_stderr;
+    exit(0);
+}
+
+/* glibc locks an arena only in a process that has had a second thread, and only for a request that
+ * the seven blocks which a thread keeps of each small size cannot serve. */
+static void holder_of_an_arena_exits(void) {
+    static void *volatile kept_blocks[64][7];
+    pthread_join(start(allocate_much, NULL), NULL);
+    for (size_t size = 0; size < 64; size++)
+        for (size_t i = 0; i < 7; i++)
+            REQUIRE((kept_blocks[size][i] = malloc(24 + 16 * size)) != NULL);
+    stderr = fopencookie(stderr, "w", (cookie_io_functions_t){.write = exit_at_once});
+    setvbuf(stderr, NULL, _IONBF, 0);
+    malloc_stats();
+    REQUIRE(false);
+}
+
 static void exit_joins_threads(void) {
     static const int numbers[] = {SIGTERM, SIGUSR1, SIGPROF};
     for (size_t i = 0; i < 3; i++) {
@@ -608,6 +628,7 @@ int main(int argc, char **argv) {
                   HABIT(exit_joins_threads),
                   HABIT(exit_anywhere_joins_a_worker),
                   HABIT(holder_of_an_arena_joins_a_worker),
+                  HABIT(holder_of_an_arena_exits),
                   HABIT(queued_signals_keep_their_order),
                   HABIT(signals_come_once_as_they_were_sent),
                   HABIT(handlers_read_back_as_installed),
