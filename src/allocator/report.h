@@ -17,8 +17,8 @@ typedef struct {
 } ebb_summary;
 
 /* A report is drafted in memory and printed in one write, so that those of processes that share
- * stderr do not mix. Only one with dozens of sites needs malloc, which the report at exit must
- * avoid: exit may have been called by a signal handler that interrupted malloc. */
+ * stderr do not mix. A report that fits the room needs no malloc. That matters at exit, which a
+ * signal handler may have called after it interrupted malloc. */
 typedef struct {
     char *text;
     char room[2048];
@@ -29,7 +29,7 @@ ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, ebb_d
 /* Also frees what the draft holds. */
 ebb_status ebb_print_draft(ebb_draft *draft, FILE *file);
 
-/* Does both. */
+/* Drafts a report and prints it. */
 ebb_status ebb_print_summary(const ebb_summary *summary, ebb_format format, FILE *file);
 
 /* Prints to stderr the summary of every live pool, or of every live cache. */

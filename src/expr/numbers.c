@@ -39,7 +39,7 @@ static inline double combined(const ebb_recipe *recipe, const ebb_step_place pla
     }
 }
 
-/* Gives the first slot from that one on which needs its formula, or else the end. */
+/* Sets slots from `slot` on. Gives the first slot that needs its formula, or else the end. */
 static inline size_t follow_recipes(const ebb_run *run, size_t slot) {
     const ebb_operand *operands = run->request->call->operands;
     const ebb_recipe *recipes = run->plan->recipes;

@@ -26,7 +26,7 @@ typedef struct {
         EBB_BY_SUBTRACTING,
         EBB_BY_MULTIPLYING,
         EBB_BY_DIVIDING,
-        EBB_BY_COUNTING /* That waits until the terms are known. */
+        EBB_BY_COUNTING /* The slot is set later, once the terms are counted. */
     } method;
     uint16_t sources[2]; /* Slots, or else an operand. */
 } ebb_recipe;

@@ -25,12 +25,12 @@ ebb_pages_outcome ebb_pages_map_at(char *start, size_t size) {
     return EBB_PAGES_OCCUPIED;
 }
 
-/* A reservation would count against `ulimit -v`. */
 /* Linux maps downwards from the C library, whose address is random. */
 uintptr_t ebb_pages_of_system(void) {
     return (uintptr_t)stderr;
 }
 
+/* A reservation would count against `ulimit -v`. */
 ebb_pages_outcome ebb_pages_begin_span(char *start, size_t size, size_t span) {
     (void)span;
     return ebb_pages_map_at(start, size);
