@@ -274,6 +274,7 @@ template <> struct ebb_internal_enum_type<true> { typedef unsigned type; };
 #define EBB_INTERNAL_KEEP_LOOP
 #define EBB_INTERNAL_NEVER_UNROLL
 #define EBB_INTERNAL_BEFORE_FEW_LANES
+#define EBB_INTERNAL_BEFORE_ONE_VECTOR
 #define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME
 
 /* The indices along one axis that a group takes, on a device that loops over points. */

@@ -13,6 +13,7 @@
 #define EBB_INTERNAL_KEEP_LOOP /* It would take gcc's to touch the lanes, and keep them in memory. \
                                 */
 #define EBB_INTERNAL_BEFORE_FEW_LANES
+#define EBB_INTERNAL_BEFORE_ONE_VECTOR
 #define EBB_INTERNAL_NEVER_UNROLL _Pragma("clang loop unroll(disable) vectorize(disable)")
 /* It would take four vectors at a time, and leave up to 31 points of each row to scalar code. */
 #define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME _Pragma("clang loop interleave_count(1)")
@@ -22,6 +23,7 @@
 #define EBB_INTERNAL_KEEP_LOOP __asm__ volatile("");
 /* It would unroll a loop over a few lanes whole, before it could vectorise it. */
 #define EBB_INTERNAL_BEFORE_FEW_LANES _Pragma("GCC unroll 4")
+#define EBB_INTERNAL_BEFORE_ONE_VECTOR _Pragma("GCC unroll 1")
 #define EBB_INTERNAL_NEVER_UNROLL _Pragma("GCC unroll 1")
 #define EBB_INTERNAL_ONE_VECTOR_AT_A_TIME
 #endif

@@ -234,8 +234,9 @@ static inline ebb_internal_point ebb_internal_next_rows(ebb_internal_point point
     }
 
 #define EBB_INTERNAL_FEW_LANES(count) EBB_INTERNAL_BEFORE_FEW_LANES EBB_INTERNAL_EACH_LANE(count)
-#define EBB_INTERNAL_FEW internal_few[internal_lane]
-#define EBB_INTERNAL_EIGHTH internal_eight[internal_lane]
+#define EBB_INTERNAL_ONE_VECTOR(count) EBB_INTERNAL_BEFORE_ONE_VECTOR EBB_INTERNAL_EACH_LANE(count)
+#define EBB_INTERNAL_OF_EIGHT internal_eight[internal_lane]
+#define EBB_INTERNAL_OF_FOUR internal_four[internal_lane]
 
 /* Combines the second half of the lanes that are left into the first. */
 #define EBB_INTERNAL_HALVE(combine, half)                                                          \
@@ -244,42 +245,36 @@ static inline ebb_internal_point ebb_internal_next_rows(ebb_internal_point point
             combine(EBB_INTERNAL_LANE, internal_lanes[internal_lane + half % internal_width]);
 
 /* Combines the lanes with the terms from internal_k up to `end`, which are too few for a turn. Those
- * go eight at a time, and the last ones singly. None of the three parts waits for another. No lane is
- * chosen at run time, since a vector's load would stall behind a single lane's store. */
+ * go eight at a time, and the last ones singly, which do not wait for the rest. No lane is chosen at
+ * run time, since a vector's load would stall behind a single lane's store. */
 #define EBB_INTERNAL_FINISH_LEAF(T, combine, term, context, point, end, result)                    \
-    T internal_eight[8];                                                                           \
-    EBB_INTERNAL_SEEM_SET(&internal_eight);                                                        \
     EBB_INTERNAL_SEEM_SET(&result);                                                                \
-    if (internal_has_lanes) {                                                                      \
-        EBB_INTERNAL_HALVE(combine, 32)                                                            \
-        EBB_INTERNAL_HALVE(combine, 16)                                                            \
-        EBB_INTERNAL_HALVE(combine, 8)                                                             \
-        EBB_INTERNAL_FEW_LANES(8) EBB_INTERNAL_EIGHTH = EBB_INTERNAL_LANE;                         \
-    }                                                                                              \
-    const bool internal_has_few = end - internal_k >= EBB_INTERNAL_TERMS_WORTH_LANES;              \
-    if (internal_has_few) {                                                                        \
-        T internal_few[8];                                                                         \
-        EBB_INTERNAL_FEW_LANES(8) EBB_INTERNAL_FEW = EBB_INTERNAL_LANES_TERM(term, context, point);\
+    const bool internal_has_result =                                                               \
+        internal_has_lanes || end - internal_k >= EBB_INTERNAL_TERMS_WORTH_LANES;                  \
+    if (internal_has_result) {                                                                     \
+        T internal_eight[8], internal_four[4];                                                     \
+        if (internal_has_lanes) {                                                                  \
+            EBB_INTERNAL_HALVE(combine, 32)                                                        \
+            EBB_INTERNAL_HALVE(combine, 16)                                                        \
+            EBB_INTERNAL_HALVE(combine, 8)                                                         \
+            EBB_INTERNAL_FEW_LANES(8) EBB_INTERNAL_OF_EIGHT = EBB_INTERNAL_LANE;                   \
+        } else {                                                                                   \
+            EBB_INTERNAL_FEW_LANES(8)                                                              \
+                EBB_INTERNAL_OF_EIGHT = EBB_INTERNAL_LANES_TERM(term, context, point);             \
+            internal_k += 8;                                                                       \
+        }                                                                                          \
         EBB_INTERNAL_NEVER_UNROLL                                                                  \
-        for (internal_k += 8; internal_k + 8 <= end; internal_k += 8) {                            \
+        for (; internal_k + 8 <= end; internal_k += 8) {                                           \
             EBB_INTERNAL_KEEP_LOOP                                                                 \
             EBB_INTERNAL_FEW_LANES(8)                                                              \
-                EBB_INTERNAL_FEW =                                                                 \
-                    combine(EBB_INTERNAL_FEW, EBB_INTERNAL_LANES_TERM(term, context, point));      \
+                EBB_INTERNAL_OF_EIGHT =                                                            \
+                    combine(EBB_INTERNAL_OF_EIGHT, EBB_INTERNAL_LANES_TERM(term, context, point)); \
         }                                                                                          \
-        if (internal_has_lanes) {                                                                  \
-            EBB_INTERNAL_FEW_LANES(8)                                                              \
-                EBB_INTERNAL_EIGHTH = combine(EBB_INTERNAL_EIGHTH, EBB_INTERNAL_FEW);              \
-        } else {                                                                                   \
-            EBB_INTERNAL_FEW_LANES(8) EBB_INTERNAL_EIGHTH = EBB_INTERNAL_FEW;                      \
-        }                                                                                          \
-    }                                                                                              \
-    const bool internal_has_result = internal_has_lanes || internal_has_few;                       \
-    if (internal_has_result) {                                                                     \
-        EBB_INTERNAL_FEW_LANES(4)                                                                  \
-            EBB_INTERNAL_EIGHTH = combine(EBB_INTERNAL_EIGHTH, internal_eight[internal_lane + 4]); \
-        result = combine(combine(internal_eight[0], internal_eight[2]),                            \
-                         combine(internal_eight[1], internal_eight[3]));                           \
+        EBB_INTERNAL_ONE_VECTOR(4)                                                                 \
+            EBB_INTERNAL_OF_FOUR =                                                                 \
+                combine(EBB_INTERNAL_OF_EIGHT, internal_eight[internal_lane + 4]);                 \
+        result = combine(combine(internal_four[0], internal_four[2]),                              \
+                         combine(internal_four[1], internal_four[3]));                             \
     }                                                                                              \
     if (internal_k < end) {                                                                        \
         T internal_last = term(context, point.i, point.j, internal_k);                             \
