@@ -86,23 +86,32 @@
 /* For a loop that waits for memory, or spends its time on the ends of rows, and so gains nothing
  * beyond AVX2. */
 #if EBB_LEVELS > 1
+#define EBB_MEMORY_TARGET EBB_TARGET_avx2
 #define EBB_AT_MEMORY_LEVEL(...) EBB_AT_LEVEL(avx2, __VA_ARGS__)
 #define EBB_BY_MEMORY_LEVEL(otherwise, function) \
     { otherwise, function##_avx2, function##_avx2 }
 #else
+#define EBB_MEMORY_TARGET
 #define EBB_AT_MEMORY_LEVEL(...) EBB_AT_LEVEL(baseline, __VA_ARGS__)
 #define EBB_BY_MEMORY_LEVEL EBB_BY_DENSE_LEVEL
 #endif
 
-/* These compile a fold's inline function NAME_loop. */
-#define EBB_LOOPS(name)                                                       \
-    __attribute__((flatten)) static void name##_strided EBB_LOOP_PARAMETERS { \
-        name##_loop(tracks, length, rows, false);                             \
-    }                                                                         \
-    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_loop, EBB_LOOP_PARAMETERS,      \
+/* These compile a fold's inline function NAME_loop. A strided loop for AVX2 is kept only for floats
+ * and doubles, since it takes long to compile. */
+#define EBB_LOOPS(name)                                                                    \
+    __attribute__((flatten)) static void name##_strided EBB_LOOP_PARAMETERS {              \
+        name##_loop(tracks, length, rows, false);                                          \
+    }                                                                                      \
+    EBB_MEMORY_TARGET                                                                      \
+    __attribute__((flatten, unused)) static void name##_wide_strided EBB_LOOP_PARAMETERS { \
+        name##_loop(tracks, length, rows, false);                                          \
+    }                                                                                      \
+    EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_loop, EBB_LOOP_PARAMETERS,                   \
                          (tracks, length, rows, true))
-#define EBB_LIST_LOOPS(name) \
-    EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), EBB_AT_EVERY_LEVEL(name##_strided)
+#define EBB_LIST_LOOPS(name, T) \
+    EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), \
+    EBB_BASELINE_AND_ABOVE(name##_strided, \
+        _Generic((T *)0, float *: name##_wide_strided, double *: name##_wide_strided, default: name##_strided))
 
 /* Hiding a row's length stops the compiler from hoisting the setup for every possible length out of
  * the loop over rows. Most calls have one row, and need little of that setup. */
@@ -250,7 +259,7 @@ EBB_INTERNAL_INLINE ebb_track ebb_take_track(const ebb_track *given, bool is_den
                                          EBB_BY_MEMORY_LEVEL(NULL, name##_join),                   \
                                          columns##_LIST(name)};                                    \
     EBB_FORMULA(name, signature, Result, T, "#define RESULT " #Result "\n" text,                   \
-                EBB_LIST_LOOPS(name), NULL, &name##_fold)
+                EBB_LIST_LOOPS(name, T), NULL, &name##_fold)
 /* clang-format on */
 
 /* NOLINTEND(bugprone-macro-parentheses) */
