@@ -13,8 +13,9 @@
 #define SMALL_PLANE 256
 
 /* For a leaf that spans dense rows, the joining loop is quicker than gathering the elements if the
- * rows have at least LONG_ROW elements, or the leaf is at most FEW_ROWS rows long. */
-#define LONG_ROW 48
+ * rows of all inputs together have LONG_ROW_BYTES, if each row fills whole turns of the lanes, or
+ * if the leaf is at most FEW_ROWS rows long (`make bench ONLY=cliffs`). */
+#define LONG_ROW_BYTES 640
 #define FEW_ROWS 8
 
 /* No leaf's elements take more bytes than this. */
@@ -119,11 +120,25 @@ ebb_status ebb_map_on_cpu(const ebb_work *work, ebb_iterator *iterator) {
     return EBB_OK;
 }
 
-/* Copies `count` of one input's elements side by side, from number `first` on. */
+/* Whether an input's elements lie side by side, in the order of their numbers. */
+static bool is_one_run(const ebb_iterator *inputs, int input) {
+    const ebb_cursor *cursor = &inputs->cursors[input];
+    size_t pitch = ebb_element_size(cursor->array);
+    for (int axis = 0; axis < inputs->rank; pitch *= inputs->dims[axis++])
+        if (cursor->pitches[axis] != pitch)
+            return false;
+    return true;
+}
+
+/* Gives `count` of one input's elements side by side, from number `first` on. It copies them to the
+ * buffer unless they lie so already. */
 static ebb_track gather(char *buffer, const ebb_iterator *inputs, int input, size_t first,
                         size_t count) {
     const ebb_array *from = inputs->cursors[input].array, to = {buffer, .dtype = from->dtype};
     const size_t size = ebb_element_size(from), word = ebb_word_size(from);
+    if (is_one_run(inputs, input))
+        return (ebb_track){(char *)from->data + inputs->cursors[input].offset + first * size, size,
+                           0};
     ebb_cursor both[] = {{.array = &to, .offset = 0 - first * size}, inputs->cursors[input]},
                cursors[2];
     ebb_iterator copy = *inputs;
@@ -153,8 +168,11 @@ static void fold_gathered(const folding *job, ebb_track tracks[], size_t first, 
 }
 
 static bool should_join(const ebb_formula *formula, size_t columns, size_t count) {
+    const size_t lanes = (size_t)formula->fold->reducer.leaf / EBB_INTERNAL_DEPTH;
+    const size_t row_bytes = columns * ebb_internal_size(formula->parameters[0].dtype);
     return formula->fold->joining[ebb_level] &&
-           (columns >= LONG_ROW || count <= FEW_ROWS * columns);
+           (row_bytes * (size_t)formula->arrays >= LONG_ROW_BYTES || (columns & (lanes - 1)) == 0 ||
+            count <= FEW_ROWS * columns);
 }
 
 /* For a leaf that spans several rows of a view, whose gaps must change no bit of the total. The box
@@ -177,6 +195,8 @@ fold_copied_plane(const ebb_formula *formula, ebb_track tracks[], size_t columns
     const size_t size = ebb_internal_size(formula->parameters[0].dtype);
     for (int i = 0; i < formula->arrays; i++) {
         const ebb_track copy[] = {{buffers[i], size, columns * size}, tracks[1 + i]};
+        if (copy[1].step == size && copy[1].pitch == columns * size)
+            continue;
         ebb_map_plane(ebb_copies[__builtin_ctzll(size)], copy, columns, rows, false);
         tracks[1 + i] = copy[0];
     }
@@ -194,6 +214,13 @@ void ebb_fold_plane(const ebb_formula *formula, ebb_track tracks[], size_t colum
         fold_copied_plane(formula, tracks, columns, rows);
 }
 
+static bool repeats_along_rows(const ebb_iterator *inputs) {
+    for (int i = 0; i < inputs->count; i++)
+        if (inputs->cursors[i].pitches[0] == 0)
+            return true;
+    return false;
+}
+
 /* Folds the next runs of that length, as many as one call of the loop can. Gives their number. */
 static size_t fold_next_runs(const folding *job, ebb_track tracks[], size_t first, size_t end,
                              size_t length) {
@@ -202,6 +229,11 @@ static size_t fold_next_runs(const folding *job, ebb_track tracks[], size_t firs
     ebb_iterator_box(&box, cursors, job->inputs, first, end - first);
     if (box.dims[0] < length) {
         fold_across_rows(job, tracks, &box, first, length);
+        return 1;
+    }
+    /* The strided loop would load every input an element at a time. */
+    if (length >= SMALL_PLANE && repeats_along_rows(&box)) {
+        fold_gathered(job, tracks, first, length);
         return 1;
     }
     const bool are_rows = box.dims[0] == length;

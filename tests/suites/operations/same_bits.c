@@ -62,10 +62,19 @@ static void check_reductions(bench b, ebb_dtype dtype, shape of) {
 }
 
 TEST(reduction_of_a_view_has_the_bits_of_its_dense_copy) {
-    static const shape shapes[] = {{1, {9001}},        {2, {3, 17}},           {2, {131, 75}},
-                                   {2, {40, 20}},      {2, {5, 70}},           {2, {3001, 3}},
-                                   {2, {3, 4999}},     {3, {9, 11, 101}},      {3, {1500, 2, 3}},
-                                   {4, {7, 5, 9, 33}}, {6, {5, 3, 4, 7, 3, 9}}};
+    static const shape shapes[] = {{1, {9001}},
+                                   {2, {3, 17}},
+                                   {2, {131, 75}},
+                                   {2, {40, 20}},
+                                   {2, {5, 70}},
+                                   {2, {3001, 3}},
+                                   {2, {3, 4999}},
+                                   {2, {150, 64}},
+                                   {2, {60, 171}},
+                                   {3, {9, 11, 101}},
+                                   {3, {1500, 2, 3}},
+                                   {4, {7, 5, 9, 33}},
+                                   {6, {5, 3, 4, 7, 3, 9}}};
     static const ebb_dtype types[] = {EBB_F32, EBB_F64, EBB_F16, EBB_C64, EBB_C128};
     ebb_pool *pool = any_pool();
     for (size_t i = 0; i < COUNT_OF(shapes) * COUNT_OF(types); i++) {
@@ -74,6 +83,25 @@ TEST(reduction_of_a_view_has_the_bits_of_its_dense_copy) {
         /* A device compiles again for many axes, so only floats have those. */
         if (type == 0 || shapes[number].rank < 3 || device_is("cpu"))
             check_reductions(b, narrowed(types[type]), shapes[number]);
+    }
+}
+
+TEST(dot_with_a_broadcast_or_transposed_input_has_the_bits_of_its_dense_copy) {
+    static const shape shapes[] = {{2, {9, 13}}, {2, {37, 301}}, {2, {3, 5003}}};
+    SKIP_IF(!device_is("cpu"), "only the CPU copies such an input, leaf by leaf");
+    ebb_pool *pool = any_pool();
+    for (size_t i = 0; i < COUNT_OF(shapes) * 2; i++) {
+        OPEN_BENCH(b, pool, i);
+        const ebb_array x = random_array(b, i % 2 ? EBB_F32 : EBB_F64, shapes[i / 2]);
+        const int64_t rows = x.dims[0], columns = x.dims[1];
+        const ebb_array views[] = {
+            ebb_broadcast(random_array(b, x.dtype, (shape){2, {1, 1}}), rows, columns),
+            ebb_broadcast(random_array(b, x.dtype, (shape){2, {rows, 1}}), rows, columns),
+            ebb_broadcast(random_array(b, x.dtype, (shape){2, {1, columns}}), rows, columns),
+            ebb_transpose(random_array(b, x.dtype, (shape){2, {columns, rows}}))};
+        for (size_t view = 0; view < COUNT_OF(views); view++)
+            CHECK_SAME(ebb_dot(b.device, x, views[view]),
+                       ebb_dot(b.device, x, placed(b, views[view], DENSE)));
     }
 }
 
