@@ -30,7 +30,10 @@ if [ "$subject" = operations ]; then
         rot_may_take addition_takes rows_are_all_aligned gemv_matches gemm_matches trsv_ heads_of_one
     is_silent "$build/tests/test_primitives" opencl -scan_of_a_view
     is_silent "$build/tests/test_sparse" opencl -million
-    is_silent "$build/tests/test_expressions" opencl -threads_share -same_bits -other_streams
+    is_silent "$build/tests/test_expressions" opencl -threads_share -same_bits -other_streams \
+        -products_widen
+    # Oclgrind lacks llvm.abs.i8, which its optimiser makes of this test's expression.
+    is_silent env OCLGRIND_BUILD_OPTIONS=-cl-opt-disable "$build/tests/test_expressions" opencl products_widen
     exit
 fi
 
