@@ -3,10 +3,10 @@
 #include "array/dtype.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "os/system.h"
+#include "os/pages.h"
+#include "os/sizes.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 typedef struct {
     const ebb_summary *summary;
@@ -91,6 +91,17 @@ static void write_json(ebb_writer *writer, const void *subject) {
     ebb_write(writer, "]}\n");
 }
 
+static void write_draft(ebb_draft *draft, void (*write)(ebb_writer *writer, const void *subject),
+                        const report *subject) {
+    ebb_writer measure = {0};
+    write(&measure, subject);
+    const size_t size = measure.length + 1;
+    draft->mapped_size = size <= sizeof draft->room ? 0 : ebb_round_up(size, ebb_os_page_size());
+    draft->text = draft->mapped_size > 0 ? ebb_pages_map(draft->mapped_size) : draft->room;
+    if (draft->text)
+        write(&(ebb_writer){.text = draft->text, .size = size}, subject);
+}
+
 ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, ebb_draft *draft) {
     if (format != EBB_FORMAT_TEXT && format != EBB_FORMAT_JSON)
         return ebb_fail(EBB_ERROR_ARGUMENT,
@@ -103,8 +114,7 @@ ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, ebb_d
         subject.types = tracker->types;
         subject.sites = tracker->sites;
     }
-    draft->text = ebb_write_text_in(draft->room, sizeof draft->room,
-                                    format == EBB_FORMAT_JSON ? write_json : write_text, &subject);
+    write_draft(draft, format == EBB_FORMAT_JSON ? write_json : write_text, &subject);
     if (tracker)
         ebb_mutex_unlock(&tracker->lock);
     return draft->text ? EBB_OK : ebb_fail_host_memory();
@@ -112,8 +122,8 @@ ebb_status ebb_draft_report(const ebb_summary *summary, ebb_format format, ebb_d
 
 ebb_status ebb_print_draft(ebb_draft *draft, FILE *file) {
     fputs(draft->text, file);
-    if (draft->text != draft->room)
-        free(draft->text);
+    if (draft->mapped_size > 0 && ebb_pages_unmap(draft->text, draft->mapped_size))
+        ebb_pages_end_span(draft->text);
     return ebb_check_written(file);
 }
 

@@ -17,10 +17,11 @@ typedef struct {
 } ebb_summary;
 
 /* A report is drafted in memory and printed in one write, so that those of processes that share
- * stderr do not mix. A report that fits the room needs no malloc. That matters at exit, which a
- * signal handler may have called after it interrupted malloc. */
+ * stderr do not mix. A report that outgrows the room gets pages of its own. It never calls malloc,
+ * since a signal handler may have interrupted malloc and then called exit. */
 typedef struct {
     char *text;
+    size_t mapped_size; /* 0 if the text is in the room. */
     char room[2048];
 } ebb_draft;
 

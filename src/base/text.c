@@ -103,20 +103,13 @@ bool ebb_word_number(ebb_word word, double *number) {
     return word.length > after_point;
 }
 
-char *ebb_write_text_in(char *room, size_t room_size,
-                        void (*write)(ebb_writer *writer, const void *subject),
-                        const void *subject) {
+char *ebb_write_text(void (*write)(ebb_writer *writer, const void *subject), const void *subject) {
     ebb_writer measure = {0};
     write(&measure, subject);
-    const size_t size = measure.length + 1;
-    ebb_writer writer = {.text = size <= room_size ? room : malloc(size), .size = size};
+    ebb_writer writer = {.text = malloc(measure.length + 1), .size = measure.length + 1};
     if (writer.text)
         write(&writer, subject);
     return writer.text;
-}
-
-char *ebb_write_text(void (*write)(ebb_writer *writer, const void *subject), const void *subject) {
-    return ebb_write_text_in(NULL, 0, write, subject);
 }
 
 void ebb_write(ebb_writer *writer, const char *format, ...) {

@@ -39,11 +39,6 @@ typedef struct ebb_writer {
  * The function is called twice, first to learn the length. */
 char *ebb_write_text(void (*write)(ebb_writer *writer, const void *subject), const void *subject);
 
-/* The same, but a text that fits is written into the room, and is not to be freed. */
-char *ebb_write_text_in(char *room, size_t room_size,
-                        void (*write)(ebb_writer *writer, const void *subject),
-                        const void *subject);
-
 __attribute__((format(EBB_PRINTF_KIND, 2, 3))) void ebb_write(ebb_writer *writer,
                                                               const char *format, ...);
 

@@ -77,6 +77,18 @@ TEST(json_report_is_utf8_whatever_the_names_of_files) {
     }
 }
 
+TEST(report_of_several_pages_is_whole) {
+    static char sites[150][32];
+    EBB_SCOPE_ON(s, pool_in(EBB_MODE_TRACK));
+    for (size_t i = 0; i < COUNT_OF(sites); i++) {
+        snprintf(sites[i], sizeof sites[i], "one_of_many_files.c:%zu", i + 1);
+        ebb_internal_acquire(s, EBB_U8, 1, &(int64_t){1}, EBB_INTERNAL_MUST, sites[i]);
+    }
+    const char *text = report_of(s.pool, EBB_FORMAT_TEXT);
+    for (size_t i = 0; i < COUNT_OF(sites); i++)
+        CHECK_CONTAINS(text, sites[i]);
+}
+
 static void rise_and_fall(ebb_pool *pool);
 
 TEST(report_names_the_sites_of_the_peak_and_no_others) {
