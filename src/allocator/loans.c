@@ -7,13 +7,16 @@
 #include <stdatomic.h>
 
 #define SLOTS 251 /* A prime, so that evenly spaced arrays have different slots. */
-#define LENT_USES 2
 
 /* In all, loans may cover 6 times the process's resident peak. */
 #define COST_IN_PEAKS 6
 
-/* Each quarter of a loan is judged apart, since an array may be written only in part. */
+/* Each quarter of a large loan is judged apart, since an array may be written only in part. */
 #define SECTIONS 4
+
+/* The loans of small arrays that are neighbours share a slot, as a *run* of up to this many bytes.
+ * Each of its huge pages is judged apart. */
+#define LONGEST_RUN (16 * EBB_MIB)
 
 /* Threads that race for a slot may mix two ranges up. That only wastes a recall, which is safe for
  * any range. */
@@ -23,13 +26,14 @@ typedef struct {
     atomic_size_t outstanding;   /* The bytes from the start on that may still be lazy. */
     atomic_uint uses;            /* From the last one that found no resident pages on. */
     atomic_bool was_passed_over; /* By a survey. */
+    atomic_bool is_run;
 } loan;
 
 static loan loans[SLOTS];
 static atomic_bool has_cost_enough; /* Until the next growth, which may raise the peak. */
 
 static size_t section_size(size_t size) {
-    return ebb_round_up(ebb_larger(size / SECTIONS, EBB_LEAST_LENT), EBB_HUGE_PAGE);
+    return ebb_round_up(ebb_larger(size / SECTIONS, EBB_LARGE_LOAN), EBB_HUGE_PAGE);
 }
 
 /* It asks only about the huge pages at which a recall would start. */
@@ -60,15 +64,19 @@ static void cancel_within(char *start, size_t size, void *unused) {
     }
 }
 
-void ebb_lend(char *start, size_t size) {
+static loan *slot_for(const char *start, size_t size) {
+    return &loans[((uintptr_t)start + size / 2) / EBB_MIB % SLOTS];
+}
+
+static void lend_large(char *start, size_t size) {
     if (has_cost_enough)
         return;
     const size_t lead = -(uintptr_t)start % EBB_HUGE_PAGE;
     start += lead;
     size = ebb_round_down(size - lead, EBB_HUGE_PAGE);
-    loan *slot = &loans[((uintptr_t)start + size / 2) / EBB_MIB % SLOTS];
+    loan *slot = slot_for(start, size);
     const unsigned uses = slot->start == start && slot->size == size ? slot->uses : 0;
-    if (uses == LENT_USES || !can_afford(size))
+    if (uses == EBB_LENT_USES || !can_afford(size))
         return;
     cancel_within(start, size, NULL); /* Those loans' arrays have ended. */
     const bool is_worth_it = has_resident_section(start, size);
@@ -78,12 +86,50 @@ void ebb_lend(char *start, size_t size) {
     slot->size = size;
     slot->uses = is_worth_it ? uses + 1 : 1;
     slot->was_passed_over = false;
+    slot->is_run = false;
     slot->outstanding = is_worth_it ? size : 0;
+}
+
+/* For whole huge pages. */
+static void add_to_run(uintptr_t start, uintptr_t end) {
+    loan *slot = slot_for((char *)start, end - start);
+    for (loan *each = loans; each < loans + SLOTS; each++) {
+        const uintptr_t run_start = (uintptr_t)each->start, run_end = run_start + each->size;
+        if (each->outstanding > 0 && each->is_run && run_start <= end && start <= run_end &&
+            ebb_larger(end, run_end) - ebb_smaller(start, run_start) <= LONGEST_RUN) {
+            start = ebb_smaller(start, run_start);
+            end = ebb_larger(end, run_end);
+            slot = each;
+            break;
+        }
+    }
+    slot->start = (char *)start;
+    slot->size = end - start;
+    slot->uses = 0;
+    slot->was_passed_over = false;
+    slot->is_run = true;
+    slot->outstanding = end - start;
+}
+
+/* Only the array's own pages become lazy. Its run also covers its neighbours' parts of the same
+ * huge pages, from which a recall takes nothing that was written. */
+static void lend_small(uintptr_t start, uintptr_t end) {
+    start = ebb_round_up(start, ebb_os_page_size());
+    end = ebb_round_down(end, ebb_os_page_size());
+    ebb_pages_make_lazy((char *)start, end - start);
+    add_to_run(ebb_round_down(start, EBB_HUGE_PAGE), ebb_round_up(end, EBB_HUGE_PAGE));
+}
+
+void ebb_lend(char *start, size_t size) {
+    if (size >= EBB_LARGE_LOAN)
+        lend_large(start, size);
+    else
+        lend_small((uintptr_t)start, (uintptr_t)start + size);
 }
 
 /* Gives how many of the bytes are still to be found. */
 static size_t recall(loan *slot, size_t bytes) {
-    const size_t section = section_size(slot->size);
+    const size_t section = slot->is_run ? EBB_HUGE_PAGE : section_size(slot->size);
     size_t outstanding = slot->outstanding;
     while (outstanding > 0 && bytes > 0) {
         bytes = ebb_beyond(bytes, ebb_pages_take_lazy(slot->start, &outstanding, bytes));

@@ -36,7 +36,8 @@ void ebb_survey(ebb_core *core) {
 
 void ebb_survey_poll(ebb_core *core) {
     ebb_survey_schedule *schedule = &core->surveys;
-    if (schedule->allocations_seen != core->budget.allocations) {
+    if (schedule->allocations_seen != core->budget.allocations || schedule->should_wait) {
+        schedule->should_wait = false;
         schedule->allocations_seen = core->budget.allocations;
         schedule->quiet_polls = 0;
         schedule->seconds_apart = schedule->least_seconds_apart;

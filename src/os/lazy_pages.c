@@ -18,6 +18,10 @@
 /* Paging out sends written pages to swap, so it is first tried on this many of each huge page. */
 #define SAMPLED_PAGES 16
 
+/* A sparse array may have written so many pages of a sample, with the one that it shares with its
+ * neighbour. */
+#define FEW_PAGES 3
+
 void ebb_pages_make_lazy(char *start, size_t size) {
     madvise(start, size, ADVICE_TO_FREE);
 }
@@ -33,11 +37,15 @@ static size_t count_sampled_contents(int pagemap, const char *sample) {
     return count;
 }
 
-/* For the range of one huge page. A sparse array may have written one page of the sample. */
+/* For the range of one huge page. The sample's place varies, since arrays that are written and
+ * unwritten in turn could otherwise put a written one under every sample. */
 static bool take_if_lazy(int pagemap, char *start) {
-    return count_sampled_contents(pagemap, start) > 1 &&
-           madvise(start, SAMPLED_PAGES * ebb_os_page_size(), ADVICE_TO_PAGE_OUT) == 0 &&
-           count_sampled_contents(pagemap, start) <= 1 &&
+    const size_t sample_size = SAMPLED_PAGES * ebb_os_page_size();
+    const uint64_t hash = (uintptr_t)start / EBB_HUGE_PAGE * UINT64_C(0x9e3779b97f4a7c15) >> 56;
+    char *sample = start + ebb_round_down(hash * (EBB_HUGE_PAGE / 256), sample_size);
+    return count_sampled_contents(pagemap, sample) > FEW_PAGES &&
+           madvise(sample, sample_size, ADVICE_TO_PAGE_OUT) == 0 &&
+           count_sampled_contents(pagemap, sample) <= FEW_PAGES &&
            madvise(start, EBB_HUGE_PAGE, ADVICE_TO_PAGE_OUT) == 0;
 }
 

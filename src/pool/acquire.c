@@ -159,8 +159,8 @@ static inline ebb_status give_data(const ebb_array *array) {
 }
 
 /* For a new array that has been filled, if it had to be. */
-static inline void lend(const ebb_stack *stack, const ebb_request *asked, const ebb_array *array) {
-    if (ebb_holder_may_lend(&stack->holder, asked->bytes) && asked->intent != EBB_INTERNAL_ONES &&
+static inline void lend(ebb_stack *stack, const ebb_request *asked, const ebb_array *array) {
+    if (asked->intent != EBB_INTERNAL_ONES && ebb_holder_grant_loan(&stack->holder, asked->bytes) &&
         array->internal_block->span > 0)
         ebb_lend(array->data, asked->bytes);
 }

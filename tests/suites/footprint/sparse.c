@@ -73,7 +73,7 @@ static void check_that_unwritten_pages_go_back(phases plan) {
     ebb_cache *cache = plan.uses_cache ? any_cache() : NULL;
     const int64_t size = total / plan.arrays;
     const int64_t before = peak_resident_bytes();
-    char *arrays[4];
+    char *arrays[plan.arrays];
     ebb_scope scope = ebb_checkpoint(ebb_local_pool("cpu"));
     for (int i = 0; i < plan.arrays; i++)
         arrays[i] = memset(take(cache, scope, size, false), 9, (size_t)size);
@@ -120,6 +120,23 @@ TEST_WITH_LAZY_PAGES(unwritten_callocs_give_up_the_pages_of_dense_arrays) {
 TEST_WITH_LAZY_PAGES(partly_written_zeros_give_up_only_their_unwritten_pages) {
     check_that_unwritten_pages_go_back(
         (phases){.arrays = 1, .are_zeros = true, .written_quarters = 8});
+}
+
+/* Arrays of 4 MiB, 1 MiB and 192 KiB. */
+#define TESTS_OF_SMALL_ARRAYS(count)                                                         \
+    TEST_WITH_LAZY_PAGES(each_of_##count##_unwritten_arrays_gives_up_its_pages_in_a_cache) { \
+        check_that_unwritten_pages_go_back((phases){.uses_cache = true, .arrays = (count)}); \
+    }                                                                                        \
+    TEST_WITH_LAZY_PAGES(each_of_##count##_unwritten_zeros_gives_up_its_pages_in_a_pool) {   \
+        check_that_unwritten_pages_go_back((phases){.arrays = (count), .are_zeros = true});  \
+    }
+TESTS_OF_SMALL_ARRAYS(24)
+TESTS_OF_SMALL_ARRAYS(96)
+TESTS_OF_SMALL_ARRAYS(512)
+
+TEST_WITH_LAZY_PAGES(partly_written_small_callocs_keep_what_was_written) {
+    check_that_unwritten_pages_go_back(
+        (phases){.uses_cache = true, .arrays = 96, .are_zeros = true, .written_quarters = 6});
 }
 
 TEST_IN_NEW_PROCESS(ones_and_a_frozen_pool_keep_their_pages_when_another_grows) {
