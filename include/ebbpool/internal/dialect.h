@@ -31,14 +31,17 @@
 /* gcc cannot see that a leaf has a first term, and would warn of an uninitialised variable. */
 #define EBB_INTERNAL_SEEM_SET(array) __builtin_memset(array, 0, sizeof *(array))
 
-/* From version 15 on, clang vectorises casts of halves into the processor's own conversions. gcc
- * does not, but calls src/launch/vector_halves.c for 16 floats at a time. A call could widen only 8
+/* clang vectorises casts of halves into the processor's own conversions. Before version 15, a loop
+ * that has such casts both ways stays scalar, so there only the narrowing is one. gcc vectorises
+ * neither, but calls src/launch/vector_halves.c for 16 floats at a time. A call could widen only 8
  * halves, which is slower than arithmetic. */
 #if defined(EBB_INTERNAL_LIBRARY) /* Whose loops have src/loops/halves.h. */
-#elif defined(__clang__) && __clang_major__ >= 15 && defined(__F16C__)
-#define EBB_INTERNAL_WIDEN_HALF(value, bits) value = __builtin_bit_cast(_Float16, bits)
+#elif defined(__clang__) && defined(__F16C__)
+#if __clang_major__ >= 15
+#define EBB_INTERNAL_WIDEN_HALF(value, bits) value = __builtin_bit_cast(__fp16, bits)
+#endif
 #define EBB_INTERNAL_NARROW_FLOAT(bits, value) \
-    bits = __builtin_bit_cast(uint16_t, EBB_INTERNAL_CAST(_Float16, value))
+    bits = __builtin_bit_cast(uint16_t, EBB_INTERNAL_CAST(__fp16, value))
 #elif defined(EBB_INTERNAL_SIMD)
 EBB_INTERNAL_SIMD uint16_t ebb_internal_maths_narrow(float value);
 #define EBB_INTERNAL_NARROW_FLOAT(bits, value) bits = ebb_internal_maths_narrow(value)
