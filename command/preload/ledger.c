@@ -158,16 +158,20 @@ static double choose_weight(sampler *stack, size_t size) {
     return weight;
 }
 
+static void count_weighted(const entry *of, reading gained, double weight) {
+    double repeats = weight * (1 - (double)of->first_bytes / (double)of->size);
+    count(of->stack, FAULTS, (uint64_t)((double)gained.faults * weight));
+    count(of->stack, FRESH_PAGES, (uint64_t)((double)gained.pages * weight));
+    count(of->stack, REPEATED_FAULTS, (uint64_t)((double)gained.faults * repeats));
+    count(of->stack, REPEATED_PAGES, (uint64_t)((double)gained.pages * repeats));
+}
+
 /* With huge pages, fewer faults were taken than pages became resident. */
 static void count_faults(const entry *ended) {
     reading now = read_pages(ended->memory, ended->size);
     uint64_t pages = ebb_beyond(now.pages, ended->at_start.pages);
     uint64_t faults = ebb_smaller(pages, now.faults - ended->at_start.faults);
-    double repeats = ended->weight * (1 - (double)ended->first_bytes / (double)ended->size);
-    count(ended->stack, FAULTS, (uint64_t)((double)faults * ended->weight));
-    count(ended->stack, FRESH_PAGES, (uint64_t)((double)pages * ended->weight));
-    count(ended->stack, REPEATED_FAULTS, (uint64_t)((double)faults * repeats));
-    count(ended->stack, REPEATED_PAGES, (uint64_t)((double)pages * repeats));
+    count_weighted(ended, (reading){pages, faults}, ended->weight);
 }
 
 /* Nesting. */
@@ -252,7 +256,8 @@ static void follow(entry *added, bool has_escaped) {
 }
 
 /* No other thread has the memory yet, so its pages can be read without the lock. */
-void ledger_add(void *memory, size_t size, uint32_t stack, bool has_escaped) {
+void ledger_add(void *memory, size_t size, uint32_t stack, bool has_escaped,
+                uint64_t faults_in_call) {
     count(stack, CALLS, 1);
     count(stack, BYTES, size);
     if (!lock_ledger())
@@ -264,6 +269,8 @@ void ledger_add(void *memory, size_t size, uint32_t stack, bool has_escaped) {
         follow(added, has_escaped);
     }
     pthread_mutex_unlock(&ledger->lock);
+    if (added && faults_in_call > 0)
+        count_weighted(added, (reading){faults_in_call, faults_in_call}, 1);
     if (added && added->weight > 0)
         added->at_start = read_pages(memory, size);
 }

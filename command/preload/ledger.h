@@ -14,7 +14,9 @@
 /* False if there is no memory for it. */
 bool ledger_open(tallies *shared);
 
-void ledger_add(void *memory, size_t size, uint32_t stack, bool has_escaped);
+/* `faults_in_call` are those that the allocator took as it cleared or copied the memory. */
+void ledger_add(void *memory, size_t size, uint32_t stack, bool has_escaped,
+                uint64_t faults_in_call);
 
 /* Takes no lock. False means that the memory is not in the ledger. */
 bool ledger_may_have(const void *memory);

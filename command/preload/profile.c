@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,22 +54,30 @@ __attribute__((destructor)) static void finish(void) {
         ledger_close();
 }
 
-static void *tallied(void *memory, size_t size, bool has_escaped) {
+static uint64_t faults_of_thread(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return (uint64_t)usage.ru_minflt;
+}
+
+static void *tallied(void *memory, size_t size, bool has_escaped, uint64_t faults_in_call) {
     if (memory && size >= shared->threshold)
-        ledger_add(memory, size, current_stack(shared), has_escaped);
+        ledger_add(memory, size, current_stack(shared), has_escaped, faults_in_call);
     return memory;
 }
 
 void *large_malloc(size_t size) {
-    return tallied(next.malloc(size), size, false);
+    return tallied(next.malloc(size), size, false, 0);
 }
 
 void *large_calloc(size_t size) {
-    return tallied(next.calloc(1, size), size, false);
+    const uint64_t faults = faults_of_thread();
+    void *zeros = next.calloc(1, size);
+    return tallied(zeros, size, false, faults_of_thread() - faults);
 }
 
 void *large_aligned_alloc(size_t alignment, size_t size) {
-    return tallied(next.memalign(alignment, size), size, false);
+    return tallied(next.memalign(alignment, size), size, false, 0);
 }
 
 /* The old memory must leave the ledger before another thread can get its address. If the call then
@@ -76,7 +85,9 @@ void *large_aligned_alloc(size_t alignment, size_t size) {
 void *large_realloc(void *memory, size_t size) {
     if (memory)
         ledger_remove(memory, size > 0);
-    return tallied(next.realloc(memory, size), size, memory != NULL);
+    const uint64_t faults = faults_of_thread();
+    void *resized = next.realloc(memory, size);
+    return tallied(resized, size, memory != NULL, faults_of_thread() - faults);
 }
 
 bool large_takes_over(void *memory, size_t size) {
