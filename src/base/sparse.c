@@ -163,10 +163,17 @@ typedef struct {
     char *last_run_end;
 } resident_clearing;
 
+/* Giving back fewer pages takes longer than reading them. */
+#define FEWEST_DROPPED_PAGES 16
+
 /* The pages before the run are not resident, but may be in swap. */
 static void clear_through_run(char *run, size_t size, void *context) {
     resident_clearing *all = context;
-    drop_pages(&all->job, all->last_run_end, (size_t)(run - all->last_run_end));
+    const size_t gap = (size_t)(run - all->last_run_end);
+    if (gap >= FEWEST_DROPPED_PAGES * ebb_os_page_size())
+        drop_pages(&all->job, all->last_run_end, gap);
+    else if (gap > 0)
+        skip_zero_pages(&all->job, all->last_run_end, gap);
     for (size_t at = 0, length; at < size; at += length) {
         length = length_to_boundary(run + at, size - at, EBB_HUGE_PAGE);
         skip_zero_pages(&all->job, run + at, length);
@@ -176,6 +183,10 @@ static void clear_through_run(char *run, size_t size, void *context) {
 
 void ebb_sparse_clear_resident(char *start, size_t size, ebb_pages_visitor *write_zeros,
                                void *context) {
+    if (size < EBB_VAST && looks_written(start, size)) {
+        write_zeros(start, size, context);
+        return;
+    }
     page_range pages = whole_pages_in(start, size);
     resident_clearing all = {{start, write_zeros, context}, pages.start};
     ebb_pages_visit_resident(pages.start, (size_t)(pages.end - pages.start), clear_through_run,

@@ -20,7 +20,8 @@ bool ebb_is_mostly_resident(const char *start, size_t size);
 void *ebb_sparse_clear(void *start, size_t size, bool may_read);
 
 /* Makes a range zero, and leaves each page as resident as it was, so that a repeated program has no
- * page faults. `write_zeros` is called for the parts that must be written. */
+ * page faults. `write_zeros` is called for the parts that must be written. A range that is not
+ * vast, and whose last user seems to have written most of it, is written whole. */
 void ebb_sparse_clear_resident(char *start, size_t size, ebb_pages_visitor *write_zeros,
                                void *context);
 

@@ -20,18 +20,26 @@ __attribute__((weak)) ebb_status ebb_fill_new_array(const ebb_array *array, doub
     return ebb_array_fill_number(array, value);
 }
 
-/* From this size on glibc's calloc maps afresh, so programs expect sparse zeros to be cheap. */
-#define LEAST_SPARSE_ZEROS (32 * EBB_MIB)
-
 static void write_zeros(char *start, size_t size, void *block) {
     ebb_array bytes = ebb_bytes_in(block, (size_t)(start - ((ebb_block *)block)->host), size);
     ebb_fill_new_array(&bytes, 0); /* It cannot fail on the CPU. */
 }
 
-static inline ebb_status fill(const ebb_array *array, const ebb_request *asked) {
-    bool is_ones = asked->intent == EBB_INTERNAL_ONES;
-    if (asked->bytes < LEAST_SPARSE_ZEROS || is_ones || !array->internal_block->span)
+static void note_sparse_zeros(ebb_stack *stack, uintptr_t start, size_t size) {
+    ebb_address_range *all = &stack->sparse_zeros;
+    all->start = all->end ? ebb_smaller(all->start, start) : start;
+    all->end = ebb_larger(all->end, start + size);
+}
+
+/* Where glibc's calloc would map afresh, programs expect sparse zeros to be cheap. But that takes
+ * system calls, and page faults later, so a frozen pool does it only for vast ones. */
+static inline ebb_status fill(ebb_stack *stack, const ebb_array *array, const ebb_request *asked) {
+    const bool is_ones = asked->intent == EBB_INTERNAL_ONES, is_vast = asked->bytes >= EBB_VAST;
+    if (asked->bytes < EBB_LEAST_MAPPED_ALONE || is_ones || !array->internal_block->span ||
+        (!is_vast && ebb_stack_core(stack)->is_frozen))
         return ebb_fill_new_array(array, is_ones);
+    if (!is_vast)
+        note_sparse_zeros(stack, (uintptr_t)array->data, asked->bytes);
     ebb_sparse_clear_resident(array->data, asked->bytes, write_zeros, array->internal_block);
     return EBB_OK;
 }
@@ -106,7 +114,7 @@ static ebb_status place_and_fill(ebb_stack *stack, const ebb_request *asked, ebb
         ebb_record_attach(&entry->record, ebb_stack_core(stack), &stack->state->on_stream, array,
                           asked->bytes, asked->site);
     if (asked->intent == EBB_INTERNAL_ZEROS || asked->intent == EBB_INTERNAL_ONES)
-        return fill(array, asked);
+        return fill(stack, array, asked);
     return entry && ebb_record_lacks_poison(&entry->record) ? ebb_array_poison(array) : EBB_OK;
 }
 
@@ -159,8 +167,8 @@ static inline ebb_status give_data(const ebb_array *array) {
 }
 
 /* For a new array that has been filled, if it had to be. */
-static inline void lend(ebb_stack *stack, const ebb_request *asked, const ebb_array *array) {
-    if (asked->intent != EBB_INTERNAL_ONES && ebb_holder_grant_loan(&stack->holder, asked->bytes) &&
+static inline void lend(const ebb_stack *stack, const ebb_request *asked, const ebb_array *array) {
+    if (ebb_holder_may_lend(&stack->holder, asked->bytes) && asked->intent != EBB_INTERNAL_ONES &&
         array->internal_block->span > 0)
         ebb_lend(array->data, asked->bytes);
 }
@@ -194,7 +202,7 @@ static inline bool bump_on_cpu(ebb_scope scope, const ebb_request *asked, ebb_ar
     ebb_array_place(array, stack->block, start - stack->block_start);
     tie_to_scope(array, scope);
     if (fills)
-        fill(array, asked);
+        fill(scope.pool, array, asked);
     lend(scope.pool, asked, array);
     return true;
 }

@@ -110,6 +110,7 @@ static ebb_status add_stack(ebb_pool_state *state, int index) {
     ebb_stack *stack = reuse_or_make_stack();
     if (stack) {
         stack->state = state;
+        stack->sparse_zeros = (ebb_address_range){0};
         stack->peak = 0;
         stack->inlined.thread = index > 0 ? state->stacks[0]->inlined.thread : NULL;
         state->stacks[index] = stack;
@@ -196,6 +197,24 @@ static void regain_lost_memory(ebb_stack *stack) {
         ebb_chain_populate_idle(stack);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is a visitor. */
+static void populate_within(char *pages, size_t size, void *range) {
+    const ebb_address_range *wanted = range;
+    const size_t page = ebb_os_page_size();
+    const uintptr_t start = ebb_larger((uintptr_t)pages, ebb_round_down(wanted->start, page));
+    const uintptr_t end = ebb_smaller((uintptr_t)pages + size, ebb_round_up(wanted->end, page));
+    if (start < end)
+        ebb_pages_populate((char *)start, end - start);
+}
+
+/* A frozen pool writes such zeros whole, and should take no page faults for that. */
+static void populate_sparse_zeros(ebb_stack *stack) {
+    ebb_core *core = ebb_stack_core(stack);
+    if (stack->sparse_zeros.end && ebb_core_has_arrays_in_pages(core))
+        core->kind->visit_pages(core, populate_within, &stack->sparse_zeros);
+    stack->sparse_zeros = (ebb_address_range){0};
+}
+
 static void renew_claims(ebb_pool_state *state) {
     EBB_FOR_STACKS (stack, state) {
         ebb_claim_renew(stack);
@@ -205,6 +224,7 @@ static void renew_claims(ebb_pool_state *state) {
 static void freeze(ebb_pool_state *state) {
     EBB_FOR_STACKS (stack, state) {
         regain_lost_memory(stack);
+        populate_sparse_zeros(stack);
         ebb_holder_set_offer(&stack->holder, 0);
     }
     ebb_loans_cancel(&state->core);

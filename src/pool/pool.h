@@ -64,6 +64,12 @@ typedef struct {
     bool lost_written_pages; /* Most of the pages that visitors took were in memory. */
 } ebb_claim;
 
+/* The addresses from `start` up to `end`. All zeros is empty. */
+typedef struct {
+    uintptr_t start;
+    uintptr_t end;
+} ebb_address_range;
+
 /* A stack is never freed, because dead scopes still point at it. It becomes spare, and a much later
  * pool reuses it. */
 struct ebb_pool {
@@ -73,6 +79,7 @@ struct ebb_pool {
     uint64_t last_batch_end;    /* The generation at which the newest batch ends. */
     size_t depth_of_last_wave;  /* These two are for frames.c, about buried scopes. */
     unsigned buried_waves;
+    ebb_address_range sparse_zeros; /* Covers the zeros, but for vast ones, that may lack pages. */
 
     ebb_link *link;           /* The current link of the chain, or NULL if there is no block. */
     uintptr_t origin;         /* The cursor that height 0 would have in the current link. */
