@@ -51,10 +51,9 @@ typedef struct {
 
 /* When the next survey is due. See survey.h. */
 typedef struct {
-    uint64_t allocations_seen; /* The budget's count at the last poll. */
-    unsigned quiet_polls;      /* Since that count last changed. */
-    atomic_bool should_wait;   /* As after a growth. It may be set without the lock. */
-    double last_end;           /* Of a survey. */
+    uint64_t changes_seen; /* The budget's allocations plus the loans made, at the last poll. */
+    unsigned quiet_polls;  /* Since that count last changed. */
+    double last_end;       /* Of a survey. */
     double seconds_apart;
     double least_seconds_apart; /* What seconds_apart goes back to after a growth. */
 } ebb_survey_schedule;

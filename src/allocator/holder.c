@@ -73,7 +73,6 @@ void ebb_holder_start_afresh(ebb_holder *holder) {
 void ebb_holder_note_growth(ebb_holder *holder, size_t bytes) {
     holder->thread = ebb_thread_token();
     holder->rests_since_loss = false;
-    holder->lendable += EBB_LENT_USES * bytes;
     const size_t regained = ebb_smaller(ebb_holder_lost_bytes(holder), bytes);
     if (regained == 0)
         return;
@@ -81,16 +80,6 @@ void ebb_holder_note_growth(ebb_holder *holder, size_t bytes) {
     holder->kept += regained;
     ebb_policy_stretch(&holder->core->policy,
                        PERIODS_PER_PAUSE * (ebb_os_seconds() - holder->lost_at));
-}
-
-/* A holder that has never had much idle cannot pass many pages on. A loan splits the huge pages
- * that it covers in part, so a survey waits for the loans to pause, as it does for growth. */
-bool ebb_holder_grant_small_loan(ebb_holder *holder, size_t bytes) {
-    holder->lendable = ebb_beyond(holder->lendable, bytes);
-    if (holder->offered < EBB_LARGE_LOAN)
-        return false;
-    holder->core->surveys.should_wait = true;
-    return true;
 }
 
 /* Visiting. */

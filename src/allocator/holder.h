@@ -51,8 +51,6 @@ struct ebb_holder {
     bool rests_since_loss; /* No large use has followed. */
     atomic_size_t kept;
 
-    atomic_size_t lendable; /* The bytes of small arrays that may still get loans. */
-
     size_t needs[EBB_TICKS_PER_PERIOD - 1]; /* At the last ticks, newest first. */
     double last_tick;
 };
@@ -82,19 +80,14 @@ void ebb_holder_start_afresh(ebb_holder *holder);
 /* The bytes that were taken lately, and that the program may still count on. */
 size_t ebb_holder_lost_bytes(const ebb_holder *holder);
 
-bool ebb_holder_grant_small_loan(ebb_holder *holder, size_t bytes);
-
-/* Whether the pages under a new array of that size are to be lent (see loans.h). A recall splits a
- * few huge pages, and with the setting `always` no survey would join them again. The thread that
- * has a pool's inline path may call this without the lock. */
-static inline bool ebb_holder_grant_loan(ebb_holder *holder, size_t bytes) {
+/* Whether the pages under a new array of that size may be lent (see loans.h). An allocator that
+ * holds little cannot leave many unwritten. A loan splits huge pages, and with the setting `always`
+ * no survey would join them again. */
+static inline bool ebb_holder_may_lend(const ebb_holder *holder, size_t bytes) {
     const ebb_core *core = holder->core;
-    if (bytes < EBB_LEAST_LENT || bytes <= holder->kept || core->is_frozen ||
-        core->policy.idle_seconds == EBB_NEVER ||
-        core->policy.huge_pages == EBB_HUGE_PAGES_ALWAYS || !ebb_core_has_arrays_in_pages(core))
-        return false;
-    return bytes >= EBB_LARGE_LOAN ||
-           (bytes <= holder->lendable && ebb_holder_grant_small_loan(holder, bytes));
+    return bytes >= EBB_LEAST_LENT && core->budget.held_bytes >= EBB_LARGE_LOAN &&
+           bytes > holder->kept && !core->is_frozen && core->policy.idle_seconds != EBB_NEVER &&
+           core->policy.huge_pages != EBB_HUGE_PAGES_ALWAYS && ebb_core_has_arrays_in_pages(core);
 }
 
 /* Call before the holder obtains that many more bytes. */

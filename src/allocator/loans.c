@@ -7,8 +7,9 @@
 #include <stdatomic.h>
 
 #define SLOTS 251 /* A prime, so that evenly spaced arrays have different slots. */
+#define LENT_USES 2
 
-/* In all, loans may cover 6 times the process's resident peak. */
+/* In all, large loans may cover 6 times the process's resident peak, and so may small ones. */
 #define COST_IN_PEAKS 6
 
 /* Each quarter of a large loan is judged apart, since an array may be written only in part. */
@@ -17,6 +18,9 @@
 /* The loans of small arrays that are neighbours share a slot, as a *run* of up to this many bytes.
  * Each of its huge pages is judged apart. */
 #define LONGEST_RUN (16 * EBB_MIB)
+
+/* For the uses of small arrays. It is enough for 2 GiB of the smallest. */
+#define MARKS 16384
 
 /* Threads that race for a slot may mix two ranges up. That only wastes a recall, which is safe for
  * any range. */
@@ -30,7 +34,14 @@ typedef struct {
 } loan;
 
 static loan loans[SLOTS];
-static atomic_bool has_cost_enough; /* Until the next growth, which may raise the peak. */
+static atomic_uint_least64_t loans_made;
+
+typedef struct {
+    atomic_size_t cost;
+    atomic_bool is_spent; /* Until the next growth, which may raise the peak. */
+} allowance;
+
+static allowance for_large, for_small;
 
 static size_t section_size(size_t size) {
     return ebb_round_up(ebb_larger(size / SECTIONS, EBB_LARGE_LOAN), EBB_HUGE_PAGE);
@@ -44,14 +55,22 @@ static bool has_resident_section(const char *start, size_t size) {
     return false;
 }
 
-static bool can_afford(size_t size) {
-    static atomic_size_t cost;
+static bool try_to_spend(allowance *from, size_t size) {
     const size_t peak = ebb_os_peak_resident_bytes();
-    has_cost_enough = cost >= COST_IN_PEAKS * peak;
-    if (has_cost_enough)
+    from->is_spent = from->cost >= COST_IN_PEAKS * peak;
+    if (from->is_spent)
         return false;
-    cost += ebb_smaller(size, peak);
+    from->cost += ebb_smaller(size, peak);
     return true;
+}
+
+static void make_lazy(char *start, size_t size) {
+    ebb_pages_make_lazy(start, size);
+    loans_made++;
+}
+
+uint64_t ebb_loans_made(void) {
+    return loans_made;
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is a visitor. */
@@ -69,19 +88,17 @@ static loan *slot_for(const char *start, size_t size) {
 }
 
 static void lend_large(char *start, size_t size) {
-    if (has_cost_enough)
-        return;
     const size_t lead = -(uintptr_t)start % EBB_HUGE_PAGE;
     start += lead;
     size = ebb_round_down(size - lead, EBB_HUGE_PAGE);
     loan *slot = slot_for(start, size);
     const unsigned uses = slot->start == start && slot->size == size ? slot->uses : 0;
-    if (uses == EBB_LENT_USES || !can_afford(size))
+    if (uses == LENT_USES || !try_to_spend(&for_large, size))
         return;
     cancel_within(start, size, NULL); /* Those loans' arrays have ended. */
     const bool is_worth_it = has_resident_section(start, size);
     if (is_worth_it)
-        ebb_pages_make_lazy(start, size);
+        make_lazy(start, size);
     slot->start = start;
     slot->size = size;
     slot->uses = is_worth_it ? uses + 1 : 1;
@@ -111,20 +128,40 @@ static void add_to_run(uintptr_t start, uintptr_t end) {
     slot->outstanding = end - start;
 }
 
+/* Counts a small array's use of its range. A mark has the uses in its low byte, and above that a
+ * hash of the range. Neighbours of one size never share a mark. */
+static bool is_early_use(uintptr_t start, size_t size) {
+    static atomic_uint marks[MARKS];
+    const uint64_t hash_of_size = size * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    atomic_uint *mark = &marks[(start / EBB_LEAST_LENT + hash_of_size) % MARKS];
+    const unsigned unused = (unsigned)(start / 64 + hash_of_size) << 8, found = *mark;
+    const unsigned uses = found - unused <= LENT_USES ? found - unused : 0;
+    if (uses == LENT_USES)
+        return false;
+    *mark = unused + uses + 1;
+    return true;
+}
+
 /* Only the array's own pages become lazy. Its run also covers its neighbours' parts of the same
- * huge pages, from which a recall takes nothing that was written. */
-static void lend_small(uintptr_t start, uintptr_t end) {
-    start = ebb_round_up(start, ebb_os_page_size());
-    end = ebb_round_down(end, ebb_os_page_size());
-    ebb_pages_make_lazy((char *)start, end - start);
-    add_to_run(ebb_round_down(start, EBB_HUGE_PAGE), ebb_round_up(end, EBB_HUGE_PAGE));
+ * huge pages, from which a recall takes nothing that was written.
+ *
+ * Where the system gives huge pages to all memory, malloc's small arrays are no sparser than these.
+ */
+static void lend_small(uintptr_t start, size_t size) {
+    const size_t page = ebb_os_page_size();
+    const uintptr_t first = ebb_round_up(start, page), end = ebb_round_down(start + size, page);
+    if (!is_early_use(start, size) || ebb_all_memory_gets_huge_pages() ||
+        !try_to_spend(&for_small, size) || !ebb_is_mostly_resident((char *)first, end - first))
+        return;
+    make_lazy((char *)first, end - first);
+    add_to_run(ebb_round_down(first, EBB_HUGE_PAGE), ebb_round_up(end, EBB_HUGE_PAGE));
 }
 
 void ebb_lend(char *start, size_t size) {
-    if (size >= EBB_LARGE_LOAN)
+    if (size >= EBB_LARGE_LOAN && !for_large.is_spent)
         lend_large(start, size);
-    else
-        lend_small((uintptr_t)start, (uintptr_t)start + size);
+    else if (size < EBB_LARGE_LOAN && !for_small.is_spent)
+        lend_small((uintptr_t)start, size);
 }
 
 /* Gives how many of the bytes are still to be found. */
@@ -141,7 +178,8 @@ static size_t recall(loan *slot, size_t bytes) {
 }
 
 void ebb_loans_recall(size_t bytes) {
-    has_cost_enough = false;
+    for_large.is_spent = false;
+    for_small.is_spent = false;
     for (loan *each = loans; each < loans + SLOTS && bytes > 0; each++)
         if (each->outstanding > 0)
             bytes = recall(each, bytes);

@@ -3,17 +3,13 @@
  * only *lent* to it: they are made lazy (see os/lazy_pages.h), and a later growth *recalls* the
  * ones that are still unwritten.
  *
- * A loan costs about two passes over the array. So a large array's range is lent only at its first
- * two uses since it was last without pages, and all such loans end once they have cost enough.
- * Smaller arrays are too many to remember, so a holder counts their bytes instead, and stops at two
- * uses of what it has grown by. These calls need no lock. */
+ * A loan costs about two passes over the array. So a range is lent only at its first two uses, and
+ * all loans end once they have cost enough. These calls need no lock. */
 #ifndef EBB_ALLOCATOR_LOANS_H
 #define EBB_ALLOCATOR_LOANS_H
 
 #include "allocator/core.h"
 #include "base/sparse.h"
-
-#define EBB_LENT_USES 2
 
 /* malloc would also put a smaller array on an earlier one's pages. */
 #define EBB_LEAST_LENT EBB_LEAST_MAPPED_ALONE
@@ -22,8 +18,11 @@
  * on, those are under a quarter of it on average. */
 #define EBB_LARGE_LOAN (8 * EBB_MIB)
 
-/* For a new array that is zero, or has not been written yet. Ask ebb_holder_grant_loan first. */
+/* For a new array that is zero, or has not been written yet. Ask ebb_holder_may_lend first. */
 void ebb_lend(char *start, size_t size);
+
+/* How many loans the process has made. */
+uint64_t ebb_loans_made(void);
 
 /* Gives back about that many bytes of lent pages, if so many are unwritten. */
 void ebb_loans_recall(size_t bytes);

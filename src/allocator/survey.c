@@ -5,8 +5,8 @@
 #include "os/huge_pages.h"
 #include "os/system.h"
 
-/* Growth has paused if this many polls saw none. A program that fills its memory once and ends
- * should not pay for a survey. */
+/* Growth and loans have paused if this many polls saw none. A program that fills its memory once
+ * and ends should not pay for a survey, and a loan would undo one. */
 #define QUIET_POLLS 2
 
 /* Surveys are at least this far apart, and take at most a twentieth of the time. */
@@ -36,9 +36,9 @@ void ebb_survey(ebb_core *core) {
 
 void ebb_survey_poll(ebb_core *core) {
     ebb_survey_schedule *schedule = &core->surveys;
-    if (schedule->allocations_seen != core->budget.allocations || schedule->should_wait) {
-        schedule->should_wait = false;
-        schedule->allocations_seen = core->budget.allocations;
+    const uint64_t changes = core->budget.allocations + ebb_loans_made();
+    if (schedule->changes_seen != changes) {
+        schedule->changes_seen = changes;
         schedule->quiet_polls = 0;
         schedule->seconds_apart = schedule->least_seconds_apart;
         return;

@@ -2,7 +2,8 @@
  *
  * With huge pages from the start, one written byte makes 2 MiB resident. So by default memory
  * starts with the system's own choice, and a *survey* later moves the dense parts of it into huge
- * pages. A survey comes at a poll, once growth has paused, and then at ever longer intervals. */
+ * pages. A survey comes at a poll, once growth and loans have paused, and then at ever longer
+ * intervals. */
 #ifndef EBB_ALLOCATOR_SURVEY_H
 #define EBB_ALLOCATOR_SURVEY_H
 

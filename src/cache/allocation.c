@@ -145,7 +145,7 @@ static ebb_status allocate(ebb_cache *cache, ebb_allocation *allocation) {
     else
         EBB_TRY(allocate_from_heap(cache, allocation, &order, can_be_parked));
     ebb_cache_charge(cache, allocation->piece->size);
-    allocation->may_lend = ebb_holder_grant_loan(&cache->holder, allocation->bytes);
+    allocation->may_lend = ebb_holder_may_lend(&cache->holder, allocation->bytes);
     if (allocation->owner)
         ebb_owner_link(allocation->owner, allocation->owner_list);
     return EBB_OK;

@@ -5,6 +5,7 @@
 #include "os/system_file.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -25,12 +26,24 @@ void ebb_advise_huge_pages(void *start, size_t size, bool are_wanted) {
     madvise(start, size, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-/* MADV_COLLAPSE ignores this setting, but an administrator who chose "never" meant it. */
-static bool system_allows_huge_pages(void) {
+/* The choice comes in brackets. */
+static bool system_has_chosen(const char *choice) {
     char setting[64];
     return ebb_os_read_text("/sys/kernel/mm/transparent_hugepage/enabled", setting,
                             sizeof setting) &&
-           !strstr(setting, "[never]");
+           strstr(setting, choice);
+}
+
+bool ebb_all_memory_gets_huge_pages(void) {
+    static atomic_int answer = -1;
+    if (answer < 0)
+        answer = system_has_chosen("[always]");
+    return answer;
+}
+
+/* MADV_COLLAPSE ignores the setting, but an administrator who chose "never" meant it. */
+static bool system_allows_huge_pages(void) {
+    return system_has_chosen("[madvise]") || system_has_chosen("[always]");
 }
 
 /* For the range of one huge page. */
@@ -70,6 +83,10 @@ void ebb_collapse_dense_pages(char *start, size_t size) {
 }
 
 #else
+
+bool ebb_all_memory_gets_huge_pages(void) {
+    return false;
+}
 
 void ebb_advise_huge_pages(void *start, size_t size, bool are_wanted) {
     (void)start, (void)size, (void)are_wanted;

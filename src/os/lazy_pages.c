@@ -12,41 +12,60 @@
 #define ADVICE_TO_FREE 8
 #define ADVICE_TO_PAGE_OUT 21
 
-/* An entry of /proc/self/pagemap has one of these bits if the page is in memory or in swap. */
-#define PAGE_HAS_CONTENTS (UINT64_C(3) << 62)
+/* Bits of an entry of /proc/self/pagemap. */
+#define PAGE_IS_PRESENT (UINT64_C(1) << 63)
+#define PAGE_IS_SWAPPED (UINT64_C(1) << 62)
 
-/* Paging out sends written pages to swap, so it is first tried on this many of each huge page. */
+/* Paging out sends written pages to swap, if there is any. So it is first tried on this many of
+ * each huge page, and goes on only if it drops more than a few of those, and swaps no more than a
+ * few. */
 #define SAMPLED_PAGES 16
-
-/* A sparse array may have written so many pages of a sample, with the one that it shares with its
- * neighbour. */
 #define FEW_PAGES 3
 
+/* One write would end the laziness of a whole huge page. Advice for a part of one splits it. A
+ * system that gives them unasked may have no quick way to join them again. */
 void ebb_pages_make_lazy(char *start, size_t size) {
+    if (!ebb_all_memory_gets_huge_pages())
+        for (size_t at = -(uintptr_t)start % EBB_HUGE_PAGE; at + EBB_HUGE_PAGE <= size;
+             at += EBB_HUGE_PAGE)
+            madvise(start + at, ebb_os_page_size(), ADVICE_TO_FREE);
     madvise(start, size, ADVICE_TO_FREE);
 }
 
-static size_t count_sampled_contents(int pagemap, const char *sample) {
+typedef struct {
+    size_t present;
+    size_t swapped;
+} page_counts;
+
+static page_counts count_sample(int pagemap, const char *sample) {
     uint64_t entries[SAMPLED_PAGES];
     const size_t offset = (uintptr_t)sample / ebb_os_page_size() * sizeof *entries;
+    page_counts counts = {0, 0};
     if (ebb_os_read_at(pagemap, offset, entries, sizeof entries) != sizeof entries)
-        return 0;
-    size_t count = 0;
-    for (size_t i = 0; i < SAMPLED_PAGES; i++)
-        count += (entries[i] & PAGE_HAS_CONTENTS) != 0;
-    return count;
+        return counts;
+    for (size_t i = 0; i < SAMPLED_PAGES; i++) {
+        counts.present += (entries[i] & PAGE_IS_PRESENT) != 0;
+        counts.swapped += (entries[i] & PAGE_IS_SWAPPED) != 0;
+    }
+    return counts;
 }
 
-/* For the range of one huge page. The sample's place varies, since arrays that are written and
- * unwritten in turn could otherwise put a written one under every sample. */
-static bool take_if_lazy(int pagemap, char *start) {
+/* For the range of one huge page. Gives about how many bytes went back. The sample's place varies,
+ * since arrays that are written and unwritten in turn could otherwise put a written one under every
+ * sample. */
+static size_t take_if_lazy(int pagemap, char *start) {
     const size_t sample_size = SAMPLED_PAGES * ebb_os_page_size();
     const uint64_t hash = (uintptr_t)start / EBB_HUGE_PAGE * UINT64_C(0x9e3779b97f4a7c15) >> 56;
     char *sample = start + ebb_round_down(hash * (EBB_HUGE_PAGE / 256), sample_size);
-    return count_sampled_contents(pagemap, sample) > FEW_PAGES &&
-           madvise(sample, sample_size, ADVICE_TO_PAGE_OUT) == 0 &&
-           count_sampled_contents(pagemap, sample) <= FEW_PAGES &&
-           madvise(start, EBB_HUGE_PAGE, ADVICE_TO_PAGE_OUT) == 0;
+    const page_counts before = count_sample(pagemap, sample);
+    if (before.present <= FEW_PAGES || madvise(sample, sample_size, ADVICE_TO_PAGE_OUT) != 0)
+        return 0;
+    const page_counts after = count_sample(pagemap, sample);
+    const size_t dropped = ebb_beyond(before.present, after.present + after.swapped);
+    if (dropped <= FEW_PAGES || after.swapped > FEW_PAGES ||
+        madvise(start, EBB_HUGE_PAGE, ADVICE_TO_PAGE_OUT) != 0)
+        return 0;
+    return EBB_HUGE_PAGE / SAMPLED_PAGES * dropped;
 }
 
 typedef struct {
@@ -61,9 +80,10 @@ static void take_from_end(int pagemap, void *context) {
     taking *job = context;
     for (job->unseen = job->size; job->unseen > 0 && job->taken < job->most;) {
         job->unseen -= EBB_HUGE_PAGE;
-        if (!take_if_lazy(pagemap, job->start + job->unseen))
+        const size_t taken = take_if_lazy(pagemap, job->start + job->unseen);
+        if (taken == 0)
             return;
-        job->taken += EBB_HUGE_PAGE;
+        job->taken += taken;
     }
 }
 

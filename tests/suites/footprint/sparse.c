@@ -56,6 +56,9 @@ typedef struct {
     int arrays; /* In each phase. */
     bool are_zeros;
     int written_quarters; /* A bit for each quarter of the second phase's arrays. */
+    int earlier_phases;   /* Dense ones, each with arrays of another size. */
+    bool gets_huge_pages; /* After the dense phases, as a long loop would. */
+    int64_t stride;       /* Between the second phase's writes, if that is not 1 MiB. */
 } phases;
 
 static char *take(ebb_cache *cache, ebb_scope scope, int64_t size, bool is_zeros) {
@@ -65,26 +68,34 @@ static char *take(ebb_cache *cache, ebb_scope scope, int64_t size, bool is_zeros
     return is_zeros ? ebb_zeros(scope, EBB_U8, size).data : ebb_new(scope, char, size);
 }
 
+static void use_dense_arrays(ebb_cache *cache, int count, int64_t size) {
+    char *arrays[count];
+    EBB_SCOPE(s);
+    for (int i = 0; i < count; i++)
+        arrays[i] = memset(take(cache, s, size, false), 9, (size_t)size);
+    for (int i = 0; cache && i < count; i++)
+        ebb_cache_free(cache, arrays[i]);
+}
+
 /* Dense arrays, then ones of the same size that are hardly written, and beside those a dense one.
  */
 static void check_that_unwritten_pages_go_back(phases plan) {
     const int64_t total = 96 * MIB;
     setenv("EBB_IDLE_SECONDS", "1000", 1);
     ebb_cache *cache = plan.uses_cache ? any_cache() : NULL;
-    const int64_t size = total / plan.arrays;
+    const int64_t size = total / plan.arrays, stride = plan.stride ? plan.stride : MIB;
     const int64_t before = peak_resident_bytes();
-    char *arrays[plan.arrays];
-    ebb_scope scope = ebb_checkpoint(ebb_local_pool("cpu"));
-    for (int i = 0; i < plan.arrays; i++)
-        arrays[i] = memset(take(cache, scope, size, false), 9, (size_t)size);
-    for (int i = 0; cache && i < plan.arrays; i++)
-        ebb_cache_free(cache, arrays[i]);
-    ebb_rewind(scope);
+    for (int phase = plan.earlier_phases; phase >= 0; phase--)
+        use_dense_arrays(cache, plan.arrays << phase, size >> phase);
+    if (plan.gets_huge_pages)
+        CHECK(ebb_pool_freeze(ebb_local_pool("cpu")) == EBB_OK &&
+              ebb_pool_thaw(ebb_local_pool("cpu")) == EBB_OK);
 
-    scope = ebb_checkpoint(ebb_local_pool("cpu"));
-    int64_t written = 0;
+    char *arrays[plan.arrays];
+    const ebb_scope scope = ebb_checkpoint(ebb_local_pool("cpu"));
+    int64_t written = total / stride * PAGE;
     for (int i = 0; i < plan.arrays; i++) {
-        arrays[i] = touch(take(cache, scope, size, plan.are_zeros), size, MIB);
+        arrays[i] = touch(take(cache, scope, size, plan.are_zeros), size, stride);
         for (int quarter = 0; quarter < 4; quarter++) {
             if (!(plan.written_quarters >> quarter & 1))
                 continue;
@@ -97,7 +108,7 @@ static void check_that_unwritten_pages_go_back(phases plan) {
                   1.2 * (double)(total + written) + 16 * MIB);
     for (int i = 0; i < plan.arrays; i++) {
         for (int64_t at = 0; at < size; at += PAGE) {
-            if (at % MIB == 0 || plan.written_quarters >> (4 * at / size) & 1)
+            if (at % stride == 0 || plan.written_quarters >> (4 * at / size) & 1)
                 CHECK_EQUAL(arrays[i][at], 1);
             CHECK(!plan.are_zeros || arrays[i][at + 1] == 0);
         }
@@ -137,6 +148,54 @@ TESTS_OF_SMALL_ARRAYS(512)
 TEST_WITH_LAZY_PAGES(partly_written_small_callocs_keep_what_was_written) {
     check_that_unwritten_pages_go_back(
         (phases){.uses_cache = true, .arrays = 96, .are_zeros = true, .written_quarters = 6});
+}
+
+TEST_WITH_LAZY_PAGES(unwritten_arrays_give_up_their_pages_after_several_dense_phases) {
+    check_that_unwritten_pages_go_back((phases){.arrays = 96, .earlier_phases = 2});
+}
+
+TEST_WITH_LAZY_PAGES(unwritten_arrays_give_up_the_pages_that_were_huge) {
+    check_that_unwritten_pages_go_back((phases){.arrays = 6, .gets_huge_pages = true});
+}
+
+TEST_WITH_LAZY_PAGES(arrays_with_every_fourth_page_written_give_up_the_others) {
+    check_that_unwritten_pages_go_back(
+        (phases){.uses_cache = true, .arrays = 6, .stride = 4 * PAGE});
+}
+
+TEST_IN_NEW_PROCESS(many_sparse_zeros_of_a_scope_stay_sparse_and_become_warm) {
+    enum {
+        TABLES = 100
+    };
+    const int64_t before = resident_bytes();
+    int64_t faults = 0;
+    for (int pass = 0; pass < 5; pass++) {
+        faults = pass == 2 ? page_faults() : faults;
+        EBB_SCOPE(s);
+        for (int i = 0; i < TABLES; i++) {
+            char *table = ebb_zeros(s, EBB_U8, 300 * KIB + i).data;
+            CHECK(table[0] == 0 && table[200 * KIB] == 0);
+            touch(table, 300 * KIB, 200 * KIB);
+        }
+    }
+    CHECK_BETWEEN(page_faults() - faults, 0, 20);
+    CHECK_BETWEEN(resident_bytes() - before, 0, 4 * PAGE * TABLES + MIB);
+}
+
+TEST_IN_NEW_PROCESS_IF(zeros_that_were_sparse_have_no_page_faults_in_a_frozen_pool,
+                       madvise(NULL, 0, 23) == 0, "Linux 5.14, for MADV_POPULATE_WRITE") {
+    ebb_pool *pool = any_pool();
+    int64_t faults = 0;
+    for (int pass = 0; pass < 3; pass++) {
+        if (pass == 1) {
+            CHECK_OK(ebb_pool_freeze(pool));
+            faults = page_faults();
+        }
+        EBB_SCOPE_ON(s, pool);
+        for (int i = 0; i < 4; i++)
+            touch(ebb_zeros(s, EBB_U8, MIB).data, MIB, pass == 0 ? MIB : PAGE);
+    }
+    CHECK_BETWEEN(page_faults() - faults, 0, 20);
 }
 
 TEST_IN_NEW_PROCESS(ones_and_a_frozen_pool_keep_their_pages_when_another_grows) {
