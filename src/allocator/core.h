@@ -45,8 +45,8 @@ typedef struct ebb_per_stream {
 /* used bytes <= held_bytes <= limit. Stand-ins and workspaces are not counted. */
 typedef struct {
     size_t limit;
-    size_t held_bytes;    /* The sum of the sizes of the allocator's blocks. */
-    uint64_t allocations; /* How often a block was made or grew. */
+    atomic_size_t held_bytes; /* The sum of its blocks' sizes. It may be read without the lock. */
+    uint64_t allocations;     /* How often a block was made or grew. */
 } ebb_budget;
 
 /* When the next survey is due. See survey.h. */

@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define ADVICE_TO_COLLAPSE 25 /* MADV_COLLAPSE, which older C libraries do not name. */
@@ -37,7 +38,7 @@ static bool system_has_chosen(const char *choice) {
 bool ebb_all_memory_gets_huge_pages(void) {
     static atomic_int answer = -1;
     if (answer < 0)
-        answer = system_has_chosen("[always]");
+        answer = system_has_chosen("[always]") && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 0;
     return answer;
 }
 

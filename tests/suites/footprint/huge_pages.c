@@ -54,6 +54,21 @@ TEST_HUGE_PAGES(dense_memory_earns_huge_pages_and_keeps_its_contents) {
     CHECK(all_equal(kept, 1));
 }
 
+TEST_HUGE_PAGES(loop_over_lent_arrays_earns_huge_pages_and_a_sparse_array_gives_them_up) {
+    setenv("EBB_IDLE_SECONDS", "1000", 1);
+    const int64_t total = 64 * MIB, before = resident_bytes();
+    for (int pass = 0; pass < PASSES; pass++) {
+        EBB_SCOPE(s);
+        for (int i = 0; i < total / MIB; i++)
+            touch(ebb_new(s, char, MIB), MIB, PAGE);
+    }
+    CHECK_BETWEEN(huge_page_bytes(), total - 4 * MIB, total + 2 * MIB);
+    EBB_SCOPE(s);
+    touch(ebb_new(s, char, total), total, MIB);
+    touch(ebb_new(s, char, total), total, PAGE);
+    CHECK_BETWEEN(resident_bytes() - before, total, 1.2 * (double)total + 16 * MIB);
+}
+
 TEST_HUGE_PAGES(freezing_a_warm_pool_gives_it_huge_pages) {
     ebb_pool *pool = any_pool();
     run_passes(pool, any_cache(), 16 * MIB, PAGE, 1);

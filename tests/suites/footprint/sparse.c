@@ -57,7 +57,6 @@ typedef struct {
     bool are_zeros;
     int written_quarters; /* A bit for each quarter of the second phase's arrays. */
     int earlier_phases;   /* Dense ones, each with arrays of another size. */
-    bool gets_huge_pages; /* After the dense phases, as a long loop would. */
     int64_t stride;       /* Between the second phase's writes, if that is not 1 MiB. */
 } phases;
 
@@ -87,9 +86,6 @@ static void check_that_unwritten_pages_go_back(phases plan) {
     const int64_t before = peak_resident_bytes();
     for (int phase = plan.earlier_phases; phase >= 0; phase--)
         use_dense_arrays(cache, plan.arrays << phase, size >> phase);
-    if (plan.gets_huge_pages)
-        CHECK(ebb_pool_freeze(ebb_local_pool("cpu")) == EBB_OK &&
-              ebb_pool_thaw(ebb_local_pool("cpu")) == EBB_OK);
 
     char *arrays[plan.arrays];
     const ebb_scope scope = ebb_checkpoint(ebb_local_pool("cpu"));
@@ -152,10 +148,6 @@ TEST_WITH_LAZY_PAGES(partly_written_small_callocs_keep_what_was_written) {
 
 TEST_WITH_LAZY_PAGES(unwritten_arrays_give_up_their_pages_after_several_dense_phases) {
     check_that_unwritten_pages_go_back((phases){.arrays = 96, .earlier_phases = 2});
-}
-
-TEST_WITH_LAZY_PAGES(unwritten_arrays_give_up_the_pages_that_were_huge) {
-    check_that_unwritten_pages_go_back((phases){.arrays = 6, .gets_huge_pages = true});
 }
 
 TEST_WITH_LAZY_PAGES(arrays_with_every_fourth_page_written_give_up_the_others) {
