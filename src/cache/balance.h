@@ -41,7 +41,7 @@ ebb_status ebb_cache_trim_down_to(ebb_cache *cache, size_t padding);
 
 /* May be out of date. */
 static inline size_t ebb_cache_held_without_lock(const ebb_cache *cache) {
-    return __atomic_load_n(&cache->core.budget.held_bytes, __ATOMIC_RELAXED);
+    return atomic_load_explicit(&cache->core.budget.held_bytes, memory_order_relaxed);
 }
 
 #endif

@@ -114,7 +114,8 @@ class Profile(Case):
     def test_the_faults_that_calloc_takes_as_it_clears_are_its_sites(self):
         script = "for _ in range(300): tables = [bytes(64000) for _ in range(100)]; del tables"
         found = self.profile("python3", "-c", script)
-        self.assertAlmostEqual(found["sites"][0]["page_faults"] / found["page_faults"], 1, delta=0.2)
+        share = found["sites"][0]["page_faults"] / found["page_faults"]
+        self.assertAlmostEqual(share, 1, delta=0.2)
 
     def test_an_orphan_counts(self):
         found = self.profile("sh", "-c", '("$0" nested &) | cat; sleep 0.5', PATTERNS)
