@@ -7,6 +7,7 @@
 #include "loops/plane.h"
 #include "loops/words.h"
 
+#include <assert.h>
 #include <stdalign.h>
 
 /* Below this many elements, a call of a loop takes longer than its work. */
@@ -42,6 +43,7 @@ static void aim_tracks(ebb_track tracks[], const ebb_iterator *box, size_t colum
 
 static void map_box(const ebb_formula *formula, const ebb_number *numbers, ebb_iterator *box,
                     bool bypasses_cache) {
+    assert(numbers || formula->numbers == 0);
     ebb_track tracks[EBB_MOST_PARAMETERS];
     for (int i = 0; i < formula->numbers; i++)
         tracks[formula->arrays + i].data = (char *)numbers[i].value;
