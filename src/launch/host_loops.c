@@ -32,17 +32,10 @@ static int fast_if_possible(const ebb_job *job, int fast_loop, bool is_in_table)
     return is_in_table && !job->has_aliases ? fast_loop : EBB_INTERNAL_ANYHOW;
 }
 
-static bool has_strided_loop(const ebb_job *job) {
-    const ebb_internal_reducer *reducer = ebb_reducer_of(job->kernel);
-    if (job->host_code)
-        return false;
-    return reducer ? reducer->folds[EBB_INTERNAL_STRIDED] != NULL
-                   : job->kernel->loops[EBB_INTERNAL_STRIDED] != NULL;
-}
-
 /* The strided loop is quick wherever the steps of its innermost index turn out to be 1. */
 static int forward_loop(const ebb_job *job, bool is_strided) {
-    return is_strided ? fast_if_possible(job, EBB_INTERNAL_STRIDED, has_strided_loop(job))
+    const bool has_strided_loop = !job->host_code && job->kernel->loops[EBB_INTERNAL_STRIDED];
+    return is_strided ? fast_if_possible(job, EBB_INTERNAL_STRIDED, has_strided_loop)
                       : fast_if_possible(job, EBB_INTERNAL_BY_ROWS, true);
 }
 

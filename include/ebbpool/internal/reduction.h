@@ -48,7 +48,7 @@ typedef struct ebb_internal_reversal {
 } ebb_internal_reversal;
 
 typedef struct ebb_internal_reducer {
-    ebb_internal_fold *folds[EBB_INTERNAL_LOOPS]; /* As a kernel's loops, but none is by columns. */
+    ebb_internal_fold *folds[2]; /* EBB_INTERNAL_BY_ROWS and EBB_INTERNAL_ANYHOW. */
     /* Combines neighbours in pairs, again and again, and leaves the result in the first term. */
     void (*merge)(void *terms, int64_t count);
     ebb_dtype dtype;
@@ -158,15 +158,12 @@ EBB_INTERNAL_HIDE_EXPANSIONS
     }
 
 /* clang-format off */
-#define EBB_INTERNAL_FAST_FOLD(kind, unit, name, rank, form, T)                                    \
-    EBB_INTERNAL_DEFINE_FAST_LOOP(ebb_internal_##kind##_fold_##name, ebb_internal_any_fold_##name, \
-                                  form, ebb_internal_runs, EBB_INTERNAL_##unit,                    \
-                                  EBB_INTERNAL_FOLD_RUNS(name, rank, T))
 #define EBB_INTERNAL_DEFINE_FOLDS(name, rank, form, T)                                             \
     EBB_INTERNAL_DEFINE_LOOP(ebb_internal_any_fold_##name, , form, ebb_internal_runs,              \
                              EBB_INTERNAL_NO_UNIT, EBB_INTERNAL_FOLD_RUNS(name, rank, T))          \
-    EBB_INTERNAL_FAST_FOLD(unit, LAST_IS_UNIT, name, rank, form, T)                                \
-    EBB_INTERNAL_IF_FAST(EBB_INTERNAL_FAST_FOLD(strided, NO_UNIT, name, rank, form, T))
+    EBB_INTERNAL_DEFINE_FAST_LOOP(ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name,     \
+                                  form, ebb_internal_runs, EBB_INTERNAL_LAST_IS_UNIT,              \
+                                  EBB_INTERNAL_FOLD_RUNS(name, rank, T))
 
 #define EBB_INTERNAL_DEAL_RUN(axis, name, T, call)                                                 \
     for (int64_t internal_start = ebb_internal_part.box.first[axis], internal_length;              \
@@ -304,8 +301,7 @@ EBB_INTERNAL_HIDE_EXPANSIONS
                                      EBB_INTERNAL_CALL_BODY(name, rank, __VA_ARGS__)))           \
         EBB_INTERNAL_DEFINE_MERGE(name, ebb_internal_term_##name)                                \
             EBB_INTERNAL_TABLE ebb_internal_reducer ebb_internal_reducer_##name = {              \
-                {ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name,                    \
-                 EBB_INTERNAL_IF_FAST(ebb_internal_strided_fold_##name)},                        \
+                {ebb_internal_unit_fold_##name, ebb_internal_any_fold_##name},                   \
                 ebb_internal_merge_##name,                                                       \
                 EBB_INTERNAL_CONSTANT_DTYPE(T),                                                  \
                 EBB_INTERNAL_LEAF(T),                                                            \
