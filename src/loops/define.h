@@ -108,10 +108,13 @@
     }                                                                                      \
     EBB_EACH_DENSE_LEVEL(EBB_AT_LEVEL, name##_loop, EBB_LOOP_PARAMETERS,                   \
                          (tracks, length, rows, true))
-#define EBB_LIST_LOOPS(name, T) \
+#define EBB_IS_FLOAT_OR_DOUBLE(T) \
+    (EBB_INTERNAL_CONSTANT_DTYPE(T) == EBB_F32 || EBB_INTERNAL_CONSTANT_DTYPE(T) == EBB_F64)
+#define EBB_LIST_LOOPS(name, T)                      \
     EBB_BY_DENSE_LEVEL(name##_strided, name##_loop), \
-    EBB_BASELINE_AND_ABOVE(name##_strided, \
-        _Generic((T *)0, float *: name##_wide_strided, double *: name##_wide_strided, default: name##_strided))
+        EBB_BASELINE_AND_ABOVE(                      \
+            name##_strided,                          \
+            __builtin_choose_expr(EBB_IS_FLOAT_OR_DOUBLE(T), name##_wide_strided, name##_strided))
 
 /* Hiding a row's length stops the compiler from hoisting the setup for every possible length out of
  * the loop over rows. Most calls have one row, and need little of that setup. */
