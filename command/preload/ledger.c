@@ -225,7 +225,7 @@ static void end_lifetime(entry *ended, bool has_escaped) {
 /* The table. Small allocations of one page share a bucket, so that their frees read few. */
 
 static _Atomic(entry *) *bucket_of(const void *memory) {
-    uint64_t hash = ((uintptr_t)memory >> 12) * UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = ((uintptr_t)memory >> 12) * EBB_HASH_MULTIPLIER;
     return &ledger->buckets[hash >> (64 - BUCKET_BITS)];
 }
 

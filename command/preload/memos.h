@@ -3,11 +3,13 @@
 #ifndef EBB_PRELOAD_MEMOS_H
 #define EBB_PRELOAD_MEMOS_H
 
+#include "os/sizes.h"
+
 #include <stdint.h>
 
 /* The hash of a list, from that of its start and its last word. */
 static inline uint64_t hash_on(uint64_t hash, uint64_t word) {
-    hash = (hash + word + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash + word + 1) * EBB_HASH_MULTIPLIER;
     return hash ^ hash >> 32;
 }
 

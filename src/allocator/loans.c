@@ -132,7 +132,7 @@ static void add_to_run(uintptr_t start, uintptr_t end) {
  * hash of the range. Neighbours of one size never share a mark. */
 static bool is_early_use(uintptr_t start, size_t size) {
     static atomic_uint marks[MARKS];
-    const uint64_t hash_of_size = size * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    const uint64_t hash_of_size = size * EBB_HASH_MULTIPLIER >> 32;
     atomic_uint *mark = &marks[(start / EBB_LEAST_LENT + hash_of_size) % MARKS];
     const unsigned unused = (unsigned)(start / 64 + hash_of_size) << 8, found = *mark;
     const unsigned uses = found - unused <= LENT_USES ? found - unused : 0;

@@ -27,7 +27,7 @@ typedef struct { /* NOLINT(*.Padding) */
 
 /* Its high bits are the good ones. */
 static inline uint64_t ebb_hash_address(uintptr_t address) {
-    return address * UINT64_C(0x9e3779b97f4a7c15);
+    return address * EBB_HASH_MULTIPLIER;
 }
 
 static inline _Atomic(ebb_piece *) *ebb_bucket_of(ebb_buckets *buckets, uintptr_t address) {

@@ -76,7 +76,7 @@ static bool is_for(const entry *known, const ebb_request *request, uint64_t hash
 }
 
 static uint64_t mixed(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    hash = (hash ^ word) * EBB_HASH_MULTIPLIER;
     return hash ^ hash >> 32;
 }
 
@@ -211,7 +211,7 @@ static inline entry **kept_for(thread_table *table, const ebb_request *request) 
     const uint64_t key = (uintptr_t)call->text + outline_of(request) +
                          (request->has_list_of_names ? 0 : (uintptr_t)call->spellings * 4) +
                          (call->count > 0 ? type_of(call->operands) : 0);
-    return &table->kept[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LOG2_KEPT_BY_A_THREAD)];
+    return &table->kept[key * EBB_HASH_MULTIPLIER >> (64 - LOG2_KEPT_BY_A_THREAD)];
 }
 
 ebb_plan *ebb_recall_plan(const ebb_request *request) {

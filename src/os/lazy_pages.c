@@ -55,7 +55,7 @@ static page_counts count_sample(int pagemap, const char *sample) {
  * sample. */
 static size_t take_if_lazy(int pagemap, char *start) {
     const size_t sample_size = SAMPLED_PAGES * ebb_os_page_size();
-    const uint64_t hash = (uintptr_t)start / EBB_HUGE_PAGE * UINT64_C(0x9e3779b97f4a7c15) >> 56;
+    const uint64_t hash = (uintptr_t)start / EBB_HUGE_PAGE * EBB_HASH_MULTIPLIER >> 56;
     char *sample = start + ebb_round_down(hash * (EBB_HUGE_PAGE / 256), sample_size);
     const page_counts before = count_sample(pagemap, sample);
     if (before.present <= FEW_PAGES || madvise(sample, sample_size, ADVICE_TO_PAGE_OUT) != 0)

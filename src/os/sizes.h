@@ -4,10 +4,14 @@
 #define EBB_OS_SIZES_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define EBB_KIB ((size_t)1 << 10)
 #define EBB_MIB ((size_t)1 << 20)
 #define EBB_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* 2^64 over the golden ratio. A product with it has well-mixed high bits. */
+#define EBB_HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 static inline size_t ebb_smaller(size_t a, size_t b) {
     return a < b ? a : b;
