@@ -19,7 +19,7 @@
  * Each of its huge pages is judged apart. */
 #define LONGEST_RUN (16 * EBB_MIB)
 
-/* For the uses of small arrays. It is enough for 2 GiB of the smallest. */
+/* A *mark* counts the uses of one small range. This many cover 2 GiB of the smallest arrays. */
 #define MARKS 16384
 
 /* Threads that race for a slot may mix two ranges up. That only wastes a recall, which is safe for
@@ -107,7 +107,7 @@ static void lend_large(char *start, size_t size) {
     slot->outstanding = is_worth_it ? size : 0;
 }
 
-/* For whole huge pages. */
+/* Adds whole huge pages to a run that they touch, or else starts a run with them. */
 static void add_to_run(uintptr_t start, uintptr_t end) {
     loan *slot = slot_for((char *)start, end - start);
     for (loan *each = loans; each < loans + SLOTS; each++) {
@@ -128,8 +128,8 @@ static void add_to_run(uintptr_t start, uintptr_t end) {
     slot->outstanding = end - start;
 }
 
-/* Counts a small array's use of its range. A mark has the uses in its low byte, and above that a
- * hash of the range. Neighbours of one size never share a mark. */
+/* Counts a small array's use of its range, and gives false after LENT_USES. A mark has the uses in
+ * its low byte, and above that a hash of the range. Neighbours of one size never share a mark. */
 static bool is_early_use(uintptr_t start, size_t size) {
     static atomic_uint marks[MARKS];
     const uint64_t hash_of_size = size * EBB_HASH_MULTIPLIER >> 32;

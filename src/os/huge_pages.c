@@ -27,7 +27,7 @@ void ebb_advise_huge_pages(void *start, size_t size, bool are_wanted) {
     madvise(start, size, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-/* The choice comes in brackets. */
+/* The file lists all the choices, and puts the present one in brackets, as `choice` must be. */
 static bool system_has_chosen(const char *choice) {
     char setting[64];
     return ebb_os_read_text("/sys/kernel/mm/transparent_hugepage/enabled", setting,

@@ -12,7 +12,7 @@
 /* Says whether the first touch of a page in the range should bring in a whole huge page. */
 void ebb_advise_huge_pages(void *start, size_t size, bool are_wanted);
 
-/* Whether the system gives them unasked, as it did when this was first called. */
+/* Whether the system gives huge pages to all memory, unasked. The first answer is kept. */
 bool ebb_all_memory_gets_huge_pages(void);
 
 /* Moves into huge pages those parts of a range that are *dense*: the program has written nearly all

@@ -16,14 +16,15 @@
 #define PAGE_IS_PRESENT (UINT64_C(1) << 63)
 #define PAGE_IS_SWAPPED (UINT64_C(1) << 62)
 
-/* Paging out sends written pages to swap, if there is any. So it is first tried on this many of
- * each huge page, and goes on only if it drops more than a few of those, and swaps no more than a
- * few. */
+/* Paging out drops lazy pages, but sends written pages to swap. So a sample of each huge page goes
+ * first. The rest follows if more than FEW_PAGES of the sample were dropped, and at most FEW_PAGES
+ * were swapped. */
 #define SAMPLED_PAGES 16
 #define FEW_PAGES 3
 
-/* One write would end the laziness of a whole huge page. Advice for a part of one splits it. A
- * system that gives them unasked may have no quick way to join them again. */
+/* A single write would mark a whole huge page as written, so each huge page is first split, by
+ * advice for a part of it. That is left out where the system gives huge pages to all memory, since
+ * such a system may have no quick way to join the pages again. */
 void ebb_pages_make_lazy(char *start, size_t size) {
     if (!ebb_all_memory_gets_huge_pages())
         for (size_t at = -(uintptr_t)start % EBB_HUGE_PAGE; at + EBB_HUGE_PAGE <= size;

@@ -9,7 +9,7 @@
 void ebb_pages_make_lazy(char *start, size_t size);
 
 /* Has Linux take back the pages that are still lazy in a range of whole huge pages, from its end
- * on. It stops after `most` bytes, or at a huge page that has been written or is not resident.
+ * on. It stops after `most` bytes, or at a huge page whose sample has few lazy pages.
  * Gives about how many bytes went back, and cuts `*size` to the part that it has not looked at.
  *
  * It loses nothing that was written, so the range may be in use, or have been unmapped since. */

@@ -207,7 +207,8 @@ static void populate_within(char *pages, size_t size, void *range) {
         ebb_pages_populate((char *)start, end - start);
 }
 
-/* A frozen pool writes such zeros whole, and should take no page faults for that. */
+/* A frozen pool writes all of an array of zeros unless it is vast, and should take no page faults
+ * for that. */
 static void populate_sparse_zeros(ebb_stack *stack) {
     ebb_core *core = ebb_stack_core(stack);
     if (stack->sparse_zeros.end && ebb_core_has_arrays_in_pages(core))

@@ -79,7 +79,7 @@ struct ebb_pool {
     uint64_t last_batch_end;    /* The generation at which the newest batch ends. */
     size_t depth_of_last_wave;  /* These two are for frames.c, about buried scopes. */
     unsigned buried_waves;
-    ebb_address_range sparse_zeros; /* Covers the zeros, but for vast ones, that may lack pages. */
+    ebb_address_range sparse_zeros; /* Covers each array of zeros that freezing must populate. */
 
     ebb_link *link;           /* The current link of the chain, or NULL if there is no block. */
     uintptr_t origin;         /* The cursor that height 0 would have in the current link. */
